@@ -1,0 +1,3 @@
+//! A game's simulation from plain functions.
+
+mod message;

@@ -1,0 +1,82 @@
+//! Text that `const` code can build, so that the compiler and `App::new` word a mistake alike.
+
+use std::fmt;
+
+const CAPACITY: usize = 4096;
+const ELLIPSIS: &str = "…";
+
+/// An error's text. What does not fit is cut, and the cut is marked.
+#[derive(Clone)]
+pub struct Message {
+    bytes: [u8; CAPACITY],
+    len: usize,
+    cut: bool,
+}
+
+impl Message {
+    /// The given pieces, one after another.
+    pub(crate) const fn of(pieces: &[&str]) -> Self {
+        let mut message = Self { bytes: [0; CAPACITY], len: 0, cut: false };
+        message.push(pieces);
+        message
+    }
+
+    pub(crate) const fn push(&mut self, mut pieces: &[&str]) {
+        while let (false, [piece, rest @ ..]) = (self.cut, pieces) {
+            self.cut = self.len + piece.len() + ELLIPSIS.len() > CAPACITY;
+            self.append(if self.cut { ELLIPSIS } else { piece });
+            pieces = rest;
+        }
+    }
+
+    pub(crate) const fn push_number(&mut self, number: u32) {
+        const DIGITS: [&str; 10] = ["0", "1", "2", "3", "4", "5", "6", "7", "8", "9"];
+        if number >= 10 {
+            self.push_number(number / 10);
+        }
+        self.push(&[DIGITS[(number % 10) as usize]]);
+    }
+
+    const fn append(&mut self, text: &str) {
+        let free = self.bytes.split_at_mut(self.len).1;
+        free.split_at_mut(text.len()).0.copy_from_slice(text.as_bytes());
+        self.len += text.len();
+    }
+
+    pub(crate) const fn as_str(&self) -> &str {
+        match str::from_utf8(self.bytes.split_at(self.len).0) {
+            Ok(text) => text,
+            Err(_) => panic!("only whole strings are appended"),
+        }
+    }
+
+    /// Fails the compilation, at the caller's token, if there is a mistake.
+    #[track_caller]
+    pub(crate) const fn raise(checked: &Result<(), Self>) {
+        if let Err(mistake) = checked {
+            panic!("{}", mistake.as_str());
+        }
+    }
+}
+
+impl fmt::Display for Message {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(self.as_str())
+    }
+}
+
+/// FNV-1a over `pieces`. `const` code cannot compare addresses or `TypeId`s, so it compares these.
+pub(crate) const fn hash(mut state: u64, mut pieces: &[&str]) -> u64 {
+    state ^= 0xcbf2_9ce4_8422_2325;
+    while let [piece, rest @ ..] = pieces {
+        let mut bytes = piece.as_bytes();
+        while let [byte, tail @ ..] = bytes {
+            state = (state ^ *byte as u64).wrapping_mul(0x0100_0000_01b3);
+            bytes = tail;
+        }
+        // No text holds this byte, so it keeps the pieces apart.
+        state = (state ^ 0xff).wrapping_mul(0x0100_0000_01b3);
+        pieces = rest;
+    }
+    state
+}
