@@ -1,3 +1,4 @@
 //! A game's simulation from plain functions.
 
+mod cpu;
 mod message;
