@@ -2,3 +2,6 @@
 
 mod cpu;
 mod message;
+pub mod transform;
+
+pub use glam;

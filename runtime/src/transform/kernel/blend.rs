@@ -1,0 +1,152 @@
+//! Interpolation between two ticks, with a slerp that needs no trigonometry.
+//!
+//! A slerp weighs its ends by `sin(tθ) / sin θ`, for `t = 1 − alpha` and `t = alpha`. That is a
+//! power series in `cos θ − 1` whose coefficients depend on `t` alone, and `cos θ` is the dot
+//! product of the ends. The method is David Eberly's, from "A Fast and Accurate Algorithm for
+//! Computing SLERP".
+
+use glam::{Quat, Vec4};
+
+use super::lanes::{Lanes, Real, WIDTH};
+use super::{Kernel, dispatch};
+use crate::transform::types::{LocalTransform, PrevTransform, RenderTransform};
+
+const TERMS: usize = 9;
+
+/// The last term is enlarged by this much, to stand in for those that are cut off.
+const TAIL: f32 = 1.853;
+
+/// The weight `sin(tθ) / sin θ` for one `t`: its coefficients, lowest power first.
+#[derive(Debug, Clone, Copy)]
+struct Weight([f32; TERMS]);
+
+impl Weight {
+    fn new(t: f32) -> Self {
+        let mut terms = [t; TERMS];
+        let mut n = 0.0;
+        for i in 1..TERMS {
+            n += 1.0;
+            terms[i] = terms[i - 1] * ((t * t - n * n) / (n * (2.0 * n + 1.0)));
+        }
+        terms[TERMS - 1] *= TAIL;
+        Self(terms)
+    }
+
+    /// The weight where `cos θ − 1` is `x`. Odd and even powers are summed apart, to halve the
+    /// chain of operations that wait for each other.
+    #[inline(always)]
+    fn at<R: Real>(&self, x: R) -> R {
+        let (c, square) = (&self.0, x * x);
+        let (mut odd, mut even) = (R::splat(c[7]), R::splat(c[8]));
+        for i in [5, 3, 1] {
+            odd = odd * square + R::splat(c[i]);
+            even = even * square + R::splat(c[i + 1]);
+        }
+        R::splat(c[0]) + (odd * x + even * square)
+    }
+}
+
+/// Interpolation at one alpha.
+#[derive(Debug, Clone, Copy)]
+pub(crate) struct Blend {
+    alpha: f32,
+    from: Weight,
+    to: Weight,
+}
+
+impl Blend {
+    /// Clamps `alpha` to `[0, 1]`; NaN counts as 0.
+    pub(crate) fn new(alpha: f32) -> Self {
+        let alpha = if alpha > 0.0 { alpha.min(1.0) } else { 0.0 };
+        Self { alpha, from: Weight::new(1.0 - alpha), to: Weight::new(alpha) }
+    }
+
+    /// Sets each of `render` between its `prev` and its `local`.
+    ///
+    /// # Panics
+    ///
+    /// If the slices are not equally long.
+    pub(crate) fn apply(
+        &self,
+        prev: &[PrevTransform],
+        local: &[LocalTransform],
+        render: &mut [RenderTransform],
+    ) {
+        assert!(prev.len() == render.len() && local.len() == render.len(), "unequal columns");
+        dispatch(Apply { blend: self, prev, local, render });
+    }
+
+    /// The rotation between two unit quaternions, by the shorter arc.
+    #[inline]
+    pub(crate) fn rotation(&self, from: Quat, to: Quat) -> Quat {
+        let (from, to) = (Vec4::from(from), Vec4::from(to));
+        let (from_weight, to_weight) = self.weights((from * to).to_array());
+        Quat::from_vec4(from * from_weight + to * to_weight)
+    }
+
+    /// The weights of two quaternions, given the products of their components.
+    #[inline(always)]
+    fn weights<R: Real>(&self, [x, y, z, w]: [R; 4]) -> (R, R) {
+        let dot = (x + z) + (y + w);
+        let offset = dot.abs() - R::splat(1.0);
+        // `q` and `-q` are one rotation, and the one with a positive dot product is nearer.
+        (self.from.at(offset), self.to.at(offset).times_sign_of(dot))
+    }
+
+    /// Sets position and scale. In this form equal ends give that very value, even −0.
+    #[inline(always)]
+    fn place(&self, prev: &PrevTransform, local: &LocalTransform, render: &mut RenderTransform) {
+        let (from, to) = (prev.position.extend(prev.scale), local.position.extend(local.scale));
+        let between = from - (from - to) * self.alpha;
+        (render.position, render.scale) = (between.truncate(), between.w);
+    }
+
+    #[inline(always)]
+    fn block<L: Lanes>(
+        &self,
+        prev: &[PrevTransform; WIDTH],
+        local: &[LocalTransform; WIDTH],
+        render: &mut [RenderTransform; WIDTH],
+    ) {
+        let from = L::load(prev, |row| row.rotation.into());
+        let to = L::load(local, |row| row.rotation.into());
+        let products = [from[0] * to[0], from[1] * to[1], from[2] * to[2], from[3] * to[3]];
+        let (from_weight, to_weight) = self.weights(L::transpose(products));
+        for i in 0..WIDTH {
+            self.place(&prev[i], &local[i], &mut render[i]);
+        }
+        let rotations = [
+            from[0] * from_weight.spread::<0>() + to[0] * to_weight.spread::<0>(),
+            from[1] * from_weight.spread::<1>() + to[1] * to_weight.spread::<1>(),
+            from[2] * from_weight.spread::<2>() + to[2] * to_weight.spread::<2>(),
+            from[3] * from_weight.spread::<3>() + to[3] * to_weight.spread::<3>(),
+        ];
+        L::store(rotations, render, |row, rotation| row.rotation = Quat::from_vec4(rotation));
+    }
+}
+
+/// [`Blend::apply`], as a kernel.
+pub(super) struct Apply<'a> {
+    pub(super) blend: &'a Blend,
+    pub(super) prev: &'a [PrevTransform],
+    pub(super) local: &'a [LocalTransform],
+    pub(super) render: &'a mut [RenderTransform],
+}
+
+impl Kernel for Apply<'_> {
+    #[inline(always)]
+    fn run<L: Lanes>(self) {
+        // A copy, so that the optimiser knows that no store changes the coefficients.
+        let blend = *self.blend;
+        let (prev, prev_rest) = self.prev.as_chunks();
+        let (local, local_rest) = self.local.as_chunks();
+        let (render, render_rest) = self.render.as_chunks_mut();
+        for ((prev, local), render) in prev.iter().zip(local).zip(render) {
+            blend.block::<L>(prev, local, render);
+        }
+        for ((prev, local), render) in prev_rest.iter().zip(local_rest).zip(render_rest) {
+            blend.place(prev, local, render);
+            render.rotation = blend.rotation(prev.rotation, local.rotation);
+        }
+    }
+}

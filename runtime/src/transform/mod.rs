@@ -1,0 +1,7 @@
+//! Where entities are, and where to draw them between two ticks.
+
+mod kernel;
+mod types;
+
+pub use kernel::{integrate_positions, integrate_rotations};
+pub use types::{LocalTransform, PrevTransform, RenderTransform};
