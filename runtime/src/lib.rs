@@ -2,6 +2,8 @@
 
 mod cpu;
 mod message;
+mod time;
 pub mod transform;
 
 pub use glam;
+pub use time::{Delta, EcsTime, FixedConfig, FixedStepper, Frame, TimeError};

@@ -1,0 +1,20 @@
+//! The clock: how the duration of each frame becomes a whole number of ticks.
+//!
+//! Time is given to this module and never read. It becomes an integer once, as a [`Delta`], and all
+//! later arithmetic is exact. [`FixedStepper`] is the accumulator; [`EcsTime`] wraps it in scale,
+//! pause and the deltas that systems read. Nothing here knows of worlds.
+
+mod clock;
+mod config;
+mod delta;
+mod error;
+mod lock;
+mod stepper;
+
+pub(crate) use clock::Pace;
+pub use clock::{EcsTime, Frame};
+pub use config::FixedConfig;
+pub use delta::Delta;
+pub use error::TimeError;
+pub use stepper::FixedStepper;
+pub(crate) use stepper::Simulated;
