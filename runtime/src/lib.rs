@@ -7,3 +7,4 @@ pub mod transform;
 
 pub use glam;
 pub use time::{Delta, EcsTime, FixedConfig, FixedStepper, Frame, TimeError};
+mod access;

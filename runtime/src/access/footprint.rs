@@ -1,0 +1,106 @@
+//! All that one system touches, compared by `TypeId`. The `unsafe` code relies on this check alone.
+
+use super::{Claim, Facts, Kind};
+
+/// Claims on one set of entities: a system's own rows, or those of one of its queries.
+#[derive(Clone, Debug)]
+struct View(Vec<Claim>);
+
+impl View {
+    fn is_apart_from(&self, other: &Self) -> bool {
+        let contradicts = |a: &Claim, b: &Claim| {
+            a.facts.kind == Kind::Component
+                && a.facts.id == b.facts.id
+                && a.mode.contradicts(b.mode)
+        };
+        self.0.iter().any(|a| other.0.iter().any(|b| contradicts(a, b)))
+    }
+
+    /// The types of which both views could hold one value, with at least one of them writing.
+    fn shared_with<'a>(&'a self, other: &'a Self) -> impl Iterator<Item = &'a Facts> {
+        self.0
+            .iter()
+            .filter(|a| other.0.iter().any(|b| clash(a, b)))
+            .filter(|a| a.facts.kind != Kind::Component || !self.is_apart_from(other))
+            .map(|claim| &claim.facts)
+    }
+
+    fn aliased(&self) -> impl Iterator<Item = &Facts> {
+        let claims = self.0.iter().enumerate();
+        claims.filter(|&(at, a)| self.0[..at].iter().any(|b| clash(a, b))).map(|(_, a)| &a.facts)
+    }
+}
+
+fn clash(a: &Claim, b: &Claim) -> bool {
+    a.facts.id == b.facts.id && a.mode.clashes(b.mode)
+}
+
+/// The data that a system reads and writes.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Footprint {
+    views: Vec<View>,
+    exclusive: bool,
+}
+
+impl Footprint {
+    pub(crate) fn add_view(&mut self, claims: impl IntoIterator<Item = Claim>) {
+        self.views.push(View(claims.into_iter().collect()));
+    }
+
+    pub(crate) fn add_world(&mut self) {
+        self.exclusive = true;
+    }
+
+    pub(crate) fn is_exclusive(&self) -> bool {
+        self.exclusive
+    }
+
+    pub(crate) fn claims(&self) -> impl Iterator<Item = &Claim> {
+        self.views.iter().flat_map(|view| &view.0)
+    }
+
+    /// The types that are read and not written, by name.
+    pub(crate) fn reads(&self) -> impl Iterator<Item = String> {
+        let written = |facts: &Facts| self.written().any(|other| other.id == facts.id);
+        let borrowed = self.claims().filter(|claim| claim.mode.borrows());
+        labels(borrowed.map(|claim| &claim.facts).filter(|facts| !written(facts))).into_iter()
+    }
+
+    pub(crate) fn writes(&self) -> impl Iterator<Item = String> {
+        labels(self.written()).into_iter()
+    }
+
+    fn written(&self) -> impl Iterator<Item = &Facts> {
+        self.claims().filter(|claim| claim.mode.writes()).map(|claim| &claim.facts)
+    }
+
+    /// What makes the order of two systems matter: data that both reach and one writes.
+    pub(crate) fn shared_with(&self, other: &Self) -> Vec<String> {
+        match (self.exclusive, other.exclusive) {
+            (true, true) => vec!["World".to_owned()],
+            (true, false) => {
+                labels(other.claims().filter(|c| c.mode.borrows()).map(|claim| &claim.facts))
+            }
+            (false, true) => other.shared_with(self),
+            (false, false) => labels(
+                self.views.iter().flat_map(|a| other.views.iter().flat_map(|b| a.shared_with(b))),
+            ),
+        }
+    }
+
+    /// A type that the system would hold mutably and again at the same time.
+    pub(crate) fn aliased(&self) -> Option<&Facts> {
+        let per_view = self.views.iter().enumerate().flat_map(|(at, view)| {
+            view.aliased().chain(self.views[..at].iter().flat_map(|other| view.shared_with(other)))
+        });
+        // Each writer and reader of an event has a buffer of its own.
+        per_view.into_iter().find(|facts| facts.kind != Kind::Event)
+    }
+}
+
+fn labels<'a>(types: impl Iterator<Item = &'a Facts>) -> Vec<String> {
+    let mut labels: Vec<String> = types.map(Facts::label).collect();
+    labels.sort();
+    labels.dedup();
+    labels
+}

@@ -1,0 +1,185 @@
+//! What a parameter or a query reads and writes, as plain data that `const` code can walk.
+
+mod footprint;
+
+use std::any::{TypeId, type_name};
+
+pub(crate) use footprint::Footprint;
+
+/// Where the values of a type live.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Kind {
+    Component,
+    Singleton,
+    Event,
+}
+
+/// A component's part in interpolation, which decides the phases that may touch it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Role {
+    Plain,
+    /// Written by the simulation and then interpolated, as `LocalTransform` is.
+    Source,
+    /// Derived from a source for drawing, as `PrevTransform` and `RenderTransform` are.
+    Copy,
+}
+
+/// A type's identity for `const` code, which cannot compare a `TypeId`.
+#[derive(Clone, Copy, Debug)]
+pub enum Key {
+    Exact(u64),
+    /// Shared by all instances of one generic type.
+    Family(u64),
+}
+
+impl Key {
+    pub(crate) const fn surely_is(self, other: Self) -> bool {
+        matches!((self, other), (Self::Exact(a), Self::Exact(b)) if a == b)
+    }
+
+    pub(crate) const fn may_be(self, other: Self) -> bool {
+        let (Self::Exact(a) | Self::Family(a)) = self;
+        let (Self::Exact(b) | Self::Family(b)) = other;
+        a == b
+    }
+
+    /// The key of the generic type `wrapper` applied to this type.
+    pub(crate) const fn within(self, wrapper: &str) -> Self {
+        match self {
+            Self::Exact(key) => Self::Exact(crate::message::hash(key, &[wrapper])),
+            Self::Family(key) => Self::Family(crate::message::hash(key, &[wrapper])),
+        }
+    }
+}
+
+/// What is known of a type once its name is erased.
+#[derive(Clone, Copy, Debug)]
+pub struct Facts {
+    pub(crate) id: TypeId,
+    pub(crate) key: Key,
+    /// As declared, without generic arguments.
+    pub(crate) name: &'static str,
+    pub(crate) path: fn() -> &'static str,
+    pub(crate) kind: Kind,
+    pub(crate) role: Role,
+    pub(crate) sync: bool,
+}
+
+impl Facts {
+    pub(crate) const fn of<T: 'static>(kind: Kind, name: &'static str, key: Key) -> Self {
+        let (id, path) = (TypeId::of::<T>(), type_name::<T>);
+        Self { id, key, name, path, kind, role: Role::Plain, sync: false }
+    }
+
+    /// The name that a game's author would write: `Prev<Angle>`.
+    pub(crate) fn label(&self) -> String {
+        without_modules((self.path)())
+    }
+}
+
+pub(crate) fn without_modules(path: &str) -> String {
+    path.split_inclusive(['<', '>', '(', ')', '[', ']', ',', ';', '&', ' '])
+        .filter_map(|piece| piece.rsplit("::").next())
+        .collect()
+}
+
+/// How a type is used.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Mode {
+    Read,
+    Write,
+    ReadIfPresent,
+    WriteIfPresent,
+    With,
+    Without,
+}
+
+impl Mode {
+    pub(crate) const fn writes(self) -> bool {
+        matches!(self, Self::Write | Self::WriteIfPresent)
+    }
+
+    pub(crate) const fn borrows(self) -> bool {
+        !matches!(self, Self::With | Self::Without)
+    }
+
+    pub(crate) const fn requires(self) -> bool {
+        matches!(self, Self::Read | Self::Write | Self::With)
+    }
+
+    /// Whether both uses cannot hold one value at once.
+    pub(crate) const fn clashes(self, other: Self) -> bool {
+        self.borrows() && other.borrows() && (self.writes() || other.writes())
+    }
+
+    /// Whether no entity can satisfy both uses of one component.
+    pub(crate) const fn contradicts(self, other: Self) -> bool {
+        (self.requires() && matches!(other, Self::Without))
+            || (other.requires() && matches!(self, Self::Without))
+    }
+}
+
+/// One use of one type.
+#[derive(Clone, Copy, Debug)]
+pub struct Claim {
+    pub(crate) facts: Facts,
+    pub(crate) mode: Mode,
+}
+
+/// Claims, nested as the tuples of a query are.
+#[derive(Clone, Copy, Debug)]
+pub enum Access {
+    One(Claim),
+    All(&'static [Access]),
+}
+
+impl Access {
+    pub(crate) const NONE: Self = Self::All(&[]);
+
+    pub(crate) const fn one(facts: Facts, mode: Mode) -> Self {
+        Self::One(Claim { facts, mode })
+    }
+
+    /// The claim at `index`, counting depth first, or else the number of claims.
+    pub(crate) const fn nth(&self, index: usize) -> Result<&Claim, usize> {
+        let mut parts = match self {
+            Self::One(claim) if index == 0 => return Ok(claim),
+            Self::One(_) => return Err(1),
+            Self::All(parts) => *parts,
+        };
+        let mut passed = 0;
+        while let [part, rest @ ..] = parts {
+            match part.nth(index - passed) {
+                Ok(claim) => return Ok(claim),
+                Err(count) => passed += count,
+            }
+            parts = rest;
+        }
+        Err(passed)
+    }
+
+    pub(crate) fn claims(&self) -> impl Iterator<Item = &Claim> + Clone {
+        (0..).map_while(|index| self.nth(index).ok())
+    }
+
+    /// A type that this access would borrow mutably and then again.
+    pub(crate) fn aliased(&self) -> Option<&Facts> {
+        let mut later = self.claims();
+        while let Some(a) = later.next() {
+            if later.clone().any(|b| a.facts.id == b.facts.id && a.mode.clashes(b.mode)) {
+                return Some(&a.facts);
+            }
+        }
+        None
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::without_modules;
+
+    #[test]
+    fn a_label_drops_the_modules_of_every_argument() {
+        assert_eq!(without_modules("a::b::Pair<c::X, (u8, [d::Y; 2])>"), "Pair<X, (u8, [Y; 2])>");
+    }
+}
