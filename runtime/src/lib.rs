@@ -2,6 +2,8 @@
 
 mod cpu;
 mod message;
+mod order;
+mod schedule;
 mod time;
 pub mod transform;
 

@@ -3,6 +3,8 @@
 use std::fmt;
 
 const CAPACITY: usize = 4096;
+/// Kept free for the ellipsis and the conclusion.
+const RESERVE: usize = 128;
 const ELLIPSIS: &str = "…";
 
 /// An error's text. What does not fit is cut, and the cut is marked.
@@ -23,7 +25,7 @@ impl Message {
 
     pub(crate) const fn push(&mut self, mut pieces: &[&str]) {
         while let (false, [piece, rest @ ..]) = (self.cut, pieces) {
-            self.cut = self.len + piece.len() + ELLIPSIS.len() > CAPACITY;
+            self.cut = self.len + piece.len() + RESERVE > CAPACITY;
             self.append(if self.cut { ELLIPSIS } else { piece });
             pieces = rest;
         }
@@ -35,6 +37,12 @@ impl Message {
             self.push_number(number / 10);
         }
         self.push(&[DIGITS[(number % 10) as usize]]);
+    }
+
+    /// Ends with one short line, which is kept even if the text before it was cut.
+    pub(crate) const fn conclude(&mut self, line: &str) {
+        self.append(line);
+        self.cut = true;
     }
 
     const fn append(&mut self, text: &str) {

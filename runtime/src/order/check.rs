@@ -1,0 +1,152 @@
+//! The checks that the macros run in `const` items, each on the token that it blames.
+
+use super::cycle::wrong_constraint;
+use super::graph::Graph;
+use super::node::Root;
+use super::{NodeRef, mistake};
+use crate::message::Message;
+
+/// The member of a nesting loop that is written first.
+const fn head_of_loop(member: NodeRef) -> NodeRef {
+    let (mut head, mut group) = (member, member);
+    while let Some(parent) = group.parent()
+        && !parent.is(member)
+    {
+        if parent.is_written_before(head) {
+            head = parent;
+        }
+        group = parent;
+    }
+    head
+}
+
+/// Why the item is in no phase, and the item to blame for that.
+const fn bad_nesting(item: NodeRef) -> Option<(NodeRef, Message)> {
+    match item.root() {
+        Root::Phase(..) | Root::Unknown => None,
+        Root::InSystem(child) => match child.parent() {
+            Some(system) => Some((child, mistake::system_as_group(child, system))),
+            None => None,
+        },
+        Root::Loop(member) => {
+            let head = head_of_loop(member);
+            Some((head, mistake::nesting_loop(head)))
+        }
+    }
+}
+
+const fn needs_ticks(item: NodeRef, argument: &str) -> Result<(), Message> {
+    match item.phase() {
+        Some(phase) if !phase.is_tick() => Err(mistake::outside_ticks(item, argument, phase)),
+        _ => Ok(()),
+    }
+}
+
+/// Checks that the item is in a phase, and in one that suits its `every` and `repeat`.
+pub(crate) const fn check_placement(item: NodeRef) -> Result<(), Message> {
+    match (bad_nesting(item), item.get().every, item.get().repeat) {
+        (Some((_, mistake)), ..) => Err(mistake),
+        (None, Some(_), _) => needs_ticks(item, "every"),
+        (None, _, Some(_)) => needs_ticks(item, "repeat"),
+        (None, None, None) => Ok(()),
+    }
+}
+
+/// Refuses a system as a group, and groups nested in a loop.
+#[track_caller]
+pub const fn check_parent(item: NodeRef) {
+    if let Some((culprit, mistake)) = bad_nesting(item)
+        && culprit.is(item)
+    {
+        Message::raise(&Err(mistake));
+    }
+}
+
+/// What is wrong with an item's `before` and `after`, worked out once for all their entries.
+pub struct Verdict(Option<(usize, Message)>);
+
+impl Verdict {
+    /// Checks the constraints of `item`.
+    pub const fn of(item: NodeRef) -> Self {
+        Self(wrong_constraint(item))
+    }
+
+    /// Fails if the mistake is at `index`, counting through `before` and then `after`.
+    #[track_caller]
+    pub const fn blame(&self, index: usize) {
+        if let Some((wrong, mistake)) = &self.0
+            && *wrong == index
+        {
+            panic!("{}", mistake.as_str());
+        }
+    }
+}
+
+/// Checks one entry of `before`.
+#[track_caller]
+pub const fn check_before(item: NodeRef, index: usize) {
+    Verdict::of(item).blame(index);
+}
+
+/// Checks one entry of `after`.
+#[track_caller]
+pub const fn check_after(item: NodeRef, index: usize) {
+    check_before(item, item.get().before.len() + index);
+}
+
+/// Refuses `every` outside the tick phases.
+#[track_caller]
+pub const fn check_every(item: NodeRef) {
+    Message::raise(&needs_ticks(item, "every"));
+}
+
+/// Refuses `repeat` outside the tick phases.
+#[track_caller]
+pub const fn check_repeat(item: NodeRef) {
+    Message::raise(&needs_ticks(item, "repeat"));
+}
+
+/// Checks the items, and all that they name, completely.
+#[track_caller]
+pub const fn check_all(items: &[NodeRef]) {
+    Message::raise(&complete_check(items));
+}
+
+pub(super) const fn complete_check(items: &[NodeRef]) -> Result<(), Message> {
+    if let Some(checked) = check_within::<512>(items) {
+        checked
+    } else if let Some(checked) = check_within::<65_536>(items) {
+        checked
+    } else {
+        Err(mistake::too_many_to_check())
+    }
+}
+
+/// Gives up if there are `N` items or constraints, or more.
+const fn check_within<const N: usize>(mut items: &[NodeRef]) -> Option<Result<(), Message>> {
+    let mut graph = Graph::<N>::new();
+    while let [item, rest @ ..] = items {
+        graph.vertex(*item);
+        items = rest;
+    }
+    graph.read_all();
+    if graph.overflowed {
+        return None;
+    }
+    let mut vertex = 1;
+    while vertex <= graph.vertex_count {
+        if let Err(mistake) = check_placement(graph.item(vertex)) {
+            return Some(Err(mistake));
+        }
+        vertex += 1;
+    }
+    if let Some((author, index)) = graph.fault
+        && let Err(mistake) = graph.edge(author, index)
+    {
+        return Some(Err(mistake));
+    }
+    Some(match graph.in_any_cycle() {
+        Some(vertex) => Err(graph.cycle_through(graph.ways_from(vertex)[vertex])),
+        None => Ok(()),
+    })
+}

@@ -1,0 +1,135 @@
+//! How one item finds a cycle through its own constraints, and whether it is the one to say so.
+//!
+//! Every item runs this, so none may read the whole program: that would be quadratic. Each reads
+//! its neighbourhood, and beyond that only until it meets an item of higher rank. Ranks are as good
+//! as random, so the cost is logarithmic on average, and yet the top item of a ring goes all round.
+
+use super::NodeRef;
+use super::graph::Graph;
+use super::node::Node;
+use crate::message::Message;
+
+/// Every item reads this many constraints.
+const NEIGHBOURHOOD: usize = 32;
+/// Room for what nearly every item reads. More would be slow to clear.
+const SMALL: usize = 128;
+/// Room for the most that an item reads.
+const LARGE: usize = 4096;
+/// The constraints that an item with a cycle may read on behalf of others, which keeps it well
+/// within the compiler's limit on evaluation.
+const RIVAL_BUDGET: usize = 30_000;
+
+/// The vertex of the item that looks.
+const LOOKER: usize = 1;
+
+/// What an item finds wrong with one of its constraints.
+enum Finding {
+    /// The constraint at this index is wrong by itself.
+    Fault(usize, Message),
+    Cycle(Sighting),
+    Nothing,
+}
+
+/// A link of the looker's own that is on a cycle.
+#[derive(Clone, Copy)]
+struct Sighting {
+    link: usize,
+    from: NodeRef,
+}
+
+/// The item's first wrong constraint, by its index, unless another item reports the same mistake.
+pub(super) const fn wrong_constraint(item: NodeRef) -> Option<(usize, Message)> {
+    match look(item) {
+        (Finding::Fault(index, mistake), _) => Some((index, mistake)),
+        (Finding::Cycle(sighting), seen) => report(item, sighting, seen),
+        (Finding::Nothing, _) => None,
+    }
+}
+
+/// What the item finds, and how many links it has read.
+const fn look(item: NodeRef) -> (Finding, usize) {
+    let mut graph = Graph::<SMALL>::new();
+    explore(&mut graph, item);
+    if graph.overflowed { look_far(item) } else { (examine(&graph), graph.link_count) }
+}
+
+const fn look_far(item: NodeRef) -> (Finding, usize) {
+    let mut graph = Graph::<LARGE>::new();
+    explore(&mut graph, item);
+    (examine(&graph), graph.link_count)
+}
+
+const fn explore<const N: usize>(graph: &mut Graph<N>, item: NodeRef) {
+    let own_rank = rank(item.get());
+    let mut outranked = false;
+    graph.vertex(item);
+    while let Some(node) = graph.unread() {
+        outranked = outranked || rank(node) > own_rank;
+        if outranked && graph.link_count >= NEIGHBOURHOOD {
+            return;
+        }
+        graph.read_next(node);
+    }
+}
+
+/// An item with both `before` and `after` ranks high, as it may be the only one to see its cycle.
+const fn rank(node: &Node) -> u64 {
+    match (node.before, node.after) {
+        ([], []) => 0,
+        ([], _) | (_, []) => node.id >> 1,
+        _ => node.id | 1 << 63,
+    }
+}
+
+const fn examine<const N: usize>(graph: &Graph<N>) -> Finding {
+    if let Some((LOOKER, index)) = graph.fault
+        && let Err(mistake) = graph.edge(LOOKER, index)
+    {
+        return Finding::Fault(index, mistake);
+    }
+    let (mut link, mut cyclic) = (1, false);
+    while link <= graph.link_count && graph.links[link].author == LOOKER {
+        let own = &graph.links[link];
+        if graph.is_enclosed(own) {
+            cyclic = cyclic || graph.in_any_cycle().is_some();
+            if !cyclic {
+                break;
+            }
+            if graph.ways_from(own.to)[own.from] != 0 {
+                return Finding::Cycle(Sighting { link, from: graph.item(own.from) });
+            }
+        }
+        link += 1;
+    }
+    Finding::Nothing
+}
+
+/// One wrong constraint can close many cycles, and many items can see each. Of those that do, the
+/// one that has read least reports it: it may not know of the others, while they know of it.
+const fn report(item: NodeRef, sighting: Sighting, seen: usize) -> Option<(usize, Message)> {
+    let mut graph = Graph::<LARGE>::new();
+    graph.vertex(item);
+    graph.read_all();
+    let own = graph.links[sighting.link];
+    let downstream = graph.ways_from(own.from);
+
+    let (mut vertex, mut spent) = (LOOKER + 1, 0);
+    while vertex <= graph.vertex_count && spent < RIVAL_BUDGET {
+        let rival = graph.item(vertex);
+        let (finding, rival_seen) = look(rival);
+        spent += rival_seen + 1;
+        if let Finding::Cycle(Sighting { from, .. }) = finding
+            && (rival_seen < seen || rival_seen == seen && rival.is_written_before(item))
+        {
+            let from = graph.vertex(from);
+            if downstream[from] != 0 {
+                if graph.ways_from(from)[own.from] != 0 {
+                    return None;
+                }
+                spent += graph.link_count;
+            }
+        }
+        vertex += 1;
+    }
+    Some((own.index, graph.cycle_through(sighting.link)))
+}

@@ -1,0 +1,268 @@
+//! The edges that can be reached by name from some items, in arrays that `const` code can hold.
+//!
+//! The compiler interprets this code, and a call costs as much as a dozen statements. So the loops
+//! are flat, and index 0 of each array stands for "none".
+
+use super::node::Node;
+use super::{Constraint, Edge, NodeRef, cycle_message};
+use crate::message::Message;
+
+#[derive(Clone, Copy)]
+struct Vertex {
+    item: Option<NodeRef>,
+    id: u64,
+    /// The next vertex in its bucket.
+    collision: usize,
+    /// The newest link that leaves it.
+    exit: usize,
+    /// How many links enter it.
+    entries: usize,
+}
+
+/// An [`Edge`] between two vertices.
+#[derive(Clone, Copy)]
+pub(super) struct Link {
+    pub(super) from: usize,
+    pub(super) to: usize,
+    /// The vertex that declares it.
+    pub(super) author: usize,
+    /// Which of the author's constraints it is.
+    pub(super) index: usize,
+    /// The next link that leaves `from`.
+    sibling: usize,
+}
+
+/// Holds fewer than `N` vertices, and as many links.
+pub(super) struct Graph<const N: usize> {
+    vertices: [Vertex; N],
+    buckets: [usize; N],
+    pub(super) links: [Link; N],
+    pub(super) vertex_count: usize,
+    pub(super) link_count: usize,
+    /// The vertices up to this one have had their constraints read.
+    read_count: usize,
+    /// Whether something did not fit.
+    pub(super) overflowed: bool,
+    /// The author and index of the first constraint read that is wrong by itself.
+    pub(super) fault: Option<(usize, usize)>,
+}
+
+impl<const N: usize> Graph<N> {
+    pub(super) const fn new() -> Self {
+        Self {
+            vertices: [Vertex { item: None, id: 0, collision: 0, exit: 0, entries: 0 }; N],
+            buckets: [0; N],
+            links: [Link { from: 0, to: 0, author: 0, index: 0, sibling: 0 }; N],
+            vertex_count: 0,
+            link_count: 0,
+            read_count: 0,
+            overflowed: false,
+            fault: None,
+        }
+    }
+
+    pub(super) const fn item(&self, vertex: usize) -> NodeRef {
+        self.vertices[vertex].item.expect("a vertex is an item")
+    }
+
+    /// Finds or adds the vertex of `item`, whose id is `id`.
+    #[expect(clippy::cast_possible_truncation, reason = "any bits of a hash will do")]
+    const fn intern(&mut self, item: NodeRef, id: u64) -> usize {
+        let bucket = id as usize % N;
+        let collision = self.buckets[bucket];
+        let mut vertex = collision;
+        while vertex != 0 {
+            if self.vertices[vertex].id == id {
+                return vertex;
+            }
+            vertex = self.vertices[vertex].collision;
+        }
+        vertex = self.vertex_count + 1;
+        if vertex == N {
+            self.overflowed = true;
+            return 0;
+        }
+        self.vertices[vertex] = Vertex { item: Some(item), id, collision, exit: 0, entries: 0 };
+        self.buckets[bucket] = vertex;
+        self.vertex_count = vertex;
+        vertex
+    }
+
+    /// Finds the item's vertex, or adds one that is still to be read.
+    pub(super) const fn vertex(&mut self, item: NodeRef) -> usize {
+        self.intern(item, item.get().id)
+    }
+
+    /// The node that [`Self::read_next`] will read. The nearest come first.
+    pub(super) const fn unread(&self) -> Option<&'static Node> {
+        if self.overflowed || self.read_count == self.vertex_count {
+            return None;
+        }
+        match self.vertices[self.read_count + 1].item {
+            Some(item) => Some(item.get()),
+            None => None,
+        }
+    }
+
+    /// Adds the constraints of `node`, which [`Self::unread`] gave, and all that it names.
+    pub(super) const fn read_next(&mut self, node: &'static Node) {
+        self.read_count += 1;
+        let author = self.read_count;
+        let Some(group) = node.parent else { return };
+        let group_id = group.get().id;
+        self.intern(group, group_id);
+
+        let (mut before, mut after) = (node.before, node.after);
+        let mut index = 0;
+        loop {
+            let (target, forward);
+            if let [next, rest @ ..] = before {
+                (target, forward, before) = (*next, true, rest);
+            } else if let [next, rest @ ..] = after {
+                (target, forward, after) = (*next, false, rest);
+            } else {
+                return;
+            }
+            let other = target.get();
+            let named = self.intern(target, other.id);
+            let (from, to) = match other.parent {
+                Some(parent) if named != author && parent.get().id == group_id => {
+                    if forward {
+                        (author, named)
+                    } else {
+                        (named, author)
+                    }
+                }
+                _ => self.lift(author, index),
+            };
+            if from != 0 && to != 0 {
+                let link = self.link_count + 1;
+                if link == N {
+                    self.overflowed = true;
+                    return;
+                }
+                let sibling = self.vertices[from].exit;
+                self.links[link] = Link { from, to, author, index, sibling };
+                self.link_count = link;
+                self.vertices[from].exit = link;
+                self.vertices[to].entries += 1;
+            }
+            index += 1;
+        }
+    }
+
+    /// The slow way to a link's ends, for a constraint that leaves its group.
+    const fn lift(&mut self, author: usize, index: usize) -> (usize, usize) {
+        match self.edge(author, index) {
+            Ok(Some(edge)) => return (self.vertex(edge.from), self.vertex(edge.to)),
+            Err(_) if self.fault.is_none() => self.fault = Some((author, index)),
+            _ => {}
+        }
+        (0, 0)
+    }
+
+    pub(super) const fn edge(&self, author: usize, index: usize) -> Result<Option<Edge>, Message> {
+        match Constraint::of(self.item(author), index) {
+            Some(constraint) => constraint.edge(),
+            None => Ok(None),
+        }
+    }
+
+    /// Reads on until nothing is left, or there is no more room.
+    pub(super) const fn read_all(&mut self) {
+        while let Some(node) = self.unread() {
+            self.read_next(node);
+        }
+    }
+
+    /// A quick test that every link of a cycle passes.
+    pub(super) const fn is_enclosed(&self, link: &Link) -> bool {
+        self.vertices[link.from].entries != 0 && self.vertices[link.to].exit != 0
+    }
+
+    /// Some vertex on a cycle, if there is one.
+    pub(super) const fn in_any_cycle(&self) -> Option<usize> {
+        // Kahn's algorithm frees every vertex that is neither on a cycle nor behind one.
+        let (mut released, mut free) = ([0; N], [0; N]);
+        let (mut free_count, mut vertex) = (0, 1);
+        while vertex <= self.vertex_count {
+            if self.vertices[vertex].entries == 0 {
+                free[free_count] = vertex;
+                free_count += 1;
+            }
+            vertex += 1;
+        }
+        let mut done = 0;
+        while done < free_count {
+            let mut link = self.vertices[free[done]].exit;
+            while link != 0 {
+                let Link { to, sibling, .. } = self.links[link];
+                released[to] += 1;
+                if released[to] == self.vertices[to].entries {
+                    free[free_count] = to;
+                    free_count += 1;
+                }
+                link = sibling;
+            }
+            done += 1;
+        }
+        if free_count == self.vertex_count { None } else { Some(self.trace_back(&released)) }
+    }
+
+    /// Each stuck vertex waits for another, so going back far enough ends on a cycle.
+    const fn trace_back(&self, released: &[usize; N]) -> usize {
+        let mut waits_for = [0; N];
+        let (mut vertex, mut link) = (0, 1);
+        while link <= self.link_count {
+            let Link { from, to, .. } = self.links[link];
+            if released[from] != self.vertices[from].entries {
+                (waits_for[to], vertex) = (from, to);
+            }
+            link += 1;
+        }
+        let mut steps = self.vertex_count;
+        while steps > 0 {
+            (vertex, steps) = (waits_for[vertex], steps - 1);
+        }
+        vertex
+    }
+
+    /// For each vertex, the last link of a shortest way to it from `start`, of one link or more.
+    pub(super) const fn ways_from(&self, start: usize) -> [usize; N] {
+        let (mut ways, mut queue) = ([0; N], [0; N]);
+        queue[0] = start;
+        let (mut done, mut queued) = (0, 1);
+        while done < queued {
+            let mut link = self.vertices[queue[done]].exit;
+            while link != 0 {
+                let Link { to, sibling, .. } = self.links[link];
+                if ways[to] == 0 {
+                    ways[to] = link;
+                    queue[queued] = to;
+                    queued += 1;
+                }
+                link = sibling;
+            }
+            done += 1;
+        }
+        ways
+    }
+
+    /// Words the shortest cycle through a link that is on one.
+    pub(super) const fn cycle_through(&self, closing: usize) -> Message {
+        let start = self.links[closing].to;
+        let ways = self.ways_from(start);
+        let mut edges = [None; N];
+        let (mut link, mut first) = (self.links[closing], N);
+        loop {
+            first -= 1;
+            if let Ok(edge) = self.edge(link.author, link.index) {
+                edges[first] = edge;
+            }
+            if link.from == start {
+                return cycle_message(edges.split_at(first).1);
+            }
+            link = self.links[ways[link.from]];
+        }
+    }
+}

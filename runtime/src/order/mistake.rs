@@ -1,0 +1,196 @@
+//! The wording of every mistake of order, shared by the compiler's checks and `App::new`.
+
+use super::{Constraint, Edge, NodeRef, Phase, Source};
+use crate::message::Message;
+
+const fn push_place(text: &mut Message, item: NodeRef) {
+    text.push(&[" (", item.site().file, ":"]);
+    text.push_number(item.site().line);
+    text.push(&[")"]);
+}
+
+/// Quotes a declaration: "`steer` says `before = integrate` (src/ai.rs:12)".
+const fn push_quote(text: &mut Message, item: NodeRef, argument: &str, value: NodeRef) {
+    text.push(&["`", item.name(), "` says `", argument, " = ", value.name(), "`"]);
+    push_place(text, item);
+}
+
+const fn push_constraint(text: &mut Message, constraint: Constraint) {
+    let Constraint { earlier, later, source } = constraint;
+    match source {
+        Source::Before => push_quote(text, earlier, "before", later),
+        Source::After => push_quote(text, later, "after", earlier),
+        Source::Builder => {
+            text.push(&["the builder puts `", earlier.name(), "` before `", later.name(), "`"]);
+        }
+    }
+}
+
+impl Edge {
+    /// Quotes the constraint, and names the groups that it orders if they are not its own ends.
+    pub(crate) const fn explain(&self, text: &mut Message) {
+        push_constraint(text, self.cause);
+        if !(self.from.is(self.cause.earlier) && self.to.is(self.cause.later)) {
+            text.push(&[", which puts `", self.from.name(), "` before `", self.to.name(), "`"]);
+        }
+    }
+}
+
+/// A headline, the constraint at fault, and the fix.
+const fn about(constraint: Constraint, headline: &[&str], fix: &[&str]) -> Message {
+    let mut text = Message::of(headline);
+    text.push(&[":\n  "]);
+    push_constraint(&mut text, constraint);
+    text.push(&["\n  "]);
+    text.push(fix);
+    text
+}
+
+/// The item that declares the constraint, how it is to stand to the other, and the other.
+const fn as_written(constraint: Constraint) -> (NodeRef, &'static str, NodeRef) {
+    match constraint.source {
+        Source::Before | Source::Builder => (constraint.earlier, "before", constraint.later),
+        Source::After => (constraint.later, "after", constraint.earlier),
+    }
+}
+
+/// One end of the constraint, `outer`, is the other end or holds it.
+pub(super) const fn within_itself(constraint: Constraint, outer: NodeRef) -> Message {
+    let (item, side, other) = as_written(constraint);
+    let (name, target) = (item.name(), other.name());
+    if item.is(other) {
+        let fix = "name another system or group, or remove this constraint";
+        return about(constraint, &["`", name, "` cannot run ", side, " itself"], &[fix]);
+    }
+    let end = if let Source::After = constraint.source { "last" } else { "first" };
+    let (inner, relation) = if outer.is(item) {
+        (target, "`, which is inside it")
+    } else {
+        (name, "`, which it is in")
+    };
+    let headline = ["`", name, "` cannot run ", side, " `", target, relation];
+    if outer.is(item) {
+        let fix = ["move `", inner, "` out of `", name, "`, or remove this constraint"];
+        about(constraint, &headline, &fix)
+    } else {
+        let fix = ["write `", end, "` instead, or move `", inner, "` out of `", target, "`"];
+        about(constraint, &headline, &fix)
+    }
+}
+
+/// The constraint's earlier end runs in `early`, a phase that comes after `late`.
+pub(super) const fn against_phases(constraint: Constraint, early: Phase, late: Phase) -> Message {
+    let (item, side, other) = as_written(constraint);
+    let mut text = Message::of(&["`", item.name(), "` cannot run ", side, " `", other.name()]);
+    text.push(&["`, because `", late.name(), "` always runs before `", early.name(), "`:\n  "]);
+    push_constraint(&mut text, constraint);
+    push_phase(&mut text, item);
+    push_phase(&mut text, other);
+    text.push(&["\n  move `", item.name(), "` to another phase, or remove this constraint"]);
+    text
+}
+
+const fn push_phase(text: &mut Message, item: NodeRef) {
+    if let (Some(_), Some(phase)) = (item.parent(), item.phase()) {
+        text.push(&["\n  `", item.name(), "` runs in `", phase.name(), "`"]);
+    }
+}
+
+/// Only one end of the constraint, `hook`, runs on a change of state.
+pub(super) const fn across_transition(constraint: Constraint, hook: NodeRef) -> Message {
+    let other = if hook.is(constraint.earlier) { constraint.later } else { constraint.earlier };
+    let (hook, other) = (hook.name(), other.name());
+    about(
+        constraint,
+        &["`", hook, "` runs when a state changes, so it cannot be ordered against `", other, "`"],
+        &[
+            "remove this constraint: `on_enter` and `on_exit` systems are ordered only among themselves",
+        ],
+    )
+}
+
+pub(super) const fn system_as_group(item: NodeRef, system: NodeRef) -> Message {
+    let mut text = Message::of(&["`", system.name(), "` is a system, not a group:\n  "]);
+    push_quote(&mut text, item, if item.is_system() { "group" } else { "parent" }, system);
+    text.push(&["\n  name a phase or a `#[group]`, or write `after = ", system.name()]);
+    text.push(&["` to follow that system"]);
+    text
+}
+
+/// Starts at `start`, a member of the loop.
+pub(super) const fn nesting_loop(start: NodeRef) -> Message {
+    let mut text = Message::of(&["these groups are each inside the next, so none is in a phase:"]);
+    text.push(&["\n    ", start.name()]);
+    let mut quotes = Message::of(&[]);
+    let mut group = start;
+    while let Some(parent) = group.parent() {
+        text.push(&[" → ", parent.name()]);
+        quotes.push(&["\n  "]);
+        push_quote(&mut quotes, group, "parent", parent);
+        group = parent;
+        if group.is(start) {
+            break;
+        }
+    }
+    text.push(&[quotes.as_str()]);
+    text.conclude("\n  give one of them a phase, or another group, as its `parent`");
+    text
+}
+
+/// `argument` is `every` or `repeat`.
+pub(super) const fn outside_ticks(item: NodeRef, argument: &str, phase: Phase) -> Message {
+    let mut text = Message::of(&["`", argument, "` works only in a tick phase, and `"]);
+    text.push(&[item.name(), "`"]);
+    push_place(&mut text, item);
+    match phase {
+        Phase::Transition => text.push(&[" runs when a state changes:\n  remove `"]),
+        _ => text.push(&[
+            " runs in `",
+            phase.name(),
+            "`:\n  move it to `FixedStep`, `Physics` or `Contacts`, or remove `",
+        ]),
+    }
+    text.push(&[argument, "`"]);
+    text
+}
+
+/// Words a cycle, given its edges in order. It reads the same whichever of them is given first.
+pub(crate) const fn cycle_message(edges: &[Option<Edge>]) -> Message {
+    let (mut start, mut systems, mut index) = (0, 0, 0);
+    while index < edges.len() {
+        if let (Some(edge), Some(best)) = (&edges[index], &edges[start]) {
+            systems += edge.from.is_system() as usize;
+            if edge.from.is_written_before(best.from) {
+                start = index;
+            }
+        }
+        index += 1;
+    }
+    let members = match systems {
+        0 => "groups",
+        _ if systems == edges.len() => "systems",
+        _ => "systems and groups",
+    };
+    let mut text =
+        Message::of(&["these ", members, " must each run before the next, so none can go first:"]);
+    let mut step = 0;
+    while let (true, Some(edge)) = (step <= edges.len(), &edges[(start + step) % edges.len()]) {
+        text.push(&[if step == 0 { "\n    " } else { " → " }, edge.from.name()]);
+        step += 1;
+    }
+    step = 0;
+    while let (true, Some(edge)) = (step < edges.len(), &edges[(start + step) % edges.len()]) {
+        text.push(&["\n  "]);
+        edge.explain(&mut text);
+        step += 1;
+    }
+    text.conclude("\n  remove one of these constraints");
+    text
+}
+
+pub(super) const fn too_many_to_check() -> Message {
+    Message::of(&[
+        "this list reaches more than 65,535 items or constraints, too many for the compiler:\n  ",
+        "list fewer, and leave the rest to `App::new`, which checks any number",
+    ])
+}

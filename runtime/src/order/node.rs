@@ -1,0 +1,317 @@
+//! The declaration of one system, group or phase, and the pointers between declarations.
+
+use std::any::Any;
+use std::fmt;
+
+use super::Phase;
+use crate::message::hash;
+
+/// A system, a group or a phase: whatever `before`, `after` and `group` can name.
+///
+/// `#[system]` and `#[group]` implement it.
+pub trait Ordered {
+    #[doc(hidden)]
+    const NODE: NodeRef;
+}
+
+/// Where an item is declared.
+#[derive(Clone, Copy, Debug)]
+pub struct Site {
+    pub(crate) name: &'static str,
+    pub(crate) module: &'static str,
+    pub(crate) file: &'static str,
+    pub(crate) line: u32,
+    pub(crate) column: u32,
+}
+
+impl Site {
+    /// The item's name, then `module_path!()`, `file!()`, `line!()` and `column!()`.
+    pub const fn new(
+        name: &'static str,
+        module: &'static str,
+        file: &'static str,
+        line: u32,
+        column: u32,
+    ) -> Self {
+        Self { name, module, file, line, column }
+    }
+
+    /// FNV leaves similar names with similar hashes, so the bits are stirred once more.
+    const fn id(&self) -> u64 {
+        let id = hash((self.line as u64) << 32 | self.column as u64, &[self.module, self.name]);
+        let id = (id ^ id >> 32).wrapping_mul(0x9e37_79b9_7f4a_7c15);
+        id ^ id >> 32
+    }
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(super) enum Kind {
+    System,
+    Group,
+    Phase(Phase),
+    /// Stands for a name that is already reported as no system or group.
+    Unknown,
+}
+
+/// Where among its siblings an item asks to run.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Position {
+    First,
+    Plain,
+    Last,
+}
+
+/// What one item declares. It lives in a `static`, since statics may name each other in a cycle.
+pub struct Node {
+    /// Stands in for the address, which `const` code cannot compare.
+    pub(super) id: u64,
+    pub(super) site: Site,
+    pub(super) kind: Kind,
+    pub(super) parent: Option<NodeRef>,
+    pub(super) before: &'static [NodeRef],
+    pub(super) after: &'static [NodeRef],
+    pub(super) every: Option<u32>,
+    pub(super) repeat: Option<u32>,
+    position: Position,
+    built_in: bool,
+    payload: Option<&'static (dyn Any + Sync)>,
+}
+
+// None of these reads another node: that would make a cycle of nodes a cycle in the compiler.
+impl Node {
+    const fn new(site: Site, kind: Kind, parent: Option<NodeRef>) -> Self {
+        Self {
+            id: site.id(),
+            site,
+            kind,
+            parent,
+            before: &[],
+            after: &[],
+            every: None,
+            repeat: None,
+            position: Position::Plain,
+            built_in: false,
+            payload: None,
+        }
+    }
+
+    pub(super) const fn root(name: &'static str, kind: Kind) -> Self {
+        Self::new(Site::new(name, "tickwork::phase", "", 0, 0), kind, None).built_in()
+    }
+
+    /// A system in the group or phase `parent`.
+    pub const fn system(site: Site, parent: NodeRef) -> Self {
+        Self::new(site, Kind::System, Some(parent))
+    }
+
+    /// A group in the group or phase `parent`.
+    pub const fn group(site: Site, parent: NodeRef) -> Self {
+        Self::new(site, Kind::Group, Some(parent))
+    }
+
+    /// Runs before each of `later`.
+    #[must_use]
+    pub const fn before(self, later: &'static [NodeRef]) -> Self {
+        Self { before: later, ..self }
+    }
+
+    /// Runs after each of `earlier`.
+    #[must_use]
+    pub const fn after(self, earlier: &'static [NodeRef]) -> Self {
+        Self { after: earlier, ..self }
+    }
+
+    /// Runs as early in its group as the constraints allow.
+    #[must_use]
+    pub const fn first(self) -> Self {
+        Self { position: Position::First, ..self }
+    }
+
+    /// Runs as late in its group as the constraints allow.
+    #[must_use]
+    pub const fn last(self) -> Self {
+        Self { position: Position::Last, ..self }
+    }
+
+    /// Is one of tickwork's own, and so wins a tie with a game's.
+    #[must_use]
+    pub const fn built_in(self) -> Self {
+        Self { built_in: true, ..self }
+    }
+
+    /// Runs once in so many ticks.
+    #[must_use]
+    pub const fn every(self, ticks: u32) -> Self {
+        Self { every: Some(ticks), ..self }
+    }
+
+    /// Runs so many times in a tick.
+    #[must_use]
+    pub const fn repeat(self, times: u32) -> Self {
+        Self { repeat: Some(times), ..self }
+    }
+
+    /// Carries what the executor needs, which means nothing to the order.
+    #[must_use]
+    pub const fn payload(self, payload: &'static (dyn Any + Sync)) -> Self {
+        Self { payload: Some(payload), ..self }
+    }
+}
+
+impl fmt::Debug for Node {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Node").field("site", &self.site).finish_non_exhaustive()
+    }
+}
+
+/// A `&'static Node`, equal by address.
+///
+/// It holds a raw pointer, because the compiler validates all that a constant's references reach,
+/// and that is every node of a chain, or never ends.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub struct NodeRef(*const Node);
+
+#[expect(unsafe_code, reason = "a raw pointer is neither `Send` nor `Sync`")]
+// SAFETY: it is a `&'static Node`, and every field of a `Node` is `Sync`.
+unsafe impl Send for NodeRef {}
+
+#[expect(unsafe_code, reason = "a raw pointer is neither `Send` nor `Sync`")]
+// SAFETY: as for `Send`.
+unsafe impl Sync for NodeRef {}
+
+/// Where an item's chain of parents ends.
+pub(super) enum Root {
+    /// In a phase, after so many steps.
+    Phase(Phase, usize),
+    /// Nowhere: it runs into a loop, of which this is a member.
+    Loop(NodeRef),
+    /// At this item, whose parent is a system.
+    InSystem(NodeRef),
+    Unknown,
+}
+
+impl NodeRef {
+    /// Points at `node`.
+    pub const fn new(node: &'static Node) -> Self {
+        Self(node)
+    }
+
+    /// Stands for a name that is no system or group. The checks pass over it.
+    pub const fn unknown() -> Self {
+        static UNKNOWN: Node = Node::root("?", Kind::Unknown);
+        Self::new(&UNKNOWN)
+    }
+
+    #[expect(unsafe_code, reason = "the one place that follows the pointer")]
+    pub(super) const fn get(self) -> &'static Node {
+        // SAFETY: `new` is the only constructor, and it takes a `&'static Node`.
+        unsafe { &*self.0 }
+    }
+
+    /// `==`, for `const` code.
+    pub(super) const fn is(self, other: Self) -> bool {
+        self.get().id == other.get().id
+    }
+
+    /// An order that `const` code can afford, which in one file is the order of reading.
+    pub(super) const fn is_written_before(self, other: Self) -> bool {
+        let (this, other) = (self.get(), other.get());
+        if this.site.line == other.site.line {
+            this.id < other.id
+        } else {
+            this.site.line < other.site.line
+        }
+    }
+
+    /// Climbs the parents, with Brent's method for noticing a loop.
+    pub(super) const fn root(self) -> Root {
+        let (mut item, mut node) = (self, self.get());
+        let (mut depth, mut landmark) = (0_usize, node.id);
+        while let Some(parent) = node.parent {
+            node = parent.get();
+            if let Kind::System = node.kind {
+                return Root::InSystem(item);
+            }
+            if node.id == landmark {
+                return Root::Loop(parent);
+            }
+            item = parent;
+            depth += 1;
+            if depth.is_power_of_two() {
+                landmark = node.id;
+            }
+        }
+        match node.kind {
+            Kind::Phase(phase) => Root::Phase(phase, depth),
+            _ => Root::Unknown,
+        }
+    }
+
+    /// The phase it runs in, unless its groups are wrongly nested.
+    pub const fn phase(self) -> Option<Phase> {
+        match self.root() {
+            Root::Phase(phase, _) => Some(phase),
+            _ => None,
+        }
+    }
+
+    /// Its name, without a path.
+    pub const fn name(self) -> &'static str {
+        self.get().site.name
+    }
+
+    /// The path of the module that declares it.
+    pub const fn module(self) -> &'static str {
+        self.get().site.module
+    }
+
+    /// Whether it is one of tickwork's own.
+    pub const fn is_built_in(self) -> bool {
+        self.get().built_in
+    }
+
+    /// Whether it is a system, and not a group or phase.
+    pub const fn is_system(self) -> bool {
+        matches!(self.get().kind, Kind::System)
+    }
+
+    /// The group or phase that holds it. A phase has none.
+    pub const fn parent(self) -> Option<Self> {
+        self.get().parent
+    }
+
+    /// Its parent, and all that it names in `before` and `after`.
+    pub fn named(self) -> impl Iterator<Item = Self> {
+        let node = self.get();
+        node.parent.iter().chain(node.before).chain(node.after).copied()
+    }
+
+    /// What was given to [`Node::payload`].
+    pub const fn get_payload(self) -> Option<&'static (dyn Any + Sync)> {
+        self.get().payload
+    }
+
+    /// Its own `every`, or 1.
+    pub fn period(self) -> u32 {
+        self.get().every.unwrap_or(1)
+    }
+
+    /// Its own `repeat`, or 1.
+    pub fn repeats(self) -> u32 {
+        self.get().repeat.unwrap_or(1)
+    }
+
+    pub(crate) const fn site(self) -> &'static Site {
+        &self.get().site
+    }
+
+    pub(crate) const fn position(self) -> Position {
+        self.get().position
+    }
+}
+
+impl fmt::Debug for NodeRef {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}::{}", self.module(), self.name())
+    }
+}

@@ -1,0 +1,183 @@
+//! The phases, groups and systems as a tree, with each constraint lifted to two siblings.
+
+use std::collections::HashMap;
+use std::ops::{Index, IndexMut};
+
+use super::Entry;
+use crate::access::Footprint;
+use crate::order::{Constraint, Edge, NodeRef, Phase, Position, Source, check_placement};
+
+/// An item's place in the forest. Ids ascend in the order that breaks ties between siblings.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub(super) struct Id(pub(super) usize);
+
+impl From<Phase> for Id {
+    fn from(phase: Phase) -> Self {
+        Self(phase as usize)
+    }
+}
+
+#[derive(Debug)]
+pub(super) struct Item {
+    pub(super) node: NodeRef,
+    pub(super) commands: bool,
+    pub(super) footprint: Footprint,
+    /// Whether it, or anything inside it, is selected.
+    pub(super) kept: bool,
+    /// None for a phase, and for what is left out and in no phase.
+    pub(super) parent: Option<Id>,
+    /// The siblings that it must follow.
+    pub(super) earlier: Vec<(Id, Edge)>,
+    /// The siblings that it must precede.
+    pub(super) later: Vec<(Id, Edge)>,
+    /// Its own `first` or `last`, until the sort spreads these along the edges.
+    pub(super) position: Position,
+    /// In running order, once sorted.
+    pub(super) children: Vec<Id>,
+    /// Its index among its parent's children.
+    pub(super) rank: usize,
+}
+
+impl Item {
+    fn new(Entry { node, selected, commands, footprint }: Entry) -> Self {
+        Self {
+            node,
+            commands,
+            footprint,
+            kept: selected,
+            parent: None,
+            earlier: Vec::new(),
+            later: Vec::new(),
+            position: node.position(),
+            children: Vec::new(),
+            rank: 0,
+        }
+    }
+}
+
+#[derive(Debug)]
+pub(super) struct Forest {
+    items: Vec<Item>,
+    ids: HashMap<NodeRef, Id>,
+}
+
+impl Forest {
+    /// Refuses every mistake but a cycle, which the sort finds.
+    pub(super) fn new(entries: Vec<Entry>, extra: &[(NodeRef, NodeRef)]) -> Result<Self, String> {
+        let phases = Phase::ALL.map(|phase| Entry::left_out(phase.node()));
+        let items: Vec<_> =
+            phases.into_iter().chain(in_tie_order(entries)).map(Item::new).collect();
+        let ids = items.iter().enumerate().map(|(index, item)| (item.node, Id(index))).collect();
+        let mut forest = Self { items, ids };
+        forest.nest()?;
+        for id in forest.ids() {
+            let node = forest[id].node;
+            for constraint in (0..).map_while(|index| Constraint::of(node, index)) {
+                forest.constrain(constraint)?;
+            }
+        }
+        for &(earlier, later) in extra {
+            forest.constrain(Constraint { earlier, later, source: Source::Builder })?;
+        }
+        Ok(forest)
+    }
+
+    fn nest(&mut self) -> Result<(), String> {
+        for id in self.ids() {
+            let Item { node, kept, .. } = self[id];
+            if kept {
+                check_placement(node).map_err(|mistake| mistake.to_string())?;
+            }
+            self[id].parent = node.phase().and(node.parent()).and_then(|parent| self.find(parent));
+        }
+        for id in self.ids().filter(|&id| self[id].kept).collect::<Vec<_>>() {
+            let groups: Vec<_> = self.lineage(id).filter(|&id| self[id].parent.is_some()).collect();
+            for group in groups {
+                check_placement(self[group].node).map_err(|mistake| mistake.to_string())?;
+                self[group].kept = true;
+            }
+        }
+        Ok(())
+    }
+
+    fn constrain(&mut self, constraint: Constraint) -> Result<(), String> {
+        let ends = [constraint.earlier, constraint.later];
+        let matters = ends.iter().any(|&end| self.find(end).is_some_and(|id| self[id].kept));
+        for end in ends.into_iter().filter(|end| matters && end.phase().is_none()) {
+            check_placement(end).map_err(|mistake| mistake.to_string())?;
+        }
+        match constraint.edge() {
+            Ok(Some(edge)) => {
+                if let (Some(from), Some(to)) = (self.find(edge.from), self.find(edge.to)) {
+                    self[from].later.push((to, edge));
+                    self[to].earlier.push((from, edge));
+                }
+                Ok(())
+            }
+            Err(mistake) if matters => Err(mistake.to_string()),
+            Ok(None) | Err(_) => Ok(()),
+        }
+    }
+
+    pub(super) fn len(&self) -> usize {
+        self.items.len()
+    }
+
+    pub(super) fn ids(&self) -> impl Iterator<Item = Id> + use<> {
+        (0..self.len()).map(Id)
+    }
+
+    pub(super) fn find(&self, node: NodeRef) -> Option<Id> {
+        self.ids.get(&node).copied()
+    }
+
+    /// The item, its groups from the inside out, and its phase.
+    pub(super) fn lineage(&self, id: Id) -> impl Iterator<Item = Id> {
+        std::iter::successors(Some(id), |&id| self[id].parent)
+    }
+
+    /// The fewest edges, at least one, that lead from `start` to its sibling `goal` or to itself.
+    pub(super) fn route(&self, start: Id, goal: Id) -> Option<Vec<Edge>> {
+        let mut reached_by = HashMap::new();
+        let mut queue = std::collections::VecDeque::from([start]);
+        while !reached_by.contains_key(&goal) {
+            let from = queue.pop_front()?;
+            for &(to, edge) in &self[from].later {
+                reached_by.entry(to).or_insert_with(|| {
+                    queue.push_back(to);
+                    (from, edge)
+                });
+            }
+        }
+        let back = |&(from, _): &(Id, Edge)| (from != start).then(|| reached_by[&from]);
+        let steps = std::iter::successors(Some(reached_by[&goal]), back);
+        let mut edges: Vec<_> = steps.map(|(_, edge)| edge).collect();
+        edges.reverse();
+        Some(edges)
+    }
+}
+
+/// Sorts by what the source says alone, so that the linker's order never shows.
+fn in_tie_order(mut entries: Vec<Entry>) -> Vec<Entry> {
+    entries.sort_by_cached_key(|Entry { node, footprint, .. }| {
+        let site = node.site();
+        // One macro call can declare namesakes in separate blocks. Only their data differs.
+        let data: (Vec<_>, Vec<_>) = (footprint.writes().collect(), footprint.reads().collect());
+        (!node.is_built_in(), site.module, site.line, site.column, site.name, site.file, data)
+    });
+    entries
+}
+
+impl Index<Id> for Forest {
+    type Output = Item;
+
+    fn index(&self, id: Id) -> &Item {
+        &self.items[id.0]
+    }
+}
+
+impl IndexMut<Id> for Forest {
+    fn index_mut(&mut self, id: Id) -> &mut Item {
+        &mut self.items[id.0]
+    }
+}

@@ -1,0 +1,84 @@
+//! Turns the declarations into the steps that each phase takes.
+
+use super::forest::{Forest, Id};
+use super::sort::sort;
+use crate::access::Footprint;
+use crate::order::{NodeRef, Phase};
+
+/// A system or group, with what its node does not tell.
+#[derive(Debug)]
+pub(crate) struct Entry {
+    pub(crate) node: NodeRef,
+    /// Whether the builder wants it. A group also stays if anything inside it does.
+    pub(crate) selected: bool,
+    /// Whether it can issue commands.
+    pub(crate) commands: bool,
+    pub(crate) footprint: Footprint,
+}
+
+impl Entry {
+    pub(super) fn left_out(node: NodeRef) -> Self {
+        Self { node, selected: false, commands: false, footprint: Footprint::default() }
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) enum Step {
+    System(NodeRef),
+    /// The steps end with [`Step::ApplyCommands`], and so must a skip of the group.
+    Group(NodeRef, Vec<Step>),
+    ApplyCommands,
+}
+
+/// What runs in which order. It needs no world.
+#[derive(Debug)]
+pub(crate) struct Plan {
+    pub(super) forest: Forest,
+    phases: [Vec<Step>; Phase::ALL.len()],
+}
+
+impl Plan {
+    /// Orders `entries`: one for each system and group, and for all that these name, in any order.
+    /// `extra` holds the builder's own constraints, as (earlier, later).
+    pub(crate) fn new(entries: Vec<Entry>, extra: &[(NodeRef, NodeRef)]) -> Result<Self, String> {
+        let mut forest = Forest::new(entries, extra)?;
+        sort(&mut forest)?;
+        let phases = Phase::ALL.map(|phase| steps_of(&forest, phase.into()));
+        Ok(Self { forest, phases })
+    }
+
+    pub(crate) fn steps(&self, phase: Phase) -> &[Step] {
+        &self.phases[phase as usize]
+    }
+}
+
+/// What is left out still moves the points where commands apply, so all selections share them.
+fn steps_of(forest: &Forest, group: Id) -> Vec<Step> {
+    let mut steps = Vec::new();
+    let apply = |steps: &mut Vec<Step>| {
+        if steps.last() != Some(&Step::ApplyCommands) {
+            steps.push(Step::ApplyCommands);
+        }
+    };
+    // The commands of the children below this rank are applied.
+    let mut applied = 0;
+    for &child in &forest[group].children {
+        let item = &forest[child];
+        let unapplied = |id: Id| forest[id].commands && forest[id].rank >= applied;
+        if item.earlier.iter().any(|&(earlier, _)| unapplied(earlier)) {
+            apply(&mut steps);
+            applied = item.rank;
+        }
+        match (item.node.is_system(), item.kept) {
+            (true, true) => steps.push(Step::System(item.node)),
+            (true, false) => {}
+            (false, true) => steps.push(Step::Group(item.node, steps_of(forest, child))),
+            (false, false) => apply(&mut steps),
+        }
+        if !item.node.is_system() {
+            applied = item.rank + 1;
+        }
+    }
+    apply(&mut steps);
+    steps
+}
