@@ -3,5 +3,5 @@
 mod kernel;
 mod types;
 
-pub use kernel::{integrate_positions, integrate_rotations};
+pub use kernel::{integrate_positions, integrate_rotations, interpolate_transforms};
 pub use types::{LocalTransform, PrevTransform, RenderTransform};

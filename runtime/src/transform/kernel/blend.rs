@@ -8,13 +8,32 @@
 use glam::{Quat, Vec4};
 
 use super::lanes::{Lanes, Real, WIDTH};
-use super::{Kernel, dispatch};
+use super::{Kernel, assert_one_each, dispatch};
 use crate::transform::types::{LocalTransform, PrevTransform, RenderTransform};
 
 const TERMS: usize = 9;
 
 /// The last term is enlarged by this much, to stand in for those that are cut off.
 const TAIL: f32 = 1.853;
+
+/// Sets each of `render` a fraction `alpha` of the way from its `prev` to its `local`.
+///
+/// This is what the built-in `Interpolate` does, for a game that keeps transforms outside a world.
+/// Position and scale move in a straight line, and rotation by the shorter arc. `alpha` is clamped
+/// to `[0, 1]`, and NaN counts as 0.
+///
+/// # Panics
+///
+/// If the slices are not equally long.
+#[track_caller]
+pub fn interpolate_transforms(
+    prev: &[PrevTransform],
+    local: &[LocalTransform],
+    render: &mut [RenderTransform],
+    alpha: f32,
+) {
+    Blend::new(alpha).apply(prev, local, render);
+}
 
 /// The weight `sin(tθ) / sin θ` for one `t`: its coefficients, lowest power first.
 #[derive(Debug, Clone, Copy)]
@@ -62,17 +81,15 @@ impl Blend {
     }
 
     /// Sets each of `render` between its `prev` and its `local`.
-    ///
-    /// # Panics
-    ///
-    /// If the slices are not equally long.
+    #[track_caller]
     pub(crate) fn apply(
         &self,
         prev: &[PrevTransform],
         local: &[LocalTransform],
         render: &mut [RenderTransform],
     ) {
-        assert!(prev.len() == render.len() && local.len() == render.len(), "unequal columns");
+        assert_one_each(local.len(), prev.len(), "previous ones");
+        assert_one_each(local.len(), render.len(), "to draw");
         dispatch(Apply { blend: self, prev, local, render });
     }
 

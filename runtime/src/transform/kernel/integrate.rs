@@ -3,7 +3,7 @@
 use glam::{Quat, Vec3};
 
 use super::lanes::{Lanes, Real};
-use super::{Kernel, dispatch};
+use super::{Kernel, assert_one_each, dispatch};
 use crate::transform::types::LocalTransform;
 
 /// Does `position += velocity * delta` for every row of a chunk.
@@ -68,15 +68,6 @@ pub fn integrate_rotations<S>(
 ) {
     assert_one_each(transforms.len(), spins.len(), "spins");
     dispatch(Rotate { transforms, spins, spin });
-}
-
-#[inline]
-#[track_caller]
-fn assert_one_each(transforms: usize, others: usize, name: &str) {
-    assert!(
-        transforms == others,
-        "{transforms} transforms but {others} {name}: pass two slices of the same chunk"
-    );
 }
 
 /// [`integrate_rotations`], as a kernel.

@@ -15,6 +15,7 @@ mod lanes;
 mod tests;
 
 pub(crate) use blend::Blend;
+pub use blend::interpolate_transforms;
 pub use integrate::{integrate_positions, integrate_rotations};
 use lanes::{Lanes, Portable};
 
@@ -29,4 +30,13 @@ fn dispatch(kernel: impl Kernel) {
     #[cfg(target_arch = "x86_64")]
     let Err(kernel) = avx2::try_run(kernel) else { return };
     kernel.run::<Portable>();
+}
+
+#[inline]
+#[track_caller]
+fn assert_one_each(transforms: usize, others: usize, name: &str) {
+    assert!(
+        transforms == others,
+        "{transforms} transforms but {others} {name}: pass slices of the same chunk"
+    );
 }
