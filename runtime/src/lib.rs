@@ -1,5 +1,6 @@
 //! A game's simulation from plain functions.
 
+pub mod calendar;
 mod cpu;
 mod message;
 mod order;
@@ -8,5 +9,7 @@ mod time;
 pub mod transform;
 
 pub use glam;
-pub use time::{Delta, EcsTime, FixedConfig, FixedStepper, Frame, TimeError};
+pub use time::{
+    Delta, EcsTime, Firings, FixedConfig, FixedStepper, Frame, Stopwatch, TimeError, Timer,
+};
 mod access;

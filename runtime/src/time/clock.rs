@@ -342,6 +342,27 @@ impl EcsTime {
         self.stepper.config().step()
     }
 
+    /// The present frame's duration as given.
+    pub(crate) fn frame_duration(&self) -> Delta {
+        self.unscaled_delta
+    }
+
+    /// [`delta`](Self::delta) before it became a float.
+    #[inline]
+    pub(super) fn exact_delta(&self) -> Delta {
+        self.delta
+    }
+
+    /// The real time that this run of the calling system stands for.
+    pub(super) fn exact_unscaled_delta(&self) -> Delta {
+        match self.scale.recip() {
+            _ if !self.in_tick() => self.unscaled_delta,
+            slowdown if slowdown.is_finite() => self.delta.scaled(slowdown),
+            // At scale 0 only `App::step` runs ticks, and it ignores the scale.
+            _ => self.delta,
+        }
+    }
+
     fn work_out_frame_delta(&mut self) {
         let scale = if self.paused { 0.0 } else { self.scale };
         self.frame_delta = self.unscaled_delta.min(self.max_frame_delta).scaled(scale);

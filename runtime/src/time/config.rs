@@ -183,7 +183,7 @@ impl fmt::Debug for FixedConfig {
             .field("hz", &self.hz())
             .field("step", &self.step)
             .field("max_substeps", &self.cap)
-            .field("rate_lock", &self.rate_lock())
+            .field("rate_lock", &self.lock)
             .finish()
     }
 }

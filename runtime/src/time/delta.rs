@@ -48,6 +48,7 @@ impl Delta {
     }
 
     /// Saturates.
+    #[inline]
     pub(crate) fn from_attos(attos: u128) -> Self {
         Self(attos).min(Self::MAX)
     }
@@ -65,6 +66,7 @@ impl Delta {
     }
 
     /// Saturates.
+    #[inline]
     pub(crate) fn plus(self, other: Self) -> Self {
         Self::from_attos(self.0 + other.0)
     }

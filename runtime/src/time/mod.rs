@@ -10,6 +10,9 @@ mod delta;
 mod error;
 mod lock;
 mod stepper;
+#[cfg(test)]
+mod tests;
+mod timer;
 
 pub(crate) use clock::Pace;
 pub use clock::{EcsTime, Frame};
@@ -18,3 +21,4 @@ pub use delta::Delta;
 pub use error::TimeError;
 pub use stepper::FixedStepper;
 pub(crate) use stepper::Simulated;
+pub use timer::{Firings, Stopwatch, Timer};

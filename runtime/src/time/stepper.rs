@@ -120,6 +120,7 @@ impl FixedStepper {
     }
 
     /// Ticks begun: 1 during the first.
+    #[inline]
     pub fn tick(&self) -> u64 {
         self.simulated.tick
     }
@@ -288,6 +289,11 @@ mod encoding {
             let stepper = Unchecked::deserialize(deserializer)?;
             if stepper.shortfall >= GRACE {
                 return Err(D::Error::custom("a stepper's shortfall must be less than 1 µs"));
+            }
+            let lockable = stepper.config.lock_rule().is_some()
+                && (1..=stepper.config.max_substeps()).contains(&stepper.streak.steps());
+            if stepper.is_locked() && !lockable {
+                return Err(D::Error::custom("a stepper is locked, but its config rules that out"));
             }
             Ok(stepper)
         }

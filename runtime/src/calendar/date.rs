@@ -1,0 +1,73 @@
+//! Dates and moments as plain values. Only a calendar knows what lies between two of them.
+
+use std::fmt;
+
+use super::HoursTime;
+
+/// A year, a month and a day, made by [`Calendar::date`](super::Calendar::date).
+///
+/// It displays as `0001-03-15`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct GameDate {
+    pub(super) year: i64,
+    pub(super) month: u32,
+    pub(super) day: u32,
+}
+
+impl GameDate {
+    /// The year. The epoch opens year 1, and the years before it are 0, −1 and so on.
+    pub fn year(self) -> i64 {
+        self.year
+    }
+
+    /// The month of the year, from 1.
+    pub fn month(self) -> u32 {
+        self.month
+    }
+
+    /// The day of the month, from 1.
+    pub fn day(self) -> u32 {
+        self.day
+    }
+}
+
+impl fmt::Display for GameDate {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let sign = if self.year < 0 { "-" } else { "" };
+        f.pad(&format!("{sign}{:04}-{:02}-{:02}", self.year.unsigned_abs(), self.month, self.day))
+    }
+}
+
+/// A moment: a date and a time of day. Earlier moments compare as less.
+///
+/// Its [`Calendar`](super::Calendar) does the arithmetic. It displays as `0001-03-15 14:30:00`;
+/// [`TimeFormat`](super::TimeFormat) gives other forms.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+pub struct GameDateTime {
+    date: GameDate,
+    time: HoursTime,
+}
+
+impl GameDateTime {
+    /// That time on that date.
+    pub fn new(date: GameDate, time: HoursTime) -> Self {
+        Self { date, time }
+    }
+
+    /// The date.
+    pub fn date(self) -> GameDate {
+        self.date
+    }
+
+    /// The time of day.
+    pub fn time(self) -> HoursTime {
+        self.time
+    }
+}
+
+impl fmt::Display for GameDateTime {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(&format!("{} {}", self.date, self.time))
+    }
+}

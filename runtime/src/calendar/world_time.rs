@@ -1,0 +1,207 @@
+//! The present moment of the game's world, and the time played.
+
+use std::hash::{Hash, Hasher};
+use std::ops::RangeInclusive;
+use std::time::Duration;
+
+use super::{Calendar, CalendarError, GameDate, GameDateTime, GameTimeDuration, HoursTime};
+use crate::time::{Delta, EcsTime};
+
+/// The singleton that holds the date and time in the game's world.
+///
+/// The moment advances at the start of each tick, so it stops in a pause, slows with the time scale
+/// and is the same at any frame rate. At the end of its range it stands still.
+///
+/// ```
+/// use tickwork::calendar::{Calendar, WorldTime};
+///
+/// // A day in twenty minutes.
+/// let mut world_time = WorldTime::new(Calendar::gregorian());
+/// world_time.set_speed(72.0)?;
+///
+/// // As a system in a tick phase:
+/// fn ring_bell(world_time: &WorldTime) {
+///     for moment in world_time.hours_begun() {
+///         println!("{} o'clock", moment.time().hour());
+///     }
+/// }
+/// # Ok::<(), tickwork::calendar::CalendarError>(())
+/// ```
+#[derive(Clone, Debug, PartialEq)]
+pub struct WorldTime {
+    pub(super) calendar: Calendar,
+    pub(super) speed: f64,
+    pub(super) progress: Progress,
+    pub(super) played: Delta,
+}
+
+/// Where the world's clock stands. Moments are counted from the epoch.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+pub(super) struct Progress {
+    pub(super) now: GameTimeDuration,
+    /// The part below a microsecond. It starts at a half, so that `now` is the nearest one and the
+    /// rounding of a speed such as 0.3 never makes an hour begin a tick late.
+    pub(super) carry: Delta,
+    /// The latest tick reports what began after the first of these, and no later than the second.
+    pub(super) window: (GameTimeDuration, GameTimeDuration),
+    /// Where the next tick's window opens. Behind `now` after a skip.
+    pub(super) reported: GameTimeDuration,
+}
+
+impl WorldTime {
+    /// The calendar's epoch, at speed 1, with no time played.
+    pub fn new(calendar: Calendar) -> Self {
+        let now = GameTimeDuration::ZERO;
+        let carry = Delta::MICROSECOND.split(2);
+        let progress = Progress { now, carry, window: (now, now), reported: now };
+        Self { calendar, speed: 1.0, progress, played: Delta::ZERO }
+    }
+
+    /// The world's calendar.
+    pub fn calendar(&self) -> &Calendar {
+        &self.calendar
+    }
+
+    /// The present moment.
+    pub fn now(&self) -> GameDateTime {
+        self.calendar.moment(self.progress.now)
+    }
+
+    /// The present moment, as the time since the epoch.
+    pub fn since_epoch(&self) -> GameTimeDuration {
+        self.progress.now
+    }
+
+    /// Sets the clock, forward or back. The hours in between never begin; for that, [`skip`].
+    ///
+    /// # Errors
+    /// If the moment is not in the world's calendar.
+    ///
+    /// [`skip`]: Self::skip
+    pub fn set_now(&mut self, moment: GameDateTime) -> Result<(), CalendarError> {
+        self.progress.now = self.calendar.since_epoch(moment)?;
+        self.progress.reported = self.progress.now;
+        self.progress.carry = Delta::MICROSECOND.split(2);
+        Ok(())
+    }
+
+    /// Lets time pass at once, as in a night's sleep. The next tick reports the hours, days, months
+    /// and years that began meanwhile, so that every system hears of them, and only once.
+    ///
+    /// A negative duration turns the clock back, and the hours begin again as it reaches them.
+    ///
+    /// # Errors
+    /// If the moment overflows.
+    pub fn skip(&mut self, duration: GameTimeDuration) -> Result<(), CalendarError> {
+        self.progress.now = self.progress.now.checked_add(duration)?;
+        self.progress.reported = self.progress.reported.min(self.progress.now);
+        Ok(())
+    }
+
+    /// Game seconds per simulated second.
+    pub fn speed(&self) -> f64 {
+        self.speed
+    }
+
+    /// Sets the game seconds per simulated second. At 0 the world's clock stands still.
+    ///
+    /// # Errors
+    /// If the speed is negative, infinite or NaN.
+    pub fn set_speed(&mut self, speed: f64) -> Result<(), CalendarError> {
+        if !speed.is_finite() || speed < 0.0 {
+            return Err(CalendarError::InvalidSpeed(speed));
+        }
+        // Turns −0 into 0, which hashes differently.
+        self.speed = speed.abs();
+        Ok(())
+    }
+
+    /// Real time played: the sum of the frames' durations, whatever the scale and the pause.
+    ///
+    /// It is saved, but never rolled back or checksummed.
+    pub fn played(&self) -> Duration {
+        self.played.into()
+    }
+
+    /// Sets the time played.
+    pub fn set_played(&mut self, played: Duration) {
+        self.played = played.into();
+    }
+
+    /// The start of each hour that began in this tick, earliest first.
+    ///
+    /// Ask from a system that runs once in every tick. A frame phase, or a system with `every`,
+    /// sees only the latest tick. The same goes for days, months and years.
+    pub fn hours_begun(&self) -> impl Iterator<Item = GameDateTime> + use<> {
+        self.multiples_begun(self.calendar.units().hour())
+    }
+
+    /// The start of each day that began in this tick, earliest first.
+    pub fn days_begun(&self) -> impl Iterator<Item = GameDateTime> + use<> {
+        self.multiples_begun(self.calendar.units().day())
+    }
+
+    /// The start of each month that began in this tick, earliest first.
+    pub fn months_begun(&self) -> impl Iterator<Item = GameDateTime> + use<> {
+        let (calendar, midnight) = (self.calendar.clone(), self.midnight());
+        self.begun(|at| calendar.month_number(calendar.moment(at).date()))
+            .map(move |month| GameDateTime::new(calendar.first_of_month(month), midnight))
+    }
+
+    /// The start of each year that began in this tick, earliest first.
+    pub fn years_begun(&self) -> impl Iterator<Item = GameDateTime> + use<> {
+        let midnight = self.midnight();
+        self.begun(|at| self.calendar.moment(at).date().year())
+            .map(move |year| GameDateTime::new(GameDate { year, month: 1, day: 1 }, midnight))
+    }
+
+    fn multiples_begun(&self, length: i64) -> impl Iterator<Item = GameDateTime> + use<> {
+        let calendar = self.calendar.clone();
+        self.begun(|at| at.as_micros().div_euclid(length))
+            .map(move |number| calendar.moment(GameTimeDuration::from_micros(number * length)))
+    }
+
+    /// The numbers of the periods that began, given the number of the period that holds a moment.
+    fn begun(&self, period_of: impl Fn(GameTimeDuration) -> i64) -> RangeInclusive<i64> {
+        let (after, until) = self.progress.window;
+        period_of(after) + 1..=period_of(until)
+    }
+
+    fn midnight(&self) -> HoursTime {
+        HoursTime::wrapping(0, self.calendar.units())
+    }
+
+    /// At the start of each tick.
+    pub(crate) fn advance_tick(&mut self, time: &EcsTime) {
+        let Progress { now, carry, reported, .. } = self.progress;
+        let passed = time.step().scaled(self.speed).plus(carry).attos();
+        let micros = (passed / Delta::MICROSECOND.attos()).try_into().unwrap_or(u64::MAX);
+        let now = GameTimeDuration::from_micros(now.as_micros().saturating_add_unsigned(micros));
+        let carry = Delta::from_attos(passed % Delta::MICROSECOND.attos());
+        self.progress = Progress { now, carry, window: (reported, now), reported: now };
+    }
+
+    /// Once a frame.
+    pub(crate) fn advance_frame(&mut self, time: &EcsTime) {
+        self.played = self.played.plus(time.frame_duration());
+    }
+
+    /// Takes on all of `to` but the time played.
+    pub(crate) fn rewind(&mut self, to: &Self) {
+        *self = Self { played: self.played, ..to.clone() };
+    }
+}
+
+impl Default for WorldTime {
+    fn default() -> Self {
+        Self::new(Calendar::default())
+    }
+}
+
+/// Leaves out the time played, which differs from machine to machine.
+impl Hash for WorldTime {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        (&self.calendar, self.speed.to_bits(), self.progress).hash(state);
+    }
+}
