@@ -112,7 +112,7 @@ pub const fn check_all(items: &[NodeRef]) {
     Message::raise(&complete_check(items));
 }
 
-pub(super) const fn complete_check(items: &[NodeRef]) -> Result<(), Message> {
+pub(crate) const fn complete_check(items: &[NodeRef]) -> Result<(), Message> {
     if let Some(checked) = check_within::<512>(items) {
         checked
     } else if let Some(checked) = check_within::<65_536>(items) {

@@ -38,7 +38,7 @@ struct Sighting {
 }
 
 /// The item's first wrong constraint, by its index, unless another item reports the same mistake.
-pub(super) const fn wrong_constraint(item: NodeRef) -> Option<(usize, Message)> {
+pub(crate) const fn wrong_constraint(item: NodeRef) -> Option<(usize, Message)> {
     match look(item) {
         (Finding::Fault(index, mistake), _) => Some((index, mistake)),
         (Finding::Cycle(sighting), seen) => report(item, sighting, seen),
@@ -48,9 +48,33 @@ pub(super) const fn wrong_constraint(item: NodeRef) -> Option<(usize, Message)> 
 
 /// What the item finds, and how many links it has read.
 const fn look(item: NodeRef) -> (Finding, usize) {
+    if let Some(seen) = open_chain(item.get()) {
+        return (Finding::Nothing, seen);
+    }
     let mut graph = Graph::<SMALL>::new();
     explore(&mut graph, item);
     if graph.overflowed { look_far(item) } else { (examine(&graph), graph.link_count) }
+}
+
+/// Most items have one constraint, on a sibling that has at most one. Such a chain can be followed
+/// with no graph, at a fraction of the cost. Gives the links read, unless it forks or comes back.
+const fn open_chain(start: &Node) -> Option<usize> {
+    let Some(group) = start.parent else { return Some(0) };
+    let group = group.get().id;
+    let (mut node, mut outranked, mut seen) = (start, false, 0);
+    while seen < if outranked { NEIGHBOURHOOD } else { LARGE } {
+        node = match (node.before, node.after) {
+            ([], []) => break,
+            ([next], []) | ([], [next]) => next.get(),
+            _ => return None,
+        };
+        match node.parent {
+            Some(parent) if node.id != start.id && parent.get().id == group => seen += 1,
+            _ => return None,
+        }
+        outranked |= node.id > start.id;
+    }
+    Some(seen)
 }
 
 const fn look_far(item: NodeRef) -> (Finding, usize) {

@@ -26,3 +26,5 @@ pub(crate) use mistake::cycle_message;
 pub(crate) use node::Position;
 pub use node::{Node, NodeRef, Ordered, Site};
 pub use phase::Phase;
+#[cfg(test)]
+pub(crate) use {check::complete_check, cycle::wrong_constraint};

@@ -204,7 +204,7 @@ impl NodeRef {
 
     #[expect(unsafe_code, reason = "the one place that follows the pointer")]
     pub(super) const fn get(self) -> &'static Node {
-        // SAFETY: `new` is the only constructor, and it takes a `&'static Node`.
+        // SAFETY: every constructor starts from a node that is never moved, changed or freed.
         unsafe { &*self.0 }
     }
 
@@ -307,6 +307,17 @@ impl NodeRef {
 
     pub(crate) const fn position(self) -> Position {
         self.get().position
+    }
+}
+
+#[cfg(test)]
+impl NodeRef {
+    /// Leaks `count` nodes that may point at each other, as statics do.
+    pub(crate) fn tie(count: usize, mut node: impl FnMut(usize, &[Self]) -> Node) -> Vec<Self> {
+        let mut nodes = std::mem::ManuallyDrop::new(Vec::<Node>::with_capacity(count));
+        let all: Vec<_> = (0..count).map(|at| Self(nodes.as_ptr().wrapping_add(at))).collect();
+        nodes.extend((0..count).map(|at| node(at, &all)));
+        all
     }
 }
 

@@ -1,6 +1,6 @@
 //! The phases, groups and systems as a tree, with each constraint lifted to two siblings.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, VecDeque};
 use std::ops::{Index, IndexMut};
 
 use super::Entry;
@@ -136,10 +136,25 @@ impl Forest {
         std::iter::successors(Some(id), |&id| self[id].parent)
     }
 
+    /// The kept systems in a group or phase, at any depth, in running order.
+    pub(super) fn systems_in(&self, group: Id) -> Vec<Id> {
+        let kept = self[group].children.iter().filter(|&&child| self[child].kept);
+        kept.flat_map(|&id| if self[id].node.is_system() { vec![id] } else { self.systems_in(id) })
+            .collect()
+    }
+
+    /// The outermost ancestors in which two items differ, unless one item is or holds the other.
+    pub(super) fn fork(&self, a: Id, b: Id) -> Option<(Id, Id)> {
+        let depth = |id| self.lineage(id).count();
+        let a_side = self.lineage(a).skip(depth(a).saturating_sub(depth(b)));
+        let b_side = self.lineage(b).skip(depth(b).saturating_sub(depth(a)));
+        a_side.zip(b_side).take_while(|(a, b)| a != b).last()
+    }
+
     /// The fewest edges, at least one, that lead from `start` to its sibling `goal` or to itself.
     pub(super) fn route(&self, start: Id, goal: Id) -> Option<Vec<Edge>> {
         let mut reached_by = HashMap::new();
-        let mut queue = std::collections::VecDeque::from([start]);
+        let mut queue = VecDeque::from([start]);
         while !reached_by.contains_key(&goal) {
             let from = queue.pop_front()?;
             for &(to, edge) in &self[from].later {

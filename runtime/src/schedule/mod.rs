@@ -3,5 +3,9 @@
 mod forest;
 mod plan;
 mod sort;
+#[cfg(test)]
+mod tests;
+mod view;
 
 pub(crate) use plan::{Entry, Plan, Step};
+pub use view::{Ambiguity, Schedule};

@@ -1,6 +1,6 @@
 //! Turns the declarations into the steps that each phase takes.
 
-use super::forest::{Forest, Id};
+use super::forest::{Forest, Id, Item};
 use super::sort::sort;
 use crate::access::Footprint;
 use crate::order::{NodeRef, Phase};
@@ -43,17 +43,22 @@ impl Plan {
     pub(crate) fn new(entries: Vec<Entry>, extra: &[(NodeRef, NodeRef)]) -> Result<Self, String> {
         let mut forest = Forest::new(entries, extra)?;
         sort(&mut forest)?;
-        let phases = Phase::ALL.map(|phase| steps_of(&forest, phase.into()));
+        let phases = Phase::ALL.map(|phase| steps_of(&forest, phase.into(), |item| item.kept));
         Ok(Self { forest, phases })
     }
 
     pub(crate) fn steps(&self, phase: Phase) -> &[Step] {
         &self.phases[phase as usize]
     }
+
+    /// The steps that the phase would take if the builder had left nothing out.
+    pub(super) fn full_steps(&self, phase: Phase) -> Vec<Step> {
+        steps_of(&self.forest, phase.into(), |_| true)
+    }
 }
 
 /// What is left out still moves the points where commands apply, so all selections share them.
-fn steps_of(forest: &Forest, group: Id) -> Vec<Step> {
+fn steps_of(forest: &Forest, group: Id, keep: fn(&Item) -> bool) -> Vec<Step> {
     let mut steps = Vec::new();
     let apply = |steps: &mut Vec<Step>| {
         if steps.last() != Some(&Step::ApplyCommands) {
@@ -69,10 +74,10 @@ fn steps_of(forest: &Forest, group: Id) -> Vec<Step> {
             apply(&mut steps);
             applied = item.rank;
         }
-        match (item.node.is_system(), item.kept) {
+        match (item.node.is_system(), keep(item)) {
             (true, true) => steps.push(Step::System(item.node)),
             (true, false) => {}
-            (false, true) => steps.push(Step::Group(item.node, steps_of(forest, child))),
+            (false, true) => steps.push(Step::Group(item.node, steps_of(forest, child, keep))),
             (false, false) => apply(&mut steps),
         }
         if !item.node.is_system() {

@@ -1,0 +1,94 @@
+//! What a game can ask about its schedule. Nothing here is worked out until it is asked for.
+
+mod ambiguity;
+mod diagram;
+mod fingerprint;
+mod tree;
+mod why;
+
+use std::fmt;
+
+pub use ambiguity::Ambiguity;
+
+use super::Plan;
+use crate::order::{NodeRef, Ordered, Phase};
+
+/// The order in which an app runs its systems. It prints as a tree.
+#[derive(Clone, Copy)]
+pub struct Schedule<'app> {
+    plan: &'app Plan,
+}
+
+impl Plan {
+    pub(crate) fn schedule(&self) -> Schedule<'_> {
+        Schedule { plan: self }
+    }
+}
+
+impl Schedule<'_> {
+    /// The names of the systems in the phase or group `G`, at any depth, in running order.
+    pub fn systems_in<G: Ordered>(self) -> Vec<&'static str> {
+        let forest = &self.plan.forest;
+        let systems = forest.find(G::NODE).map(|group| forest.systems_in(group));
+        systems.into_iter().flatten().map(|id| forest[id].node.name()).collect()
+    }
+
+    /// The pairs of systems that share data, and whose order nothing but their place in the source
+    /// decides. Moving or renaming one of them could change the game.
+    ///
+    /// Systems that run on a change of state are not compared.
+    pub fn ambiguities(self) -> Vec<Ambiguity> {
+        ambiguity::find(&self.plan.forest)
+    }
+
+    /// Says which of two systems or groups runs first, and what decides that.
+    ///
+    /// The text is for people, and its wording may change.
+    pub fn why<A: Ordered, B: Ordered>(self) -> String {
+        why::explain(&self.plan.forest, A::NODE, B::NODE)
+    }
+
+    /// A hash of the order within a tick, for peers to compare before they play together.
+    ///
+    /// It covers the tick phases as they are *before* the builder leaves anything out: the paths of
+    /// their systems and groups without the crate's name, their order and nesting, `every` and
+    /// `repeat`, and the points where commands apply. So a client and a server that select
+    /// differently from one program agree. It does not cover what a system does.
+    pub fn fingerprint(self) -> u64 {
+        fingerprint::of(self.plan)
+    }
+
+    /// The groups, systems and constraints in Graphviz's DOT language.
+    pub fn to_graphviz(self) -> String {
+        diagram::Graphviz(&self.plan.forest).to_string()
+    }
+
+    /// The groups, systems and constraints as a Mermaid flowchart.
+    pub fn to_mermaid(self) -> String {
+        diagram::Mermaid(&self.plan.forest).to_string()
+    }
+}
+
+impl fmt::Display for Schedule<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        tree::write(f, self.plan)
+    }
+}
+
+impl fmt::Debug for Schedule<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let steps = Phase::ALL.map(|phase| (phase, self.plan.steps(phase)));
+        f.debug_map().entries(steps).finish()
+    }
+}
+
+/// Where a reader finds the item.
+fn place(node: NodeRef) -> String {
+    let site = node.site();
+    if node.is_built_in() { "built in".to_owned() } else { format!("{}:{}", site.file, site.line) }
+}
+
+/// What a reader calls the item. The hidden phase has no name that they could look up.
+fn title(node: NodeRef) -> &'static str {
+    if node == Phase::Transition.node() { "On a change of state" } else { node.name() }
+}

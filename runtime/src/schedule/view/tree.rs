@@ -1,0 +1,62 @@
+//! Prints the steps of each phase as an indented tree.
+
+use std::fmt::{self, Formatter};
+
+use super::{ambiguity, place, title};
+use crate::order::{NodeRef, Phase};
+use crate::schedule::forest::Forest;
+use crate::schedule::{Plan, Step};
+
+pub(super) fn write(f: &mut Formatter<'_>, plan: &Plan) -> fmt::Result {
+    for phase in Phase::ALL.into_iter().filter(|&phase| plan.steps(phase) != [Step::ApplyCommands])
+    {
+        writeln!(f, "{}", title(phase.node()))?;
+        write_steps(f, &plan.forest, plan.steps(phase), 1)?;
+    }
+    let ambiguities = ambiguity::find(&plan.forest);
+    if !ambiguities.is_empty() {
+        writeln!(f, "Ambiguities")?;
+    }
+    ambiguities.iter().try_for_each(|ambiguity| writeln!(f, "  {ambiguity}"))
+}
+
+fn write_steps(
+    f: &mut Formatter<'_>,
+    forest: &Forest,
+    steps: &[Step],
+    depth: usize,
+) -> fmt::Result {
+    for step in steps {
+        f.write_str(&"  ".repeat(depth))?;
+        match step {
+            Step::System(node) => write_item(f, forest, *node)?,
+            Step::Group(node, steps) => {
+                write_item(f, forest, *node)?;
+                write_steps(f, forest, steps, depth + 1)?;
+            }
+            Step::ApplyCommands => writeln!(f, "-- commands apply")?,
+        }
+    }
+    Ok(())
+}
+
+fn write_item(f: &mut Formatter<'_>, forest: &Forest, node: NodeRef) -> fmt::Result {
+    let mut notes = Vec::new();
+    for (argument, count) in [("every", node.period()), ("repeat", node.repeats())] {
+        if count != 1 {
+            notes.push(format!("{argument} {count}"));
+        }
+    }
+    if let Some(item) = forest.find(node).map(|id| &forest[id]) {
+        let reads: Vec<_> = item.footprint.reads().collect();
+        for (verb, types) in [("reads", reads), ("writes", item.footprint.writes().collect())] {
+            if !types.is_empty() {
+                notes.push(format!("{verb} {}", types.join(", ")));
+            }
+        }
+        notes.extend(item.footprint.is_exclusive().then(|| "writes World".to_owned()));
+        notes.extend(item.commands.then(|| "issues commands".to_owned()));
+    }
+    let colon = if notes.is_empty() { "" } else { ": " };
+    writeln!(f, "{} ({}){colon}{}", node.name(), place(node), notes.join("; "))
+}
