@@ -8,6 +8,7 @@
 use glam::{Quat, Vec4};
 
 use super::lanes::{Lanes, Real, WIDTH};
+use super::memory::{ROWS_BEYOND_CACHE, Stream, prefetch_beyond};
 use super::{Kernel, assert_one_each, dispatch};
 use crate::transform::types::{LocalTransform, PrevTransform, RenderTransform};
 
@@ -158,8 +159,19 @@ impl Kernel for Apply<'_> {
         let (prev, prev_rest) = self.prev.as_chunks();
         let (local, local_rest) = self.local.as_chunks();
         let (render, render_rest) = self.render.as_chunks_mut();
-        for ((prev, local), render) in prev.iter().zip(local).zip(render) {
-            blend.block::<L>(prev, local, render);
+        if prev.len() * WIDTH >= ROWS_BEYOND_CACHE {
+            let mut stream = Stream::over(render);
+            for (prev, local) in prev.iter().zip(local) {
+                prefetch_beyond(prev);
+                prefetch_beyond(local);
+                let mut block = [RenderTransform::default(); WIDTH];
+                blend.block::<L>(prev, local, &mut block);
+                stream.push(&block);
+            }
+        } else {
+            for ((prev, local), render) in prev.iter().zip(local).zip(render) {
+                blend.block::<L>(prev, local, render);
+            }
         }
         for ((prev, local), render) in prev_rest.iter().zip(local_rest).zip(render_rest) {
             blend.place(prev, local, render);

@@ -1,6 +1,6 @@
 //! Moving and turning a whole chunk of transforms in one call.
 
-use glam::{Quat, Vec3};
+use glam::{Quat, Vec3, Vec4};
 
 use super::lanes::{Lanes, Real};
 use super::{Kernel, assert_one_each, dispatch};
@@ -34,8 +34,11 @@ pub fn integrate_positions<V>(
     delta: f32,
 ) {
     assert_one_each(transforms.len(), velocities.len(), "velocities");
+    // Position and scale are one vector, and adding −0 leaves any scale as it is.
+    let delta = Vec4::new(delta, delta, delta, 1.0);
     for (transform, row) in transforms.iter_mut().zip(velocities) {
-        transform.position += velocity(row) * delta;
+        let moved = transform.position.extend(transform.scale) + velocity(row).extend(-0.0) * delta;
+        (transform.position, transform.scale) = (moved.truncate(), moved.w);
     }
 }
 

@@ -11,6 +11,7 @@ mod avx2;
 mod blend;
 mod integrate;
 mod lanes;
+mod memory;
 #[cfg(test)]
 mod tests;
 
@@ -18,6 +19,7 @@ pub(crate) use blend::Blend;
 pub use blend::interpolate_transforms;
 pub use integrate::{integrate_positions, integrate_rotations};
 use lanes::{Lanes, Portable};
+pub(crate) use memory::copy_to_prev;
 
 /// Work that can be compiled for any kind of lanes. `run` must be `#[inline(always)]`.
 trait Kernel {

@@ -182,6 +182,29 @@ fn a_row_blends_to_the_same_bits_alone_and_in_a_chunk_of_any_length() {
 }
 
 #[test]
+fn a_chunk_beyond_the_cache_gets_the_same_bits_as_a_small_one() {
+    let pattern = ends(13, PI, &mut Rng::with_seed(7));
+    let count = memory::ROWS_BEYOND_CACHE + 5;
+    let ends: Vec<_> = pattern.iter().copied().cycle().take(count).collect();
+    for path in Path::ALL {
+        let expected = path.blend(0.3, &pattern).into_iter().cycle().take(count);
+        assert!(path.blend(0.3, &ends).into_iter().eq(expected), "{path:?}");
+    }
+}
+
+#[test]
+fn a_chunk_of_any_size_is_copied_whole() {
+    let rng = &mut Rng::with_seed(8);
+    let pattern: Vec<_> = (0..13).map(|_| transform(rng)).collect();
+    for count in [0, 13, memory::ROWS_BEYOND_CACHE + 5] {
+        let local: Vec<_> = pattern.iter().copied().cycle().take(count).collect();
+        let mut prev = vec![PrevTransform::default(); count];
+        copy_to_prev(&mut prev, &local);
+        assert!(prev.into_iter().map(LocalTransform::from).eq(local));
+    }
+}
+
+#[test]
 fn rotations_integrate_to_the_bits_of_the_glam_expression() {
     let rng = &mut Rng::with_seed(5);
     // Quarter turns about an axis have zeros in them, whose signs must come out right too.
@@ -211,7 +234,8 @@ fn rotations_integrate_to_the_bits_of_the_glam_expression() {
 #[test]
 fn positions_integrate_to_the_bits_of_the_glam_expression() {
     let rng = &mut Rng::with_seed(6);
-    let before: Vec<_> = (0..43).map(|_| transform(rng)).collect();
+    let mut before: Vec<_> = (0..43).map(|_| transform(rng)).collect();
+    (before[0].scale, before[1].scale) = (0.0, -0.0);
     let velocities: Vec<_> = (0..43).map(|_| vector(rng)).collect();
     let mut after = before.clone();
     integrate_positions(&mut after, &velocities, |velocity| *velocity, 0.016);
