@@ -11,7 +11,7 @@ mod error;
 mod lock;
 mod stepper;
 #[cfg(test)]
-mod tests;
+pub(crate) mod tests;
 mod timer;
 
 pub(crate) use clock::Pace;

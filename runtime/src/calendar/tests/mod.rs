@@ -1,6 +1,8 @@
 //! The calendar's right values, with no world.
 
 mod dates;
+#[cfg(feature = "serde")]
+mod encoding;
 mod format;
 mod spans;
 mod world_time;

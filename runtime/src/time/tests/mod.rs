@@ -4,6 +4,8 @@ mod accumulator;
 mod clock;
 mod config;
 mod delta;
+#[cfg(feature = "serde")]
+pub(crate) mod encoding;
 mod lock;
 mod timer;
 
