@@ -75,6 +75,11 @@ pub struct EcsTime {
     running: Option<Tick>,
     highest_tick: u64,
 
+    /// The tick and the alpha of the latest picture.
+    drawn: (u64, f32),
+    /// Above zero while netcode withholds a tick that was due, so that the picture waits for it.
+    alpha_floor: f32,
+
     frame: Frame,
     frame_count: u64,
     frame_delta: Delta,
@@ -95,6 +100,8 @@ impl Default for EcsTime {
             delta_seconds: 0.0,
             running: None,
             highest_tick: 0,
+            drawn: (0, 0.0),
+            alpha_floor: 0.0,
             frame: Frame::default(),
             frame_count: 0,
             frame_delta: Delta::ZERO,
@@ -164,7 +171,7 @@ impl EcsTime {
 
     /// How far the picture is from the previous tick's state to the latest, in `[0, 1)`.
     pub fn alpha(&self) -> f32 {
-        self.stepper.alpha()
+        self.stepper.alpha().max(self.alpha_floor)
     }
 
     /// Frames in which more ticks were due than the cap allows.
@@ -281,6 +288,7 @@ impl EcsTime {
     pub(crate) fn begin_tick(&mut self, config: FixedConfig) {
         self.configure(config);
         self.stepper.begin_ticks(1);
+        self.alpha_floor = 0.0;
         self.frame.ticks = self.frame.ticks.saturating_add(1);
         self.running = Some(Tick { pace: Pace::PLAIN, replay: self.tick() <= self.highest_tick });
         self.highest_tick = self.highest_tick.max(self.tick());
@@ -312,12 +320,16 @@ impl EcsTime {
     pub(crate) fn close_frame(&mut self, config: FixedConfig) -> Frame {
         self.stepper.drop_due(u32::MAX);
         self.configure(config);
+        let goes_back = self.tick() == self.drawn.0 && self.stepper.alpha() < self.drawn.1;
+        self.alpha_floor = if goes_back { self.drawn.1 } else { 0.0 };
         self.frame.alpha = self.alpha();
+        self.drawn = (self.tick(), self.frame.alpha);
         self.frame
     }
 
     pub(crate) fn clear_accumulator(&mut self) {
         self.stepper.set_accumulator(Duration::ZERO);
+        (self.drawn.1, self.alpha_floor) = (0.0, 0.0);
     }
 
     pub(crate) fn simulated(&self) -> Simulated {

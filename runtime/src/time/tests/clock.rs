@@ -128,6 +128,18 @@ fn due_ticks_that_netcode_does_not_run_are_dropped() {
 }
 
 #[test]
+fn the_picture_waits_while_netcode_withholds_a_tick() {
+    let mut app = Driver::new(FixedConfig::from_hz(1000.0 / 64.0));
+    let alphas = [48, 32, 16, 24].map(|millis| {
+        app.time.open_frame(Duration::from_millis(millis).into(), app.config);
+        app.time.settle_frame(app.config);
+        app.time.close_frame(app.config).alpha()
+    });
+    assert_eq!(alphas, [0.75, 0.75, 0.75, 0.875]);
+    assert_eq!(app.frame(0.024).alpha(), 0.25);
+}
+
+#[test]
 fn a_rewind_takes_back_the_simulated_part_alone() {
     let mut app = Driver::new(FixedConfig::from_hz(10.0));
     app.frame(0.1);
@@ -164,7 +176,7 @@ fn clearing_the_accumulator_zeroes_alpha() {
     let mut app = Driver::default();
     app.frame(0.9 * STEP);
     app.time.clear_accumulator();
-    assert_eq!((app.time.alpha(), app.frame(0.9 * STEP).ticks()), (0.0, 0));
+    assert_eq!((app.time.alpha(), app.frame(0.5 * STEP).alpha()), (0.0, 0.5));
 }
 
 #[test]
