@@ -1,15 +1,101 @@
-//! A game's simulation from plain functions.
+//! A game's simulation from plain functions: exact fixed steps, interpolation, and an order that
+//! the compiler checks. The game keeps its own window, renderer and loop.
+//!
+//! ```standalone_crate
+//! use tickwork::glam::Vec3;
+//! use tickwork::prelude::*;
+//!
+//! #[derive(Component)]
+//! struct Velocity(Vec3);
+//!
+//! #[system(group = FixedStep, before = Interpolate)]
+//! fn integrate(transform: &mut LocalTransform, velocity: &Velocity, time: &EcsTime) {
+//!     transform.position += velocity.0 * time.delta();
+//! }
+//!
+//! let mut app = App::new()?;
+//! let ball = app.world_mut().spawn((LocalTransform::IDENTITY, Velocity(Vec3::X)));
+//! for _ in 0..144 {
+//!     app.tick_fixed(1.0 / 144.0);
+//! }
+//! assert_eq!(app.world().singleton::<EcsTime>().tick(), 60);
+//! println!("draw it at {}", app.world().get::<RenderTransform>(ball).unwrap().position);
+//! # Ok::<(), BuildError>(())
+//! ```
+//!
+//! Start with [`system`], [`App`] and [`World`]. The [`phase`] module shows what a frame runs.
 
+extern crate self as tickwork;
+
+#[macro_use]
+mod tuples;
+
+mod access;
+mod app;
 pub mod calendar;
+mod command;
 mod cpu;
+mod data;
+mod entity;
+mod event;
+mod hash;
+mod input;
 mod message;
 mod order;
+mod query;
+mod registry;
 mod schedule;
+mod state;
+mod storage;
+mod system;
 mod time;
 pub mod transform;
+mod world;
 
+#[doc(hidden)]
+#[path = "private/mod.rs"]
+pub mod __private;
+
+pub use app::{App, AppBuilder, BuildError, Items};
+pub use command::{Commands, ParallelCommands};
+pub use data::{Checksum, Checksummer, Component, Event, Singleton};
+pub use entity::{DeadEntity, Entity};
+pub use event::{EventReader, EventWriter, Removed};
 pub use glam;
+pub use input::{Action, Controls, Input, PlayerInput};
+pub use order::{Ordered, phase};
+pub use query::{Chunks, Fetch, Filter, Query, QueryError, Rows, With, Without};
+pub use schedule::{Ambiguity, Schedule};
+pub use state::{EndsWith, State, States, in_state};
+pub use storage::Bundle;
+pub use system::{IsSystem, Local, RunIf, SystemError};
+pub use tickwork_macros::{Action, Bundle, Checksum, Component, Event, States};
+pub use tickwork_macros::{check_order, group, singleton, system};
 pub use time::{
     Delta, EcsTime, Firings, FixedConfig, FixedStepper, Frame, Stopwatch, TimeError, Timer,
 };
-mod access;
+pub use world::{Checksums, Difference, Hierarchy, HierarchyError, Snapshot, SnapshotError, World};
+
+/// What nearly every game uses. It holds no glam type, since a renderer's prelude may hold those.
+pub mod prelude {
+    pub use tickwork_macros::{check_order, group, singleton, system};
+
+    pub use crate::phase::{
+        Contacts, FixedStep, LateUpdate, Physics, Presentation, ReadInput, Shutdown, Startup,
+        Update,
+    };
+    pub use crate::transform::{CopyPrev, EnsurePrevRender, Interpolate};
+    pub use crate::transform::{
+        Lerp, LocalTransform, NoInterpolation, Prev, PrevTransform, Render, RenderTransform,
+    };
+    pub use crate::{
+        Action, App, BuildError, Bundle, Checksum, Commands, Component, EcsTime, EndsWith, Entity,
+    };
+    pub use crate::{
+        Event, EventReader, EventWriter, FixedConfig, FixedStepper, Frame, Hierarchy, Input, Local,
+    };
+    pub use crate::{
+        ParallelCommands, Query, Removed, State, States, Timer, With, Without, World, in_state,
+        phase,
+    };
+}

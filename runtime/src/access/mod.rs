@@ -107,6 +107,12 @@ impl Mode {
         matches!(self, Self::Read | Self::Write | Self::With)
     }
 
+    /// Whether an entity passes, given whether it has the component.
+    #[inline]
+    pub(crate) const fn admits(self, present: bool) -> bool {
+        if present { !matches!(self, Self::Without) } else { !self.requires() }
+    }
+
     /// Whether both uses cannot hold one value at once.
     pub(crate) const fn clashes(self, other: Self) -> bool {
         self.borrows() && other.borrows() && (self.writes() || other.writes())

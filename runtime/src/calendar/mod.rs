@@ -26,6 +26,7 @@ mod encoding;
 mod error;
 mod format;
 mod hours;
+mod singleton;
 #[cfg(test)]
 mod tests;
 mod units;

@@ -71,7 +71,8 @@ impl Verdict {
         Self(wrong_constraint(item))
     }
 
-    /// Fails if the mistake is at `index`, counting through `before` and then `after`.
+    /// # Panics
+    /// If the mistake is at `index`, counting through `before` and then `after`.
     #[track_caller]
     pub const fn blame(&self, index: usize) {
         if let Some((wrong, mistake)) = &self.0
@@ -80,18 +81,6 @@ impl Verdict {
             panic!("{}", mistake.as_str());
         }
     }
-}
-
-/// Checks one entry of `before`.
-#[track_caller]
-pub const fn check_before(item: NodeRef, index: usize) {
-    Verdict::of(item).blame(index);
-}
-
-/// Checks one entry of `after`.
-#[track_caller]
-pub const fn check_after(item: NodeRef, index: usize) {
-    check_before(item, item.get().before.len() + index);
 }
 
 /// Refuses `every` outside the tick phases.

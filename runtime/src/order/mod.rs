@@ -18,9 +18,7 @@ mod node;
 pub mod phase;
 
 pub(crate) use check::check_placement;
-pub use check::{
-    Verdict, check_after, check_all, check_before, check_every, check_parent, check_repeat,
-};
+pub use check::{Verdict, check_all, check_every, check_parent, check_repeat};
 pub(crate) use constraint::{Constraint, Edge, Source};
 pub(crate) use mistake::cycle_message;
 pub(crate) use node::Position;

@@ -1,5 +1,6 @@
 //! The one order in which an app's systems run, as plain data.
 
+mod executor;
 mod forest;
 mod plan;
 mod sort;
@@ -7,5 +8,6 @@ mod sort;
 mod tests;
 mod view;
 
+pub(crate) use executor::{Executor, Unmet};
 pub(crate) use plan::{Entry, Plan, Step};
 pub use view::{Ambiguity, Schedule};

@@ -1,0 +1,91 @@
+//! `Checksum`, field by field.
+
+use proc_macro2::{Span, TokenStream};
+use quote::{ToTokens, format_ident, quote};
+use syn::{DeriveInput, Error, Field, Fields, Generics, Ident, Result, parse_quote};
+
+use super::scoped;
+use crate::ast::{Data, read_helpers};
+use crate::attr::{self, Args};
+
+pub fn derive(data: &Data) -> TokenStream {
+    let (krate, mut generics) = (data.args.krate(), data.input.generics.clone());
+    generics
+        .type_params_mut()
+        .for_each(|parameter| parameter.bounds.push(parse_quote!(#krate::Checksum)));
+    scoped(&krate, &implement(data, &generics))
+}
+
+/// A field that cannot be fed is no error until someone asks for a checksum.
+pub fn implement(data: &Data, generics: &Generics) -> TokenStream {
+    let (krate, name) = (data.args.krate(), &data.input.ident);
+    let (parameters, arguments, predicates) = generics.split_for_impl();
+    let sum = Ident::new("__sum", Span::mixed_site());
+    let body = body(data, &sum).unwrap_or_else(Error::into_compile_error);
+    quote! {
+        impl #parameters #krate::Checksum for #name #arguments #predicates {
+            #[inline]
+            fn checksum(&self, #sum: &mut #krate::Checksummer) {
+                #body
+            }
+        }
+    }
+}
+
+fn body(data: &Data, sum: &Ident) -> Result<TokenStream> {
+    let name = data.name();
+    let arms = match &data.input.data {
+        syn::Data::Struct(item) if !is_packed(&data.input) => {
+            let (pattern, feeds) = fields(&item.fields, &name, sum)?;
+            quote!(Self #pattern => { #feeds })
+        }
+        syn::Data::Enum(item) => {
+            let arms = item.variants.iter().enumerate().map(|(index, variant)| {
+                let ident = &variant.ident;
+                let (pattern, feeds) = fields(&variant.fields, &format!("{name}::{ident}"), sum)?;
+                Ok(quote!(Self::#ident #pattern => { ::core::hash::Hasher::write_usize(#sum, #index); #feeds }))
+            });
+            arms.collect::<Result<_>>()?
+        }
+        // No field of a union or of a packed struct can be borrowed, which leaves `Hash`.
+        _ => quote!(_ => #sum.field(self, __tickwork::Probe::<__tickwork::Own<Self>>::HASH, #name)),
+    };
+    Ok(quote!(match *self { #arms }))
+}
+
+/// A pattern that binds the fields, and the statements that feed them.
+fn fields(fields: &Fields, owner: &str, sum: &Ident) -> Result<(TokenStream, TokenStream)> {
+    let (mut bindings, mut feeds) = (TokenStream::new(), TokenStream::new());
+    for (index, (field, member)) in fields.iter().zip(fields.members()).enumerate() {
+        let mut args = Args::default();
+        read_helpers(&mut args, &field.attrs, &attr::FIELD)?;
+        if !args.has("skip") {
+            let (value, ty) = (format_ident!("__{index}", span = Span::mixed_site()), &field.ty);
+            let name = format!("{owner}.{}", member.to_token_stream());
+            bindings.extend(quote!(#member: ref #value,));
+            feeds.extend(
+                quote!(#sum.field(#value, __tickwork::feed!(__tickwork::Own<#ty>), #name);),
+            );
+        }
+    }
+    Ok((quote!({ #bindings .. }), feeds))
+}
+
+fn is_packed(input: &DeriveInput) -> bool {
+    let mut reprs = input.attrs.iter().filter(|attribute| attribute.path().is_ident("repr"));
+    reprs.any(|repr| repr.meta.to_token_stream().to_string().contains("packed"))
+}
+
+/// Only a derive can declare helper attributes, so an attribute macro must remove them.
+pub fn strip_helpers(input: &mut DeriveInput) {
+    let strip = |field: &mut Field| {
+        field.attrs.retain(|attribute| !attribute.path().is_ident(attr::FIELD.0));
+    };
+    match &mut input.data {
+        syn::Data::Struct(item) => item.fields.iter_mut().for_each(strip),
+        syn::Data::Enum(item) => {
+            item.variants.iter_mut().flat_map(|variant| &mut variant.fields).for_each(strip);
+        }
+        syn::Data::Union(_) => {}
+    }
+}

@@ -1,0 +1,139 @@
+//! The types that a world keeps: components, singletons, events, states and actions.
+
+use proc_macro2::TokenStream;
+use quote::quote;
+use syn::{Generics, parse_quote};
+
+use super::{blame, checksum, scoped};
+use crate::ast::Data;
+
+pub fn component(data: &Data) -> TokenStream {
+    let about = quote!(.interpolated(__tickwork::Probe::<Self>::INTERPOLATION));
+    let items = kept(
+        data,
+        &quote!(Component),
+        &quote!(component),
+        &quote!(::core::marker::Send + ::core::marker::Sync),
+        &about,
+    );
+    scoped(&data.args.krate(), &items)
+}
+
+pub fn event(data: &Data) -> TokenStream {
+    let items = kept(
+        data,
+        &quote!(Event),
+        &quote!(event),
+        &quote!(::core::clone::Clone + ::core::marker::Send),
+        &quote!(),
+    );
+    scoped(&data.args.krate(), &items)
+}
+
+/// A singleton with a mistake in it keeps its traits, so that the systems that take it compile.
+pub fn singleton(mut data: Data, is_right: bool) -> TokenStream {
+    let has_default = is_right && !data.args.has("manual");
+    let default = has_default.then(|| quote!(.default(__tickwork::Probe::<Self>::DEFAULT)));
+    let about = quote!(.threads(&__tickwork::Probe::<Self>::SEND, &__tickwork::Probe::<Self>::SYNC) #default);
+    let mut items =
+        kept(&data, &quote!(Singleton), &quote!(singleton), &quote!(::core::marker::Sized), &about);
+
+    let name = &data.input.ident;
+    if has_default {
+        let message = format!(
+            "the singleton `{}` has no `Default`; derive or implement it, or write `#[singleton(manual)]` and give the value to the builder",
+            data.name()
+        );
+        let check = blame(
+            name,
+            quote!(__tickwork::require),
+            &quote!(__tickwork::Probe::<#name>::HAS_DEFAULT, #message),
+        );
+        items.extend(quote!(const _: () = { #check };));
+    }
+    items.extend(is_right.then(|| register_singleton(&quote!(#name))));
+    let items = scoped(&data.args.krate(), &items);
+    checksum::strip_helpers(&mut data.input);
+    let input = &data.input;
+    quote!(#input #items)
+}
+
+pub fn states(data: &Data) -> TokenStream {
+    let (krate, name, declaration) = (data.args.krate(), &data.input.ident, declaration(data));
+    let (checksum, register) = (
+        checksum::implement(data, &data.input.generics),
+        register_singleton(&quote!(#krate::State<#name>)),
+    );
+    let items = quote! {
+        impl #krate::States for #name {
+            const DECLARATION: __tickwork::Declaration = #declaration;
+        }
+        #checksum
+        #register
+    };
+    scoped(&krate, &items)
+}
+
+pub fn action(data: &Data) -> TokenStream {
+    let (krate, name, declaration) = (data.args.krate(), &data.input.ident, declaration(data));
+    let syn::Data::Enum(actions) = &data.input.data else { unreachable!("it was validated") };
+    let variants: Vec<_> = actions.variants.iter().map(|variant| &variant.ident).collect();
+    let (count, indexes) = (variants.len(), 0..variants.len());
+    let register = register_singleton(&quote!(#krate::Input<#name>));
+    let items = quote! {
+        impl #krate::Action for #name {
+            const DECLARATION: __tickwork::Declaration = #declaration;
+            const NAMES: &'static [&'static str] = &[#(::core::stringify!(#variants)),*];
+            type Values = [f32; #count];
+            const ZEROS: Self::Values = [0.0; #count];
+
+            #[inline]
+            fn index(self) -> usize {
+                match self {
+                    #(Self::#variants => #indexes,)*
+                }
+            }
+        }
+        #register
+    };
+    scoped(&krate, &items)
+}
+
+fn register_singleton(ty: &TokenStream) -> TokenStream {
+    quote!(__tickwork::submit!(__tickwork::Registration::singleton::<#ty>(::core::module_path!()));)
+}
+
+fn declaration(data: &Data) -> TokenStream {
+    let (name, generic) = (data.name(), data.is_generic().then(|| quote!(.generic())));
+    quote!(__tickwork::Declaration::new(#name, ::core::module_path!(), ::core::line!(), ::core::column!()) #generic)
+}
+
+/// Implements `Data`, `Checksum` and the public trait. A generic type gets them where it has `bounds`.
+fn kept(
+    data: &Data,
+    public_trait: &TokenStream,
+    kind: &TokenStream,
+    bounds: &TokenStream,
+    about: &TokenStream,
+) -> TokenStream {
+    let mut generics: Generics = data.input.generics.clone();
+    if data.is_generic() {
+        generics.make_where_clause().predicates.push(parse_quote!(Self: #bounds + 'static));
+    }
+    let (parameters, arguments, predicates) = generics.split_for_impl();
+    let (krate, name, declaration) = (data.args.krate(), &data.input.ident, declaration(data));
+    let (transient, checksum) =
+        (data.args.has("transient"), checksum::implement(data, &data.input.generics));
+    quote! {
+        impl #parameters #krate::#public_trait for #name #arguments #predicates {}
+
+        impl #parameters __tickwork::Data for #name #arguments #predicates {
+            const ABOUT: __tickwork::About<Self> =
+                __tickwork::About::#kind(#declaration, __tickwork::keeping!(__tickwork::Own<Self>))
+                    .transient(#transient)
+                    #about;
+        }
+
+        #checksum
+    }
+}

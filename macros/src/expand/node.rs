@@ -1,0 +1,170 @@
+//! What systems and groups have in common: a node in the order, its checks, and its registration.
+
+use proc_macro2::TokenStream;
+use quote::{quote, quote_spanned};
+use syn::ext::IdentExt;
+use syn::parse::{ParseStream, Parser};
+use syn::spanned::Spanned;
+use syn::{Generics, Ident, ItemStruct, Path, Token, parse_quote};
+
+use super::{blame, scoped};
+use crate::ast::spelled;
+use crate::attr::{Args, BUILT_IN};
+
+/// What a system adds to the common parts.
+#[derive(Default)]
+pub struct Extras {
+    pub is_system: bool,
+    /// Fields of its `Definition`.
+    pub fields: TokenStream,
+    /// Statements of its check.
+    pub checks: TokenStream,
+}
+
+pub fn group(args: &Args, group: &ItemStruct) -> TokenStream {
+    let node = declare(args, &group.ident, &Extras::default());
+    quote!(#[allow(dead_code)] #group #node)
+}
+
+pub fn declare(args: &Args, marker: &Ident, extras: &Extras) -> TokenStream {
+    let krate = args.krate();
+    let (definition, node, checks) =
+        (definition(args, &extras.fields), node(args, marker, extras), checks(args));
+    let more_checks = &extras.checks;
+    let is_system = extras.is_system.then(|| quote!(impl #krate::IsSystem for #marker {}));
+    let items = quote! {
+        static __TICKWORK_DEFINITION: __tickwork::Definition = #definition;
+        static __TICKWORK_NODE: __tickwork::Node = #node.payload(&__TICKWORK_DEFINITION);
+        const __TICKWORK_ITEM: __tickwork::NodeRef = __tickwork::NodeRef::new(&__TICKWORK_NODE);
+
+        impl #krate::Ordered for #marker {
+            const NODE: __tickwork::NodeRef = __TICKWORK_ITEM;
+        }
+        #is_system
+
+        // The first check that fails is the one error.
+        const _: () = { #checks #more_checks };
+        __tickwork::submit!(__tickwork::Registration::Item(__TICKWORK_ITEM));
+    };
+    scoped(&krate, &items)
+}
+
+/// Lets others go on naming an item whose own declaration is wrong.
+pub fn stub(args: &Args, marker: &Ident, generics: &Generics) -> TokenStream {
+    let (krate, (generics, arguments, bounds)) = (args.krate(), generics.split_for_impl());
+    quote! {
+        impl #generics #krate::Ordered for #marker #arguments #bounds {
+            const NODE: #krate::__private::NodeRef = #krate::__private::NodeRef::unknown();
+        }
+    }
+}
+
+fn definition(args: &Args, fields: &TokenStream) -> TokenStream {
+    let (krate, tags) = (args.krate(), &args.tags);
+    let entering = args
+        .on_enter
+        .iter()
+        .map(|state| quote_spanned!(state.span()=> __tickwork::entering(#state)));
+    let leaving =
+        args.on_exit.iter().map(|state| quote_spanned!(state.span()=> __tickwork::leaving(#state)));
+    let conditions: Vec<_> =
+        entering.chain(leaving).chain(args.run_if.iter().map(|test| quote!(#test))).collect();
+    let conditions = (!conditions.is_empty()).then(
+        || quote!(conditions: || ::std::vec![#(#krate::RunIf::into_condition(#conditions)),*],),
+    );
+    let tags =
+        (!tags.is_empty()).then(|| quote!(tags: &[#(::core::any::TypeId::of::<#tags>()),*],));
+    quote!(__tickwork::Definition { #fields #conditions #tags ..__tickwork::Definition::EMPTY })
+}
+
+fn node_of(path: &Path) -> TokenStream {
+    quote!(__tickwork::Probe::<#path>::NODE)
+}
+
+fn node(args: &Args, marker: &Ident, extras: &Extras) -> TokenStream {
+    let krate = args.krate();
+    let parent = node_of(&match &args.parent {
+        Some(parent) => parent.clone(),
+        None if args.on_enter.is_some() || args.on_exit.is_some() => {
+            parse_quote!(__tickwork::Transition)
+        }
+        None => parse_quote!(#krate::phase::Update),
+    });
+    let (name, kind) =
+        (marker.unraw().to_string(), if extras.is_system { quote!(system) } else { quote!(group) });
+    let mut node = quote! {
+        __tickwork::Node::#kind(
+            __tickwork::Site::new(#name, ::core::module_path!(), ::core::file!(), ::core::line!(), ::core::column!()),
+            #parent,
+        )
+    };
+    for (method, paths) in [(quote!(before), &args.before), (quote!(after), &args.after)] {
+        let nodes = paths.iter().map(node_of);
+        node.extend((!paths.is_empty()).then(|| quote!(.#method(&[#(#nodes),*]))));
+    }
+    for (flag, method) in
+        [("first", quote!(first)), ("last", quote!(last)), (BUILT_IN, quote!(built_in))]
+    {
+        node.extend(args.has(flag).then(|| quote!(.#method())));
+    }
+    node.extend(args.every.iter().map(|ticks| quote!(.every(#ticks))));
+    node.extend(args.repeat.iter().map(|times| quote!(.repeat(#times))));
+    node
+}
+
+fn must_be_ordered(path: &Path, expected: &str) -> TokenStream {
+    let message = format!("`{}` is not {expected}", spelled(path));
+    blame(
+        path,
+        quote!(__tickwork::require),
+        &quote!(__tickwork::Probe::<#path>::IS_ORDERED, #message),
+    )
+}
+
+const SYSTEM_OR_GROUP: &str = "a system or a group; name a function marked `#[system]`, a struct marked `#[group]`, or a phase";
+
+fn checks(args: &Args) -> TokenStream {
+    let (mut checks, item) = (TokenStream::new(), quote!(__TICKWORK_ITEM));
+    if let Some(parent) = &args.parent {
+        checks.extend(must_be_ordered(
+            parent,
+            "a group; name a phase such as `FixedStep`, or a struct marked `#[group]`",
+        ));
+        checks.extend(blame(parent, quote!(__tickwork::check_parent), &item));
+    }
+    checks.extend(
+        args.every.iter().map(|ticks| blame(ticks, quote!(__tickwork::check_every), &item)),
+    );
+    checks.extend(
+        args.repeat.iter().map(|times| blame(times, quote!(__tickwork::check_repeat), &item)),
+    );
+    for (index, path) in args.before.iter().chain(&args.after).enumerate() {
+        checks
+            .extend((index == 0).then(|| quote!(let __verdict = __tickwork::Verdict::of(#item);)));
+        checks.extend(must_be_ordered(path, SYSTEM_OR_GROUP));
+        checks.extend(blame(path, quote!(__tickwork::Verdict::blame), &quote!(&__verdict, #index)));
+    }
+    checks
+}
+
+/// `check_order![a, b]`, or `check_order![crate = path, a, b]`.
+pub fn check_order(tokens: TokenStream) -> TokenStream {
+    let parser = |input: ParseStream<'_>| {
+        let mut krate: Path = parse_quote!(::tickwork);
+        if input.peek(Token![crate]) && input.peek2(Token![=]) {
+            input.parse::<Token![crate]>().and_then(|_| input.parse::<Token![=]>())?;
+            krate = input.parse()?;
+            input.parse::<Option<Token![,]>>()?;
+        }
+        Ok((krate, input.parse_terminated(<Path as syn::parse::Parse>::parse, Token![,])?))
+    };
+    match parser.parse2(tokens) {
+        Ok((krate, paths)) => {
+            let named = paths.iter().map(|path| must_be_ordered(path, SYSTEM_OR_GROUP));
+            let nodes = paths.iter().map(node_of);
+            let check = blame(&paths, quote!(__tickwork::check_all), &quote!(&[#(#nodes),*]));
+            scoped(&krate, &quote!(#(#named)* #check))
+        }
+        Err(error) => error.into_compile_error(),
+    }
+}

@@ -1,0 +1,159 @@
+//! Refuses the mistakes that can be seen from tokens alone.
+
+use proc_macro2::{Span, TokenStream, TokenTree};
+use quote::ToTokens;
+use syn::{Error, Fields, FnArg, GenericParam, ItemStruct, Result, ReturnType, Safety};
+
+use crate::ast::{Data, Derive, System};
+use crate::attr::Args;
+
+const MOST_PARAMETERS: usize = 16;
+const MOST_ACTIONS: usize = 64;
+
+fn refuse(tokens: impl ToTokens, message: &str) -> Result<()> {
+    Err(Error::new_spanned(tokens, message))
+}
+
+pub fn system(system: &System) -> Result<()> {
+    const GENERIC: &str = "a system cannot be generic, because the app would not know which instance to run; \
+        remove `#[system]` from this function, and call it from a system with concrete types";
+    let signature = &system.function.sig;
+    if let Some(FnArg::Receiver(receiver)) = signature.inputs.first() {
+        return refuse(
+            receiver,
+            "a method cannot be a system; write a free function that takes the type as a parameter and calls it",
+        );
+    }
+    if let Some(keyword) = &signature.asyncness {
+        return refuse(
+            keyword,
+            "a system cannot be `async`, because it must finish within its phase; remove `async`, and poll long work from a singleton",
+        );
+    }
+    if let Safety::Unsafe(keyword) = &signature.safety {
+        return refuse(
+            keyword,
+            "a system cannot be `unsafe`, because the app that calls it can promise nothing; put an `unsafe` block inside it",
+        );
+    }
+    match signature.generics.params.first() {
+        Some(lifetime @ GenericParam::Lifetime(_)) => {
+            return refuse(lifetime, "a system cannot name lifetimes; leave them out");
+        }
+        Some(_) => return refuse(&signature.generics, GENERIC),
+        None => {}
+    }
+    if let Some(span) =
+        system.parameter_types().find_map(|ty| find_word(ty.to_token_stream(), "impl"))
+    {
+        return Err(Error::new(span, GENERIC));
+    }
+    if let ReturnType::Type(_, returned) = &signature.output
+        && find_word(returned.to_token_stream(), "impl").is_some()
+    {
+        return refuse(returned, RETURN_TYPE);
+    }
+    if let Some(extra) = signature.inputs.iter().nth(MOST_PARAMETERS) {
+        return refuse(
+            extra,
+            "a system takes at most 16 parameters; split it in two, or gather some of them in a `Query` or one singleton",
+        );
+    }
+    exclusive(&system.args, "on_enter", "on_exit", "write two systems that call one function")?;
+    for moment in ["on_enter", "on_exit"] {
+        exclusive(
+            &system.args,
+            "group",
+            moment,
+            "the system runs when the state changes, so remove `group`",
+        )?;
+    }
+    position(&system.args)
+}
+
+pub const RETURN_TYPE: &str = "a system returns `()`, or a `Result<(), E>` whose error is `Debug`; \
+    to pass a value on, write it to a singleton or send an event";
+
+pub fn group(args: &Args, item: &ItemStruct) -> Result<()> {
+    if !item.generics.params.is_empty() {
+        return refuse(&item.generics, "a group cannot be generic; declare one group for each use");
+    }
+    if !item.fields.is_empty() {
+        return refuse(
+            &item.fields,
+            "a group is only a name, and holds no data; write `struct Name;`, and keep the data in a `#[singleton]`",
+        );
+    }
+    position(args)
+}
+
+fn position(args: &Args) -> Result<()> {
+    exclusive(args, "first", "last", "remove one")
+}
+
+fn exclusive(args: &Args, one: &str, other: &str, fix: &str) -> Result<()> {
+    match args.span_of(other) {
+        Some(span) if args.has(one) => {
+            Err(Error::new(span, format!("`{one}` and `{other}` cannot both be given; {fix}")))
+        }
+        _ => Ok(()),
+    }
+}
+
+pub fn singleton(data: &Data) -> Result<()> {
+    if data.is_generic() {
+        let message = "a singleton cannot be generic, because the app would not know which instances to make; \
+            wrap each instance in a singleton of its own";
+        return refuse(&data.input.generics, message);
+    }
+    Ok(())
+}
+
+pub fn derive(data: &Data, derive: Derive) -> Result<()> {
+    let (name, generics) = (&data.input.ident, &data.input.generics);
+    if let Some(lifetime) =
+        generics.lifetimes().next().filter(|_| !matches!(derive, Derive::Checksum | Derive::Lerp))
+    {
+        return refuse(
+            lifetime,
+            "the world keeps this type, so it cannot borrow; make it own its data",
+        );
+    }
+    match (derive, &data.input.data) {
+        (Derive::States | Derive::Action, _) if data.is_generic() => refuse(
+            generics,
+            &format!(
+                "`{derive:?}` cannot be derived for a generic type; declare one type for each use"
+            ),
+        ),
+        (Derive::Action, syn::Data::Enum(actions)) => {
+            if let Some(variant) =
+                actions.variants.iter().find(|variant| !matches!(variant.fields, Fields::Unit))
+            {
+                return refuse(
+                    &variant.fields,
+                    "an action has no fields; give each case a variant of its own",
+                );
+            }
+            let extra = actions.variants.iter().nth(MOST_ACTIONS);
+            extra.map_or(Ok(()), |extra| {
+                refuse(extra, "one enum holds at most 64 actions; move some to a second enum")
+            })
+        }
+        (Derive::Action, _) => {
+            refuse(name, "`Action` can be derived only for an enum, with a variant for each action")
+        }
+        (Derive::Bundle | Derive::Lerp, syn::Data::Enum(_) | syn::Data::Union(_)) => {
+            refuse(name, &format!("`{derive:?}` can be derived only for a struct"))
+        }
+        _ => Ok(()),
+    }
+}
+
+fn find_word(tokens: TokenStream, word: &str) -> Option<Span> {
+    tokens.into_iter().find_map(|token| match token {
+        TokenTree::Ident(ident) if ident == word => Some(ident.span()),
+        TokenTree::Group(group) => find_word(group.stream(), word),
+        _ => None,
+    })
+}

@@ -1,0 +1,188 @@
+//! Chooses what an app runs, and builds it.
+
+use std::any::TypeId;
+use std::collections::HashMap;
+use std::fmt;
+
+use super::selection::{Items, Selection};
+use super::sync_test::SyncTest;
+use super::{App, BuildError, OnError};
+use crate::access::{Claim, Mode};
+use crate::calendar::WorldTime;
+use crate::data::{Data, Singleton};
+use crate::order::{NodeRef, Ordered};
+use crate::registry;
+use crate::schedule::{Entry, Executor, Plan};
+use crate::system::{Condition, Definition, RowFilter, RunIf, SystemError};
+use crate::time::{EcsTime, FixedConfig};
+use crate::transform::{CopyPrev, Interpolate};
+use crate::world::World;
+
+type Setting = Box<dyn FnOnce(&mut World)>;
+
+/// Builds an [`App`] from some or all of a program's systems.
+///
+/// The order is worked out before anything is left out, so two apps run their common systems alike.
+///
+/// ```standalone_crate
+/// # use tickwork::prelude::*;
+/// struct Server;
+/// struct Client;
+///
+/// #[system(group = FixedStep, tag = Server)]
+/// fn referee() {}
+///
+/// #[system(tag = Client)]
+/// fn sparkle() {}
+///
+/// let server = App::builder().tag::<Server>().headless().singleton(FixedConfig::from_hz(30.0)).build()?;
+/// assert_eq!(server.schedule().systems_in::<Update>().len(), 0);
+/// # Ok::<(), BuildError>(())
+/// ```
+#[must_use = "call `build` to get the app"]
+#[derive(Default)]
+pub struct AppBuilder {
+    selection: Selection,
+    singletons: Vec<Setting>,
+    edges: Vec<(NodeRef, NodeRef)>,
+    conditions: HashMap<NodeRef, Vec<Condition>>,
+    transient: Vec<TypeId>,
+    on_error: Option<OnError>,
+    sync_test: bool,
+}
+
+impl AppBuilder {
+    /// Gives a singleton this value in place of its default.
+    pub fn singleton(mut self, value: impl Singleton) -> Self {
+        self.singletons.push(Box::new(|world| drop(world.set_singleton(value))));
+        self
+    }
+
+    /// Runs only the systems of a module and of those inside it: usually `module_path!()`.
+    ///
+    /// Each call, like each of [`systems`](Self::systems), adds to the choice. The built-ins stay.
+    pub fn only(mut self, module: &str) -> Self {
+        self.selection.modules.push(module.to_owned());
+        self
+    }
+
+    /// Runs only the listed systems, and all that the listed groups hold: `.systems::<(fall, Combat)>()`.
+    ///
+    /// A list of systems needs no help from the linker.
+    pub fn systems<L: Items>(mut self) -> Self {
+        L::add_to(self.selection.listed.get_or_insert_default());
+        self
+    }
+
+    /// Registers systems that the linker may have dropped, and narrows nothing.
+    pub fn link<L: Items>(mut self) -> Self {
+        L::add_to(&mut self.selection.linked);
+        self
+    }
+
+    /// Of the systems and groups that have tags, runs only those with `T` or another chosen tag.
+    pub fn tag<T: 'static>(mut self) -> Self {
+        self.selection.tags.push(TypeId::of::<T>());
+        self
+    }
+
+    /// Leaves out systems, or groups with all that they hold.
+    pub fn exclude<L: Items>(mut self) -> Self {
+        L::add_to(&mut self.selection.excluded);
+        self
+    }
+
+    /// Skips interpolation, for a server or a test. The simulation is the same as a client's.
+    pub fn headless(self) -> Self {
+        self.exclude::<(CopyPrev, Interpolate)>()
+    }
+
+    /// Runs `Earlier` before `Later`, for items that the game does not own.
+    pub fn order<Earlier: Ordered, Later: Ordered>(mut self) -> Self {
+        self.edges.push((Earlier::NODE, Later::NODE));
+        self.link::<(Earlier, Later)>()
+    }
+
+    /// Gives one more condition to an item that the game does not own: `.run_if::<Weather, _>(f)`.
+    pub fn run_if<Item: Ordered, S>(mut self, condition: impl RunIf<S>) -> Self {
+        self.conditions.entry(Item::NODE).or_default().push(condition.into_condition());
+        self.link::<Item>()
+    }
+
+    /// Treats a library's component, singleton or event as if it were declared `transient`.
+    pub fn transient<T: Data>(mut self) -> Self {
+        self.transient.push(TypeId::of::<T>());
+        self
+    }
+
+    /// Says what to do with an error from a system. The default is to panic.
+    pub fn on_error(mut self, handler: impl FnMut(SystemError) + Send + 'static) -> Self {
+        self.on_error = Some(Box::new(handler));
+        self
+    }
+
+    /// Looks for nondeterminism, and reports it to [`on_error`](Self::on_error) by type and entity.
+    ///
+    /// Each tick is run, rolled back and run again, and both results must agree. No frame phase may
+    /// change the simulation. It is slow, and meant for tests and playtests.
+    pub fn sync_test(mut self) -> Self {
+        self.sync_test = true;
+        self
+    }
+
+    /// Builds the app, then runs its `on_create` hooks and its Startup phase.
+    ///
+    /// # Errors
+    /// For a cycle or an alias that the compiler could not see, a `manual` singleton that a system
+    /// needs and Startup has not set, or systems that the linker has lost.
+    pub fn build(mut self) -> Result<App, BuildError> {
+        let universe = self.selection.universe().map_err(BuildError)?;
+        let mut world = self.world(&universe).map_err(BuildError)?;
+        let entries = universe.into_iter().map(|node| self.entry(node)).collect();
+        let plan = Plan::new(entries, &self.edges).map_err(BuildError)?;
+        let executor = Executor::new(&plan, self.conditions, &mut world).map_err(BuildError)?;
+        let on_error = self.on_error.unwrap_or_else(|| Box::new(SystemError::panic));
+        App::start(world, plan, executor, on_error, self.sync_test.then(SyncTest::default))
+    }
+
+    /// A world with its singletons. Those outside the selection are made only if they are reached.
+    fn world(&mut self, universe: &[NodeRef]) -> Result<World, String> {
+        let declared = registry::singletons();
+        let modules = universe.iter().map(|node| node.module());
+        let modules: Vec<_> =
+            modules.chain(declared.iter().map(|singleton| singleton.module)).collect();
+        self.selection.check_modules(&modules)?;
+
+        let mut world = World::with_transient(self.transient.clone());
+        self.singletons.drain(..).for_each(|set| set(&mut world));
+        let config = *world.singleton_mut::<FixedConfig>();
+        world.singleton_mut::<EcsTime>().configure(config);
+        world.singleton_mut::<WorldTime>();
+        for singleton in declared {
+            let slot = (singleton.register)(&mut world);
+            if self.selection.covers(singleton.module) {
+                world.slots[slot].fill();
+            }
+        }
+        Ok(world)
+    }
+
+    fn entry(&mut self, node: NodeRef) -> Entry {
+        let Definition { signature, conditions, .. } = Definition::of(node);
+        let selected = self.selection.selects(node);
+        let all_conditions = self.conditions.entry(node).or_default();
+        all_conditions.splice(..0, conditions());
+
+        let mut footprint = signature.footprint();
+        let tested = all_conditions.iter().flat_map(|condition| condition.access.claims().copied());
+        let compared = signature.filters.iter().filter_map(RowFilter::compared);
+        footprint.add_view(tested.chain(compared.map(|facts| Claim { facts, mode: Mode::Read })));
+        Entry { node, selected, commands: signature.issues_commands(), footprint }
+    }
+}
+
+impl fmt::Debug for AppBuilder {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("AppBuilder").field("selection", &self.selection).finish_non_exhaustive()
+    }
+}

@@ -1,0 +1,135 @@
+//! A frame, its two halves, and a tick.
+
+use super::{App, Life};
+use crate::entity::Realm;
+use crate::order::Phase;
+use crate::time::{Delta, FixedConfig, Frame};
+use crate::transform::EnsurePrevRender;
+use crate::world::Beat;
+
+/// How many ticks and frames pass between two sweeps for empty tables.
+const SWEEP_PERIOD: u64 = 256;
+
+impl App {
+    /// Runs one frame that lasted `delta`: a `Duration`, or seconds as an `f32` or `f64`.
+    ///
+    /// That is ReadInput, the ticks that are due, and then Update, Presentation and LateUpdate.
+    pub fn tick_fixed(&mut self, delta: impl Into<Delta>) -> Frame {
+        let due = self.begin_frame(delta);
+        self.guarded(|app| {
+            for left in (0..due).rev() {
+                app.run_tick();
+                if app.time().is_paused() {
+                    app.time().drop_due_ticks(left);
+                    break;
+                }
+            }
+        });
+        self.end_frame()
+    }
+
+    /// The first half of a frame: runs ReadInput, and returns the number of ticks that are due.
+    ///
+    /// It is for netcode that runs the ticks itself, with [`step`](Self::step) and
+    /// [`restore`](Self::restore), and then calls [`end_frame`](Self::end_frame). A frame that is
+    /// still open is ended first.
+    pub fn begin_frame(&mut self, delta: impl Into<Delta>) -> u32 {
+        self.open_frame(delta.into())
+    }
+
+    fn open_frame(&mut self, delta: Delta) -> u32 {
+        match self.life {
+            Life::Over => return 0,
+            Life::InFrame => _ = self.end_frame(),
+            Life::Starting | Life::Running => {}
+        }
+        self.life = Life::InFrame;
+        self.guarded(|app| {
+            app.sweep_now_and_then();
+            let config = app.config();
+            app.time().open_frame(delta, config);
+            app.world.beat(Beat::FrameBegan);
+            app.run_frame_phase(Phase::ReadInput);
+            app.world.beat(Beat::InputRead);
+            let config = app.config();
+            app.time().settle_frame(config)
+        })
+    }
+
+    /// The second half of a frame: runs Update, Presentation and LateUpdate.
+    ///
+    /// With no frame open, it ends one that took no time.
+    pub fn end_frame(&mut self) -> Frame {
+        if self.life == Life::Running {
+            self.open_frame(Delta::default());
+        }
+        if self.life == Life::Over {
+            return Frame::default();
+        }
+        self.life = Life::Running;
+        self.guarded(|app| {
+            let config = app.config();
+            let frame = app.time().close_frame(config);
+            for phase in [Phase::Update, Phase::Presentation, Phase::LateUpdate] {
+                app.run_frame_phase(phase);
+            }
+            app.world.beat(Beat::FrameEnded);
+            frame
+        })
+    }
+
+    /// Runs exactly `ticks` ticks and no other phase, whatever the pause, the scale and the cap.
+    pub fn step(&mut self, ticks: u32) {
+        if self.life != Life::Over {
+            self.guarded(|app| (0..ticks).for_each(|_| app.run_tick()));
+        }
+    }
+
+    /// Forgets the time that is waiting to become a tick, as after a loading screen.
+    pub fn clear_accumulator(&mut self) {
+        self.time().clear_accumulator();
+    }
+
+    fn config(&self) -> FixedConfig {
+        *self.world.singleton()
+    }
+
+    fn run_tick(&mut self) {
+        self.sweep_now_and_then();
+        match self.sync_test {
+            Some(_) => self.tick_twice(),
+            None => self.tick_once(),
+        }
+    }
+
+    pub(super) fn tick_once(&mut self) {
+        let config = self.config();
+        self.time().begin_tick(config);
+        self.world.subscribers.replaying = self.time().is_replay();
+        self.world.storage.horizon = Realm::Simulation;
+        self.world.beat(Beat::TickBegan);
+        EnsurePrevRender(&mut self.world);
+        for phase in [Phase::FixedStep, Phase::Physics, Phase::Contacts] {
+            self.run_phase(phase);
+        }
+        self.change_states();
+        self.world.storage.horizon = Realm::Display;
+        self.end_tick();
+    }
+
+    fn run_frame_phase(&mut self, phase: Phase) {
+        let before = self.sync_test.is_some().then(|| self.evidence(phase)).flatten();
+        self.run_phase(phase);
+        self.change_states();
+        if let Some(before) = before {
+            self.check_untouched(phase, &before);
+        }
+    }
+
+    fn sweep_now_and_then(&mut self) {
+        self.ticks_and_frames += 1;
+        if self.ticks_and_frames.is_multiple_of(SWEEP_PERIOD) {
+            self.world.storage.sweep();
+        }
+    }
+}

@@ -1,0 +1,62 @@
+//! Runs one phase, and the changes of state that follow it.
+
+use super::App;
+use crate::entity::Realm;
+use crate::order::Phase;
+use crate::schedule::Unmet;
+use crate::state::Machine;
+use crate::system::{Context, SystemError};
+
+/// How often states may change in a row before that counts as a loop.
+const MOST_ROUNDS: u32 = 64;
+
+impl App {
+    pub(super) fn try_phase(&mut self, phase: Phase) -> Option<Unmet> {
+        let tick = self.time().tick();
+        let mut cx = Context {
+            world: &mut self.world,
+            queue: &mut self.queue,
+            on_error: &mut *self.on_error,
+        };
+        self.executor.run(phase, tick, &mut cx)
+    }
+
+    pub(super) fn run_phase(&mut self, phase: Phase) {
+        if let Some((node, missing)) = self.try_phase(phase) {
+            self.report(node.name(), missing.to_string());
+        }
+    }
+
+    pub(super) fn report(&mut self, culprit: &'static str, message: String) {
+        (self.on_error)(SystemError::new(&self.world, culprit, message));
+    }
+
+    /// Makes every requested change of state, and those that these request in turn.
+    pub(super) fn change_states(&mut self) {
+        let horizon = std::mem::replace(&mut self.world.storage.horizon, Realm::Simulation);
+        let settled = (0..MOST_ROUNDS).any(|_| !self.change_each_state());
+        self.world.storage.horizon = horizon;
+        if !settled {
+            let message = format!(
+                "states have changed {MOST_ROUNDS} times in a row; make the `on_enter` and \
+                 `on_exit` systems stop asking for each other's states"
+            );
+            self.report("on_enter", message);
+        }
+    }
+
+    /// Changes each kind of state at most once, in the order of their names.
+    fn change_each_state(&mut self) -> bool {
+        let (mut index, mut changed) = (0, false);
+        while let Some((slot, behaviour)) = self.world.slots.behaviour(index) {
+            if let Some(Machine(advance)) = behaviour.downcast_ref() {
+                while self.world.slots[slot].is_filled() && advance(&mut self.world, slot) {
+                    self.run_phase(Phase::Transition);
+                    changed = true;
+                }
+            }
+            index += 1;
+        }
+        changed
+    }
+}

@@ -1,0 +1,124 @@
+//! Which of a program's systems one app runs.
+
+use std::any::TypeId;
+use std::collections::HashSet;
+
+use crate::order::{NodeRef, Ordered};
+use crate::registry;
+use crate::system::Definition;
+use crate::transform::{CopyPrev, EnsurePrevRender, Interpolate};
+
+const BUILT_INS: [NodeRef; 3] = [CopyPrev::NODE, EnsurePrevRender::NODE, Interpolate::NODE];
+
+/// A system or a group, by name, or a tuple of them. Tuples nest, so a list can be any length.
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` is not a system, a group, or a tuple of them",
+    note = "name a function marked `#[system]` or a struct marked `#[group]`"
+)]
+pub trait Items {
+    #[doc(hidden)]
+    fn add_to(nodes: &mut Vec<NodeRef>);
+}
+
+#[diagnostic::do_not_recommend]
+impl<T: Ordered> Items for T {
+    fn add_to(nodes: &mut Vec<NodeRef>) {
+        nodes.push(T::NODE);
+    }
+}
+
+macro_rules! tuple {
+    ($($item:ident $index:tt)*) => {
+        #[allow(unused_variables, reason = "the empty tuple")]
+        impl<$($item: Items),*> Items for ($($item,)*) {
+            fn add_to(nodes: &mut Vec<NodeRef>) {
+                $($item::add_to(nodes);)*
+            }
+        }
+    };
+}
+
+for_tuples!(tuple);
+
+#[derive(Debug, Default)]
+pub(super) struct Selection {
+    pub(super) modules: Vec<String>,
+    /// `None` until a list is given, which may be empty.
+    pub(super) listed: Option<Vec<NodeRef>>,
+    pub(super) tags: Vec<TypeId>,
+    pub(super) excluded: Vec<NodeRef>,
+    /// Named in some way that does not choose them, so that the linker cannot lose them.
+    pub(super) linked: Vec<NodeRef>,
+}
+
+impl Selection {
+    /// Every system and group that can be found: those registered, and all that they name.
+    pub(super) fn universe(&self) -> Result<Vec<NodeRef>, String> {
+        let mut found: Vec<_> = registry::items().collect();
+        if self.listed.is_none() && !BUILT_INS.iter().all(|built_in| found.contains(built_in)) {
+            return Err("tickwork's own systems were not registered, so the game's are probably lost too\n  \
+                on wasm, build with `lto = true`; link a static library as a whole archive\n  \
+                or list the systems with `App::builder().systems::<(first, second)>()`"
+                .to_owned());
+        }
+        found.extend(BUILT_INS.iter().chain(self.listed.iter().flatten()).chain(&self.linked));
+        let (mut universe, mut known) = (Vec::new(), HashSet::new());
+        while let Some(node) = found.pop() {
+            if node.parent().is_some() && known.insert(node) {
+                universe.push(node);
+                found.extend(node.named());
+            }
+        }
+        Ok(universe)
+    }
+
+    /// Refuses a module in which nothing is declared: it is misspelt, or the linker dropped it.
+    pub(super) fn check_modules(&self, declared: &[&str]) -> Result<(), String> {
+        match self
+            .modules
+            .iter()
+            .find(|module| !declared.iter().any(|path| is_within(path, module)))
+        {
+            None => Ok(()),
+            Some(module) => Err(format!(
+                "no system, group or singleton is registered in the module `{module}`\n  \
+                 if the path is wrong, pass `module_path!()` from inside that module\n  \
+                 if it is in a dependency, add `use {} as _;` so that the linker keeps it\n  \
+                 for an app without systems, use `.systems::<()>()`",
+                module.split("::").next().unwrap_or(module)
+            )),
+        }
+    }
+
+    /// Whether what is declared in `module` is wanted for that alone.
+    pub(super) fn covers(&self, module: &str) -> bool {
+        let everything = self.modules.is_empty() && self.listed.is_none();
+        everything || self.modules.iter().any(|outer| is_within(module, outer))
+    }
+
+    pub(super) fn selects(&self, node: NodeRef) -> bool {
+        let lineage = lineage(node);
+        let is_listed = |node| self.listed.as_ref().is_some_and(|listed| listed.contains(node));
+        let suits_tags = |node: &NodeRef| {
+            let tags = Definition::of(*node).tags;
+            self.tags.is_empty()
+                || tags.is_empty()
+                || tags.iter().any(|tag| self.tags.contains(tag))
+        };
+        (node.is_built_in() || self.covers(node.module()) || lineage.iter().any(is_listed))
+            && lineage.iter().all(|node| suits_tags(node) && !self.excluded.contains(node))
+    }
+}
+
+/// An item and the groups around it. It ends even if they are nested in a loop.
+fn lineage(node: NodeRef) -> Vec<NodeRef> {
+    let mut lineage = vec![node];
+    while let Some(parent) = lineage[lineage.len() - 1].parent().filter(|p| !lineage.contains(p)) {
+        lineage.push(parent);
+    }
+    lineage
+}
+
+fn is_within(module: &str, outer: &str) -> bool {
+    module.strip_prefix(outer).is_some_and(|rest| rest.is_empty() || rest.starts_with("::"))
+}

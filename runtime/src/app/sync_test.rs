@@ -1,0 +1,89 @@
+//! Finds a game's own nondeterminism, on one machine.
+
+use std::fmt::Write;
+
+use super::App;
+use crate::order::Phase;
+use crate::transform::EnsurePrevRender;
+use crate::world::{Checksums, Difference, Snapshot, SnapshotError};
+
+#[derive(Debug, Default)]
+pub(super) struct SyncTest {
+    before_tick: Snapshot,
+}
+
+/// The simulation as a frame phase found it.
+pub(super) struct Evidence {
+    checksums: Checksums,
+    restructurings: u64,
+}
+
+impl App {
+    pub(super) fn tick_twice(&mut self) {
+        let mut before =
+            self.sync_test.as_mut().map(std::mem::take).unwrap_or_default().before_tick;
+        let captured = self.world.capture(&mut before);
+        self.tick_once();
+        let message = match captured.and_then(|()| self.replay(&before)) {
+            Ok(differences) if differences.is_empty() => None,
+            Ok(differences) => Some(format!(
+                "the sync test replayed this tick and got another {}; the tick depends on something \
+                 that a snapshot does not hold, such as a static, a clock or a `transient` value",
+                list(&differences)
+            )),
+            Err(error) => Some(error.to_string()),
+        };
+        self.sync_test = Some(SyncTest { before_tick: before });
+        if let Some(message) = message {
+            self.report(Phase::FixedStep.name(), message);
+        }
+    }
+
+    fn replay(&mut self, before: &Snapshot) -> Result<Vec<Difference>, SnapshotError> {
+        // The clock must count the tick once.
+        let (first, clock) = (self.world.checksums()?, self.time().clone());
+        self.world.restore(before)?;
+        self.tick_once();
+        *self.time() = clock;
+        Ok(first.compare(&self.world.checksums()?))
+    }
+
+    pub(super) fn evidence(&mut self, phase: Phase) -> Option<Evidence> {
+        // It moves rows, but as the next tick would have.
+        if phase == Phase::Presentation {
+            EnsurePrevRender(&mut self.world);
+        }
+        let checksums =
+            self.world.checksums().map_err(|error| self.report(phase.name(), error.to_string()));
+        Some(Evidence {
+            checksums: checksums.ok()?,
+            restructurings: self.world.storage.restructurings(),
+        })
+    }
+
+    pub(super) fn check_untouched(&mut self, phase: Phase, before: &Evidence) {
+        let Some(after) = self.evidence(phase) else { return };
+        let changed = match before.checksums.compare(&after.checksums) {
+            differences if !differences.is_empty() => list(&differences),
+            _ if before.restructurings != after.restructurings => {
+                "the order of the rows".to_owned()
+            }
+            _ => return,
+        };
+        let message = format!(
+            "the sync test saw this frame phase change {changed}, so the simulation depends on the \
+             frame rate; make the change in a tick, or use a display entity or a `transient` type"
+        );
+        self.report(phase.name(), message);
+    }
+}
+
+fn list(differences: &[Difference]) -> String {
+    const SHOWN: usize = 4;
+    let names: Vec<_> = differences.iter().take(SHOWN).map(ToString::to_string).collect();
+    let mut text = names.join(", ");
+    if differences.len() > SHOWN {
+        _ = write!(text, " and {} more", differences.len() - SHOWN);
+    }
+    text
+}

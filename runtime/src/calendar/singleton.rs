@@ -1,0 +1,36 @@
+//! Makes [`WorldTime`] a singleton that follows the ticks by itself.
+
+use super::{Calendar, GameDate, GameDateTime, GameTimeDuration, HoursTime, TimeUnits, WorldTime};
+use crate::data::{About, Data, Declaration, Keeping, Singleton, checksum_by_hash};
+use crate::time::EcsTime;
+use crate::world::{Beat, Driver, SlotId, World};
+
+checksum_by_hash!(
+    Calendar,
+    GameDate,
+    GameDateTime,
+    GameTimeDuration,
+    HoursTime,
+    TimeUnits,
+    WorldTime
+);
+
+impl Singleton for WorldTime {}
+
+impl Data for WorldTime {
+    const ABOUT: About<Self> =
+        About::singleton(Declaration::built_in("WorldTime"), Keeping::WHOLE.rewind(Self::rewind))
+            .shared()
+            .default(Some(Self::default))
+            .behaviour(&Driver(advance));
+}
+
+fn advance(world: &mut World, slot: SlotId, beat: Beat) {
+    let advance = match beat {
+        Beat::FrameBegan => WorldTime::advance_frame,
+        Beat::TickBegan => WorldTime::advance_tick,
+        _ => return,
+    };
+    let time = world.singleton::<EcsTime>().clone();
+    advance(world.filled(slot), &time);
+}

@@ -1,0 +1,171 @@
+//! Changes to the world that a system asks for, and that are made once it has run.
+
+mod queue;
+
+use std::fmt;
+use std::marker::PhantomData;
+
+pub(crate) use queue::{Queue, Refusal};
+
+use self::queue::Birth;
+use crate::data::Component;
+use crate::entity::{DeadEntity, Entity, Ids, PerRealm, Realm};
+use crate::storage::Bundle;
+use crate::world::{HierarchyError, World};
+
+/// Spawns, despawns and changes entities from within a system.
+///
+/// Commands are applied in the order issued: at the end of every group, and before any system that
+/// an edge places after the issuer. One whose entity is dead by then does nothing, and is counted
+/// in [`World::skipped_commands`].
+///
+/// ```
+/// # use tickwork::prelude::*;
+/// # #[derive(Component)] struct Health(u32);
+/// #[system(group = FixedStep)]
+/// fn bury(entity: Entity, health: &Health, commands: &mut Commands) {
+///     if health.0 == 0 {
+///         commands.despawn(entity);
+///     }
+/// }
+/// ```
+pub struct Commands<'w> {
+    queue: &'w mut Queue,
+    ids: &'w mut PerRealm<Ids>,
+    issuer: &'static str,
+    /// Invariant, so that no safe swap can trade these commands for those of another run.
+    borrow: PhantomData<fn(&'w ()) -> &'w ()>,
+}
+
+impl<'w> Commands<'w> {
+    pub(crate) fn new(
+        queue: &'w mut Queue,
+        ids: &'w mut PerRealm<Ids>,
+        issuer: &'static str,
+    ) -> Self {
+        Self { queue, ids, issuer, borrow: PhantomData }
+    }
+
+    /// Spawns an entity. Its id can be used at once, in components and in later commands.
+    #[inline]
+    pub fn spawn(&mut self, bundle: impl Bundle) -> Entity {
+        self.spawn_in(Realm::Simulation, bundle)
+    }
+
+    /// Spawns a display entity; see [`World::spawn_display`].
+    ///
+    /// A tick must not store the id, which depends on the frame rate. To show an effect
+    /// only once when ticks are replayed, send an event and spawn from a frame phase.
+    pub fn spawn_display(&mut self, bundle: impl Bundle) -> Entity {
+        self.spawn_in(Realm::Display, bundle)
+    }
+
+    #[inline]
+    fn spawn_in(&mut self, realm: Realm, bundle: impl Bundle) -> Entity {
+        let entity = self.ids[realm].take();
+        push_spawn(self.queue, Birth::Named(entity), bundle);
+        entity
+    }
+}
+
+/// The commands of a `parallel` system. They take effect in the order of its rows.
+///
+/// Ids are given out in that order too, once every row has run, so `spawn` returns none.
+pub struct ParallelCommands {
+    pub(crate) queue: Queue,
+    issuer: &'static str,
+}
+
+impl ParallelCommands {
+    pub(crate) fn new(issuer: &'static str) -> Self {
+        Self { queue: Queue::default(), issuer }
+    }
+
+    /// Spawns an entity.
+    pub fn spawn(&mut self, bundle: impl Bundle) {
+        push_spawn(&mut self.queue, Birth::Unnamed(Realm::Simulation), bundle);
+    }
+
+    /// Spawns a display entity; see [`World::spawn_display`].
+    pub fn spawn_display(&mut self, bundle: impl Bundle) {
+        push_spawn(&mut self.queue, Birth::Unnamed(Realm::Display), bundle);
+    }
+}
+
+#[inline]
+fn push_spawn(queue: &mut Queue, birth: Birth, bundle: impl Bundle) {
+    queue.push(birth, move |world: &mut World, entity: Option<Entity>| {
+        world.storage.spawn(entity.expect("a spawn has an id by now"), bundle.into_parts());
+        Ok(())
+    });
+}
+
+impl From<DeadEntity> for Refusal {
+    fn from(_: DeadEntity) -> Self {
+        Self::Dead
+    }
+}
+
+macro_rules! common_commands {
+    ($($type:ty),*) => {$(
+        impl $type {
+            /// Queues a change to one entity. A tick can name only the display entities that it
+            /// has spawned, so it may as well finish them.
+            #[inline]
+            pub(crate) fn push(&mut self, command: impl FnOnce(&mut World) -> Result<(), Refusal> + Send + 'static) {
+                self.queue.push(Birth::None, move |world: &mut World, _| world.seeing(Realm::Display, command));
+            }
+
+            /// Despawns an entity, and its children with it.
+            #[inline]
+            pub fn despawn(&mut self, entity: Entity) {
+                self.push(move |world| Ok(world.despawn(entity)?));
+            }
+
+            /// Gives components to an entity, replacing those of the same types.
+            #[inline]
+            pub fn insert(&mut self, entity: Entity, bundle: impl Bundle) {
+                self.push(move |world| Ok(world.insert(entity, bundle)?));
+            }
+
+            /// Takes a component from an entity, if it has one.
+            #[inline]
+            pub fn remove<C: Component>(&mut self, entity: Entity) {
+                self.push(move |world| Ok(world.remove::<C>(entity).map(drop)?));
+            }
+
+            /// Makes one entity the child of another; see [`World::set_parent`]. A link that the
+            /// world refuses goes to the builder's `on_error`.
+            pub fn set_parent(&mut self, child: Entity, parent: Entity) {
+                let issuer = self.issuer;
+                self.push(move |world| {
+                    world.set_parent(child, parent).map_err(|error| match error {
+                        HierarchyError::Dead(_) => Refusal::Dead,
+                        error => Refusal::Mistake { issuer, message: error.to_string() },
+                    })
+                });
+            }
+
+            /// Detaches an entity from its parent.
+            pub fn remove_parent(&mut self, child: Entity) {
+                self.push(move |world| Ok(world.remove_parent(child).map(drop)?));
+            }
+
+            /// Runs a closure on the whole world, in its turn among the other commands.
+            pub fn queue(&mut self, command: impl FnOnce(&mut World) + Send + 'static) {
+                self.queue.push(Birth::None, move |world: &mut World, _| {
+                    command(world);
+                    Ok(())
+                });
+            }
+        }
+
+        impl fmt::Debug for $type {
+            fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+                f.debug_struct("Commands").field("issuer", &self.issuer).finish_non_exhaustive()
+            }
+        }
+    )*};
+}
+
+common_commands!(Commands<'_>, ParallelCommands);

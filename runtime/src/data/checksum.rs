@@ -1,0 +1,120 @@
+//! A hash that takes floats, and is the same on every platform.
+
+use std::hash::{Hash, Hasher};
+
+/// A value that can be part of the simulation's checksum.
+///
+/// Components, singletons and events get it from their own macros, field by field. A field's type
+/// needs this trait or `Hash`, so derive this one for a plain struct or enum that holds floats.
+///
+/// ```
+/// # use tickwork::prelude::*;
+/// #[derive(Clone, Checksum)]
+/// enum Shape {
+///     Circle(f32),
+///     Square { side: f32 },
+/// }
+///
+/// #[derive(Component, Clone)]
+/// struct Collider {
+///     shape: Shape,
+///     #[checksum(skip)]
+///     cached_area: f32,
+/// }
+/// ```
+pub trait Checksum {
+    /// Feeds all that the simulation depends on, and nothing else, to `sum`.
+    fn checksum(&self, sum: &mut Checksummer);
+}
+
+/// A way to feed a `T` to a checksum.
+pub type Feed<T> = fn(&T, &mut Checksummer);
+
+/// The running state of a checksum. As a [`Hasher`], it widens every integer to 64 bits.
+#[derive(Debug)]
+pub struct Checksummer {
+    state: u64,
+    /// The first field met that offers no way to be fed.
+    refused: Option<&'static str>,
+}
+
+impl Checksummer {
+    pub(crate) fn new(seed: u64) -> Self {
+        let mut sum = Self { state: 0x243f_6a88_85a3_08d3, refused: None };
+        sum.write_u64(seed);
+        sum
+    }
+
+    #[doc(hidden)]
+    #[inline]
+    pub fn field<T>(&mut self, value: &T, feed: Option<Feed<T>>, name: &'static str) {
+        match feed {
+            Some(feed) => feed(value, self),
+            None => _ = self.refused.get_or_insert(name),
+        }
+    }
+
+    pub(crate) fn by_hash<T: Hash>(value: &T, sum: &mut Self) {
+        value.hash(sum);
+    }
+
+    /// Feeds a collection whose order means nothing.
+    pub(crate) fn unordered<T: Checksum>(&mut self, items: impl Iterator<Item = T>) {
+        let mut total = 0_u64;
+        for item in items {
+            let mut sum = Self::new(0);
+            item.checksum(&mut sum);
+            total = total.wrapping_add(sum.finish());
+            self.refused = self.refused.or(sum.refused);
+        }
+        self.write_u64(total);
+    }
+
+    /// The checksum, or the field that is missing from it.
+    pub(crate) fn result(&self) -> Result<u64, &'static str> {
+        self.refused.map_or(Ok(self.finish()), Err)
+    }
+}
+
+macro_rules! widened {
+    ($($method:ident($integer:ty))*) => {$(
+        #[inline]
+        #[allow(clippy::cast_sign_loss, clippy::cast_lossless, reason = "only the bits matter")]
+        fn $method(&mut self, value: $integer) {
+            self.write_u64(value as u64);
+        }
+    )*};
+}
+
+impl Hasher for Checksummer {
+    /// Each step can be undone, so a change to any one word always changes the result.
+    #[inline]
+    fn write_u64(&mut self, word: u64) {
+        let mixed = (self.state ^ word).wrapping_mul(0x9e37_79b9_7f4a_7c15);
+        self.state = mixed ^ mixed >> 29;
+    }
+
+    #[inline]
+    fn finish(&self) -> u64 {
+        let mixed = (self.state ^ self.state >> 32).wrapping_mul(0xd6e8_feb8_6659_fd93);
+        mixed ^ mixed >> 32
+    }
+
+    fn write(&mut self, bytes: &[u8]) {
+        self.write_usize(bytes.len());
+        for piece in bytes.chunks(8) {
+            let mut word = [0; 8];
+            word[..piece.len()].copy_from_slice(piece);
+            self.write_u64(u64::from_le_bytes(word));
+        }
+    }
+
+    fn write_u128(&mut self, value: u128) {
+        self.write(&value.to_le_bytes());
+    }
+
+    widened! {
+        write_u8(u8) write_u16(u16) write_u32(u32) write_usize(usize)
+        write_i8(i8) write_i16(i16) write_i32(i32) write_i64(i64) write_isize(isize)
+    }
+}

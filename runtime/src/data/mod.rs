@@ -1,0 +1,184 @@
+//! What makes a type a component, a singleton or an event, and what the runtime can do with it.
+
+mod checksum;
+mod checksum_impls;
+mod keeping;
+
+use std::any::Any;
+use std::marker::PhantomData;
+
+pub use checksum::{Checksum, Checksummer, Feed};
+pub(crate) use checksum_impls::checksum_by_hash;
+pub use keeping::{Cloning, Keeping};
+
+use crate::access::{Facts, Key, Kind, Role};
+use crate::message::hash;
+
+/// A value that entities have. Derive it.
+///
+/// ```
+/// # use tickwork::prelude::*;
+/// #[derive(Component, Clone)]
+/// struct Health(u32);
+///
+/// // Snapshots, checksums and saves leave it alone.
+/// #[derive(Component)]
+/// #[component(transient)]
+/// struct Sprite(usize);
+/// ```
+///
+/// Snapshots need it to be `Clone`. One that implements [`Lerp`](crate::transform::Lerp) is
+/// interpolated. Of a generic type only what its declared bounds prove is known, so write
+/// `struct Tag<T: Clone>`.
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` is not a component",
+    label = "not a component",
+    note = "put `#[derive(Component)]` on its declaration"
+)]
+pub trait Component: Data + Send + Sync {}
+
+/// A value of which an app has one. Declare it with [`#[singleton]`](macro@crate::singleton).
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` is not a singleton",
+    label = "not a singleton",
+    note = "put `#[singleton]` on its declaration"
+)]
+pub trait Singleton: Data {}
+
+/// A message that systems send to each other. Derive it, and `Clone`.
+///
+/// See [`EventWriter`](crate::EventWriter) and [`EventReader`](crate::EventReader).
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` is not an event",
+    label = "not an event",
+    note = "put `#[derive(Event, Clone)]` on its declaration"
+)]
+pub trait Event: Data + Clone + Send {}
+
+/// A type that a system can take by reference. One impl gives one kind, so no type has two.
+#[doc(hidden)]
+pub trait Data: Sized + 'static {
+    const ABOUT: About<Self>;
+}
+
+/// What a higher layer attaches to a type, such as how to interpolate it.
+pub type Behaviour = &'static (dyn Any + Send + Sync);
+
+/// Proof that `T` is `Send`, or that it is `Sync`; `unsafe` code trusts it.
+#[derive(Debug)]
+pub struct Proof<T, const SYNC: bool>(PhantomData<fn(T) -> T>);
+
+impl<T: Send> Proof<T, false> {
+    pub(crate) const SEND: Option<Self> = Some(Self(PhantomData));
+}
+
+impl<T: Sync> Proof<T, true> {
+    pub(crate) const SYNC: Option<Self> = Some(Self(PhantomData));
+}
+
+/// Everything that the derives found out about `T`.
+#[derive(Debug)]
+pub struct About<T> {
+    pub(crate) facts: Facts,
+    pub(crate) send: bool,
+    pub(crate) transient: bool,
+    pub(crate) default: Option<fn() -> T>,
+    pub(crate) keeping: Keeping<T>,
+    pub(crate) behaviour: Option<Behaviour>,
+}
+
+/// Where a type was declared.
+#[derive(Clone, Copy, Debug)]
+pub struct Declaration {
+    pub(crate) name: &'static str,
+    pub(crate) key: Key,
+}
+
+#[doc(hidden)]
+impl Declaration {
+    pub const fn new(name: &'static str, module: &str, line: u32, column: u32) -> Self {
+        let position = (line as u64) << 32 | column as u64;
+        Self { name, key: Key::Exact(hash(position, &[module, name])) }
+    }
+
+    #[must_use]
+    pub const fn generic(self) -> Self {
+        let (Key::Exact(key) | Key::Family(key)) = self.key;
+        Self { key: Key::Family(key), ..self }
+    }
+
+    pub(crate) const fn built_in(name: &'static str) -> Self {
+        Self::new(name, "tickwork", 0, 0)
+    }
+
+    /// One of the runtime's generic types, applied to the type with the given key.
+    pub(crate) const fn wrapping(name: &'static str, inner: Key) -> Self {
+        Self { name, key: inner.within(name) }
+    }
+}
+
+#[doc(hidden)]
+impl<T: 'static> About<T> {
+    pub(crate) const fn new(kind: Kind, declaration: Declaration, keeping: Keeping<T>) -> Self {
+        let facts = Facts::of::<T>(kind, declaration.name, declaration.key);
+        Self { facts, send: false, transient: false, default: None, keeping, behaviour: None }
+    }
+
+    pub const fn component(declaration: Declaration, keeping: Keeping<T>) -> Self
+    where
+        T: Send + Sync,
+    {
+        Self::new(Kind::Component, declaration, keeping).shared()
+    }
+
+    pub const fn singleton(declaration: Declaration, keeping: Keeping<T>) -> Self {
+        Self::new(Kind::Singleton, declaration, keeping)
+    }
+
+    pub const fn event(declaration: Declaration, keeping: Keeping<T>) -> Self {
+        Self::new(Kind::Event, declaration, keeping)
+    }
+
+    #[must_use]
+    pub const fn threads(
+        mut self,
+        send: &Option<Proof<T, false>>,
+        sync: &Option<Proof<T, true>>,
+    ) -> Self {
+        (self.send, self.facts.sync) = (send.is_some(), sync.is_some());
+        self
+    }
+
+    pub(crate) const fn sent(self) -> Self
+    where
+        T: Send,
+    {
+        self.threads(&Proof::SEND, &None)
+    }
+
+    pub(crate) const fn shared(self) -> Self
+    where
+        T: Send + Sync,
+    {
+        self.threads(&Proof::SEND, &Proof::SYNC)
+    }
+
+    #[must_use]
+    pub const fn transient(self, transient: bool) -> Self {
+        Self { transient, ..self }
+    }
+
+    #[must_use]
+    pub const fn default(self, default: Option<fn() -> T>) -> Self {
+        Self { default, ..self }
+    }
+
+    pub(crate) const fn behaviour(self, behaviour: Behaviour) -> Self {
+        Self { behaviour: Some(behaviour), ..self }
+    }
+
+    pub(crate) const fn role(mut self, role: Role) -> Self {
+        self.facts.role = role;
+        self
+    }
+}

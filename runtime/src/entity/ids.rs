@@ -1,0 +1,59 @@
+//! Gives out ids. The next id depends only on the spawns and despawns so far.
+
+use std::num::NonZeroU32;
+
+use super::{DISPLAY_BIT, Entity, Realm};
+
+/// The unused ids of one realm.
+#[derive(Debug, Hash)]
+pub(crate) struct Ids {
+    /// Freed places, each with its next generation. The last is used first.
+    free: Vec<Entity>,
+    /// The first place that has never been used.
+    fresh: u32,
+}
+
+impl Ids {
+    pub(crate) fn new(realm: Realm) -> Self {
+        Self { free: Vec::new(), fresh: if realm == Realm::Display { DISPLAY_BIT } else { 0 } }
+    }
+
+    #[inline]
+    pub(crate) fn take(&mut self) -> Entity {
+        self.free.pop().unwrap_or_else(|| {
+            let place = self.fresh;
+            assert!(place | DISPLAY_BIT != u32::MAX, "a world holds fewer than 2^31 entities");
+            self.fresh += 1;
+            Entity { place, generation: NonZeroU32::MIN }
+        })
+    }
+
+    /// A place whose generations have run out is retired, so no id is ever given twice.
+    #[inline]
+    pub(crate) fn release(&mut self, entity: Entity) {
+        if let Some(generation) = entity.generation.checked_add(1) {
+            self.free.push(Entity { generation, ..entity });
+        }
+    }
+
+    pub(crate) fn copy_from(&mut self, other: &Self) {
+        self.free.clone_from(&other.free);
+        self.fresh = other.fresh;
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_place_whose_generations_run_out_is_never_used_again() {
+        let mut ids = Ids::new(Realm::Simulation);
+        let first = ids.take();
+        ids.release(Entity { generation: NonZeroU32::new(u32::MAX - 1).unwrap(), ..first });
+        let last = ids.take();
+        assert_eq!((last.index(), last.generation), (0, NonZeroU32::MAX));
+        ids.release(last);
+        assert_eq!(ids.take().index(), 1);
+    }
+}

@@ -1,0 +1,107 @@
+//! Messages between systems. Each reader has an inbox of its own, so rates need not match.
+
+mod reader;
+mod removed;
+
+use std::any::TypeId;
+
+pub use reader::EventReader;
+pub use removed::Removed;
+
+use crate::data::Event;
+use crate::entity::Realm;
+use crate::world::{Slot, SlotKey, Standing, Subscriber, Tenancy, World};
+
+/// Sends events from a system. Every [`EventReader`] of their type gets each one, once and in order.
+///
+/// ```
+/// # use tickwork::prelude::*;
+/// #[derive(Event, Clone)]
+/// struct Scored(u32);
+///
+/// #[system(group = FixedStep)]
+/// fn score(scored: &mut EventWriter<Scored>) {
+///     scored.send(Scored(10));
+/// }
+///
+/// #[system(group = Update)]
+/// fn cheer(scored: &mut EventReader<Scored>) {
+///     for Scored(points) in scored.read() {
+///         println!("+{points}");
+///     }
+/// }
+/// ```
+#[derive(Debug)]
+pub struct EventWriter<E>(Vec<E>);
+
+impl<E: Event> EventWriter<E> {
+    /// Sends an event. Readers get it as soon as this system has run.
+    #[inline]
+    pub fn send(&mut self, event: E) {
+        self.0.push(event);
+    }
+
+    /// What has been sent in this run; for a test that calls a system directly.
+    pub fn sent(&self) -> &[E] {
+        &self.0
+    }
+
+    pub(crate) fn clear(&mut self) {
+        self.0.clear();
+    }
+
+    #[inline]
+    pub(crate) fn deliver(&mut self, world: &mut World) {
+        if !self.0.is_empty() {
+            world.deliver(&self.0);
+            self.0.clear();
+        }
+    }
+}
+
+impl<E> Default for EventWriter<E> {
+    fn default() -> Self {
+        Self(Vec::new())
+    }
+}
+
+/// The behaviour of an event that the world sends by itself.
+struct Source(fn(&mut World, Subscriber));
+
+impl World {
+    /// Sends an event to every reader of its type.
+    pub fn send<E: Event>(&mut self, event: E) {
+        self.deliver(&[event]);
+    }
+
+    /// The host's own inbox for one type of event, for a renderer or a mixer outside the systems.
+    ///
+    /// The first call opens it, so make that call before the first frame.
+    pub fn events<E: Event>(&mut self) -> &mut EventReader<E> {
+        let key = SlotKey::singleton::<EventReader<E>>();
+        let tenancy = Tenancy { key, owner: None, standing: Standing::Transient };
+        let slot = self.slots.find_or_add(tenancy, || Slot::new(&EventReader::<E>::ABOUT));
+        self.subscribe::<E>(Subscriber { slot, side: Realm::Display, period: 1 });
+        self.filled(slot)
+    }
+
+    pub(crate) fn subscribe<E: Event>(&mut self, subscriber: Subscriber) {
+        self.subscribers.add_reader(TypeId::of::<E>(), subscriber);
+        if let Some(Source(connect)) = E::ABOUT.behaviour.and_then(|b| b.downcast_ref()) {
+            connect(self, subscriber);
+        }
+    }
+
+    fn deliver<E: Event>(&mut self, events: &[E]) {
+        let Self { subscribers, slots, .. } = self;
+        for reader in subscribers.readers(TypeId::of::<E>()) {
+            // An inbox that was not rolled back had these events when the tick first ran.
+            let rolled_back = slots.entry(reader.slot).tenancy.standing != Standing::Transient;
+            if rolled_back || !subscribers.replaying {
+                let inbox: &mut EventReader<E> =
+                    slots[reader.slot].get_mut().expect("it has a default");
+                inbox.receive(events, subscribers.moment(), reader.period);
+            }
+        }
+    }
+}

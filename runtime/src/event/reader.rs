@@ -1,0 +1,122 @@
+//! One reader's inbox, and the rule that bounds it.
+
+use std::collections::VecDeque;
+use std::hash::Hasher;
+use std::iter;
+
+use crate::access::Kind;
+use crate::data::{About, Checksummer, Cloning, Declaration, Event, Keeping};
+
+/// How many sendings an inbox holds, for each tick between two runs of its system.
+const SENDINGS: usize = 1024;
+
+/// Reads events in a system; see [`EventWriter`](crate::EventWriter).
+///
+/// Unread events wait, whatever the two systems' rates. To keep memory bounded, an inbox holds
+/// what the last 1,024 sendings brought, times the system's `every`. A sending is all that is sent
+/// within one tick, or within one stretch of a frame outside its ticks, so no burst is ever cut.
+/// Older events are dropped, and counted in [`missed`](Self::missed).
+#[derive(Debug)]
+pub struct EventReader<E> {
+    events: VecDeque<E>,
+    /// How many of the waiting events each sending brought.
+    sendings: VecDeque<usize>,
+    missed: u64,
+    /// The moment of the last sending.
+    moment: Option<u64>,
+}
+
+impl<E: Event> EventReader<E> {
+    pub(crate) const ABOUT: About<Self> = {
+        let declaration = Declaration::wrapping("EventReader", E::ABOUT.facts.key);
+        let feed = if E::ABOUT.keeping.feed.is_some() { Some(Self::feed as _) } else { None };
+        About::new(Kind::Event, declaration, Keeping::new(Cloning::NEW, feed))
+            .sent()
+            .default(Some(Self::default))
+    };
+
+    /// Takes the waiting events, oldest first. Any that the loop does not reach stay for next time.
+    pub fn read(&mut self) -> impl Iterator<Item = E> {
+        iter::from_fn(|| {
+            let oldest = self.sendings.front_mut()?;
+            *oldest -= 1;
+            if *oldest == 0 {
+                self.sendings.pop_front();
+            }
+            self.events.pop_front()
+        })
+    }
+
+    /// The number of waiting events.
+    pub fn len(&self) -> usize {
+        self.events.len()
+    }
+
+    /// Whether no event is waiting.
+    pub fn is_empty(&self) -> bool {
+        self.events.is_empty()
+    }
+
+    /// How many events have been dropped unread, in all.
+    pub fn missed(&self) -> u64 {
+        self.missed
+    }
+
+    pub(super) fn receive(&mut self, events: &[E], moment: u64, period: u32) {
+        for event in events {
+            self.push(event.clone(), moment);
+        }
+        while self.sendings.len() > SENDINGS.saturating_mul(period as usize) {
+            let dropped = self.sendings.pop_front().unwrap_or(0);
+            self.missed += dropped as u64;
+            self.events.drain(..dropped);
+        }
+    }
+
+    fn push(&mut self, event: E, moment: u64) {
+        self.events.push_back(event);
+        match self.sendings.back_mut() {
+            Some(latest) if self.moment == Some(moment) => *latest += 1,
+            _ => self.sendings.push_back(1),
+        }
+        self.moment = Some(moment);
+    }
+
+    fn feed(&self, sum: &mut Checksummer) {
+        sum.write_u64(self.missed);
+        sum.write_usize(self.events.len());
+        for event in &self.events {
+            sum.field(event, E::ABOUT.keeping.feed, E::ABOUT.facts.name);
+        }
+    }
+}
+
+impl<E> Default for EventReader<E> {
+    fn default() -> Self {
+        Self { events: VecDeque::new(), sendings: VecDeque::new(), missed: 0, moment: None }
+    }
+}
+
+/// A copy starts a new sending, since it may come to live in another world.
+impl<E: Clone> Clone for EventReader<E> {
+    fn clone(&self) -> Self {
+        let mut copy = Self::default();
+        copy.clone_from(self);
+        copy
+    }
+
+    fn clone_from(&mut self, source: &Self) {
+        self.events.clone_from(&source.events);
+        self.sendings.clone_from(&source.sendings);
+        (self.missed, self.moment) = (source.missed, None);
+    }
+}
+
+/// An inbox that holds the given events; for a test that calls a system directly.
+impl<E: Event> FromIterator<E> for EventReader<E> {
+    fn from_iter<I: IntoIterator<Item = E>>(events: I) -> Self {
+        let mut reader = Self::default();
+        events.into_iter().for_each(|event| reader.push(event, 0));
+        reader
+    }
+}

@@ -1,0 +1,61 @@
+//! The event that the world sends when an entity loses a component.
+
+use std::fmt;
+use std::marker::PhantomData;
+
+use super::{EventReader, Source};
+use crate::data::{About, Checksum, Component, Data, Declaration, Event, Keeping};
+use crate::entity::Entity;
+use crate::world::{Subscriber, World};
+
+/// An entity lost its `C`, or was despawned with one. Read it with `&mut EventReader<Removed<C>>`.
+///
+/// A reader in a frame phase also hears of what a restore or a load takes away, and hears again of
+/// a removal that a replayed tick repeats. So a renderer that forgets an entity on this event, and
+/// then learns of new ones through `added`, always mirrors the world.
+pub struct Removed<C> {
+    entity: Entity,
+    component: PhantomData<fn() -> C>,
+}
+
+impl<C: Component> Removed<C> {
+    /// The entity. It may be dead by now.
+    pub fn entity(self) -> Entity {
+        self.entity
+    }
+
+    fn connect(world: &mut World, subscriber: Subscriber) {
+        let component = world.storage.register::<C>();
+        world.subscribers.add_mourner(component, subscriber, |world, subscriber, entity| {
+            let (event, moment) =
+                (Self { entity, component: PhantomData }, world.subscribers.moment());
+            let inbox: &mut EventReader<Self> = world.filled(subscriber.slot);
+            inbox.receive(&[event], moment, subscriber.period);
+        });
+    }
+}
+
+impl<C: Component> Event for Removed<C> {}
+
+impl<C: Component> Data for Removed<C> {
+    const ABOUT: About<Self> = About::event(
+        Declaration::wrapping("Removed", C::ABOUT.facts.key),
+        Keeping::fed_by(|this: &Self, sum| this.entity.checksum(sum)),
+    )
+    .transient(C::ABOUT.transient)
+    .behaviour(&Source(Self::connect));
+}
+
+impl<C> Clone for Removed<C> {
+    fn clone(&self) -> Self {
+        *self
+    }
+}
+
+impl<C> Copy for Removed<C> {}
+
+impl<C> fmt::Debug for Removed<C> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_tuple("Removed").field(&self.entity).finish()
+    }
+}

@@ -1,0 +1,229 @@
+//! Input that is fed once a frame and latched to ticks, so that none is lost or doubled.
+
+mod value;
+
+use std::mem;
+use std::ops::{Deref, DerefMut};
+
+pub use value::{Action, PlayerInput};
+
+use crate::data::{About, Checksum, Checksummer, Data, Declaration, Keeping, Singleton};
+use crate::time::EcsTime;
+use crate::world::{Beat, Driver, SlotId, World};
+
+/// One player's controls: feed them from any window library, and read them in any phase.
+///
+/// They read, through `Deref`, as the [`PlayerInput`] of the tick in a tick phase, and as that of
+/// the frame elsewhere. Each press reaches exactly one tick: the next, however many frames away.
+/// During a pause presses and motion are dropped, so ticks then get only what is still held.
+#[derive(Clone, Debug)]
+pub struct Controls<A: Action> {
+    frame: PlayerInput<A>,
+    /// All that has been fed since the last tick.
+    pending: PlayerInput<A>,
+    /// What the next tick gets in place of `pending`.
+    dictated: Option<PlayerInput<A>>,
+    tick: PlayerInput<A>,
+    in_tick: bool,
+}
+
+impl<A: Action> Controls<A> {
+    /// Puts an action down.
+    pub fn press(&mut self, action: A) {
+        self.set_held(action, true);
+    }
+
+    /// Lets an action up.
+    pub fn release(&mut self, action: A) {
+        self.set_held(action, false);
+    }
+
+    /// Presses or releases an action, for a library that is polled.
+    pub fn set_held(&mut self, action: A, held: bool) {
+        self.feed(|input| input.set_held(action, held));
+    }
+
+    /// Sets an axis, such as a stick's. Ticks get the latest position.
+    pub fn set_axis(&mut self, action: A, position: f32) {
+        self.feed(|input| input.set_axis(action, position));
+    }
+
+    /// Adds motion, such as a mouse's. The next tick gets the sum.
+    pub fn add_motion(&mut self, action: A, amount: f32) {
+        self.feed(|input| input.add_motion(action, amount));
+    }
+
+    fn feed(&mut self, change: impl Fn(&mut PlayerInput<A>)) {
+        change(&mut self.frame);
+        change(&mut self.pending);
+    }
+
+    /// The input of the running tick, or else of the last one: the value to record.
+    pub fn of_tick(&self) -> PlayerInput<A> {
+        self.tick
+    }
+
+    /// Takes what has been fed since the last tick, so that no tick gets it: the value to send.
+    pub fn take_pending(&mut self) -> PlayerInput<A> {
+        let rest = self.pending.continued();
+        mem::replace(&mut self.pending, rest)
+    }
+
+    /// Gives the next tick exactly this input, from a recording or the network. What is pending waits.
+    pub fn set_next_tick(&mut self, input: PlayerInput<A>) {
+        self.dictated = Some(input);
+    }
+
+    fn follow(&mut self, beat: Beat, paused: bool) {
+        match beat {
+            Beat::FrameBegan | Beat::TickEnded => self.in_tick = false,
+            Beat::InputRead if paused => self.pending = self.frame.continued(),
+            // A restore may have brought back a key that is up by now.
+            Beat::InputRead => self.pending.hold_as(&self.frame),
+            Beat::TickBegan => {
+                self.tick = self.dictated.take().unwrap_or_else(|| self.take_pending());
+                self.in_tick = true;
+            }
+            Beat::FrameEnded => self.frame = self.frame.continued(),
+        }
+    }
+}
+
+impl<A: Action> Default for Controls<A> {
+    fn default() -> Self {
+        let idle = PlayerInput::default();
+        Self { frame: idle, pending: idle, dictated: None, tick: idle, in_tick: false }
+    }
+}
+
+impl<A: Action> Deref for Controls<A> {
+    type Target = PlayerInput<A>;
+
+    fn deref(&self) -> &PlayerInput<A> {
+        if self.in_tick { &self.tick } else { &self.frame }
+    }
+}
+
+/// The [`Controls`] of every player: a singleton. By itself it acts as those of player 0.
+///
+/// ```standalone_crate
+/// # use tickwork::prelude::*;
+/// #[derive(Action, Clone, Copy)]
+/// enum Move {
+///     Jump,
+/// }
+///
+/// #[system(group = FixedStep)]
+/// fn jump(transform: &mut LocalTransform, input: &Input<Move>) {
+///     if input.just_pressed(Move::Jump) {
+///         transform.position.y += 1.0;
+///     }
+/// }
+///
+/// let mut app = App::new()?;
+/// let hero = app.world_mut().spawn(LocalTransform::IDENTITY);
+/// app.world_mut().singleton_mut::<Input<Move>>().press(Move::Jump);
+/// app.tick_fixed(0.001); // no tick is due yet
+/// app.tick_fixed(0.05); // three are, and the first sees the press
+/// assert_eq!(app.world().get::<LocalTransform>(hero).unwrap().position.y, 1.0);
+/// # Ok::<(), BuildError>(())
+/// ```
+#[derive(Debug)]
+pub struct Input<A: Action> {
+    /// Never empty.
+    players: Vec<Controls<A>>,
+    /// Stands for the players who have not been fed.
+    idle: Controls<A>,
+    frame_began_paused: bool,
+}
+
+impl<A: Action> Input<A> {
+    /// One player's controls.
+    pub fn player(&self, player: u8) -> &Controls<A> {
+        self.players.get(usize::from(player)).unwrap_or(&self.idle)
+    }
+
+    /// One player's controls, to feed.
+    pub fn player_mut(&mut self, player: u8) -> &mut Controls<A> {
+        self.make_room(usize::from(player) + 1);
+        &mut self.players[usize::from(player)]
+    }
+
+    fn make_room(&mut self, players: usize) {
+        let newcomer = Controls { in_tick: self.in_tick, ..Controls::default() };
+        self.players.resize(players.max(self.players.len()), newcomer);
+    }
+
+    fn follow(world: &mut World, slot: SlotId, beat: Beat) {
+        let paused = world.singleton::<EcsTime>().is_paused();
+        let input: &mut Self = world.filled(slot);
+        if beat == Beat::FrameBegan {
+            input.frame_began_paused = paused;
+        }
+        // The click that resumes the game still belongs to the pause.
+        let paused = paused || input.frame_began_paused;
+        input.players.iter_mut().for_each(|controls| controls.follow(beat, paused));
+    }
+
+    /// The frame's input mirrors real devices, and stays.
+    fn rewind(&mut self, to: &Self) {
+        self.make_room(to.players.len());
+        for (at, controls) in self.players.iter_mut().enumerate() {
+            let past = to.players.get(at).unwrap_or(&to.idle);
+            *controls = Controls { frame: controls.frame, in_tick: false, ..*past };
+        }
+    }
+
+    /// Only what ticks have seen: what is pending differs from machine to machine.
+    fn feed_checksum(&self, sum: &mut Checksummer) {
+        let ticks = self.players.iter().map(|controls| controls.tick).enumerate();
+        ticks.filter(|(_, tick)| *tick != self.idle.tick).for_each(|player| player.checksum(sum));
+    }
+}
+
+impl<A: Action> Singleton for Input<A> {}
+
+impl<A: Action> Data for Input<A> {
+    const ABOUT: About<Self> = About::singleton(
+        Declaration::wrapping("Input", A::DECLARATION.key),
+        Keeping::fed_by(Self::feed_checksum).rewind(Self::rewind),
+    )
+    .shared()
+    .default(Some(Self::default))
+    .behaviour(&Driver(Self::follow));
+}
+
+impl<A: Action> Default for Input<A> {
+    fn default() -> Self {
+        Self {
+            players: vec![Controls::default()],
+            idle: Controls::default(),
+            frame_began_paused: false,
+        }
+    }
+}
+
+impl<A: Action> Clone for Input<A> {
+    fn clone(&self) -> Self {
+        Self { players: self.players.clone(), idle: self.idle.clone(), ..*self }
+    }
+
+    fn clone_from(&mut self, source: &Self) {
+        self.players.clone_from(&source.players);
+        self.frame_began_paused = source.frame_began_paused;
+    }
+}
+
+impl<A: Action> Deref for Input<A> {
+    type Target = Controls<A>;
+
+    fn deref(&self) -> &Controls<A> {
+        &self.players[0]
+    }
+}
+
+impl<A: Action> DerefMut for Input<A> {
+    fn deref_mut(&mut self) -> &mut Controls<A> {
+        &mut self.players[0]
+    }
+}

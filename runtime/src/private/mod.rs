@@ -1,0 +1,50 @@
+//! What the generated code calls. None of it is public API, and none of it is unsound to misuse.
+#![allow(missing_docs, reason = "hidden")]
+
+mod outcome;
+mod probe;
+
+pub use inventory::submit;
+pub use outcome::Returned;
+pub use probe::{Own, Probe, either, require};
+
+pub use crate::data::{About, Data, Declaration, Keeping};
+pub use crate::order::phase::Transition;
+pub use crate::order::{
+    Node, NodeRef, Site, Verdict, check_all, check_every, check_parent, check_repeat,
+};
+pub use crate::registry::Registration;
+pub use crate::state::{entering, leaving};
+pub use crate::storage::Parts;
+pub use crate::system::{Definition, Parameter, RowFilter, Signature, body};
+pub use crate::{__tickwork_feed as feed, __tickwork_keeping as keeping};
+
+/// The traits that answer for a type that lacks what a probe asks about.
+pub mod fallback {
+    pub use super::outcome::{ByDebug as _, Unreturnable as _};
+    pub use super::probe::{Lacks as _, NotParam as _, Unknown as _};
+}
+
+/// The best way that a type offers to feed a checksum.
+#[doc(hidden)]
+#[macro_export]
+macro_rules! __tickwork_feed {
+    ($subject:ty) => {
+        $crate::__private::either(
+            $crate::__private::Probe::<$subject>::CHECKSUM,
+            $crate::__private::Probe::<$subject>::HASH,
+        )
+    };
+}
+
+/// All that a type offers for keeping its values.
+#[doc(hidden)]
+#[macro_export]
+macro_rules! __tickwork_keeping {
+    ($subject:ty) => {
+        $crate::__private::Keeping::new(
+            $crate::__private::Probe::<$subject>::CLONE,
+            $crate::__private::feed!($subject),
+        )
+    };
+}

@@ -1,0 +1,168 @@
+//! Asks whether a type has a trait, without an error if it has not.
+//!
+//! An inherent constant wins over a trait's constant of the same name, but only where its bounds
+//! hold. So `Probe::<T>::X` finds the answer below if it can, and otherwise the fallback. That is
+//! how a `Clone` type needs no marking, and how a wrong type gives one error, in our own words.
+
+use std::hash::Hash;
+use std::marker::PhantomData;
+
+use super::outcome::Returnable;
+use crate::command::{Commands, ParallelCommands};
+use crate::data::{Checksum, Checksummer, Cloning, Component, Data, Feed, Proof};
+use crate::entity::Entity;
+use crate::event::{EventReader, EventWriter};
+use crate::order::{NodeRef, Ordered};
+use crate::query::{Fetch, Filter, Query, With, Without};
+use crate::storage::ComponentType;
+use crate::system::{Declared, Form, Invalid, Local, Param, Shape, Watch};
+use crate::transform::{Interpolated, Interpolation};
+use crate::world::World;
+
+pub struct Probe<T: ?Sized>(PhantomData<T>);
+
+/// Asks about `T` itself, where a parameter would be asked about its `Local`.
+pub struct Own<T>(PhantomData<T>);
+
+pub trait Subject {
+    type Kept;
+}
+
+impl<T> Subject for Own<T> {
+    type Kept = T;
+}
+
+impl<T> Subject for &mut Local<T> {
+    type Kept = Local<T>;
+}
+
+impl<S: Subject<Kept: Clone>> Probe<S> {
+    pub const CLONE: Option<Cloning<S::Kept>> = Cloning::NEW;
+}
+
+impl<S: Subject<Kept: Checksum>> Probe<S> {
+    pub const CHECKSUM: Option<Feed<S::Kept>> = Some(Checksum::checksum);
+}
+
+impl<S: Subject<Kept: Hash>> Probe<S> {
+    pub const HASH: Option<Feed<S::Kept>> = Some(Checksummer::by_hash);
+}
+
+impl<T: Default> Probe<T> {
+    pub const DEFAULT: Option<fn() -> T> = Some(T::default);
+    pub const HAS_DEFAULT: bool = true;
+}
+
+impl<T: Send> Probe<T> {
+    pub const SEND: Option<Proof<T, false>> = Proof::SEND;
+}
+
+impl<T: Sync> Probe<T> {
+    pub const SYNC: Option<Proof<T, true>> = Proof::SYNC;
+}
+
+pub trait Lacks<T> {
+    const CLONE: Option<Cloning<T>> = None;
+    const CHECKSUM: Option<Feed<T>> = None;
+    const HASH: Option<Feed<T>> = None;
+    const DEFAULT: Option<fn() -> T> = None;
+    const SEND: Option<Proof<T, false>> = None;
+    const SYNC: Option<Proof<T, true>> = None;
+}
+
+impl<S: ?Sized, T> Lacks<T> for Probe<S> {}
+
+impl<T: Interpolated> Probe<T> {
+    pub const INTERPOLATION: Option<&'static Interpolation> = Some(&Interpolation::of::<T>());
+}
+
+impl<T: Ordered> Probe<T> {
+    pub const NODE: NodeRef = T::NODE;
+    pub const IS_ORDERED: bool = true;
+}
+
+impl<T: Component> Probe<T> {
+    pub const COMPONENT: Option<ComponentType> = Some(ComponentType::of::<T>());
+}
+
+impl<T: Component + Clone + PartialEq> Probe<T> {
+    pub const CHANGES: Option<Watch> = Some(Watch::changed::<T>());
+}
+
+impl<T: Returnable> Probe<T> {
+    pub const IS_RETURNABLE: bool = true;
+}
+
+impl<P: Param> Probe<P> {
+    pub const SHAPE: Shape = P::SHAPE;
+    pub const PARAM: Declared<P> = Declared::NEW;
+}
+
+impl<T: NearMiss> Probe<T> {
+    pub const ADVICE: Option<&'static str> = Some(T::ADVICE);
+}
+
+pub trait Unknown {
+    const HAS_DEFAULT: bool = false;
+    const INTERPOLATION: Option<&'static Interpolation> = None;
+    const NODE: NodeRef = NodeRef::unknown();
+    const IS_ORDERED: bool = false;
+    const COMPONENT: Option<ComponentType> = None;
+    const CHANGES: Option<Watch> = None;
+    const IS_RETURNABLE: bool = false;
+    const SHAPE: Shape = Shape::bare(Form::Invalid);
+    const ADVICE: Option<&'static str> = None;
+}
+
+impl<T: ?Sized> Unknown for Probe<T> {}
+
+pub trait NotParam<T: 'static> {
+    const PARAM: Declared<Invalid<T>> = Declared::NEW;
+}
+
+impl<T: 'static> NotParam<T> for Probe<T> {}
+
+/// A type that is nearly a parameter.
+pub trait NearMiss {
+    const ADVICE: &'static str;
+}
+
+macro_rules! near_misses {
+    ($($advice:literal: $([$($generics:tt)*] $type:ty),+;)*) => {$($(
+        impl<$($generics)*> NearMiss for $type {
+            const ADVICE: &'static str = $advice;
+        }
+    )+)*};
+}
+
+near_misses! {
+    "the world keeps the value, so take it by reference: with `&` to read it, or `&mut` to write it":
+        [T: Data] T, [T: Data] Option<T>;
+    "take it by `&` to read, or by `&mut` to write":
+        [Q: Fetch, F: Filter] Query<'_, Q, F>;
+    "take it by `&mut`":
+        [] World, [] &World, [] Commands<'_>, [] &Commands<'_>, [] ParallelCommands, [] &ParallelCommands,
+        [T] Local<T>, [T] &Local<T>,
+        [E] EventReader<E>, [E] &EventReader<E>, [E] EventWriter<E>, [E] &EventWriter<E>;
+    "the type in a `Local` must be `Default` and `Send`":
+        [T] &mut Local<T>;
+    "put `#[derive(Event, Clone)]` on the event's type":
+        [E] &mut EventReader<E>, [E] &mut EventWriter<E>;
+    "take `Entity` by value, or `&[Entity]` for a chunk":
+        [] &Entity, [] &mut Entity, [] &mut [Entity];
+    "a filter goes in the attribute, as `with = C` or `without = C`":
+        [C] With<C>, [C] Without<C>;
+}
+
+pub const fn either<T: Copy>(first: Option<T>, second: Option<T>) -> Option<T> {
+    if first.is_some() { first } else { second }
+}
+
+/// Fails the compilation, at the caller's token, unless a probe found what it asked about.
+///
+/// # Panics
+/// That is how.
+#[track_caller]
+pub const fn require(found: bool, message: &str) {
+    assert!(found, "{}", message);
+}

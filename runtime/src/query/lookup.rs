@@ -1,0 +1,261 @@
+//! The query that a system takes as a parameter, with its tables looked up once for each run.
+
+use std::error::Error;
+use std::fmt;
+use std::marker::PhantomData;
+use std::ptr::NonNull;
+
+use super::fetch::{Fetch, Filter, Term};
+use super::rows::{Place, Rows};
+use crate::entity::Entity;
+use crate::storage::{Matched, Storage};
+
+type Read<'a, Q> = <<Q as Fetch>::ReadOnly as Fetch>::Item<'a>;
+
+/// Other entities, as a system's parameter.
+///
+/// Take it by `&` to read, or by `&mut` to write what `Q` asks for as `&mut`.
+///
+/// ```
+/// # use tickwork::{glam::Vec3, prelude::*};
+/// # #[derive(Component)] struct Velocity(Vec3);
+/// #[derive(Component)]
+/// struct Target(Entity);
+///
+/// #[system(group = FixedStep)]
+/// fn home(velocity: &mut Velocity, target: &Target, own: &LocalTransform, others: &Query<&LocalTransform>) {
+///     if let Some(there) = others.get(target.0) {
+///         velocity.0 = (there.position - own.position).normalize_or_zero();
+///     }
+/// }
+/// ```
+pub struct Query<'w, Q: Fetch, F: Filter = ()> {
+    /// Valid, like `starts`, whenever a system can reach the query.
+    storage: NonNull<Storage>,
+    ids: (Q::Ids, F::Ids),
+    matched: Matched,
+    /// The first row of each table that matches, by the table's id. Empty if scattered.
+    starts: Vec<Option<Q::Pointers>>,
+    /// Invariant, so that no safe swap can trade this query for one of another run.
+    borrow: PhantomData<fn(&'w ()) -> &'w ()>,
+}
+
+impl<Q: Fetch, F: Filter> Query<'_, Q, F> {
+    pub(crate) fn new(storage: &mut Storage) -> Self {
+        <(Q, F)>::register(storage);
+        Self {
+            storage: NonNull::dangling(),
+            ids: <(Q, F)>::ids(storage),
+            matched: Matched::default(),
+            starts: Vec::new(),
+            borrow: PhantomData,
+        }
+    }
+
+    /// Finds the columns for one run, in the storage that the query was made for.
+    pub(crate) fn prepare(&mut self, storage: &Storage) {
+        let ids = self.ids;
+        self.matched.refresh(storage, |table| <(Q, F)>::admits(ids, table));
+        if !<(Q, F)>::is_scattered(ids) {
+            self.starts.resize(storage.table_count(), None);
+            for &id in self.matched.in_sight(storage) {
+                let start = <(Q, F)>::pointers(ids, storage, storage.table(id), 0);
+                self.starts[id.index()] = start.map(|(start, _)| start);
+            }
+        }
+    }
+
+    /// Makes the query usable.
+    ///
+    /// # Safety
+    /// `prepare` must have come after the last change to the rows of `storage`. For as long as the
+    /// query is then used, it must have the right to borrow the matching rows: for reading through
+    /// `&self`, and as `Q` says through `&mut self`.
+    #[inline]
+    pub(crate) unsafe fn open(&mut self, storage: &Storage) {
+        self.storage = storage.into();
+    }
+
+    #[inline]
+    fn storage(&self) -> &Storage {
+        // SAFETY: a query is reached only after `open`, whose caller keeps the storage unchanged.
+        unsafe { self.storage.as_ref() }
+    }
+
+    #[inline]
+    fn place(&self, entity: Entity) -> Option<Place<Q>> {
+        let storage = self.storage();
+        let at = storage.locate(entity)?;
+        if let Some(start) = self.starts.get(at.table.index()) {
+            return Some(((*start)?, at.row()));
+        }
+        let (pointers, _) =
+            <(Q, F)>::pointers(self.ids, storage, storage.table(at.table), at.row())?;
+        Some((pointers, 0))
+    }
+
+    /// Reads every matching entity.
+    #[inline]
+    pub fn iter(&self) -> Rows<'_, Q::ReadOnly, F> {
+        // SAFETY: `open` gave the right to read, and `&self` keeps writers out.
+        unsafe { Rows::new(self.storage(), self.ids, self.matched.in_sight(self.storage())) }
+    }
+
+    /// Reads and writes every matching entity.
+    #[inline]
+    pub fn iter_mut(&mut self) -> Rows<'_, Q, F> {
+        // SAFETY: `open` gave the right to write, and `&mut self` keeps all others out.
+        unsafe { Rows::new(self.storage(), self.ids, self.matched.in_sight(self.storage())) }
+    }
+
+    /// Reads one entity; `None` if it is dead or does not match.
+    #[inline]
+    pub fn get(&self, entity: Entity) -> Option<Read<'_, Q>> {
+        let (pointers, offset) = self.place(entity)?;
+        // SAFETY: the row matches; the rest as in `iter`.
+        Some(unsafe { Q::ReadOnly::item(pointers, offset) })
+    }
+
+    /// Reads and writes one entity; `None` if it is dead or does not match.
+    #[inline]
+    pub fn get_mut(&mut self, entity: Entity) -> Option<Q::Item<'_>> {
+        let (pointers, offset) = self.place(entity)?;
+        // SAFETY: the row matches; the rest as in `iter_mut`.
+        Some(unsafe { Q::item(pointers, offset) })
+    }
+
+    /// Whether an entity is alive and matches.
+    #[inline]
+    pub fn contains(&self, entity: Entity) -> bool {
+        self.place(entity).is_some()
+    }
+
+    /// The number of matching entities.
+    pub fn len(&self) -> usize {
+        self.iter().count()
+    }
+
+    /// Whether no entity matches.
+    pub fn is_empty(&self) -> bool {
+        self.iter().next().is_none()
+    }
+
+    /// Reads the one matching entity.
+    ///
+    /// # Errors
+    /// If none matches, or several do.
+    pub fn single(&self) -> Result<Read<'_, Q>, QueryError> {
+        self.iter().single()
+    }
+
+    /// Reads and writes the one matching entity.
+    ///
+    /// # Errors
+    /// If none matches, or several do.
+    pub fn single_mut(&mut self) -> Result<Q::Item<'_>, QueryError> {
+        self.iter_mut().single()
+    }
+
+    /// Reads and writes two entities at once.
+    ///
+    /// # Errors
+    /// If they are the same entity, or one is dead or does not match.
+    pub fn get_pair_mut(
+        &mut self,
+        a: Entity,
+        b: Entity,
+    ) -> Result<(Q::Item<'_>, Q::Item<'_>), QueryError> {
+        if a == b {
+            return Err(QueryError::SameEntity(a));
+        }
+        let a = self.place(a).ok_or(QueryError::NoMatch(a))?;
+        let b = self.place(b).ok_or(QueryError::NoMatch(b))?;
+        // SAFETY: two entities have two rows; the rest as in `iter_mut`.
+        Ok(unsafe { (Q::item(a.0, a.1), Q::item(b.0, b.1)) })
+    }
+
+    /// Reads every unordered pair of matching entities, once.
+    pub fn pairs(&self) -> impl Iterator<Item = (Read<'_, Q>, Read<'_, Q>)> {
+        // SAFETY: the rows match and are only read; the rest as in `iter`.
+        let read = |(pointers, offset)| unsafe { Q::ReadOnly::item(pointers, offset) };
+        self.iter().pair_places().map(move |(a, b)| (read(a), read(b)))
+    }
+
+    /// Reads and writes every unordered pair of matching entities, once.
+    pub fn for_each_pair_mut(&mut self, mut visit: impl FnMut(Q::Item<'_>, Q::Item<'_>)) {
+        self.iter_mut().pair_places().for_each(|(a, b)| {
+            // SAFETY: the two rows differ, and `visit` cannot keep them for the next pair.
+            unsafe { visit(Q::item(a.0, a.1), Q::item(b.0, b.1)) }
+        });
+    }
+}
+
+impl<'w, Q: Fetch, F: Filter> Rows<'w, Q, F> {
+    /// The one remaining entity.
+    ///
+    /// # Errors
+    /// If there is none, or there are several.
+    pub fn single(mut self) -> Result<Q::Item<'w>, QueryError> {
+        match (self.next(), self.count()) {
+            (Some(only), 0) => Ok(only),
+            (first, more) => Err(QueryError::NotOne(usize::from(first.is_some()) + more)),
+        }
+    }
+}
+
+impl<'a, Q: Fetch, F: Filter> IntoIterator for &'a Query<'_, Q, F> {
+    type Item = Read<'a, Q>;
+    type IntoIter = Rows<'a, Q::ReadOnly, F>;
+
+    fn into_iter(self) -> Self::IntoIter {
+        self.iter()
+    }
+}
+
+impl<'a, Q: Fetch, F: Filter> IntoIterator for &'a mut Query<'_, Q, F> {
+    type Item = Q::Item<'a>;
+    type IntoIter = Rows<'a, Q, F>;
+
+    fn into_iter(self) -> Self::IntoIter {
+        self.iter_mut()
+    }
+}
+
+impl<Q: Fetch, F: Filter> fmt::Debug for Query<'_, Q, F> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Query").field("len", &self.len()).finish_non_exhaustive()
+    }
+}
+
+/// Why a query could not give what was asked of it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum QueryError {
+    /// The entity is dead, or does not match.
+    NoMatch(Entity),
+    /// One entity was asked for twice at once.
+    SameEntity(Entity),
+    /// Exactly one entity was expected, and this many match.
+    NotOne(usize),
+}
+
+impl fmt::Display for QueryError {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::NoMatch(entity) => {
+                write!(f, "entity {entity:?} is dead or does not match the query")
+            }
+            Self::SameEntity(entity) => {
+                write!(
+                    f,
+                    "entity {entity:?} cannot be changed twice at once; use `get_mut` for one"
+                )
+            }
+            Self::NotOne(count) => {
+                write!(f, "expected one entity to match the query, and {count} do")
+            }
+        }
+    }
+}
+
+impl Error for QueryError {}

@@ -1,0 +1,136 @@
+//! Walks the rows that a query matches, one at a time or a chunk at a time.
+
+use std::fmt;
+use std::iter::{self, FusedIterator};
+use std::marker::PhantomData;
+
+use super::fetch::{Fetch, Filter, Term};
+use crate::storage::{Storage, TableId};
+
+/// The start of a chunk, and a row's offset in it.
+pub(super) type Place<Q> = (<Q as Term>::Pointers, usize);
+
+/// The entities that a query matches. Each item is what `Q` asks for.
+pub struct Rows<'w, Q: Fetch, F: Filter = ()> {
+    storage: &'w Storage,
+    ids: (Q::Ids, F::Ids),
+    tables: &'w [TableId],
+    /// The first row of `tables[0]` that is in no chunk yet.
+    next_row: usize,
+    /// The present chunk, and which of its rows are left.
+    chunk: Option<Q::Pointers>,
+    offset: usize,
+    len: usize,
+    borrow: PhantomData<Q::Item<'w>>,
+}
+
+impl<'w, Q: Fetch, F: Filter> Rows<'w, Q, F> {
+    /// # Safety
+    /// `ids` and `tables` must be those of `storage`. The caller must have the right to borrow the
+    /// matching rows as `Q` says, for `'w`, and `Q` must not alias itself.
+    #[inline]
+    pub(super) unsafe fn new(
+        storage: &'w Storage,
+        ids: (Q::Ids, F::Ids),
+        tables: &'w [TableId],
+    ) -> Self {
+        let borrow = PhantomData;
+        Self { storage, ids, tables, next_row: 0, chunk: None, offset: 0, len: 0, borrow }
+    }
+
+    /// The same entities, as slices of equal length: `&[C]` for `&C`, and so on.
+    pub fn chunks(self) -> Chunks<'w, Q, F> {
+        Chunks(self)
+    }
+
+    /// Moves on to the next chunk if this one is used up.
+    #[inline]
+    fn current(&mut self) -> Option<Q::Pointers> {
+        while self.offset == self.len {
+            let (&table, rest) = self.tables.split_first()?;
+            let (table, row) = (self.storage.table(table), self.next_row);
+            let by_row = <(Q, F)>::is_scattered(self.ids) && <(Q, F)>::admits(self.ids, table);
+            let end = if by_row { table.len().min(row + 1) } else { table.len() };
+            (self.tables, self.next_row) =
+                if end == table.len() { (rest, 0) } else { (self.tables, end) };
+            if row < end
+                && let Some((chunk, _)) = <(Q, F)>::pointers(self.ids, self.storage, table, row)
+            {
+                (self.chunk, self.offset, self.len) = (Some(chunk), 0, end - row);
+            }
+        }
+        self.chunk
+    }
+
+    /// Where the next row is, without borrowing it.
+    #[inline]
+    fn next_place(&mut self) -> Option<Place<Q>> {
+        let chunk = self.current()?;
+        self.offset += 1;
+        Some((chunk, self.offset - 1))
+    }
+
+    /// Where each row is, with each row that comes after it.
+    pub(super) fn pair_places(mut self) -> impl Iterator<Item = (Place<Q>, Place<Q>)> {
+        let with_later = move || {
+            let first = self.next_place()?;
+            let mut later = Self { ..self };
+            Some(iter::from_fn(move || Some((first, later.next_place()?))))
+        };
+        iter::from_fn(with_later).flatten()
+    }
+}
+
+impl<'w, Q: Fetch, F: Filter> Iterator for Rows<'w, Q, F> {
+    type Item = Q::Item<'w>;
+
+    #[inline]
+    fn next(&mut self) -> Option<Self::Item> {
+        let (chunk, offset) = self.next_place()?;
+        // SAFETY: the row is in the chunk and is yielded once; `new` vouched for the borrow.
+        Some(unsafe { Q::item(chunk, offset) })
+    }
+
+    #[inline]
+    fn fold<B, G: FnMut(B, Self::Item) -> B>(mut self, mut total: B, mut add: G) -> B {
+        while let Some(chunk) = self.current() {
+            for offset in self.offset..self.len {
+                // SAFETY: as in `next`.
+                total = add(total, unsafe { Q::item(chunk, offset) });
+            }
+            self.offset = self.len;
+        }
+        total
+    }
+}
+
+impl<Q: Fetch, F: Filter> FusedIterator for Rows<'_, Q, F> {}
+
+impl<Q: Fetch, F: Filter> fmt::Debug for Rows<'_, Q, F> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Rows").finish_non_exhaustive()
+    }
+}
+
+/// The chunks that a query matches, from [`Rows::chunks`]. None is empty.
+pub struct Chunks<'w, Q: Fetch, F: Filter = ()>(Rows<'w, Q, F>);
+
+impl<'w, Q: Fetch, F: Filter> Iterator for Chunks<'w, Q, F> {
+    type Item = Q::Slices<'w>;
+
+    #[inline]
+    fn next(&mut self) -> Option<Self::Item> {
+        let chunk = self.0.current()?;
+        let offset = std::mem::replace(&mut self.0.offset, self.0.len);
+        // SAFETY: these rows are in the chunk and are yielded once; `Rows::new` vouched for the borrow.
+        Some(unsafe { Q::slices(chunk, offset, self.0.len - offset) })
+    }
+}
+
+impl<Q: Fetch, F: Filter> FusedIterator for Chunks<'_, Q, F> {}
+
+impl<Q: Fetch, F: Filter> fmt::Debug for Chunks<'_, Q, F> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Chunks").finish_non_exhaustive()
+    }
+}

@@ -1,0 +1,162 @@
+//! States such as menu, playing and paused, and what happens when one changes.
+
+use std::mem;
+
+use crate::data::{About, Checksum, Checksummer, Component, Data, Declaration, Keeping, Singleton};
+use crate::entity::{Entity, Realm};
+use crate::world::{SlotId, World};
+
+/// One kind of state: an enum that derives this trait, `Clone`, `PartialEq` and `Default`.
+///
+/// An app is in one state of each kind, starting with the default. Kinds are independent, so a
+/// game can be both playing and paused.
+///
+/// ```standalone_crate
+/// # use tickwork::prelude::*;
+/// #[derive(States, Clone, PartialEq, Default)]
+/// enum Screen {
+///     #[default]
+///     Menu,
+///     Playing,
+/// }
+///
+/// #[system(on_enter = Screen::Playing)]
+/// fn build_level(commands: &mut Commands) {
+///     commands.spawn((LocalTransform::IDENTITY, EndsWith(Screen::Playing)));
+/// }
+///
+/// #[system(group = FixedStep, run_if = in_state(Screen::Menu))]
+/// fn start(screen: &mut State<Screen>) {
+///     screen.set(Screen::Playing);
+/// }
+///
+/// let mut app = App::new()?;
+/// app.step(1);
+/// assert_eq!(app.world().len(), 1);
+/// # Ok::<(), BuildError>(())
+/// ```
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` is not a kind of state",
+    note = "put `#[derive(States, Clone, PartialEq, Default)]` on its declaration"
+)]
+pub trait States: Checksum + Clone + PartialEq + Default + Send + Sync + 'static {
+    #[doc(hidden)]
+    const DECLARATION: Declaration;
+}
+
+#[derive(Clone, Debug)]
+enum Stage<S> {
+    Unborn,
+    Entering,
+    Settled,
+    Leaving { to: S },
+}
+
+/// The present state of one kind: a singleton.
+#[derive(Clone, Debug)]
+pub struct State<S> {
+    current: S,
+    requested: Option<S>,
+    stage: Stage<S>,
+}
+
+impl<S: States> State<S> {
+    /// A state to start in, for `App::builder().singleton(…)`.
+    pub fn new(initial: S) -> Self {
+        Self { current: initial, requested: None, stage: Stage::Unborn }
+    }
+
+    /// The present state.
+    pub fn get(&self) -> &S {
+        &self.current
+    }
+
+    /// Asks for a change, which comes at the end of this tick or, outside ticks, of this phase.
+    ///
+    /// Then the `on_exit` systems run, the entities that [end with](EndsWith) the old state are
+    /// despawned, and the `on_enter` systems run. Asking for the present state does all that too,
+    /// and so restarts it. Of several requests the last wins.
+    pub fn set(&mut self, next: S) {
+        self.requested = Some(next);
+    }
+
+    /// Moves to the next stage, and says whether that has `on_exit` or `on_enter` systems to run.
+    fn advance(world: &mut World, slot: SlotId) -> bool {
+        let state: &mut Self = world.filled(slot);
+        match mem::replace(&mut state.stage, Stage::Settled) {
+            Stage::Unborn => state.stage = Stage::Entering,
+            Stage::Entering => return false,
+            Stage::Settled => match state.requested.take() {
+                Some(to) => state.stage = Stage::Leaving { to },
+                None => return false,
+            },
+            Stage::Leaving { to } => {
+                state.stage = Stage::Entering;
+                let left = mem::replace(&mut state.current, to);
+                world.seeing(Realm::Display, |world| despawn_ended(world, &left));
+            }
+        }
+        true
+    }
+}
+
+fn despawn_ended<S: States>(world: &mut World, left: &S) {
+    let ending = world.query::<(Entity, &EndsWith<S>)>().filter(|(_, ends)| ends.0 == *left);
+    for entity in ending.map(|(entity, _)| entity).collect::<Vec<_>>() {
+        // It may have gone with its parent already.
+        _ = world.despawn(entity);
+    }
+}
+
+impl<S: States> Default for State<S> {
+    fn default() -> Self {
+        Self::new(S::default())
+    }
+}
+
+impl<S: States> Checksum for State<S> {
+    fn checksum(&self, sum: &mut Checksummer) {
+        (&self.current, &self.requested).checksum(sum);
+    }
+}
+
+/// The behaviour of a [`State`].
+pub(crate) struct Machine(pub(crate) fn(&mut World, SlotId) -> bool);
+
+impl<S: States> Singleton for State<S> {}
+
+impl<S: States> Data for State<S> {
+    const ABOUT: About<Self> =
+        About::singleton(Declaration::wrapping("State", S::DECLARATION.key), Keeping::WHOLE)
+            .shared()
+            .default(Some(Self::default))
+            .behaviour(&Machine(Self::advance));
+}
+
+/// A component whose entity is despawned when the app leaves the given state.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct EndsWith<S>(pub S);
+
+impl<S: States> Component for EndsWith<S> {}
+
+impl<S: States> Data for EndsWith<S> {
+    const ABOUT: About<Self> = About::component(
+        Declaration::wrapping("EndsWith", S::DECLARATION.key),
+        Keeping::fed_by(|ends: &Self, sum| ends.0.checksum(sum)),
+    );
+}
+
+/// A condition for `run_if` that holds while the app is in the given state.
+pub fn in_state<S: States>(state: S) -> impl Fn(&State<S>) -> bool {
+    move |present| present.current == state
+}
+
+/// The condition behind `on_enter`.
+pub fn entering<S: States>(state: S) -> impl Fn(&State<S>) -> bool {
+    move |present| matches!(present.stage, Stage::Entering) && present.current == state
+}
+
+/// The condition behind `on_exit`.
+pub fn leaving<S: States>(state: S) -> impl Fn(&State<S>) -> bool {
+    move |present| matches!(present.stage, Stage::Leaving { .. }) && present.current == state
+}

@@ -1,0 +1,126 @@
+//! Sets of components that are given to an entity together.
+
+use std::slice;
+
+use super::loose::Loose;
+use super::{ComponentId, Storage, Table};
+use crate::data::Component;
+use crate::entity::Entity;
+
+/// One component, a tuple of bundles, or a struct of bundles that derives this trait.
+///
+/// Where a component appears twice the later value wins, so a tuple can amend a named bundle.
+///
+/// ```
+/// # use tickwork::prelude::*;
+/// # #[derive(Component)] struct Health(u32);
+/// #[derive(Bundle)]
+/// struct Ship {
+///     transform: LocalTransform,
+///     health: Health,
+/// }
+///
+/// let ship = Ship { transform: LocalTransform::IDENTITY, health: Health(3) };
+/// let mut world = World::new();
+/// let boss = world.spawn((ship, Health(50)));
+/// assert_eq!(world.get::<Health>(boss).unwrap().0, 50);
+/// ```
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` is neither a component nor a bundle",
+    label = "cannot be given to an entity",
+    note = "put `#[derive(Component)]` on its declaration, or `#[derive(Bundle)]` if its fields are components"
+)]
+pub trait Bundle: Send + 'static {
+    #[doc(hidden)]
+    fn into_parts(self) -> impl Parts;
+}
+
+/// A bundle taken apart.
+pub trait Parts: Write {}
+
+impl<T: Write> Parts for T {}
+
+/// It cannot be named outside this crate, so no user code runs, and nothing can panic, while a row
+/// is half written.
+pub trait Write: 'static {
+    /// The values that were replaced, to be dropped once the row is whole.
+    type Replaced;
+
+    fn register(storage: &mut Storage, ids: &mut Vec<ComponentId>);
+    fn reserve(table: &mut Table, ids: &mut slice::Iter<'_, ComponentId>, rows: usize);
+    fn write(self, row: &mut RowWriter<'_>) -> Self::Replaced;
+}
+
+pub struct RowWriter<'a> {
+    /// The parts' ids, in the order in which they were registered.
+    pub(super) ids: slice::Iter<'a, ComponentId>,
+    pub(super) table: &'a mut Table,
+    pub(super) loose: &'a mut [Loose],
+    pub(super) entity: Entity,
+    pub(super) row: usize,
+}
+
+pub struct One<C>(C);
+
+#[diagnostic::do_not_recommend]
+impl<C: Component> Bundle for C {
+    #[inline]
+    fn into_parts(self) -> impl Parts {
+        One(self)
+    }
+}
+
+impl<C: Component> Write for One<C> {
+    type Replaced = Option<C>;
+
+    fn register(storage: &mut Storage, ids: &mut Vec<ComponentId>) {
+        ids.push(storage.register::<C>());
+    }
+
+    fn reserve(table: &mut Table, ids: &mut slice::Iter<'_, ComponentId>, rows: usize) {
+        if let Some(column) = ids.next().and_then(|&id| table.column_mut(id)) {
+            column.edit::<C>().reserve(rows);
+        }
+    }
+
+    #[inline]
+    fn write(self, row: &mut RowWriter<'_>) -> Option<C> {
+        let id = *row.ids.next().expect("each part has an id");
+        match row.table.column_mut(id) {
+            Some(column) => column.edit().put(row.row, self.0),
+            None => row.loose[id.loose_index()].put(row.entity, self.0),
+        }
+    }
+}
+
+macro_rules! tuple {
+    ($($item:ident $index:tt)*) => {
+        #[allow(clippy::unused_unit, reason = "the empty tuple")]
+        impl<$($item: Bundle),*> Bundle for ($($item,)*) {
+            #[inline]
+            fn into_parts(self) -> impl Parts {
+                ($(self.$index.into_parts(),)*)
+            }
+        }
+
+        #[allow(unused_variables, clippy::unused_unit, reason = "the empty tuple")]
+        impl<$($item: Write),*> Write for ($($item,)*) {
+            type Replaced = ($($item::Replaced,)*);
+
+            fn register(storage: &mut Storage, ids: &mut Vec<ComponentId>) {
+                $($item::register(storage, ids);)*
+            }
+
+            fn reserve(table: &mut Table, ids: &mut slice::Iter<'_, ComponentId>, rows: usize) {
+                $($item::reserve(table, ids, rows);)*
+            }
+
+            #[inline]
+            fn write(self, row: &mut RowWriter<'_>) -> Self::Replaced {
+                ($(self.$index.write(row),)*)
+            }
+        }
+    };
+}
+
+for_tuples!(tuple);

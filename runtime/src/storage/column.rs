@@ -1,0 +1,199 @@
+//! A `Vec<C>` with its type erased.
+#![expect(unsafe_code, reason = "a checked downcast, and the pointer that rows are lent through")]
+
+use std::any::TypeId;
+use std::ops::{Deref, DerefMut};
+use std::ptr::NonNull;
+
+use crate::access::{Facts, Kind};
+use crate::data::{Behaviour, Checksummer, Data};
+
+/// A component type, for code that does not know which.
+#[derive(Clone, Copy, Debug)]
+pub struct ComponentType {
+    pub(crate) facts: Facts,
+    pub(crate) transient: bool,
+    pub(crate) clones: bool,
+    pub(crate) feeds: bool,
+    pub(crate) behaviour: Option<Behaviour>,
+    pub(crate) new_column: fn() -> Column,
+}
+
+impl ComponentType {
+    pub(crate) const fn of<C: Data>() -> Self {
+        let about = C::ABOUT;
+        Self {
+            facts: about.facts,
+            transient: about.transient,
+            clones: about.keeping.cloning.is_some(),
+            feeds: about.keeping.feed.is_some(),
+            behaviour: about.behaviour,
+            new_column: Column::new::<C>,
+        }
+    }
+}
+
+/// What can be done to a column without knowing its type. No method moves its own buffer.
+trait Values {
+    fn component(&self) -> ComponentType;
+    fn drop_row(&mut self, row: usize);
+    fn move_row(&mut self, row: usize, target: &mut Column);
+    fn clear(&mut self);
+    fn copy_onto(&self, target: &mut Column);
+    fn feed(&self, row: usize, sum: &mut Checksummer);
+}
+
+impl<C: Data> Values for Vec<C> {
+    fn component(&self) -> ComponentType {
+        ComponentType::of::<C>()
+    }
+
+    fn drop_row(&mut self, row: usize) {
+        self.swap_remove(row);
+    }
+
+    fn move_row(&mut self, row: usize, target: &mut Column) {
+        target.edit().push(self.swap_remove(row));
+    }
+
+    fn clear(&mut self) {
+        Vec::clear(self);
+    }
+
+    fn copy_onto(&self, target: &mut Column) {
+        let cloning = C::ABOUT.keeping.cloning.expect("only cloneable columns are copied");
+        (cloning.all_onto)(&mut target.edit(), self);
+    }
+
+    fn feed(&self, row: usize, sum: &mut Checksummer) {
+        if let Some(feed) = C::ABOUT.keeping.feed {
+            feed(&self[row], sum);
+        }
+    }
+}
+
+/// The values of one component for the rows of one table.
+pub(crate) struct Column {
+    /// The `Vec`'s buffer. Only an [`Edit`] can move it, and that puts this right again.
+    base: NonNull<u8>,
+    type_id: TypeId,
+    values: Box<dyn Values>,
+}
+
+// SAFETY: `new` admits only components, which are `Send`, and `base` points into `values`.
+unsafe impl Send for Column {}
+// SAFETY: as above; components are `Sync` too.
+unsafe impl Sync for Column {}
+
+impl Column {
+    fn new<C: Data>() -> Self {
+        let facts = C::ABOUT.facts;
+        assert!(facts.kind == Kind::Component, "`{}` is not a component", facts.name);
+        let base = NonNull::<C>::dangling().cast();
+        Self { base, type_id: TypeId::of::<C>(), values: Box::new(Vec::<C>::new()) }
+    }
+
+    pub(crate) fn component(&self) -> ComponentType {
+        self.values.component()
+    }
+
+    #[inline]
+    pub(crate) fn value_type(&self) -> TypeId {
+        self.type_id
+    }
+
+    /// Where the value of `row` is, if the column holds `C`. Whoever has the right to that row may
+    /// write through it.
+    #[inline]
+    pub(crate) fn address<C>(&self, row: usize) -> *mut C {
+        self.base.cast::<C>().as_ptr().wrapping_add(row)
+    }
+
+    #[inline]
+    pub(crate) fn values<C: 'static>(&self) -> &[C] {
+        assert!(self.type_id == TypeId::of::<C>(), "a column holds one type");
+        // SAFETY: `new` boxed a `Vec` of the type that `type_id` names.
+        unsafe { NonNull::from_ref(&*self.values).cast::<Vec<C>>().as_ref() }
+    }
+
+    #[inline]
+    pub(crate) fn edit<C: 'static>(&mut self) -> Edit<'_, C> {
+        assert!(self.type_id == TypeId::of::<C>(), "a column holds one type");
+        // SAFETY: `new` boxed a `Vec` of the type that `type_id` names.
+        let values = unsafe { NonNull::from_mut(&mut *self.values).cast::<Vec<C>>().as_mut() };
+        Edit { values, base: &mut self.base }
+    }
+
+    /// Drops a value and puts the last in its place.
+    #[inline]
+    pub(crate) fn drop_row(&mut self, row: usize) {
+        self.values.drop_row(row);
+    }
+
+    /// Moves a value to the end of `target`, and puts the last in its place.
+    #[inline]
+    pub(crate) fn move_row(&mut self, row: usize, target: &mut Self) {
+        self.values.move_row(row, target);
+    }
+
+    pub(crate) fn clear(&mut self) {
+        self.values.clear();
+    }
+
+    pub(crate) fn copy_from(&mut self, source: &Self) {
+        source.values.copy_onto(self);
+    }
+
+    pub(crate) fn feed(&self, row: usize, sum: &mut Checksummer) {
+        self.values.feed(row, sum);
+    }
+}
+
+/// A column's `Vec`, on loan.
+pub(crate) struct Edit<'a, C> {
+    values: &'a mut Vec<C>,
+    base: &'a mut NonNull<u8>,
+}
+
+impl<'a, C> Edit<'a, C> {
+    /// A slice cannot move the buffer, so it may outlive the edit.
+    #[inline]
+    pub(crate) fn into_slice(self) -> &'a mut [C] {
+        let (start, len) = (self.values.as_mut_ptr(), self.values.len());
+        drop(self);
+        // SAFETY: the `Vec` was borrowed for `'a`, and that borrow passes to the slice.
+        unsafe { std::slice::from_raw_parts_mut(start, len) }
+    }
+
+    /// Replaces the value of an existing row, or adds the next row.
+    #[inline]
+    pub(crate) fn put(&mut self, row: usize, value: C) -> Option<C> {
+        if let Some(old) = self.values.get_mut(row) {
+            return Some(std::mem::replace(old, value));
+        }
+        self.values.push(value);
+        None
+    }
+}
+
+impl<C> Deref for Edit<'_, C> {
+    type Target = Vec<C>;
+
+    fn deref(&self) -> &Vec<C> {
+        self.values
+    }
+}
+
+impl<C> DerefMut for Edit<'_, C> {
+    fn deref_mut(&mut self) -> &mut Vec<C> {
+        self.values
+    }
+}
+
+impl<C> Drop for Edit<'_, C> {
+    #[inline]
+    fn drop(&mut self) {
+        // SAFETY: a `Vec`'s pointer is never null.
+        *self.base = unsafe { NonNull::new_unchecked(self.values.as_mut_ptr()) }.cast();
+    }
+}

@@ -1,0 +1,129 @@
+//! The entities that have one set of components, with a column for each.
+
+use super::ComponentId;
+use super::column::Column;
+use crate::entity::{Entity, Realm};
+
+const NO_COLUMN: u16 = u16::MAX;
+/// An empty table with room for more rows than this gives its memory back when it falls asleep.
+const KEPT_ROWS: usize = 1024;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct TableId(pub(super) u32);
+
+impl TableId {
+    #[inline]
+    pub(crate) fn index(self) -> usize {
+        self.0 as usize
+    }
+}
+
+/// A table falls asleep after a whole sweep without a row, and then costs no system anything.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Activity {
+    Busy,
+    Idle,
+    Asleep,
+}
+
+/// Every column is as long as `entities`, even after a component's `Drop` has panicked.
+pub struct Table {
+    pub(super) realm: Realm,
+    pub(super) activity: Activity,
+    pub(super) entities: Vec<Entity>,
+    /// Sorted by name, like `columns`.
+    pub(super) components: Box<[ComponentId]>,
+    pub(super) columns: Box<[Column]>,
+    column_of: Box<[u16]>,
+}
+
+impl Table {
+    pub(super) fn new(realm: Realm, components: &[ComponentId], columns: Box<[Column]>) -> Self {
+        let ids = components.iter().map(|id| id.index() + 1).max().unwrap_or(0);
+        let mut column_of = vec![NO_COLUMN; ids].into_boxed_slice();
+        for (column, id) in (0..NO_COLUMN).zip(components) {
+            column_of[id.index()] = column;
+        }
+        let (activity, entities) = (Activity::Asleep, Vec::new());
+        Self { realm, activity, entities, components: components.into(), columns, column_of }
+    }
+
+    #[inline]
+    pub(crate) fn entities(&self) -> &[Entity] {
+        &self.entities
+    }
+
+    #[inline]
+    pub(crate) fn len(&self) -> usize {
+        self.entities.len()
+    }
+
+    #[inline]
+    pub(crate) fn has(&self, id: ComponentId) -> bool {
+        self.column(id).is_some()
+    }
+
+    #[inline]
+    pub(crate) fn column(&self, id: ComponentId) -> Option<&Column> {
+        self.columns.get(usize::from(*self.column_of.get(id.index())?))
+    }
+
+    #[inline]
+    pub(super) fn column_mut(&mut self, id: ComponentId) -> Option<&mut Column> {
+        self.columns.get_mut(usize::from(*self.column_of.get(id.index())?))
+    }
+
+    /// Takes `row` out of the list of entities, and returns the entity that fills the gap.
+    #[inline]
+    pub(super) fn vacate(&mut self, row: usize) -> Option<Entity> {
+        self.entities.swap_remove(row);
+        self.entities.get(row).copied()
+    }
+
+    /// Moves the values of `row` that `target` has a column for.
+    #[inline]
+    pub(super) fn move_values(&mut self, row: usize, target: &mut Self) {
+        for (&id, column) in self.components.iter().zip(&mut self.columns) {
+            if let Some(target) = target.column_mut(id) {
+                column.move_row(row, target);
+            }
+        }
+    }
+
+    pub(super) fn drop_values(&mut self, row: usize) {
+        despite_panic(&mut self.columns, |column| column.drop_row(row));
+    }
+
+    pub(super) fn clear(&mut self) {
+        self.entities.clear();
+        despite_panic(&mut self.columns, Column::clear);
+    }
+
+    pub(super) fn sweep(&mut self) {
+        self.activity = match self.activity {
+            _ if !self.entities.is_empty() => Activity::Busy,
+            Activity::Busy => Activity::Idle,
+            Activity::Idle | Activity::Asleep => Activity::Asleep,
+        };
+        if self.activity == Activity::Asleep && self.entities.capacity() > KEPT_ROWS {
+            self.entities = Vec::new();
+            for column in &mut self.columns {
+                *column = (column.component().new_column)();
+            }
+        }
+    }
+}
+
+/// Visits every item even if one visit panics. A second panic aborts, as it does in a `Vec`.
+pub(super) fn despite_panic<I: IntoIterator>(items: I, visit: impl FnMut(I::Item)) {
+    struct Rest<I: Iterator, F: FnMut(I::Item)>(I, F);
+
+    impl<I: Iterator, F: FnMut(I::Item)> Drop for Rest<I, F> {
+        fn drop(&mut self) {
+            self.0.by_ref().for_each(&mut self.1);
+        }
+    }
+
+    let mut rest = Rest(items.into_iter().fuse(), visit);
+    rest.0.by_ref().for_each(&mut rest.1);
+}

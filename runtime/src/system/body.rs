@@ -1,0 +1,297 @@
+//! The loop around a system's function. It is monomorphic, and compiled once more for AVX2.
+#![expect(unsafe_code, reason = "it hands out the parameters, and calls code built for AVX2")]
+
+use std::marker::PhantomData;
+use std::ptr::NonNull;
+
+use super::param::{At, Param};
+use super::rows::Span;
+use super::{Definition, Form, Shape};
+use crate::command::Queue;
+use crate::data::{About, Keeping};
+use crate::entity::Realm;
+use crate::order::NodeRef;
+use crate::world::{Missing, Owner, Slot, SlotKey, Standing, Subscriber, Tenancy, World};
+
+/// What one call of a system's function came to.
+pub type Outcome = Result<(), String>;
+
+/// What a parameter needs in order to make its state.
+pub struct Setup<'a> {
+    pub(super) world: &'a mut World,
+    pub(super) system: NodeRef,
+    pub(super) standing: Standing,
+    pub(super) period: u32,
+    pub(super) private_slots: usize,
+}
+
+impl Setup<'_> {
+    /// The system's next slot of its own. It outlasts the system, so `World::run` finds it again.
+    pub(super) fn private_slot<T: 'static>(
+        &mut self,
+        about: &About<T>,
+        checked: bool,
+    ) -> Subscriber {
+        let position = self.private_slots;
+        self.private_slots += 1;
+        let address = std::ptr::from_ref(Definition::of(self.system)).addr();
+        let standing = match self.standing {
+            _ if about.transient => Standing::Transient,
+            Standing::Checked if !checked => Standing::Unchecked,
+            standing => standing,
+        };
+        let owner = Some(Owner { system: self.system.name(), position });
+        let tenancy = Tenancy { key: SlotKey::private::<T>(address, position), owner, standing };
+        let slot = self.world.slots.find_or_add(tenancy, || Slot::new(about));
+        self.world.slots[slot].fill();
+        let side =
+            if self.standing == Standing::Transient { Realm::Display } else { Realm::Simulation };
+        Subscriber { slot, side, period: self.period }
+    }
+}
+
+/// A system's function with the state of its parameters.
+pub trait Body: Send {
+    fn shapes(&self) -> &'static [Shape];
+
+    /// The same function with states of its own, for another thread.
+    fn twin(&self, setup: &mut Setup<'_>) -> Box<dyn Body>;
+
+    /// # Errors
+    /// If a singleton that it needs has no value.
+    fn prepare(&mut self, world: &mut World) -> Result<(), Missing>;
+
+    /// Calls the function for each span or, if it has no rows, once.
+    ///
+    /// # Safety
+    /// As for [`Param::chunk`], for every span, in the world that the body was made for.
+    unsafe fn call(&mut self, world: NonNull<World>, queue: NonNull<Queue>, spans: &[Span]);
+
+    /// Delivers what the function sent, and adds the errors that it returned to `errors`.
+    fn finish(&mut self, world: &mut World, queue: &mut Queue, errors: &mut Vec<String>);
+
+    /// All three, for one dynamic call.
+    ///
+    /// # Errors
+    /// As for `prepare`.
+    ///
+    /// # Safety
+    /// As for `call`.
+    unsafe fn run(
+        &mut self,
+        world: &mut World,
+        queue: &mut Queue,
+        spans: &[Span],
+        errors: &mut Vec<String>,
+    ) -> Result<(), Missing> {
+        self.prepare(world)?;
+        // SAFETY: it has just been prepared, and the caller vouches for the rest.
+        unsafe { self.call(NonNull::from_mut(world), NonNull::from_mut(queue), spans) };
+        self.finish(world, queue, errors);
+        Ok(())
+    }
+}
+
+/// One parameter, with what the macro found out about its `Local`.
+pub struct Declared<P: Param>(Keeping<P::Kept>, PhantomData<P>);
+
+impl<P: Param> Declared<P> {
+    pub(crate) const NEW: Self = Self(Keeping::NOTHING, PhantomData);
+
+    #[must_use]
+    pub const fn keeping(mut self, keeping: Keeping<P::Kept>) -> Self {
+        self.0 = keeping;
+        self
+    }
+}
+
+/// A tuple of [`Declared`] parameters.
+pub trait Params: 'static {
+    const SHAPES: &'static [Shape];
+    /// The parameters, with nothing known of their `Local`s.
+    const BARE: Self;
+    type States;
+    type Items<'a>;
+
+    fn states(self, setup: &mut Setup<'_>) -> Self::States;
+    fn prepare(states: &mut Self::States, world: &mut World) -> Result<(), Missing>;
+    fn finish(states: &mut Self::States, world: &mut World, queue: &mut Queue);
+
+    /// Calls `function` for the first `calls` rows of `at`.
+    ///
+    /// # Safety
+    /// As for [`Param::chunk`]. If `WIDE`, the processor must have AVX2.
+    unsafe fn call<const WIDE: bool>(
+        function: &impl Fn(Self::Items<'_>) -> Outcome,
+        states: &mut Self::States,
+        at: At,
+        calls: usize,
+        errors: &mut Vec<String>,
+    );
+}
+
+/// Defines a loop whose chunks are separate arguments.
+macro_rules! row_loop {
+    ($(#[$attribute:meta])* $name:ident $($item:ident)*) => {
+        $(#[$attribute])*
+        #[inline]
+        unsafe fn $name<$($item: Param),*>(
+            function: &impl for<'a> Fn(($($item::Item<'a>,)*)) -> Outcome,
+            calls: usize,
+            errors: &mut Vec<String>,
+            $(mut $item: $item::Chunk<'_>),*
+        ) {
+            let mut row = 0;
+            while row < calls {
+                // SAFETY: the caller vouches for `calls` rows.
+                if let Err(error) = function(unsafe { ($($item::item(&mut $item, row),)*) }) {
+                    errors.push(error);
+                }
+                row += 1;
+            }
+        }
+    };
+}
+
+macro_rules! params {
+    ($($item:ident $index:tt)*) => {
+        #[allow(
+            non_snake_case, unused_variables, unused_unsafe, clippy::too_many_arguments, clippy::unused_unit,
+            reason = "one body serves every length of tuple"
+        )]
+        impl<$($item: Param),*> Params for ($(Declared<$item>,)*) {
+            const SHAPES: &'static [Shape] = &[$($item::SHAPE),*];
+            const BARE: Self = ($(Declared::<$item>::NEW,)*);
+            type States = ($($item::State,)*);
+            type Items<'a> = ($($item::Item<'a>,)*);
+
+            fn states(self, setup: &mut Setup<'_>) -> Self::States {
+                ($($item::state(setup, self.$index.0),)*)
+            }
+
+            #[inline]
+            fn prepare(states: &mut Self::States, world: &mut World) -> Result<(), Missing> {
+                $($item::prepare(&mut states.$index, world)?;)*
+                Ok(())
+            }
+
+            #[inline]
+            fn finish(states: &mut Self::States, world: &mut World, queue: &mut Queue) {
+                $($item::finish(&mut states.$index, world, queue);)*
+            }
+
+            #[inline]
+            unsafe fn call<const WIDE: bool>(
+                function: &impl Fn(Self::Items<'_>) -> Outcome,
+                states: &mut Self::States,
+                at: At,
+                calls: usize,
+                errors: &mut Vec<String>,
+            ) {
+                row_loop!(portable $($item)*);
+                row_loop!(#[cfg_attr(target_arch = "x86_64", target_feature(enable = "avx2"))] wide $($item)*);
+                // SAFETY: the caller vouches for the rows and for the processor.
+                unsafe {
+                    $(let $item = $item::chunk(&mut states.$index, at);)*
+                    if WIDE {
+                        wide::<$($item),*>(function, calls, errors, $($item),*);
+                    } else {
+                        portable::<$($item),*>(function, calls, errors, $($item),*);
+                    }
+                }
+            }
+        }
+    };
+}
+
+for_tuples!(params);
+
+struct Typed<P: Params, F> {
+    function: F,
+    states: P::States,
+    errors: Vec<String>,
+}
+
+// SAFETY: the states are `Send` but for their pointers, and `prepare` makes those anew each run.
+unsafe impl<P: Params, F: Send> Send for Typed<P, F> {}
+
+/// Joins a system's parameters to the closure that calls its function.
+pub fn body<P: Params, F>(setup: &mut Setup<'_>, parameters: P, function: F) -> Box<dyn Body>
+where
+    F: Fn(P::Items<'_>) -> Outcome + Copy + Send + 'static,
+{
+    Box::new(Typed::<P, F> { function, states: parameters.states(setup), errors: Vec::new() })
+}
+
+impl<P: Params, F: Fn(P::Items<'_>) -> Outcome> Typed<P, F> {
+    /// The form of the first parameter that has rows.
+    const ROWS: Option<Form> = {
+        let mut shapes = P::SHAPES;
+        loop {
+            match shapes {
+                [] => break None,
+                [shape, ..] if shape.has_rows() => break Some(shape.form),
+                [_, rest @ ..] => shapes = rest,
+            }
+        }
+    };
+
+    /// # Safety
+    /// As for [`Params::call`], for every span.
+    #[inline]
+    unsafe fn each_span<const WIDE: bool>(&mut self, mut at: At, spans: &[Span]) {
+        // SAFETY: a system with rows does not take the world, so nothing changes the tables.
+        let storage = unsafe { &(*at.world.as_ptr()).storage };
+        for span in spans {
+            let table = storage.table(span.table);
+            let rows = span.rows(table);
+            if !rows.is_empty() {
+                (at.table, at.start, at.len) = (table.into(), rows.start, rows.len());
+                let calls =
+                    if const { matches!(Self::ROWS, Some(Form::Row)) } { at.len } else { 1 };
+                // SAFETY: the caller vouches for the span.
+                unsafe {
+                    P::call::<WIDE>(&self.function, &mut self.states, at, calls, &mut self.errors);
+                };
+            }
+        }
+    }
+}
+
+impl<P: Params, F: Fn(P::Items<'_>) -> Outcome + Copy + Send + 'static> Body for Typed<P, F> {
+    fn twin(&self, setup: &mut Setup<'_>) -> Box<dyn Body> {
+        body(setup, P::BARE, self.function)
+    }
+
+    fn shapes(&self) -> &'static [Shape] {
+        P::SHAPES
+    }
+
+    #[inline]
+    fn prepare(&mut self, world: &mut World) -> Result<(), Missing> {
+        P::prepare(&mut self.states, world)
+    }
+
+    #[inline]
+    unsafe fn call(&mut self, world: NonNull<World>, queue: NonNull<Queue>, spans: &[Span]) {
+        let at = At { world, queue, table: NonNull::dangling(), start: 0, len: 0 };
+        // SAFETY: the caller vouches for the spans, and the processor is asked here.
+        unsafe {
+            if const { Self::ROWS.is_none() } {
+                P::call::<false>(&self.function, &mut self.states, at, 1, &mut self.errors);
+            } else if cfg!(target_arch = "x86_64") && crate::cpu::has_avx2() {
+                self.each_span::<true>(at, spans);
+            } else {
+                self.each_span::<false>(at, spans);
+            }
+        }
+    }
+
+    #[inline]
+    fn finish(&mut self, world: &mut World, queue: &mut Queue, errors: &mut Vec<String>) {
+        P::finish(&mut self.states, world, queue);
+        if !self.errors.is_empty() {
+            errors.append(&mut self.errors);
+        }
+    }
+}

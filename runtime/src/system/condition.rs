@@ -1,0 +1,63 @@
+//! `run_if`: a function of singletons that decides whether a system or a group runs.
+
+use std::fmt;
+
+use crate::access::{Access, Mode};
+use crate::data::Singleton;
+use crate::world::{Missing, World};
+
+/// A function that takes singletons by `&` and returns a `bool`. `Singletons` is inferred.
+#[diagnostic::on_unimplemented(
+    message = "this cannot be used as `run_if`",
+    label = "not a function of singletons that returns `bool`",
+    note = "a condition takes only singletons, each by `&`, as in `fn is_alive(lives: &Lives) -> bool`"
+)]
+pub trait RunIf<Singletons>: Send + 'static {
+    #[doc(hidden)]
+    fn into_condition(self) -> Condition;
+}
+
+type Test = dyn Fn(&World) -> Result<bool, Missing> + Send;
+
+/// A `run_if` with its type erased.
+pub struct Condition {
+    pub(crate) access: Access,
+    pub(crate) register: fn(&mut World),
+    pub(crate) check_needs: fn(&World) -> Result<(), Missing>,
+    pub(crate) test: Box<Test>,
+}
+
+impl fmt::Debug for Condition {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Condition").finish_non_exhaustive()
+    }
+}
+
+fn needed<S: Singleton>(world: &World) -> Result<&S, Missing> {
+    world.get_singleton().ok_or(Missing::of(&S::ABOUT.facts))
+}
+
+macro_rules! function {
+    ($($item:ident $index:tt)*) => {
+        #[diagnostic::do_not_recommend]
+        #[allow(unused_variables, reason = "a function may take nothing")]
+        impl<Function, $($item: Singleton),*> RunIf<($($item,)*)> for Function
+        where
+            Function: Fn($(&$item),*) -> bool + Send + 'static,
+        {
+            fn into_condition(self) -> Condition {
+                Condition {
+                    access: const { Access::All(&[$(Access::one($item::ABOUT.facts, Mode::Read)),*]) },
+                    register: |world| { $(world.singleton_slot::<$item>();)* },
+                    check_needs: |world| {
+                        $(needed::<$item>(world)?;)*
+                        Ok(())
+                    },
+                    test: Box::new(move |world| Ok(self($(needed::<$item>(world)?),*))),
+                }
+            }
+        }
+    };
+}
+
+for_tuples!(function);

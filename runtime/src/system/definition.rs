@@ -1,0 +1,46 @@
+//! What the macros say about a system or a group, apart from its place in the order.
+
+use std::any::TypeId;
+
+use super::body::{Body, Setup};
+use super::{Condition, Signature};
+use crate::order::{NodeRef, Ordered};
+use crate::world::World;
+
+/// A function marked `#[system]`, by its name.
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` is not a system",
+    label = "not a function marked `#[system]`"
+)]
+pub trait IsSystem: Ordered {}
+
+type MakeBody = fn(&mut Setup<'_>) -> Box<dyn Body>;
+
+#[doc(hidden)]
+pub struct Definition {
+    pub signature: Signature<'static>,
+    /// `None` for a group.
+    pub body: Option<MakeBody>,
+    pub conditions: fn() -> Vec<Condition>,
+    pub tags: &'static [TypeId],
+    pub on_create: Option<fn(&mut World)>,
+    pub on_destroy: Option<fn(&mut World)>,
+}
+
+#[doc(hidden)]
+impl Definition {
+    pub const EMPTY: Self = Self {
+        signature: Signature { parameters: &[], filters: &[], parallel: false },
+        body: None,
+        conditions: Vec::new,
+        tags: &[],
+        on_create: None,
+        on_destroy: None,
+    };
+
+    /// A phase has the empty definition.
+    pub(crate) fn of(node: NodeRef) -> &'static Self {
+        let payload = node.get_payload().map(|payload| payload as &dyn std::any::Any);
+        payload.and_then(|payload| payload.downcast_ref()).unwrap_or(&Self::EMPTY)
+    }
+}

@@ -1,0 +1,61 @@
+//! State that one system keeps between runs.
+
+use std::ops::{Deref, DerefMut};
+
+use crate::data::{Checksum, Checksummer};
+
+/// A system's own state, from `T::default()`. Each app has its own.
+///
+/// In a tick phase it is part of the simulation, and so of snapshots, checksums and saves.
+///
+/// ```
+/// # use tickwork::prelude::*;
+/// #[system]
+/// fn count(frames: &mut Local<u32>) {
+///     **frames += 1;
+/// }
+///
+/// let mut frames = Local::new(41);
+/// count(&mut frames);
+/// assert_eq!(*frames, 42);
+/// ```
+#[derive(Debug, Default, Hash)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize), serde(transparent))]
+pub struct Local<T>(T);
+
+impl<T> Local<T> {
+    /// Wraps a value; for a test that calls a system directly.
+    pub const fn new(value: T) -> Self {
+        Self(value)
+    }
+}
+
+impl<T: Clone> Clone for Local<T> {
+    fn clone(&self) -> Self {
+        Self(self.0.clone())
+    }
+
+    fn clone_from(&mut self, source: &Self) {
+        self.0.clone_from(&source.0);
+    }
+}
+
+impl<T: Checksum> Checksum for Local<T> {
+    fn checksum(&self, sum: &mut Checksummer) {
+        self.0.checksum(sum);
+    }
+}
+
+impl<T> Deref for Local<T> {
+    type Target = T;
+
+    fn deref(&self) -> &T {
+        &self.0
+    }
+}
+
+impl<T> DerefMut for Local<T> {
+    fn deref_mut(&mut self) -> &mut T {
+        &mut self.0
+    }
+}

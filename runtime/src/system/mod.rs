@@ -1,0 +1,27 @@
+//! Turns a plain function into something that runs over a world.
+//!
+//! `#[system]` emits a [`Definition`]. Its [`Signature`] is checked while compiling, and again,
+//! exactly, when a [`System`] is made from it for one world.
+
+mod body;
+mod condition;
+mod definition;
+mod error;
+mod local;
+mod parallel;
+mod param;
+mod rows;
+mod rules;
+mod runner;
+mod signature;
+mod watch;
+
+pub use body::{Declared, Outcome, body};
+pub use condition::{Condition, RunIf};
+pub use definition::{Definition, IsSystem};
+pub use error::SystemError;
+pub use local::Local;
+pub use param::{Invalid, Param};
+pub(crate) use runner::{Context, System};
+pub use signature::{Form, Parameter, RowFilter, Shape, Signature};
+pub use watch::Watch;

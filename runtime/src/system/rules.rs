@@ -1,0 +1,354 @@
+//! The rules that a signature must keep, as `const` code, with the words for breaking each.
+//!
+//! The check on aliasing passes what it cannot decide, such as two instances of one generic type.
+//! [`Signature::validate`] then decides by `TypeId`.
+#![expect(clippy::result_large_err, reason = "`const` code cannot box a message")]
+
+use super::{Form, Parameter, RowFilter, Signature};
+use crate::access::{Claim, Facts, Kind, Mode, Role};
+use crate::message::Message;
+use crate::order::{NodeRef, Phase};
+
+type Checked = Result<(), Message>;
+
+macro_rules! refuse {
+    ($($piece:expr),* $(,)?) => {
+        return Err(Message::of(&[$($piece),*]))
+    };
+}
+
+/// `?`, which `const` code lacks.
+macro_rules! require {
+    ($checked:expr) => {
+        if let Err(mistake) = $checked {
+            return Err(mistake);
+        }
+    };
+}
+
+/// A `for` loop over the claims of a parameter, which `const` code lacks too.
+macro_rules! each_claim {
+    ($index:ident, $claim:ident in $parameter:expr => $body:block) => {
+        let mut $index = 0;
+        while let Ok($claim) = $parameter.shape.access.nth($index) {
+            $body
+            $index += 1;
+        }
+    };
+}
+
+#[doc(hidden)]
+impl Signature<'_> {
+    /// Fails the compilation if a parameter is wrong by itself, or beside an earlier one.
+    #[track_caller]
+    pub const fn check_parameter(&self, system: NodeRef, index: usize) {
+        Message::raise(&self.parameter_is_right(system, index));
+    }
+
+    #[track_caller]
+    pub const fn check_filter(&self, system: NodeRef, index: usize) {
+        Message::raise(&self.filter_is_right(system, index));
+    }
+
+    #[track_caller]
+    pub const fn check_parallel(&self, system: NodeRef) {
+        Message::raise(&self.has_rows_for(system, "parallel"));
+    }
+
+    /// Checks every rule again, and aliasing exactly. The `unsafe` code relies on this alone.
+    pub(crate) fn validate(&self, system: NodeRef) -> Result<(), String> {
+        let parameters = (0..self.parameters.len()).map(|at| self.parameter_is_right(system, at));
+        let filters = (0..self.filters.len()).map(|at| self.filter_is_right(system, at));
+        parameters.chain(filters).collect::<Checked>().map_err(|mistake| mistake.to_string())?;
+        match self.footprint().aliased() {
+            Some(facts) => Err(aliasing(system, &facts.label(), false).to_string()),
+            None => Ok(()),
+        }
+    }
+
+    const fn parameter_is_right(&self, system: NodeRef, index: usize) -> Checked {
+        let parameter = &self.parameters[index];
+        require!(is_a_parameter(parameter));
+        if self.parallel {
+            require!(threads_can_share(system, parameter));
+        }
+        let mut earlier = 0;
+        while earlier < index {
+            require!(can_stand_together(system, &self.parameters[earlier], parameter));
+            earlier += 1;
+        }
+        each_claim!(at, claim in parameter => {
+            require!(suits_phase(system, claim));
+            require!(self.is_not_aliased(system, index, at, claim));
+        });
+        Ok(())
+    }
+
+    /// Compares the `nth` claim of a parameter with every claim that is written before it.
+    const fn is_not_aliased(
+        &self,
+        system: NodeRef,
+        index: usize,
+        nth: usize,
+        claim: &Claim,
+    ) -> Checked {
+        let mut other = 0;
+        while other <= index {
+            each_claim!(at, earlier in self.parameters[other] => {
+                let is_earlier = other < index || at < nth;
+                if is_earlier && claim.facts.key.surely_is(earlier.facts.key) {
+                    require!(self.can_share(system, (other, earlier), (index, claim)));
+                }
+            });
+            other += 1;
+        }
+        Ok(())
+    }
+
+    /// Judges two claims on one type, each given with the index of its parameter.
+    const fn can_share(&self, system: NodeRef, a: (usize, &Claim), b: (usize, &Claim)) -> Checked {
+        let (name, kind) = (a.1.facts.name, a.1.facts.kind);
+        if a.0 == b.0 && a.1.mode.contradicts(b.1.mode) {
+            refuse!(
+                "no entity can match this query, which both needs `",
+                name,
+                "` and excludes it; remove one of the two"
+            );
+        }
+        let (first, second) = (self.view(a.0), self.view(b.0));
+        let two_views = a.0 != b.0 && (first.is_some() || second.is_some());
+        match kind {
+            _ if !a.1.mode.clashes(b.1.mode) => Ok(()),
+            Kind::Event => Ok(()),
+            Kind::Component if two_views && self.may_be_apart(first, second) => Ok(()),
+            _ => Err(aliasing(system, name, two_views)),
+        }
+    }
+
+    /// The query that a parameter is, or `None` for the system's own rows.
+    const fn view(&self, index: usize) -> Option<usize> {
+        if matches!(self.parameters[index].shape.form, Form::Query) { Some(index) } else { None }
+    }
+
+    const fn claim_in(&self, view: Option<usize>, mut nth: usize) -> Option<Claim> {
+        let mut index = 0;
+        while index < self.parameters.len() {
+            let shape = &self.parameters[index].shape;
+            if matches!(view, Some(query) if query == index) || (view.is_none() && shape.has_rows())
+            {
+                match shape.access.nth(nth) {
+                    Ok(claim) => return Some(*claim),
+                    Err(count) => nth -= count,
+                }
+            }
+            index += 1;
+        }
+        if view.is_none() && nth < self.filters.len() { self.filters[nth].claim() } else { None }
+    }
+
+    const fn may_be_apart(&self, first: Option<usize>, second: Option<usize>) -> bool {
+        let mut i = 0;
+        while let Some(a) = self.claim_in(first, i) {
+            let mut j = 0;
+            while let Some(b) = self.claim_in(second, j) {
+                if a.facts.key.may_be(b.facts.key) && a.mode.contradicts(b.mode) {
+                    return true;
+                }
+                j += 1;
+            }
+            i += 1;
+        }
+        false
+    }
+
+    const fn filter_is_right(&self, system: NodeRef, index: usize) -> Checked {
+        let filter @ &RowFilter { argument, spelled, .. } = &self.filters[index];
+        let Some(claim) = filter.claim() else {
+            refuse!(
+                "`",
+                argument,
+                "` takes components, and `",
+                spelled,
+                "` is not one; put `#[derive(Component)]` on its declaration"
+            );
+        };
+        require!(self.has_rows_for(system, argument));
+        if matches!(filter.watch, Some(None)) {
+            refuse!(
+                "`changed` compares a `",
+                spelled,
+                "` with its last value, so it needs `#[derive(Clone, PartialEq)]`"
+            );
+        }
+        if let Some(facts) = filter.compared() {
+            require!(suits_phase(system, &Claim { facts, mode: Mode::Read }));
+        }
+        let mut nth = 0;
+        while let (Mode::Without, Some(other)) = (claim.mode, self.claim_in(None, nth)) {
+            if other.facts.key.surely_is(claim.facts.key) && other.mode.requires() {
+                refuse!(
+                    "no entity can match `",
+                    system.name(),
+                    "`, which both needs `",
+                    spelled,
+                    "` and says `without = ",
+                    spelled,
+                    "`; remove one of the two"
+                );
+            }
+            nth += 1;
+        }
+        Ok(())
+    }
+
+    const fn has_rows_for(&self, system: NodeRef, argument: &str) -> Checked {
+        let mut parameters = self.parameters;
+        while let [parameter, rest @ ..] = parameters {
+            if parameter.shape.has_rows() {
+                return Ok(());
+            }
+            parameters = rest;
+        }
+        refuse!(
+            "`",
+            argument,
+            "` applies to a system's rows, and `",
+            system.name(),
+            "` has none; give it a component or an `Entity` as a parameter, or remove `",
+            argument,
+            "`"
+        );
+    }
+}
+
+const fn is_a_parameter(parameter: &Parameter) -> Checked {
+    let spelled = parameter.spelled;
+    match (parameter.shape.form, parameter.advice) {
+        (Form::Invalid, Some(advice)) => refuse!("a system cannot take `", spelled, "`; ", advice),
+        (Form::Invalid, None) => refuse!(
+            "a system cannot take `",
+            spelled,
+            "`, which is neither a component nor a singleton\n",
+            "  if entities have one each, put `#[derive(Component)]` on the type\n",
+            "  if the app has just one, put `#[singleton]` on the type",
+        ),
+        (Form::Event, _) => refuse!(
+            "a system cannot take `",
+            spelled,
+            "`, which is an event; ",
+            "take `&mut EventReader<_>` to read it, or `&mut EventWriter<_>` to send it",
+        ),
+        _ => Ok(()),
+    }
+}
+
+const fn can_stand_together(system: NodeRef, earlier: &Parameter, later: &Parameter) -> Checked {
+    let name = system.name();
+    match (earlier.shape.form, later.shape.form) {
+        (Form::World, _) | (_, Form::World) => refuse!(
+            "`",
+            name,
+            "` takes `&mut World`, which holds everything, so it can take nothing else; ",
+            "reach the rest through the world, or take `&mut Commands` in its place",
+        ),
+        (Form::Row, Form::Chunk) | (Form::Chunk, Form::Row) => refuse!(
+            "`",
+            name,
+            "` takes `",
+            earlier.spelled,
+            "` and `",
+            later.spelled,
+            "`, but a system ",
+            "runs either once per entity or once per chunk; make all of them slices, or none",
+        ),
+        (Form::Commands, Form::Commands) => {
+            refuse!("`", name, "` takes `&mut Commands` twice; take it once")
+        }
+        _ => Ok(()),
+    }
+}
+
+const fn threads_can_share(system: NodeRef, parameter: &Parameter) -> Checked {
+    let (mut writes, mut sync) = (false, true);
+    each_claim!(at, claim in parameter => {
+        writes |= claim.mode.writes();
+        sync &= claim.facts.sync;
+    });
+    let fix = match parameter.shape.form {
+        Form::Commands => "take `&mut ParallelCommands`",
+        Form::Singleton if writes => "take it by `&`, and send events to a system that writes it",
+        Form::Singleton if !sync => "make the singleton `Sync`",
+        Form::Query if writes => "take it by `&`",
+        Form::World | Form::Private => "move that part to another system",
+        _ => return Ok(()),
+    };
+    refuse!(
+        "`",
+        system.name(),
+        "` is `parallel`, and threads cannot share `",
+        parameter.spelled,
+        "`; ",
+        fix,
+        ", or remove `parallel`"
+    );
+}
+
+const fn suits_phase(system: NodeRef, claim: &Claim) -> Checked {
+    let Facts { name, role, .. } = claim.facts;
+    if matches!(role, Role::Plain) || system.is_built_in() {
+        return Ok(());
+    }
+    match (role, system.phase()) {
+        (Role::Copy, Some(phase)) if claim.mode.borrows() && is_simulation(phase) => refuse!(
+            "`",
+            system.name(),
+            "` runs ",
+            if phase.is_tick() { "in " } else { "when a state changes" },
+            if phase.is_tick() { phase.name() } else { "" },
+            ", where `",
+            name,
+            "` is off limits: ",
+            "it is for drawing, and depends on the frame rate\n",
+            "  use the simulated value, such as `LocalTransform`, and `commands.teleport` for a jump\n",
+            "  or move the system to Presentation or LateUpdate",
+        ),
+        (Role::Source, Some(phase @ (Phase::Presentation | Phase::LateUpdate)))
+            if claim.mode.writes() =>
+        {
+            refuse!(
+                "`",
+                system.name(),
+                "` writes `",
+                name,
+                "` in ",
+                phase.name(),
+                ", which only draws: ",
+                "the simulation would depend on the frame rate\n",
+                "  write the drawn value, such as `RenderTransform`\n",
+                "  or move the system to FixedStep",
+            )
+        }
+        _ => Ok(()),
+    }
+}
+
+/// Whether the systems of a phase are part of the simulation.
+pub(crate) const fn is_simulation(phase: Phase) -> bool {
+    phase.is_tick() || matches!(phase, Phase::Transition)
+}
+
+const fn aliasing(system: NodeRef, name: &str, two_views: bool) -> Message {
+    let fix = if two_views {
+        "take it once, or keep the two sets of entities apart with `with` and `Without`"
+    } else {
+        "take it once"
+    };
+    Message::of(&[
+        "`",
+        system.name(),
+        "` takes `",
+        name,
+        "` as `&mut` and again, and both could be the same value; ",
+        fix,
+    ])
+}

@@ -1,0 +1,210 @@
+//! The three passes of interpolation, for any one interpolated component.
+
+use std::mem;
+
+use super::kernel::{Blend, copy_to_prev};
+use super::{Lerp, LocalTransform, Prev, PrevTransform, Render, RenderTransform};
+use crate::Component;
+use crate::access::{Key, Kind, Role};
+use crate::data::{About, Declaration, Keeping};
+use crate::entity::Entity;
+use crate::query::{Term, Without};
+use crate::storage::Matched;
+use crate::world::{Slot, SlotKey, Standing, Tenancy, World};
+
+/// A component that is interpolated: `LocalTransform`, or any that implements [`Lerp`].
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` is not interpolated",
+    note = "only `LocalTransform`, and components that derive or implement `Lerp`, are"
+)]
+pub trait Interpolated: Passes {}
+
+impl<T: Passes> Interpolated for T {}
+
+/// It cannot be named outside this crate.
+pub trait Passes: Component + Clone {
+    type Prev: Component;
+    type Render: Component;
+
+    fn to_prev(&self) -> Self::Prev;
+    fn to_render(&self) -> Self::Render;
+
+    fn copy_to_prev(prev: &mut [Self::Prev], present: &[Self]) {
+        prev.iter_mut().zip(present).for_each(|(prev, present)| *prev = present.to_prev());
+    }
+
+    /// The function that interpolates each chunk of a frame.
+    #[expect(clippy::type_complexity, reason = "an `impl Fn` cannot have an alias")]
+    fn blender(alpha: f32) -> impl Fn(&[Self::Prev], &[Self], &mut [Self::Render]);
+}
+
+impl Passes for LocalTransform {
+    type Prev = PrevTransform;
+    type Render = RenderTransform;
+
+    #[inline]
+    fn to_prev(&self) -> PrevTransform {
+        self.into()
+    }
+
+    #[inline]
+    fn to_render(&self) -> RenderTransform {
+        self.into()
+    }
+
+    fn copy_to_prev(prev: &mut [PrevTransform], present: &[Self]) {
+        copy_to_prev(prev, present);
+    }
+
+    fn blender(alpha: f32) -> impl Fn(&[PrevTransform], &[Self], &mut [RenderTransform]) {
+        let blend = Blend::new(alpha);
+        move |prev, local, render| blend.apply(prev, local, render)
+    }
+}
+
+impl<T: Component + Lerp> Passes for T {
+    type Prev = Prev<T>;
+    type Render = Render<T>;
+
+    fn to_prev(&self) -> Prev<T> {
+        Prev::new(self.clone())
+    }
+
+    fn to_render(&self) -> Render<T> {
+        Render::new(self.clone())
+    }
+
+    fn blender(alpha: f32) -> impl Fn(&[Prev<T>], &[T], &mut [Render<T>]) {
+        move |prev, present, render| {
+            for ((prev, present), render) in prev.iter().zip(present).zip(render) {
+                **render = T::interpolate(prev, present, alpha);
+            }
+        }
+    }
+}
+
+/// Draws an entity exactly where the last tick left it.
+#[derive(Component, Clone, Copy, Debug, Default)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+pub struct NoInterpolation;
+
+/// The behaviour of an interpolated component.
+#[derive(Debug)]
+pub struct Interpolation {
+    pub(super) ensure: fn(&mut World),
+    pub(super) copy_prev: fn(&mut World),
+    pub(super) interpolate: fn(&mut World, f32),
+}
+
+impl Interpolation {
+    pub(crate) const fn of<T: Interpolated>() -> Self {
+        Self { ensure: ensure::<T>, copy_prev: copy_prev::<T>, interpolate: interpolate::<T> }
+    }
+
+    /// Calls `pass` for each interpolated type that the world has met, in the order of their names.
+    pub(super) fn each(world: &mut World, pass: impl Fn(&Self, &mut World)) {
+        let mut index = 0;
+        while let Some(behaviour) = world.storage.behaviour(index) {
+            if let Some(interpolation) = behaviour.downcast_ref() {
+                pass(interpolation, world);
+            }
+            index += 1;
+        }
+    }
+}
+
+#[doc(hidden)]
+impl<T: 'static> About<T> {
+    #[must_use]
+    pub const fn interpolated(self, interpolation: Option<&'static Interpolation>) -> Self {
+        match interpolation {
+            Some(interpolation) => self.role(Role::Source).behaviour(interpolation),
+            None => self,
+        }
+    }
+}
+
+/// What the passes of one type remember, so that a table that they skip costs nothing.
+#[derive(Default)]
+struct Memory {
+    without_prev: Matched,
+    without_render: Matched,
+    with_prev: Matched,
+    with_both: Matched,
+    lacking: Vec<Entity>,
+}
+
+/// Lends a pass the memory of `T` beside the world.
+fn remembering<T: Passes>(world: &mut World, pass: impl FnOnce(&mut World, &mut Memory)) {
+    let key = SlotKey::singleton::<(Memory, T)>();
+    let slot = world.slots.find_or_add(
+        Tenancy { key, owner: None, standing: Standing::Transient },
+        || {
+            <(&T::Prev, &T::Render, &NoInterpolation)>::register(&mut world.storage);
+            let declaration = Declaration { name: "Memory", key: Key::Family(0) };
+            let about = About::new(Kind::Singleton, declaration, Keeping::NOTHING);
+            Slot::new::<Option<Box<Memory>>>(&about.sent().default(Some(|| None)))
+        },
+    );
+    let mut memory: Box<Memory> = mem::take(world.filled::<Option<_>>(slot)).unwrap_or_default();
+    pass(world, &mut memory);
+    *world.filled(slot) = Some(memory);
+}
+
+fn ensure<T: Passes>(world: &mut World) {
+    remembering::<T>(world, |world, Memory { without_prev, without_render, lacking, .. }| {
+        let ids = |(entity, _): (Entity, &T)| entity;
+        lacking.extend(world.query_again::<(Entity, &T), Without<T::Prev>>(without_prev).map(ids));
+        let rows = world.query_again::<(Entity, &T, &T::Prev), Without<T::Render>>(without_render);
+        lacking.extend(rows.map(|(entity, ..)| entity));
+        lacking.drain(..).for_each(|entity| complete::<T>(world, entity));
+        lacking.shrink_to(1024);
+    });
+}
+
+/// Gives an entity whichever copies it lacks, in one move.
+fn complete<T: Passes>(world: &mut World, entity: Entity) {
+    let value: &T = world.get(entity).expect("it was just found");
+    let inserted = match (world.get::<T::Prev>(entity), world.get::<T::Render>(entity)) {
+        (None, None) => world.insert(entity, (value.to_prev(), value.to_render())),
+        (None, Some(_)) => world.insert(entity, value.to_prev()),
+        (Some(_), _) => world.insert(entity, value.to_render()),
+    };
+    inserted.expect("it was just found");
+}
+
+fn copy_prev<T: Passes>(world: &mut World) {
+    remembering::<T>(world, |world, memory| {
+        for (prev, present) in
+            world.query_again::<(&mut T::Prev, &T), ()>(&mut memory.with_prev).chunks()
+        {
+            T::copy_to_prev(prev, present);
+        }
+    });
+}
+
+fn interpolate<T: Passes>(world: &mut World, alpha: f32) {
+    type Drawn<'a, T> = (
+        Entity,
+        &'a <T as Passes>::Prev,
+        &'a T,
+        &'a mut <T as Passes>::Render,
+        Option<&'a NoInterpolation>,
+    );
+
+    let blend = T::blender(alpha);
+    remembering::<T>(world, |world, memory| {
+        for chunk in world.query_again::<Drawn<'_, T>, ()>(&mut memory.with_both).chunks() {
+            let (entities, prev, present, render, opted_out) = chunk;
+            // A display entity moves once a frame, so there is nothing between its positions.
+            if opted_out.is_some() || entities[0].is_display() {
+                render
+                    .iter_mut()
+                    .zip(present)
+                    .for_each(|(render, present)| *render = present.to_render());
+            } else {
+                blend(prev, present, render);
+            }
+        }
+    });
+}

@@ -1,0 +1,34 @@
+//! The built-in systems, which run the passes for every interpolated type.
+#![expect(non_snake_case, reason = "the built-in systems are named like the phases")]
+
+use super::passes::Interpolation;
+use super::tree::compose_drawn;
+use crate::order::phase::{FixedStep, Presentation};
+use crate::system;
+use crate::time::EcsTime;
+use crate::world::World;
+
+/// Copies `LocalTransform` to `PrevTransform`, and each [`Lerp`](super::Lerp) component to its
+/// `Prev`, at the start of every tick.
+#[system(group = FixedStep, first, __built_in)]
+pub fn CopyPrev(world: &mut World) {
+    Interpolation::each(world, |passes, world| (passes.copy_prev)(world));
+}
+
+/// Gives an entity with a `LocalTransform`, or a [`Lerp`](super::Lerp) component, whichever of the
+/// previous and the drawn copy it lacks, so that it is first drawn where it was spawned.
+///
+/// The app also runs it at the head of each tick, so that no row's place depends on the frame rate.
+#[system(group = Presentation, before = Interpolate, __built_in)]
+pub fn EnsurePrevRender(world: &mut World) {
+    Interpolation::each(world, |passes, world| (passes.ensure)(world));
+}
+
+/// Works out `RenderTransform`, in world space, and the `Render` of each [`Lerp`](super::Lerp)
+/// component, for the moment that this frame draws.
+#[system(group = Presentation, first, __built_in)]
+pub fn Interpolate(world: &mut World) {
+    let alpha = world.get_singleton().map_or(0.0, EcsTime::alpha);
+    Interpolation::each(world, |passes, world| (passes.interpolate)(world, alpha));
+    compose_drawn(world);
+}

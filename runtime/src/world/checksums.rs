@@ -1,0 +1,149 @@
+//! One number for the whole simulation, and the parts that it is the sum of.
+//!
+//! Each value is hashed with its type's name and its entity, and the results are added. So the sum
+//! does not depend on tables or on the order of rows, and a mismatch can be taken apart.
+
+use std::collections::BTreeMap;
+use std::fmt;
+use std::hash::Hash;
+
+use super::{SnapshotError, Standing, World};
+use crate::access::Role;
+use crate::data::Checksummer;
+use crate::entity::{Entity, Realm};
+use crate::message::hash;
+
+/// What one value adds to the checksum.
+struct Part<'a> {
+    name: &'a str,
+    entity: Option<Entity>,
+    sum: u64,
+}
+
+impl World {
+    fn checksum_parts(&self, mut add: impl FnMut(Part<'_>)) -> Result<(), SnapshotError> {
+        let missing = |name: &str| SnapshotError::NoChecksum(name.to_owned());
+        let mut part = |name: &str, entity, sum: Checksummer| {
+            sum.result().map(|sum| add(Part { name, entity, sum })).map_err(missing)
+        };
+        let start = |seed: u64, entity: Entity| Checksummer::new(seed ^ entity.to_bits());
+
+        let mut sum = Checksummer::new(0);
+        self.ids[Realm::Simulation].hash(&mut sum);
+        part("unused ids", None, sum)?;
+
+        for table in self.storage.simulated() {
+            for &entity in table.entities() {
+                part("Entity", Some(entity), start(0, entity))?;
+            }
+            for (tabled, column) in self.storage.columns(table) {
+                if tabled.component.facts.role == Role::Copy {
+                    continue;
+                }
+                if !tabled.component.feeds {
+                    return Err(missing(&tabled.label));
+                }
+                let seed = hash(0, &[&tabled.label]);
+                for (row, &entity) in table.entities().iter().enumerate() {
+                    let mut sum = start(seed, entity);
+                    column.feed(row, &mut sum);
+                    part(&tabled.label, Some(entity), sum)?;
+                }
+            }
+        }
+
+        for entry in self.slots.entries() {
+            if entry.tenancy.standing != Standing::Checked || !entry.slot.is_filled() {
+                continue;
+            }
+            if !entry.slot.about().feeds {
+                return Err(missing(&entry.label));
+            }
+            let mut sum = Checksummer::new(hash(0, &[&entry.label]));
+            entry.slot.feed(&mut sum);
+            part(&entry.label, None, sum)?;
+        }
+        Ok(())
+    }
+
+    pub(crate) fn checksum(&self) -> Result<u64, SnapshotError> {
+        let mut total = 0_u64;
+        self.checksum_parts(|part| total = total.wrapping_add(part.sum))?;
+        Ok(total)
+    }
+
+    pub(crate) fn checksums(&self) -> Result<Checksums, SnapshotError> {
+        let mut types = BTreeMap::<String, Sums>::new();
+        self.checksum_parts(|Part { name, entity, sum }| {
+            if !types.contains_key(name) {
+                types.insert(name.to_owned(), Sums::new());
+            }
+            let sums = types.get_mut(name).expect("it was just added");
+            let total = sums.entry(entity).or_default();
+            *total = total.wrapping_add(sum);
+        })?;
+        Ok(Checksums { types })
+    }
+}
+
+type Sums = BTreeMap<Option<Entity>, u64>;
+
+/// A checksum taken apart by type and entity, from [`App::checksums`](crate::App::checksums).
+///
+/// When two machines disagree, have one send this to the other and [`compare`](Self::compare).
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+pub struct Checksums {
+    types: BTreeMap<String, Sums>,
+}
+
+impl Checksums {
+    /// What [`App::checksum`](crate::App::checksum) gives.
+    pub fn total(&self) -> u64 {
+        self.types.values().flat_map(Sums::values).fold(0, |total, sum| total.wrapping_add(*sum))
+    }
+
+    /// Every value that differs or that only one side has, by type and then by entity.
+    pub fn compare(&self, other: &Self) -> Vec<Difference> {
+        let mut differences = Vec::new();
+        for (ours, theirs) in [(self, other), (other, self)] {
+            for (name, sums) in &ours.types {
+                let same =
+                    |entity, sum| theirs.types.get(name).and_then(|s| s.get(entity)) == Some(sum);
+                let differing = sums.iter().filter(|&(entity, sum)| !same(entity, sum));
+                differences.extend(
+                    differing.map(|(&entity, _)| Difference { name: name.clone(), entity }),
+                );
+            }
+        }
+        differences.sort();
+        differences.dedup();
+        differences
+    }
+}
+
+/// One value on which two simulations disagree.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Difference {
+    name: String,
+    entity: Option<Entity>,
+}
+
+impl Difference {
+    /// The name of the value's type. For a `Local` or an inbox it names the system too.
+    pub fn name(&self) -> &str {
+        &self.name
+    }
+
+    /// The entity, if the value is a component.
+    pub fn entity(&self) -> Option<Entity> {
+        self.entity
+    }
+}
+
+impl fmt::Display for Difference {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "`{}`", self.name)?;
+        self.entity.map_or(Ok(()), |entity| write!(f, " of entity {entity:?}"))
+    }
+}

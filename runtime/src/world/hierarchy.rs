@@ -1,0 +1,199 @@
+//! Parents and children. The links live beside the tables, so making one moves no row.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::error::Error;
+use std::{fmt, iter};
+
+use super::World;
+use crate::data::{About, Checksum, Data, Declaration, Keeping, Singleton};
+use crate::entity::{DeadEntity, Entity, PerRealm, Realm};
+
+/// The links of the children of one realm.
+#[derive(Clone, Debug, Default)]
+struct Links {
+    parents: BTreeMap<Entity, Entity>,
+    /// Parent, then child.
+    children: BTreeSet<(Entity, Entity)>,
+}
+
+impl Links {
+    fn children(&self, parent: Entity) -> impl Iterator<Item = Entity> {
+        let from = self.children.range((parent, Entity::LOWEST)..);
+        from.take_while(move |link| link.0 == parent).map(|link| link.1)
+    }
+}
+
+/// Which entity is whose child: a singleton that any system can read.
+///
+/// Change it with [`World::set_parent`] or [`Commands::set_parent`](crate::Commands::set_parent).
+/// A child is despawned with its parent, and its `LocalTransform` is relative to its parent's.
+#[derive(Clone, Debug)]
+pub struct Hierarchy(PerRealm<Links>);
+
+impl Singleton for Hierarchy {}
+
+impl Data for Hierarchy {
+    const ABOUT: About<Self> = About::singleton(
+        Declaration::built_in("Hierarchy"),
+        Keeping::fed_by(|this: &Self, sum| this.0[Realm::Simulation].parents.checksum(sum))
+            .rewind(|this, to| this.0[Realm::Simulation].clone_from(&to.0[Realm::Simulation])),
+    )
+    .shared()
+    .default(Some(|| Self(PerRealm::default())));
+}
+
+impl Hierarchy {
+    /// An entity's parent.
+    pub fn parent(&self, child: Entity) -> Option<Entity> {
+        self.0[child.realm()].parents.get(&child).copied()
+    }
+
+    /// An entity's parent, its parent's parent, and so on.
+    pub fn ancestors(&self, entity: Entity) -> impl Iterator<Item = Entity> {
+        iter::successors(self.parent(entity), |&ancestor| self.parent(ancestor))
+    }
+
+    /// An entity's children, in the order of their ids. The display children of a simulation
+    /// entity are left out, so that no tick can depend on them.
+    pub fn children(&self, parent: Entity) -> impl Iterator<Item = Entity> {
+        self.0[parent.realm()].children(parent)
+    }
+
+    pub(crate) fn all_children(&self, parent: Entity) -> impl Iterator<Item = Entity> {
+        self.0.0.iter().flat_map(move |links| links.children(parent))
+    }
+
+    /// Each entity that has children and no parent, once.
+    pub(crate) fn roots(&self) -> impl Iterator<Item = Entity> {
+        let links = self.0.0.iter().flat_map(|links| &links.children);
+        let first_links = links.filter(|&&(parent, child)| {
+            self.parent(parent).is_none() && self.all_children(parent).next() == Some(child)
+        });
+        first_links.map(|&(parent, _)| parent)
+    }
+
+    #[inline]
+    pub(crate) fn is_empty(&self) -> bool {
+        self.0.0.iter().all(|links| links.parents.is_empty())
+    }
+
+    fn link(&mut self, child: Entity, parent: Entity) -> Result<(), HierarchyError> {
+        if parent.realm() > child.realm() {
+            return Err(HierarchyError::DisplayParent { child, parent });
+        }
+        // Only an entity with children can be an ancestor. Asking first keeps a deep chain cheap.
+        let has_children = self.children(child).next().is_some();
+        if child == parent || (has_children && self.ancestors(parent).any(|a| a == child)) {
+            return Err(HierarchyError::Loop { child, parent });
+        }
+        self.unlink(child);
+        let links = &mut self.0[child.realm()];
+        links.parents.insert(child, parent);
+        links.children.insert((parent, child));
+        Ok(())
+    }
+
+    fn unlink(&mut self, child: Entity) -> Option<Entity> {
+        let links = &mut self.0[child.realm()];
+        let parent = links.parents.remove(&child)?;
+        links.children.remove(&(parent, child));
+        Some(parent)
+    }
+}
+
+impl World {
+    /// Makes one entity the child of another. Its `LocalTransform` keeps its value, and from now on
+    /// is relative to the parent.
+    ///
+    /// # Errors
+    /// If either is dead, if the child would be its own ancestor, or if a display entity would be
+    /// the parent of a simulation entity. Nothing changes then.
+    pub fn set_parent(&mut self, child: Entity, parent: Entity) -> Result<(), HierarchyError> {
+        self.locate(child).and(self.locate(parent)).map_err(HierarchyError::Dead)?;
+        self.hierarchy_mut().link(child, parent)
+    }
+
+    /// Detaches an entity from its parent, and returns that parent.
+    ///
+    /// # Errors
+    /// If the entity is dead.
+    pub fn remove_parent(&mut self, child: Entity) -> Result<Option<Entity>, DeadEntity> {
+        self.locate(child)?;
+        Ok(self.hierarchy_mut().unlink(child))
+    }
+
+    #[inline]
+    fn hierarchy_mut(&mut self) -> &mut Hierarchy {
+        self.filled(self.hierarchy)
+    }
+
+    /// Despawns from the leaves up, which needs no stack however deep the tree is.
+    #[inline]
+    pub(crate) fn despawn_tree(&mut self, root: Entity) {
+        let mut entity = root;
+        while !self.hierarchy_mut().is_empty() {
+            let hierarchy = self.hierarchy_mut();
+            while let Some(child) = hierarchy.all_children(entity).next() {
+                entity = child;
+            }
+            let Some(parent) = hierarchy.unlink(entity).filter(|_| entity != root) else { break };
+            self.despawn_alone(entity);
+            entity = parent;
+        }
+        self.despawn_alone(root);
+    }
+
+    /// Despawns the display entities whose parent a restore took away.
+    pub(super) fn despawn_orphans(&mut self) {
+        let hierarchy: &Hierarchy = self.singleton();
+        let links = hierarchy.0[Realm::Display].children.iter();
+        let orphaned = links.filter(|link| self.storage.locate_any(link.0).is_none());
+        for orphan in orphaned.map(|link| link.1).collect::<Vec<_>>() {
+            self.despawn_tree(orphan);
+        }
+    }
+}
+
+/// Why an entity could not be given a parent.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum HierarchyError {
+    /// The child or the parent is dead.
+    Dead(DeadEntity),
+    /// The child would be its own ancestor.
+    #[non_exhaustive]
+    Loop {
+        /// The entity that was to be the child.
+        child: Entity,
+        /// The child itself, or one of its descendants.
+        parent: Entity,
+    },
+    /// The simulation would depend on a display entity.
+    #[non_exhaustive]
+    DisplayParent {
+        /// The simulation entity.
+        child: Entity,
+        /// The display entity.
+        parent: Entity,
+    },
+}
+
+impl fmt::Display for HierarchyError {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Dead(dead) => dead.fmt(f),
+            Self::Loop { child, parent } => write!(
+                f,
+                "{parent:?} cannot be the parent of {child:?}, which would then be its own \
+                 ancestor; call `remove_parent` on one of the entities between them first"
+            ),
+            Self::DisplayParent { child, parent } => write!(
+                f,
+                "{parent:?} cannot be the parent of the simulation entity {child:?}; spawn the \
+                 parent with `spawn`, or the child with `spawn_display`"
+            ),
+        }
+    }
+}
+
+impl Error for HierarchyError {}

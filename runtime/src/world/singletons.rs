@@ -1,0 +1,100 @@
+//! The values of which a world has one.
+
+use std::any::TypeId;
+use std::fmt;
+
+use super::slots::Slots;
+use super::{Slot, SlotId, SlotKey, Standing, Tenancy, World};
+use crate::access::Facts;
+use crate::data::{Data, Singleton};
+
+/// A singleton without a default that nobody has set.
+#[derive(Clone, Copy, Debug)]
+pub struct Missing(fn() -> &'static str);
+
+impl Missing {
+    pub(crate) fn of(facts: &Facts) -> Self {
+        Self(facts.path)
+    }
+}
+
+impl fmt::Display for Missing {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let name = crate::access::without_modules((self.0)());
+        write!(
+            f,
+            "the singleton `{name}` has no value; give it one with \
+             `App::builder().singleton(value)` or `world.set_singleton(value)`"
+        )
+    }
+}
+
+pub(super) fn register<S: Data>(slots: &mut Slots, marked_transient: bool) -> SlotId {
+    let transient = S::ABOUT.transient || marked_transient;
+    let standing = if transient { Standing::Transient } else { Standing::Checked };
+    let tenancy = Tenancy { key: SlotKey::singleton::<S>(), owner: None, standing };
+    slots.find_or_add(tenancy, || Slot::new(&S::ABOUT))
+}
+
+impl World {
+    /// A singleton.
+    ///
+    /// # Panics
+    /// If it is `manual` and has not been set, or this is a bare world that has not met it yet.
+    #[inline]
+    #[track_caller]
+    pub fn singleton<S: Singleton>(&self) -> &S {
+        match self.get_singleton() {
+            Some(value) => value,
+            None => panic!("{}", Missing::of(&S::ABOUT.facts)),
+        }
+    }
+
+    /// A singleton, to change.
+    ///
+    /// # Panics
+    /// If it is `manual` and has not been set.
+    #[inline]
+    #[track_caller]
+    pub fn singleton_mut<S: Singleton>(&mut self) -> &mut S {
+        match self.get_singleton_mut() {
+            Some(value) => value,
+            None => panic!("{}", Missing::of(&S::ABOUT.facts)),
+        }
+    }
+
+    /// A singleton, if it has a value.
+    #[inline]
+    #[track_caller]
+    pub fn get_singleton<S: Singleton>(&self) -> Option<&S> {
+        self.slots[self.slots.find(SlotKey::singleton::<S>())?].get()
+    }
+
+    /// A singleton to change, if it has a value.
+    #[inline]
+    #[track_caller]
+    pub fn get_singleton_mut<S: Singleton>(&mut self) -> Option<&mut S> {
+        let slot = self.singleton_slot::<S>();
+        self.slots[slot].get_mut()
+    }
+
+    /// Sets a singleton, and returns the value that it had.
+    #[track_caller]
+    pub fn set_singleton<S: Singleton>(&mut self, value: S) -> Option<S> {
+        let slot = self.singleton_slot::<S>();
+        self.slots[slot].set(value)
+    }
+
+    #[inline]
+    pub(crate) fn singleton_slot<S: Data>(&mut self) -> SlotId {
+        self.slots.find(SlotKey::singleton::<S>()).unwrap_or_else(|| {
+            register::<S>(&mut self.slots, self.storage.is_marked_transient(TypeId::of::<S>()))
+        })
+    }
+
+    /// The value in a slot whose type has a default.
+    #[inline]
+    pub(crate) fn filled<T: 'static>(&mut self, slot: SlotId) -> &mut T {
+        self.slots[slot].get_mut().expect("the slot has a default")
+    }
+}

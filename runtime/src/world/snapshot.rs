@@ -1,0 +1,178 @@
+//! The simulation's state, copied in memory.
+
+use std::any::TypeId;
+use std::error::Error;
+use std::fmt;
+
+use super::slots::Entry;
+use super::{Slot, Standing, Tenancy, World};
+use crate::access::Facts;
+use crate::entity::{Ids, Realm};
+use crate::storage::Image;
+use crate::time::EcsTime;
+
+/// The whole state of a simulation at one tick, from [`App::snapshot`](crate::App::snapshot).
+///
+/// Any app of the same program can restore it. The default is empty: a buffer for
+/// [`App::snapshot_into`](crate::App::snapshot_into).
+pub struct Snapshot {
+    /// `None` until everything has been copied.
+    tick: Option<u64>,
+    image: Image,
+    ids: Ids,
+    slots: Vec<(Tenancy, Slot)>,
+}
+
+impl Snapshot {
+    /// The number of ticks that had run; `None` if the snapshot is empty.
+    pub fn tick(&self) -> Option<u64> {
+        self.tick
+    }
+}
+
+impl Default for Snapshot {
+    fn default() -> Self {
+        let (image, ids) = (Image::default(), Ids::new(Realm::Simulation));
+        Self { tick: None, image, ids, slots: Vec::new() }
+    }
+}
+
+impl fmt::Debug for Snapshot {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Snapshot")
+            .field("tick", &self.tick)
+            .field("entities", &self.image.entity_count())
+            .finish_non_exhaustive()
+    }
+}
+
+impl World {
+    fn simulated_slots(&self) -> impl Iterator<Item = &Entry> {
+        self.slots.entries().iter().filter(|entry| entry.is_simulated())
+    }
+
+    fn check_cloneable(&self) -> Result<(), SnapshotError> {
+        let mut columns = self.storage.simulated().flat_map(|table| self.storage.columns(table));
+        if let Some((tabled, _)) = columns.find(|(tabled, _)| !tabled.component.clones) {
+            return Err(SnapshotError::NotClone(tabled.label.clone()));
+        }
+        self.simulated_slots().try_for_each(|entry| match entry.slot.about() {
+            about if !about.clones => Err(SnapshotError::NotClone(entry.label.clone())),
+            about if !about.send => Err(SnapshotError::NotSend(entry.label.clone())),
+            _ => Ok(()),
+        })
+    }
+
+    pub(crate) fn capture(&self, snapshot: &mut Snapshot) -> Result<(), SnapshotError> {
+        self.check_cloneable()?;
+        snapshot.tick = None;
+        snapshot.image.capture(&self.storage);
+        snapshot.ids.copy_from(&self.ids[Realm::Simulation]);
+        let mut used = 0;
+        for entry in self.simulated_slots() {
+            if snapshot.slots.get(used).is_none_or(|(tenancy, _)| tenancy.key != entry.tenancy.key)
+            {
+                snapshot.slots.insert(used, (entry.tenancy, entry.slot.empty_twin()));
+            }
+            snapshot.slots[used].0 = entry.tenancy;
+            snapshot.slots[used].1.copy_from(&entry.slot);
+            used += 1;
+        }
+        snapshot.slots.truncate(used);
+        snapshot.tick = Some(self.get_singleton().map_or(0, EcsTime::tick));
+        Ok(())
+    }
+
+    fn check_fits(&self, snapshot: &Snapshot) -> Result<(), SnapshotError> {
+        snapshot.tick.ok_or(SnapshotError::Empty)?;
+        let is_marked = |id: TypeId| self.storage.is_marked_transient(id);
+        let slots = snapshot.slots.iter().map(|(_, slot)| slot.about().facts);
+        let components = self.storage.misfit(&snapshot.image).map(|component| component.facts);
+        let misfit: Option<Facts> =
+            slots.filter(|facts| is_marked(facts.id)).chain(components).next();
+        misfit.map_or(Ok(()), |facts| Err(SnapshotError::TransientHere(facts.label())))
+    }
+
+    pub(crate) fn restore(&mut self, snapshot: &Snapshot) -> Result<(), SnapshotError> {
+        self.check_fits(snapshot)?;
+        let holders = self.holders();
+        self.ids[Realm::Simulation].copy_from(&snapshot.ids);
+        self.storage.restore(&snapshot.image);
+        self.storage.retain_transient(|_| true);
+        self.restore_slots(&snapshot.slots);
+        self.announce_losses(holders);
+        self.despawn_orphans();
+        Ok(())
+    }
+
+    fn restore_slots(&mut self, saved: &[(Tenancy, Slot)]) {
+        for (tenancy, slot) in saved {
+            let id = self.slots.find_or_add(*tenancy, || slot.empty_twin());
+            if self.slots.entry(id).tenancy.standing != Standing::Transient {
+                self.slots[id].rewind_to(slot);
+            }
+        }
+        if self.simulated_slots().count() == saved.len() {
+            return;
+        }
+        // What first got a value in the discarded future goes back to having none.
+        for entry in self.slots.entries_mut().iter_mut().filter(|entry| entry.is_simulated()) {
+            if saved.iter().all(|(tenancy, _)| tenancy.key != entry.tenancy.key) {
+                entry.slot.empty();
+            }
+        }
+    }
+}
+
+/// Why the simulation could not be copied, restored or checksummed. Nothing has changed.
+#[derive(Clone, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum SnapshotError {
+    /// The named state is not `Clone`.
+    NotClone(String),
+    /// The named singleton is not `Send`.
+    NotSend(String),
+    /// The named state, or the named field, has no [`Checksum`](crate::Checksum).
+    NoChecksum(String),
+    /// The snapshot holds the named type, which this app's builder made transient.
+    TransientHere(String),
+    /// The snapshot was never filled, or a `Clone` panicked while it was.
+    Empty,
+}
+
+impl fmt::Display for SnapshotError {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        const TRANSIENT: &str = "if the simulation does not depend on it, mark it `transient`, \
+            where it is declared or with `App::builder().transient::<T>()`";
+        match self {
+            Self::NotClone(name) => write!(
+                f,
+                "`{name}` cannot be put in a snapshot, because it is not `Clone`; derive that \
+                 (a generic type must also declare `T: Clone`) or, {TRANSIENT}"
+            ),
+            Self::NotSend(name) => write!(
+                f,
+                "`{name}` cannot be put in a snapshot, because it is not `Send`; {TRANSIENT}"
+            ),
+            Self::NoChecksum(name) => write!(
+                f,
+                "`{name}` cannot be checksummed; derive `Checksum` or `Hash` for its type, put \
+                 `#[checksum(skip)]` on the field or, {TRANSIENT}"
+            ),
+            Self::TransientHere(name) => write!(
+                f,
+                "the snapshot holds `{name}`, which is transient in this app; build both apps \
+                 with the same calls to `transient`"
+            ),
+            Self::Empty => f.write_str("the snapshot is empty; fill it with `App::snapshot_into`"),
+        }
+    }
+}
+
+impl fmt::Debug for SnapshotError {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        fmt::Display::fmt(self, f)
+    }
+}
+
+impl Error for SnapshotError {}
