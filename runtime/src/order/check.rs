@@ -1,7 +1,6 @@
 //! The checks that the macros run in `const` items, each on the token that it blames.
 
-use super::cycle::wrong_constraint;
-use super::graph::Graph;
+use super::cycle::{unreported_cycle, wrong_constraint};
 use super::node::Root;
 use super::{NodeRef, mistake};
 use crate::message::Message;
@@ -95,47 +94,10 @@ pub const fn check_repeat(item: NodeRef) {
     Message::raise(&needs_ticks(item, "repeat"));
 }
 
-/// Checks the items, and all that they name, completely.
+/// Refuses a cycle among the items and all that they name, unless one of them already does.
+///
+/// Every other mistake of order is certain to be refused by the item that makes it.
 #[track_caller]
 pub const fn check_all(items: &[NodeRef]) {
-    Message::raise(&complete_check(items));
-}
-
-pub(crate) const fn complete_check(items: &[NodeRef]) -> Result<(), Message> {
-    if let Some(checked) = check_within::<512>(items) {
-        checked
-    } else if let Some(checked) = check_within::<65_536>(items) {
-        checked
-    } else {
-        Err(mistake::too_many_to_check())
-    }
-}
-
-/// Gives up if there are `N` items or constraints, or more.
-const fn check_within<const N: usize>(mut items: &[NodeRef]) -> Option<Result<(), Message>> {
-    let mut graph = Graph::<N>::new();
-    while let [item, rest @ ..] = items {
-        graph.vertex(*item);
-        items = rest;
-    }
-    graph.read_all();
-    if graph.overflowed {
-        return None;
-    }
-    let mut vertex = 1;
-    while vertex <= graph.vertex_count {
-        if let Err(mistake) = check_placement(graph.item(vertex)) {
-            return Some(Err(mistake));
-        }
-        vertex += 1;
-    }
-    if let Some((author, index)) = graph.fault
-        && let Err(mistake) = graph.edge(author, index)
-    {
-        return Some(Err(mistake));
-    }
-    Some(match graph.in_any_cycle() {
-        Some(vertex) => Err(graph.cycle_through(graph.ways_from(vertex)[vertex])),
-        None => Ok(()),
-    })
+    Message::raise(&unreported_cycle(items));
 }

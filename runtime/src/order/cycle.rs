@@ -1,12 +1,12 @@
-//! How one item finds a cycle through its own constraints, and whether it is the one to say so.
+//! How the compiler finds a cycle, and which of those that see it says so.
 //!
-//! Every item runs this, so none may read the whole program: that would be quadratic. Each reads
+//! Every item looks for a cycle through its own constraints, so none may read the whole program: that would be quadratic. Each reads
 //! its neighbourhood, and beyond that only until it meets an item of higher rank. Ranks are as good
 //! as random, so the cost is logarithmic on average, and yet the top item of a ring goes all round.
 
-use super::NodeRef;
 use super::graph::Graph;
 use super::node::Node;
+use super::{NodeRef, mistake};
 use crate::message::Message;
 
 /// Every item reads this many constraints.
@@ -15,6 +15,8 @@ const NEIGHBOURHOOD: usize = 32;
 const SMALL: usize = 128;
 /// Room for the most that an item reads.
 const LARGE: usize = 4096;
+/// Room for all that one `check_order!` reaches.
+const WHOLE: usize = 65_536;
 /// The constraints that an item with a cycle may read on behalf of others, which keeps it well
 /// within the compiler's limit on evaluation.
 const RIVAL_BUDGET: usize = 30_000;
@@ -156,4 +158,39 @@ const fn report(item: NodeRef, sighting: Sighting, seen: usize) -> Option<(usize
         vertex += 1;
     }
     Some((own.index, graph.cycle_through(sighting.link)))
+}
+
+/// A cycle among all that the items name, if none of these finds one by itself.
+pub(crate) const fn unreported_cycle(items: &[NodeRef]) -> Result<(), Message> {
+    if let Some(checked) = search_whole::<SMALL>(items) {
+        checked
+    } else if let Some(checked) = search_whole::<WHOLE>(items) {
+        checked
+    } else {
+        Err(mistake::too_many_to_check())
+    }
+}
+
+/// Gives up if there are `N` items or constraints, or more.
+#[inline(never)]
+const fn search_whole<const N: usize>(mut items: &[NodeRef]) -> Option<Result<(), Message>> {
+    let mut graph = Graph::<N>::new();
+    while let [item, rest @ ..] = items {
+        graph.vertex(*item);
+        items = rest;
+    }
+    graph.read_all();
+    if graph.overflowed {
+        return None;
+    }
+    let Some(member) = graph.in_any_cycle() else { return Some(Ok(())) };
+    let (mut vertex, mut spent) = (1, 0);
+    while vertex <= graph.vertex_count && spent < RIVAL_BUDGET {
+        match look(graph.item(vertex)) {
+            (Finding::Cycle(_), _) => return Some(Ok(())),
+            (_, seen) => spent += seen + 1,
+        }
+        vertex += 1;
+    }
+    Some(Err(graph.cycle_through(graph.ways_from(member)[member])))
 }

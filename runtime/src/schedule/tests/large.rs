@@ -4,7 +4,6 @@ use fastrand::Rng;
 
 use super::model::{Item, PHASES, Program};
 use super::{Linked, frame, with_large_stack};
-use crate::order::complete_check;
 
 const HEAD: usize = PHASES.len();
 
@@ -42,7 +41,7 @@ fn a_ring_of_any_length_gives_one_error_and_the_same_one_everywhere() {
                 let linked = Linked::new(&program, &format!("ring{count}"));
                 let refusal = linked.plan().unwrap_err();
                 assert!(refusal.ends_with("remove one of these constraints"));
-                assert_eq!(complete_check(linked.declared()).unwrap_err().to_string(), refusal);
+                assert!(linked.listed_error().is_none_or(|error| count > 500 && error == refusal));
                 assert_eq!(linked.compile_errors(), [refusal]);
             }
         }
@@ -59,7 +58,9 @@ fn a_constraint_against_a_dense_graph_is_mostly_caught_and_seldom_twice() {
             let mut program = band(100, 4);
             let earlier = rng.usize(HEAD..HEAD + 99);
             program.0[rng.usize(earlier + 1..HEAD + 100)].before.push(earlier);
-            let errors = Linked::new(&program, &format!("dense{round}")).compile_errors();
+            let linked = Linked::new(&program, &format!("dense{round}"));
+            let errors = linked.compile_errors();
+            assert_eq!(linked.listed_error().is_some(), errors.is_empty());
             by_errors[errors.len().min(2)] += 1;
         }
         println!("no error, one, more: {by_errors:?}");
@@ -71,7 +72,7 @@ fn a_constraint_against_a_dense_graph_is_mostly_caught_and_seldom_twice() {
 fn a_list_too_long_for_the_compiler_is_refused_and_never_waved_through() {
     with_large_stack(|| {
         let linked = Linked::new(&band(9000, 8), "game");
-        let refusal = complete_check(linked.declared()).unwrap_err().to_string();
+        let refusal = linked.listed_error().unwrap();
         assert!(refusal.contains("too many for the compiler"), "{refusal}");
     });
 }

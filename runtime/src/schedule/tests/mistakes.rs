@@ -4,7 +4,7 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use super::{Entry, Plan, flatten};
 use crate::order::{
-    Node, NodeRef, Phase, Site, check_every, check_parent, complete_check, wrong_constraint,
+    Node, NodeRef, Phase, Site, check_every, check_parent, unreported_cycle, wrong_constraint,
 };
 
 const UPDATE: NodeRef = Phase::Update.node();
@@ -33,7 +33,7 @@ fn run(
     Ok(flatten(plan.steps(Phase::Update)).into_iter().flatten().collect())
 }
 
-/// The one error that the compiler gives, which the complete checks must give too.
+/// The one error that the compiler gives, with a `check_order!` of all. The sort must give it too.
 fn the_error(all: &[NodeRef]) -> String {
     let nesting =
         all.iter().filter_map(|&item| catch_unwind(AssertUnwindSafe(|| check_parent(item))).err());
@@ -41,9 +41,9 @@ fn the_error(all: &[NodeRef]) -> String {
     let errors: Vec<_> = nesting
         .map(|panic| *panic.downcast::<String>().unwrap())
         .chain(constraints.map(|(_, mistake)| mistake.to_string()))
+        .chain(unreported_cycle(all).err().map(|mistake| mistake.to_string()))
         .collect();
     let refusal = run(all, all, &[]).unwrap_err();
-    assert_eq!(complete_check(all).unwrap_err().to_string(), refusal);
     assert_eq!(errors, [refusal.as_str()]);
     refusal
 }
@@ -78,6 +78,18 @@ fn a_system_as_a_parent_is_blamed_on_its_child_alone() {
 }
 
 #[test]
+fn a_cycle_that_no_member_can_see_is_reported_by_the_list() {
+    let all = program! {
+        1 P: system(UPDATE);
+        2 X: system(UPDATE).after(&[P]).before(&[Q]);
+        3 Q: system(UPDATE);
+        4 Y: system(UPDATE).after(&[Q]).before(&[P]);
+    };
+    assert!(all.iter().all(|&item| wrong_constraint(item).is_none()));
+    assert!(the_error(&all).contains("\n    P → X → Q → Y → P\n"));
+}
+
+#[test]
 fn an_item_cannot_be_ordered_against_itself() {
     let all = program! { 1 STEER: system(UPDATE).after(&[STEER]); };
     assert!(the_error(&all).starts_with("`STEER` cannot run after itself"));
@@ -102,7 +114,7 @@ fn a_name_that_is_already_reported_adds_no_error() {
     check_parent(all[0]);
     check_every(all[0]);
     assert!(all.iter().all(|&item| wrong_constraint(item).is_none()));
-    assert!(complete_check(&all).is_ok());
+    assert!(unreported_cycle(&all).is_ok());
 }
 
 #[test]

@@ -9,7 +9,7 @@ use model::{PHASES, Place, Program};
 
 use super::{Entry, Plan, Step};
 use crate::access::Footprint;
-use crate::order::{Node, NodeRef, Phase, Site, wrong_constraint};
+use crate::order::{Node, NodeRef, Phase, Site, unreported_cycle, wrong_constraint};
 
 const REAL_PHASES: [Phase; PHASES.len()] = [Phase::FixedStep, Phase::Physics, Phase::Update];
 
@@ -50,6 +50,11 @@ impl Linked {
     fn compile_errors(&self) -> Vec<String> {
         let mistakes = self.declared().iter().filter_map(|&item| wrong_constraint(item));
         mistakes.map(|(_, mistake)| mistake.to_string()).collect()
+    }
+
+    /// What a `check_order!` of everything adds to those.
+    fn listed_error(&self) -> Option<String> {
+        unreported_cycle(self.declared()).err().map(|mistake| mistake.to_string())
     }
 
     fn entries(&self) -> Vec<Entry> {

@@ -4,7 +4,6 @@ use fastrand::Rng;
 
 use super::model::{PHASES, Program};
 use super::{Linked, Plan, frame, with_large_stack};
-use crate::order::complete_check;
 
 fn valid_program(rng: &mut Rng) -> Program {
     let phases = rng.usize(1..=PHASES.len());
@@ -18,7 +17,7 @@ fn a_valid_program_passes_every_check_and_runs_in_the_order_of_the_rules() {
         let program = valid_program(&mut rng);
         let linked = Linked::new(&program, "game");
         assert_eq!(linked.compile_errors(), [""; 0], "{program:?}");
-        assert!(complete_check(linked.declared()).is_ok(), "{program:?}");
+        assert_eq!(linked.listed_error(), None, "{program:?}");
 
         let mut entries = linked.entries();
         rng.shuffle(&mut entries);
@@ -92,10 +91,10 @@ fn tally(seed: u64, phases: usize, groups: usize, is_wanted: fn(&str) -> bool) -
 
         let linked = Linked::new(&program, "game");
         let refusal = linked.plan().expect_err("the sort refuses every invalid program");
-        let listed = complete_check(linked.declared()).expect_err("and so does the list's check");
         let errors = linked.compile_errors();
+        assert_eq!(linked.listed_error().is_some(), errors.is_empty(), "{program:?}");
         if !refusal.starts_with("these") {
-            assert_eq!((&listed.to_string(), &errors), (&refusal, &vec![refusal.clone()]));
+            assert_eq!(errors, [refusal.as_str()]);
         }
         if is_wanted(&refusal) {
             *match errors.len() {
@@ -136,12 +135,8 @@ fn the_complete_checks_agree_with_the_model_on_any_constraints_at_all() {
             }
             let linked = Linked::new(&program, "game");
             assert_eq!(linked.plan().is_ok(), program.is_valid(), "{program:?}");
-            assert_eq!(
-                complete_check(linked.declared()).is_ok(),
-                program.is_valid(),
-                "{program:?}"
-            );
-            assert!(!program.is_valid() || linked.compile_errors().is_empty(), "{program:?}");
+            let compiles = linked.compile_errors().is_empty() && linked.listed_error().is_none();
+            assert_eq!(compiles, program.is_valid(), "{program:?}");
             valid += usize::from(program.is_valid());
         }
         assert!((600..2400).contains(&valid), "both outcomes must be common, not {valid} of 3000");

@@ -45,7 +45,9 @@ pub(super) fn find(forest: &Forest) -> Vec<Ambiguity> {
     };
     let mut found = Vec::new();
     for phase in Phase::ALL.into_iter().filter(|&phase| phase != Phase::Transition) {
-        let systems = forest.systems_in(phase.into());
+        let mut systems = forest.systems_in(phase.into());
+        // A built-in wins every tie, wherever the other system is written.
+        systems.retain(|&id| !forest[id].node.is_built_in());
         for (at, &a) in systems.iter().enumerate() {
             for &b in
                 systems[at + 1..].iter().filter(|&&b| !forest.fork(a, b).is_some_and(is_declared))

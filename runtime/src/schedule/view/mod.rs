@@ -36,7 +36,7 @@ impl Schedule<'_> {
     /// The pairs of systems that share data, and whose order nothing but their place in the source
     /// decides. Moving or renaming one of them could change the game.
     ///
-    /// Systems that run on a change of state are not compared.
+    /// The built-ins, and systems that run on a change of state, are not compared.
     pub fn ambiguities(self) -> Vec<Ambiguity> {
         ambiguity::find(&self.plan.forest)
     }

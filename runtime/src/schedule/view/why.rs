@@ -56,6 +56,12 @@ fn between_siblings(forest: &Forest, early: Id, late: Id) -> Vec<String> {
     if forest[early].position != forest[late].position {
         return [early, late].into_iter().flat_map(|id| position_of(forest, id)).collect();
     }
+    if forest[early].node.is_built_in() {
+        return vec![format!(
+            "nothing orders them, and `{}` is built in",
+            forest[early].node.name()
+        )];
+    }
     let [early, late] = [early, late].map(|id| {
         let node = forest[id].node;
         format!("`{}` ({})", node.name(), place(node))
