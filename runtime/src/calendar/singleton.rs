@@ -1,6 +1,8 @@
 //! Makes [`WorldTime`] a singleton that follows the ticks by itself.
 
-use super::{Calendar, GameDate, GameDateTime, GameTimeDuration, HoursTime, TimeUnits, WorldTime};
+use super::{
+    Calendar, GameDate, GameDateTime, GameTimeDuration, HoursTime, TimeFormat, TimeUnits, WorldTime,
+};
 use crate::data::{About, Data, Declaration, Keeping, Singleton, checksum_by_hash};
 use crate::time::EcsTime;
 use crate::world::{Beat, Driver, SlotId, World};
@@ -11,6 +13,7 @@ checksum_by_hash!(
     GameDateTime,
     GameTimeDuration,
     HoursTime,
+    TimeFormat,
     TimeUnits,
     WorldTime
 );
