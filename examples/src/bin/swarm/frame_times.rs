@@ -1,0 +1,98 @@
+//! Where the frames' durations come from.
+
+use std::fs;
+use std::path::Path;
+use std::time::Duration;
+
+/// No game has every frame shorter than this, so such a file is in another unit.
+const IMPLAUSIBLE: Duration = Duration::from_micros(100);
+
+/// 144 fps, give or take a quarter, with one hitch of a tenth of a second.
+pub fn jittery() -> Vec<Duration> {
+    let mut random = fastrand::Rng::with_seed(144);
+    let mut deltas: Vec<_> =
+        (0..2_000).map(|_| (Duration::from_secs(1) * random.u32(750..=1_250)) / 144_000).collect();
+    deltas[1_000] = Duration::from_millis(100);
+    deltas
+}
+
+/// A file of one duration a line, in nanoseconds.
+pub fn read(path: &Path) -> Result<Vec<Duration>, String> {
+    let name = path.display();
+    let bytes = fs::read(path).map_err(|error| format!("cannot read {name}: {error}"))?;
+    let deltas = parse(&decode(&bytes)).map_err(|problem| format!("{name}: {problem}"))?;
+    if deltas.iter().all(|&delta| delta < IMPLAUSIBLE) {
+        eprintln!("swarm: every frame of {name} is under {IMPLAUSIBLE:?}. Is it in nanoseconds?");
+    }
+    Ok(deltas)
+}
+
+/// UTF-8, or UTF-16 behind a byte-order mark, which is what PowerShell's `>` writes.
+fn decode(bytes: &[u8]) -> String {
+    let utf16 = |bytes: &[u8], unit: fn([u8; 2]) -> u16| {
+        let (pairs, odd_byte) = bytes.as_chunks();
+        let units: Vec<u16> = pairs.iter().copied().map(unit).collect();
+        String::from_utf16_lossy(&units) + if odd_byte.is_empty() { "" } else { "\u{fffd}" }
+    };
+    match bytes {
+        [0xff, 0xfe, rest @ ..] => utf16(rest, u16::from_le_bytes),
+        [0xfe, 0xff, rest @ ..] => utf16(rest, u16::from_be_bytes),
+        _ => String::from_utf8_lossy(bytes).into_owned(),
+    }
+}
+
+fn parse(text: &str) -> Result<Vec<Duration>, String> {
+    let mut deltas = Vec::new();
+    for (number, line) in (1..).zip(text.replace("\r\n", "\n").split(['\n', '\r'])) {
+        // Files that were joined have a byte-order mark in the middle.
+        let line = line.trim_matches(|c: char| c.is_whitespace() || c == '\u{feff}');
+        if line.is_empty() || line.starts_with('#') {
+            continue;
+        }
+        // `16.667` could be milliseconds or have a separator, so only whole numbers are taken.
+        let nanos = line.trim_matches('"').parse().map_err(|_| {
+            let start: String = line.chars().take(40).collect();
+            format!(
+                "line {number}: {start:?} is not a frame time. \
+                 Write whole nanoseconds, as in 16666667, or start a comment with #"
+            )
+        })?;
+        deltas.push(Duration::from_nanos(nanos));
+    }
+    if deltas.is_empty() {
+        return Err("there are no frame times in it. Write one a line, in nanoseconds".into());
+    }
+    Ok(deltas)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn line_ends_blank_lines_comments_and_encodings_do_not_matter() {
+        let text = "\u{feff}# A recording\r\n\r\n 16666667\t\r\"0\"\n\n5";
+        let little: Vec<u8> = text.encode_utf16().flat_map(u16::to_le_bytes).collect();
+        let big: Vec<u8> = text.encode_utf16().flat_map(u16::to_be_bytes).collect();
+        for bytes in [text.as_bytes(), &little, &big] {
+            assert_eq!(
+                parse(&decode(bytes)),
+                Ok([16_666_667, 0, 5].map(Duration::from_nanos).into())
+            );
+        }
+    }
+
+    #[test]
+    fn a_line_that_cannot_be_read_is_named_by_number() {
+        for line in ["16.667", "-1", "1 2", "NaN", "99999999999999999999"] {
+            let problem = parse(&format!("1\r\n\r\n{line}\r\n2")).unwrap_err();
+            assert!(problem.starts_with(&format!("line 3: {line:?} is not")), "{problem}");
+        }
+        assert!(parse(&decode(b"1\n2\xff")).unwrap_err().starts_with("line 2:"));
+    }
+
+    #[test]
+    fn a_file_without_frames_is_refused() {
+        assert!(parse("\n# Nothing\n").unwrap_err().contains("no frame times"));
+    }
+}
