@@ -8,4 +8,7 @@ macro_rules! pages {
     )*};
 }
 
-pages! {}
+pages! {
+    calendar = "docs/calendar.md",
+    time = "docs/time.md",
+}
