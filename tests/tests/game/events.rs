@@ -1,0 +1,111 @@
+//! Events between systems that run at different rates.
+
+use tickwork::Items;
+use tickwork::prelude::*;
+
+use crate::{STEP, app_of, set_paused};
+
+#[derive(Event, Clone, Debug, PartialEq)]
+struct Ping(u64);
+
+#[singleton]
+#[derive(Default)]
+struct Heard {
+    by_reader: [Vec<u64>; 3],
+    missed: u64,
+    listening: bool,
+}
+
+#[system]
+fn send_each_frame(pings: &mut EventWriter<Ping>, time: &EcsTime) {
+    pings.send(Ping(time.frame_count()));
+}
+
+#[system(group = FixedStep)]
+fn send_each_tick(pings: &mut EventWriter<Ping>, time: &EcsTime) {
+    pings.send(Ping(time.tick()));
+}
+
+macro_rules! reader {
+    ($name:ident, $index:literal, $($arguments:tt)*) => {
+        #[system($($arguments)*)]
+        fn $name(pings: &mut EventReader<Ping>, heard: &mut Heard) {
+            heard.by_reader[$index].extend(pings.read().map(|ping| ping.0));
+            heard.missed = pings.missed();
+        }
+    };
+}
+
+reader!(each_tick, 0, group = Physics);
+reader!(each_tenth_tick, 1, group = Physics, every = 10);
+reader!(each_frame, 2, group = LateUpdate);
+reader!(if_listening, 0, run_if = |heard: &Heard| heard.listening);
+
+fn heard_in<Sender: Items>(frames: u32, fps: u32) -> [Vec<u64>; 3] {
+    let mut app = app_of::<(Sender, each_tick, each_tenth_tick, each_frame)>();
+    (0..frames).for_each(|_| _ = app.tick_fixed(1.0 / f64::from(fps)));
+    app.world().singleton::<Heard>().by_reader.clone()
+}
+
+fn up_to(last: u64) -> Vec<u64> {
+    (1..=last).collect()
+}
+
+#[test]
+fn every_reader_gets_every_event_once_and_in_order() {
+    // The last frame sends after its tick.
+    assert_eq!(heard_in::<send_each_frame>(240, 240), [up_to(239), up_to(239), up_to(240)]);
+    assert_eq!(heard_in::<send_each_tick>(20, 20), [up_to(60), up_to(60), up_to(60)]);
+}
+
+#[test]
+fn an_idle_reader_keeps_the_last_1024_sendings_and_counts_the_rest() {
+    let mut skipped = app_of::<(send_each_frame, if_listening)>();
+    let mut paused = app_of::<(send_each_frame, each_tick)>();
+    set_paused(&mut paused, true);
+    for app in [&mut skipped, &mut paused] {
+        (0..5000).for_each(|_| _ = app.tick_fixed(STEP));
+    }
+    skipped.world_mut().run::<if_listening>();
+    paused.step(1);
+    for app in [skipped, paused] {
+        let heard = app.world().singleton::<Heard>();
+        assert_eq!((&heard.by_reader[0], heard.missed), (&(3977..=5000).collect(), 3976));
+    }
+}
+
+#[test]
+fn an_event_without_a_reader_is_not_kept() {
+    #[derive(Event, Clone)]
+    struct Parcel(std::sync::Arc<()>);
+
+    let (mut app, contents) = (app_of::<()>(), std::sync::Arc::new(()));
+    app.world_mut().send(Parcel(contents.clone()));
+    assert_eq!(std::sync::Arc::strong_count(&contents), 1);
+}
+
+#[test]
+fn a_burst_is_never_cut() {
+    let mut app = app_of::<each_tick>();
+    (1..=100_000).for_each(|number| app.world_mut().send(Ping(number)));
+    app.step(1);
+    assert_eq!(app.world().singleton::<Heard>().by_reader[0], up_to(100_000));
+}
+
+#[test]
+fn the_host_has_an_inbox_and_what_it_leaves_waits() {
+    let mut app = app_of::<send_each_tick>();
+    app.world_mut().events::<Ping>();
+    app.step(3);
+    assert_eq!(app.world_mut().events().read().next(), Some(Ping(1)));
+    app.step(1);
+    assert!(app.world_mut().events::<Ping>().read().eq([2, 3, 4].map(Ping)));
+}
+
+#[test]
+fn a_unit_test_can_call_readers_and_writers_directly() {
+    let (mut writer, mut heard) = (EventWriter::default(), Heard::default());
+    send_each_tick(&mut writer, &EcsTime::with_delta(0.1));
+    each_tick(&mut writer.sent().iter().cloned().collect(), &mut heard);
+    assert_eq!(heard.by_reader[0], [0]);
+}

@@ -1,0 +1,113 @@
+//! States, and the entities that end with them.
+
+use tickwork::prelude::*;
+
+use crate::{Log, STEP, app_of, log, set_paused};
+
+#[derive(States, Clone, Copy, Debug, PartialEq, Default)]
+enum Screen {
+    #[default]
+    Menu,
+    Playing,
+}
+
+#[derive(States, Clone, PartialEq, Default)]
+struct Paused(bool);
+
+#[system(on_enter = Screen::Menu)]
+fn show_menu(log: &mut Log) {
+    log.note("enter menu");
+}
+
+#[system(on_enter = Screen::Playing)]
+fn build_level(commands: &mut Commands, log: &mut Log) {
+    let ship = commands.spawn(EndsWith(Screen::Playing));
+    let flame = commands.spawn_display(());
+    commands.set_parent(flame, ship);
+    commands.spawn_display(EndsWith(Screen::Playing));
+    log.note("enter playing");
+}
+
+#[system(on_exit = Screen::Playing)]
+fn tally(level: &Query<&EndsWith<Screen>>, log: &mut Log) {
+    log.note(format_args!("exit playing with {}", level.len()));
+}
+
+type Game = (show_menu, build_level, tally);
+
+fn go_to<S: States>(app: &mut App, state: S) -> Vec<String> {
+    app.world_mut().singleton_mut::<State<S>>().set(state);
+    app.tick_fixed(0.0);
+    log(app)
+}
+
+#[test]
+fn the_first_state_is_entered_while_the_app_is_built() {
+    assert_eq!(log(&mut app_of::<Game>()), ["enter menu"]);
+    let mut app =
+        App::builder().systems::<Game>().singleton(State::new(Screen::Playing)).build().unwrap();
+    assert_eq!(log(&mut app), ["enter playing"]);
+}
+
+#[test]
+fn pausing_keeps_the_level_and_entering_again_restarts_it() {
+    let mut app = app_of::<Game>();
+    go_to(&mut app, Screen::Playing);
+    let level: Vec<_> = app.world().query::<Entity>().collect();
+    assert!(go_to(&mut app, Paused(true)).is_empty());
+    assert!(app.world().query::<Entity>().eq(level.iter().copied()));
+
+    assert_eq!(go_to(&mut app, Screen::Playing), ["exit playing with 1", "enter playing"]);
+    assert!(level.iter().all(|&old| !app.world().contains(old)));
+    assert_eq!(app.world().len(), 3);
+    assert_eq!(go_to(&mut app, Screen::Menu), ["exit playing with 1", "enter menu"]);
+    assert!(app.world().is_empty());
+}
+
+#[test]
+fn a_change_asked_for_in_a_tick_comes_at_the_end_of_that_tick() {
+    #[system(group = FixedStep, run_if = in_state(Screen::Menu))]
+    fn start(screen: &mut State<Screen>) {
+        screen.set(Screen::Playing);
+    }
+
+    #[system(group = Contacts)]
+    fn watch(screen: &State<Screen>, log: &mut Log) {
+        log.note(format_args!("{:?}", screen.get()));
+    }
+
+    for frames in [1, 3, 12] {
+        let mut app = app_of::<(start, watch, build_level)>();
+        (0..frames).for_each(|_| _ = app.tick_fixed(3.0 * STEP / f64::from(frames)));
+        assert_eq!(log(&mut app), ["Menu", "enter playing", "Playing", "Playing"]);
+    }
+}
+
+#[test]
+fn a_change_asked_for_in_a_pause_comes_at_the_end_of_that_phase() {
+    #[system(group = Update)]
+    fn click(screen: &mut State<Screen>) {
+        screen.set(Screen::Playing);
+    }
+
+    #[system(group = Presentation, run_if = in_state(Screen::Playing))]
+    fn draw(log: &mut Log) {
+        log.note("draw");
+    }
+
+    let mut app = app_of::<(click, draw, build_level)>();
+    set_paused(&mut app, true);
+    app.tick_fixed(STEP);
+    assert_eq!(log(&mut app), ["enter playing", "draw"]);
+}
+
+#[test]
+#[should_panic(expected = "states have changed 64 times in a row")]
+fn states_that_ask_for_each_other_for_ever_are_an_error() {
+    #[system(on_enter = Screen::Menu)]
+    fn again(screen: &mut State<Screen>) {
+        screen.set(Screen::Menu);
+    }
+
+    app_of::<again>();
+}

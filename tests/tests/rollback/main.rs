@@ -1,0 +1,6 @@
+//! Snapshots, checksums and the sync test. CI runs these under a sanitizer too.
+
+mod checksums;
+mod herd;
+mod snapshots;
+mod sync_test;

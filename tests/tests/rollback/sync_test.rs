@@ -1,0 +1,80 @@
+//! The sync test finds a game's own nondeterminism, and nothing else.
+
+use std::sync::mpsc;
+
+use tickwork::Items;
+use tickwork::prelude::*;
+
+use crate::herd::{self, Farm, Sheep, state};
+
+fn reports<Extra: Items>(frames: u32) -> (App, Vec<String>) {
+    let (sender, reports) = mpsc::channel();
+    let builder = herd::builder().systems::<Extra>().sync_test();
+    let mut app =
+        builder.on_error(move |error| _ = sender.send(error.to_string())).build().unwrap();
+    for _ in 0..frames {
+        assert_eq!(app.tick_fixed(1.0 / 30.0).ticks(), 2);
+    }
+    (app, reports.try_iter().collect())
+}
+
+#[test]
+fn a_sound_game_passes_and_plays_as_it_would_without() {
+    let ((tested, reports), mut plain) = (reports::<()>(40), herd::app());
+    (0..40).for_each(|_| _ = plain.tick_fixed(1.0 / 30.0));
+    assert_eq!(reports, [""; 0]);
+    assert_eq!(state(&tested), state(&plain));
+}
+
+#[test]
+fn a_tick_that_reads_state_outside_the_snapshot_is_reported() {
+    #[singleton(transient)]
+    #[derive(Default)]
+    struct Dice(u64);
+
+    #[system(group = FixedStep, every = 2)]
+    fn gamble(dice: &mut Dice, farm: &mut Farm) {
+        dice.0 += 1;
+        farm.calls = dice.0;
+    }
+
+    let (_, reports) = reports::<gamble>(1);
+    assert!(
+        matches!(&reports[..], [report] if report.contains("at tick 2") && report.contains("another `Farm`")),
+        "{reports:?}"
+    );
+}
+
+#[test]
+fn a_frame_phase_that_changes_the_simulation_is_reported() {
+    #[derive(Component, Clone)]
+    struct Hovered;
+
+    #[system]
+    fn fatten(sheep: &mut [Sheep]) {
+        sheep[0].weight += 1.0;
+    }
+
+    #[system(group = LateUpdate)]
+    fn spawn_spark(commands: &mut Commands) {
+        commands.spawn(());
+    }
+
+    #[system(group = ReadInput, with = Sheep)]
+    fn flicker(sheep: Entity, commands: &mut Commands) {
+        commands.insert(sheep, Hovered);
+        commands.remove::<Hovered>(sheep);
+    }
+
+    let cases = [
+        (reports::<fatten>(1).1, "`Update` failed", "`Sheep` of entity"),
+        (reports::<spawn_spark>(1).1, "`LateUpdate` failed", "`Entity` of entity"),
+        (reports::<flicker>(1).1, "`ReadInput` failed", "the order of the rows"),
+    ];
+    for (reports, phase, what) in cases {
+        assert!(
+            matches!(&reports[..], [report] if report.starts_with(phase) && report.contains(what)),
+            "{reports:?}"
+        );
+    }
+}

@@ -1,0 +1,80 @@
+//! Parents and children.
+
+use tickwork::HierarchyError;
+use tickwork::prelude::*;
+
+use crate::panics::panic_of;
+
+fn chain(world: &mut World, length: usize) -> Vec<Entity> {
+    let ids = world.spawn_batch((0..length).map(|_| LocalTransform::from_xyz(1.0, 0.0, 0.0)));
+    for pair in ids.windows(2) {
+        world.set_parent(pair[1], pair[0]).unwrap();
+    }
+    ids
+}
+
+#[test]
+fn children_go_with_their_parent_and_the_rest_of_the_tree_stays() {
+    let mut world = World::new();
+    let ids = chain(&mut world, 4);
+    let (sibling, spark) = (world.spawn(()), world.spawn_display(()));
+    world.set_parent(sibling, ids[0]).unwrap();
+    world.set_parent(spark, ids[3]).unwrap();
+    world.despawn(ids[1]).unwrap();
+    assert_eq!(world.len(), 2);
+    assert!(world.singleton::<Hierarchy>().children(ids[0]).eq([sibling]));
+}
+
+#[test]
+fn a_detached_or_moved_child_outlives_its_old_parent() {
+    let mut world = World::new();
+    let ids = chain(&mut world, 4);
+    assert_eq!(world.remove_parent(ids[3]), Ok(Some(ids[2])));
+    world.set_parent(ids[2], ids[3]).unwrap();
+    world.despawn(ids[0]).unwrap();
+    assert_eq!(
+        ids.iter().map(|&id| world.contains(id)).collect::<Vec<_>>(),
+        [false, false, true, true]
+    );
+}
+
+#[test]
+fn a_loop_a_dead_parent_and_a_display_parent_are_refused() {
+    let mut world = World::new();
+    let ids = chain(&mut world, 3);
+    let (dead, camera) = (world.spawn(()), world.spawn_display(()));
+    world.despawn(dead).unwrap();
+    assert!(matches!(world.set_parent(ids[0], ids[2]), Err(HierarchyError::Loop { .. })));
+    assert!(matches!(world.set_parent(ids[2], ids[2]), Err(HierarchyError::Loop { .. })));
+    assert!(matches!(world.set_parent(ids[2], dead), Err(HierarchyError::Dead(_))));
+    assert!(matches!(world.set_parent(ids[2], camera), Err(HierarchyError::DisplayParent { .. })));
+    assert!(world.singleton::<Hierarchy>().ancestors(ids[2]).eq([ids[1], ids[0]]));
+}
+
+#[test]
+fn a_command_that_would_make_a_loop_is_an_error_of_its_system() {
+    #[system]
+    fn adopt_self(entity: Entity, commands: &mut Commands) {
+        commands.set_parent(entity, entity);
+    }
+
+    let mut world = World::new();
+    world.spawn(());
+    let message = panic_of(|| world.run::<adopt_self>());
+    assert!(
+        message.contains("`adopt_self` failed") && message.contains("its own ancestor"),
+        "{message}"
+    );
+}
+
+#[test]
+fn a_chain_100_000_deep_is_drawn_and_despawned_without_overflow() {
+    let mut app = App::builder().systems::<()>().build().unwrap();
+    let ids = chain(app.world_mut(), 100_000);
+    app.tick_fixed(0.0);
+    let world = app.world_mut();
+    assert_eq!(world.get::<RenderTransform>(ids[99_999]).unwrap().position.x, 100_000.0);
+    assert_eq!(world.world_transform(ids[99_999]).unwrap().position.x, 100_000.0);
+    world.despawn(ids[0]).unwrap();
+    assert!(world.is_empty());
+}

@@ -1,0 +1,10 @@
+//! Entities, queries and commands, and their soundness. CI runs these under a sanitizer too.
+
+mod commands;
+mod drops;
+mod hierarchy;
+mod model;
+mod panics;
+mod parallel;
+mod queries;
+mod singletons;
