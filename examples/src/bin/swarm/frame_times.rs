@@ -46,23 +46,31 @@ fn parse(text: &str) -> Result<Vec<Duration>, String> {
     for (number, line) in (1..).zip(text.replace("\r\n", "\n").split(['\n', '\r'])) {
         // Files that were joined have a byte-order mark in the middle.
         let line = line.trim_matches(|c: char| c.is_whitespace() || c == '\u{feff}');
-        if line.is_empty() || line.starts_with('#') {
+        // A spreadsheet's `#DIV/0!` is a lost frame, not a comment.
+        if line.split_whitespace().next().is_none_or(|word| word == "#") {
             continue;
         }
-        // `16.667` could be milliseconds or have a separator, so only whole numbers are taken.
-        let nanos = line.trim_matches('"').parse().map_err(|_| {
+        let cell = line.trim_end_matches([',', ';']).trim_matches('"');
+        deltas.push(nanoseconds(cell).ok_or_else(|| {
             let start: String = line.chars().take(40).collect();
             format!(
                 "line {number}: {start:?} is not a frame time. \
-                 Write whole nanoseconds, as in 16666667, or start a comment with #"
+                 Write nanoseconds, as in 16666667, or start a comment with `# `"
             )
-        })?;
-        deltas.push(Duration::from_nanos(nanos));
+        })?);
     }
     if deltas.is_empty() {
         return Err("there are no frame times in it. Write one a line, in nanoseconds".into());
     }
     Ok(deltas)
+}
+
+/// `1.6666667e7` is taken. `16.667` is not: it is in milliseconds, or has a thousands separator.
+fn nanoseconds(text: &str) -> Option<Duration> {
+    text.parse().map(Duration::from_nanos).ok().or_else(|| {
+        let nanos = text.parse::<f64>().ok().filter(|&nanos| nanos >= 1_000.0)?;
+        Duration::try_from_secs_f64(nanos / 1e9).ok()
+    })
 }
 
 #[cfg(test)]
@@ -83,8 +91,14 @@ mod tests {
     }
 
     #[test]
+    fn numbers_may_be_written_as_a_spreadsheet_does() {
+        let deltas = parse("16666667.0\n1.6666667E+07\n16666667,");
+        assert_eq!(deltas, Ok(vec![Duration::from_nanos(16_666_667); 3]));
+    }
+
+    #[test]
     fn a_line_that_cannot_be_read_is_named_by_number() {
-        for line in ["16.667", "-1", "1 2", "NaN", "99999999999999999999"] {
+        for line in ["16.667", "-1", "1 2", "NaN", "inf", "1e99", "#DIV/0!"] {
             let problem = parse(&format!("1\r\n\r\n{line}\r\n2")).unwrap_err();
             assert!(problem.starts_with(&format!("line 3: {line:?} is not")), "{problem}");
         }

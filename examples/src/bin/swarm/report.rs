@@ -41,6 +41,8 @@ impl Report {
             .iter()
             .map(|(ticks, frames)| format!("{frames}×{ticks}"))
             .collect();
+        let (given, dropped) =
+            (time.unscaled_total().as_secs_f64(), time.stepper().dropped().as_secs_f64());
         let per_frame = self.busy.as_secs_f64() / time.frame_count() as f64;
         let build = if cfg!(debug_assertions) { " (a debug build: try --release)" } else { "" };
 
@@ -51,15 +53,15 @@ impl Report {
             "entities",
             format!("{entities} ({} spawned, {} despawned)", hive.hatched, hive.died),
         )?;
-        line("frames", format!("{} in {:.3?}", time.frame_count(), time.unscaled_total()))?;
+        line("frames", format!("{} in {given:.3} s", time.frame_count()))?;
         line("ticks", time.tick().to_string())?;
-        line("spills", format!("{} ({:.3?} dropped)", time.spills(), time.stepper().dropped()))?;
+        line("spills", format!("{} ({dropped:.3} s dropped)", time.spills()))?;
         line("final alpha", format!("{:.6}", time.alpha()))?;
         line("frames×ticks", counts.join(" "))?;
         line("stray frames", self.strays.to_string())?;
         if config.rate_lock().is_some() {
             let drift = 1e3 * time.stepper().lock_drift();
-            line("locked frames", format!("{} ({drift:+.3}ms of drift)", self.locked))?;
+            line("locked frames", format!("{} ({drift:+.3} ms of drift)", self.locked))?;
         }
         line(
             "cost",
