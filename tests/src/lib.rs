@@ -1,5 +1,7 @@
 //! Compiles and runs every Rust sample in the README and the manual.
 
+pub mod scratch;
+
 macro_rules! pages {
     ($($name:ident = $path:literal,)*) => {$(
         #[cfg(doctest)]
