@@ -112,25 +112,11 @@ fn node(args: &Args, marker: &Ident, extras: &Extras) -> TokenStream {
     node
 }
 
-fn must_be_ordered(path: &Path, expected: &str) -> TokenStream {
-    let message = format!("`{}` is not {expected}", spelled(path));
-    blame(
-        path,
-        quote!(__tickwork::require),
-        &quote!(__tickwork::Probe::<#path>::IS_ORDERED, #message),
-    )
-}
-
-const SYSTEM_OR_GROUP: &str = "a system or a group; name a function marked `#[system]`, a struct marked `#[group]`, or a phase";
-
 fn checks(args: &Args) -> TokenStream {
     let (mut checks, item) = (TokenStream::new(), quote!(__TICKWORK_ITEM));
     if let Some(parent) = &args.parent {
-        checks.extend(must_be_ordered(
-            parent,
-            "a group; name a phase such as `FixedStep`, or a struct marked `#[group]`",
-        ));
-        checks.extend(blame(parent, quote!(__tickwork::check_parent), &item));
+        let spelled = spelled(parent);
+        checks.extend(blame(parent, quote!(__tickwork::check_parent), &quote!(#item, #spelled)));
     }
     checks.extend(
         args.every.iter().map(|ticks| blame(ticks, quote!(__tickwork::check_every), &item)),
@@ -138,13 +124,20 @@ fn checks(args: &Args) -> TokenStream {
     checks.extend(
         args.repeat.iter().map(|times| blame(times, quote!(__tickwork::check_repeat), &item)),
     );
+    if !(args.before.is_empty() && args.after.is_empty()) {
+        checks.extend(quote!(let __verdict = &__tickwork::Verdict::of(#item);));
+    }
     for (index, path) in args.before.iter().chain(&args.after).enumerate() {
-        checks
-            .extend((index == 0).then(|| quote!(let __verdict = __tickwork::Verdict::of(#item);)));
-        checks.extend(must_be_ordered(path, SYSTEM_OR_GROUP));
-        checks.extend(blame(path, quote!(__tickwork::Verdict::blame), &quote!(&__verdict, #index)));
+        let spelled = spelled(path);
+        let arguments = quote!(__verdict, #index, #spelled);
+        checks.extend(blame(path, quote!(__tickwork::Verdict::blame), &arguments));
     }
     checks
+}
+
+fn must_be_ordered(path: &Path) -> TokenStream {
+    let (node, spelled) = (node_of(path), spelled(path));
+    blame(path, quote!(__tickwork::check_named), &quote!(#node, #spelled))
 }
 
 /// `check_order![a, b]`, or `check_order![crate = path, a, b]`.
@@ -160,7 +153,7 @@ pub fn check_order(tokens: TokenStream) -> TokenStream {
     };
     match parser.parse2(tokens) {
         Ok((krate, paths)) => {
-            let named = paths.iter().map(|path| must_be_ordered(path, SYSTEM_OR_GROUP));
+            let named = paths.iter().map(must_be_ordered);
             let nodes = paths.iter().map(node_of);
             let check = blame(&paths, quote!(__tickwork::check_all), &quote!(&[#(#nodes),*]));
             scoped(&krate, &quote!(#(#named)* #check))

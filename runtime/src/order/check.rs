@@ -1,8 +1,8 @@
 //! The checks that the macros run in `const` items, each on the token that it blames.
 
 use super::cycle::{unreported_cycle, wrong_constraint};
-use super::node::Root;
-use super::{NodeRef, mistake};
+use super::node::{Kind, Root};
+use super::{Node, NodeRef, mistake};
 use crate::message::Message;
 
 /// The member of a nesting loop that is written first.
@@ -51,9 +51,22 @@ pub(crate) const fn check_placement(item: NodeRef) -> Result<(), Message> {
     }
 }
 
-/// Refuses a system as a group, and groups nested in a loop.
+/// Refuses a type that is no system or group. `spelled` is how the user named it.
 #[track_caller]
-pub const fn check_parent(item: NodeRef) {
+pub const fn check_named(item: NodeRef, spelled: &str) {
+    if let Kind::Unfit = item.get().kind {
+        Message::raise(&Err(mistake::not_an_item(spelled)));
+    }
+}
+
+/// Refuses a parent that is no group, and groups nested in a loop.
+#[track_caller]
+pub const fn check_parent(item: NodeRef, spelled: &str) {
+    if let Some(parent) = item.parent()
+        && let Kind::Unfit = parent.get().kind
+    {
+        Message::raise(&Err(mistake::not_a_group(spelled)));
+    }
     if let Some((culprit, mistake)) = bad_nesting(item)
         && culprit.is(item)
     {
@@ -62,19 +75,25 @@ pub const fn check_parent(item: NodeRef) {
 }
 
 /// What is wrong with an item's `before` and `after`, worked out once for all their entries.
-pub struct Verdict(Option<(usize, Message)>);
+pub struct Verdict {
+    node: &'static Node,
+    wrong: Option<(usize, Message)>,
+}
 
 impl Verdict {
     /// Checks the constraints of `item`.
     pub const fn of(item: NodeRef) -> Self {
-        Self(wrong_constraint(item))
+        Self { node: item.get(), wrong: wrong_constraint(item) }
     }
 
     /// # Panics
     /// If the mistake is at `index`, counting through `before` and then `after`.
     #[track_caller]
-    pub const fn blame(&self, index: usize) {
-        if let Some((wrong, mistake)) = &self.0
+    pub const fn blame(&self, index: usize, spelled: &str) {
+        let Node { before, after, .. } = self.node;
+        let target = if index < before.len() { before[index] } else { after[index - before.len()] };
+        check_named(target, spelled);
+        if let Some((wrong, mistake)) = &self.wrong
             && *wrong == index
         {
             panic!("{}", mistake.as_str());

@@ -113,15 +113,17 @@ const fn examine<const N: usize>(graph: &Graph<N>) -> Finding {
     {
         return Finding::Fault(index, mistake);
     }
-    let (mut link, mut cyclic) = (1, false);
+    // The looker's links meet at itself or at one of its groups, so one search clears many.
+    let mut cleared = [false; N];
+    let befores = graph.item(LOOKER).get().before.len();
+    let mut link = 1;
     while link <= graph.link_count && graph.links[link].author == LOOKER {
         let own = &graph.links[link];
-        if graph.is_enclosed(own) {
-            cyclic = cyclic || graph.in_any_cycle().is_some();
-            if !cyclic {
-                break;
-            }
-            if graph.ways_from(own.to)[own.from] != 0 {
+        let near_end = if own.index < befores { own.from } else { own.to };
+        if !cleared[near_end] && graph.is_enclosed(own) {
+            if graph.ways_from(near_end)[near_end] == 0 {
+                cleared[near_end] = true;
+            } else if graph.ways_from(own.to)[own.from] != 0 {
                 return Finding::Cycle(Sighting { link, from: graph.item(own.from) });
             }
         }

@@ -9,8 +9,10 @@ use crate::message::Message;
 
 #[derive(Clone, Copy)]
 struct Vertex {
-    item: Option<NodeRef>,
+    node: Option<&'static Node>,
     id: u64,
+    /// The id of its parent.
+    group: u64,
     /// The next vertex in its bucket.
     collision: usize,
     /// The newest link that leaves it.
@@ -50,7 +52,8 @@ pub(super) struct Graph<const N: usize> {
 impl<const N: usize> Graph<N> {
     pub(super) const fn new() -> Self {
         Self {
-            vertices: [Vertex { item: None, id: 0, collision: 0, exit: 0, entries: 0 }; N],
+            vertices: [Vertex { node: None, id: 0, group: 0, collision: 0, exit: 0, entries: 0 };
+                N],
             buckets: [0; N],
             links: [Link { from: 0, to: 0, author: 0, index: 0, sibling: 0 }; N],
             vertex_count: 0,
@@ -62,35 +65,34 @@ impl<const N: usize> Graph<N> {
     }
 
     pub(super) const fn item(&self, vertex: usize) -> NodeRef {
-        self.vertices[vertex].item.expect("a vertex is an item")
+        NodeRef::new(self.vertices[vertex].node.expect("a vertex is an item"))
     }
 
-    /// Finds or adds the vertex of `item`, whose id is `id`.
+    /// Finds the item's vertex, or adds one that is still to be read. Gives 0 if there is no room.
     #[expect(clippy::cast_possible_truncation, reason = "any bits of a hash will do")]
-    const fn intern(&mut self, item: NodeRef, id: u64) -> usize {
-        let bucket = id as usize % N;
-        let collision = self.buckets[bucket];
-        let mut vertex = collision;
+    pub(super) const fn vertex(&mut self, item: NodeRef) -> usize {
+        let node = item.get();
+        let (id, bucket) = (node.id, node.id as usize % N);
+        let mut vertex = self.buckets[bucket];
         while vertex != 0 {
-            if self.vertices[vertex].id == id {
+            let known = &self.vertices[vertex];
+            if known.id == id {
                 return vertex;
             }
-            vertex = self.vertices[vertex].collision;
+            vertex = known.collision;
         }
         vertex = self.vertex_count + 1;
         if vertex == N {
             self.overflowed = true;
             return 0;
         }
-        self.vertices[vertex] = Vertex { item: Some(item), id, collision, exit: 0, entries: 0 };
+        let group = if let Some(parent) = node.parent { parent.get().id } else { 0 };
+        let collision = self.buckets[bucket];
+        self.vertices[vertex] =
+            Vertex { node: Some(node), id, group, collision, exit: 0, entries: 0 };
         self.buckets[bucket] = vertex;
         self.vertex_count = vertex;
         vertex
-    }
-
-    /// Finds the item's vertex, or adds one that is still to be read.
-    pub(super) const fn vertex(&mut self, item: NodeRef) -> usize {
-        self.intern(item, item.get().id)
     }
 
     /// The node that [`Self::read_next`] will read. The nearest come first.
@@ -98,53 +100,48 @@ impl<const N: usize> Graph<N> {
         if self.overflowed || self.read_count == self.vertex_count {
             return None;
         }
-        match self.vertices[self.read_count + 1].item {
-            Some(item) => Some(item.get()),
-            None => None,
-        }
+        self.vertices[self.read_count + 1].node
     }
 
     /// Adds the constraints of `node`, which [`Self::unread`] gave, and all that it names.
     pub(super) const fn read_next(&mut self, node: &'static Node) {
-        self.read_count += 1;
-        let author = self.read_count;
-        let Some(group) = node.parent else { return };
-        let group_id = group.get().id;
-        self.intern(group, group_id);
+        let Some(parent) = node.parent else {
+            self.read_count += 1;
+            return;
+        };
+        let author = self.read_count + 1;
+        let group = self.vertices[author].group;
+        if group != self.vertices[self.read_count].group {
+            self.vertex(parent);
+        }
+        self.read_count = author;
 
-        let (mut before, mut after) = (node.before, node.after);
-        let mut index = 0;
+        let (mut targets, mut forward, mut index) = (node.before, true, 0);
         loop {
-            let (target, forward);
-            if let [next, rest @ ..] = before {
-                (target, forward, before) = (*next, true, rest);
-            } else if let [next, rest @ ..] = after {
-                (target, forward, after) = (*next, false, rest);
-            } else {
-                return;
-            }
-            let other = target.get();
-            let named = self.intern(target, other.id);
-            let (from, to) = match other.parent {
-                Some(parent) if named != author && parent.get().id == group_id => {
-                    if forward {
-                        (author, named)
-                    } else {
-                        (named, author)
-                    }
+            let [target, rest @ ..] = targets else {
+                if !forward {
+                    return;
                 }
-                _ => self.lift(author, index),
+                (targets, forward) = (node.after, false);
+                continue;
             };
+            targets = rest;
+            let (mut from, mut to) = (author, self.vertex(*target));
+            if to == author || self.vertices[to].group != group {
+                (from, to) = self.lift(author, index);
+            } else if !forward {
+                (from, to) = (to, author);
+            }
             if from != 0 && to != 0 {
                 let link = self.link_count + 1;
                 if link == N {
                     self.overflowed = true;
                     return;
                 }
-                let sibling = self.vertices[from].exit;
-                self.links[link] = Link { from, to, author, index, sibling };
+                let exit = &mut self.vertices[from].exit;
+                self.links[link] = Link { from, to, author, index, sibling: *exit };
+                *exit = link;
                 self.link_count = link;
-                self.vertices[from].exit = link;
                 self.vertices[to].entries += 1;
             }
             index += 1;

@@ -109,6 +109,16 @@ pub(super) const fn across_transition(constraint: Constraint, hook: NodeRef) -> 
     )
 }
 
+pub(super) const fn not_an_item(spelled: &str) -> Message {
+    let fix = "name a function marked `#[system]`, a struct marked `#[group]`, or a phase";
+    Message::of(&["`", spelled, "` is not a system or a group; ", fix])
+}
+
+pub(super) const fn not_a_group(spelled: &str) -> Message {
+    let fix = "name a phase such as `FixedStep`, or a struct marked `#[group]`";
+    Message::of(&["`", spelled, "` is not a group; ", fix])
+}
+
 pub(super) const fn system_as_group(item: NodeRef, system: NodeRef) -> Message {
     let mut text = Message::of(&["`", system.name(), "` is a system, not a group:\n  "]);
     push_quote(&mut text, item, if item.is_system() { "group" } else { "parent" }, system);

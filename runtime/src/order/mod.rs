@@ -18,7 +18,7 @@ mod node;
 pub mod phase;
 
 pub(crate) use check::check_placement;
-pub use check::{Verdict, check_all, check_every, check_parent, check_repeat};
+pub use check::{Verdict, check_all, check_every, check_named, check_parent, check_repeat};
 pub(crate) use constraint::{Constraint, Edge, Source};
 #[cfg(test)]
 pub(crate) use cycle::{unreported_cycle, wrong_constraint};

@@ -49,8 +49,10 @@ pub(super) enum Kind {
     System,
     Group,
     Phase(Phase),
-    /// Stands for a name that is already reported as no system or group.
+    /// Stands for an item whose own declaration is wrong, and already reported.
     Unknown,
+    /// Stands for a type that is no system or group, which is still to be reported.
+    Unfit,
 }
 
 /// Where among its siblings an item asks to run.
@@ -196,10 +198,16 @@ impl NodeRef {
         Self(node)
     }
 
-    /// Stands for a name that is no system or group. The checks pass over it.
+    /// Stands for an item whose own declaration is wrong. The checks pass over it.
     pub const fn unknown() -> Self {
         static UNKNOWN: Node = Node::root("?", Kind::Unknown);
         Self::new(&UNKNOWN)
+    }
+
+    /// Stands for a type that is named where a system or group belongs.
+    pub(crate) const fn unfit() -> Self {
+        static UNFIT: Node = Node::root("!", Kind::Unfit);
+        Self::new(&UNFIT)
     }
 
     #[expect(unsafe_code, reason = "the one place that follows the pointer")]

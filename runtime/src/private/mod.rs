@@ -11,7 +11,7 @@ pub use probe::{Own, Probe, either, require};
 pub use crate::data::{About, Data, Declaration, Keeping};
 pub use crate::order::phase::Transition;
 pub use crate::order::{
-    Node, NodeRef, Site, Verdict, check_all, check_every, check_parent, check_repeat,
+    Node, NodeRef, Site, Verdict, check_all, check_every, check_named, check_parent, check_repeat,
 };
 pub use crate::registry::Registration;
 pub use crate::state::{entering, leaving};

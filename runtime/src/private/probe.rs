@@ -78,7 +78,6 @@ impl<T: Interpolated> Probe<T> {
 
 impl<T: Ordered> Probe<T> {
     pub const NODE: NodeRef = T::NODE;
-    pub const IS_ORDERED: bool = true;
 }
 
 impl<T: Component> Probe<T> {
@@ -105,8 +104,7 @@ impl<T: NearMiss> Probe<T> {
 pub trait Unknown {
     const HAS_DEFAULT: bool = false;
     const INTERPOLATION: Option<&'static Interpolation> = None;
-    const NODE: NodeRef = NodeRef::unknown();
-    const IS_ORDERED: bool = false;
+    const NODE: NodeRef = NodeRef::unfit();
     const COMPONENT: Option<ComponentType> = None;
     const CHANGES: Option<Watch> = None;
     const IS_RETURNABLE: bool = false;

@@ -70,7 +70,8 @@ fn seconds_to_check(scratch: &Scratch, source: &str) -> Result<f64, Box<dyn Erro
 }
 
 fn main() -> Result<(), Box<dyn Error>> {
-    let count = |text: String| text.parse().map_err(|_| format!("`{text}` is no number of systems"));
+    let count =
+        |text: String| text.parse().map_err(|_| format!("`{text}` is no number of systems"));
     let mut counts = env::args().skip(1).map(count).collect::<Result<Vec<usize>, _>>()?;
     if counts.is_empty() {
         counts = vec![100, 500, 2000];

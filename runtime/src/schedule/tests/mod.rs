@@ -1,7 +1,7 @@
 //! Runs the compiler's checks and the sort on programs that are built at run time.
 
+mod cases;
 mod large;
-mod mistakes;
 mod model;
 mod random;
 

@@ -1,110 +1,122 @@
 //! Draws phases and groups as boxes, systems as numbered nodes, and constraints as arrows.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, HashMap};
 use std::fmt::{self, Display, Formatter};
 
 use super::title;
 use crate::order::Phase;
 use crate::schedule::forest::{Forest, Id};
 
-/// What both languages draw. A part is named by its id, since two systems may share a name.
+/// A box or a node. It is known by a number, since two systems may share a name.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+struct Shape {
+    number: usize,
+    is_box: bool,
+}
+
 enum Part {
-    Open(Id, &'static str),
-    System(Id, String),
+    Open(usize, &'static str),
+    System(usize, String),
     Close,
-    Constraint(Id, Id),
-    NextPhase(Id, Id),
+    Constraint(Shape, Shape),
+    NextPhase(Shape, Shape),
 }
 
-/// Each part, with how deeply it is nested.
-fn parts(forest: &Forest) -> Vec<(usize, Part)> {
-    let in_use = |&phase: &Id| forest[phase].children.iter().any(|&child| forest[child].kept);
-    let mut phases: Vec<_> = Phase::ALL.into_iter().map(Id::from).filter(in_use).collect();
-    let mut parts = Vec::new();
-    for &phase in &phases {
-        add_box(forest, phase, 1, &mut 0, &mut parts);
+/// What both languages draw.
+#[derive(Default)]
+pub(super) struct Diagram {
+    /// Each with how deeply it is nested.
+    parts: Vec<(usize, Part)>,
+    shapes: HashMap<Id, Shape>,
+}
+
+impl Diagram {
+    pub(super) fn of(forest: &Forest) -> Self {
+        let in_use = |&phase: &Id| forest[phase].children.iter().any(|&child| forest[child].kept);
+        let mut phases: Vec<_> = Phase::ALL.into_iter().map(Id::from).filter(in_use).collect();
+        let mut diagram = Self::default();
+        for &phase in &phases {
+            diagram.add(forest, phase, 1, &mut 0);
+        }
+
+        let Self { parts, shapes } = &mut diagram;
+        let mut arrows = BTreeSet::new();
+        for (&id, &from) in &*shapes {
+            let drawn = forest[id].later.iter().filter_map(|(later, _)| shapes.get(later));
+            arrows.extend(drawn.map(|&to| (from, to)));
+        }
+        parts.extend(arrows.into_iter().map(|(from, to)| (1, Part::Constraint(from, to))));
+
+        phases.retain(|&phase| phase != Phase::Transition.into());
+        let next = |pair: &[Id]| (1, Part::NextPhase(shapes[&pair[0]], shapes[&pair[1]]));
+        parts.extend(phases.windows(2).map(next));
+        diagram
     }
 
-    let edges =
-        forest.ids().flat_map(|from| forest[from].later.iter().map(move |&(to, _)| (from, to)));
-    let edges: BTreeSet<_> =
-        edges.filter(|&(from, to)| forest[from].kept && forest[to].kept).collect();
-    parts.extend(edges.into_iter().map(|(from, to)| (1, Part::Constraint(from, to))));
-
-    phases.retain(|&phase| phase != Phase::Transition.into());
-    parts.extend(phases.windows(2).map(|pair| (1, Part::NextPhase(pair[0], pair[1]))));
-    parts
-}
-
-fn add_box(
-    forest: &Forest,
-    group: Id,
-    depth: usize,
-    count: &mut usize,
-    parts: &mut Vec<(usize, Part)>,
-) {
-    parts.push((depth, Part::Open(group, title(forest[group].node))));
-    for &child in forest[group].children.iter().filter(|&&child| forest[child].kept) {
-        let node = forest[child].node;
+    /// `systems` counts those of the phase that are already drawn.
+    fn add(&mut self, forest: &Forest, id: Id, depth: usize, systems: &mut usize) {
+        let (node, number) = (forest[id].node, self.shapes.len());
+        self.shapes.insert(id, Shape { number, is_box: !node.is_system() });
         if node.is_system() {
-            *count += 1;
-            parts.push((depth + 1, Part::System(child, format!("{count}: {}", node.name()))));
-        } else {
-            add_box(forest, child, depth + 1, count, parts);
+            *systems += 1;
+            self.parts.push((depth, Part::System(number, format!("{systems}: {}", node.name()))));
+            return;
         }
-    }
-    parts.push((depth, Part::Close));
-}
-
-pub(super) struct Graphviz<'a>(pub(super) &'a Forest);
-
-impl Graphviz<'_> {
-    /// DOT joins nodes only, so an arrow to a box aims at a hidden point and stops at the border.
-    fn arrow(&self, f: &mut Formatter<'_>, from: Id, to: Id, style: &str) -> fmt::Result {
-        write!(f, "n{} -> n{} [style={style}", from.0, to.0)?;
-        for (end, Id(id)) in [("ltail", from), ("lhead", to)] {
-            if !self.0[Id(id)].node.is_system() {
-                write!(f, ", {end}=cluster{id}")?;
-            }
+        self.parts.push((depth, Part::Open(number, title(node))));
+        for &child in forest[id].children.iter().filter(|&&child| forest[child].kept) {
+            self.add(forest, child, depth + 1, systems);
         }
-        writeln!(f, "]")
+        self.parts.push((depth, Part::Close));
     }
 }
 
-impl Display for Graphviz<'_> {
+pub(super) struct Graphviz(pub(super) Diagram);
+
+/// DOT joins nodes only, so an arrow to a box aims at a hidden point and stops at the border.
+fn dot_arrow(f: &mut Formatter<'_>, from: Shape, to: Shape, style: &str) -> fmt::Result {
+    write!(f, "n{} -> n{} [style={style}", from.number, to.number)?;
+    for (end, shape) in [("ltail", from), ("lhead", to)] {
+        if shape.is_box {
+            write!(f, ", {end}=cluster{}", shape.number)?;
+        }
+    }
+    writeln!(f, "]")
+}
+
+impl Display for Graphviz {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
         writeln!(f, "digraph schedule {{\n  compound=true\n  node [shape=box, style=rounded]")?;
-        for (depth, part) in parts(self.0) {
-            let indent = "  ".repeat(depth);
+        for (depth, part) in &self.0.parts {
+            let indent = "  ".repeat(*depth);
             f.write_str(&indent)?;
             match part {
-                Part::Open(Id(id), label) => {
-                    writeln!(f, "subgraph cluster{id} {{\n{indent}  label=\"{label}\"")?;
-                    writeln!(f, "{indent}  n{id} [shape=point, style=invis]")?;
+                Part::Open(number, label) => {
+                    writeln!(f, "subgraph cluster{number} {{\n{indent}  label=\"{label}\"")?;
+                    writeln!(f, "{indent}  n{number} [shape=point, style=invis]")
                 }
-                Part::System(Id(id), label) => writeln!(f, "n{id} [label=\"{label}\"]")?,
-                Part::Close => writeln!(f, "}}")?,
-                Part::Constraint(from, to) => self.arrow(f, from, to, "solid")?,
-                Part::NextPhase(from, to) => self.arrow(f, from, to, "dashed")?,
-            }
+                Part::System(number, label) => writeln!(f, "n{number} [label=\"{label}\"]"),
+                Part::Close => writeln!(f, "}}"),
+                Part::Constraint(from, to) => dot_arrow(f, *from, *to, "solid"),
+                Part::NextPhase(from, to) => dot_arrow(f, *from, *to, "dashed"),
+            }?;
         }
         writeln!(f, "}}")
     }
 }
 
-pub(super) struct Mermaid<'a>(pub(super) &'a Forest);
+pub(super) struct Mermaid(pub(super) Diagram);
 
-impl Display for Mermaid<'_> {
+impl Display for Mermaid {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
         writeln!(f, "flowchart TB")?;
-        for (depth, part) in parts(self.0) {
-            f.write_str(&"  ".repeat(depth))?;
+        for (depth, part) in &self.0.parts {
+            f.write_str(&"  ".repeat(*depth))?;
             match part {
-                Part::Open(Id(id), label) => writeln!(f, "subgraph n{id} [\"{label}\"]"),
-                Part::System(Id(id), label) => writeln!(f, "n{id}(\"{label}\")"),
+                Part::Open(number, label) => writeln!(f, "subgraph n{number} [\"{label}\"]"),
+                Part::System(number, label) => writeln!(f, "n{number}(\"{label}\")"),
                 Part::Close => writeln!(f, "end"),
-                Part::Constraint(Id(from), Id(to)) => writeln!(f, "n{from} --> n{to}"),
-                Part::NextPhase(Id(from), Id(to)) => writeln!(f, "n{from} -.-> n{to}"),
+                Part::Constraint(from, to) => writeln!(f, "n{} --> n{}", from.number, to.number),
+                Part::NextPhase(from, to) => writeln!(f, "n{} -.-> n{}", from.number, to.number),
             }?;
         }
         Ok(())

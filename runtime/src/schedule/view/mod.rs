@@ -10,10 +10,26 @@ use std::fmt;
 
 pub use ambiguity::Ambiguity;
 
+use self::diagram::{Diagram, Graphviz, Mermaid};
 use super::Plan;
 use crate::order::{NodeRef, Ordered, Phase};
 
 /// The order in which an app runs its systems. It prints as a tree.
+///
+/// ```
+/// # use tickwork::prelude::*;
+/// #[system(after = steer)]
+/// fn drive() {}
+///
+/// #[system]
+/// fn steer() {}
+///
+/// let app = App::new()?;
+/// println!("{}", app.schedule());
+/// assert_eq!(app.schedule().systems_in::<Update>(), ["steer", "drive"]);
+/// assert!(app.schedule().ambiguities().is_empty());
+/// # Ok::<(), BuildError>(())
+/// ```
 #[derive(Clone, Copy)]
 pub struct Schedule<'app> {
     plan: &'app Plan,
@@ -60,12 +76,12 @@ impl Schedule<'_> {
 
     /// The groups, systems and constraints in Graphviz's DOT language.
     pub fn to_graphviz(self) -> String {
-        diagram::Graphviz(&self.plan.forest).to_string()
+        Graphviz(Diagram::of(&self.plan.forest)).to_string()
     }
 
     /// The groups, systems and constraints as a Mermaid flowchart.
     pub fn to_mermaid(self) -> String {
-        diagram::Mermaid(&self.plan.forest).to_string()
+        Mermaid(Diagram::of(&self.plan.forest)).to_string()
     }
 }
 

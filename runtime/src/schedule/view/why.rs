@@ -68,8 +68,7 @@ fn between_siblings(forest: &Forest, early: Id, late: Id) -> Vec<String> {
     });
     vec![
         format!("nothing orders {early} against {late}"),
-        "so the places of their group's items in the source decide; `before` would pin it"
-            .to_owned(),
+        "so the order of the source decides; `before` would pin it".to_owned(),
     ]
 }
 

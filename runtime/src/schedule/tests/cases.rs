@@ -1,4 +1,4 @@
-//! Mistakes that the random programs never make, and mistakes among what is left out.
+//! What the random programs never do.
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
@@ -35,8 +35,9 @@ fn run(
 
 /// The one error that the compiler gives, with a `check_order!` of all. The sort must give it too.
 fn the_error(all: &[NodeRef]) -> String {
-    let nesting =
-        all.iter().filter_map(|&item| catch_unwind(AssertUnwindSafe(|| check_parent(item))).err());
+    let nesting = all
+        .iter()
+        .filter_map(|&item| catch_unwind(AssertUnwindSafe(|| check_parent(item, ""))).err());
     let constraints = all.iter().filter_map(|&item| wrong_constraint(item));
     let errors: Vec<_> = nesting
         .map(|panic| *panic.downcast::<String>().unwrap())
@@ -111,7 +112,7 @@ fn a_name_that_is_already_reported_adds_no_error() {
         1 LOST: system(NodeRef::unknown()).before(&[STEER]).every(2);
         2 STEER: system(UPDATE).before(&[NodeRef::unknown(), LOST]);
     };
-    check_parent(all[0]);
+    check_parent(all[0], "");
     check_every(all[0]);
     assert!(all.iter().all(|&item| wrong_constraint(item).is_none()));
     assert!(unreported_cycle(&all).is_ok());
@@ -128,6 +129,23 @@ fn mistakes_wholly_among_what_is_left_out_are_none_and_still_pass_the_order_on()
     };
     assert_eq!(run(&all, &[late, early], &[]), Ok(vec![2, 1]));
     assert!(run(&all, &[late, early, x], &[]).is_err());
+}
+
+#[test]
+fn the_fingerprint_ignores_the_crates_name_and_moved_lines() {
+    let fingerprint = |module, line, name, every| {
+        let node = Node::system(Site::new(name, module, "game.rs", line, 1), Phase::Physics.node());
+        let node = NodeRef::new(Box::leak(Box::new(node.every(every))));
+        Plan::new(vec![Entry::left_out(node)], &[]).unwrap().schedule().fingerprint()
+    };
+    let original = fingerprint("client::ai", 1, "steer", 1);
+    assert_eq!(
+        original, 0x30b2_190d_67ad_6dd7,
+        "peers on other builds and platforms compare this value"
+    );
+    assert_eq!(fingerprint("server::ai", 90, "steer", 1), original);
+    assert_ne!(fingerprint("client::ai", 1, "drive", 1), original);
+    assert_ne!(fingerprint("client::ai", 1, "steer", 2), original);
 }
 
 #[test]
