@@ -49,6 +49,7 @@ mod state;
 mod storage;
 mod system;
 mod time;
+mod trace;
 pub mod transform;
 mod world;
 
@@ -65,7 +66,7 @@ pub use glam;
 pub use input::{Action, Controls, Input, PlayerInput};
 pub use order::{Ordered, phase};
 pub use query::{Chunks, Fetch, Filter, Query, QueryError, Rows, With, Without};
-pub use schedule::{Ambiguity, Schedule};
+pub use schedule::{Ambiguity, Schedule, Timing};
 pub use state::{EndsWith, State, States, in_state};
 pub use storage::Bundle;
 pub use system::{IsSystem, Local, RunIf, SystemError};

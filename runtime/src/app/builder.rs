@@ -3,6 +3,7 @@
 use std::any::TypeId;
 use std::collections::HashMap;
 use std::fmt;
+use std::time::Duration;
 
 use super::selection::{Items, Selection};
 use super::sync_test::SyncTest;
@@ -12,7 +13,7 @@ use crate::calendar::WorldTime;
 use crate::data::{Data, Singleton};
 use crate::order::{NodeRef, Ordered};
 use crate::registry;
-use crate::schedule::{Entry, Executor, Plan};
+use crate::schedule::{Entry, Executor, Plan, Timings};
 use crate::system::{Condition, Definition, RowFilter, RunIf, SystemError};
 use crate::time::{EcsTime, FixedConfig};
 use crate::transform::{CopyPrev, Interpolate};
@@ -48,6 +49,7 @@ pub struct AppBuilder {
     conditions: HashMap<NodeRef, Vec<Condition>>,
     transient: Vec<TypeId>,
     on_error: Option<OnError>,
+    timings: Option<Timings>,
     sync_test: bool,
 }
 
@@ -121,6 +123,13 @@ impl AppBuilder {
         self
     }
 
+    /// Times each system, for [`App::take_timings`]. `clock` gives the time since any fixed
+    /// moment: `move || start.elapsed()`, or the browser's clock on wasm.
+    pub fn timings(mut self, clock: impl FnMut() -> Duration + Send + 'static) -> Self {
+        self.timings = Some(Timings::new(clock));
+        self
+    }
+
     /// Looks for nondeterminism, and reports it to [`on_error`](Self::on_error) by type and entity.
     ///
     /// Each tick is run, rolled back and run again, and both results must agree. No frame phase may
@@ -140,7 +149,8 @@ impl AppBuilder {
         let mut world = self.world(&universe).map_err(BuildError)?;
         let entries = universe.into_iter().map(|node| self.entry(node)).collect();
         let plan = Plan::new(entries, &self.edges).map_err(BuildError)?;
-        let executor = Executor::new(&plan, self.conditions, &mut world).map_err(BuildError)?;
+        let executor =
+            Executor::new(&plan, self.conditions, self.timings, &mut world).map_err(BuildError)?;
         let on_error = self.on_error.unwrap_or_else(|| Box::new(SystemError::panic));
         App::start(world, plan, executor, on_error, self.sync_test.then(SyncTest::default))
     }

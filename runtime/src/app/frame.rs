@@ -4,6 +4,7 @@ use super::{App, Life};
 use crate::entity::Realm;
 use crate::order::Phase;
 use crate::time::{Delta, FixedConfig, Frame};
+use crate::trace::span;
 use crate::transform::EnsurePrevRender;
 use crate::world::Beat;
 
@@ -15,6 +16,7 @@ impl App {
     ///
     /// That is ReadInput, the ticks that are due, and then Update, Presentation and LateUpdate.
     pub fn tick_fixed(&mut self, delta: impl Into<Delta>) -> Frame {
+        span!("frame");
         let due = self.begin_frame(delta);
         self.guarded(|app| {
             for left in (0..due).rev() {
@@ -105,6 +107,7 @@ impl App {
     pub(super) fn tick_once(&mut self) {
         let config = self.config();
         self.time().begin_tick(config);
+        span!("tick", number = self.time().tick());
         self.world.subscribers.replaying = self.time().is_replay();
         self.world.storage.horizon = Realm::Simulation;
         self.world.beat(Beat::TickBegan);

@@ -19,7 +19,7 @@ use self::sync_test::SyncTest;
 use crate::command::Queue;
 use crate::entity::Realm;
 use crate::order::Phase;
-use crate::schedule::{Executor, Plan, Schedule};
+use crate::schedule::{Executor, Plan, Schedule, Timing};
 use crate::system::{Definition, SystemError};
 use crate::time::EcsTime;
 use crate::world::{Beat, World};
@@ -127,6 +127,12 @@ impl App {
     /// What runs, in which order, and why.
     pub fn schedule(&self) -> Schedule<'_> {
         self.plan.schedule()
+    }
+
+    /// What each system has cost since the last call, in the order in which they run. It is empty
+    /// unless the builder was given [`timings`](AppBuilder::timings).
+    pub fn take_timings(&mut self) -> Vec<Timing> {
+        self.executor.take_timings()
     }
 
     /// Runs Shutdown, and then the `on_destroy` hooks in reverse. Dropping the app does the same.

@@ -2,10 +2,12 @@
 
 use std::collections::HashMap;
 
-use super::{Plan, Step};
+use super::timing::Meter;
+use super::{Plan, Step, Timing, Timings};
 use crate::order::{NodeRef, Phase};
 use crate::system::{Condition, Context, System};
 use crate::time::{EcsTime, Pace};
+use crate::trace::span;
 use crate::world::{Missing, World};
 
 /// A system or group that could not run, and the singleton that it lacked.
@@ -31,28 +33,39 @@ enum Work {
     Group(Vec<Task>),
 }
 
-/// Each phase as a group.
-pub(crate) struct Executor(Vec<Item>);
+pub(crate) struct Executor {
+    /// Each as a group.
+    phases: Vec<Item>,
+    timings: Option<Timings>,
+}
 
 impl Executor {
     /// Makes the plan's systems for `world`. `conditions` holds each item's `run_if`s.
     pub(crate) fn new(
         plan: &Plan,
         mut conditions: HashMap<NodeRef, Vec<Condition>>,
+        timings: Option<Timings>,
         world: &mut World,
     ) -> Result<Self, String> {
         let phase = |phase: &Phase| {
             Item::new(phase.node(), Some(plan.steps(*phase)), Pace::PLAIN, &mut conditions, world)
         };
-        Phase::ALL.iter().map(phase).collect::<Result<_, _>>().map(Self)
+        Ok(Self { phases: Phase::ALL.iter().map(phase).collect::<Result<_, _>>()?, timings })
     }
 
     /// Runs a phase. What lacks a singleton is skipped, and the first such is returned.
     pub(crate) fn run(&mut self, phase: Phase, tick: u64, cx: &mut Context<'_>) -> Option<Unmet> {
-        let mut run = Run { cx, tick, pace: Pace::PLAIN, unmet: None };
-        run.item(&mut self.0[phase as usize]);
-        run.set_pace(Pace::PLAIN);
-        run.unmet
+        let phase = &mut self.phases[phase as usize];
+        match &mut self.timings {
+            None => Run::phase(phase, tick, cx, &mut ()),
+            Some(timings) => Run::phase(phase, tick, cx, timings),
+        }
+    }
+
+    /// What each system has cost since the last call, in the order in which they run.
+    pub(crate) fn take_timings(&mut self) -> Vec<Timing> {
+        let systems = self.nodes().into_iter().filter(|node| node.is_system());
+        systems.filter_map(|system| Some(self.timings.as_mut()?.take(system))).collect()
     }
 
     /// Every system and group, in the order in which they run.
@@ -77,7 +90,7 @@ impl Executor {
     }
 
     fn visit(&mut self, visit: &mut dyn FnMut(&mut Item)) {
-        self.0.iter_mut().for_each(|phase| phase.visit(visit));
+        self.phases.iter_mut().for_each(|phase| phase.visit(visit));
     }
 }
 
@@ -137,26 +150,43 @@ fn nested_pace(outer: Pace, node: NodeRef) -> Option<Pace> {
 }
 
 /// One run of one phase.
-struct Run<'a, 'cx> {
+struct Run<'a, 'cx, M> {
     cx: &'a mut Context<'cx>,
+    meter: &'a mut M,
     tick: u64,
     /// The pace that the clock has been told of.
     pace: Pace,
     unmet: Option<Unmet>,
 }
 
-impl Run<'_, '_> {
+impl<'a, 'cx, M: Meter> Run<'a, 'cx, M> {
+    fn phase(
+        phase: &mut Item,
+        tick: u64,
+        cx: &'a mut Context<'cx>,
+        meter: &'a mut M,
+    ) -> Option<Unmet> {
+        let mut run = Self { cx, meter, tick, pace: Pace::PLAIN, unmet: None };
+        run.item(phase);
+        run.set_pace(Pace::PLAIN);
+        run.unmet
+    }
+
     #[inline]
     fn item(&mut self, item: &mut Item) {
         let runs = self.is_due(item);
         match &mut item.work {
             Work::System(system) if runs => {
-                if let Err(missing) = system.run(self.cx) {
+                span!("system", name = item.node.name());
+                if let Err(missing) = self.meter.measure(item.node, || system.run(self.cx)) {
                     self.unmet.get_or_insert((item.node, missing));
                 }
             }
             Work::System(_) => {}
-            Work::Group(tasks) if runs => (0..item.node.repeats()).for_each(|_| self.tasks(tasks)),
+            Work::Group(tasks) if runs => {
+                span!("group", name = item.node.name());
+                (0..item.node.repeats()).for_each(|_| self.tasks(tasks));
+            }
             // The points where commands apply do not move when a group is skipped.
             Work::Group(_) => self.cx.apply_commands(),
         }

@@ -6,8 +6,11 @@ mod plan;
 mod sort;
 #[cfg(test)]
 mod tests;
+mod timing;
 mod view;
 
 pub(crate) use executor::{Executor, Unmet};
 pub(crate) use plan::{Entry, Plan, Step};
+pub use timing::Timing;
+pub(crate) use timing::Timings;
 pub use view::{Ambiguity, Schedule};

@@ -1,0 +1,84 @@
+//! How long each system takes. The clock is the host's, and nothing is ever decided by it.
+
+use std::collections::HashMap;
+use std::time::Duration;
+
+use crate::order::NodeRef;
+
+/// What one system has cost, from [`App::take_timings`](crate::App::take_timings).
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Timing {
+    system: NodeRef,
+    runs: u64,
+    total: Duration,
+    longest: Duration,
+}
+
+impl Timing {
+    fn none(system: NodeRef) -> Self {
+        Self { system, runs: 0, total: Duration::ZERO, longest: Duration::ZERO }
+    }
+
+    /// The system's name.
+    pub fn name(&self) -> &'static str {
+        self.system.name()
+    }
+
+    /// The module that declares the system.
+    pub fn module(&self) -> &'static str {
+        self.system.module()
+    }
+
+    /// How often it ran. A run covers all of its rows.
+    pub fn runs(&self) -> u64 {
+        self.runs
+    }
+
+    /// The sum of those runs. Applying its commands is not counted.
+    pub fn total(&self) -> Duration {
+        self.total
+    }
+
+    /// The longest of those runs.
+    pub fn longest(&self) -> Duration {
+        self.longest
+    }
+}
+
+/// Surrounds each run of a system. The executor is compiled once for each kind, so no timing costs nothing.
+pub(super) trait Meter {
+    #[inline]
+    fn measure<T>(&mut self, _: NodeRef, run: impl FnOnce() -> T) -> T {
+        run()
+    }
+}
+
+impl Meter for () {}
+
+pub(crate) struct Timings {
+    clock: Box<dyn FnMut() -> Duration + Send>,
+    by_system: HashMap<NodeRef, Timing>,
+}
+
+impl Timings {
+    pub(crate) fn new(clock: impl FnMut() -> Duration + Send + 'static) -> Self {
+        Self { clock: Box::new(clock), by_system: HashMap::new() }
+    }
+
+    pub(super) fn take(&mut self, system: NodeRef) -> Timing {
+        self.by_system.remove(&system).unwrap_or(Timing::none(system))
+    }
+}
+
+impl Meter for Timings {
+    fn measure<T>(&mut self, system: NodeRef, run: impl FnOnce() -> T) -> T {
+        let start = (self.clock)();
+        let result = run();
+        let spent = (self.clock)().saturating_sub(start);
+        let timing = self.by_system.entry(system).or_insert(Timing::none(system));
+        timing.runs += 1;
+        timing.total = timing.total.saturating_add(spent);
+        timing.longest = timing.longest.max(spent);
+        result
+    }
+}
