@@ -11,6 +11,16 @@ macro_rules! pages {
 }
 
 pages! {
+    readme = "README.md",
+    determinism = "docs/determinism.md",
+    embedding = "docs/embedding.md",
+    events = "docs/events.md",
+    input = "docs/input.md",
+    interpolation = "docs/interpolation.md",
+    states = "docs/states.md",
+    systems = "docs/systems.md",
+    tutorial = "docs/tutorial.md",
+    world = "docs/world.md",
     calendar = "docs/calendar.md",
     time = "docs/time.md",
 }

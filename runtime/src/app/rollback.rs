@@ -45,7 +45,10 @@ impl App {
     /// # Errors
     /// If the snapshot is empty, or is of an app with other transient types. Nothing changes then.
     pub fn restore(&mut self, snapshot: &Snapshot) -> Result<(), SnapshotError> {
-        self.guarded(|app| app.world.restore(snapshot))
+        self.guarded(|app| app.world.restore(snapshot))?;
+        let config = *self.world.singleton();
+        self.time().configure(config);
+        Ok(())
     }
 
     /// Makes the coming ticks new ones rather than replays, after a restore to a checkpoint.
