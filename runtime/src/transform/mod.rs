@@ -13,6 +13,6 @@ pub use kernel::{integrate_positions, integrate_rotations, interpolate_transform
 pub use lerp::{Lerp, Prev, Render};
 pub(crate) use passes::Interpolation;
 pub use passes::{Interpolated, NoInterpolation};
-pub use systems::{CopyPrev, EnsurePrevRender, Interpolate};
+pub use systems::{CopyPrev, EnsurePrevRender, Interpolate, InterpolationMode};
 pub use tickwork_macros::Lerp;
 pub use types::{LocalTransform, PrevTransform, RenderTransform};

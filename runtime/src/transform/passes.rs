@@ -93,7 +93,7 @@ pub struct NoInterpolation;
 pub struct Interpolation {
     pub(super) ensure: fn(&mut World),
     pub(super) copy_prev: fn(&mut World),
-    pub(super) interpolate: fn(&mut World, f32),
+    pub(super) interpolate: fn(&mut World, Option<f32>),
 }
 
 impl Interpolation {
@@ -183,7 +183,8 @@ fn copy_prev<T: Passes>(world: &mut World) {
     });
 }
 
-fn interpolate<T: Passes>(world: &mut World, alpha: f32) {
+/// With no `alpha`, everything is drawn where the last tick left it.
+fn interpolate<T: Passes>(world: &mut World, alpha: Option<f32>) {
     type Drawn<'a, T> = (
         Entity,
         &'a <T as Passes>::Prev,
@@ -192,18 +193,17 @@ fn interpolate<T: Passes>(world: &mut World, alpha: f32) {
         Option<&'a NoInterpolation>,
     );
 
-    let blend = T::blender(alpha);
+    let blend = alpha.map(T::blender);
     remembering::<T>(world, |world, memory| {
         for chunk in world.query_again::<Drawn<'_, T>, ()>(&mut memory.with_both).chunks() {
             let (entities, prev, present, render, opted_out) = chunk;
             // A display entity moves once a frame, so there is nothing between its positions.
-            if opted_out.is_some() || entities[0].is_display() {
-                render
+            match blend.as_ref().filter(|_| opted_out.is_none() && !entities[0].is_display()) {
+                Some(blend) => blend(prev, present, render),
+                None => render
                     .iter_mut()
                     .zip(present)
-                    .for_each(|(render, present)| *render = present.to_render());
-            } else {
-                blend(prev, present, render);
+                    .for_each(|(render, present)| *render = present.to_render()),
             }
         }
     });

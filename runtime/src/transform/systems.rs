@@ -4,9 +4,24 @@
 use super::passes::Interpolation;
 use super::tree::compose_drawn;
 use crate::order::phase::{FixedStep, Presentation};
-use crate::system;
 use crate::time::EcsTime;
 use crate::world::World;
+use crate::{singleton, system};
+
+/// Whether anything is interpolated: a singleton, for a game's options menu.
+///
+/// Unlike [`NoInterpolation`](super::NoInterpolation) on each entity, it is no part of the
+/// simulation, so any phase can change it and two players need not agree on it.
+#[singleton(transient)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum InterpolationMode {
+    /// Entities are drawn between their last two ticks.
+    #[default]
+    On,
+    /// Entities are drawn where the last tick left them: up to a step sooner, and in jumps.
+    Off,
+}
 
 /// Copies `LocalTransform` to `PrevTransform`, and each [`Lerp`](super::Lerp) component to its
 /// `Prev`, at the start of every tick.
@@ -28,7 +43,8 @@ pub fn EnsurePrevRender(world: &mut World) {
 /// component, for the moment that this frame draws.
 #[system(group = Presentation, first, __built_in)]
 pub fn Interpolate(world: &mut World) {
-    let alpha = world.get_singleton().map_or(0.0, EcsTime::alpha);
+    let on = world.get_singleton() != Some(&InterpolationMode::Off);
+    let alpha = on.then(|| world.get_singleton().map_or(0.0, EcsTime::alpha));
     Interpolation::each(world, |passes, world| (passes.interpolate)(world, alpha));
     compose_drawn(world);
 }

@@ -4,6 +4,7 @@ use std::f32::consts::FRAC_PI_2;
 
 use tickwork::glam::{Quat, Vec2, Vec3};
 use tickwork::prelude::*;
+use tickwork::transform::InterpolationMode;
 
 use crate::{STEP, app_of, set_paused};
 
@@ -241,4 +242,19 @@ fn the_copies_can_be_ensured_on_a_bare_world() {
     EnsurePrevRender(&mut world);
     assert_eq!(world.get::<PrevTransform>(entity).unwrap().position.x, 3.0);
     assert_eq!(world.get::<RenderTransform>(entity).unwrap().position.x, 9.0);
+}
+
+#[test]
+fn turning_interpolation_off_draws_the_last_tick_and_leaves_the_simulation_alone() {
+    let (mut app, walker) = walking();
+    let child = child_of(&mut app, walker);
+    app.tick_fixed(1.25 * STEP);
+    let checksum = app.checksum().unwrap();
+    for (mode, x) in [(InterpolationMode::Off, 1.0), (InterpolationMode::On, 0.25)] {
+        app.world_mut().set_singleton(mode);
+        app.tick_fixed(0.0);
+        assert_drawn_at(&app, walker, x);
+        assert_drawn_at(&app, child, x + 1.0);
+        assert_eq!(app.checksum().unwrap(), checksum);
+    }
 }
