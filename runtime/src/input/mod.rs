@@ -63,6 +63,12 @@ impl<A: Action> Controls<A> {
         self.tick
     }
 
+    /// The input of this frame, whatever the phase. Hand it to [`set_next_tick`](Self::set_next_tick)
+    /// for a press in a pause menu that a tick must see.
+    pub fn of_frame(&self) -> PlayerInput<A> {
+        self.frame
+    }
+
     /// Takes what has been fed since the last tick, so that no tick gets it: the value to send.
     pub fn take_pending(&mut self) -> PlayerInput<A> {
         let rest = self.pending.continued();

@@ -118,3 +118,21 @@ fn a_recording_can_be_played_to_another_player() {
     }
     assert_eq!(taped(&replay, |tick| *tick), recording);
 }
+
+#[test]
+fn a_pause_menu_can_hand_its_press_to_the_next_tick() {
+    #[system(group = ReadInput)]
+    fn resume_and_fire(input: &mut Input<Move>, time: &mut EcsTime) {
+        if time.is_paused() && input.just_pressed(Move::Fire) {
+            let pressed = input.of_frame();
+            input.set_next_tick(pressed);
+            time.set_paused(false);
+        }
+    }
+
+    let mut app = app_of::<(record, resume_and_fire)>();
+    set_paused(&mut app, true);
+    input(&mut app).press(Move::Fire);
+    app.tick_fixed(2.0 * STEP);
+    assert_eq!(taped(&app, |tick| tick.just_pressed(Move::Fire)), [true, false]);
+}
