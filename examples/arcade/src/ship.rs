@@ -1,0 +1,132 @@
+//! The player's ship and its shots.
+
+use serde::{Deserialize, Serialize};
+use tickwork::glam::Vec2;
+use tickwork::prelude::*;
+
+use crate::controls::Control;
+use crate::effects::{Blast, Stuff};
+use crate::motion::{Flat, Hull, Spin, Velocity, placed};
+use crate::rocks::{Rocks, Strikes, strike};
+use crate::screens::{Screen, Tally};
+
+const RADIUS: f32 = 13.0;
+const TURN_RATE: f32 = 4.2;
+const THRUST: f32 = 620.0;
+const DRAG: f32 = 1.1;
+const RELOAD_SECONDS: f32 = 0.18;
+const GRACE_SECONDS: f32 = 2.5;
+const SHOT_SPEED: f32 = 720.0;
+const SHOT_SECONDS: f32 = 0.8;
+
+/// The player.
+#[derive(Component, Clone, Debug, Serialize, Deserialize)]
+pub struct Ship {
+    /// Whether the engine is on.
+    pub thrusting: bool,
+    /// No rock can harm a new ship until this has finished.
+    pub grace: Timer,
+    reload: Timer,
+}
+
+impl Default for Ship {
+    fn default() -> Self {
+        let (grace, reload) = (Timer::once(GRACE_SECONDS), Timer::once(RELOAD_SECONDS));
+        Self { thrusting: false, grace, reload }
+    }
+}
+
+/// A bolt from the ship's gun.
+#[derive(Component, Clone, Debug, Serialize, Deserialize)]
+pub struct Shot {
+    life: Timer,
+}
+
+#[system(on_enter = Screen::Playing)]
+fn launch(commands: &mut Commands) {
+    let body = (placed(Vec2::ZERO), Velocity::default(), Spin::default(), Hull(RADIUS));
+    commands.spawn((Ship::default(), body, EndsWith(Screen::Playing)));
+}
+
+#[system(group = FixedStep)]
+fn fly(
+    ship: &mut Ship,
+    transform: &LocalTransform,
+    velocity: &mut Velocity,
+    spin: &mut Spin,
+    input: &Input<Control>,
+    time: &EcsTime,
+) {
+    let push = |control| f32::from(input.held(control));
+    spin.0 = (push(Control::Left) - push(Control::Right)) * TURN_RATE;
+    let acceleration = transform.heading() * push(Control::Thrust) * THRUST - velocity.0 * DRAG;
+    velocity.0 += acceleration * time.delta();
+    ship.thrusting = input.held(Control::Thrust);
+}
+
+#[system(group = FixedStep, after = fly)]
+fn fire(
+    ship: &mut Ship,
+    transform: &LocalTransform,
+    velocity: &Velocity,
+    input: &Input<Control>,
+    time: &EcsTime,
+    commands: &mut Commands,
+) {
+    ship.reload.tick(time);
+    // At 10 Hz a whole tap fits between two ticks, and is never seen as held.
+    let trigger = input.held(Control::Fire) || input.just_pressed(Control::Fire);
+    if trigger && ship.reload.is_finished() {
+        ship.reload.reset();
+        let muzzle = placed(transform.place() + transform.heading() * RADIUS)
+            .with_rotation(transform.rotation);
+        commands.spawn((
+            Shot { life: Timer::once(SHOT_SECONDS) },
+            // Physics moves it in this very tick. With a past, it is drawn leaving the muzzle.
+            (muzzle, PrevTransform::from(muzzle)),
+            Velocity(velocity.0 + transform.heading() * SHOT_SPEED),
+            EndsWith(Screen::Playing),
+        ));
+    }
+}
+
+/// A shot strikes along all of this tick's path, or at 10 Hz it would leap over rocks.
+#[system(group = Strikes)]
+fn land_shots(
+    entity: Entity,
+    shot: &mut Shot,
+    transform: &LocalTransform,
+    velocity: &Velocity,
+    rocks: &mut Rocks,
+    time: &EcsTime,
+    commands: &mut Commands,
+) {
+    let path = [transform.place() - velocity.0 * time.delta(), transform.place()];
+    if strike(rocks, path, 2.0) || shot.life.tick(time).fired() {
+        commands.despawn(entity);
+    }
+}
+
+#[system(group = Strikes, last)]
+fn crash(
+    entity: Entity,
+    ship: &mut Ship,
+    transform: &LocalTransform,
+    rocks: &mut Rocks,
+    tally: &mut Tally,
+    time: &EcsTime,
+    blasts: &mut EventWriter<Blast>,
+    commands: &mut Commands,
+) {
+    ship.grace.tick(time);
+    if ship.grace.is_finished() && strike(rocks, [transform.place(); 2], RADIUS) {
+        blasts.send(Blast { at: transform.place(), radius: 90.0, stuff: Stuff::Metal });
+        tally.lives -= 1;
+        if tally.lives == 0 {
+            commands.despawn(entity);
+        } else {
+            commands.insert(entity, (Ship::default(), Velocity::default()));
+            commands.teleport(entity, placed(Vec2::ZERO));
+        }
+    }
+}
