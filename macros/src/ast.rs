@@ -1,14 +1,51 @@
 //! An item together with its arguments.
 
-use quote::ToTokens;
+use proc_macro2::{Group, Span, TokenStream, TokenTree};
+use quote::{ToTokens, quote};
 use syn::ext::IdentExt;
-use syn::{Attribute, DeriveInput, FnArg, Ident, ItemFn, Result, Type};
+use syn::parse::{Parse, ParseStream};
+use syn::{Attribute, DeriveInput, FnArg, Ident, Result, Signature, Type, Visibility};
 
-use crate::attr::{Args, Vocabulary};
+use crate::attr::{self, Args, Vocabulary};
+
+/// A function whose body is left unread, so that a half-written one is the compiler's to judge.
+#[derive(Clone)]
+pub struct Function {
+    pub attrs: Vec<Attribute>,
+    pub vis: Visibility,
+    pub sig: Signature,
+    body: Group,
+}
+
+impl Parse for Function {
+    fn parse(input: ParseStream<'_>) -> Result<Self> {
+        let attrs = Attribute::parse_outer(input)?;
+        Ok(Self { attrs, vis: input.parse()?, sig: input.parse()?, body: input.parse()? })
+    }
+}
+
+impl ToTokens for Function {
+    fn to_tokens(&self, tokens: &mut TokenStream) {
+        let Self { attrs, vis, sig, body } = self;
+        tokens.extend(quote!(#(#attrs)* #vis #sig #body));
+    }
+}
+
+impl Function {
+    /// The token that shows it to be in an `impl` block, if one does.
+    pub fn sign_of_method(&self) -> Option<Span> {
+        let in_body = |word| find_word(&self.body, word);
+        let has_own_self = ["impl", "trait", "struct", "enum", "union", "macro_rules"]
+            .into_iter()
+            .any(|word| in_body(word).is_some());
+        let receiver = self.sig.receiver().map(|receiver| receiver.self_token.span);
+        receiver.or(find_word(&self.sig, "Self")).or(in_body("Self").filter(|_| !has_own_self))
+    }
+}
 
 pub struct System {
     pub args: Args,
-    pub function: ItemFn,
+    pub function: Function,
 }
 
 impl System {
@@ -50,6 +87,8 @@ pub enum Derive {
     Bundle,
     Lerp,
     Checksum,
+    /// What `#[singleton]` becomes, since only a derive sees fields after their `#[cfg]`.
+    Singleton,
 }
 
 impl Derive {
@@ -62,6 +101,7 @@ impl Derive {
             Self::Bundle => Vocabulary("bundle", &["crate"]),
             Self::Lerp => Vocabulary("lerp", &["crate"]),
             Self::Checksum => Vocabulary("checksum", &["crate"]),
+            Self::Singleton => attr::SINGLETON,
         }
     }
 }
@@ -72,8 +112,18 @@ pub fn read_helpers(
     attributes: &[Attribute],
     vocabulary: &Vocabulary,
 ) -> Result<()> {
-    let mut helpers = attributes.iter().filter(|attribute| attribute.path().is_ident(vocabulary.0));
+    let name = if vocabulary.0 == "singleton" { attr::SINGLETON_HELPER } else { vocabulary.0 };
+    let mut helpers = attributes.iter().filter(|attribute| attribute.path().is_ident(name));
     helpers.try_for_each(|helper| args.read(helper.meta.require_list()?.tokens.clone(), vocabulary))
+}
+
+/// Where a word first stands in the tokens, at any depth.
+pub fn find_word(tokens: &impl ToTokens, word: &str) -> Option<Span> {
+    tokens.to_token_stream().into_iter().find_map(|token| match token {
+        TokenTree::Ident(ident) if ident == word => Some(ident.span()),
+        TokenTree::Group(group) => find_word(&group.stream(), word),
+        _ => None,
+    })
 }
 
 /// A type or a path as a person would write it, for a message.

@@ -1,6 +1,6 @@
 //! Reads the arguments of an attribute.
 
-use proc_macro2::{Span, TokenStream};
+use proc_macro2::{Span, TokenStream, TokenTree};
 use syn::ext::IdentExt;
 use syn::parse::{Parse, ParseStream, Parser};
 use syn::{
@@ -63,19 +63,25 @@ pub const GROUP: Vocabulary = Vocabulary(
 );
 pub const SINGLETON: Vocabulary = Vocabulary("singleton", &["manual", "transient", "crate"]);
 pub const FIELD: Vocabulary = Vocabulary("checksum", &["skip"]);
+/// How `#[singleton]` hands its arguments to its derive.
+pub const SINGLETON_HELPER: &str = "singleton_arguments";
 pub const BUILT_IN: &str = "__built_in";
 
 impl Args {
-    /// Reads as far as the first mistake, so that `name` and `crate` may still serve a stub.
+    /// Returns the first mistake but reads on, so that `name` and `crate` still serve a stub.
     pub fn read(&mut self, tokens: TokenStream, vocabulary: &Vocabulary) -> Result<()> {
         let arguments = |input: ParseStream<'_>| {
+            let mut outcome = Ok(());
             while !input.is_empty() {
-                self.argument(input, vocabulary)?;
-                if !input.is_empty() && input.parse::<Option<Token![,]>>()?.is_none() {
-                    return Err(input.error("expected `,` before the next argument"));
+                let read = self.argument(input, vocabulary).and_then(|()| separator(input));
+                if read.is_err() {
+                    while !input.is_empty() && separator(input).is_err() {
+                        input.parse::<TokenTree>()?;
+                    }
                 }
+                outcome = outcome.and(read);
             }
-            Ok(())
+            outcome
         };
         arguments.parse2(tokens)
     }
@@ -99,7 +105,10 @@ impl Args {
             .map_err(|error| Error::new(error.span(), vocabulary.listing()))?;
         let word = key.to_string();
         if !vocabulary.1.contains(&word.as_str()) && word != BUILT_IN {
-            return Err(Error::new(key.span(), vocabulary.unknown(&word)));
+            let continued = self.given.last().filter(|last| takes_list(&last.to_string()));
+            let is_bare = input.is_empty() || input.peek(Token![,]) || input.peek(Token![::]);
+            let message = vocabulary.unknown(&word, continued.filter(|_| is_bare));
+            return Err(Error::new(key.span(), message));
         }
         if self.has(&word) {
             let fix = if takes_list(&word) {
@@ -124,10 +133,8 @@ impl Args {
                 ));
             }
             (false, None) => {
-                return Err(Error::new(
-                    key.span(),
-                    format!("`{word}` needs a value: `{word} = …`"),
-                ));
+                let message = format!("write `{word} = …`, with {}", expected(&word));
+                return Err(Error::new(key.span(), format!("`{word}` needs a value; {message}")));
             }
             (false, Some(_)) => {}
         }
@@ -153,6 +160,29 @@ impl Args {
     }
 }
 
+fn separator(input: ParseStream<'_>) -> Result<()> {
+    if input.is_empty() || input.parse::<Option<Token![,]>>()?.is_some() {
+        return Ok(());
+    }
+    Err(input.error("expected a `,` before this"))
+}
+
+/// What the value of an argument is.
+fn expected(word: &str) -> &'static str {
+    match word {
+        "group" | "parent" => "the name of a phase or a group",
+        "before" | "after" => "the name of a system or a group, or a `[list]` of them",
+        "with" | "without" | "added" | "changed" => "a component, or a `[list]` of them",
+        "run_if" => "a function, or a `[list]` of them",
+        "on_enter" | "on_exit" => "a state, such as `Screen::Menu`",
+        "on_create" | "on_destroy" => "a function",
+        "every" | "repeat" => "a whole number from 1 up",
+        "tag" => "a type, or a `[list]` of them",
+        "crate" => "the path of the tickwork crate",
+        _ => "a name",
+    }
+}
+
 fn takes_list(word: &str) -> bool {
     matches!(word, "before" | "after" | "with" | "without" | "added" | "changed" | "run_if" | "tag")
 }
@@ -169,7 +199,8 @@ fn name<T: Parse>(input: ParseStream<'_>, word: &str) -> Result<T> {
     if input.peek(token::Bracket) && !takes_list(word) {
         return Err(input.error(format!("`{word}` takes one name, not a list")));
     }
-    input.parse()
+    let span = input.span();
+    input.parse().map_err(|_| Error::new(span, format!("`{word}` takes {}", expected(word))))
 }
 
 fn list<T>(
@@ -185,9 +216,7 @@ fn list<T>(
     let mut items = Vec::new();
     while !content.is_empty() {
         items.push(item(&content, word)?);
-        if !content.is_empty() {
-            content.parse::<Token![,]>()?;
-        }
+        separator(&content)?;
     }
     Ok(items)
 }
@@ -208,7 +237,8 @@ impl Vocabulary {
         format!("`#[{}]` takes: {}", self.0, self.1.join(", "))
     }
 
-    fn unknown(&self, word: &str) -> String {
+    /// `continued` is the argument before it, if this could be meant as one more of its values.
+    fn unknown(&self, word: &str, continued: Option<&Ident>) -> String {
         let synonym = [("group", "parent"), ("parent", "group"), ("phase", "group")]
             .into_iter()
             .find(|(wrong, right)| *wrong == word && self.1.contains(right));
@@ -220,20 +250,29 @@ impl Vocabulary {
                 "only a group can `repeat`; put this system in a `#[group(repeat = …)]`".to_owned()
             }
             Some(known) => format!("unknown argument `{word}`; did you mean `{known}`?"),
-            None => format!("unknown argument `{word}`; {}", self.listing()),
+            None => match continued {
+                Some(list) => format!(
+                    "unknown argument `{word}`; several names go in brackets: `{list} = [a, b]`"
+                ),
+                None => format!("unknown argument `{word}`; {}", self.listing()),
+            },
         }
     }
 }
 
-/// The number of letters to insert, delete or replace.
+/// The number of letters to insert, delete or replace, where swapping two neighbours counts once.
 fn distance(from: &str, to: &str) -> usize {
-    let mut row: Vec<usize> = (0..=to.len()).collect();
-    for (done, a) in from.bytes().enumerate() {
-        let mut diagonal = std::mem::replace(&mut row[0], done + 1);
-        for (at, b) in to.bytes().enumerate() {
-            let best = (diagonal + usize::from(a != b)).min(row[at] + 1).min(row[at + 1] + 1);
-            diagonal = std::mem::replace(&mut row[at + 1], best);
+    let (from, to) = (from.as_bytes(), to.as_bytes());
+    let mut rows = vec![(0..=to.len()).collect::<Vec<_>>()];
+    for i in 0..from.len() {
+        let mut row = vec![i + 1];
+        for j in 0..to.len() {
+            let replace = rows[i][j] + usize::from(from[i] != to[j]);
+            let swapped = i > 0 && j > 0 && from[i] == to[j - 1] && from[i - 1] == to[j];
+            let swap = if swapped { rows[i - 1][j - 1] + 1 } else { usize::MAX };
+            row.push(replace.min(swap).min(row[j] + 1).min(rows[i][j + 1] + 1));
         }
+        rows.push(row);
     }
-    row[to.len()]
+    rows[from.len()][to.len()]
 }

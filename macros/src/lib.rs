@@ -83,6 +83,13 @@ pub fn check_order(items: TokenStream) -> TokenStream {
     expand::check_order(items.into()).into()
 }
 
+/// Expands to its arguments, and drops the item that carried them.
+#[doc(hidden)]
+#[proc_macro_attribute]
+pub fn unpack(items: TokenStream, _carrier: TokenStream) -> TokenStream {
+    items
+}
+
 macro_rules! derives {
     ($($(#[$doc:meta])* $name:ident($($helper:ident),*) => $function:ident;)*) => {$(
         $(#[$doc])*
@@ -109,4 +116,6 @@ derives! {
     /// Feeds each field to the checksum, but for those marked `#[checksum(skip)]`. On the type,
     /// `#[checksum(…)]` takes `crate = path`.
     Checksum(checksum) => derive_checksum;
+    #[doc(hidden)]
+    Singleton(singleton_arguments, checksum) => derive_singleton;
 }

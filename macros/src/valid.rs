@@ -1,11 +1,11 @@
 //! Refuses the mistakes that can be seen from tokens alone.
 
-use proc_macro2::{Span, TokenStream, TokenTree};
 use quote::ToTokens;
-use syn::{Error, Fields, FnArg, GenericParam, ItemStruct, Result, ReturnType, Safety};
+use syn::{Error, Fields, GenericArgument, GenericParam, ItemStruct, Lifetime, PathArguments};
+use syn::{Result, ReturnType, Safety, Type};
 
-use crate::ast::{Data, Derive, System};
-use crate::attr::Args;
+use crate::ast::{Data, Derive, System, find_word};
+use crate::attr::{Args, SINGLETON_HELPER};
 
 const MOST_PARAMETERS: usize = 16;
 const MOST_ACTIONS: usize = 64;
@@ -18,11 +18,10 @@ pub fn system(system: &System) -> Result<()> {
     const GENERIC: &str = "a system cannot be generic, because the app would not know which instance to run; \
         remove `#[system]` from this function, and call it from a system with concrete types";
     let signature = &system.function.sig;
-    if let Some(FnArg::Receiver(receiver)) = signature.inputs.first() {
-        return refuse(
-            receiver,
-            "a method cannot be a system; write a free function that takes the type as a parameter and calls it",
-        );
+    if let Some(span) = system.function.sign_of_method() {
+        let message = "a function in an `impl` block cannot be a system; \
+            write a free `#[system]` function that calls this one";
+        return Err(Error::new(span, message));
     }
     if let Some(keyword) = &signature.asyncness {
         return refuse(
@@ -43,13 +42,14 @@ pub fn system(system: &System) -> Result<()> {
         Some(_) => return refuse(&signature.generics, GENERIC),
         None => {}
     }
-    if let Some(span) =
-        system.parameter_types().find_map(|ty| find_word(ty.to_token_stream(), "impl"))
-    {
+    if let Some(span) = system.parameter_types().find_map(|ty| find_word(ty, "impl")) {
         return Err(Error::new(span, GENERIC));
     }
+    if let Some(lifetime) = system.parameter_types().find_map(lifetime_of_loan) {
+        return refuse(lifetime, "a system borrows its parameters for one call only; remove `'static`");
+    }
     if let ReturnType::Type(_, returned) = &signature.output
-        && find_word(returned.to_token_stream(), "impl").is_some()
+        && (matches!(**returned, Type::Never(_)) || find_word(returned, "impl").is_some())
     {
         return refuse(returned, RETURN_TYPE);
     }
@@ -69,6 +69,27 @@ pub fn system(system: &System) -> Result<()> {
         )?;
     }
     position(&system.args)
+}
+
+/// A `'static` on what the world lends. One that hides in an alias is left to the borrow checker.
+fn lifetime_of_loan(ty: &Type) -> Option<&Lifetime> {
+    let lifetime = match ty {
+        Type::Group(group) => lifetime_of_loan(&group.elem),
+        Type::Reference(reference) => {
+            reference.lifetime.as_ref().or_else(|| lifetime_of_loan(&reference.elem))
+        }
+        Type::Path(path) => {
+            let last = path.path.segments.last()?;
+            let PathArguments::AngleBracketed(arguments) = &last.arguments else { return None };
+            match (last.ident.to_string().as_str(), arguments.args.first()?) {
+                ("Option", GenericArgument::Type(inner)) => lifetime_of_loan(inner),
+                ("Query" | "Commands", GenericArgument::Lifetime(lifetime)) => Some(lifetime),
+                _ => None,
+            }
+        }
+        _ => None,
+    };
+    lifetime.filter(|lifetime| lifetime.ident == "static")
 }
 
 pub const RETURN_TYPE: &str = "a system returns `()`, or a `Result<(), E>` whose error is `Debug`; \
@@ -100,11 +121,18 @@ fn exclusive(args: &Args, one: &str, other: &str, fix: &str) -> Result<()> {
     }
 }
 
-pub fn singleton(data: &Data) -> Result<()> {
-    if data.is_generic() {
-        let message = "a singleton cannot be generic, because the app would not know which instances to make; \
-            wrap each instance in a singleton of its own";
-        return refuse(&data.input.generics, message);
+/// Refuses `Component` or `Event` beside `#[singleton]`, whichever of them is expanded first.
+pub fn one_kind(data: &Data, derive: Derive) -> Result<()> {
+    let paths = data.input.attrs.iter().filter_map(|attribute| attribute.path().segments.last());
+    let mut names = paths.map(|segment| &segment.ident);
+    if matches!(derive, Derive::Component | Derive::Event)
+        && names.any(|name| name == "singleton" || name == SINGLETON_HELPER)
+    {
+        let message = format!(
+            "`{}` cannot both be a singleton and derive `{derive:?}`; remove one of the two, or declare two types",
+            data.name()
+        );
+        return Err(Error::new(proc_macro2::Span::call_site(), message));
     }
     Ok(())
 }
@@ -120,6 +148,11 @@ pub fn derive(data: &Data, derive: Derive) -> Result<()> {
         );
     }
     match (derive, &data.input.data) {
+        (Derive::Singleton, _) if data.is_generic() => refuse(
+            generics,
+            "a singleton cannot be generic, because the app would not know which instances to make; \
+            wrap each instance in a singleton of its own",
+        ),
         (Derive::States | Derive::Action, _) if data.is_generic() => refuse(
             generics,
             &format!(
@@ -141,19 +174,16 @@ pub fn derive(data: &Data, derive: Derive) -> Result<()> {
             })
         }
         (Derive::Action, _) => {
-            refuse(name, "`Action` can be derived only for an enum, with a variant for each action")
+            refuse(name, "`Action` can be derived only for an enum; declare one, with a variant for each action")
         }
-        (Derive::Bundle | Derive::Lerp, syn::Data::Enum(_) | syn::Data::Union(_)) => {
-            refuse(name, &format!("`{derive:?}` can be derived only for a struct"))
-        }
+        (Derive::Bundle, syn::Data::Enum(_) | syn::Data::Union(_)) => refuse(
+            name,
+            "`Bundle` can be derived only for a struct of components; to keep this type on an entity, derive `Component`",
+        ),
+        (Derive::Lerp, syn::Data::Enum(_) | syn::Data::Union(_)) => refuse(
+            name,
+            "`Lerp` can be derived only for a struct; write `impl Lerp`, and say there what lies between two values",
+        ),
         _ => Ok(()),
     }
-}
-
-fn find_word(tokens: TokenStream, word: &str) -> Option<Span> {
-    tokens.into_iter().find_map(|token| match token {
-        TokenTree::Ident(ident) if ident == word => Some(ident.span()),
-        TokenTree::Group(group) => find_word(group.stream(), word),
-        _ => None,
-    })
 }

@@ -4,6 +4,7 @@ use std::mem;
 
 use crate::data::{About, Checksum, Checksummer, Component, Data, Declaration, Keeping, Singleton};
 use crate::entity::{Entity, Realm};
+use crate::system::{Condition, RunIf};
 use crate::world::{SlotId, World};
 
 /// One kind of state: an enum that derives this trait, `Clone`, `PartialEq` and `Default`.
@@ -42,6 +43,22 @@ use crate::world::{SlotId, World};
 pub trait States: Checksum + Clone + PartialEq + Default + Send + Sync + 'static {
     #[doc(hidden)]
     const DECLARATION: Declaration;
+
+    /// The condition behind `on_enter`.
+    #[doc(hidden)]
+    fn entering(state: Self) -> Condition {
+        RunIf::into_condition(move |present: &State<Self>| {
+            matches!(present.stage, Stage::Entering) && present.current == state
+        })
+    }
+
+    /// The condition behind `on_exit`.
+    #[doc(hidden)]
+    fn leaving(state: Self) -> Condition {
+        RunIf::into_condition(move |present: &State<Self>| {
+            matches!(present.stage, Stage::Leaving { .. }) && present.current == state
+        })
+    }
 }
 
 #[derive(Clone, Debug)]
@@ -149,14 +166,4 @@ impl<S: States> Data for EndsWith<S> {
 /// A condition for `run_if` that holds while the app is in the given state.
 pub fn in_state<S: States>(state: S) -> impl Fn(&State<S>) -> bool {
     move |present| present.current == state
-}
-
-/// The condition behind `on_enter`.
-pub fn entering<S: States>(state: S) -> impl Fn(&State<S>) -> bool {
-    move |present| matches!(present.stage, Stage::Entering) && present.current == state
-}
-
-/// The condition behind `on_exit`.
-pub fn leaving<S: States>(state: S) -> impl Fn(&State<S>) -> bool {
-    move |present| matches!(present.stage, Stage::Leaving { .. }) && present.current == state
 }

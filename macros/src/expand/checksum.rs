@@ -2,7 +2,7 @@
 
 use proc_macro2::{Span, TokenStream};
 use quote::{ToTokens, format_ident, quote};
-use syn::{DeriveInput, Error, Field, Fields, Generics, Ident, Result, parse_quote};
+use syn::{DeriveInput, Error, Fields, Generics, Ident, Result, parse_quote};
 
 use super::scoped;
 use crate::ast::{Data, read_helpers};
@@ -74,18 +74,4 @@ fn fields(fields: &Fields, owner: &str, sum: &Ident) -> Result<(TokenStream, Tok
 fn is_packed(input: &DeriveInput) -> bool {
     let mut reprs = input.attrs.iter().filter(|attribute| attribute.path().is_ident("repr"));
     reprs.any(|repr| repr.meta.to_token_stream().to_string().contains("packed"))
-}
-
-/// Only a derive can declare helper attributes, so an attribute macro must remove them.
-pub fn strip_helpers(input: &mut DeriveInput) {
-    let strip = |field: &mut Field| {
-        field.attrs.retain(|attribute| !attribute.path().is_ident(attr::FIELD.0));
-    };
-    match &mut input.data {
-        syn::Data::Struct(item) => item.fields.iter_mut().for_each(strip),
-        syn::Data::Enum(item) => {
-            item.variants.iter_mut().flat_map(|variant| &mut variant.fields).for_each(strip);
-        }
-        syn::Data::Union(_) => {}
-    }
 }

@@ -31,12 +31,12 @@ pub fn event(data: &Data) -> TokenStream {
 }
 
 /// A singleton with a mistake in it keeps its traits, so that the systems that take it compile.
-pub fn singleton(mut data: Data, is_right: bool) -> TokenStream {
+pub fn singleton(data: &Data, is_right: bool) -> TokenStream {
     let has_default = is_right && !data.args.has("manual");
     let default = has_default.then(|| quote!(.default(__tickwork::Probe::<Self>::DEFAULT)));
     let about = quote!(.threads(&__tickwork::Probe::<Self>::SEND, &__tickwork::Probe::<Self>::SYNC) #default);
     let mut items =
-        kept(&data, &quote!(Singleton), &quote!(singleton), &quote!(::core::marker::Sized), &about);
+        kept(data, &quote!(Singleton), &quote!(singleton), &quote!(::core::marker::Sized), &about);
 
     let name = &data.input.ident;
     if has_default {
@@ -52,13 +52,13 @@ pub fn singleton(mut data: Data, is_right: bool) -> TokenStream {
         items.extend(quote!(const _: () = { #check };));
     }
     items.extend(is_right.then(|| register_singleton(&quote!(#name))));
-    let items = scoped(&data.args.krate(), &items);
-    checksum::strip_helpers(&mut data.input);
-    let input = &data.input;
-    quote!(#input #items)
+    scoped(&data.args.krate(), &items)
 }
 
 pub fn states(data: &Data) -> TokenStream {
+    if data.is_generic() {
+        return scoped(&data.args.krate(), &quote!());
+    }
     let (krate, name, declaration) = (data.args.krate(), &data.input.ident, declaration(data));
     let (checksum, register) = (
         checksum::implement(data, &data.input.generics),
@@ -76,8 +76,12 @@ pub fn states(data: &Data) -> TokenStream {
 
 pub fn action(data: &Data) -> TokenStream {
     let (krate, name, declaration) = (data.args.krate(), &data.input.ident, declaration(data));
-    let syn::Data::Enum(actions) = &data.input.data else { unreachable!("it was validated") };
-    let variants: Vec<_> = actions.variants.iter().map(|variant| &variant.ident).collect();
+    let variants: Vec<_> = match &data.input.data {
+        syn::Data::Enum(actions) if !data.is_generic() => {
+            actions.variants.iter().map(|variant| &variant.ident).collect()
+        }
+        _ => return scoped(&krate, &quote!()),
+    };
     let (count, indexes) = (variants.len(), 0..variants.len());
     let register = register_singleton(&quote!(#krate::Input<#name>));
     let items = quote! {
@@ -90,7 +94,7 @@ pub fn action(data: &Data) -> TokenStream {
             #[inline]
             fn index(self) -> usize {
                 match self {
-                    #(Self::#variants => #indexes,)*
+                    #(Self::#variants { .. } => #indexes,)*
                 }
             }
         }

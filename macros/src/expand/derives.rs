@@ -1,15 +1,15 @@
 //! The derives that go through a struct's fields: `Bundle` and `Lerp`.
 
 use proc_macro2::{Span, TokenStream};
-use quote::{quote, quote_spanned};
-use syn::spanned::Spanned;
+use quote::quote;
 use syn::{Fields, Generics, Ident, parse_quote};
 
 use crate::ast::Data;
 
-fn fields(data: &Data) -> &Fields {
-    let syn::Data::Struct(item) = &data.input.data else { unreachable!("it was validated") };
-    &item.fields
+/// `None` after a mistake, where any body will do for the trait to exist.
+fn fields(data: &Data) -> Option<&Fields> {
+    let syn::Data::Struct(item) = &data.input.data else { return None };
+    Some(&item.fields)
 }
 
 /// The header of an impl that asks each type parameter for the same trait.
@@ -25,14 +25,17 @@ fn header(data: &Data, implemented: &TokenStream) -> TokenStream {
 
 /// The fields become nested pairs, so there can be any number of them.
 pub fn bundle(data: &Data) -> TokenStream {
-    let (krate, fields) = (data.args.krate(), fields(data));
+    let (krate, fields) = (data.args.krate(), fields(data).unwrap_or(&Fields::Unit));
     let header = header(data, &quote!(#krate::Bundle));
-    let value = fields.members().fold(quote!(()), |rest, member| quote!((#rest, self.#member)));
+    let value = fields.iter().zip(fields.members()).fold(quote!(()), |rest, (field, member)| {
+        let ty = &field.ty;
+        quote!((#rest, <#ty as #krate::Bundle>::into_parts(self.#member)))
+    });
     quote! {
         #header {
             #[inline]
             fn into_parts(self) -> impl #krate::__private::Parts {
-                #krate::Bundle::into_parts(#value)
+                #value
             }
         }
     }
@@ -41,18 +44,20 @@ pub fn bundle(data: &Data) -> TokenStream {
 pub fn lerp(data: &Data) -> TokenStream {
     let (krate, fields) = (data.args.krate(), fields(data));
     let header = header(data, &quote!(#krate::transform::Lerp));
-    let [this, to, alpha] =
-        ["__from", "__to", "__alpha"].map(|name| Ident::new(name, Span::mixed_site()));
-    let fields = fields.iter().zip(fields.members()).map(|(field, member)| {
-        let ty = &field.ty;
-        quote_spanned!(ty.span()=> #member: <#ty as #krate::transform::Lerp>::interpolate(&#this.#member, &#to.#member, #alpha))
+    let [to, alpha] =
+        ["__to", "__alpha"].map(|name| Ident::new(name, Span::mixed_site()));
+    let value = fields.map_or(quote!(::core::unreachable!()), |fields| {
+        let fields = fields.iter().zip(fields.members()).map(|(field, member)| {
+            let ty = &field.ty;
+            quote!(#member: <#ty as #krate::transform::Lerp>::interpolate(&self.#member, &#to.#member, #alpha))
+        });
+        quote!(Self { #(#fields),* })
     });
     quote! {
         #header {
             #[inline]
             fn interpolate(&self, #to: &Self, #alpha: f32) -> Self {
-                let #this = self;
-                Self { #(#fields),* }
+                #value
             }
         }
     }

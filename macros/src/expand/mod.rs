@@ -1,4 +1,7 @@
 //! Emits the code. After a mistake the item and its marker are still emitted, so nothing cascades.
+//!
+//! Lints pass over tokens that a macro made, so the code needs no `allow` of its own, which a game's
+//! `forbid` would refuse.
 
 mod checksum;
 mod data;
@@ -7,47 +10,56 @@ mod node;
 mod system;
 
 use proc_macro2::{Span, TokenStream, TokenTree};
-use quote::{ToTokens, quote};
-use syn::{Error, Item, Path, Result};
+use quote::{ToTokens, format_ident, quote};
+use syn::{Attribute, DeriveInput, Error, Item, Path, Result};
 
 pub use self::node::check_order;
-use crate::ast::{Data, Derive, System, read_helpers};
+use crate::ast::{Data, Derive, System, find_word, read_helpers};
 use crate::attr::{self, Args};
 use crate::valid;
 
 pub fn system(tokens: TokenStream, item: &TokenStream) -> TokenStream {
-    let Ok(Item::Fn(function)) = syn::parse2(item.clone()) else {
-        return misplaced(item, "`#[system]` goes on a function");
+    let mut args = Args::default();
+    let read = args.read(tokens.clone(), &attr::SYSTEM);
+    let Ok(function) = syn::parse2(item.clone()) else {
+        let message = "`#[system]` goes on a function, as in `fn fall(velocity: &mut Velocity) {…}`";
+        return misplaced(args, item, message);
     };
-    let mut system = System { args: Args::default(), function };
-    match system.args.read(tokens, &attr::SYSTEM).and_then(|()| valid::system(&system)) {
+    let system = System { args, function };
+    if let Some(versions) = system::by_configuration(&system, &tokens) {
+        return versions;
+    }
+    match read.and_then(|()| valid::system(&system)) {
         Ok(()) => system::expand(system),
         Err(error) => with_error(&error, &system::stub(&system)),
     }
 }
 
 pub fn group(tokens: TokenStream, item: &TokenStream) -> TokenStream {
-    let Ok(Item::Struct(group)) = syn::parse2(item.clone()) else {
-        return misplaced(item, "`#[group]` goes on a unit struct, as in `struct Combat;`");
-    };
     let mut args = Args::default();
-    match args.read(tokens, &attr::GROUP).and_then(|()| valid::group(&args, &group)) {
+    let read = args.read(tokens, &attr::GROUP);
+    let Ok(Item::Struct(group)) = syn::parse2(item.clone()) else {
+        return misplaced(args, item, "`#[group]` goes on a unit struct, as in `struct Combat;`");
+    };
+    match read.and_then(|()| valid::group(&args, &group)) {
         Ok(()) => node::group(&args, &group),
         Err(error) => {
             let stub = node::stub(&args, &group.ident, &group.generics);
-            with_error(&error, &quote!(#[allow(dead_code)] #item #stub))
+            with_error(&error, &quote!(#item #stub))
         }
     }
 }
 
 pub fn singleton(tokens: TokenStream, item: &TokenStream) -> TokenStream {
-    let Ok(input) = syn::parse2(item.clone()) else {
-        return misplaced(item, "`#[singleton]` goes on a struct or an enum");
-    };
-    let mut data = Data { args: Args::default(), input };
-    let checked = data.args.read(tokens, &attr::SINGLETON).and_then(|()| valid::singleton(&data));
-    let expanded = data::singleton(data, checked.is_ok());
-    with_any_error(checked, expanded)
+    if syn::parse2::<DeriveInput>(item.clone()).is_err() {
+        let message = "`#[singleton]` goes on a struct or an enum, as in `struct Score(u32);`";
+        return with_error(&Error::new(Span::call_site(), message), item);
+    }
+    // The derive reads the arguments again, and reports their mistakes.
+    let mut args = Args::default();
+    _ = args.read(tokens.clone(), &attr::SINGLETON);
+    let (krate, helper) = (args.krate(), format_ident!("{}", attr::SINGLETON_HELPER));
+    quote!(#[derive(#krate::__private::Singleton)] #[#helper(#tokens)] #item)
 }
 
 pub fn derive(item: TokenStream, derive: Derive) -> TokenStream {
@@ -56,10 +68,12 @@ pub fn derive(item: TokenStream, derive: Derive) -> TokenStream {
         Err(error) => return error.into_compile_error(),
     };
     let read = read_helpers(&mut data.args, &data.input.attrs, &derive.vocabulary());
-    if let Err(error) = valid::derive(&data, derive) {
+    if let Err(error) = valid::one_kind(&data, derive) {
         return error.into_compile_error();
     }
+    let checked = read.and(valid::derive(&data, derive));
     let expanded = match derive {
+        Derive::Singleton => data::singleton(&data, checked.is_ok()),
         Derive::Component => data::component(&data),
         Derive::Event => data::event(&data),
         Derive::States => data::states(&data),
@@ -68,7 +82,8 @@ pub fn derive(item: TokenStream, derive: Derive) -> TokenStream {
         Derive::Lerp => derives::lerp(&data),
         Derive::Checksum => checksum::derive(&data),
     };
-    with_any_error(read, expanded)
+    let lints = lints(&data.input.attrs, &data.input);
+    with_any_error(checked, quote!(#lints #expanded))
 }
 
 fn with_error(error: &Error, rest: &TokenStream) -> TokenStream {
@@ -83,19 +98,43 @@ fn with_any_error(checked: Result<()>, rest: TokenStream) -> TokenStream {
     }
 }
 
-fn misplaced(item: &TokenStream, message: &str) -> TokenStream {
-    with_error(&Error::new(Span::call_site(), message), item)
+/// An error for an attribute on the wrong kind of item, which others can go on naming.
+fn misplaced(args: Args, item: &TokenStream, message: &str) -> TokenStream {
+    let rest = if let Ok(function) = syn::parse2(item.clone()) {
+        system::stub(&System { args, function })
+    } else {
+        let named = syn::parse2::<DeriveInput>(item.clone()).ok();
+        let stub = named.map(|named| node::stub(&args, &named.ident, &named.generics));
+        quote!(#item #stub)
+    };
+    with_error(&Error::new(Span::call_site(), message), &rest)
+}
+
+/// What the user allows on an item, for the code that repeats parts of its `declaration`.
+fn lints(attributes: &[Attribute], declaration: &impl ToTokens) -> TokenStream {
+    let allowed = attributes.iter().filter(|attribute| attribute.path().is_ident("allow"));
+    let deprecated = find_word(&quote!(#(#attributes)* #declaration), "deprecated");
+    let deprecated = deprecated.map(|_| quote!(#[allow(deprecated)]));
+    quote!(#(#allowed)* #deprecated)
 }
 
 /// Items in a scope of their own, where `__tickwork` is the runtime's hidden module.
 fn scoped(krate: &Path, items: &TokenStream) -> TokenStream {
     quote! {
-        #[allow(unused_imports, deprecated)]
         const _: () = {
             use #krate::__private::{self as __tickwork, fallback::*};
             #items
         };
     }
+}
+
+/// Tokens that errors show at `span`, and that lints still know for a macro's.
+fn shown_at(span: Span, tokens: TokenStream) -> TokenStream {
+    let moved = tokens.into_iter().map(|mut token| {
+        token.set_span(Span::call_site().located_at(span));
+        token
+    });
+    moved.collect()
 }
 
 /// A statement whose `const` panic is shown on the user's `tokens`, from the first to the last.

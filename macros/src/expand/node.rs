@@ -1,13 +1,12 @@
 //! What systems and groups have in common: a node in the order, its checks, and its registration.
 
 use proc_macro2::TokenStream;
-use quote::{quote, quote_spanned};
+use quote::quote;
 use syn::ext::IdentExt;
 use syn::parse::{ParseStream, Parser};
-use syn::spanned::Spanned;
 use syn::{Generics, Ident, ItemStruct, Path, Token, parse_quote};
 
-use super::{blame, scoped};
+use super::{blame, lints, scoped};
 use crate::ast::spelled;
 use crate::attr::{Args, BUILT_IN};
 
@@ -22,21 +21,26 @@ pub struct Extras {
 }
 
 pub fn group(args: &Args, group: &ItemStruct) -> TokenStream {
-    let node = declare(args, &group.ident, &Extras::default());
-    quote!(#[allow(dead_code)] #group #node)
+    let (name, lints) = (&group.ident, lints(&group.attrs, &group.ident));
+    // It is made once, or it would count as dead code.
+    let extras = Extras { checks: quote!(let _ = #name {};), ..Extras::default() };
+    let node = declare(args, name, name, &extras);
+    quote!(#group #lints #node)
 }
 
-pub fn declare(args: &Args, marker: &Ident, extras: &Extras) -> TokenStream {
+/// `marker` is the type that stands for the item called `name`.
+pub fn declare(args: &Args, name: &Ident, marker: &Ident, extras: &Extras) -> TokenStream {
     let krate = args.krate();
     let (definition, node, checks) =
-        (definition(args, &extras.fields), node(args, marker, extras), checks(args));
+        (definition(args, &extras.fields), node(args, name, extras), checks(args));
     let more_checks = &extras.checks;
-    let is_system = extras.is_system.then(|| quote!(impl #krate::IsSystem for #marker {}));
+    let is_system = extras.is_system.then(|| quote!(#[diagnostic::do_not_recommend] impl #krate::IsSystem for #marker {}));
     let items = quote! {
         static __TICKWORK_DEFINITION: __tickwork::Definition = #definition;
         static __TICKWORK_NODE: __tickwork::Node = #node.payload(&__TICKWORK_DEFINITION);
         const __TICKWORK_ITEM: __tickwork::NodeRef = __tickwork::NodeRef::new(&__TICKWORK_NODE);
 
+        #[diagnostic::do_not_recommend]
         impl #krate::Ordered for #marker {
             const NODE: __tickwork::NodeRef = __TICKWORK_ITEM;
         }
@@ -61,17 +65,12 @@ pub fn stub(args: &Args, marker: &Ident, generics: &Generics) -> TokenStream {
 
 fn definition(args: &Args, fields: &TokenStream) -> TokenStream {
     let (krate, tags) = (args.krate(), &args.tags);
-    let entering = args
-        .on_enter
-        .iter()
-        .map(|state| quote_spanned!(state.span()=> __tickwork::entering(#state)));
-    let leaving =
-        args.on_exit.iter().map(|state| quote_spanned!(state.span()=> __tickwork::leaving(#state)));
-    let conditions: Vec<_> =
-        entering.chain(leaving).chain(args.run_if.iter().map(|test| quote!(#test))).collect();
-    let conditions = (!conditions.is_empty()).then(
-        || quote!(conditions: || ::std::vec![#(#krate::RunIf::into_condition(#conditions)),*],),
-    );
+    let entering = args.on_enter.iter().map(|state| quote!(#krate::States::entering(#state)));
+    let leaving = args.on_exit.iter().map(|state| quote!(#krate::States::leaving(#state)));
+    let tests = args.run_if.iter().map(|test| quote!(#krate::RunIf::into_condition(#test)));
+    let conditions: Vec<_> = entering.chain(leaving).chain(tests).collect();
+    let conditions =
+        (!conditions.is_empty()).then(|| quote!(conditions: || ::std::vec![#(#conditions),*],));
     let tags =
         (!tags.is_empty()).then(|| quote!(tags: &[#(::core::any::TypeId::of::<#tags>()),*],));
     quote!(__tickwork::Definition { #fields #conditions #tags ..__tickwork::Definition::EMPTY })
@@ -81,7 +80,7 @@ fn node_of(path: &Path) -> TokenStream {
     quote!(__tickwork::Probe::<#path>::NODE)
 }
 
-fn node(args: &Args, marker: &Ident, extras: &Extras) -> TokenStream {
+fn node(args: &Args, name: &Ident, extras: &Extras) -> TokenStream {
     let krate = args.krate();
     let parent = node_of(&match &args.parent {
         Some(parent) => parent.clone(),
@@ -91,7 +90,7 @@ fn node(args: &Args, marker: &Ident, extras: &Extras) -> TokenStream {
         None => parse_quote!(#krate::phase::Update),
     });
     let (name, kind) =
-        (marker.unraw().to_string(), if extras.is_system { quote!(system) } else { quote!(group) });
+        (name.unraw().to_string(), if extras.is_system { quote!(system) } else { quote!(group) });
     let mut node = quote! {
         __tickwork::Node::#kind(
             __tickwork::Site::new(#name, ::core::module_path!(), ::core::file!(), ::core::line!(), ::core::column!()),
@@ -158,6 +157,9 @@ pub fn check_order(tokens: TokenStream) -> TokenStream {
             let check = blame(&paths, quote!(__tickwork::check_all), &quote!(&[#(#nodes),*]));
             scoped(&krate, &quote!(#(#named)* #check))
         }
-        Err(error) => error.into_compile_error(),
+        Err(error) => {
+            let message = "`check_order!` takes the names of systems and groups, as in `check_order![steer, Combat]`";
+            syn::Error::new(error.span(), message).into_compile_error()
+        }
     }
 }

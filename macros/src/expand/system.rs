@@ -1,14 +1,34 @@
 //! A system: its function, a marker type of the same name, and its definition.
 
 use proc_macro2::{Span, TokenStream};
-use quote::{format_ident, quote, quote_spanned};
+use quote::{format_ident, quote};
 use syn::spanned::Spanned;
-use syn::{Generics, Ident, ReturnType, parse_quote};
+use syn::{Attribute, Expr, FnArg, Generics, Ident, ReturnType, parse_quote};
 
-use super::blame;
 use super::node::{self, Extras};
+use super::{blame, lints, shown_at};
 use crate::ast::{System, spelled};
 use crate::valid::RETURN_TYPE;
+
+/// An attribute macro sees a parameter's `#[cfg]` unanswered. So this asks for the system again,
+/// once with the first such parameter and once without, and the compiler keeps one of the two.
+pub fn by_configuration(system: &System, arguments: &TokenStream) -> Option<TokenStream> {
+    let mut with = system.function.clone();
+    let (index, predicate) = with.sig.inputs.iter_mut().enumerate().find_map(|(index, input)| {
+        let FnArg::Typed(parameter) = input else { return None };
+        let is_cfg = |attribute: &Attribute| attribute.path().is_ident("cfg");
+        let cfg = parameter.attrs.remove(parameter.attrs.iter().position(is_cfg)?);
+        Some((index, cfg.meta.require_list().ok()?.tokens.clone()))
+    })?;
+    let mut without = with.clone();
+    let inputs = without.sig.inputs.into_iter().enumerate();
+    without.sig.inputs = inputs.filter(|(at, _)| *at != index).map(|(_, input)| input).collect();
+    let krate = system.args.krate();
+    Some(quote! {
+        #[cfg(#predicate)] #[#krate::system(#arguments)] #with
+        #[cfg(not(#predicate))] #[#krate::system(#arguments)] #without
+    })
+}
 
 pub fn expand(mut system: System) -> TokenStream {
     let (signature, body, hooks) = (signature(&system), body(&system), hooks(&system));
@@ -17,7 +37,10 @@ pub fn expand(mut system: System) -> TokenStream {
         fields: quote!(signature: #signature, body: ::core::option::Option::Some(#body), #hooks),
         checks: checks(&system),
     };
-    let (marker, node) = (marker(&system), node::declare(&system.args, system.marker(), &extras));
+    let marker = marker(&system);
+    let node = node::declare(&system.args, system.marker(), &marker, &extras);
+    let lints = lints(&system.function.attrs, &system.function.sig);
+    let companions = companions(&system, &marker, &quote!(#lints #node));
 
     // It must be inlined into both of its loops, and its signature is not the author's to choose.
     let attributes = &mut system.function.attrs;
@@ -26,34 +49,47 @@ pub fn expand(mut system: System) -> TokenStream {
     }
     attributes.push(parse_quote! {
         #[allow(
-            clippy::inline_always, clippy::trivially_copy_pass_by_ref, clippy::too_many_arguments,
+            clippy::trivially_copy_pass_by_ref, clippy::too_many_arguments,
             clippy::type_complexity,
         )]
     });
     let function = &system.function;
-    quote!(#function #marker #node)
+    quote!(#function #companions)
 }
 
 /// What is left of a system whose declaration is wrong.
 pub fn stub(system: &System) -> TokenStream {
     let function = &system.function;
     // No other item may stand beside a method.
-    if function.sig.receiver().is_some() {
-        return quote!(#[allow(dead_code)] #function);
+    if function.sign_of_method().is_some() {
+        return quote!(#function);
     }
-    let (krate, name) = (system.args.krate(), system.marker());
-    let (marker, node) = (marker(system), node::stub(&system.args, name, &Generics::default()));
-    quote!(#[allow(dead_code)] #function #marker #node impl #krate::IsSystem for #name {})
+    let (krate, marker) = (system.args.krate(), marker(system));
+    let node = node::stub(&system.args, &marker, &Generics::default());
+    let companions = companions(system, &marker, &quote!(#node impl #krate::IsSystem for #marker {}));
+    quote!(#function #companions)
 }
 
-/// Types and functions have separate namespaces, so one `use` brings in both.
-fn marker(system: &System) -> TokenStream {
-    let (visibility, name) = (&system.function.vis, system.marker());
+/// The type that stands for the system. Only an alias has the system's own name, so that a clash
+/// with a module breaks nothing but the alias.
+fn marker(system: &System) -> Ident {
+    let name = system.marker();
+    let line = name.span().unwrap().line();
+    format_ident!("system_{name}_at_line_{line}", span = Span::call_site())
+}
+
+/// The items beside the function. Types and functions have separate namespaces, so one `use` brings
+/// in both it and its marker.
+///
+/// They travel as one item, which an `impl` block refuses with one error and the right advice.
+fn companions(system: &System, marker: &Ident, rest: &TokenStream) -> TokenStream {
+    let (krate, visibility, name) = (system.args.krate(), &system.function.vis, system.marker());
+    let declaration = shown_at(name.span(), quote!(#visibility enum #marker {}));
+    let alias = shown_at(name.span(), quote!(#visibility type #name = #marker;));
+    let carrier = shown_at(name.span(), quote!(impl () {}));
     quote! {
-        #[doc(hidden)]
-        #[derive(::core::fmt::Debug)]
-        #[allow(non_camel_case_types, dead_code)]
-        #visibility enum #name {}
+        #[#krate::__private::unpack(#[doc(hidden)] #declaration #[doc(hidden)] #alias #rest)]
+        #carrier
     }
 }
 
@@ -80,8 +116,10 @@ fn signature(system: &System) -> TokenStream {
 fn body(system: &System) -> TokenStream {
     let function = &system.function.sig.ident;
     let types: Vec<_> = system.parameter_types().collect();
-    let values: Vec<_> =
-        (0..types.len()).map(|at| format_ident!("__{at}", span = Span::mixed_site())).collect();
+    let value = |(ty, number): (&&syn::Type, usize)| {
+        format_ident!("parameter_{number}", span = Span::mixed_site().located_at(ty.span()))
+    };
+    let values: Vec<_> = types.iter().zip(1..).map(value).collect();
     let setup = Ident::new("__setup", Span::mixed_site());
     quote! {
         |#setup| __tickwork::body(
@@ -93,17 +131,23 @@ fn body(system: &System) -> TokenStream {
     }
 }
 
+fn hooks_by_name(system: &System) -> impl Iterator<Item = (Ident, &Expr)> {
+    let hooks = [("on_create", &system.args.on_create), ("on_destroy", &system.args.on_destroy)];
+    hooks.into_iter().filter_map(|(name, hook)| Some((format_ident!("{name}"), hook.as_ref()?)))
+}
+
+/// Calls the hook on `__world` if it fits. The call's type says whether it does.
+fn hook_call(hook: &Expr) -> TokenStream {
+    match hook {
+        Expr::Closure(_) => quote!(__tickwork::Hook::closure(#hook).call(__world)),
+        _ => quote!(__tickwork::Hook(#hook).call(__world)),
+    }
+}
+
 fn hooks(system: &System) -> TokenStream {
-    let krate = system.args.krate();
-    let hooks = [
-        (quote!(on_create), &system.args.on_create),
-        (quote!(on_destroy), &system.args.on_destroy),
-    ];
-    let fields = hooks.into_iter().filter_map(|(field, hook)| {
-        let hook = hook.as_ref()?;
-        let world = quote!(#krate::World);
-        let typed = quote_spanned!(hook.span()=> { let __hook: fn(&mut #world) = #hook; __hook });
-        Some(quote!(#field: ::core::option::Option::Some(#typed),))
+    let fields = hooks_by_name(system).map(|(field, hook)| {
+        let call = hook_call(hook);
+        quote!(#field: ::core::option::Option::Some(|__world| _ = #call),)
     });
     fields.collect()
 }
@@ -131,6 +175,14 @@ fn checks(system: &System) -> TokenStream {
             quote!(__tickwork::Signature::check_parallel),
             &subject,
         ));
+    }
+    for (argument, hook) in hooks_by_name(system) {
+        let (call, name) = (hook_call(hook), spelled(hook));
+        let message = format!(
+            "`{name}` does not fit `{argument}`; a hook takes only `&mut World` and returns nothing, as in `fn load(world: &mut World)`"
+        );
+        let found = quote!(__tickwork::fits(|__world| #call), #message);
+        checks.extend(blame(hook, quote!(__tickwork::require), &found));
     }
     if let ReturnType::Type(_, ty) = &system.function.sig.output {
         let found = quote!(__tickwork::Probe::<#ty>::IS_RETURNABLE, #RETURN_TYPE);

@@ -1,12 +1,15 @@
 //! What the generated code calls. None of it is public API, and none of it is unsound to misuse.
 #![allow(missing_docs, reason = "hidden")]
 
+mod hook;
 mod outcome;
 mod probe;
 
+pub use hook::{Hook, fits};
 pub use inventory::submit;
 pub use outcome::Returned;
 pub use probe::{Own, Probe, either, require};
+pub use tickwork_macros::{Singleton, unpack};
 
 pub use crate::data::{About, Data, Declaration, Keeping};
 pub use crate::order::phase::Transition;
@@ -14,13 +17,13 @@ pub use crate::order::{
     Node, NodeRef, Site, Verdict, check_all, check_every, check_named, check_parent, check_repeat,
 };
 pub use crate::registry::Registration;
-pub use crate::state::{entering, leaving};
 pub use crate::storage::Parts;
 pub use crate::system::{Definition, Parameter, RowFilter, Signature, body};
 pub use crate::{__tickwork_feed as feed, __tickwork_keeping as keeping};
 
 /// The traits that answer for a type that lacks what a probe asks about.
 pub mod fallback {
+    pub use super::hook::NotHook as _;
     pub use super::outcome::{ByDebug as _, Unreturnable as _};
     pub use super::probe::{Lacks as _, NotParam as _, Unknown as _};
 }

@@ -14,9 +14,10 @@ use crate::entity::Entity;
 use crate::event::{EventReader, EventWriter};
 use crate::order::{NodeRef, Ordered};
 use crate::query::{Fetch, Filter, Query, With, Without};
+use crate::state::State;
 use crate::storage::ComponentType;
 use crate::system::{Declared, Form, Invalid, Local, Param, Shape, Watch};
-use crate::transform::{Interpolated, Interpolation};
+use crate::transform::{Interpolated, Interpolation, Prev, Render};
 use crate::world::World;
 
 pub struct Probe<T: ?Sized>(PhantomData<T>);
@@ -148,6 +149,16 @@ near_misses! {
         [E] &mut EventReader<E>, [E] &mut EventWriter<E>;
     "take `Entity` by value, or `&[Entity]` for a chunk":
         [] &Entity, [] &mut Entity, [] &mut [Entity];
+    "only components come in slices, so take a singleton without the brackets":
+        [T: Data] &[T], [T: Data] &mut [T], [T: Data] Option<&[T]>, [T: Data] Option<&mut [T]>;
+    "the reference goes inside, as in `Option<&C>` or `Option<&mut C>`":
+        [T] &Option<T>, [T] &mut Option<T>;
+    "take each of them as a parameter of its own":
+        [A, B] (A, B), [A, B, C] (A, B, C), [A, B, C, D] (A, B, C, D);
+    "only a component that derives or implements `Lerp` has such a copy":
+        [T] &Prev<T>, [T] &mut Prev<T>, [T] &Render<T>, [T] &mut Render<T>;
+    "put `#[derive(States, Clone, PartialEq, Default)]` on the state's type":
+        [S] &State<S>, [S] &mut State<S>;
     "a filter goes in the attribute, as `with = C` or `without = C`":
         [C] With<C>, [C] Without<C>;
 }
