@@ -94,10 +94,12 @@ pub enum Derive {
 impl Derive {
     pub fn vocabulary(self) -> Vocabulary {
         match self {
-            Self::Component => Vocabulary("component", &["transient", "crate"]),
-            Self::Event => Vocabulary("event", &["transient", "crate"]),
-            Self::States => Vocabulary("states", &["crate"]),
-            Self::Action => Vocabulary("action", &["crate"]),
+            Self::Component => {
+                Vocabulary("component", &["transient", "name", "version", "from", "crate"])
+            }
+            Self::Event => Vocabulary("event", &["transient", "name", "version", "from", "crate"]),
+            Self::States => Vocabulary("states", &["name", "version", "from", "crate"]),
+            Self::Action => Vocabulary("action", &["name", "crate"]),
             Self::Bundle => Vocabulary("bundle", &["crate"]),
             Self::Lerp => Vocabulary("lerp", &["crate"]),
             Self::Checksum => Vocabulary("checksum", &["crate"]),

@@ -27,6 +27,9 @@ pub struct Args {
     pub on_destroy: Option<Expr>,
     pub tags: Vec<Type>,
     pub name: Option<Ident>,
+    pub version: Option<LitInt>,
+    /// From `from`: the types of the versions before this one, oldest first.
+    pub older: Vec<Type>,
     krate: Option<Path>,
 }
 
@@ -61,7 +64,8 @@ pub const GROUP: Vocabulary = Vocabulary(
     "group",
     &["parent", "before", "after", "first", "last", "run_if", "every", "repeat", "tag", "crate"],
 );
-pub const SINGLETON: Vocabulary = Vocabulary("singleton", &["manual", "transient", "crate"]);
+pub const SINGLETON: Vocabulary =
+    Vocabulary("singleton", &["manual", "transient", "name", "version", "from", "crate"]);
 pub const FIELD: Vocabulary = Vocabulary("checksum", &["skip"]);
 /// How `#[singleton]` hands its arguments to its derive.
 pub const SINGLETON_HELPER: &str = "singleton_arguments";
@@ -151,6 +155,8 @@ impl Args {
             "every" => self.every = Some(count(input, &word)?),
             "repeat" => self.repeat = Some(count(input, &word)?),
             "name" => self.name = Some(name(input, &word)?),
+            "version" => self.version = Some(count(input, &word)?),
+            "from" => self.older = list(input, &word, name)?,
             "crate" => self.krate = Some(name(input, &word)?),
             _ => self
                 .filters
@@ -184,7 +190,10 @@ fn expected(word: &str) -> &'static str {
 }
 
 fn takes_list(word: &str) -> bool {
-    matches!(word, "before" | "after" | "with" | "without" | "added" | "changed" | "run_if" | "tag")
+    matches!(
+        word,
+        "before" | "after" | "with" | "without" | "added" | "changed" | "run_if" | "tag" | "from"
+    )
 }
 
 /// A path, type or expression, but not the string that other frameworks take.

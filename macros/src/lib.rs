@@ -66,6 +66,8 @@ pub fn group(args: TokenStream, item: TokenStream) -> TokenStream {
 /// |---|---|
 /// | `manual` | It has no default; the builder's `singleton` or `World::set_singleton` gives the value |
 /// | `transient` | Snapshots, checksums and saves leave it alone |
+/// | `name = Old` | What saves and checksums call it, so that they survive a rename |
+/// | `version = 3, from = [V1, V2]` | Its version in saves, and the types of those just before. Each is `Deserialize`, and `Into` the next |
 /// | `crate = path` | Where tickwork is, if the dependency was renamed |
 ///
 /// One that is not `Send` is bound to the thread that made it.
@@ -101,13 +103,17 @@ macro_rules! derives {
 }
 
 derives! {
-    /// Makes a type a component. `#[component(…)]` takes `transient` and `crate = path`.
+    /// Makes a type a component. `#[component(…)]` takes the arguments of
+    /// [`#[singleton]`](macro@singleton), but for `manual`.
     Component(component, checksum) => derive_component;
-    /// Makes a `Clone` type an event. `#[event(…)]` takes `transient` and `crate = path`.
+    /// Makes a `Clone` type an event. `#[event(…)]` takes the arguments of
+    /// [`#[singleton]`](macro@singleton), but for `manual`.
     Event(event, checksum) => derive_event;
-    /// Makes an enum a kind of state. `#[states(…)]` takes `crate = path`.
+    /// Makes an enum a kind of state. `#[states(…)]` takes `name`, `version`, `from` and `crate`, as
+    /// [`#[singleton]`](macro@singleton) does.
     States(states, checksum) => derive_states;
-    /// Makes an enum without fields a player's actions. `#[action(…)]` takes `crate = path`.
+    /// Makes an enum without fields a player's actions. `#[action(…)]` takes `name = Old` and
+    /// `crate = path`.
     Action(action) => derive_action;
     /// Makes a struct of components a bundle. `#[bundle(…)]` takes `crate = path`.
     Bundle(bundle) => derive_bundle;

@@ -33,6 +33,8 @@ mod tuples;
 mod access;
 mod app;
 pub mod calendar;
+#[cfg(feature = "serde")]
+mod codec;
 mod command;
 mod cpu;
 mod data;
@@ -44,6 +46,8 @@ mod message;
 mod order;
 mod query;
 mod registry;
+#[cfg(feature = "serde")]
+mod save;
 mod schedule;
 mod state;
 mod storage;
@@ -66,6 +70,8 @@ pub use glam;
 pub use input::{Action, Controls, Input, PlayerInput};
 pub use order::{Ordered, phase};
 pub use query::{Chunks, Fetch, Filter, Query, QueryError, Rows, With, Without};
+#[cfg(feature = "serde")]
+pub use save::{SaveError, SaveOutcome, Saves};
 pub use schedule::{Ambiguity, Schedule, Timing};
 pub use state::{EndsWith, State, States, in_state};
 pub use storage::Bundle;

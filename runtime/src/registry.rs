@@ -48,3 +48,28 @@ pub(crate) fn singletons() -> Vec<DeclaredSingleton> {
     singletons.sort_by_key(|singleton| (singleton.path)());
     singletons
 }
+
+/// A component that a load can make before the world has met its type.
+#[cfg(feature = "serde")]
+#[derive(Clone, Copy, Debug)]
+pub struct DeclaredComponent {
+    pub(crate) module: &'static str,
+    pub(crate) component: fn() -> crate::storage::ComponentType,
+}
+
+#[cfg(feature = "serde")]
+#[doc(hidden)]
+impl DeclaredComponent {
+    pub const fn new<C: crate::data::Component>(module: &'static str) -> Self {
+        Self { module, component: crate::storage::ComponentType::of::<C> }
+    }
+}
+
+#[cfg(feature = "serde")]
+inventory::collect!(DeclaredComponent);
+
+/// Every component without generic parameters that the linker kept.
+#[cfg(feature = "serde")]
+pub(crate) fn components() -> impl Iterator<Item = &'static DeclaredComponent> {
+    inventory::iter::<DeclaredComponent>()
+}

@@ -2,7 +2,9 @@
 
 use std::mem;
 
-use crate::data::{About, Checksum, Checksummer, Component, Data, Declaration, Keeping, Singleton};
+use crate::data::{
+    About, Checksum, Checksummer, Component, Data, Declaration, Keeping, Saved, Singleton,
+};
 use crate::entity::{Entity, Realm};
 use crate::system::{Condition, RunIf};
 use crate::world::{SlotId, World};
@@ -43,6 +45,8 @@ use crate::world::{SlotId, World};
 pub trait States: Checksum + Clone + PartialEq + Default + Send + Sync + 'static {
     #[doc(hidden)]
     const DECLARATION: Declaration;
+    #[doc(hidden)]
+    const KEEPING: Keeping<Self>;
 
     /// The condition behind `on_enter`.
     #[doc(hidden)]
@@ -143,11 +147,13 @@ pub(crate) struct Machine(pub(crate) fn(&mut World, SlotId) -> bool);
 impl<S: States> Singleton for State<S> {}
 
 impl<S: States> Data for State<S> {
-    const ABOUT: About<Self> =
-        About::singleton(Declaration::wrapping("State", S::DECLARATION.key), Keeping::WHOLE)
-            .shared()
-            .default(Some(Self::default))
-            .behaviour(&Machine(Self::advance));
+    const ABOUT: About<Self> = About::singleton(
+        Declaration::wrapping("State", S::DECLARATION.key, || S::DECLARATION.label::<S>()),
+        Keeping::WHOLE.saved(Self::CODEC),
+    )
+    .shared()
+    .default(Some(Self::default))
+    .behaviour(&Machine(Self::advance));
 }
 
 /// A component whose entity is despawned when the app leaves the given state.
@@ -158,12 +164,52 @@ impl<S: States> Component for EndsWith<S> {}
 
 impl<S: States> Data for EndsWith<S> {
     const ABOUT: About<Self> = About::component(
-        Declaration::wrapping("EndsWith", S::DECLARATION.key),
-        Keeping::fed_by(|ends: &Self, sum| ends.0.checksum(sum)),
+        Declaration::wrapping("EndsWith", S::DECLARATION.key, || S::DECLARATION.label::<S>()),
+        Keeping::fed_by(|ends: &Self, sum| ends.0.checksum(sum)).saved(Self::CODEC),
     );
 }
 
 /// A condition for `run_if` that holds while the app is in the given state.
 pub fn in_state<S: States>(state: S) -> impl Fn(&State<S>) -> bool {
     move |present| present.current == state
+}
+
+#[cfg(feature = "serde")]
+mod saved {
+    use super::{EndsWith, Saved, Stage, State, States};
+    use crate::codec::{Decoder, Encoder, Fault};
+    use crate::data::Codec;
+
+    impl<S: States> Saved for EndsWith<S> {
+        const CODEC: Option<Codec<Self>> = Codec::around(
+            S::KEEPING.codec,
+            |ends, encoder| encoder.put(S::KEEPING.codec, &ends.0),
+            |decoder| decoder.take(S::KEEPING.codec).map(Self),
+        );
+    }
+
+    /// Whether the state has been entered, the state, and then the request if there is one.
+    impl<S: States> Saved for State<S> {
+        const CODEC: Option<Codec<Self>> = Codec::around(
+            S::KEEPING.codec,
+            |state, encoder| encoder.list(|encoder| write(state, encoder)),
+            |decoder| decoder.list(read),
+        );
+    }
+
+    fn write<S: States>(state: &State<S>, encoder: &mut Encoder) -> Result<(), Fault> {
+        encoder.write(&!matches!(state.stage, Stage::Unborn))?;
+        encoder.put(S::KEEPING.codec, &state.current)?;
+        // Only a panic leaves a change half made. It is then made again.
+        let unfinished = if let Stage::Leaving { to } = &state.stage { Some(to) } else { None };
+        let next = state.requested.as_ref().or(unfinished);
+        next.map_or(Ok(()), |next| encoder.put(S::KEEPING.codec, next))
+    }
+
+    fn read<S: States>(decoder: &mut Decoder<'_>) -> Result<State<S>, Fault> {
+        let stage = if decoder.read()? { Stage::Settled } else { Stage::Unborn };
+        let current = decoder.take(S::KEEPING.codec)?;
+        let requested = decoder.has_more().then(|| decoder.take(S::KEEPING.codec)).transpose()?;
+        Ok(State { current, requested, stage })
+    }
 }

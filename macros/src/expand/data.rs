@@ -4,18 +4,19 @@ use proc_macro2::TokenStream;
 use quote::quote;
 use syn::{Generics, parse_quote};
 
-use super::{blame, checksum, scoped};
+use super::{blame, checksum, saving, scoped};
 use crate::ast::Data;
 
 pub fn component(data: &Data) -> TokenStream {
     let about = quote!(.interpolated(__tickwork::Probe::<Self>::INTERPOLATION));
-    let items = kept(
+    let mut items = kept(
         data,
         &quote!(Component),
         &quote!(component),
         &quote!(::core::marker::Send + ::core::marker::Sync),
         &about,
     );
+    items.extend((!data.is_generic()).then(|| saving::register_component(&data.input.ident)));
     scoped(&data.args.krate(), &items)
 }
 
@@ -64,10 +65,14 @@ pub fn states(data: &Data) -> TokenStream {
         checksum::implement(data, &data.input.generics),
         register_singleton(&quote!(#krate::State<#name>)),
     );
+    let (keeping, ends_with) =
+        (saving::keeping(data), saving::register_component(&quote!(#krate::EndsWith<#name>)));
     let items = quote! {
         impl #krate::States for #name {
             const DECLARATION: __tickwork::Declaration = #declaration;
+            const KEEPING: __tickwork::Keeping<Self> = #keeping;
         }
+        #ends_with
         #checksum
         #register
     };
@@ -109,7 +114,8 @@ fn register_singleton(ty: &TokenStream) -> TokenStream {
 
 fn declaration(data: &Data) -> TokenStream {
     let (name, generic) = (data.name(), data.is_generic().then(|| quote!(.generic())));
-    quote!(__tickwork::Declaration::new(#name, ::core::module_path!(), ::core::line!(), ::core::column!()) #generic)
+    let kept = saving::kept_name(data);
+    quote!(__tickwork::Declaration::new(#name, ::core::module_path!(), ::core::line!(), ::core::column!()) #generic #kept)
 }
 
 /// Implements `Data`, `Checksum` and the public trait. A generic type gets them where it has `bounds`.
@@ -126,6 +132,7 @@ fn kept(
     }
     let (parameters, arguments, predicates) = generics.split_for_impl();
     let (krate, name, declaration) = (data.args.krate(), &data.input.ident, declaration(data));
+    let keeping = saving::keeping(data);
     let (transient, checksum) =
         (data.args.has("transient"), checksum::implement(data, &data.input.generics));
     quote! {
@@ -133,7 +140,7 @@ fn kept(
 
         impl #parameters __tickwork::Data for #name #arguments #predicates {
             const ABOUT: __tickwork::About<Self> =
-                __tickwork::About::#kind(#declaration, __tickwork::keeping!(__tickwork::Own<Self>))
+                __tickwork::About::#kind(#declaration, #keeping)
                     .transient(#transient)
                     #about;
         }

@@ -7,6 +7,7 @@ mod checksum;
 mod data;
 mod derives;
 mod node;
+mod saving;
 mod system;
 
 use proc_macro2::{Span, TokenStream, TokenTree};

@@ -52,6 +52,16 @@ impl Key {
     }
 }
 
+/// How a type comes by its label, which orders tables and names it in checksums and saves.
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum Naming {
+    Declared,
+    /// From `name = …`, in place of the declared name.
+    Kept(&'static str),
+    /// The declared name, around the label of a game's type.
+    Around(fn() -> String),
+}
+
 /// What is known of a type once its name is erased.
 #[derive(Clone, Copy, Debug)]
 pub struct Facts {
@@ -60,6 +70,7 @@ pub struct Facts {
     /// As declared, without generic arguments.
     pub(crate) name: &'static str,
     pub(crate) path: fn() -> &'static str,
+    pub(crate) naming: Naming,
     pub(crate) kind: Kind,
     pub(crate) role: Role,
     pub(crate) sync: bool,
@@ -68,12 +79,25 @@ pub struct Facts {
 impl Facts {
     pub(crate) const fn of<T: 'static>(kind: Kind, name: &'static str, key: Key) -> Self {
         let (id, path) = (TypeId::of::<T>(), type_name::<T>);
-        Self { id, key, name, path, kind, role: Role::Plain, sync: false }
+        Self { id, key, name, path, naming: Naming::Declared, kind, role: Role::Plain, sync: false }
     }
 
     /// The name that a game's author would write: `Prev<Angle>`.
     pub(crate) fn label(&self) -> String {
-        without_modules((self.path)())
+        let declared = without_modules((self.path)());
+        match self.naming {
+            Naming::Declared => declared,
+            Naming::Kept(name) => {
+                name.to_owned() + declared.find('<').map_or("", |at| &declared[at..])
+            }
+            Naming::Around(inner) => format!("{}<{}>", self.name, inner()),
+        }
+    }
+
+    /// The label, less the arguments that only the compiler names, as in `Local`.
+    #[cfg(feature = "serde")]
+    pub(crate) fn lasting_name(&self) -> String {
+        if matches!(self.naming, Naming::Declared) { self.name.to_owned() } else { self.label() }
     }
 }
 

@@ -44,13 +44,15 @@ type Setting = Box<dyn FnOnce(&mut World)>;
 #[derive(Default)]
 pub struct AppBuilder {
     selection: Selection,
-    singletons: Vec<Setting>,
+    pub(super) singletons: Vec<Setting>,
     edges: Vec<(NodeRef, NodeRef)>,
     conditions: HashMap<NodeRef, Vec<Condition>>,
     transient: Vec<TypeId>,
     on_error: Option<OnError>,
     timings: Option<Timings>,
     sync_test: bool,
+    #[cfg(feature = "serde")]
+    pub(super) catalog: crate::save::Catalog,
 }
 
 impl AppBuilder {
@@ -147,12 +149,22 @@ impl AppBuilder {
     pub fn build(mut self) -> Result<App, BuildError> {
         let universe = self.selection.universe().map_err(BuildError)?;
         let mut world = self.world(&universe).map_err(BuildError)?;
-        let entries = universe.into_iter().map(|node| self.entry(node)).collect();
+        let entries = universe.iter().map(|&node| self.entry(node)).collect();
         let plan = Plan::new(entries, &self.edges).map_err(BuildError)?;
+        #[cfg(feature = "serde")]
+        self.catalog.complete(&self.selection, &universe);
         let executor =
             Executor::new(&plan, self.conditions, self.timings, &mut world).map_err(BuildError)?;
         let on_error = self.on_error.unwrap_or_else(|| Box::new(SystemError::panic));
-        App::start(world, plan, executor, on_error, self.sync_test.then(SyncTest::default))
+        App::start(
+            world,
+            plan,
+            executor,
+            on_error,
+            self.sync_test.then(SyncTest::default),
+            #[cfg(feature = "serde")]
+            self.catalog,
+        )
     }
 
     /// A world with its singletons. Those outside the selection are made only if they are reached.

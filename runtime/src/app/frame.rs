@@ -76,6 +76,7 @@ impl App {
                 app.run_frame_phase(phase);
             }
             app.world.beat(Beat::FrameEnded);
+            app.serve_saves();
             frame
         })
     }
@@ -102,6 +103,7 @@ impl App {
             Some(_) => self.tick_twice(),
             None => self.tick_once(),
         }
+        self.serve_saves();
     }
 
     pub(super) fn tick_once(&mut self) {

@@ -5,6 +5,8 @@ mod error;
 mod frame;
 mod phases;
 mod rollback;
+#[cfg(feature = "serde")]
+mod saves;
 mod selection;
 mod sync_test;
 
@@ -57,6 +59,8 @@ pub struct App {
     /// Of the items whose `on_create` has run, in that order.
     on_destroy: Vec<fn(&mut World)>,
     sync_test: Option<SyncTest>,
+    #[cfg(feature = "serde")]
+    catalog: crate::save::Catalog,
     life: Life,
     /// Whether the last call ended in a panic.
     interrupted: bool,
@@ -83,6 +87,7 @@ impl App {
         executor: Executor,
         on_error: OnError,
         sync_test: Option<SyncTest>,
+        #[cfg(feature = "serde")] catalog: crate::save::Catalog,
     ) -> Result<Self, BuildError> {
         let mut app = Self {
             world,
@@ -92,6 +97,8 @@ impl App {
             on_error,
             on_destroy: Vec::new(),
             sync_test,
+            #[cfg(feature = "serde")]
+            catalog,
             life: Life::Starting,
             interrupted: false,
             ticks_and_frames: 0,
@@ -111,6 +118,9 @@ impl App {
         let unmet = self.try_phase(Phase::Startup).or_else(|| self.executor.unmet(&mut self.world));
         unmet.map_or(Ok(()), |unmet| Err(BuildError::unmet(unmet)))?;
         self.change_states();
+        #[cfg(feature = "serde")]
+        self.note_born();
+        self.serve_saves();
         Ok(())
     }
 
@@ -143,6 +153,7 @@ impl App {
         self.guarded(|app| {
             if matches!(life, Life::Running | Life::InFrame) {
                 app.run_phase(Phase::Shutdown);
+                app.serve_saves();
             }
             while let Some(on_destroy) = app.on_destroy.pop() {
                 on_destroy(&mut app.world);
@@ -170,6 +181,10 @@ impl App {
         self.time().end_tick();
         self.world.beat(Beat::TickEnded);
     }
+
+    #[cfg(not(feature = "serde"))]
+    #[expect(clippy::unused_self, reason = "without saves nobody can ask for one")]
+    fn serve_saves(&mut self) {}
 
     fn time(&mut self) -> &mut EcsTime {
         self.world.singleton_mut()

@@ -10,7 +10,13 @@ use super::{
     Calendar, CalendarError, GameDate, GameTimeDuration, HoursTime, TimeFormat, TimeUnits,
     WorldTime,
 };
+use crate::data::{Codec, Saved};
 use crate::time::Delta;
+
+/// A load brings back the time played, which a restore leaves alone.
+impl Saved for WorldTime {
+    const CODEC: Option<Codec<Self>> = Some(Codec::SERDE.unwrap().whole());
+}
 
 /// Saves a type as its parts, which have an `of` and a `check`.
 macro_rules! saved_as {

@@ -3,7 +3,7 @@
 use super::{
     Calendar, GameDate, GameDateTime, GameTimeDuration, HoursTime, TimeFormat, TimeUnits, WorldTime,
 };
-use crate::data::{About, Data, Declaration, Keeping, Singleton, checksum_by_hash};
+use crate::data::{About, Data, Declaration, Keeping, Saved, Singleton, checksum_by_hash};
 use crate::time::EcsTime;
 use crate::world::{Beat, Driver, SlotId, World};
 
@@ -21,11 +21,13 @@ checksum_by_hash!(
 impl Singleton for WorldTime {}
 
 impl Data for WorldTime {
-    const ABOUT: About<Self> =
-        About::singleton(Declaration::built_in("WorldTime"), Keeping::WHOLE.rewind(Self::rewind))
-            .shared()
-            .default(Some(Self::default))
-            .behaviour(&Driver(advance));
+    const ABOUT: About<Self> = About::singleton(
+        Declaration::built_in("WorldTime"),
+        Keeping::WHOLE.rewind(Self::rewind).saved(Self::CODEC),
+    )
+    .shared()
+    .default(Some(Self::default))
+    .behaviour(&Driver(advance));
 }
 
 fn advance(world: &mut World, slot: SlotId, beat: Beat) {

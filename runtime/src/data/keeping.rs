@@ -1,6 +1,6 @@
-//! How the values of a type are copied into a snapshot and fed to a checksum.
+//! How the values of a type are copied into a snapshot, fed to a checksum and saved.
 
-use super::{Checksum, Feed};
+use super::{Checksum, Codec, Feed};
 
 /// `Clone`, as a value.
 #[derive(Debug)]
@@ -20,6 +20,7 @@ impl<T: Clone> Cloning<T> {
 pub struct Keeping<T> {
     pub(crate) cloning: Option<Cloning<T>>,
     pub(crate) feed: Option<Feed<T>>,
+    pub(crate) codec: Option<Codec<T>>,
     /// Restores a value of which only a part is the simulation's.
     pub(crate) rewind: Option<fn(&mut T, &T)>,
 }
@@ -29,7 +30,13 @@ impl<T> Keeping<T> {
     pub(crate) const NOTHING: Self = Self::new(None, None);
 
     pub const fn new(cloning: Option<Cloning<T>>, feed: Option<Feed<T>>) -> Self {
-        Self { cloning, feed, rewind: None }
+        Self { cloning, feed, codec: None, rewind: None }
+    }
+
+    #[must_use]
+    pub const fn saved(mut self, codec: Option<Codec<T>>) -> Self {
+        self.codec = codec;
+        self
     }
 
     pub(crate) const fn rewind(self, rewind: fn(&mut T, &T)) -> Self {

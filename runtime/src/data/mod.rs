@@ -1,8 +1,12 @@
 //! What makes a type a component, a singleton or an event, and what the runtime can do with it.
 
+#[cfg(feature = "serde")]
+mod by_serde;
 mod checksum;
 mod checksum_impls;
 mod keeping;
+#[cfg_attr(not(feature = "serde"), path = "no_saving.rs")]
+mod saving;
 
 use std::any::Any;
 use std::marker::PhantomData;
@@ -10,8 +14,12 @@ use std::marker::PhantomData;
 pub use checksum::{Checksum, Checksummer, Feed};
 pub(crate) use checksum_impls::checksum_by_hash;
 pub use keeping::{Cloning, Keeping};
+pub use saving::Codec;
+pub(crate) use saving::Saved;
+#[cfg(feature = "serde")]
+pub(crate) use saving::Versions;
 
-use crate::access::{Facts, Key, Kind, Role};
+use crate::access::{Facts, Key, Kind, Naming, Role};
 use crate::message::hash;
 
 /// A value that entities have. Derive it.
@@ -61,6 +69,10 @@ pub trait Data: Sized + 'static {
     const ABOUT: About<Self>;
 }
 
+pub(crate) fn label<T: Data>() -> String {
+    T::ABOUT.facts.label()
+}
+
 /// What a higher layer attaches to a type, such as how to interpolate it.
 pub type Behaviour = &'static (dyn Any + Send + Sync);
 
@@ -92,13 +104,14 @@ pub struct About<T> {
 pub struct Declaration {
     pub(crate) name: &'static str,
     pub(crate) key: Key,
+    naming: Naming,
 }
 
 #[doc(hidden)]
 impl Declaration {
     pub const fn new(name: &'static str, module: &str, line: u32, column: u32) -> Self {
         let position = (line as u64) << 32 | column as u64;
-        Self { name, key: Key::Exact(hash(position, &[module, name])) }
+        Self { name, key: Key::Exact(hash(position, &[module, name])), naming: Naming::Declared }
     }
 
     #[must_use]
@@ -107,20 +120,38 @@ impl Declaration {
         Self { key: Key::Family(key), ..self }
     }
 
+    #[must_use]
+    pub const fn named(self, kept: &'static str) -> Self {
+        Self { naming: Naming::Kept(kept), ..self }
+    }
+
+    /// The type of a slot that no parameter can name.
+    pub(crate) const fn private(name: &'static str) -> Self {
+        Self { name, key: Key::Family(0), naming: Naming::Declared }
+    }
+
     pub(crate) const fn built_in(name: &'static str) -> Self {
         Self::new(name, "tickwork", 0, 0)
     }
 
-    /// One of the runtime's generic types, applied to the type with the given key.
-    pub(crate) const fn wrapping(name: &'static str, inner: Key) -> Self {
-        Self { name, key: inner.within(name) }
+    /// One of the runtime's generic types, applied to the type with the given key and label.
+    pub(crate) const fn wrapping(name: &'static str, inner: Key, label: fn() -> String) -> Self {
+        Self { name, key: inner.within(name), naming: Naming::Around(label) }
+    }
+
+    pub(crate) const fn facts<T: 'static>(self, kind: Kind) -> Facts {
+        Facts { naming: self.naming, ..Facts::of::<T>(kind, self.name, self.key) }
+    }
+
+    pub(crate) fn label<T: 'static>(self) -> String {
+        self.facts::<T>(Kind::Singleton).label()
     }
 }
 
 #[doc(hidden)]
 impl<T: 'static> About<T> {
     pub(crate) const fn new(kind: Kind, declaration: Declaration, keeping: Keeping<T>) -> Self {
-        let facts = Facts::of::<T>(kind, declaration.name, declaration.key);
+        let facts = declaration.facts::<T>(kind);
         Self { facts, send: false, transient: false, default: None, keeping, behaviour: None }
     }
 

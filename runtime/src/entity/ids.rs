@@ -42,6 +42,18 @@ impl Ids {
     }
 }
 
+#[cfg(feature = "serde")]
+impl Ids {
+    /// The free ids of the simulation, and the number of its places that have ever been used.
+    pub(crate) fn parts(&self) -> (&[Entity], usize) {
+        (&self.free, self.fresh as usize)
+    }
+
+    pub(crate) fn from_parts(free: Vec<Entity>, places: usize) -> Self {
+        Self { free, fresh: u32::try_from(places).expect("a save's places are limited") }
+    }
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

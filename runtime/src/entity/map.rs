@@ -39,6 +39,16 @@ impl<V> EntityMap<V> {
         place.take_if(|(generation, _)| *generation == entity.generation).map(|(_, value)| value)
     }
 
+    /// The simulation's entities, in order.
+    #[cfg(feature = "serde")]
+    pub(crate) fn simulated(&self) -> impl Iterator<Item = (Entity, &V)> {
+        (0..).zip(&self.0[Realm::Simulation]).filter_map(|(place, entry)| {
+            entry
+                .as_ref()
+                .map(|(generation, value)| (Entity { place, generation: *generation }, value))
+        })
+    }
+
     pub(crate) fn reserve(&mut self, realm: Realm, additional: usize) {
         self.0[realm].reserve(additional);
     }

@@ -5,7 +5,7 @@ use std::hash::Hasher;
 use std::iter;
 
 use crate::access::Kind;
-use crate::data::{About, Checksummer, Cloning, Declaration, Event, Keeping};
+use crate::data::{About, Checksummer, Cloning, Declaration, Event, Keeping, Saved, label};
 
 /// How many sendings an inbox holds, for each tick between two runs of its system.
 const SENDINGS: usize = 1024;
@@ -28,9 +28,9 @@ pub struct EventReader<E> {
 
 impl<E: Event> EventReader<E> {
     pub(crate) const ABOUT: About<Self> = {
-        let declaration = Declaration::wrapping("EventReader", E::ABOUT.facts.key);
+        let declaration = Declaration::wrapping("EventReader", E::ABOUT.facts.key, label::<E>);
         let feed = if E::ABOUT.keeping.feed.is_some() { Some(Self::feed as _) } else { None };
-        About::new(Kind::Event, declaration, Keeping::new(Cloning::NEW, feed))
+        About::new(Kind::Event, declaration, Keeping::new(Cloning::NEW, feed).saved(Self::CODEC))
             .sent()
             .default(Some(Self::default))
     };
@@ -68,7 +68,7 @@ impl<E: Event> EventReader<E> {
         }
         while self.sendings.len() > SENDINGS.saturating_mul(period as usize) {
             let dropped = self.sendings.pop_front().unwrap_or(0);
-            self.missed += dropped as u64;
+            self.missed = self.missed.saturating_add(dropped as u64);
             self.events.drain(..dropped);
         }
     }
@@ -118,5 +118,50 @@ impl<E: Event> FromIterator<E> for EventReader<E> {
         let mut reader = Self::default();
         events.into_iter().for_each(|event| reader.push(event, 0));
         reader
+    }
+}
+
+#[cfg(feature = "serde")]
+mod saved {
+    use super::{Event, EventReader, Saved};
+    use crate::codec::{Decoder, Encoder, Fault};
+    use crate::data::Codec;
+
+    /// The count of missed events, and then a list for each sending.
+    impl<E: Event> Saved for EventReader<E> {
+        const CODEC: Option<Codec<Self>> = Codec::around(
+            E::ABOUT.keeping.codec,
+            |inbox, encoder| encoder.list(|encoder| write(inbox, encoder)),
+            |decoder| decoder.list(read),
+        );
+    }
+
+    fn write<E: Event>(inbox: &EventReader<E>, encoder: &mut Encoder) -> Result<(), Fault> {
+        encoder.write(&inbox.missed)?;
+        let mut events = inbox.events.iter();
+        inbox.sendings.iter().try_for_each(|&count| {
+            let mut sending = events.by_ref().take(count);
+            encoder.list(|list| sending.try_for_each(|e| list.put(E::ABOUT.keeping.codec, e)))
+        })
+    }
+
+    fn read<E: Event>(decoder: &mut Decoder<'_>) -> Result<EventReader<E>, Fault> {
+        let mut inbox = EventReader { missed: decoder.read()?, ..EventReader::default() };
+        while decoder.has_more() {
+            let before = inbox.events.len();
+            decoder.spend::<usize>(1)?;
+            decoder.list(|sending| {
+                while sending.has_more() {
+                    sending.spend::<E>(1)?;
+                    inbox.events.push_back(sending.take(E::ABOUT.keeping.codec)?);
+                }
+                Ok(())
+            })?;
+            match inbox.events.len() - before {
+                0 => return Err(Fault::corrupt("a sending has no events")),
+                count => inbox.sendings.push_back(count),
+            }
+        }
+        Ok(inbox)
     }
 }

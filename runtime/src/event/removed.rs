@@ -4,7 +4,9 @@ use std::fmt;
 use std::marker::PhantomData;
 
 use super::{EventReader, Source};
-use crate::data::{About, Checksum, Component, Data, Declaration, Event, Keeping};
+#[cfg(feature = "serde")]
+use crate::data::Codec;
+use crate::data::{About, Checksum, Component, Data, Declaration, Event, Keeping, Saved, label};
 use crate::entity::Entity;
 use crate::world::{Subscriber, World};
 
@@ -39,11 +41,19 @@ impl<C: Component> Event for Removed<C> {}
 
 impl<C: Component> Data for Removed<C> {
     const ABOUT: About<Self> = About::event(
-        Declaration::wrapping("Removed", C::ABOUT.facts.key),
-        Keeping::fed_by(|this: &Self, sum| this.entity.checksum(sum)),
+        Declaration::wrapping("Removed", C::ABOUT.facts.key, label::<C>),
+        Keeping::fed_by(|this: &Self, sum| this.entity.checksum(sum)).saved(Self::CODEC),
     )
     .transient(C::ABOUT.transient)
     .behaviour(&Source(Self::connect));
+}
+
+#[cfg(feature = "serde")]
+impl<C> Saved for Removed<C> {
+    const CODEC: Option<Codec<Self>> = Codec::new(
+        |this, encoder| encoder.write(&this.entity),
+        |decoder| Ok(Self { entity: decoder.read()?, component: PhantomData }),
+    );
 }
 
 impl<C> Clone for Removed<C> {

@@ -1,5 +1,7 @@
 //! Input that is fed once a frame and latched to ticks, so that none is lost or doubled.
 
+#[cfg(feature = "serde")]
+mod saved;
 mod value;
 
 use std::mem;
@@ -7,7 +9,7 @@ use std::ops::{Deref, DerefMut};
 
 pub use value::{Action, PlayerInput};
 
-use crate::data::{About, Checksum, Checksummer, Data, Declaration, Keeping, Singleton};
+use crate::data::{About, Checksum, Checksummer, Data, Declaration, Keeping, Saved, Singleton};
 use crate::time::EcsTime;
 use crate::world::{Beat, Driver, SlotId, World};
 
@@ -191,8 +193,8 @@ impl<A: Action> Singleton for Input<A> {}
 
 impl<A: Action> Data for Input<A> {
     const ABOUT: About<Self> = About::singleton(
-        Declaration::wrapping("Input", A::DECLARATION.key),
-        Keeping::fed_by(Self::feed_checksum).rewind(Self::rewind),
+        Declaration::wrapping("Input", A::DECLARATION.key, || A::DECLARATION.label::<A>()),
+        Keeping::fed_by(Self::feed_checksum).rewind(Self::rewind).saved(Self::CODEC),
     )
     .shared()
     .default(Some(Self::default))

@@ -29,11 +29,11 @@ pub trait Action: Copy + Send + Sync + 'static {
 /// What one player did in one tick, or in one frame. A game can record it, send it and set it.
 #[derive(Clone, Copy)]
 pub struct PlayerInput<A: Action> {
-    held: u64,
-    pressed: u64,
-    released: u64,
-    axes: A::Values,
-    motion: A::Values,
+    pub(super) held: u64,
+    pub(super) pressed: u64,
+    pub(super) released: u64,
+    pub(super) axes: A::Values,
+    pub(super) motion: A::Values,
 }
 
 fn bit(action: impl Action) -> u64 {
@@ -98,7 +98,7 @@ impl<A: Action> PlayerInput<A> {
     }
 }
 
-fn finite(value: f32) -> f32 {
+pub(super) fn finite(value: f32) -> f32 {
     // Adding zero turns −0 into 0, so that inputs that compare equal have equal bits.
     if value.is_finite() { value + 0.0 } else { 0.0 }
 }

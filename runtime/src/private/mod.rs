@@ -16,10 +16,14 @@ pub use crate::order::phase::Transition;
 pub use crate::order::{
     Node, NodeRef, Site, Verdict, check_all, check_every, check_named, check_parent, check_repeat,
 };
+#[cfg(feature = "serde")]
+pub use crate::registry::DeclaredComponent;
 pub use crate::registry::Registration;
 pub use crate::storage::Parts;
 pub use crate::system::{Definition, Parameter, RowFilter, Signature, body};
-pub use crate::{__tickwork_feed as feed, __tickwork_keeping as keeping};
+pub use crate::{
+    __tickwork_feed as feed, __tickwork_if_saves as if_saves, __tickwork_keeping as keeping,
+};
 
 /// The traits that answer for a type that lacks what a probe asks about.
 pub mod fallback {
@@ -33,10 +37,16 @@ pub mod fallback {
 #[macro_export]
 macro_rules! __tickwork_feed {
     ($subject:ty) => {
-        $crate::__private::either(
-            $crate::__private::Probe::<$subject>::CHECKSUM,
-            $crate::__private::Probe::<$subject>::HASH,
-        )
+        // As a constant, so that no code is made for the ways not taken.
+        const {
+            $crate::__private::either(
+                $crate::__private::Probe::<$subject>::CHECKSUM,
+                $crate::__private::either(
+                    $crate::__private::Probe::<$subject>::HASH,
+                    $crate::__private::Probe::<$subject>::SERIALIZE,
+                ),
+            )
+        }
     };
 }
 
@@ -49,5 +59,21 @@ macro_rules! __tickwork_keeping {
             $crate::__private::Probe::<$subject>::CLONE,
             $crate::__private::feed!($subject),
         )
+        .saved($crate::__private::Probe::<$subject>::CODEC)
     };
+}
+
+/// The first tokens if tickwork has saves, which the macros cannot tell, and otherwise the second.
+#[cfg(feature = "serde")]
+#[doc(hidden)]
+#[macro_export]
+macro_rules! __tickwork_if_saves {
+    ({ $($with:tt)* } else { $($without:tt)* }) => { $($with)* };
+}
+
+#[cfg(not(feature = "serde"))]
+#[doc(hidden)]
+#[macro_export]
+macro_rules! __tickwork_if_saves {
+    ({ $($with:tt)* } else { $($without:tt)* }) => { $($without)* };
 }

@@ -9,7 +9,7 @@ use std::marker::PhantomData;
 
 use super::outcome::Returnable;
 use crate::command::{Commands, ParallelCommands};
-use crate::data::{Checksum, Checksummer, Cloning, Component, Data, Feed, Proof};
+use crate::data::{Checksum, Checksummer, Cloning, Codec, Component, Data, Feed, Proof};
 use crate::entity::Entity;
 use crate::event::{EventReader, EventWriter};
 use crate::order::{NodeRef, Ordered};
@@ -49,6 +49,16 @@ impl<S: Subject<Kept: Hash>> Probe<S> {
     pub const HASH: Option<Feed<S::Kept>> = Some(Checksummer::by_hash);
 }
 
+#[cfg(feature = "serde")]
+impl<S: Subject<Kept: serde::Serialize>> Probe<S> {
+    pub const SERIALIZE: Option<Feed<S::Kept>> = Some(Checksummer::by_serde);
+}
+
+#[cfg(feature = "serde")]
+impl<S: Subject<Kept: serde::Serialize + serde::de::DeserializeOwned>> Probe<S> {
+    pub const CODEC: Option<Codec<S::Kept>> = Codec::SERDE;
+}
+
 impl<T: Default> Probe<T> {
     pub const DEFAULT: Option<fn() -> T> = Some(T::default);
     pub const HAS_DEFAULT: bool = true;
@@ -66,6 +76,8 @@ pub trait Lacks<T> {
     const CLONE: Option<Cloning<T>> = None;
     const CHECKSUM: Option<Feed<T>> = None;
     const HASH: Option<Feed<T>> = None;
+    const SERIALIZE: Option<Feed<T>> = None;
+    const CODEC: Option<Codec<T>> = None;
     const DEFAULT: Option<fn() -> T> = None;
     const SEND: Option<Proof<T, false>> = None;
     const SYNC: Option<Proof<T, true>> = None;

@@ -12,9 +12,12 @@ use crate::data::{Behaviour, Checksummer, Data};
 #[derive(Clone, Copy, Debug)]
 pub struct ComponentType {
     pub(crate) facts: Facts,
+    pub(crate) label: fn() -> String,
     pub(crate) transient: bool,
     pub(crate) clones: bool,
     pub(crate) feeds: bool,
+    #[cfg(feature = "serde")]
+    pub(crate) codec: Option<super::ColumnCodec>,
     pub(crate) behaviour: Option<Behaviour>,
     pub(crate) new_column: fn() -> Column,
 }
@@ -24,9 +27,12 @@ impl ComponentType {
         let about = C::ABOUT;
         Self {
             facts: about.facts,
+            label: crate::data::label::<C>,
             transient: about.transient,
             clones: about.keeping.cloning.is_some(),
             feeds: about.keeping.feed.is_some(),
+            #[cfg(feature = "serde")]
+            codec: super::ColumnCodec::of::<C>(),
             behaviour: about.behaviour,
             new_column: Column::new::<C>,
         }

@@ -9,6 +9,8 @@ mod column;
 mod image;
 mod loose;
 mod rows;
+#[cfg(feature = "serde")]
+mod saved;
 mod table;
 
 use std::any::TypeId;
@@ -20,6 +22,8 @@ pub use bundle::{Bundle, Parts};
 pub(crate) use column::Column;
 pub use column::ComponentType;
 pub(crate) use image::Image;
+#[cfg(feature = "serde")]
+pub(crate) use saved::{ColumnCodec, LoadedTable};
 pub(crate) use table::{Table, TableId};
 
 use self::awake::TableList;
@@ -168,7 +172,7 @@ impl Storage {
         id
     }
 
-    fn is_transient(&self, component: &ComponentType) -> bool {
+    pub(crate) fn is_transient(&self, component: &ComponentType) -> bool {
         component.transient || self.is_marked_transient(component.facts.id)
     }
 

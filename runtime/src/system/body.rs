@@ -40,7 +40,12 @@ impl Setup<'_> {
             Standing::Checked if !checked => Standing::Unchecked,
             standing => standing,
         };
-        let owner = Some(Owner { system: self.system.name(), position });
+        let owner = Some(Owner {
+            system: self.system.name(),
+            #[cfg(feature = "serde")]
+            module: self.system.module(),
+            position,
+        });
         let tenancy = Tenancy { key: SlotKey::private::<T>(address, position), owner, standing };
         let slot = self.world.slots.find_or_add(tenancy, || Slot::new(about));
         self.world.slots[slot].fill();

@@ -7,7 +7,7 @@ use std::ptr::NonNull;
 
 use super::body::Setup;
 use super::{Form, Local, Shape};
-use crate::access::{Access, Key, Kind, Mode};
+use crate::access::{Access, Kind, Mode};
 use crate::command::{Commands, ParallelCommands, Queue};
 use crate::data::{About, Component, Data, Declaration, Event, Keeping};
 use crate::entity::Entity;
@@ -261,7 +261,7 @@ whole_param!([] World, Shape::bare(Form::World), (), (), |_, _| (), |(), at| &mu
 
 whole_param!([T: Default + Send + 'static] Local<T>, Shape::bare(Form::Private), SlotId, Local<T>,
     |setup, keeping| {
-        let about = About::new(Kind::Singleton, Declaration { name: "Local", key: Key::Family(0) }, keeping);
+        let about = About::new(Kind::Singleton, Declaration::private("Local"), keeping);
         setup.private_slot(&about.sent().default(Some(Local::default)), true).slot
     },
     |slot, at| (&mut (*at.world.as_ptr()).slots)[*slot].get_mut().expect("it has a default");

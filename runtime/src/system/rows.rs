@@ -59,7 +59,9 @@ impl Selection {
             let component = filter.component.expect("the signature was validated");
             let id = setup.world.storage.register_type(&component);
             selection.terms.push((id, filter.mode));
-            selection.watchers.extend(filter.watch.flatten().map(|watch| watch.begin(id, setup)));
+            selection
+                .watchers
+                .extend(filter.watch.flatten().map(|watch| watch.begin(&component, setup)));
         }
         selection.scattered = selection.terms.iter().any(|(id, _)| id.is_loose());
         selection

@@ -130,7 +130,7 @@ impl System {
 }
 
 /// What a system's own state is to snapshots and checksums.
-fn standing(system: NodeRef) -> Standing {
+pub(crate) fn standing(system: NodeRef) -> Standing {
     let mut lineage = std::iter::successors(Some(system), |node| node.parent());
     if !system.phase().is_some_and(is_simulation) {
         Standing::Transient

@@ -3,14 +3,16 @@
 
 use super::body::Setup;
 use super::rows::Span;
-use crate::access::{Key, Kind};
-use crate::data::{About, Cloning, Component, Declaration, Keeping};
+use crate::access::Kind;
+use crate::data::{About, Cloning, Component, Declaration, Keeping, Saved};
 use crate::entity::EntityMap;
-use crate::storage::{ComponentId, Storage, Table};
+use crate::storage::{ComponentId, ComponentType, Storage, Table};
 use crate::world::{SlotId, World};
 
 /// What a system remembers of one entity's component.
-trait Memory: Clone + Send + 'static {
+trait Memory: Clone + Saved + Send + 'static {
+    const NAME: &'static str;
+
     fn of(storage: &Storage, id: ComponentId, table: &Table, row: usize) -> Option<Self>;
     fn still_holds(&self, storage: &Storage, id: ComponentId, table: &Table, row: usize) -> bool;
 }
@@ -20,6 +22,8 @@ trait Memory: Clone + Send + 'static {
 struct Added;
 
 impl Memory for Added {
+    const NAME: &'static str = "Added";
+
     fn of(_: &Storage, _: ComponentId, _: &Table, _: usize) -> Option<Self> {
         Some(Self)
     }
@@ -34,6 +38,8 @@ impl Memory for Added {
 struct Changed<C>(C);
 
 impl<C: Component + Clone + PartialEq> Memory for Changed<C> {
+    const NAME: &'static str = "Changed";
+
     fn of(storage: &Storage, id: ComponentId, table: &Table, row: usize) -> Option<Self> {
         storage.get(id, table, row).cloned().map(Self)
     }
@@ -50,7 +56,7 @@ struct Seen<M>(EntityMap<M>);
 #[derive(Clone, Copy, Debug)]
 pub struct Watch {
     pub(super) compares: bool,
-    begin: fn(ComponentId, &mut Setup<'_>) -> SlotId,
+    begin: fn(&ComponentType, ComponentId, &mut Setup<'_>) -> SlotId,
     mark_fresh: fn(&Watcher, &World, &Table, &mut [bool]),
     note_seen: fn(&Watcher, &mut World, &[Span]),
 }
@@ -66,8 +72,9 @@ impl Watch {
         Self { compares, begin: begin::<M>, mark_fresh: mark_fresh::<M>, note_seen: note_seen::<M> }
     }
 
-    pub(super) fn begin(self, component: ComponentId, setup: &mut Setup<'_>) -> Watcher {
-        Watcher { watch: self, component, slot: (self.begin)(component, setup) }
+    pub(super) fn begin(self, watched: &ComponentType, setup: &mut Setup<'_>) -> Watcher {
+        let component = setup.world.storage.id_by_type(watched.facts.id);
+        Watcher { watch: self, component, slot: (self.begin)(watched, component, setup) }
     }
 }
 
@@ -89,12 +96,20 @@ impl Watcher {
     }
 }
 
-fn begin<M: Memory>(component: ComponentId, setup: &mut Setup<'_>) -> SlotId {
-    let declaration = Declaration { name: "Seen", key: Key::Family(0) };
-    let about = About::new(Kind::Singleton, declaration, Keeping::new(Cloning::NEW, None))
-        .sent()
-        .transient(component.is_loose())
-        .default(Some(|| Seen::<M>(EntityMap::default())));
+fn begin<M: Memory>(
+    watched: &ComponentType,
+    component: ComponentId,
+    setup: &mut Setup<'_>,
+) -> SlotId {
+    let declaration = Declaration::wrapping(M::NAME, watched.facts.key, watched.label);
+    let about = About::new(
+        Kind::Singleton,
+        declaration,
+        Keeping::new(Cloning::NEW, None).saved(Seen::CODEC),
+    )
+    .sent()
+    .transient(component.is_loose())
+    .default(Some(|| Seen::<M>(EntityMap::default())));
     let subscriber = setup.private_slot(&about, false);
     setup.world.subscribers.add_mourner(component, subscriber, |world, subscriber, entity| {
         world.filled::<Seen<M>>(subscriber.slot).0.remove(entity);
@@ -119,5 +134,53 @@ fn note_seen<M: Memory>(watcher: &Watcher, world: &mut World, spans: &[Span]) {
                 seen.insert(table.entities()[row], memory);
             }
         }
+    }
+}
+
+#[cfg(feature = "serde")]
+mod saved {
+    use super::{Added, Changed, Component, EntityMap, Saved, Seen};
+    use crate::codec::{Decoder, Fault};
+    use crate::data::Codec;
+
+    impl Saved for Added {
+        const CODEC: Option<Codec<Self>> =
+            Codec::new(|_, encoder| encoder.write(&()), |decoder| decoder.read().map(|()| Self));
+    }
+
+    impl<C: Component> Saved for Changed<C> {
+        const CODEC: Option<Codec<Self>> = Codec::around(
+            C::ABOUT.keeping.codec,
+            |last, encoder| encoder.put(C::ABOUT.keeping.codec, &last.0),
+            |decoder| decoder.take(C::ABOUT.keeping.codec).map(Self),
+        );
+    }
+
+    impl<M: Saved> Saved for Seen<M> {
+        const CODEC: Option<Codec<Self>> = Codec::around(
+            M::CODEC,
+            |seen, encoder| {
+                encoder.list(|encoder| {
+                    seen.0.simulated().try_for_each(|(entity, memory)| {
+                        encoder.write(&entity)?;
+                        encoder.put(M::CODEC, memory)
+                    })
+                })
+            },
+            |decoder| decoder.list(read),
+        );
+    }
+
+    fn read<M: Saved>(decoder: &mut Decoder<'_>) -> Result<Seen<M>, Fault> {
+        let (mut seen, mut places) = (EntityMap::default(), 0);
+        while decoder.has_more() {
+            let entity = decoder.living()?;
+            let passed = entity.index().checked_sub(places);
+            let passed = passed.ok_or_else(|| Fault::corrupt("its entities are out of order"))?;
+            decoder.spend::<(u32, M)>(passed + 1)?;
+            seen.insert(entity, decoder.take(M::CODEC)?);
+            places = entity.index() + 1;
+        }
+        Ok(Seen(seen))
     }
 }

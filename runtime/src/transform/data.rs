@@ -6,7 +6,7 @@ use glam::{Quat, UVec2, UVec3, UVec4, Vec2, Vec3, Vec3A, Vec4};
 use super::passes::Interpolation;
 use super::{LocalTransform, PrevTransform, RenderTransform};
 use crate::access::Role;
-use crate::data::{About, Checksum, Checksummer, Component, Data, Declaration, Keeping};
+use crate::data::{About, Checksum, Checksummer, Component, Data, Declaration, Keeping, Saved};
 
 macro_rules! checksum_as_array {
     ($method:ident: $($type:ty),*) => {$(
@@ -32,11 +32,16 @@ macro_rules! transform {
             }
         }
 
+        #[cfg(feature = "serde")]
+        impl Saved for $type {
+            const CODEC: Option<crate::data::Codec<Self>> = crate::data::Codec::SERDE;
+        }
+
         impl Component for $type {}
 
         impl Data for $type {
             const ABOUT: About<Self> =
-                About::component(Declaration::built_in(stringify!($type)), Keeping::WHOLE)$($role)*;
+                About::component(Declaration::built_in(stringify!($type)), Keeping::WHOLE.saved(Self::CODEC))$($role)*;
         }
     };
 }

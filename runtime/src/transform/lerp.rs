@@ -6,7 +6,9 @@ use glam::{DVec2, DVec3, Quat, Vec2, Vec3, Vec3A, Vec4};
 
 use super::kernel::Blend;
 use crate::access::Role;
-use crate::data::{About, Cloning, Component, Data, Declaration, Keeping};
+#[cfg(feature = "serde")]
+use crate::data::Codec;
+use crate::data::{About, Cloning, Component, Data, Declaration, Keeping, Saved, label};
 
 /// A value that can be drawn part of the way between two ticks.
 ///
@@ -88,11 +90,20 @@ macro_rules! copy_of {
 
         impl<T: Component + Lerp> Data for $name<T> {
             const ABOUT: About<Self> = About::component(
-                Declaration::wrapping(stringify!($name), T::ABOUT.facts.key),
-                Keeping::new(Cloning::NEW, None),
+                Declaration::wrapping(stringify!($name), T::ABOUT.facts.key, label::<T>),
+                Keeping::new(Cloning::NEW, None).saved(Self::CODEC),
             )
             .transient(T::ABOUT.transient)
             .role(Role::Copy);
+        }
+
+        #[cfg(feature = "serde")]
+        impl<T: Component> Saved for $name<T> {
+            const CODEC: Option<Codec<Self>> = Codec::around(
+                T::ABOUT.keeping.codec,
+                |copy, encoder| encoder.put(T::ABOUT.keeping.codec, &copy.value),
+                |decoder| decoder.take(T::ABOUT.keeping.codec).map(Self::new),
+            );
         }
 
         impl<T> Deref for $name<T> {

@@ -5,10 +5,12 @@ use std::mem;
 use super::kernel::{Blend, copy_to_prev};
 use super::{Lerp, LocalTransform, Prev, PrevTransform, Render, RenderTransform};
 use crate::Component;
-use crate::access::{Key, Kind, Role};
+use crate::access::{Kind, Role};
 use crate::data::{About, Declaration, Keeping};
 use crate::entity::Entity;
 use crate::query::{Term, Without};
+#[cfg(feature = "serde")]
+use crate::storage::ComponentType;
 use crate::storage::Matched;
 use crate::world::{Slot, SlotKey, Standing, Tenancy, World};
 
@@ -94,11 +96,19 @@ pub struct Interpolation {
     pub(super) ensure: fn(&mut World),
     pub(super) copy_prev: fn(&mut World),
     pub(super) interpolate: fn(&mut World, Option<f32>),
+    #[cfg(feature = "serde")]
+    pub(crate) copies: fn() -> [ComponentType; 2],
 }
 
 impl Interpolation {
     pub(crate) const fn of<T: Interpolated>() -> Self {
-        Self { ensure: ensure::<T>, copy_prev: copy_prev::<T>, interpolate: interpolate::<T> }
+        Self {
+            ensure: ensure::<T>,
+            copy_prev: copy_prev::<T>,
+            interpolate: interpolate::<T>,
+            #[cfg(feature = "serde")]
+            copies: || [ComponentType::of::<T::Prev>(), ComponentType::of::<T::Render>()],
+        }
     }
 
     /// Calls `pass` for each interpolated type that the world has met, in the order of their names.
@@ -141,7 +151,7 @@ fn remembering<T: Passes>(world: &mut World, pass: impl FnOnce(&mut World, &mut 
         Tenancy { key, owner: None, standing: Standing::Transient },
         || {
             <(&T::Prev, &T::Render, &NoInterpolation)>::register(&mut world.storage);
-            let declaration = Declaration { name: "Memory", key: Key::Family(0) };
+            let declaration = Declaration::private("Memory");
             let about = About::new(Kind::Singleton, declaration, Keeping::NOTHING);
             Slot::new::<Option<Box<Memory>>>(&about.sent().default(Some(|| None)))
         },

@@ -2,7 +2,7 @@
 
 use std::hash::Hash;
 
-use crate::data::{About, Data, Declaration, Keeping, Singleton};
+use crate::data::{About, Data, Declaration, Keeping, Saved, Singleton};
 use crate::time::{EcsTime, FixedConfig};
 
 impl Singleton for EcsTime {}
@@ -11,7 +11,8 @@ impl Data for EcsTime {
     const ABOUT: About<Self> = About::singleton(
         Declaration::built_in("EcsTime"),
         Keeping::fed_by(|time: &Self, sum| time.simulated().hash(sum))
-            .rewind(|time, to| time.rewind(to.simulated())),
+            .rewind(|time, to| time.rewind(to.simulated()))
+            .saved(Self::CODEC),
     )
     .shared()
     .default(Some(Self::default));
@@ -23,7 +24,7 @@ impl Data for FixedConfig {
     /// Two machines that agree may differ in the cap and the rate lock.
     const ABOUT: About<Self> = About::singleton(
         Declaration::built_in("FixedConfig"),
-        Keeping::fed_by(|config: &Self, sum| config.step().hash(sum)),
+        Keeping::fed_by(|config: &Self, sum| config.step().hash(sum)).saved(Self::CODEC),
     )
     .shared()
     .default(Some(Self::default));

@@ -5,7 +5,7 @@ use std::error::Error;
 use std::{fmt, iter};
 
 use super::World;
-use crate::data::{About, Checksum, Data, Declaration, Keeping, Singleton};
+use crate::data::{About, Checksum, Data, Declaration, Keeping, Saved, Singleton};
 use crate::entity::{DeadEntity, Entity, PerRealm, Realm};
 
 /// The links of the children of one realm.
@@ -36,7 +36,8 @@ impl Data for Hierarchy {
     const ABOUT: About<Self> = About::singleton(
         Declaration::built_in("Hierarchy"),
         Keeping::fed_by(|this: &Self, sum| this.0[Realm::Simulation].parents.checksum(sum))
-            .rewind(|this, to| this.0[Realm::Simulation].clone_from(&to.0[Realm::Simulation])),
+            .rewind(|this, to| this.0[Realm::Simulation].clone_from(&to.0[Realm::Simulation]))
+            .saved(Self::CODEC),
     )
     .shared()
     .default(Some(|| Self(PerRealm::default())));
@@ -197,3 +198,51 @@ impl fmt::Display for HierarchyError {
 }
 
 impl Error for HierarchyError {}
+
+#[cfg(feature = "serde")]
+mod saved {
+    use super::{Entity, Hierarchy, Links, PerRealm, Realm, Saved, World};
+    use crate::codec::{Decoder, Fault};
+    use crate::data::Codec;
+
+    impl Saved for Hierarchy {
+        const CODEC: Option<Codec<Self>> = Codec::new(
+            |this, encoder| encoder.write(&Vec::from_iter(&this.0[Realm::Simulation].parents)),
+            |decoder| Ok(Self(PerRealm([decoder.list(read_links)?, Links::default()]))),
+        );
+    }
+
+    fn read_links(decoder: &mut Decoder<'_>) -> Result<Links, Fault> {
+        let mut links = Links::default();
+        while decoder.has_more() {
+            decoder.spend::<(Entity, Entity)>(2)?;
+            let (child, parent) = decoder.list(|link| Ok((link.living()?, link.living()?)))?;
+            if links.parents.insert(child, parent).is_some() {
+                return Err(Fault::corrupt(format_args!("entity {child:?} has two parents")));
+            }
+            links.children.insert((parent, child));
+        }
+        // No way down from a root leads into a loop, so a loop is whatever is left over.
+        let tops = links.parents.iter().filter(|link| !links.parents.contains_key(link.1));
+        let (mut waiting, mut reached) = (tops.map(|link| *link.0).collect::<Vec<_>>(), 0);
+        while let Some(entity) = waiting.pop() {
+            reached += 1;
+            waiting.extend(links.children(entity));
+        }
+        if reached < links.parents.len() {
+            return Err(Fault::corrupt("an entity is its own ancestor"));
+        }
+        Ok(links)
+    }
+
+    impl World {
+        /// Despawns the display entities whose parent is of the simulation.
+        pub(in crate::world) fn despawn_display_children(&mut self) {
+            let links = self.hierarchy_mut().0[Realm::Display].children.iter();
+            let children = links.filter(|link| !link.0.is_display()).map(|link| link.1);
+            for child in children.collect::<Vec<_>>() {
+                self.despawn_tree(child);
+            }
+        }
+    }
+}

@@ -5,6 +5,8 @@ mod checksums;
 mod clock;
 mod entities;
 mod hierarchy;
+#[cfg(feature = "serde")]
+mod saved;
 mod singletons;
 mod slot;
 mod slots;
@@ -18,6 +20,8 @@ use std::sync::Arc;
 pub(crate) use beat::{Beat, Driver};
 pub use checksums::{Checksums, Difference};
 pub use hierarchy::{Hierarchy, HierarchyError};
+#[cfg(feature = "serde")]
+pub(crate) use saved::{Loaded, SlotCodec};
 pub(crate) use singletons::Missing;
 pub(crate) use slot::Slot;
 pub(crate) use slots::{Owner, SlotId, SlotKey, Standing, Tenancy};

@@ -115,6 +115,8 @@ pub(crate) struct SlotType {
     pub(crate) send: bool,
     pub(crate) clones: bool,
     pub(crate) feeds: bool,
+    #[cfg(feature = "serde")]
+    pub(crate) codec: Option<super::SlotCodec>,
     pub(crate) behaviour: Option<Behaviour>,
 }
 
@@ -132,7 +134,15 @@ impl Slot {
     pub(crate) fn new<T: 'static>(about: &About<T>) -> Self {
         let &About { facts, send, default, keeping, behaviour, .. } = about;
         let (clones, feeds) = (keeping.cloning.is_some(), keeping.feed.is_some());
-        let about = SlotType { facts, send, clones, feeds, behaviour };
+        let about = SlotType {
+            facts,
+            send,
+            clones,
+            feeds,
+            #[cfg(feature = "serde")]
+            codec: super::SlotCodec::of(&keeping),
+            behaviour,
+        };
         Self { about, content: Box::new(Typed::new(default, keeping, send)) }
     }
 
@@ -173,6 +183,11 @@ impl Slot {
         let typed = self.typed_mut();
         typed.visit();
         mem::replace(&mut typed.value, value.into()).into_inner()
+    }
+
+    #[cfg(feature = "serde")]
+    pub(super) fn keeping<T: 'static>(&self) -> &Keeping<T> {
+        &self.typed().keeping
     }
 
     pub(crate) fn is_filled(&self) -> bool {

@@ -7,7 +7,7 @@ use super::slot::Slot;
 use crate::data::Behaviour;
 use crate::hash::QuickMap;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct SlotId(usize);
 
 /// Tells slots apart within one process.
@@ -29,6 +29,11 @@ impl SlotKey {
     pub(crate) fn private<T: 'static>(system: usize, position: usize) -> Self {
         Self { type_id: TypeId::of::<T>(), system, position }
     }
+
+    #[cfg(feature = "serde")]
+    pub(crate) fn system(self) -> usize {
+        self.system
+    }
 }
 
 /// How far a value belongs to the simulation.
@@ -44,6 +49,8 @@ pub(crate) enum Standing {
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Owner {
     pub(crate) system: &'static str,
+    #[cfg(feature = "serde")]
+    pub(crate) module: &'static str,
     /// Which of that system's private slots this is.
     pub(crate) position: usize,
 }
@@ -90,7 +97,7 @@ impl Slots {
     fn add(&mut self, tenancy: Tenancy, slot: Slot) -> SlotId {
         let id = SlotId(self.entries.len());
         let mut label = slot.about().facts.label();
-        if let Some(Owner { system, position }) = tenancy.owner {
+        if let Some(Owner { system, position, .. }) = tenancy.owner {
             label = format!("{label} of {system}, state {}", position + 1);
         }
         if slot.about().behaviour.is_some() {
@@ -108,6 +115,11 @@ impl Slots {
 
     pub(crate) fn entry(&self, id: SlotId) -> &Entry {
         &self.entries[id.0]
+    }
+
+    #[cfg(feature = "serde")]
+    pub(crate) fn ids(&self) -> impl Iterator<Item = SlotId> {
+        (0..self.entries.len()).map(SlotId)
     }
 
     pub(crate) fn entries(&self) -> &[Entry] {

@@ -108,6 +108,13 @@ impl World {
         Holders(holders)
     }
 
+    #[cfg(feature = "serde")]
+    pub(super) fn announce_all_lost(&mut self, before: Holders) {
+        for (Mourner { subscriber, notify, .. }, entity) in before.0 {
+            notify(self, subscriber, entity);
+        }
+    }
+
     /// Announces the components that a restore took away, so that a renderer's copy stays true.
     pub(super) fn announce_losses(&mut self, before: Holders) {
         for (Mourner { component, subscriber, notify }, entity) in before.0 {

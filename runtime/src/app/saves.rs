@@ -1,0 +1,163 @@
+//! Saving and loading an app's simulation, and what the builder can say about older saves.
+
+use std::any::TypeId;
+use std::mem;
+use std::path::Path;
+
+use super::selection::Selection;
+use super::{App, AppBuilder, Life};
+use crate::access::Kind;
+use crate::data::Data;
+use crate::order::NodeRef;
+use crate::registry;
+use crate::save::{self, Catalog, Request, SaveError, SaveOutcome, Saves, file};
+use crate::storage::ComponentType;
+use crate::system::standing;
+use crate::world::Standing;
+
+impl App {
+    /// The simulation as bytes: all that a [snapshot](Self::snapshot) covers, and the time played.
+    ///
+    /// ```standalone_crate
+    /// # use tickwork::prelude::*;
+    /// #[derive(Component, serde::Serialize, serde::Deserialize)]
+    /// struct Health(u32);
+    ///
+    /// let mut app = App::new()?;
+    /// let hero = app.world_mut().spawn(Health(3));
+    /// let bytes = app.save()?;
+    ///
+    /// let mut later = App::new()?;
+    /// later.load(&bytes)?;
+    /// assert_eq!(later.world().get::<Health>(hero).unwrap().0, 3);
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
+    ///
+    /// # Errors
+    /// If some of that state is neither serializable nor `transient`, if two types share a name,
+    /// or if the save would be beyond a limit.
+    pub fn save(&self) -> Result<Vec<u8>, SaveError> {
+        save::write(&self.world, &self.catalog)
+    }
+
+    /// Replaces the simulation with a saved one, which goes on exactly as it would have.
+    ///
+    /// To the frame phases every entity of the simulation is despawned, with its transient
+    /// components and display children, and the saved ones are new. Other display entities,
+    /// transient singletons, the pause, the scale and the accumulator are left alone.
+    ///
+    /// # Errors
+    /// If the bytes are not a whole and sound save that this build can read. Nothing changes then.
+    pub fn load(&mut self, bytes: &[u8]) -> Result<(), SaveError> {
+        let loaded = save::read(bytes, &self.world, &self.catalog)?;
+        self.guarded(|app| app.world.adopt(loaded));
+        Ok(())
+    }
+
+    /// [Saves](Self::save) to a file, and waits until it is on the disk. Whatever goes wrong, even
+    /// a power cut, the path holds either the whole old file or the whole new one.
+    ///
+    /// # Errors
+    /// As for `save`, or if the file cannot be written. Its folder must exist.
+    pub fn save_to(&self, path: impl AsRef<Path>) -> Result<(), SaveError> {
+        file::write(path.as_ref(), &self.save()?)
+    }
+
+    /// [Loads](Self::load) a file.
+    ///
+    /// # Errors
+    /// As for `load`, or if the file cannot be read.
+    pub fn load_from(&mut self, path: impl AsRef<Path>) -> Result<(), SaveError> {
+        self.load(&file::read(path.as_ref(), self.catalog.limit)?)
+    }
+
+    /// Once Startup is over.
+    pub(super) fn note_born(&mut self) {
+        let slots = &self.world.slots;
+        self.catalog.born = slots.ids().filter(|&id| slots[id].is_filled()).collect();
+    }
+
+    /// Meets the requests to [`Saves`], unless a frame is open and will.
+    #[inline]
+    pub(super) fn serve_saves(&mut self) {
+        if self.life != Life::InFrame
+            && self.world.get_singleton().is_some_and(|saves: &Saves| !saves.requests.is_empty())
+        {
+            let requests = mem::take(&mut self.world.singleton_mut::<Saves>().requests);
+            for request in requests {
+                self.serve(request);
+            }
+        }
+    }
+
+    #[cold]
+    fn serve(&mut self, request: Request) {
+        let outcome = match request {
+            Request::Save(path) => match self.save_to(&path) {
+                Ok(()) => SaveOutcome::Saved(path),
+                Err(error) => SaveOutcome::NotSaved(path, error),
+            },
+            Request::Load(path) => match self.load_from(&path) {
+                Ok(()) => SaveOutcome::Loaded(path),
+                Err(error) => SaveOutcome::NotLoaded(path, error),
+            },
+        };
+        // After Shutdown no system runs again, so no reader can be counted on.
+        let is_unheard = self.life == Life::Over
+            || self.world.subscribers.readers(TypeId::of::<SaveOutcome>()).is_empty();
+        if let SaveOutcome::NotSaved(_, error) | SaveOutcome::NotLoaded(_, error) = &outcome
+            && is_unheard
+        {
+            self.report("Saves", error.to_string());
+        }
+        self.world.send(outcome);
+    }
+}
+
+impl AppBuilder {
+    /// Lets a load make a component or a singleton that the app may not have met yet: a generic
+    /// component that no system names, or a type that the linker has lost.
+    pub fn loadable<T: Data>(mut self) -> Self {
+        match T::ABOUT.facts.kind {
+            Kind::Component => self.catalog.components.push((ComponentType::of::<T>(), true)),
+            Kind::Singleton => {
+                self.singletons.push(Box::new(|world| _ = world.singleton_slot::<T>()));
+            }
+            // An event is saved in its readers' inboxes, which the app has from the start.
+            Kind::Event => {}
+        }
+        self
+    }
+
+    /// Lets a load drop what a save holds of a type, or of a system's state, that the app no longer
+    /// has. `"Angle"` covers `Prev<Angle>` and the like too.
+    pub fn discard_saved(mut self, name: &str) -> Self {
+        self.catalog.discarded.push(name.to_owned());
+        self
+    }
+
+    /// Loads what was saved under a name that the app no longer has as `new`: for a system, or the
+    /// argument of a generic type. A type can simply keep its old name, with `name = Old`.
+    pub fn rename_saved(mut self, old: &str, new: &str) -> Self {
+        self.catalog.renamed.push((old.to_owned(), new.to_owned()));
+        self
+    }
+
+    /// Limits the bytes of a save and, apart from that, of the values that a load decodes from it.
+    /// The default is 2 GiB; lower it for saves that come from strangers.
+    pub fn save_limit(mut self, bytes: usize) -> Self {
+        self.catalog.limit = bytes;
+        self
+    }
+}
+
+impl Catalog {
+    /// Adds what the linker and the selection know.
+    pub(super) fn complete(&mut self, selection: &Selection, universe: &[NodeRef]) {
+        let declared = registry::components();
+        self.components.extend(declared.map(|d| ((d.component)(), selection.covers(d.module))));
+        let tagged = universe.iter().filter(|&&node| standing(node) == Standing::Unchecked);
+        let absent = tagged.filter(|&&node| !selection.selects(node));
+        self.absent_systems = absent.map(|node| node.name()).collect();
+    }
+}

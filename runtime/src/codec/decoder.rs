@@ -1,0 +1,208 @@
+//! Reads numbers, names and values from bytes that nobody vouches for.
+
+use serde::de::DeserializeOwned;
+
+use super::{Blame, Fault, LONGEST_NAME, MOST_DEPTH, MOST_NAMES, NEW_NAME, tag, within};
+use crate::entity::{Entity, EntityMap};
+
+/// The lists that an inbox or a memory puts around a game's value, which count only in a skip.
+const WRAPPING_DEPTH: usize = 2;
+
+/// What is left of a save, and what has been learned from the part before it.
+#[derive(Debug)]
+pub struct Decoder<'de> {
+    rest: &'de [u8],
+    names: Vec<&'de str>,
+    depth: usize,
+    /// The memory that the values may take, and that they have taken.
+    limit: usize,
+    spent: usize,
+    /// The version of the type that is being read.
+    pub(crate) version: u32,
+    pub(crate) living: EntityMap<()>,
+}
+
+impl<'de> Decoder<'de> {
+    pub(crate) fn new(rest: &'de [u8], limit: usize) -> Self {
+        let (names, living) = (Vec::new(), EntityMap::default());
+        Self { rest, names, depth: 0, limit, spent: 0, version: 1, living }
+    }
+
+    #[doc(hidden)]
+    #[inline]
+    pub fn read<T: DeserializeOwned>(&mut self) -> Result<T, Fault> {
+        self.seeded(std::marker::PhantomData)
+    }
+
+    #[doc(hidden)]
+    pub fn version(&self) -> u32 {
+        self.version
+    }
+
+    /// Reads the id of an entity that the save must hold.
+    pub(crate) fn living(&mut self) -> Result<Entity, Fault> {
+        let entity = self.read()?;
+        let dead =
+            || Fault::corrupt(format_args!("it names entity {entity:?}, which is not alive"));
+        self.living.get(entity).map(|()| entity).ok_or_else(dead)
+    }
+
+    /// Reads a list, whose values `items` must read to the last.
+    pub(crate) fn list<T>(
+        &mut self,
+        items: impl FnOnce(&mut Self) -> Result<T, Fault>,
+    ) -> Result<T, Fault> {
+        if self.byte()? != tag::LIST {
+            return Err(Fault::corrupt("a list is missing"));
+        }
+        let value = items(self)?;
+        self.end().map(|()| value)
+    }
+
+    /// Whether the open list, map or record goes on.
+    #[inline]
+    pub(crate) fn has_more(&self) -> bool {
+        self.rest.first() != Some(&tag::END)
+    }
+
+    #[inline]
+    pub(super) fn end(&mut self) -> Result<(), Fault> {
+        match self.byte()? {
+            tag::END => Ok(()),
+            _ => Err(Fault::new(Blame::Type, "a value has more parts than its type")),
+        }
+    }
+
+    /// Must come before memory for `count` values of `T` is taken.
+    #[inline]
+    pub(crate) fn spend<T>(&mut self, count: usize) -> Result<(), Fault> {
+        self.spent = self.spent.saturating_add(count.saturating_mul(size_of::<T>()));
+        within(self.spent, self.limit, "bytes of values, which is the `save_limit`").map(drop)
+    }
+
+    #[inline]
+    pub(crate) fn remaining(&self) -> usize {
+        self.rest.len()
+    }
+
+    #[cold]
+    fn ended() -> Fault {
+        Fault::corrupt("it announces more than it holds")
+    }
+
+    #[inline]
+    pub(super) fn array<const N: usize>(&mut self) -> Result<[u8; N], Fault> {
+        let (array, rest) = self.rest.split_first_chunk().ok_or_else(Self::ended)?;
+        self.rest = rest;
+        Ok(*array)
+    }
+
+    #[inline]
+    pub(super) fn byte(&mut self) -> Result<u8, Fault> {
+        self.array().map(|[byte]| byte)
+    }
+
+    #[inline]
+    pub(super) fn peek(&self) -> Option<u8> {
+        self.rest.first().copied()
+    }
+
+    #[inline]
+    pub(crate) fn number<T: TryFrom<u128>>(&mut self) -> Result<T, Fault> {
+        let first = self.byte()?;
+        let number = if first < 0x80 { Some(first.into()) } else { self.long_number(first)? };
+        let fitting = number.and_then(|number| T::try_from(number).ok());
+        fitting.ok_or_else(|| Fault::corrupt("a number is out of range"))
+    }
+
+    fn long_number(&mut self, first: u8) -> Result<Option<u128>, Fault> {
+        let mut number = u128::from(first & 0x7f);
+        for shift in (7..u128::BITS).step_by(7) {
+            let byte = self.byte()?;
+            let bits = u128::from(byte & 0x7f);
+            number |= bits << shift;
+            if byte < 0x80 {
+                return Ok((bits.leading_zeros() >= shift).then_some(number));
+            }
+        }
+        Ok(None)
+    }
+
+    /// The number of things to come, each of which takes at least a byte.
+    pub(crate) fn count(&mut self) -> Result<usize, Fault> {
+        Some(self.number()?).filter(|&count| count <= self.rest.len()).ok_or_else(Self::ended)
+    }
+
+    pub(super) fn blob(&mut self) -> Result<&'de [u8], Fault> {
+        let len = self.count()?;
+        self.rest.split_off(..len).ok_or_else(Self::ended)
+    }
+
+    pub(super) fn text(&mut self) -> Result<&'de str, Fault> {
+        str::from_utf8(self.blob()?).map_err(|_| Fault::corrupt("some text is not UTF-8"))
+    }
+
+    #[inline]
+    pub(crate) fn name(&mut self) -> Result<&'de str, Fault> {
+        match self.number::<usize>()? {
+            NEW_NAME => self.spelled(),
+            number => (self.names.get(number.wrapping_sub(NEW_NAME + 1)).copied())
+                .ok_or_else(|| Fault::corrupt("a name is used before it is spelled out")),
+        }
+    }
+
+    #[cold]
+    fn spelled(&mut self) -> Result<&'de str, Fault> {
+        let name = self.text()?;
+        within(name.len(), LONGEST_NAME, "bytes in one name")?;
+        within(self.names.len() + 1, MOST_NAMES, "names")?;
+        self.names.push(name);
+        Ok(name)
+    }
+
+    #[inline]
+    pub(super) fn nested<T>(
+        &mut self,
+        read: impl FnOnce(&mut Self) -> Result<T, Fault>,
+    ) -> Result<T, Fault> {
+        self.depth = within(self.depth + 1, MOST_DEPTH, "levels of nesting")?;
+        let value = read(self);
+        self.depth -= 1;
+        value
+    }
+
+    /// Passes over one value, and learns the names that it spells out.
+    pub(crate) fn skip(&mut self) -> Result<(), Fault> {
+        self.skip_at(self.depth)
+    }
+
+    fn skip_at(&mut self, depth: usize) -> Result<(), Fault> {
+        within(depth.saturating_sub(WRAPPING_DEPTH), MOST_DEPTH, "levels of nesting")?;
+        match self.byte()? {
+            tag::UNIT | tag::FALSE | tag::TRUE | tag::NONE | tag::SMALL.. => Ok(()),
+            tag::NATURAL | tag::NEGATIVE => self.number::<u128>().map(drop),
+            tag::F32 => self.array::<4>().map(drop),
+            tag::F64 => self.array::<8>().map(drop),
+            tag::TEXT | tag::BYTES => self.blob().map(drop),
+            tag::NAME => self.name().map(drop),
+            tag::SOME => self.skip_at(depth + 1),
+            kind @ (tag::LIST | tag::MAP | tag::RECORD) => {
+                while self.has_more() {
+                    match kind {
+                        tag::MAP => self.skip_at(depth + 1)?,
+                        tag::RECORD => _ = self.name()?,
+                        _ => {}
+                    }
+                    self.skip_at(depth + 1)?;
+                }
+                self.end()
+            }
+            other => Err(Self::no_value(other)),
+        }
+    }
+
+    #[cold]
+    pub(super) fn no_value(byte: u8) -> Fault {
+        Fault::corrupt(format_args!("no value starts with the byte {byte}"))
+    }
+}

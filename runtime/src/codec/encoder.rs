@@ -1,0 +1,93 @@
+//! Writes numbers, names and values.
+
+use serde::Serialize;
+
+use super::{Fault, LONGEST_NAME, MOST_DEPTH, MOST_NAMES, NEW_NAME, tag, within};
+use crate::hash::QuickMap;
+
+/// The bytes of a save so far.
+#[derive(Debug)]
+pub struct Encoder {
+    pub(super) bytes: Vec<u8>,
+    /// Each name that has been spelled out, and the number that stands for it.
+    names: QuickMap<Box<str>, usize>,
+    depth: usize,
+}
+
+impl Encoder {
+    /// Writes after `bytes`.
+    pub(crate) fn new(bytes: Vec<u8>) -> Self {
+        Self { bytes, names: QuickMap::default(), depth: 0 }
+    }
+
+    pub(crate) fn into_bytes(self) -> Vec<u8> {
+        self.bytes
+    }
+
+    #[inline]
+    pub(crate) fn write<T: Serialize + ?Sized>(&mut self, value: &T) -> Result<(), Fault> {
+        value.serialize(self)
+    }
+
+    /// Writes a list whose values `items` writes.
+    pub(crate) fn list(
+        &mut self,
+        items: impl FnOnce(&mut Self) -> Result<(), Fault>,
+    ) -> Result<(), Fault> {
+        self.bytes.push(tag::LIST);
+        items(self)?;
+        self.bytes.push(tag::END);
+        Ok(())
+    }
+
+    /// Seven bits a byte, lowest first; the top bit says that more follow.
+    #[inline]
+    #[expect(clippy::cast_possible_truncation, reason = "it takes the low bits")]
+    pub(crate) fn number(&mut self, number: impl Into<u128>) {
+        let mut rest = number.into();
+        while rest >= 0x80 {
+            self.bytes.push(rest as u8 | 0x80);
+            rest >>= 7;
+        }
+        self.bytes.push(rest as u8);
+    }
+
+    #[inline]
+    pub(crate) fn count(&mut self, count: usize) {
+        self.number(count as u64);
+    }
+
+    pub(super) fn blob(&mut self, bytes: &[u8]) {
+        self.count(bytes.len());
+        self.bytes.extend_from_slice(bytes);
+    }
+
+    #[inline]
+    pub(crate) fn name(&mut self, name: &str) -> Result<(), Fault> {
+        let Some(&number) = self.names.get(name) else { return self.spell(name) };
+        self.count(number);
+        Ok(())
+    }
+
+    #[cold]
+    fn spell(&mut self, name: &str) -> Result<(), Fault> {
+        within(name.len(), LONGEST_NAME, "bytes in one name")?;
+        let count = within(self.names.len() + 1, MOST_NAMES, "names")?;
+        self.names.insert(name.into(), NEW_NAME + count);
+        self.count(NEW_NAME);
+        self.blob(name.as_bytes());
+        Ok(())
+    }
+
+    /// Counts levels as the decoder does, so that what is too deep to load is never saved.
+    #[inline]
+    pub(super) fn descend(&mut self) -> Result<(), Fault> {
+        self.depth = within(self.depth + 1, MOST_DEPTH, "levels of nesting")?;
+        Ok(())
+    }
+
+    #[inline]
+    pub(super) fn ascend(&mut self) {
+        self.depth -= 1;
+    }
+}

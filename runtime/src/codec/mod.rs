@@ -1,0 +1,123 @@
+//! serde's values as bytes. It knows nothing of worlds or files.
+//!
+//! The bytes describe themselves, so a type that has changed is noticed and never misread. Lists
+//! end with a mark and carry no count, so no file can claim more values than it has bytes.
+//! `docs/saves.md` specifies them. Old saves must load, so they never change.
+
+mod de;
+mod decoder;
+mod encoder;
+mod ser;
+
+use std::error::Error;
+use std::fmt::{self, Display, Write};
+
+pub use decoder::Decoder;
+pub use encoder::Encoder;
+
+/// How deep values may nest, which bounds the stack.
+const MOST_DEPTH: usize = 128;
+/// The bytes in the name of a type, a system, a field or a variant.
+const LONGEST_NAME: usize = 1024;
+/// The different names in one save.
+const MOST_NAMES: usize = 1 << 16;
+
+/// The first byte of each value.
+mod tag {
+    /// Closes a list, a map or a record. No value and no name starts with it.
+    pub(super) const END: u8 = 0;
+    pub(super) const UNIT: u8 = 1;
+    pub(super) const FALSE: u8 = 2;
+    pub(super) const TRUE: u8 = 3;
+    pub(super) const NATURAL: u8 = 4;
+    pub(super) const NEGATIVE: u8 = 5;
+    pub(super) const F32: u8 = 6;
+    pub(super) const F64: u8 = 7;
+    pub(super) const TEXT: u8 = 8;
+    pub(super) const BYTES: u8 = 9;
+    pub(super) const NONE: u8 = 10;
+    pub(super) const SOME: u8 = 11;
+    pub(super) const LIST: u8 = 12;
+    pub(super) const MAP: u8 = 13;
+    pub(super) const RECORD: u8 = 14;
+    pub(super) const NAME: u8 = 15;
+    /// This byte and those above it are the numbers from 0 to 127.
+    pub(super) const SMALL: u8 = 128;
+}
+
+/// Comes before a name that is spelled out. Higher numbers stand for the names spelled so far.
+const NEW_NAME: usize = 1;
+
+/// Why a value could not be written or read. Boxed, since every value's result has room for it.
+#[derive(Debug)]
+pub struct Fault(Box<(Blame, String)>);
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Blame {
+    /// No save is ever written like this.
+    Bytes,
+    Limit,
+    /// The value does not suit its type.
+    Type,
+}
+
+impl Fault {
+    #[cold]
+    fn new(blame: Blame, cause: impl Display) -> Self {
+        let mut text = Brief(String::new());
+        if write!(text, "{cause}").is_err() {
+            text.0.push('…');
+        }
+        Self(Box::new((blame, text.0)))
+    }
+
+    pub(crate) fn corrupt(cause: impl Display) -> Self {
+        Self::new(Blame::Bytes, cause)
+    }
+
+    /// `what` is a plural, as in "tables".
+    pub(crate) fn over(limit: usize, what: &str) -> Self {
+        Self::new(Blame::Limit, format_args!("it has more than {limit} {what}"))
+    }
+
+    pub(crate) fn into_parts(self) -> (Blame, String) {
+        *self.0
+    }
+}
+
+/// serde's messages quote the offending value, which a file can make as long as itself.
+struct Brief(String);
+
+impl Write for Brief {
+    fn write_str(&mut self, text: &str) -> fmt::Result {
+        let fits = text.floor_char_boundary(400 - self.0.len());
+        self.0.push_str(&text[..fits]);
+        if fits == text.len() { Ok(()) } else { Err(fmt::Error) }
+    }
+}
+
+impl Display for Fault {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.0.1)
+    }
+}
+
+impl Error for Fault {}
+
+impl serde::ser::Error for Fault {
+    fn custom<T: Display>(cause: T) -> Self {
+        Self::new(Blame::Type, cause)
+    }
+}
+
+impl serde::de::Error for Fault {
+    fn custom<T: Display>(cause: T) -> Self {
+        Self::new(Blame::Type, cause)
+    }
+}
+
+/// Fails if `count` of `what` is more than a save may hold.
+#[inline]
+pub(crate) fn within(count: usize, limit: usize, what: &str) -> Result<usize, Fault> {
+    if count <= limit { Ok(count) } else { Err(Fault::over(limit, what)) }
+}

@@ -1,0 +1,212 @@
+//! Feeds a checksum from `Serialize`, for the state of a library that knows nothing of checksums.
+
+use std::any::type_name;
+use std::hash::Hasher;
+
+use serde::{Serialize, Serializer, ser};
+
+use super::{Checksum, Checksummer};
+use crate::codec::Fault;
+
+type Fed = Result<(), Fault>;
+
+impl Checksummer {
+    pub(crate) fn by_serde<T: Serialize>(value: &T, sum: &mut Self) {
+        if value.serialize(Feeder(sum)).is_err() {
+            sum.field(value, None, type_name::<T>());
+        }
+    }
+}
+
+struct Feeder<'a>(&'a mut Checksummer);
+
+impl Feeder<'_> {
+    #[expect(clippy::unnecessary_wraps, reason = "it ends the methods of `Serializer`")]
+    fn feed(self, value: impl Checksum) -> Fed {
+        value.checksum(self.0);
+        Ok(())
+    }
+
+    #[expect(clippy::unnecessary_wraps, reason = "as above")]
+    fn variant(self, index: u32) -> Result<Self, Fault> {
+        self.0.write_u32(index);
+        Ok(self)
+    }
+
+    /// The mark before each part, and the other after the last, keep neighbouring lists apart.
+    fn part<T: Serialize + ?Sized>(&mut self, value: &T) -> Fed {
+        self.0.write_u8(1);
+        value.serialize(Feeder(self.0))
+    }
+}
+
+/// A collection whose order may differ from process to process, so that its items are added up.
+struct Unordered<'a> {
+    feeder: Feeder<'a>,
+    item: Checksummer,
+    total: u64,
+}
+
+/// serde has no kind of value for a set, so only the collection's name can tell.
+fn is_unordered<Collection>() -> bool {
+    let path = type_name::<Collection>().split('<').next().unwrap_or_default();
+    path.ends_with("HashSet") || path.ends_with("BinaryHeap")
+}
+
+macro_rules! plain {
+    ($($method:ident($type:ty))*) => {$(
+        #[inline]
+        fn $method(self, value: $type) -> Fed {
+            self.feed(value)
+        }
+    )*};
+}
+
+impl<'a> Serializer for Feeder<'a> {
+    type Ok = ();
+    type Error = Fault;
+    type SerializeSeq = Self;
+    type SerializeTuple = Self;
+    type SerializeTupleStruct = Self;
+    type SerializeTupleVariant = Self;
+    type SerializeMap = Unordered<'a>;
+    type SerializeStruct = Self;
+    type SerializeStructVariant = Self;
+
+    plain! {
+        serialize_u8(u8) serialize_u16(u16) serialize_u32(u32) serialize_u64(u64) serialize_u128(u128)
+        serialize_i8(i8) serialize_i16(i16) serialize_i32(i32) serialize_i64(i64) serialize_i128(i128)
+        serialize_f32(f32) serialize_f64(f64) serialize_bool(bool) serialize_char(char)
+        serialize_str(&str) serialize_bytes(&[u8])
+    }
+
+    fn serialize_none(self) -> Fed {
+        self.feed(0_u8)
+    }
+
+    fn serialize_some<T: Serialize + ?Sized>(mut self, value: &T) -> Fed {
+        self.part(value)
+    }
+
+    fn serialize_unit(self) -> Fed {
+        Ok(())
+    }
+
+    fn serialize_unit_struct(self, _: &str) -> Fed {
+        Ok(())
+    }
+
+    fn serialize_unit_variant(self, _: &str, index: u32, _: &str) -> Fed {
+        self.feed(index)
+    }
+
+    fn serialize_newtype_struct<T: Serialize + ?Sized>(self, _: &str, value: &T) -> Fed {
+        value.serialize(self)
+    }
+
+    fn serialize_newtype_variant<T: Serialize + ?Sized>(
+        self,
+        _: &str,
+        index: u32,
+        _: &str,
+        value: &T,
+    ) -> Fed {
+        value.serialize(self.variant(index)?)
+    }
+
+    fn serialize_seq(self, _: Option<usize>) -> Result<Self, Fault> {
+        Ok(self)
+    }
+
+    fn collect_seq<I: IntoIterator<Item: Serialize>>(mut self, items: I) -> Fed {
+        if is_unordered::<I>() {
+            return self.collect_map(items.into_iter().map(|item| (item, ())));
+        }
+        items.into_iter().try_for_each(|item| self.part(&item))?;
+        ser::SerializeSeq::end(self)
+    }
+
+    fn serialize_tuple(self, _: usize) -> Result<Self, Fault> {
+        Ok(self)
+    }
+
+    fn serialize_tuple_struct(self, _: &str, _: usize) -> Result<Self, Fault> {
+        Ok(self)
+    }
+
+    fn serialize_tuple_variant(
+        self,
+        _: &str,
+        index: u32,
+        _: &str,
+        _: usize,
+    ) -> Result<Self, Fault> {
+        self.variant(index)
+    }
+
+    fn serialize_map(self, _: Option<usize>) -> Result<Unordered<'a>, Fault> {
+        Ok(Unordered { feeder: self, item: Checksummer::new(0), total: 0 })
+    }
+
+    fn serialize_struct(self, _: &str, _: usize) -> Result<Self, Fault> {
+        Ok(self)
+    }
+
+    fn serialize_struct_variant(self, _: &str, at: u32, _: &str, _: usize) -> Result<Self, Fault> {
+        self.variant(at)
+    }
+
+    fn is_human_readable(&self) -> bool {
+        false
+    }
+}
+
+macro_rules! ordered {
+    ($($trait:ident::$method:ident($($name:ident)?);)*) => {$(
+        impl ser::$trait for Feeder<'_> {
+            type Ok = ();
+            type Error = Fault;
+
+            fn $method<T: Serialize + ?Sized>(&mut self, $(_: &'static $name,)? value: &T) -> Fed {
+                self.part(value)
+            }
+
+            $(fn skip_field(&mut self, _: &'static $name) -> Fed {
+                Feeder(self.0).feed(2_u8)
+            })?
+
+            fn end(self) -> Fed {
+                self.feed(0_u8)
+            }
+        }
+    )*};
+}
+
+ordered! {
+    SerializeSeq::serialize_element();
+    SerializeTuple::serialize_element();
+    SerializeTupleStruct::serialize_field();
+    SerializeTupleVariant::serialize_field();
+    SerializeStruct::serialize_field(str);
+    SerializeStructVariant::serialize_field(str);
+}
+
+impl ser::SerializeMap for Unordered<'_> {
+    type Ok = ();
+    type Error = Fault;
+
+    fn serialize_key<T: Serialize + ?Sized>(&mut self, key: &T) -> Fed {
+        self.item = Checksummer::new(0);
+        key.serialize(Feeder(&mut self.item))
+    }
+
+    fn serialize_value<T: Serialize + ?Sized>(&mut self, value: &T) -> Fed {
+        value.serialize(Feeder(&mut self.item))?;
+        self.total = self.total.wrapping_add(self.item.finish());
+        Ok(())
+    }
+
+    fn end(self) -> Fed {
+        self.feeder.feed(self.total)
+    }
+}

@@ -1,0 +1,10 @@
+//! Stands in for `saving` without the `serde` feature, so that the types' descriptions need no `cfg`.
+
+/// No type has one.
+pub type Codec<T> = fn(std::convert::Infallible) -> T;
+
+pub(crate) trait Saved: Sized {
+    const CODEC: Option<Codec<Self>> = None;
+}
+
+impl<T> Saved for T {}

@@ -1,0 +1,80 @@
+//! The input in a save. Actions go by name, so that a game can add, drop and reorder them.
+
+use serde::{Deserialize, Serialize};
+
+use super::value::finite;
+use super::{Action, Controls, Input, PlayerInput};
+use crate::codec::Fault;
+use crate::data::{Codec, Saved};
+
+#[derive(Serialize, Deserialize)]
+struct Player {
+    pending: Vec<Active>,
+    dictated: Option<Vec<Active>>,
+    tick: Vec<Active>,
+}
+
+/// An action that is not idle.
+#[derive(Serialize, Deserialize)]
+struct Active {
+    action: String,
+    held: bool,
+    pressed: bool,
+    released: bool,
+    axis: f32,
+    motion: f32,
+}
+
+fn describe<A: Action>(input: PlayerInput<A>) -> Vec<Active> {
+    let actions = A::NAMES.iter().enumerate().map(|(at, &name)| Active {
+        action: name.to_owned(),
+        held: input.held >> at & 1 != 0,
+        pressed: input.pressed >> at & 1 != 0,
+        released: input.released >> at & 1 != 0,
+        axis: input.axes.as_ref()[at],
+        motion: input.motion.as_ref()[at],
+    });
+    actions
+        .filter(|a| a.held || a.pressed || a.released || a.axis != 0.0 || a.motion != 0.0)
+        .collect()
+}
+
+fn rebuild<A: Action>(actions: Vec<Active>) -> PlayerInput<A> {
+    let mut input = PlayerInput::<A>::default();
+    for active in actions {
+        if let Some(at) = A::NAMES.iter().position(|&name| name == active.action) {
+            input.held |= u64::from(active.held) << at;
+            input.pressed |= u64::from(active.pressed) << at;
+            input.released |= u64::from(active.released) << at;
+            input.axes.as_mut()[at] = finite(active.axis);
+            input.motion.as_mut()[at] = finite(active.motion);
+        }
+    }
+    input
+}
+
+impl<A: Action> Saved for Input<A> {
+    const CODEC: Option<Codec<Self>> = Codec::new(
+        |input, encoder| {
+            let players = input.players.iter().map(|controls| Player {
+                pending: describe(controls.pending),
+                dictated: controls.dictated.map(describe),
+                tick: describe(controls.tick),
+            });
+            encoder.write(&players.collect::<Vec<_>>())
+        },
+        |decoder| {
+            let players: Vec<Player> = decoder.read()?;
+            if !(1..=256).contains(&players.len()) {
+                return Err(Fault::corrupt("an input has from 1 to 256 players"));
+            }
+            let players = players.into_iter().map(|player| Controls {
+                pending: rebuild(player.pending),
+                dictated: player.dictated.map(rebuild),
+                tick: rebuild(player.tick),
+                ..Controls::default()
+            });
+            Ok(Self { players: players.collect(), ..Self::default() })
+        },
+    );
+}

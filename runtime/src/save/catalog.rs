@@ -1,0 +1,207 @@
+//! What each name in a save means to one app.
+
+use std::collections::BTreeMap;
+use std::fmt;
+
+use super::{DEFAULT_LIMIT, SaveError};
+use crate::storage::ComponentType;
+use crate::transform::{Interpolation, LocalTransform};
+use crate::world::{SlotId, Standing, World};
+
+/// What an app knows for its saves, beyond what its world has met.
+#[derive(Debug)]
+pub(crate) struct Catalog {
+    pub(crate) limit: usize,
+    /// Each with whether it is within the builder's selection.
+    pub(crate) components: Vec<(ComponentType, bool)>,
+    pub(crate) discarded: Vec<String>,
+    pub(crate) renamed: Vec<(String, String)>,
+    /// The tagged systems that this app leaves out, and that another of the same game may run.
+    pub(crate) absent_systems: Vec<&'static str>,
+    /// The slots that had a value once Startup was over.
+    pub(crate) born: Vec<SlotId>,
+}
+
+impl Default for Catalog {
+    fn default() -> Self {
+        Self {
+            limit: DEFAULT_LIMIT,
+            components: vec![(ComponentType::of::<LocalTransform>(), true)],
+            discarded: Vec::new(),
+            renamed: Vec::new(),
+            absent_systems: Vec::new(),
+            born: Vec::new(),
+        }
+    }
+}
+
+/// What a component or a slot is called in a save.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) struct Name {
+    /// Empty but for a system's own state.
+    pub(super) system: String,
+    pub(super) kind: String,
+    /// How many of the system's earlier parameters and filters are of this kind.
+    pub(super) ordinal: usize,
+}
+
+impl Name {
+    pub(super) fn of_type(kind: impl Into<String>) -> Self {
+        Self { system: String::new(), kind: kind.into(), ordinal: 0 }
+    }
+}
+
+impl fmt::Display for Name {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.kind)?;
+        if self.ordinal > 0 {
+            write!(f, " {}", self.ordinal.saturating_add(1))?;
+        }
+        if self.system.is_empty() { Ok(()) } else { write!(f, " of {}", self.system) }
+    }
+}
+
+/// What a load would do with a name's values, the most useful first.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+enum Use {
+    Read,
+    Drop,
+    Refuse,
+}
+
+impl Use {
+    fn of(transient: bool, has_codec: bool) -> Self {
+        match (transient, has_codec) {
+            (true, _) => Self::Drop,
+            (false, true) => Self::Read,
+            (false, false) => Self::Refuse,
+        }
+    }
+}
+
+struct Meaning<T> {
+    /// The lowest wins. Whatever is outside the selection comes last, so that the tests of one
+    /// program can each have a `Health`.
+    rank: (bool, Use),
+    path: String,
+    target: T,
+}
+
+/// Names, and all that each could mean.
+pub(super) struct Index<T>(BTreeMap<Name, Vec<Meaning<T>>>);
+
+impl<T: Copy> Index<T> {
+    fn add(&mut self, name: Name, meaning: Meaning<T>) {
+        let meanings = self.0.entry(name).or_default();
+        meanings.insert(meanings.partition_point(|other| other.rank <= meaning.rank), meaning);
+    }
+
+    /// Fails if a load could not tell what `name` means.
+    pub(super) fn check(&self, name: &Name) -> Result<(), SaveError> {
+        match self.0.get(name).map(Vec::as_slice) {
+            Some([first, second, ..]) if first.rank == second.rank && first.rank.1 == Use::Read => {
+                let mut paths = [first.path.clone(), second.path.clone()];
+                paths.sort();
+                Err(SaveError::SameName { name: name.to_string(), paths })
+            }
+            _ => Ok(()),
+        }
+    }
+
+    /// Where the values of `saved` go; `None` if they are to be dropped.
+    pub(super) fn find(&self, saved: &Name, catalog: &Catalog) -> Result<Option<T>, SaveError> {
+        let mut name = saved.clone();
+        for (old, new) in &catalog.renamed {
+            if self.0.get(&name).is_none_or(|meanings| meanings[0].rank.0) {
+                name.system = replace_word(&name.system, old, new);
+                name.kind = replace_word(&name.kind, old, new);
+            }
+        }
+        let best = self.0.get(&name).map(|meanings| &meanings[0]);
+        let dropped = || catalog.drops(saved) || catalog.drops(&name);
+        match best.map(|meaning| (meaning.rank, meaning.target)) {
+            Some(((_, Use::Drop), _)) => Ok(None),
+            Some(((true, _) | (_, Use::Refuse), _)) | None if dropped() => Ok(None),
+            Some(((_, Use::Read), target)) => self.check(&name).map(|()| Some(target)),
+            Some(((_, Use::Refuse), _)) => Err(SaveError::NotSerializable(vec![name.to_string()])),
+            None => Err(SaveError::Unknown(saved.to_string())),
+        }
+    }
+}
+
+impl Catalog {
+    fn drops(&self, name: &Name) -> bool {
+        let is_named = |word: &String| *word == name.system || words(&name.kind, word).count() > 0;
+        self.discarded.iter().any(is_named) || self.absent_systems.contains(&name.system.as_str())
+    }
+
+    pub(super) fn components(&self, world: &World) -> Index<ComponentType> {
+        let mut types = BTreeMap::new();
+        let met = world.storage.tabled_types().map(|component| (component, true));
+        for (component, selected) in self.components.iter().copied().chain(met) {
+            let interpolation = component.behaviour.and_then(|b| b.downcast_ref::<Interpolation>());
+            let copies = interpolation.into_iter().flat_map(|passes| (passes.copies)());
+            for component in copies.chain([component]) {
+                types.entry(component.facts.id).or_insert((component, false)).1 |= selected;
+            }
+        }
+        let mut index = Index(BTreeMap::new());
+        for (target, selected) in types.into_values() {
+            let usage = Use::of(world.storage.is_transient(&target), target.codec.is_some());
+            let path = (target.facts.path)().to_owned();
+            let meaning = Meaning { rank: (!selected, usage), path, target };
+            index.add(Name::of_type(target.facts.label()), meaning);
+        }
+        index
+    }
+}
+
+/// Each slot of the world with its name, in the order of those.
+pub(super) fn slot_names(world: &World) -> Vec<(Name, SlotId)> {
+    let mut counts = BTreeMap::<_, usize>::new();
+    let named = world.slots.ids().map(|id| {
+        let entry = world.slots.entry(id);
+        let facts = entry.slot.about().facts;
+        let Some(owner) = entry.tenancy.owner else { return (Name::of_type(facts.label()), id) };
+        let kind = facts.lasting_name();
+        let count = counts.entry((entry.tenancy.key.system(), kind.clone())).or_default();
+        *count += 1;
+        (Name { system: owner.system.to_owned(), kind, ordinal: *count - 1 }, id)
+    });
+    let mut named: Vec<_> = named.collect();
+    named.sort_by(|a, b| a.0.cmp(&b.0));
+    named
+}
+
+pub(super) fn slots(world: &World) -> Index<SlotId> {
+    let mut index = Index(BTreeMap::new());
+    for (name, target) in slot_names(world) {
+        let entry = world.slots.entry(target);
+        let about = entry.slot.about();
+        let usage = Use::of(entry.tenancy.standing == Standing::Transient, about.codec.is_some());
+        let path = match entry.tenancy.owner {
+            Some(owner) => format!("{}::{}", owner.module, owner.system),
+            None => (about.facts.path)().to_owned(),
+        };
+        index.add(name, Meaning { rank: (!entry.slot.is_filled(), usage), path, target });
+    }
+    index
+}
+
+/// Where `word` stands whole in `text`, as `Angle` does in `Prev<Angle>`.
+fn words<'a>(text: &'a str, word: &'a str) -> impl Iterator<Item = usize> + 'a {
+    let is_letter = |c: char| c.is_alphanumeric() || c == '_';
+    text.match_indices(word).map(|(at, _)| at).filter(move |&at| {
+        let (before, after) = (&text[..at], &text[at + word.len()..]);
+        !word.is_empty() && !before.ends_with(is_letter) && !after.starts_with(is_letter)
+    })
+}
+
+fn replace_word(text: &str, old: &str, new: &str) -> String {
+    let (mut replaced, mut done) = (String::new(), 0);
+    for at in words(text, old) {
+        replaced.extend([&text[done..at], new]);
+        done = at + old.len();
+    }
+    replaced + &text[done..]
+}

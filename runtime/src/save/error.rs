@@ -1,0 +1,173 @@
+//! Why a save or a load was refused.
+
+use std::error::Error;
+use std::ops::RangeInclusive;
+use std::path::{Path, PathBuf};
+use std::{fmt, io};
+
+use super::envelope::FORMAT;
+use crate::codec::{Blame, Fault};
+
+/// Why the simulation could not be saved or loaded. The world has not changed.
+///
+/// `Debug` gives the message too, since `main` prints that.
+#[derive(Clone, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum SaveError {
+    /// The named state is neither `Serialize` and `Deserialize`, nor `transient`.
+    NotSerializable(Vec<String>),
+    /// Two types, or two systems with state, would go by one name in a save.
+    #[non_exhaustive]
+    SameName {
+        /// That name.
+        name: String,
+        /// The full path of each.
+        paths: [String; 2],
+    },
+    /// The file could not be read or written.
+    #[non_exhaustive]
+    Io {
+        /// The path as it was given.
+        path: PathBuf,
+        /// `NotFound` if there is no such save.
+        kind: io::ErrorKind,
+        /// In the operating system's words.
+        cause: String,
+    },
+    /// The bytes are some other kind of file.
+    NotASave,
+    /// The file ends too soon.
+    #[non_exhaustive]
+    Truncated {
+        /// The bytes that it has.
+        found: u64,
+        /// The bytes that it needs at least.
+        needed: u64,
+    },
+    /// The file is damaged, or describes a world that cannot be, in the given way.
+    Corrupt(String),
+    /// The file has the given format, which is of a later tickwork.
+    NewerFormat(u32),
+    /// The save is beyond the given limit.
+    TooLarge(String),
+    /// The save holds the named state, which this app does not have.
+    Unknown(String),
+    /// The save holds a version of a type that this build cannot read.
+    #[non_exhaustive]
+    Version {
+        /// The state's name.
+        name: String,
+        /// The version in the save.
+        saved: u32,
+        /// The versions that this build reads.
+        readable: RangeInclusive<u32>,
+    },
+    /// The `Serialize` of some state failed.
+    #[non_exhaustive]
+    Unwritable {
+        /// The state's name.
+        name: String,
+        /// In serde's words.
+        cause: String,
+    },
+    /// A saved value does not fit its type as that is now.
+    #[non_exhaustive]
+    Unreadable {
+        /// The state's name.
+        name: String,
+        /// In serde's words.
+        cause: String,
+    },
+}
+
+impl SaveError {
+    pub(super) fn io(path: &Path, error: &io::Error) -> Self {
+        Self::Io { path: path.to_owned(), kind: error.kind(), cause: error.to_string() }
+    }
+
+    /// A fault outside any value.
+    pub(super) fn framing(fault: Fault) -> Self {
+        match fault.into_parts() {
+            (Blame::Limit, cause) => Self::TooLarge(cause),
+            (Blame::Bytes | Blame::Type, cause) => Self::Corrupt(cause),
+        }
+    }
+
+    pub(super) fn reading(name: &str, fault: Fault) -> Self {
+        match fault.into_parts() {
+            (Blame::Limit, cause) => Self::TooLarge(format!("at `{name}`, {cause}")),
+            (Blame::Bytes, cause) => Self::Corrupt(format!("at `{name}`, {cause}")),
+            (Blame::Type, cause) => Self::Unreadable { name: name.to_owned(), cause },
+        }
+    }
+
+    pub(super) fn writing(name: &str, fault: Fault) -> Self {
+        match Self::reading(name, fault) {
+            Self::Unreadable { name, cause } => Self::Unwritable { name, cause },
+            other => other,
+        }
+    }
+}
+
+impl fmt::Display for SaveError {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::NotSerializable(names) => write!(
+                f,
+                "`{}` cannot be saved or loaded; derive `Serialize` and `Deserialize` for each type \
+                 (a generic one must also declare those bounds) or, if the simulation does not \
+                 depend on it, mark it `transient`",
+                names.join("`, `")
+            ),
+            Self::SameName { name, paths: [first, second] } => write!(
+                f,
+                "`{first}` and `{second}` are both `{name}` in a save; give the newer one another \
+                 name, with `name = …` in its attribute"
+            ),
+            Self::Io { path, cause, .. } => write!(f, "cannot use `{}`: {cause}", path.display()),
+            Self::NotASave => f.write_str("this is not a save: it does not begin as one does"),
+            Self::Truncated { found, needed } => {
+                write!(f, "the save is cut short: it has {found} bytes, and needs {needed}")
+            }
+            Self::Corrupt(cause) => write!(f, "the save is corrupt: {cause}"),
+            Self::NewerFormat(format) => write!(
+                f,
+                "the save has format {format}, and this build reads only up to {FORMAT}; update \
+                 the game"
+            ),
+            Self::TooLarge(cause) => write!(f, "the save is too large: {cause}"),
+            Self::Unknown(name) => write!(
+                f,
+                "the save holds `{name}`, which this app does not have; on the builder, call \
+                 `discard_saved` if the game has dropped it, `rename_saved` if it has another \
+                 name now, or `loadable` if it is a generic component"
+            ),
+            Self::Version { name, saved, readable } if saved > readable.end() => write!(
+                f,
+                "the save holds version {saved} of `{name}`, and this build has only version {}; \
+                 update the game",
+                readable.end()
+            ),
+            Self::Version { name, saved, readable } => write!(
+                f,
+                "the save holds version {saved} of `{name}`, and this build reads none before {}; \
+                 list the older types with `from = […]` in its attribute",
+                readable.start()
+            ),
+            Self::Unwritable { name, cause } => write!(f, "`{name}` could not be saved: {cause}"),
+            Self::Unreadable { name, cause } => write!(
+                f,
+                "the saved `{name}` does not fit its type: {cause}; if the type has changed, give \
+                 new fields `#[serde(default)]`, or give it `version = …, from = OlderType`"
+            ),
+        }
+    }
+}
+
+impl fmt::Debug for SaveError {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        fmt::Display::fmt(self, f)
+    }
+}
+
+impl Error for SaveError {}

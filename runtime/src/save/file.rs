@@ -1,0 +1,67 @@
+//! Saves on disk.
+
+use std::fs::{self, File};
+use std::io::{self, ErrorKind, Read, Write};
+use std::path::{Path, PathBuf};
+
+use super::SaveError;
+use super::envelope::{self, HEADER};
+
+/// Reads no further than the header announces, and one byte more to notice a longer file.
+pub(crate) fn read(path: &Path, limit: usize) -> Result<Vec<u8>, SaveError> {
+    let failed = |error: io::Error| SaveError::io(path, &error);
+    let (file, mut bytes) = (File::open(path).map_err(failed)?, Vec::new());
+    (&file).take(HEADER as u64).read_to_end(&mut bytes).map_err(failed)?;
+    let rest = envelope::announced(&bytes, limit)?.saturating_sub(HEADER as u64) + 1;
+    let expected = file.metadata().map_or(0, |metadata| metadata.len().min(rest));
+    let reserved = bytes.try_reserve_exact(expected.try_into().unwrap_or(0));
+    reserved.map_err(|error| failed(error.into()))?;
+    file.take(rest).read_to_end(&mut bytes).map_err(failed)?;
+    Ok(bytes)
+}
+
+/// After a crash at any point, `path` holds either all that it held before or all of `bytes`.
+pub(crate) fn write(path: &Path, bytes: &[u8]) -> Result<(), SaveError> {
+    replace(path, bytes).map_err(|error| SaveError::io(path, &error))
+}
+
+fn replace(path: &Path, bytes: &[u8]) -> io::Result<()> {
+    // A rename would replace a link, and leave the file behind it stale.
+    let path = fs::canonicalize(path).or_else(|_| std::path::absolute(path))?;
+    let old = fs::metadata(&path).ok();
+    let is_file = old.as_ref().is_none_or(fs::Metadata::is_file);
+    let Some(folder) = path.parent().filter(|_| is_file) else {
+        return Err(io::Error::new(ErrorKind::InvalidInput, "it is not a plain file"));
+    };
+
+    let (draft, mut file) = create_draft(folder)?;
+    // Some file systems have no permissions to set, and the save matters more.
+    _ = old.map(|old| file.set_permissions(old.permissions()));
+    let written = file.write_all(bytes).and_then(|()| file.sync_all());
+    drop(file);
+    written
+        .and_then(|()| fs::rename(&draft, &path))
+        .inspect_err(|_| _ = fs::remove_file(&draft))?;
+    sync_folder(folder)
+}
+
+/// A file of our own, even if other apps or processes are saving into the same folder.
+fn create_draft(folder: &Path) -> io::Result<(PathBuf, File)> {
+    let mut number = 0_u64;
+    loop {
+        let draft = folder.join(format!(".tickwork-{number}.tmp"));
+        match File::create_new(&draft) {
+            Err(error) if error.kind() == ErrorKind::AlreadyExists => number += 1,
+            created => return Ok((draft, created?)),
+        }
+    }
+}
+
+/// Makes the rename outlast a power cut, where a folder can be synced at all.
+fn sync_folder(folder: &Path) -> io::Result<()> {
+    let Ok(folder) = File::open(folder) else { return Ok(()) };
+    folder.sync_all().or_else(|error| match error.kind() {
+        ErrorKind::InvalidInput | ErrorKind::Unsupported => Ok(()),
+        _ => Err(error),
+    })
+}

@@ -1,0 +1,25 @@
+//! The simulation as bytes that a later build of the game can load. `docs/saves.md` is the manual.
+//!
+//! A load decodes and checks everything first, and only then touches the world.
+
+mod catalog;
+mod envelope;
+mod error;
+pub(crate) mod file;
+mod read;
+mod request;
+mod write;
+
+pub(crate) use catalog::Catalog;
+pub use error::SaveError;
+pub(crate) use read::read;
+pub(crate) use request::Request;
+pub use request::{SaveOutcome, Saves};
+pub(crate) use write::write;
+
+/// The default limit on the bytes of a file and, apart from that, of its decoded values.
+const DEFAULT_LIMIT: usize = 1 << 31;
+/// The most ids that have ever been in use at once.
+const MOST_PLACES: usize = 1 << 26;
+/// Of component types, of tables and of slots, each.
+const MOST_PARTS: usize = 1 << 16;

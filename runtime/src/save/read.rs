@@ -1,0 +1,185 @@
+//! Decodes a save for a world, and checks all that the runtime relies on. The world is only read.
+
+use std::collections::HashSet;
+use std::mem;
+
+use super::catalog::{self, Name};
+use super::{Catalog, MOST_PARTS, MOST_PLACES, SaveError, envelope};
+use crate::codec::{Decoder, Fault, within};
+use crate::data::Versions;
+use crate::entity::{Entity, Ids};
+use crate::storage::{Column, ComponentType, LoadedTable, Location};
+use crate::world::{Loaded, Slot, SlotId, Standing, World};
+
+pub(crate) fn read(file: &[u8], world: &World, catalog: &Catalog) -> Result<Loaded, SaveError> {
+    let decoder = Decoder::new(envelope::open(file, catalog.limit)?, catalog.limit);
+    let mut reader = Reader { world, catalog, decoder, claimed: Vec::new() };
+    let types = reader.types()?;
+    let ids = reader.unused_ids().map_err(SaveError::framing)?;
+    let tables = (0..reader.count("tables")?).map(|_| reader.table(&types));
+    let tables = tables.collect::<Result<_, _>>()?;
+    if let Some(place) = reader.claimed.iter().position(|&claimed| !claimed) {
+        return Err(SaveError::Corrupt(format!("the id {place} is neither alive nor unused")));
+    }
+    let slots = reader.slots()?;
+    if reader.decoder.remaining() > 0 {
+        return Err(SaveError::Corrupt("it goes on after its last value".to_owned()));
+    }
+    Ok(Loaded { ids, tables, slots })
+}
+
+struct Reader<'a> {
+    world: &'a World,
+    catalog: &'a Catalog,
+    decoder: Decoder<'a>,
+    /// For each place of an id, whether it has been met. Each must be, exactly once.
+    claimed: Vec<bool>,
+}
+
+/// One entry in a save's list of component types.
+struct SavedType<'a> {
+    name: &'a str,
+    version: u32,
+    /// `None` if its values are dropped.
+    component: Option<ComponentType>,
+}
+
+fn check_version(name: &Name, saved: u32, versions: Versions) -> Result<(), SaveError> {
+    let readable = versions.readable();
+    if readable.contains(&saved) {
+        return Ok(());
+    }
+    Err(SaveError::Version { name: name.to_string(), saved, readable })
+}
+
+fn twice(name: impl std::fmt::Display) -> SaveError {
+    SaveError::Corrupt(format!("it holds `{name}` twice"))
+}
+
+impl<'a> Reader<'a> {
+    fn count(&mut self, what: &str) -> Result<usize, SaveError> {
+        let count = self.decoder.count().and_then(|count| within(count, MOST_PARTS, what));
+        count.map_err(SaveError::framing)
+    }
+
+    fn types(&mut self) -> Result<Vec<SavedType<'a>>, SaveError> {
+        let (index, mut seen) = (self.catalog.components(self.world), HashSet::new());
+        let types = (0..self.count("component types")?).map(|_| {
+            let name = self.decoder.name().map_err(SaveError::framing)?;
+            let version = self.decoder.number().map_err(SaveError::framing)?;
+            let full_name = Name::of_type(name);
+            let component = index.find(&full_name, self.catalog)?;
+            if let Some(ComponentType { facts, codec: Some(codec), .. }) = component {
+                check_version(&full_name, version, codec.versions)?;
+                if !seen.insert(facts.id) {
+                    return Err(twice(name));
+                }
+            }
+            Ok(SavedType { name, version, component })
+        });
+        types.collect()
+    }
+
+    fn unused_ids(&mut self) -> Result<Ids, Fault> {
+        let places = within(self.decoder.count()?, MOST_PLACES, "entities")?;
+        self.decoder.spend::<(Entity, Option<(u32, Location)>)>(places)?;
+        self.claimed = vec![false; places];
+        let free = self.ids()?;
+        for _ in 0..self.decoder.count()? {
+            self.claim()?;
+        }
+        Ok(Ids::from_parts(free, places))
+    }
+
+    fn claim(&mut self) -> Result<u32, Fault> {
+        let place: u32 = self.decoder.number()?;
+        match self.claimed.get_mut(place as usize).map(|claimed| mem::replace(claimed, true)) {
+            Some(false) => Ok(place),
+            Some(true) => Err(Fault::corrupt(format_args!("the id {place} is used twice"))),
+            None => Err(Fault::corrupt(format_args!("the id {place} was never given out"))),
+        }
+    }
+
+    fn ids(&mut self) -> Result<Vec<Entity>, Fault> {
+        let ids = (0..self.decoder.count()?).map(|_| {
+            let (place, generation) = (self.claim()?, self.decoder.number::<u32>()?);
+            Entity::from_bits(u64::from(generation) << 32 | u64::from(place))
+                .ok_or_else(|| Fault::corrupt(format_args!("the id {place} has generation 0")))
+        });
+        ids.collect()
+    }
+
+    fn table(&mut self, types: &[SavedType<'_>]) -> Result<LoadedTable, SaveError> {
+        let entities = self.ids().map_err(SaveError::framing)?;
+        if entities.is_empty() {
+            return Err(SaveError::Corrupt("a table has no rows".to_owned()));
+        }
+        for &entity in &entities {
+            self.decoder.living.insert(entity, ());
+        }
+        let (mut columns, mut unmet) = (Vec::new(), 0);
+        for _ in 0..self.count("component types")? {
+            let number: usize = self.decoder.number().map_err(SaveError::framing)?;
+            let Some(saved) = types.get(number).filter(|_| number >= unmet) else {
+                let cause = "a table's types are repeated, out of order or not in the list";
+                return Err(SaveError::Corrupt(cause.to_owned()));
+            };
+            unmet = number + 1;
+            let column = self.column(saved, entities.len());
+            columns.extend(column.map_err(|fault| SaveError::reading(saved.name, fault))?);
+        }
+        Ok(LoadedTable { entities, columns })
+    }
+
+    fn column(&mut self, saved: &SavedType<'_>, rows: usize) -> Result<Option<Column>, Fault> {
+        let Some(ComponentType { new_column, codec: Some(codec), .. }) = saved.component else {
+            return (0..rows).try_for_each(|_| self.decoder.skip()).map(|()| None);
+        };
+        self.decoder.spend::<(Column, Vec<()>)>(1)?;
+        self.decoder.version = saved.version;
+        let mut column = new_column();
+        (codec.read)(&mut column, rows, &mut self.decoder).map(|()| Some(column))
+    }
+
+    fn slot_name(&mut self) -> Result<Name, Fault> {
+        let (system, kind) = (self.decoder.name()?.to_owned(), self.decoder.name()?.to_owned());
+        let ordinal = self.decoder.number()?;
+        self.decoder.version = self.decoder.number()?;
+        Ok(Name { system, kind, ordinal })
+    }
+
+    fn slots(&mut self) -> Result<Vec<(SlotId, Slot)>, SaveError> {
+        let (index, mut slots, mut seen) = (catalog::slots(self.world), Vec::new(), HashSet::new());
+        for _ in 0..self.count("singletons and states of systems")? {
+            let name = self.slot_name().map_err(SaveError::framing)?;
+            let failed = |fault| SaveError::reading(&name.to_string(), fault);
+            let Some(id) = index.find(&name, self.catalog)? else {
+                self.decoder.skip().map_err(failed)?;
+                continue;
+            };
+            if !seen.insert(id) {
+                return Err(twice(name));
+            }
+            let mut slot = self.world.slots[id].empty_twin();
+            let codec = slot.about().codec.expect("only slots with a codec are found");
+            check_version(&name, self.decoder.version, codec.versions)?;
+            (codec.read)(&mut slot, &mut self.decoder).map_err(failed)?;
+            slots.push((id, slot));
+        }
+        let unsaved = self.world.slots.ids().filter(|id| !seen.contains(id));
+        slots.extend(unsaved.filter_map(|id| Some((id, self.afresh(id)?))));
+        Ok(slots)
+    }
+
+    /// The new content of a slot that the save lacks; `None` if it keeps what it has.
+    fn afresh(&self, id: SlotId) -> Option<Slot> {
+        let entry = self.world.slots.entry(id);
+        if entry.tenancy.standing == Standing::Transient || !entry.slot.is_filled() {
+            return None;
+        }
+        // What every such app starts with is missing only because the game has gained it since.
+        let is_gained = entry.tenancy.owner.is_some() || self.catalog.born.contains(&id);
+        let slot = entry.slot.empty_twin();
+        (!is_gained || slot.fill()).then_some(slot)
+    }
+}
