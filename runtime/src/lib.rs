@@ -43,6 +43,8 @@ mod event;
 mod hash;
 mod input;
 mod message;
+#[cfg(feature = "ggrs")]
+pub mod netplay;
 mod order;
 mod query;
 mod registry;

@@ -82,6 +82,12 @@ impl<A: Action> Controls<A> {
         self.dictated = Some(input);
     }
 
+    /// What has been fed since the last tick, for netcode to carry across a restore.
+    #[cfg(feature = "ggrs")]
+    pub(crate) fn pending_mut(&mut self) -> &mut PlayerInput<A> {
+        &mut self.pending
+    }
+
     fn follow(&mut self, beat: Beat, paused: bool) {
         match beat {
             Beat::FrameBegan | Beat::TickEnded => self.in_tick = false,

@@ -66,6 +66,8 @@ struct Tick {
 pub struct EcsTime {
     stepper: FixedStepper,
     scale: f64,
+    /// A second scale, for the ticks of one frame, by which netcode lets a peer catch up.
+    throttle: f64,
     paused: bool,
     max_frame_delta: Delta,
 
@@ -94,6 +96,7 @@ impl Default for EcsTime {
         Self {
             stepper: FixedStepper::default(),
             scale: 1.0,
+            throttle: 1.0,
             paused: false,
             max_frame_delta: Duration::from_millis(250).into(),
             delta: Delta::ZERO,
@@ -259,6 +262,13 @@ impl EcsTime {
         self.stepper.configure(config);
     }
 
+    /// Slows the ticks of the coming frame. A shorter delta would not do: the frame phases would
+    /// see it, and the rate lock would round it away.
+    #[cfg(feature = "ggrs")]
+    pub(crate) fn throttle(&mut self, speed: f64) {
+        self.throttle = speed;
+    }
+
     /// Before `ReadInput`.
     pub(crate) fn open_frame(&mut self, delta: Delta, config: FixedConfig) {
         self.configure(config);
@@ -276,11 +286,12 @@ impl EcsTime {
     pub(crate) fn settle_frame(&mut self, config: FixedConfig) -> u32 {
         self.configure(config);
         self.work_out_frame_delta();
+        let scale = self.scale * std::mem::replace(&mut self.throttle, 1.0);
         if self.paused {
             return 0;
         }
         let spills = self.spills();
-        let due = self.stepper.accumulate(self.unscaled_delta, self.scale);
+        let due = self.stepper.accumulate(self.unscaled_delta, scale);
         self.frame.spilled = self.spills() > spills;
         due
     }

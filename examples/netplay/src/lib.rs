@@ -1,0 +1,17 @@
+//! A headless duel between two processes, over UDP on loopback.
+//!
+//! [`game`] knows nothing of the network, and [`peer`] is the loop that a networked game writes.
+//! [`relay`] and [`host`] stand in for the internet and a lobby.
+
+pub mod game;
+pub mod host;
+pub mod peer;
+pub mod relay;
+mod socket;
+
+/// Whatever stops the example.
+pub type Result<T> = std::result::Result<T, Box<dyn std::error::Error>>;
+
+#[cfg(doctest)]
+#[doc = include_str!("../../../docs/netplay.md")]
+mod manual {}

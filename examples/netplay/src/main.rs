@@ -1,0 +1,59 @@
+//! Plays a match between two copies of this program, and says how it went.
+
+use std::env;
+use std::process::ExitCode;
+
+use netplay::host::{self, Outcome};
+use netplay::{Result, peer};
+
+const USAGE: &str = "usage: netplay [desync | vanish | reorder]";
+
+fn main() -> ExitCode {
+    let arguments: Vec<_> = env::args().skip(1).collect();
+    match run(&arguments.iter().map(String::as_str).collect::<Vec<_>>()) {
+        Ok(()) => ExitCode::SUCCESS,
+        Err(error) => {
+            eprintln!("netplay: {error}");
+            ExitCode::FAILURE
+        }
+    }
+}
+
+fn run(arguments: &[&str]) -> Result<()> {
+    let parse = |fault: &[&str]| fault.first().map(|text| text.parse()).transpose();
+    match arguments {
+        ["peer", player, rival, fault @ ..] => {
+            peer::run(player.parse()?, rival.parse()?, parse(fault)?)
+        }
+        [] | [_] => {
+            describe(&host::play(&env::current_exe()?, 1, parse(arguments)?)?);
+            Ok(())
+        }
+        _ => Err(USAGE.into()),
+    }
+}
+
+fn describe(Outcome { reports, traffic }: &Outcome) {
+    println!(
+        "relay: {} packets delivered, {} of them out of order, and {} dropped",
+        traffic.delivered, traffic.reordered, traffic.dropped
+    );
+    for (player, report) in reports.iter().enumerate() {
+        if let Some((tick, checksums)) = report.checksums.last_key_value() {
+            let (total, rollbacks) = (checksums.total(), report.rollbacks);
+            println!(
+                "player {player}: checksum {total:016x} at tick {tick}, {rollbacks} rollbacks"
+            );
+        }
+        if let Some(error) = &report.error {
+            println!("player {player}: the session ended, because {error}");
+        }
+    }
+    if let Some(tick) = reports.iter().flat_map(|report| &report.desyncs).min()
+        && let [Some(ours), Some(theirs)] = reports.each_ref().map(|r| r.checksums.get(tick))
+    {
+        for difference in ours.compare(theirs) {
+            println!("desync at tick {tick}: {difference}");
+        }
+    }
+}

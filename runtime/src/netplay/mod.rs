@@ -1,0 +1,40 @@
+//! Rollback netcode on [GGRS](ggrs): a [`Session`] runs one game on several machines.
+//!
+//! Only input crosses the network. Each machine runs its ticks at once, with a guess at what the
+//! remote players did, and when a guess proves wrong it restores a snapshot and runs them again.
+//!
+//! ```no_run,standalone_crate
+//! use tickwork::netplay::{Session, ggrs::UdpNonBlockingSocket};
+//! use tickwork::prelude::*;
+//!
+//! #[derive(Action, Clone, Copy)]
+//! enum Move {
+//!     Jump,
+//! }
+//!
+//! let mut app = App::new()?;
+//! let mut session = Session::<Move>::builder()
+//!     .local_player(0)
+//!     .remote_player(1, "127.0.0.1:7001".parse()?)
+//!     .start(&mut app, UdpNonBlockingSocket::bind_to_port(7000)?)?;
+//! loop {
+//!     # let (jump_is_down, delta) = (false, 0.016);
+//!     let input = app.world_mut().singleton_mut::<Input<Move>>();
+//!     input.player_mut(0).set_held(Move::Jump, jump_is_down);
+//!     session.tick_fixed(&mut app, delta)?;
+//! }
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+
+mod builder;
+mod peers;
+mod report;
+mod session;
+mod timeline;
+mod wire;
+
+pub use builder::SessionBuilder;
+pub use ggrs;
+pub use report::{Mismatch, SessionError, SessionEvent};
+pub use session::Session;
+pub use wire::Address;

@@ -1,0 +1,142 @@
+//! What a session tells the game.
+
+use std::error::Error;
+use std::fmt;
+
+use crate::SnapshotError;
+
+/// Something that happened in a frame of a [`Session`](super::Session), which goes on.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum SessionEvent {
+    /// A player's machine has answered one more step of the handshake.
+    Synchronizing {
+        /// Who answered.
+        player: u8,
+        /// The steps so far.
+        done: u32,
+        /// The steps in all.
+        total: u32,
+    },
+    /// A player's machine has finished the handshake.
+    Synchronized {
+        /// Who has.
+        player: u8,
+    },
+    /// Every machine has the same game, and ticks begin.
+    Started,
+    /// A guess at remote input was wrong, and ticks ran again.
+    RolledBack {
+        /// How many did.
+        ticks: u32,
+    },
+    /// Nothing has come from a player for half a second. The
+    /// [timeout](super::SessionBuilder::timeout) starts now.
+    Interrupted {
+        /// Who is silent.
+        player: u8,
+    },
+    /// An interrupted player is back.
+    Resumed {
+        /// Who is.
+        player: u8,
+    },
+    /// The same inputs gave another state on a player's machine. It comes for each check that
+    /// fails; [`Session::checksums`](super::Session::checksums) leads to what differs.
+    Desync {
+        /// Whose state differs from ours.
+        player: u8,
+        /// The tick after which it did.
+        tick: u64,
+    },
+}
+
+/// Why a [`Session`](super::Session) could not start, or has ended.
+#[derive(Clone, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum SessionError {
+    /// The builder's settings are wrong, as the text explains.
+    Settings(String),
+    /// The simulation cannot be copied or checksummed.
+    Snapshot(SnapshotError),
+    /// A player has another game. No tick has run.
+    Refused {
+        /// Who has.
+        player: u8,
+        /// How it differs.
+        mismatch: Mismatch,
+    },
+    /// A player stayed silent beyond the timeout. The app is back at the confirmed tick.
+    Disconnected {
+        /// Who did.
+        player: u8,
+    },
+    /// Something other than the session moved the app's tick, or a panic cut a rollback short.
+    OutOfStep {
+        /// The tick at which the session left the app, or meant to.
+        expected: u64,
+        /// The app's tick.
+        found: u64,
+    },
+}
+
+/// How two machines' games differ.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Mismatch {
+    /// In the text given to [`SessionBuilder::version`](super::SessionBuilder::version).
+    Version,
+    /// In the [fingerprint](crate::Schedule::fingerprint) of the tick phases.
+    Schedule,
+    /// In the names or the order of the actions.
+    Actions,
+    /// In who has which number.
+    Players,
+    /// In the [checksum](crate::App::checksum) at the start, which covers the tick and the step.
+    State,
+}
+
+impl fmt::Display for Mismatch {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(match self {
+            Self::Version => "another version of the game; run the same build",
+            Self::Schedule => "other systems in a tick, or another order; run the same build",
+            Self::Actions => "other actions; run the same build",
+            Self::Players => "another number on their machine; number the players alike on each",
+            Self::State => {
+                "another state to start from; use the same level, seed, tick and step, and \
+                 compare `App::checksums` to see what differs"
+            }
+        })
+    }
+}
+
+impl fmt::Display for SessionError {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Settings(text) => f.write_str(text),
+            Self::Snapshot(error) => error.fmt(f),
+            Self::Refused { player, mismatch } => write!(f, "player {player} has {mismatch}"),
+            Self::Disconnected { player } => write!(f, "player {player} has stopped answering"),
+            Self::OutOfStep { expected, found } => write!(
+                f,
+                "the app is at tick {found}, and its session at tick {expected}; while a session \
+                 lasts, nothing else may step, restore or load the app"
+            ),
+        }
+    }
+}
+
+impl fmt::Debug for SessionError {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        fmt::Display::fmt(self, f)
+    }
+}
+
+impl Error for SessionError {}
+
+impl From<SnapshotError> for SessionError {
+    fn from(error: SnapshotError) -> Self {
+        Self::Snapshot(error)
+    }
+}

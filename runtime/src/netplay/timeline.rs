@@ -1,0 +1,119 @@
+//! The app's side of a session: its recent past, and moving it back and forth. It knows no network.
+
+use std::collections::VecDeque;
+use std::marker::PhantomData;
+use std::mem;
+
+use super::wire::CHECK_PERIOD;
+use crate::{Action, App, Checksums, EcsTime, Input, PlayerInput, Snapshot, SnapshotError, World};
+
+/// How many checked ticks outlive the rollback window, to explain a desync that is reported late.
+const CHECKS_KEPT: usize = 8;
+
+pub(super) struct Timeline<A> {
+    first_tick: u64,
+    players: usize,
+    /// A ring, by tick.
+    recent: Vec<Snapshot>,
+    checked: VecDeque<Snapshot>,
+    newest: u64,
+    confirmed: u64,
+    actions: PhantomData<A>,
+}
+
+impl<A: Action> Timeline<A> {
+    pub(super) fn new(app: &mut App, players: usize, reach: u32) -> Result<Self, SnapshotError> {
+        // A game may name its input in no system, and it must count in every checksum or in none.
+        input::<A>(app);
+        let first_tick = time(app).tick();
+        let mut timeline = Self {
+            first_tick,
+            players,
+            recent: (0..=reach).map(|_| Snapshot::default()).collect(),
+            checked: VecDeque::new(),
+            newest: first_tick,
+            confirmed: first_tick,
+            actions: PhantomData,
+        };
+        timeline.save(app)?;
+        Ok(timeline)
+    }
+
+    pub(super) fn first_tick(&self) -> u64 {
+        self.first_tick
+    }
+
+    pub(super) fn confirmed(&self) -> u64 {
+        self.confirmed
+    }
+
+    /// Notes that no guess went into the ticks up to this one.
+    pub(super) fn confirm(&mut self, tick: u64) {
+        self.confirmed = tick.min(self.newest);
+    }
+
+    fn is_checked(&self, tick: u64) -> bool {
+        (tick - self.first_tick).is_multiple_of(CHECK_PERIOD.into())
+    }
+
+    #[expect(clippy::cast_possible_truncation, reason = "the remainder is less than a length")]
+    fn place(&self, tick: u64) -> usize {
+        (tick % self.recent.len() as u64) as usize
+    }
+
+    /// Keeps the present state, and returns its checksum if peers compare this one.
+    pub(super) fn save(&mut self, app: &mut App) -> Result<Option<u64>, SnapshotError> {
+        let tick = time(app).tick();
+        let place = self.place(tick);
+        if self.recent[place].tick().is_some_and(|old| old != tick && self.is_checked(old)) {
+            let is_full = self.checked.len() == CHECKS_KEPT;
+            let spare = self.checked.pop_front_if(|_| is_full).unwrap_or_default();
+            self.checked.push_back(mem::replace(&mut self.recent[place], spare));
+        }
+        app.snapshot_into(&mut self.recent[place])?;
+        self.newest = tick;
+        self.is_checked(tick).then(|| app.checksum()).transpose()
+    }
+
+    /// Goes back to a recent tick. Input that has not been sent yet stays as it is.
+    pub(super) fn load(&self, app: &mut App, tick: u64) -> Result<(), SnapshotError> {
+        let players = || (0..=u8::MAX).take(self.players);
+        let unsent: Vec<_> =
+            players().map(|player| *input::<A>(app).player_mut(player).pending_mut()).collect();
+        app.restore(&self.recent[self.place(tick)])?;
+        for (player, unsent) in players().zip(unsent) {
+            *input(app).player_mut(player).pending_mut() = unsent;
+        }
+        Ok(())
+    }
+
+    /// Runs one tick on each player's input.
+    pub(super) fn step(app: &mut App, inputs: impl Iterator<Item = PlayerInput<A>>, replay: bool) {
+        for (player, given) in (0..=u8::MAX).zip(inputs) {
+            input(app).player_mut(player).set_next_tick(given);
+        }
+        let (paused, scale) = (time(app).is_paused(), time(app).time_scale());
+        app.step(1);
+        // These two are not rolled back, so a replay would undo what the player has done since.
+        if replay {
+            time(app).set_paused(paused);
+            time(app).set_time_scale(scale).expect("it was the scale before");
+        }
+    }
+
+    pub(super) fn checksums(&self, tick: u64) -> Option<Checksums> {
+        let mut kept = self.recent.iter().chain(&self.checked);
+        let snapshot = kept.find(|kept| kept.tick() == Some(tick) && tick <= self.confirmed)?;
+        // A restore of the app itself would cost it display entities and transient components.
+        let mut world = World::default();
+        world.restore(snapshot).and_then(|()| world.checksums()).ok()
+    }
+}
+
+pub(super) fn time(app: &mut App) -> &mut EcsTime {
+    app.world_mut().singleton_mut()
+}
+
+pub(super) fn input<A: Action>(app: &mut App) -> &mut Input<A> {
+    app.world_mut().singleton_mut()
+}

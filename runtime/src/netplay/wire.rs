@@ -1,0 +1,127 @@
+//! What GGRS carries for us, and how its frames map to ticks.
+//!
+//! GGRS has no place for a handshake of the game's. So its first frames run no tick, and each
+//! player's first input is a greeting that describes their build.
+
+use std::fmt::Debug;
+use std::hash::Hash;
+use std::marker::PhantomData;
+
+use serde::{Deserialize, Serialize};
+
+use super::Mismatch;
+use crate::message::hash;
+use crate::{Action, App, PlayerInput, SnapshotError};
+
+/// Peers compare checksums once in this many ticks.
+pub(super) const CHECK_PERIOD: u32 = 10;
+/// The GGRS frame that runs the first tick.
+pub(super) const FIRST_FRAME: ggrs::Frame = 20;
+/// With these two, GGRS's queues of 128 inputs cannot overflow.
+pub(super) const MAX_INPUT_DELAY: u32 = 16;
+pub(super) const MAX_PREDICTION: u32 = 32;
+/// GGRS's own limit of prediction, which is never reached, since the session stalls sooner.
+///
+/// GGRS cannot decode a packet that starts more than two windows back, and a peer's packets start
+/// as far back as both machines' delay and prediction together. A tight window would starve.
+pub(super) const WINDOW: usize = (MAX_INPUT_DELAY + MAX_PREDICTION + 1) as usize;
+
+// A delay repeats the greeting. That must end before the first tick, and checks must count from that tick.
+const _: () = assert!(MAX_INPUT_DELAY < FIRST_FRAME.unsigned_abs());
+const _: () = assert!(FIRST_FRAME.unsigned_abs().is_multiple_of(CHECK_PERIOD));
+
+/// The two ways to hide latency, in ticks.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Slack {
+    pub(super) input_delay: u32,
+    pub(super) max_prediction: u32,
+}
+
+/// How a socket names a peer: a `SocketAddr`, or the id that a relay or a lobby service gives out.
+pub trait Address: Clone + Eq + Hash + Debug + Send + Sync + 'static {}
+
+impl<T: Clone + Eq + Hash + Debug + Send + Sync + 'static> Address for T {}
+
+pub(super) struct Protocol<A, Addr>(PhantomData<(A, Addr)>);
+
+impl<A: Action, Addr: Address> ggrs::Config for Protocol<A, Addr> {
+    type Input = Word<A>;
+    type InputPredictor = Self;
+    /// The snapshots stay with us, so that their buffers are reused.
+    type State = ();
+    type Address = Addr;
+}
+
+impl<A: Action, Addr> ggrs::InputPredictor<Word<A>> for Protocol<A, Addr> {
+    fn predict(previous: Word<A>) -> Word<A> {
+        Word::Input(previous.input().continued())
+    }
+}
+
+/// What one player says in one GGRS frame.
+#[derive(Clone, Copy, Default, Serialize, Deserialize)]
+#[serde(bound = "")]
+pub(super) enum Word<A: Action> {
+    /// Unlike an idle input, any build can decode it.
+    #[default]
+    Nothing,
+    Greeting(Greeting),
+    Input(PlayerInput<A>),
+}
+
+impl<A: Action> Word<A> {
+    pub(super) fn input(&self) -> PlayerInput<A> {
+        if let Self::Input(input) = self { *input } else { PlayerInput::default() }
+    }
+
+    pub(super) fn greeting(&self) -> Option<Greeting> {
+        if let Self::Greeting(greeting) = self { Some(*greeting) } else { None }
+    }
+}
+
+/// GGRS rolls back when a word differs from its guess, so words that mean the same are equal.
+impl<A: Action> PartialEq for Word<A> {
+    fn eq(&self, other: &Self) -> bool {
+        self.greeting() == other.greeting() && self.input() == other.input()
+    }
+}
+
+/// All that two machines must agree on before they play.
+#[derive(Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+pub(super) struct Greeting {
+    version: u64,
+    schedule: u64,
+    actions: u64,
+    state: u64,
+    player: u8,
+}
+
+impl Greeting {
+    pub(super) fn new<A: Action>(app: &App, version: &str) -> Result<Self, SnapshotError> {
+        Ok(Self {
+            version: hash(0, &[version]),
+            schedule: app.schedule().fingerprint(),
+            actions: hash(0, A::NAMES),
+            state: app.checksum()?,
+            player: 0,
+        })
+    }
+
+    pub(super) fn by(self, player: u8) -> Self {
+        Self { player, ..self }
+    }
+
+    /// The most telling difference, since another build is likely to have another state too.
+    pub(super) fn mismatch(self, heard: Option<Self>) -> Option<Mismatch> {
+        let Some(heard) = heard else { return Some(Mismatch::Version) };
+        [
+            (self.version != heard.version, Mismatch::Version),
+            (self.schedule != heard.schedule, Mismatch::Schedule),
+            (self.actions != heard.actions, Mismatch::Actions),
+            (self.player != heard.player, Mismatch::Players),
+            (self.state != heard.state, Mismatch::State),
+        ]
+        .into_iter()
+        .find_map(|(differs, mismatch)| differs.then_some(mismatch))
+    }
+}
