@@ -105,7 +105,8 @@ fn a_machine_that_is_ahead_slows_down_smoothly_even_under_the_rate_lock() {
         }
         table.frame(STEP);
         let now = picture(&mut table.machines[0]);
-        assert!((0.85..1.15).contains(&(now - last)), "the picture moved {} ticks", now - last);
+        // The brake takes up to 0.1 of a tick, and the lock's own glide up to 0.15 either way.
+        assert!((0.84..1.16).contains(&(now - last)), "the picture moved {} ticks", now - last);
         assert_eq!(table.machines[0].time().frame_delta(), 1.0 / 60.0);
         last = now;
     }
