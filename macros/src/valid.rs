@@ -46,7 +46,10 @@ pub fn system(system: &System) -> Result<()> {
         return Err(Error::new(span, GENERIC));
     }
     if let Some(lifetime) = system.parameter_types().find_map(lifetime_of_loan) {
-        return refuse(lifetime, "a system borrows its parameters for one call only; remove `'static`");
+        return refuse(
+            lifetime,
+            "a system borrows its parameters for one call only; remove `'static`",
+        );
     }
     if let ReturnType::Type(_, returned) = &signature.output
         && (matches!(**returned, Type::Never(_)) || find_word(returned, "impl").is_some())
@@ -173,9 +176,10 @@ pub fn derive(data: &Data, derive: Derive) -> Result<()> {
                 refuse(extra, "one enum holds at most 64 actions; move some to a second enum")
             })
         }
-        (Derive::Action, _) => {
-            refuse(name, "`Action` can be derived only for an enum; declare one, with a variant for each action")
-        }
+        (Derive::Action, _) => refuse(
+            name,
+            "`Action` can be derived only for an enum; declare one, with a variant for each action",
+        ),
         (Derive::Bundle, syn::Data::Enum(_) | syn::Data::Union(_)) => refuse(
             name,
             "`Bundle` can be derived only for a struct of components; to keep this type on an entity, derive `Component`",

@@ -4,7 +4,7 @@ use proc_macro2::TokenStream;
 use quote::quote;
 use syn::{Generics, parse_quote};
 
-use super::{blame, checksum, saving, scoped};
+use super::{blame, checksum, register, saving, scoped};
 use crate::ast::Data;
 
 pub fn component(data: &Data) -> TokenStream {
@@ -109,7 +109,7 @@ pub fn action(data: &Data) -> TokenStream {
 }
 
 fn register_singleton(ty: &TokenStream) -> TokenStream {
-    quote!(__tickwork::submit!(__tickwork::Registration::singleton::<#ty>(::core::module_path!()));)
+    register(ty, &quote!(__tickwork::Registration::singleton::<#ty>(::core::module_path!())))
 }
 
 fn declaration(data: &Data) -> TokenStream {

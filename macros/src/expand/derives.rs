@@ -44,8 +44,7 @@ pub fn bundle(data: &Data) -> TokenStream {
 pub fn lerp(data: &Data) -> TokenStream {
     let (krate, fields) = (data.args.krate(), fields(data));
     let header = header(data, &quote!(#krate::transform::Lerp));
-    let [to, alpha] =
-        ["__to", "__alpha"].map(|name| Ident::new(name, Span::mixed_site()));
+    let [to, alpha] = ["__to", "__alpha"].map(|name| Ident::new(name, Span::mixed_site()));
     let value = fields.map_or(quote!(::core::unreachable!()), |fields| {
         let fields = fields.iter().zip(fields.members()).map(|(field, member)| {
             let ty = &field.ty;

@@ -23,7 +23,8 @@ pub fn system(tokens: TokenStream, item: &TokenStream) -> TokenStream {
     let mut args = Args::default();
     let read = args.read(tokens.clone(), &attr::SYSTEM);
     let Ok(function) = syn::parse2(item.clone()) else {
-        let message = "`#[system]` goes on a function, as in `fn fall(velocity: &mut Velocity) {…}`";
+        let message =
+            "`#[system]` goes on a function, as in `fn fall(velocity: &mut Velocity) {…}`";
         return misplaced(args, item, message);
     };
     let system = System { args, function };
@@ -125,6 +126,26 @@ fn scoped(krate: &Path, items: &TokenStream) -> TokenStream {
         const _: () = {
             use #krate::__private::{self as __tickwork, fallback::*};
             #items
+        };
+    }
+}
+
+/// Submits a declaration to the registry.
+///
+/// The wasm linker skips a dependency's object file, constructors and all, unless something in it
+/// is used; an export counts. The file in the export's name tells two versions of a crate apart.
+fn register(declared: &impl ToTokens, registration: &TokenStream) -> TokenStream {
+    let name: String = declared.to_token_stream().to_string().split_whitespace().collect();
+    quote! {
+        __tickwork::submit!(#registration);
+
+        #[cfg(all(target_family = "wasm", not(target_os = "emscripten")))]
+        const _: () = {
+            #[unsafe(export_name = ::core::concat!(
+                "__tickwork:", ::core::module_path!(), "::", #name,
+                "@", ::core::file!(), ":", ::core::line!(), ":", ::core::column!(),
+            ))]
+            static __TICKWORK_ANCHOR: ::core::primitive::u8 = 0;
         };
     }
 }

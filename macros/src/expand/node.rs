@@ -6,7 +6,7 @@ use syn::ext::IdentExt;
 use syn::parse::{ParseStream, Parser};
 use syn::{Generics, Ident, ItemStruct, Path, Token, parse_quote};
 
-use super::{blame, lints, scoped};
+use super::{blame, lints, register, scoped};
 use crate::ast::spelled;
 use crate::attr::{Args, BUILT_IN};
 
@@ -34,7 +34,10 @@ pub fn declare(args: &Args, name: &Ident, marker: &Ident, extras: &Extras) -> To
     let (definition, node, checks) =
         (definition(args, &extras.fields), node(args, name, extras), checks(args));
     let more_checks = &extras.checks;
-    let is_system = extras.is_system.then(|| quote!(#[diagnostic::do_not_recommend] impl #krate::IsSystem for #marker {}));
+    let registration = register(marker, &quote!(__tickwork::Registration::Item(__TICKWORK_ITEM)));
+    let is_system = extras
+        .is_system
+        .then(|| quote!(#[diagnostic::do_not_recommend] impl #krate::IsSystem for #marker {}));
     let items = quote! {
         static __TICKWORK_DEFINITION: __tickwork::Definition = #definition;
         static __TICKWORK_NODE: __tickwork::Node = #node.payload(&__TICKWORK_DEFINITION);
@@ -48,7 +51,7 @@ pub fn declare(args: &Args, name: &Ident, marker: &Ident, extras: &Extras) -> To
 
         // The first check that fails is the one error.
         const _: () = { #checks #more_checks };
-        __tickwork::submit!(__tickwork::Registration::Item(__TICKWORK_ITEM));
+        #registration
     };
     scoped(&krate, &items)
 }

@@ -6,6 +6,7 @@ use syn::ext::IdentExt;
 use syn::spanned::Spanned;
 use syn::{Error, Ident, Type};
 
+use super::register;
 use crate::ast::Data;
 
 pub fn kept_name(data: &Data) -> Option<TokenStream> {
@@ -15,7 +16,8 @@ pub fn kept_name(data: &Data) -> Option<TokenStream> {
 
 pub fn register_component(ty: &impl ToTokens) -> TokenStream {
     let declared = quote!(__tickwork::DeclaredComponent::new::<#ty>(::core::module_path!()));
-    quote!(__tickwork::if_saves!({ __tickwork::submit!(#declared); } else {});)
+    let registration = register(ty, &declared);
+    quote!(__tickwork::if_saves!({ #registration } else {});)
 }
 
 /// The type's `Keeping`, with a way to read each of its older versions.

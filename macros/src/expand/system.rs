@@ -14,12 +14,13 @@ use crate::valid::RETURN_TYPE;
 /// once with the first such parameter and once without, and the compiler keeps one of the two.
 pub fn by_configuration(system: &System, arguments: &TokenStream) -> Option<TokenStream> {
     let mut with = system.function.clone();
-    let (index, predicate) = with.sig.inputs.iter_mut().enumerate().find_map(|(index, input)| {
-        let FnArg::Typed(parameter) = input else { return None };
-        let is_cfg = |attribute: &Attribute| attribute.path().is_ident("cfg");
-        let cfg = parameter.attrs.remove(parameter.attrs.iter().position(is_cfg)?);
-        Some((index, cfg.meta.require_list().ok()?.tokens.clone()))
-    })?;
+    let (index, predicate) =
+        with.sig.inputs.iter_mut().enumerate().find_map(|(index, input)| {
+            let FnArg::Typed(parameter) = input else { return None };
+            let is_cfg = |attribute: &Attribute| attribute.path().is_ident("cfg");
+            let cfg = parameter.attrs.remove(parameter.attrs.iter().position(is_cfg)?);
+            Some((index, cfg.meta.require_list().ok()?.tokens.clone()))
+        })?;
     let mut without = with.clone();
     let inputs = without.sig.inputs.into_iter().enumerate();
     without.sig.inputs = inputs.filter(|(at, _)| *at != index).map(|(_, input)| input).collect();
@@ -66,7 +67,8 @@ pub fn stub(system: &System) -> TokenStream {
     }
     let (krate, marker) = (system.args.krate(), marker(system));
     let node = node::stub(&system.args, &marker, &Generics::default());
-    let companions = companions(system, &marker, &quote!(#node impl #krate::IsSystem for #marker {}));
+    let companions =
+        companions(system, &marker, &quote!(#node impl #krate::IsSystem for #marker {}));
     quote!(#function #companions)
 }
 
@@ -86,7 +88,12 @@ fn companions(system: &System, marker: &Ident, rest: &TokenStream) -> TokenStrea
     let (krate, visibility, name) = (system.args.krate(), &system.function.vis, system.marker());
     let declaration = shown_at(name.span(), quote!(#visibility enum #marker {}));
     let alias = shown_at(name.span(), quote!(#visibility type #name = #marker;));
-    let carrier = shown_at(name.span(), quote!(impl () {}));
+    let carrier = shown_at(
+        name.span(),
+        quote!(
+            impl () {}
+        ),
+    );
     quote! {
         #[#krate::__private::unpack(#[doc(hidden)] #declaration #[doc(hidden)] #alias #rest)]
         #carrier

@@ -57,7 +57,7 @@ impl Selection {
         let mut found: Vec<_> = registry::items().collect();
         if self.listed.is_none() && !BUILT_INS.iter().all(|built_in| found.contains(built_in)) {
             return Err("tickwork's own systems were not registered, so the game's are probably lost too\n  \
-                on wasm, build with `lto = true`; link a static library as a whole archive\n  \
+                link a static library as a whole archive; on wasm, call `__wasm_call_ctors` first\n  \
                 or list the systems with `App::builder().systems::<(first, second)>()`"
                 .to_owned());
         }
@@ -84,6 +84,7 @@ impl Selection {
                 "no system, group or singleton is registered in the module `{module}`\n  \
                  if the path is wrong, pass `module_path!()` from inside that module\n  \
                  if it is in a dependency, add `use {} as _;` so that the linker keeps it\n  \
+                 if the game is a static library, link that as a whole archive\n  \
                  for an app without systems, use `.systems::<()>()`",
                 module.split("::").next().unwrap_or(module)
             )),
