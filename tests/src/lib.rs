@@ -17,6 +17,7 @@ pages! {
     events = "docs/events.md",
     input = "docs/input.md",
     interpolation = "docs/interpolation.md",
+    linking = "docs/linking.md",
     states = "docs/states.md",
     systems = "docs/systems.md",
     tutorial = "docs/tutorial.md",

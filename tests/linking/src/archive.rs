@@ -1,0 +1,4 @@
+//! The game as a static library.
+
+mod export;
+mod game;

@@ -1,0 +1,7 @@
+//! The game as a program.
+
+mod game;
+
+fn main() {
+    print!("{}", game::report());
+}

@@ -1,0 +1,4 @@
+//! The game as a shared library or a wasm module.
+
+mod export;
+mod game;
