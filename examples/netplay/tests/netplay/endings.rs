@@ -69,6 +69,7 @@ fn a_build_with_more_actions_is_refused_although_its_input_cannot_be_read() {
     enum More {
         Tap,
         Look,
+        Slow,
         Wave,
     }
 
@@ -77,7 +78,7 @@ fn a_build_with_more_actions_is_refused_although_its_input_cannot_be_read() {
     let settings = Session::<More, u8>::builder().remote_player(0, 0).local_player(1);
     let mut session = settings.start(&mut app, table.network.socket(1)).unwrap();
     let mut error = None;
-    for action in [More::Tap, More::Look, More::Wave].into_iter().cycle().take(1_000) {
+    for action in [More::Tap, More::Look, More::Slow, More::Wave].into_iter().cycle().take(1_000) {
         if error.is_some() && table.machines[0].error.is_some() {
             break;
         }

@@ -46,6 +46,22 @@ fn a_guess_keeps_what_is_held_and_repeats_no_edge() {
 }
 
 #[test]
+fn a_rollback_does_not_bring_back_a_key_for_the_rest_of_the_frame() {
+    let mut table = Table::pair(|settings| settings.input_delay(0).max_prediction(32));
+    let mut held = 0;
+    for frame in 0..100 {
+        let (down, before) = (frame % 20 < 10, table.machines[0].tick());
+        table.machines[0].controls(0).set_held(Key::Tap, down);
+        table.machines[1].tap(1);
+        table.frame(3.0 * STEP);
+        held += u64::from(down) * (table.machines[0].tick() - before);
+    }
+    table.settle();
+    assert!(table.machines[0].rollbacks() > 90);
+    assert_eq!(u64::from(table.machines[1].tally().held[0]), held);
+}
+
+#[test]
 fn a_frame_reader_hears_of_a_replayed_tick_once() {
     let mut table = Table::pair(|settings| settings.input_delay(0));
     for _ in 0..20 {

@@ -15,6 +15,7 @@ pub const STEP: f64 = 1.0 / 60.0;
 pub enum Key {
     Tap,
     Look,
+    Slow,
 }
 
 /// What the ticks have had from each player.
@@ -60,6 +61,13 @@ fn follow_script(script: &Script, time: &mut EcsTime, miscounts: &mut Local<u32>
         time.set_paused(true);
     }
     **miscounts += u32::from(time.tick() == script.miscount);
+}
+
+#[system(group = Contacts)]
+fn change_rate(config: &mut FixedConfig, input: &Input<Key>) {
+    if input.player(1).just_pressed(Key::Slow) {
+        config.set_hz(30.0);
+    }
 }
 
 #[system]

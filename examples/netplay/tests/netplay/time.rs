@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use tickwork::prelude::*;
 
-use crate::table::{Machine, STEP, Script, Table, game, seating};
+use crate::table::{Key, Machine, STEP, Script, Table, game, seating};
 
 /// Where the picture is, in ticks.
 fn picture(machine: &mut Machine) -> f64 {
@@ -151,6 +151,15 @@ fn the_slowest_time_scale_sets_the_speed_of_the_match() {
     table.run(100);
     assert!((44..=52).contains(&(table.machines[1].tick() - before)));
     table.settle();
+}
+
+#[test]
+fn a_rate_changed_in_a_tick_changes_on_every_machine() {
+    let mut table = Table::pair(|settings| settings.input_delay(0));
+    table.machines[1].controls(1).press(Key::Slow);
+    table.settle();
+    assert_eq!(table.machines[0].rollbacks(), 1);
+    assert_eq!(table.machines.each_mut().map(|m| m.time().fixed_delta()), [1.0 / 30.0; 2]);
 }
 
 #[test]
