@@ -3,6 +3,7 @@
 use serde::Serialize;
 
 use super::{Fault, LONGEST_NAME, MOST_DEPTH, MOST_NAMES, NEW_NAME, tag, within};
+use crate::entity::EntityMap;
 use crate::hash::QuickMap;
 
 /// The bytes of a save so far.
@@ -12,12 +13,14 @@ pub struct Encoder {
     /// Each name that has been spelled out, and the number that stands for it.
     names: QuickMap<Box<str>, usize>,
     depth: usize,
+    /// A panic can leave links and memories of the dead, which a load would refuse.
+    pub(crate) living: EntityMap<()>,
 }
 
 impl Encoder {
     /// Writes after `bytes`.
     pub(crate) fn new(bytes: Vec<u8>) -> Self {
-        Self { bytes, names: QuickMap::default(), depth: 0 }
+        Self { bytes, names: QuickMap::default(), depth: 0, living: EntityMap::default() }
     }
 
     pub(crate) fn into_bytes(self) -> Vec<u8> {

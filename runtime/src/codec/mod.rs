@@ -80,6 +80,10 @@ impl Fault {
         Self::new(Blame::Limit, format_args!("it has more than {limit} {what}"))
     }
 
+    pub(crate) fn no_memory() -> Self {
+        Self::new(Blame::Limit, "this machine has no memory for it")
+    }
+
     pub(crate) fn into_parts(self) -> (Blame, String) {
         *self.0
     }

@@ -131,7 +131,8 @@ impl<T: Copy> Index<T> {
 
 impl Catalog {
     fn drops(&self, name: &Name) -> bool {
-        let is_named = |word: &String| *word == name.system || words(&name.kind, word).count() > 0;
+        let is_named =
+            |word: &String| words(&name.system, word).chain(words(&name.kind, word)).count() > 0;
         self.discarded.iter().any(is_named) || self.absent_systems.contains(&name.system.as_str())
     }
 

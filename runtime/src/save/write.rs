@@ -100,6 +100,9 @@ impl<'w> Contents<'w> {
 
     fn write_table(&self, table: &Table, encoder: &mut Encoder) -> Result<(), SaveError> {
         write_ids(encoder, table.entities());
+        for &entity in table.entities() {
+            encoder.living.insert(entity, ());
+        }
         encoder.count(self.world.storage.columns(table).count());
         for (tabled, column) in self.world.storage.columns(table) {
             let (number, codec) = self.types[tabled.label.as_str()];

@@ -30,7 +30,7 @@ impl ColumnCodec {
             read: |column, rows, decoder| {
                 decoder.spend::<C>(rows)?;
                 let mut values = column.edit::<C>();
-                values.reserve_exact(rows);
+                values.try_reserve_exact(rows).map_err(|_| Fault::no_memory())?;
                 for _ in 0..rows {
                     values.push(decoder.take(C::ABOUT.keeping.codec)?);
                 }

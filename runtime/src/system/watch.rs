@@ -161,10 +161,13 @@ mod saved {
             M::CODEC,
             |seen, encoder| {
                 encoder.list(|encoder| {
-                    seen.0.simulated().try_for_each(|(entity, memory)| {
-                        encoder.write(&entity)?;
-                        encoder.put(M::CODEC, memory)
-                    })
+                    for (entity, memory) in seen.0.simulated() {
+                        if encoder.living.get(entity).is_some() {
+                            encoder.write(&entity)?;
+                            encoder.put(M::CODEC, memory)?;
+                        }
+                    }
+                    Ok(())
                 })
             },
             |decoder| decoder.list(read),

@@ -207,7 +207,12 @@ mod saved {
 
     impl Saved for Hierarchy {
         const CODEC: Option<Codec<Self>> = Codec::new(
-            |this, encoder| encoder.write(&Vec::from_iter(&this.0[Realm::Simulation].parents)),
+            |this, encoder| {
+                let links = this.0[Realm::Simulation].parents.iter();
+                let lives = |entity: &Entity| encoder.living.get(*entity).is_some();
+                let links: Vec<_> = links.filter(|link| lives(link.0) && lives(link.1)).collect();
+                encoder.write(&links)
+            },
             |decoder| Ok(Self(PerRealm([decoder.list(read_links)?, Links::default()]))),
         );
     }
