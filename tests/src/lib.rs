@@ -18,6 +18,7 @@ pages! {
     input = "docs/input.md",
     interpolation = "docs/interpolation.md",
     linking = "docs/linking.md",
+    saves = "docs/saves.md",
     states = "docs/states.md",
     systems = "docs/systems.md",
     tutorial = "docs/tutorial.md",

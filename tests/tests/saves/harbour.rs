@@ -1,6 +1,7 @@
 //! A small game with every kind of state, simple enough to follow with a pencil.
 //!
 //! `harbour-v1.sav` is a save of it, so its types and the names of its systems must stay as they are.
+//! The fuzzer plays it too, so no value may make it panic.
 
 use std::collections::BTreeMap;
 use std::time::Duration;
@@ -32,6 +33,7 @@ pub struct Ship {
 
 /// Has each of serde's kinds of value, and feeds the checksum through `Serialize` alone.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[expect(clippy::zero_sized_map_values, reason = "it is here for its map and its unit")]
 pub enum Cargo {
     Ballast,
     Debt(i64),
@@ -92,13 +94,13 @@ pub fn hold() -> Vec<Cargo> {
 
 #[system(on_enter = Tide::High)]
 fn flood(log: &mut Log, commands: &mut Commands) {
-    log.high_tides += 1;
+    log.high_tides = log.high_tides.wrapping_add(1);
     commands.spawn((Beacon(Timer::repeating(Duration::from_millis(70))), EndsWith(Tide::High)));
 }
 
 #[system(group = FixedStep)]
-fn turn_tide(tide: &mut State<Tide>, time: &EcsTime) {
-    match time.tick() % 40 {
+fn turn_tide(tide: &mut State<Tide>, clock: &EcsTime) {
+    match clock.tick() % 40 {
         2 => tide.set(Tide::High),
         30 => tide.set(Tide::Low),
         _ => {}
@@ -113,7 +115,7 @@ fn sail(transform: &mut LocalTransform, heading: &mut Heading) {
 
 #[system(group = FixedStep)]
 fn flash(beacon: &mut Beacon, time: &EcsTime, log: &mut Log) {
-    log.flashes += beacon.0.tick(time).count();
+    log.flashes = log.flashes.wrapping_add(beacon.0.tick(time).count());
 }
 
 #[system(group = FixedStep)]
@@ -149,12 +151,12 @@ fn spot(barrel: &Barrel, log: &mut Log) {
 
 #[system(group = Contacts, changed = Ship)]
 fn inspect(_: Entity, log: &mut Log) {
-    log.refits += 1;
+    log.refits = log.refits.wrapping_add(1);
 }
 
 #[system(group = Contacts)]
 fn listen(input: &Input<Helm>, log: &mut Log) {
-    log.horns += u32::from(input.player(1).just_pressed(Helm::Horn));
+    log.horns = log.horns.wrapping_add(u32::from(input.player(1).just_pressed(Helm::Horn)));
 }
 
 pub fn builder() -> AppBuilder {

@@ -1,4 +1,14 @@
 //! Saves: what comes back, what a later build can load, and what is refused.
 
+mod drawing;
+mod files;
+mod fixture;
+mod forge;
 mod harbour;
+mod names;
+mod older_games;
+mod refusals;
+mod requests;
 mod round_trip;
+mod trial;
+mod values;
