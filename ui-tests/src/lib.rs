@@ -1,1 +1,9 @@
-//! The cases are in `tests/`.
+//! Tests of what the compiler says to a game's author. `docs/errors.md` tells how to add a case.
+//!
+//! | Path | Holds |
+//! |---|---|
+//! | `fail/` | One program for each mistake, and a snapshot of its error |
+//! | `tests/errors/` | Checks our part of each of those errors, and of the manual's |
+//! | `tests/snapshots.rs` | Compares each whole error with its snapshot |
+//! | `tests/pass/` | Programs that must compile with no warning, and run |
+//! | `renamed/` | Those again in edition 2021, and every macro under another crate name |
