@@ -112,6 +112,10 @@ impl Args {
             let continued = self.given.last().filter(|last| takes_list(&last.to_string()));
             let is_bare = input.is_empty() || input.peek(Token![,]) || input.peek(Token![::]);
             let message = vocabulary.unknown(&word, continued.filter(|_| is_bare));
+            // Read on as the likely argument, so that what it names still counts as used.
+            if let Some(likely) = vocabulary.likely(&word) {
+                _ = self.value(input, &Ident::new(likely, key.span()));
+            }
             return Err(Error::new(key.span(), message));
         }
         if self.has(&word) {
@@ -123,7 +127,11 @@ impl Args {
             return Err(Error::new(key.span(), format!("`{word}` is given twice; {fix}")));
         }
         self.given.push(key.clone());
+        self.value(input, &key)
+    }
 
+    fn value(&mut self, input: ParseStream<'_>, key: &Ident) -> Result<()> {
+        let word = key.to_string();
         let is_flag = matches!(
             word.as_str(),
             "first" | "last" | "parallel" | "manual" | "transient" | "skip" | BUILT_IN
@@ -246,26 +254,32 @@ impl Vocabulary {
         format!("`#[{}]` takes: {}", self.0, self.1.join(", "))
     }
 
-    /// `continued` is the argument before it, if this could be meant as one more of its values.
-    fn unknown(&self, word: &str, continued: Option<&Ident>) -> String {
+    /// The argument that an unknown word probably stands for.
+    fn likely(&self, word: &str) -> Option<&'static str> {
         let synonym = [("group", "parent"), ("parent", "group"), ("phase", "group")]
             .into_iter()
             .find(|(wrong, right)| *wrong == word && self.1.contains(right));
         let nearest = self.1.iter().map(|known| (distance(word, known), *known)).min();
         let near =
             nearest.filter(|(edits, _)| *edits <= 1 + word.len() / 4).map(|(_, known)| known);
-        match synonym.map(|(_, right)| right).or(near) {
+        synonym.map(|(_, right)| right).or(near)
+    }
+
+    /// `continued` is the argument before it, if this could be meant as one more of its values.
+    fn unknown(&self, word: &str, continued: Option<&Ident>) -> String {
+        let placement = ["group", "parent"].into_iter().find(|known| self.1.contains(known));
+        let fix = match (self.likely(word), continued, placement) {
             _ if word == "repeat" && self.0 == "system" => {
-                "only a group can `repeat`; put this system in a `#[group(repeat = …)]`".to_owned()
+                "only a group can `repeat`, so put this system in a `#[group(repeat = …)]`".to_owned()
             }
-            Some(known) => format!("unknown argument `{word}`; did you mean `{known}`?"),
-            None => match continued {
-                Some(list) => format!(
-                    "unknown argument `{word}`; several names go in brackets: `{list} = [a, b]`"
-                ),
-                None => format!("unknown argument `{word}`; {}", self.listing()),
-            },
-        }
+            (Some(known), ..) => format!("did you mean `{known}`?"),
+            (_, Some(list), _) => format!("several names go in brackets: `{list} = [a, b]`"),
+            (.., Some(placement)) if word.starts_with(char::is_uppercase) => {
+                format!("did you mean `{placement} = {word}`?")
+            }
+            _ => self.listing(),
+        };
+        format!("unknown argument `{word}`; {fix}")
     }
 }
 

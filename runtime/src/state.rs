@@ -6,7 +6,6 @@ use crate::data::{
     About, Checksum, Checksummer, Component, Data, Declaration, Keeping, Saved, Singleton,
 };
 use crate::entity::{Entity, Realm};
-use crate::system::{Condition, RunIf};
 use crate::world::{SlotId, World};
 
 /// One kind of state: an enum that derives this trait, `Clone`, `PartialEq` and `Default`.
@@ -42,28 +41,23 @@ use crate::world::{SlotId, World};
     message = "`{Self}` is not a kind of state",
     note = "put `#[derive(States, Clone, PartialEq, Default)]` on its declaration"
 )]
-pub trait States: Checksum + Clone + PartialEq + Default + Send + Sync + 'static {
+pub trait States: Checksum + StateValue {
     #[doc(hidden)]
     const DECLARATION: Declaration;
     #[doc(hidden)]
     const KEEPING: Keeping<Self>;
-
-    /// The condition behind `on_enter`.
-    #[doc(hidden)]
-    fn entering(state: Self) -> Condition {
-        RunIf::into_condition(move |present: &State<Self>| {
-            matches!(present.stage, Stage::Entering) && present.current == state
-        })
-    }
-
-    /// The condition behind `on_exit`.
-    #[doc(hidden)]
-    fn leaving(state: Self) -> Condition {
-        RunIf::into_condition(move |present: &State<Self>| {
-            matches!(present.stage, Stage::Leaving { .. }) && present.current == state
-        })
-    }
 }
+
+/// The standard traits of a state, as one bound, so that lacking them is one error.
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` lacks a trait that a kind of state needs",
+    label = "must be `Clone`, `PartialEq`, `Default`, `Send` and `Sync`",
+    note = "write `#[derive(States, Clone, PartialEq, Default)]`, and put `#[default]` on the first state"
+)]
+pub trait StateValue: Clone + PartialEq + Default + Send + Sync + 'static {}
+
+#[diagnostic::do_not_recommend]
+impl<S: Clone + PartialEq + Default + Send + Sync + 'static> StateValue for S {}
 
 #[derive(Clone, Debug)]
 enum Stage<S> {
@@ -81,7 +75,7 @@ pub struct State<S> {
     stage: Stage<S>,
 }
 
-impl<S: States> State<S> {
+impl<S> State<S> {
     /// A state to start in, for `App::builder().singleton(…)`.
     pub fn new(initial: S) -> Self {
         Self { current: initial, requested: None, stage: Stage::Unborn }
@@ -100,7 +94,9 @@ impl<S: States> State<S> {
     pub fn set(&mut self, next: S) {
         self.requested = Some(next);
     }
+}
 
+impl<S: States> State<S> {
     /// Moves to the next stage, and says whether that has `on_exit` or `on_enter` systems to run.
     fn advance(world: &mut World, slot: SlotId) -> bool {
         let state: &mut Self = world.filled(slot);
@@ -172,6 +168,16 @@ impl<S: States> Data for EndsWith<S> {
 /// A condition for `run_if` that holds while the app is in the given state.
 pub fn in_state<S: States>(state: S) -> impl Fn(&State<S>) -> bool {
     move |present| present.current == state
+}
+
+/// The condition behind `on_enter`.
+pub fn entering<S: States>(state: S) -> impl Fn(&State<S>) -> bool {
+    move |present| matches!(present.stage, Stage::Entering) && present.current == state
+}
+
+/// The condition behind `on_exit`.
+pub fn leaving<S: States>(state: S) -> impl Fn(&State<S>) -> bool {
+    move |present| matches!(present.stage, Stage::Leaving { .. }) && present.current == state
 }
 
 #[cfg(feature = "serde")]

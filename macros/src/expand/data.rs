@@ -67,7 +67,17 @@ pub fn states(data: &Data) -> TokenStream {
     );
     let (keeping, ends_with) =
         (saving::keeping(data), saving::register_component(&quote!(#krate::EndsWith<#name>)));
+    let advice = format!(
+        "take `&State<{0}>` to read the state, or `&mut State<{0}>` to change it",
+        data.name()
+    );
     let items = quote! {
+        impl __tickwork::NearMiss for &#name {
+            const ADVICE: &'static str = #advice;
+        }
+        impl __tickwork::NearMiss for &mut #name {
+            const ADVICE: &'static str = #advice;
+        }
         impl #krate::States for #name {
             const DECLARATION: __tickwork::Declaration = #declaration;
             const KEEPING: __tickwork::Keeping<Self> = #keeping;

@@ -2,8 +2,10 @@
 
 use proc_macro2::{Span, TokenStream};
 use quote::quote;
+use syn::spanned::Spanned;
 use syn::{Fields, Generics, Ident, parse_quote};
 
+use super::shown_at;
 use crate::ast::Data;
 
 /// `None` after a mistake, where any body will do for the trait to exist.
@@ -28,8 +30,10 @@ pub fn bundle(data: &Data) -> TokenStream {
     let (krate, fields) = (data.args.krate(), fields(data).unwrap_or(&Fields::Unit));
     let header = header(data, &quote!(#krate::Bundle));
     let value = fields.iter().zip(fields.members()).fold(quote!(()), |rest, (field, member)| {
-        let ty = &field.ty;
-        quote!((#rest, <#ty as #krate::Bundle>::into_parts(self.#member)))
+        let parts = shown_at(field.ty.span(), quote!(#krate::Bundle::into_parts));
+        let value = shown_at(field.ty.span(), quote!(self.#member));
+        let value = shown_at(field.ty.span(), quote!((#value)));
+        quote!((#rest, #parts #value))
     });
     quote! {
         #header {

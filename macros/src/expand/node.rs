@@ -4,7 +4,7 @@ use proc_macro2::TokenStream;
 use quote::quote;
 use syn::ext::IdentExt;
 use syn::parse::{ParseStream, Parser};
-use syn::{Generics, Ident, ItemStruct, Path, Token, parse_quote};
+use syn::{Expr, Generics, Ident, ItemStruct, Path, Token, parse_quote};
 
 use super::{blame, lints, register, scoped};
 use crate::ast::spelled;
@@ -59,17 +59,26 @@ pub fn declare(args: &Args, name: &Ident, marker: &Ident, extras: &Extras) -> To
 /// Lets others go on naming an item whose own declaration is wrong.
 pub fn stub(args: &Args, marker: &Ident, generics: &Generics) -> TokenStream {
     let (krate, (generics, arguments, bounds)) = (args.krate(), generics.split_for_impl());
+    // What the arguments name is named once more, or its import would count as unused.
+    let paths = args.parent.iter().chain(&args.before).chain(&args.after);
+    let types = args.filters.iter().map(|(_, ty)| ty).chain(&args.tags);
+    let values = [&args.on_enter, &args.on_exit, &args.on_create, &args.on_destroy];
+    let values = values.into_iter().flatten().chain(&args.run_if);
+    let values = values.filter(|value| !matches!(value, Expr::Closure(_)));
     quote! {
         impl #generics #krate::Ordered for #marker #arguments #bounds {
-            const NODE: #krate::__private::NodeRef = #krate::__private::NodeRef::unknown();
+            const NODE: #krate::__private::NodeRef = {
+                let _ = || { #(let _: #paths;)* #(let _: #types;)* #(let _ = #values;)* };
+                #krate::__private::NodeRef::unknown()
+            };
         }
     }
 }
 
 fn definition(args: &Args, fields: &TokenStream) -> TokenStream {
     let (krate, tags) = (args.krate(), &args.tags);
-    let entering = args.on_enter.iter().map(|state| quote!(#krate::States::entering(#state)));
-    let leaving = args.on_exit.iter().map(|state| quote!(#krate::States::leaving(#state)));
+    let entering = args.on_enter.iter().map(|state| quote!(__tickwork::Value(#state).on_enter().0));
+    let leaving = args.on_exit.iter().map(|state| quote!(__tickwork::Value(#state).on_exit().0));
     let tests = args.run_if.iter().map(|test| quote!(#krate::RunIf::into_condition(#test)));
     let conditions: Vec<_> = entering.chain(leaving).chain(tests).collect();
     let conditions =

@@ -2,8 +2,7 @@
 
 use proc_macro2::{Span, TokenStream};
 use quote::{format_ident, quote};
-use syn::spanned::Spanned;
-use syn::{Attribute, Expr, FnArg, Generics, Ident, ReturnType, parse_quote};
+use syn::{Attribute, Expr, FnArg, Generics, Ident, ReturnType, Type, parse_quote};
 
 use super::node::{self, Extras};
 use super::{blame, lints, shown_at};
@@ -77,7 +76,7 @@ pub fn stub(system: &System) -> TokenStream {
 fn marker(system: &System) -> Ident {
     let name = system.marker();
     let line = name.span().unwrap().line();
-    format_ident!("system_{name}_at_line_{line}", span = Span::call_site())
+    format_ident!("system_{}_at_line_{line}", name, span = Span::call_site())
 }
 
 /// The items beside the function. Types and functions have separate namespaces, so one `use` brings
@@ -123,17 +122,21 @@ fn signature(system: &System) -> TokenStream {
 fn body(system: &System) -> TokenStream {
     let function = &system.function.sig.ident;
     let types: Vec<_> = system.parameter_types().collect();
-    let value = |(ty, number): (&&syn::Type, usize)| {
-        format_ident!("parameter_{number}", span = Span::mixed_site().located_at(ty.span()))
-    };
-    let values: Vec<_> = types.iter().zip(1..).map(value).collect();
+    let values: Vec<_> =
+        (0..types.len()).map(|at| format_ident!("__{at}", span = Span::mixed_site())).collect();
+    let arguments = shown_at(function.span(), quote!((#(#values),*)));
+    let declared = types.iter().map(|ty| match ty {
+        // Only `&mut` can be a `Local`.
+        Type::Reference(shared) if shared.mutability.is_none() => quote!(__tickwork::Probe::<#ty>::PARAM),
+        _ => quote!(__tickwork::Probe::<#ty>::PARAM.keeping(__tickwork::keeping!(#ty))),
+    });
     let setup = Ident::new("__setup", Span::mixed_site());
     quote! {
         |#setup| __tickwork::body(
             #setup,
-            (#(__tickwork::Probe::<#types>::PARAM.keeping(__tickwork::keeping!(#types)),)*),
+            (#(#declared,)*),
             #[inline(always)]
-            |(#(#values,)*)| __tickwork::Returned(#function(#(#values),*)).outcome(),
+            |(#(#values,)*)| __tickwork::Returned(#function #arguments).outcome(),
         )
     }
 }
@@ -146,8 +149,8 @@ fn hooks_by_name(system: &System) -> impl Iterator<Item = (Ident, &Expr)> {
 /// Calls the hook on `__world` if it fits. The call's type says whether it does.
 fn hook_call(hook: &Expr) -> TokenStream {
     match hook {
-        Expr::Closure(_) => quote!(__tickwork::Hook::closure(#hook).call(__world)),
-        _ => quote!(__tickwork::Hook(#hook).call(__world)),
+        Expr::Closure(_) => quote!(__tickwork::Value::closure(#hook).run_as_hook(__world)),
+        _ => quote!(__tickwork::Value(#hook).run_as_hook(__world)),
     }
 }
 
@@ -190,6 +193,14 @@ fn checks(system: &System) -> TokenStream {
         );
         let found = quote!(__tickwork::fits(|__world| #call), #message);
         checks.extend(blame(hook, quote!(__tickwork::require), &found));
+    }
+    for state in system.args.on_enter.iter().chain(&system.args.on_exit) {
+        let message = format!(
+            "`{}` is not a state; name a variant of an enum that has `#[derive(States, Clone, PartialEq, Default)]`",
+            spelled(state)
+        );
+        let found = quote!(__tickwork::fits(|_| __tickwork::Value(#state).on_enter()), #message);
+        checks.extend(blame(state, quote!(__tickwork::require), &found));
     }
     if let ReturnType::Type(_, ty) = &system.function.sig.output {
         let found = quote!(__tickwork::Probe::<#ty>::IS_RETURNABLE, #RETURN_TYPE);

@@ -34,7 +34,7 @@ use crate::world::{Slot, SlotKey, Standing, Subscriber, Tenancy, World};
 #[derive(Debug)]
 pub struct EventWriter<E>(Vec<E>);
 
-impl<E: Event> EventWriter<E> {
+impl<E> EventWriter<E> {
     /// Sends an event. Readers get it as soon as this system has run.
     #[inline]
     pub fn send(&mut self, event: E) {
@@ -45,7 +45,9 @@ impl<E: Event> EventWriter<E> {
     pub fn sent(&self) -> &[E] {
         &self.0
     }
+}
 
+impl<E: Event> EventWriter<E> {
     pub(crate) fn clear(&mut self) {
         self.0.clear();
     }

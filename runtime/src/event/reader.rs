@@ -34,7 +34,9 @@ impl<E: Event> EventReader<E> {
             .sent()
             .default(Some(Self::default))
     };
+}
 
+impl<E> EventReader<E> {
     /// Takes the waiting events, oldest first. Any that the loop does not reach stay for next time.
     pub fn read(&mut self) -> impl Iterator<Item = E> {
         iter::from_fn(|| {
@@ -61,7 +63,9 @@ impl<E: Event> EventReader<E> {
     pub fn missed(&self) -> u64 {
         self.missed
     }
+}
 
+impl<E: Event> EventReader<E> {
     pub(super) fn receive(&mut self, events: &[E], moment: u64, period: u32) {
         for event in events {
             self.push(event.clone(), moment);

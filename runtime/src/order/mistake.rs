@@ -4,6 +4,9 @@ use super::{Constraint, Edge, NodeRef, Phase, Source};
 use crate::message::Message;
 
 const fn push_place(text: &mut Message, item: NodeRef) {
+    if item.is_built_in() {
+        return text.push(&[" (built in)"]);
+    }
     text.push(&[" (", item.site().file, ":"]);
     text.push_number(item.site().line);
     text.push(&[")"]);

@@ -1,15 +1,15 @@
 //! What the generated code calls. None of it is public API, and none of it is unsound to misuse.
 #![allow(missing_docs, reason = "hidden")]
 
-mod hook;
 mod outcome;
 mod probe;
+mod value;
 
-pub use hook::{Hook, fits};
 pub use inventory::submit;
 pub use outcome::Returned;
-pub use probe::{Own, Probe, either, require};
+pub use probe::{NearMiss, Own, Probe, either, require};
 pub use tickwork_macros::{Singleton, unpack};
+pub use value::{Value, fits};
 
 pub use crate::data::{About, Data, Declaration, Keeping};
 pub use crate::order::phase::Transition;
@@ -27,9 +27,9 @@ pub use crate::{
 
 /// The traits that answer for a type that lacks what a probe asks about.
 pub mod fallback {
-    pub use super::hook::NotHook as _;
     pub use super::outcome::{ByDebug as _, Unreturnable as _};
     pub use super::probe::{Lacks as _, NotParam as _, Unknown as _};
+    pub use super::value::Misfit as _;
 }
 
 /// The best way that a type offers to feed a checksum.

@@ -8,6 +8,7 @@ use std::hash::Hash;
 use std::marker::PhantomData;
 
 use super::outcome::Returnable;
+use crate::access::Kind;
 use crate::command::{Commands, ParallelCommands};
 use crate::data::{Checksum, Checksummer, Cloning, Codec, Component, Data, Feed, Proof};
 use crate::entity::Entity;
@@ -16,7 +17,7 @@ use crate::order::{NodeRef, Ordered};
 use crate::query::{Fetch, Filter, Query, With, Without};
 use crate::state::State;
 use crate::storage::ComponentType;
-use crate::system::{Declared, Form, Invalid, Local, Param, Shape, Watch};
+use crate::system::{Declared, EVENT_ADVICE, Form, Invalid, Local, Param, Shape, Watch};
 use crate::transform::{Interpolated, Interpolation, Prev, Render};
 use crate::world::World;
 
@@ -146,9 +147,18 @@ macro_rules! near_misses {
     )+)*};
 }
 
+impl<T: Data> NearMiss for T {
+    const ADVICE: &'static str = match T::ABOUT.facts.kind {
+        Kind::Event => EVENT_ADVICE,
+        Kind::Component | Kind::Singleton => {
+            "the world keeps the value, so take it by reference: with `&` to read it, or `&mut` to write it"
+        }
+    };
+}
+
 near_misses! {
-    "the world keeps the value, so take it by reference: with `&` to read it, or `&mut` to write it":
-        [T: Data] T, [T: Data] Option<T>;
+    "the world keeps the value, so write `Option<&_>` to read it, or `Option<&mut _>` to write it":
+        [T: Data] Option<T>;
     "take it by `&` to read, or by `&mut` to write":
         [Q: Fetch, F: Filter] Query<'_, Q, F>;
     "take it by `&mut`":

@@ -28,7 +28,7 @@ use crate::entity::Entity;
 #[diagnostic::on_unimplemented(
     message = "`{Self}` is neither a component nor a bundle",
     label = "cannot be given to an entity",
-    note = "put `#[derive(Component)]` on its declaration, or `#[derive(Bundle)]` if its fields are components"
+    note = "the type of each value needs `#[derive(Component)]`, or `#[derive(Bundle)]` if its fields are components"
 )]
 pub trait Bundle: Send + 'static {
     #[doc(hidden)]

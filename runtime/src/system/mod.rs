@@ -24,6 +24,7 @@ pub use local::Local;
 pub use param::{Invalid, Param};
 #[cfg(feature = "serde")]
 pub(crate) use runner::standing;
+pub(crate) use rules::EVENT_ADVICE;
 pub(crate) use runner::{Context, System};
 pub use signature::{Form, Parameter, RowFilter, Shape, Signature};
 pub use watch::Watch;

@@ -11,6 +11,9 @@ use crate::order::{NodeRef, Phase};
 
 type Checked = Result<(), Message>;
 
+pub(crate) const EVENT_ADVICE: &str =
+    "take `&mut EventReader<_>` to read such events, or `&mut EventWriter<_>` to send them";
+
 macro_rules! refuse {
     ($($piece:expr),* $(,)?) => {
         return Err(Message::of(&[$($piece),*]))
@@ -61,7 +64,11 @@ impl Signature<'_> {
         let filters = (0..self.filters.len()).map(|at| self.filter_is_right(system, at));
         parameters.chain(filters).collect::<Checked>().map_err(|mistake| mistake.to_string())?;
         match self.footprint().aliased() {
-            Some(facts) => Err(aliasing(system, &facts.label(), false).to_string()),
+            Some(facts) => Err(format!(
+                "`{}` takes `{}` as `&mut` and again, and both could be the same value; take it once",
+                system.name(),
+                facts.label()
+            )),
             None => Ok(()),
         }
     }
@@ -78,7 +85,7 @@ impl Signature<'_> {
             earlier += 1;
         }
         each_claim!(at, claim in parameter => {
-            require!(suits_phase(system, claim));
+            require!(suits_phase(system, claim, parameter.spelled));
             require!(self.is_not_aliased(system, index, at, claim));
         });
         Ok(())
@@ -121,8 +128,24 @@ impl Signature<'_> {
             _ if !a.1.mode.clashes(b.1.mode) => Ok(()),
             Kind::Event => Ok(()),
             Kind::Component if two_views && self.may_be_apart(first, second) => Ok(()),
-            _ => Err(aliasing(system, name, two_views)),
+            _ if a.0 == b.0 => refuse!("this query asks for `", name, "` as `&mut` and again; ask for it once"),
+            _ => Err(self.aliasing(system, [a.0, b.0], name, two_views && matches!(kind, Kind::Component))),
         }
+    }
+
+    #[rustfmt::skip]
+    const fn aliasing(&self, system: NodeRef, [a, b]: [usize; 2], name: &str, two_views: bool) -> Message {
+        let (a, b) = (self.parameters[a].spelled, self.parameters[b].spelled);
+        let mut text = Message::of(&[
+            "`", system.name(), "` takes `", a, "` and `", b, "`, which could be the same `", name,
+            "`, and a `&mut` must be the only borrow\n  take it once",
+        ]);
+        if two_views {
+            text.push(&[
+                "\n  or keep the two sets of entities apart: `with = C` or `With<C>` on one, and `Without<C>` on the other",
+            ]);
+        }
+        text
     }
 
     /// The query that a parameter is, or `None` for the system's own rows.
@@ -181,7 +204,7 @@ impl Signature<'_> {
             );
         }
         if let Some(facts) = filter.compared() {
-            require!(suits_phase(system, &Claim { facts, mode: Mode::Read }));
+            require!(suits_phase(system, &Claim { facts, mode: Mode::Read }, spelled));
         }
         let mut nth = 0;
         while let (Mode::Without, Some(other)) = (claim.mode, self.claim_in(None, nth)) {
@@ -236,7 +259,7 @@ const fn is_a_parameter(parameter: &Parameter) -> Checked {
             "a system cannot take `",
             spelled,
             "`, which is an event; ",
-            "take `&mut EventReader<_>` to read it, or `&mut EventWriter<_>` to send it",
+            EVENT_ADVICE,
         ),
         _ => Ok(()),
     }
@@ -293,7 +316,7 @@ const fn threads_can_share(system: NodeRef, parameter: &Parameter) -> Checked {
     );
 }
 
-const fn suits_phase(system: NodeRef, claim: &Claim) -> Checked {
+const fn suits_phase(system: NodeRef, claim: &Claim, spelled: &str) -> Checked {
     let Facts { name, role, .. } = claim.facts;
     if matches!(role, Role::Plain) || system.is_built_in() {
         return Ok(());
@@ -303,14 +326,12 @@ const fn suits_phase(system: NodeRef, claim: &Claim) -> Checked {
             "`",
             system.name(),
             "` runs ",
-            if phase.is_tick() { "in " } else { "when a state changes" },
+            if phase.is_tick() { "in `" } else { "when a state changes" },
             if phase.is_tick() { phase.name() } else { "" },
-            ", where `",
-            name,
-            "` is off limits: ",
-            "it is for drawing, and depends on the frame rate\n",
+            if phase.is_tick() { "`" } else { "" },
+            ", so it cannot use `", spelled, "`: a `", name, "` is for drawing, and depends on the frame rate\n",
             "  use the simulated value, such as `LocalTransform`, and `commands.teleport` for a jump\n",
-            "  or move the system to Presentation or LateUpdate",
+            "  or move the system to `Presentation` or `LateUpdate`",
         ),
         (Role::Source, Some(phase @ (Phase::Presentation | Phase::LateUpdate)))
             if claim.mode.writes() =>
@@ -320,12 +341,12 @@ const fn suits_phase(system: NodeRef, claim: &Claim) -> Checked {
                 system.name(),
                 "` writes `",
                 name,
-                "` in ",
+                "` in `",
                 phase.name(),
-                ", which only draws: ",
+                "`, which only draws: ",
                 "the simulation would depend on the frame rate\n",
-                "  write the drawn value, such as `RenderTransform`\n",
-                "  or move the system to FixedStep",
+                "  write its drawn copy, a `RenderTransform` or a `Render<_>`\n",
+                "  or move the system to `FixedStep`",
             )
         }
         _ => Ok(()),
@@ -335,20 +356,4 @@ const fn suits_phase(system: NodeRef, claim: &Claim) -> Checked {
 /// Whether the systems of a phase are part of the simulation.
 pub(crate) const fn is_simulation(phase: Phase) -> bool {
     phase.is_tick() || matches!(phase, Phase::Transition)
-}
-
-const fn aliasing(system: NodeRef, name: &str, two_views: bool) -> Message {
-    let fix = if two_views {
-        "take it once, or keep the two sets of entities apart with `with` and `Without`"
-    } else {
-        "take it once"
-    };
-    Message::of(&[
-        "`",
-        system.name(),
-        "` takes `",
-        name,
-        "` as `&mut` and again, and both could be the same value; ",
-        fix,
-    ])
 }

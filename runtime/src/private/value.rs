@@ -1,0 +1,54 @@
+//! Probes the value of an argument, whose type has no name, by method lookup.
+//!
+//! The inherent method is found where its bounds hold, and otherwise the fallback. `const` code can
+//! call neither, so the answer is in the type that they return.
+
+use crate::state::{States, entering, leaving};
+use crate::system::{Condition, RunIf};
+use crate::world::World;
+
+pub struct Value<T>(pub T);
+
+pub struct Fits<T, const YES: bool>(pub T);
+
+impl<F: Fn(&mut World)> Value<F> {
+    /// Tells a closure the type of its parameter.
+    pub const fn closure(hook: F) -> Self {
+        Self(hook)
+    }
+
+    pub fn run_as_hook(self, world: &mut World) -> Fits<(), true> {
+        self.0(world);
+        Fits(())
+    }
+}
+
+impl<S: States> Value<S> {
+    pub fn on_enter(self) -> Fits<Condition, true> {
+        Fits(entering(self.0).into_condition())
+    }
+
+    pub fn on_exit(self) -> Fits<Condition, true> {
+        Fits(leaving(self.0).into_condition())
+    }
+}
+
+pub trait Misfit {
+    fn run_as_hook(&self, _: &mut World) -> Fits<(), false> {
+        Fits(())
+    }
+
+    fn on_enter(&self) -> Fits<Condition, false> {
+        Fits((|| false).into_condition())
+    }
+
+    fn on_exit(&self) -> Fits<Condition, false> {
+        self.on_enter()
+    }
+}
+
+impl<T> Misfit for Value<T> {}
+
+pub const fn fits<T, const YES: bool>(_: fn(&mut World) -> Fits<T, YES>) -> bool {
+    YES
+}
