@@ -1,0 +1,7 @@
+use tickwork::prelude::*;
+
+#[system(before)]
+//~ `before` needs a value
+fn fall() {}
+
+fn main() {}

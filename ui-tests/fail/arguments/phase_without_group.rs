@@ -1,0 +1,7 @@
+use tickwork::prelude::*;
+
+#[system(FixedStep)]
+//~ `group = FixedStep`
+fn fall() {}
+
+fn main() {}

@@ -1,0 +1,7 @@
+use tickwork::prelude::*;
+
+#[system(after = (CopyPrev, Interpolate))]
+//~ or a `[list]` of them
+fn fall() {}
+
+fn main() {}

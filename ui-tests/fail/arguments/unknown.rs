@@ -1,0 +1,7 @@
+use tickwork::prelude::*;
+
+#[system(priority = 3)]
+//~ `#[system]` takes: group, before
+fn fall() {}
+
+fn main() {}

@@ -1,0 +1,11 @@
+use tickwork::prelude::*;
+
+#[group]
+struct Combat;
+
+pub fn test(world: &mut World) {
+    world.run::<Combat>();
+    //~ `Combat` is not a system
+}
+
+fn main() {}

@@ -1,0 +1,13 @@
+use tickwork::prelude::*;
+
+#[singleton]
+#[derive(Default)]
+struct Gravity(f32);
+
+#[system]
+fn count(world: &mut World) {
+    world.query::<&Gravity>();
+    //~ a query cannot fetch `&Gravity`
+}
+
+fn main() {}

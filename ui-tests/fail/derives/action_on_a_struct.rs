@@ -1,0 +1,7 @@
+use tickwork::prelude::*;
+
+#[derive(Action, Clone, Copy)]
+struct Jump;
+//~ only for an enum
+
+fn main() {}

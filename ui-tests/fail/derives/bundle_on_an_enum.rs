@@ -1,0 +1,14 @@
+use tickwork::prelude::*;
+
+#[derive(Bundle)]
+enum Team {
+    //~ derive `Component`
+    Red,
+}
+
+#[system]
+fn spawn(commands: &mut Commands) {
+    commands.spawn(Team::Red);
+}
+
+fn main() {}

@@ -1,0 +1,13 @@
+use tickwork::prelude::*;
+
+mod physics {
+    pub fn step() {}
+}
+
+#[system]
+fn physics() {
+    //~ `physics`
+    physics::step();
+}
+
+fn main() {}

@@ -1,0 +1,7 @@
+use tickwork::prelude::*;
+
+#[derive(Component)]
+struct Target(Entty);
+//~ `Entty`
+
+fn main() {}

@@ -1,0 +1,7 @@
+use tickwork::prelude::*;
+
+#[system(with = Playr)]
+//~ `Playr`
+fn steer(_: Entity) {}
+
+fn main() {}

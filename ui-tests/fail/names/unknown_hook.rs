@@ -1,0 +1,7 @@
+use tickwork::prelude::*;
+
+#[system(on_create = lod)]
+//~ `lod`
+fn draw() {}
+
+fn main() {}

@@ -1,0 +1,7 @@
+use tickwork::prelude::*;
+
+#[system]
+fn fall(_: &mut Velocty) {}
+//~ `Velocty`
+
+fn main() {}

@@ -1,0 +1,10 @@
+use tickwork::prelude::*;
+
+#[system(after = integrate)]
+//~ steer → integrate → steer
+fn steer() {}
+
+#[system(after = steer)]
+fn integrate() {}
+
+fn main() {}

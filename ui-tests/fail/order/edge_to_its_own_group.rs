@@ -1,0 +1,11 @@
+use tickwork::prelude::*;
+
+#[group]
+struct Combat;
+
+#[system(group = Combat, before = Combat)]
+//~ which it is in
+//~ write `first` instead
+fn strike() {}
+
+fn main() {}

@@ -1,0 +1,7 @@
+use tickwork::prelude::*;
+
+#[system]
+fn show(_: &Entity) {}
+//~ take `Entity` by value
+
+fn main() {}

@@ -1,0 +1,14 @@
+use tickwork::prelude::*;
+
+#[derive(Component)]
+struct Health(u32);
+
+impl Health {
+    #[system]
+    fn heal(health: &mut Self) {
+        //~ write a free `#[system]` function
+        health.0 += 1;
+    }
+}
+
+fn main() {}

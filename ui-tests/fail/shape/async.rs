@@ -1,0 +1,7 @@
+use tickwork::prelude::*;
+
+#[system]
+async fn load() {}
+//~ a system cannot be `async`
+
+fn main() {}

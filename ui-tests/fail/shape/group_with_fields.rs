@@ -1,0 +1,10 @@
+use tickwork::prelude::*;
+
+#[group]
+struct Combat(u32);
+//~ a group is only a name
+
+#[system(group = Combat)]
+fn strike() {}
+
+fn main() {}

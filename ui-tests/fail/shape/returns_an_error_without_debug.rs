@@ -1,0 +1,11 @@
+use tickwork::prelude::*;
+
+struct Miss;
+
+#[system]
+fn aim() -> Result<(), Miss> {
+    //~ whose error is `Debug`
+    Err(Miss)
+}
+
+fn main() {}

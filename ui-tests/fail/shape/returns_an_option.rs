@@ -1,0 +1,9 @@
+use tickwork::prelude::*;
+
+#[system]
+fn aim() -> Option<()> {
+    //~ a system returns `()`
+    None
+}
+
+fn main() {}

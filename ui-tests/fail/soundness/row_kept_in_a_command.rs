@@ -1,0 +1,12 @@
+use tickwork::prelude::*;
+
+#[derive(Component)]
+struct Health(u32);
+
+#[system]
+fn keep(health: &mut Health, commands: &mut Commands) {
+    commands.queue(move |_| health.0 = 0);
+    //~ 'static
+}
+
+fn main() {}
