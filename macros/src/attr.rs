@@ -190,7 +190,8 @@ fn expected(word: &str) -> &'static str {
         "run_if" => "a function, or a `[list]` of them",
         "on_enter" | "on_exit" => "a state, such as `Screen::Menu`",
         "on_create" | "on_destroy" => "a function",
-        "every" | "repeat" => "a whole number from 1 up",
+        "from" => "the type of an older version, or a `[list]` of them",
+        "every" | "repeat" | "version" => "a whole number from 1 up",
         "tag" => "a type, or a `[list]` of them",
         "crate" => "the path of the tickwork crate",
         _ => "a name",
@@ -270,7 +271,8 @@ impl Vocabulary {
         let placement = ["group", "parent"].into_iter().find(|known| self.1.contains(known));
         let fix = match (self.likely(word), continued, placement) {
             _ if word == "repeat" && self.0 == "system" => {
-                "only a group can `repeat`, so put this system in a `#[group(repeat = …)]`".to_owned()
+                "only a group can `repeat`, so put this system in a `#[group(repeat = …)]`"
+                    .to_owned()
             }
             (Some(known), ..) => format!("did you mean `{known}`?"),
             (_, Some(list), _) => format!("several names go in brackets: `{list} = [a, b]`"),

@@ -41,23 +41,12 @@ use crate::world::{SlotId, World};
     message = "`{Self}` is not a kind of state",
     note = "put `#[derive(States, Clone, PartialEq, Default)]` on its declaration"
 )]
-pub trait States: Checksum + StateValue {
+pub trait States: Checksum + Clone + PartialEq + Default + Send + Sync + 'static {
     #[doc(hidden)]
     const DECLARATION: Declaration;
     #[doc(hidden)]
     const KEEPING: Keeping<Self>;
 }
-
-/// The standard traits of a state, as one bound, so that lacking them is one error.
-#[diagnostic::on_unimplemented(
-    message = "`{Self}` lacks a trait that a kind of state needs",
-    label = "must be `Clone`, `PartialEq`, `Default`, `Send` and `Sync`",
-    note = "write `#[derive(States, Clone, PartialEq, Default)]`, and put `#[default]` on the first state"
-)]
-pub trait StateValue: Clone + PartialEq + Default + Send + Sync + 'static {}
-
-#[diagnostic::do_not_recommend]
-impl<S: Clone + PartialEq + Default + Send + Sync + 'static> StateValue for S {}
 
 #[derive(Clone, Debug)]
 enum Stage<S> {

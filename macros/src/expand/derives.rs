@@ -2,11 +2,10 @@
 
 use proc_macro2::{Span, TokenStream};
 use quote::quote;
-use syn::spanned::Spanned;
 use syn::{Fields, Generics, Ident, parse_quote};
 
-use super::shown_at;
-use crate::ast::Data;
+use super::{blame, scoped};
+use crate::ast::{Data, find_word, spelled};
 
 /// `None` after a mistake, where any body will do for the trait to exist.
 fn fields(data: &Data) -> Option<&Fields> {
@@ -29,20 +28,32 @@ fn header(data: &Data, implemented: &TokenStream) -> TokenStream {
 pub fn bundle(data: &Data) -> TokenStream {
     let (krate, fields) = (data.args.krate(), fields(data).unwrap_or(&Fields::Unit));
     let header = header(data, &quote!(#krate::Bundle));
-    let value = fields.iter().zip(fields.members()).fold(quote!(()), |rest, (field, member)| {
-        let parts = shown_at(field.ty.span(), quote!(#krate::Bundle::into_parts));
-        let value = shown_at(field.ty.span(), quote!(self.#member));
-        let value = shown_at(field.ty.span(), quote!((#value)));
-        quote!((#rest, #parts #value))
-    });
-    quote! {
+    let (mut value, mut checks) = (quote!(()), TokenStream::new());
+    for (field, member) in fields.iter().zip(fields.members()) {
+        let ty = &field.ty;
+        // A free constant can name neither a type parameter nor `Self`.
+        if data.is_generic() || find_word(ty, "Self").is_some() {
+            value = quote!((#value, #krate::Bundle::into_parts(self.#member)));
+            continue;
+        }
+        value = quote!((#value, __tickwork::Probe::<#ty>::into_parts(self.#member)));
+        let message = format!(
+            "each field of a bundle is a component or a bundle, and `{}` is neither; put `#[derive(Component)]` on it, or on a struct that wraps it",
+            spelled(ty)
+        );
+        let found = quote!(__tickwork::Probe::<#ty>::IS_BUNDLE, #message);
+        checks.extend(blame(ty, quote!(__tickwork::require), &found));
+    }
+    let items = quote! {
         #header {
             #[inline]
-            fn into_parts(self) -> impl #krate::__private::Parts {
+            fn into_parts(self) -> impl __tickwork::Parts {
                 #value
             }
         }
-    }
+        const _: () = { #checks };
+    };
+    scoped(&krate, &items)
 }
 
 pub fn lerp(data: &Data) -> TokenStream {

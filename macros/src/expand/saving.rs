@@ -58,7 +58,8 @@ pub fn keeping(data: &Data) -> TokenStream {
 fn migration(types: &[Type], decoder: &Ident) -> TokenStream {
     let targets = types[1..].iter().map(ToTokens::to_token_stream).chain([quote!(Self)]);
     let steps = types.iter().zip(targets).map(|(from, to)| {
-        quote_spanned!(from.span()=> .map(<#from as ::core::convert::Into<#to>>::into))
+        let convert = quote_spanned!(from.span()=> <#from as ::core::convert::Into<#to>>::into);
+        quote!(.map(|__old| #convert(__old)))
     });
     let first = &types[0];
     quote!(#decoder.read::<#first>() #(#steps)*)

@@ -2,6 +2,7 @@
 
 use proc_macro2::{Span, TokenStream};
 use quote::{format_ident, quote};
+use syn::spanned::Spanned;
 use syn::{Attribute, Expr, FnArg, Generics, Ident, ReturnType, Type, parse_quote};
 
 use super::node::{self, Extras};
@@ -122,14 +123,12 @@ fn signature(system: &System) -> TokenStream {
 fn body(system: &System) -> TokenStream {
     let function = &system.function.sig.ident;
     let types: Vec<_> = system.parameter_types().collect();
-    let values: Vec<_> =
-        (0..types.len()).map(|at| format_ident!("__{at}", span = Span::mixed_site())).collect();
+    let value = |(at, ty): (usize, &&Type)| {
+        format_ident!("__{at}", span = Span::mixed_site().located_at(ty.span()))
+    };
+    let values: Vec<_> = types.iter().enumerate().map(value).collect();
     let arguments = shown_at(function.span(), quote!((#(#values),*)));
-    let declared = types.iter().map(|ty| match ty {
-        // Only `&mut` can be a `Local`.
-        Type::Reference(shared) if shared.mutability.is_none() => quote!(__tickwork::Probe::<#ty>::PARAM),
-        _ => quote!(__tickwork::Probe::<#ty>::PARAM.keeping(__tickwork::keeping!(#ty))),
-    });
+    let declared = types.iter().copied().map(declared);
     let setup = Ident::new("__setup", Span::mixed_site());
     quote! {
         |#setup| __tickwork::body(
@@ -138,6 +137,20 @@ fn body(system: &System) -> TokenStream {
             #[inline(always)]
             |(#(#values,)*)| __tickwork::Returned(#function #arguments).outcome(),
         )
+    }
+}
+
+/// A parameter, with the ways to keep its value if it could be a `Local`.
+fn declared(ty: &Type) -> TokenStream {
+    let parameter = quote!(__tickwork::Probe::<#ty>::PARAM);
+    match ty {
+        Type::Reference(shared) if shared.mutability.is_none() => parameter,
+        // No save can hold a reference. A probe is blind to lifetimes, so for a `&'static str` it
+        // would answer yes and then fail to compile.
+        Type::Reference(local) if spelled(&local.elem).contains('&') => quote! {
+            #parameter.keeping(__tickwork::Keeping::new(__tickwork::Probe::<#ty>::CLONE, __tickwork::feed!(#ty)))
+        },
+        _ => quote!(#parameter.keeping(__tickwork::keeping!(#ty))),
     }
 }
 

@@ -43,18 +43,7 @@ use crate::message::hash;
     label = "not a component",
     note = "put `#[derive(Component)]` on its declaration"
 )]
-pub trait Component: Data + ThreadSafe {}
-
-/// `Send` and `Sync` as one bound, so that lacking them is one error.
-#[diagnostic::on_unimplemented(
-    message = "`{Self}` cannot be a component, because threads cannot share it",
-    label = "a field is not `Send` and `Sync`",
-    note = "use `Arc` for `Rc`, and `Mutex` or an atomic for a cell; or keep the value in a `#[singleton]`, which may be bound to one thread"
-)]
-pub trait ThreadSafe: Send + Sync {}
-
-#[diagnostic::do_not_recommend]
-impl<T: Send + Sync> ThreadSafe for T {}
+pub trait Component: Data + Send + Sync {}
 
 /// A value of which an app has one. Declare it with [`#[singleton]`](macro@crate::singleton).
 #[diagnostic::on_unimplemented(

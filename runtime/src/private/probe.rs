@@ -16,7 +16,7 @@ use crate::event::{EventReader, EventWriter};
 use crate::order::{NodeRef, Ordered};
 use crate::query::{Fetch, Filter, Query, With, Without};
 use crate::state::State;
-use crate::storage::ComponentType;
+use crate::storage::{Bundle, ComponentType, Parts};
 use crate::system::{Declared, EVENT_ADVICE, Form, Invalid, Local, Param, Shape, Watch};
 use crate::transform::{Interpolated, Interpolation, Prev, Render};
 use crate::world::World;
@@ -102,6 +102,15 @@ impl<T: Component + Clone + PartialEq> Probe<T> {
     pub const CHANGES: Option<Watch> = Some(Watch::changed::<T>());
 }
 
+impl<B: Bundle> Probe<B> {
+    pub const IS_BUNDLE: bool = true;
+
+    #[inline]
+    pub fn into_parts(bundle: B) -> impl Parts {
+        bundle.into_parts()
+    }
+}
+
 impl<T: Returnable> Probe<T> {
     pub const IS_RETURNABLE: bool = true;
 }
@@ -121,9 +130,12 @@ pub trait Unknown {
     const NODE: NodeRef = NodeRef::unfit();
     const COMPONENT: Option<ComponentType> = None;
     const CHANGES: Option<Watch> = None;
+    const IS_BUNDLE: bool = false;
     const IS_RETURNABLE: bool = false;
     const SHAPE: Shape = Shape::bare(Form::Invalid);
     const ADVICE: Option<&'static str> = None;
+
+    fn into_parts<T>(_: T) {}
 }
 
 impl<T: ?Sized> Unknown for Probe<T> {}

@@ -11,7 +11,7 @@ use crate::world::{Missing, World};
     message = "this cannot be used as `run_if`",
     label = "not a function of singletons that returns `bool`",
     note = "a condition takes only singletons, each by `&`, as in `fn is_alive(lives: &Lives) -> bool`",
-    note = "to run in one state, write `run_if = in_state(…)`"
+    note = "if it is a state, write `in_state(…)` around it"
 )]
 pub trait RunIf<Singletons>: Send + 'static {
     #[doc(hidden)]

@@ -22,9 +22,9 @@ pub use definition::{Definition, IsSystem};
 pub use error::SystemError;
 pub use local::Local;
 pub use param::{Invalid, Param};
+pub(crate) use rules::EVENT_ADVICE;
 #[cfg(feature = "serde")]
 pub(crate) use runner::standing;
-pub(crate) use rules::EVENT_ADVICE;
 pub(crate) use runner::{Context, System};
 pub use signature::{Form, Parameter, RowFilter, Shape, Signature};
 pub use watch::Watch;

@@ -128,8 +128,15 @@ impl Signature<'_> {
             _ if !a.1.mode.clashes(b.1.mode) => Ok(()),
             Kind::Event => Ok(()),
             Kind::Component if two_views && self.may_be_apart(first, second) => Ok(()),
-            _ if a.0 == b.0 => refuse!("this query asks for `", name, "` as `&mut` and again; ask for it once"),
-            _ => Err(self.aliasing(system, [a.0, b.0], name, two_views && matches!(kind, Kind::Component))),
+            _ if a.0 == b.0 => {
+                refuse!("this query asks for `", name, "` as `&mut` and again; ask for it once")
+            }
+            _ => Err(self.aliasing(
+                system,
+                [a.0, b.0],
+                name,
+                two_views && matches!(kind, Kind::Component),
+            )),
         }
     }
 
@@ -255,12 +262,9 @@ const fn is_a_parameter(parameter: &Parameter) -> Checked {
             "  if entities have one each, put `#[derive(Component)]` on the type\n",
             "  if the app has just one, put `#[singleton]` on the type",
         ),
-        (Form::Event, _) => refuse!(
-            "a system cannot take `",
-            spelled,
-            "`, which is an event; ",
-            EVENT_ADVICE,
-        ),
+        (Form::Event, _) => {
+            refuse!("a system cannot take `", spelled, "`, which is an event; ", EVENT_ADVICE,)
+        }
         _ => Ok(()),
     }
 }
@@ -329,7 +333,11 @@ const fn suits_phase(system: NodeRef, claim: &Claim, spelled: &str) -> Checked {
             if phase.is_tick() { "in `" } else { "when a state changes" },
             if phase.is_tick() { phase.name() } else { "" },
             if phase.is_tick() { "`" } else { "" },
-            ", so it cannot use `", spelled, "`: a `", name, "` is for drawing, and depends on the frame rate\n",
+            ", so it cannot use `",
+            spelled,
+            "`: a `",
+            name,
+            "` is for drawing, and depends on the frame rate\n",
             "  use the simulated value, such as `LocalTransform`, and `commands.teleport` for a jump\n",
             "  or move the system to `Presentation` or `LateUpdate`",
         ),

@@ -1,12 +1,12 @@
 use tickwork::prelude::*;
 
 #[derive(Component)]
-struct Mesh(std::rc::Rc<[f32]>);
-//~ `Send` and `Sync`
+struct Hits(std::cell::Cell<u32>);
+//~ Sync
 
 #[system]
-fn load(_: &Mesh, commands: &mut Commands) {
-    commands.spawn(Mesh([0.0].into()));
+fn copy(hits: &Hits, commands: &mut Commands) {
+    commands.spawn(Hits(hits.0.clone()));
 }
 
 fn main() {}

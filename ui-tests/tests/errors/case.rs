@@ -7,8 +7,16 @@ use crate::compiler;
 
 /// What a game's author never wrote, and so must never be shown.
 const INTERNALS: [&str; 10] = [
-    "__private", "__tickwork", "__TICKWORK", "__verdict", "__world", "Probe", "`Term`", "::Term",
-    "`Data`", "::Data",
+    "__private",
+    "__tickwork",
+    "__TICKWORK",
+    "__verdict",
+    "__world",
+    "Probe",
+    "`Term`",
+    "::Term",
+    "`Data`",
+    "::Data",
 ];
 
 pub struct Case {

@@ -27,7 +27,8 @@ fn judge(cases: &[Case]) {
     let threads = thread::available_parallelism().map_or(1, usize::from);
     let complaints: Vec<_> = thread::scope(|scope| {
         let shares = cases.chunks(cases.len().div_ceil(threads));
-        let complain = |share: &[Case]| share.iter().filter_map(Case::complaint).collect::<Vec<_>>();
+        let complain =
+            |share: &[Case]| share.iter().filter_map(Case::complaint).collect::<Vec<_>>();
         let workers: Vec<_> = shares.map(|share| scope.spawn(move || complain(share))).collect();
         workers.into_iter().flat_map(|worker| worker.join().expect("the compiler ran")).collect()
     });

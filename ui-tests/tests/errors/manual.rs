@@ -7,7 +7,8 @@ const PAGE: &str = include_str!("../../../docs/errors.md");
 /// Each `compile_fail` block, with the `text` block after it as the message.
 pub fn cases() -> Vec<Case> {
     let blocks: Vec<_> = PAGE.split("```").skip(1).step_by(2).collect();
-    let wrong = blocks.iter().enumerate().filter(|(_, block)| block.starts_with("rust,compile_fail"));
+    let wrong =
+        blocks.iter().enumerate().filter(|(_, block)| block.starts_with("rust,compile_fail"));
     let cases = wrong.map(|(index, block)| {
         let message = blocks[index + 1].strip_prefix("text").expect("its message comes next");
         let lines = block.lines().skip(1).map(|line| line.strip_prefix("# ").unwrap_or(line));

@@ -7,7 +7,7 @@ use crate::Trace;
 macro_rules! stages {
     ($group:ty, $every:expr; $($visibility:vis $name:ident($component:ident, $trace:ty) after $earlier:path;)*) => {$(
         #[derive(Component)]
-        struct $component;
+        $visibility struct $component;
 
         #[system(group = $group, every = $every, after = $earlier, with = $component)]
         $visibility fn $name(_: &mut $component, trace: $trace) {

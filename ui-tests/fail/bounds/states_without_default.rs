@@ -1,8 +1,8 @@
 use tickwork::prelude::*;
 
-#[derive(States)]
+#[derive(States, Clone, PartialEq)]
 enum Screen {
-    //~ #[derive(States, Clone, PartialEq, Default)]
+    //~ Default
     Menu,
 }
 
