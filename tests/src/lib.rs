@@ -14,6 +14,7 @@ pages! {
     readme = "README.md",
     determinism = "docs/determinism.md",
     embedding = "docs/embedding.md",
+    errors = "docs/errors.md",
     events = "docs/events.md",
     input = "docs/input.md",
     interpolation = "docs/interpolation.md",

@@ -50,8 +50,8 @@ impl Case {
         let report = compiler::check(&self.name, &self.program);
         let shown: String = report.iter().map(|diagnostic| &*diagnostic.rendered).collect();
         let fault = match &report[..] {
-            [error] if error.is_error => self.fault_of(error)?,
-            _ => "expected one error and nothing else".to_owned(),
+            [error] => self.fault_of(error)?,
+            _ => "expected exactly one error".to_owned(),
         };
         Some(format!("{}: {fault}\n{shown}", self.name))
     }

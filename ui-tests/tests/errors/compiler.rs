@@ -8,9 +8,7 @@ use std::sync::LazyLock;
 
 use serde_json::Value;
 
-/// An error, a warning, or a note that stands alone.
 pub struct Diagnostic {
-    pub is_error: bool,
     /// The line of the program that it points at.
     pub line: Option<usize>,
     /// Its message, labels and notes, without the source that it quotes.
@@ -37,6 +35,7 @@ static RUNTIME: LazyLock<(PathBuf, [PathBuf; 2])> = LazyLock::new(|| {
     (artifact("tickwork"), [folder("tickwork"), folder("tickwork_macros")])
 });
 
+/// The program's errors. Another compiler may have other warnings, so the snapshots hold those.
 pub fn check(name: &str, program: &str) -> Vec<Diagnostic> {
     let (runtime, folders) = &*RUNTIME;
     let output = Path::new(env!("CARGO_TARGET_TMPDIR")).join(name.replace(['/', '\\'], "-"));
@@ -52,23 +51,22 @@ pub fn check(name: &str, program: &str) -> Vec<Diagnostic> {
     let input = compiler.stdin.take();
     input.expect("it is piped").write_all(program.as_bytes()).expect("rustc reads the program");
     let report = compiler.wait_with_output().expect("rustc ends").stderr;
-    messages(&report).filter(|message| !is_summary(message)).map(|message| read(&message)).collect()
+    messages(&report).filter(is_error).map(|message| read(&message)).collect()
 }
 
 fn messages(output: &[u8]) -> impl Iterator<Item = Value> {
     output.split(|&byte| byte == b'\n').filter_map(|line| serde_json::from_slice(line).ok())
 }
 
-/// The closing lines, which count the errors and point nowhere.
-fn is_summary(message: &Value) -> bool {
-    list(&message["spans"]).is_empty()
+/// The closing line, which counts the errors, points nowhere.
+fn is_error(message: &Value) -> bool {
+    message["level"] == "error" && !list(&message["spans"]).is_empty()
 }
 
 fn read(message: &Value) -> Diagnostic {
     let primary = list(&message["spans"]).iter().find(|span| span["is_primary"] == true);
     let line = primary.filter(|span| span["file_name"] == "<anon>").map(|span| &span["line_start"]);
     Diagnostic {
-        is_error: message["level"] == "error",
         line: line.and_then(Value::as_u64).and_then(|line| line.try_into().ok()),
         words: words(message),
         rendered: text(&message["rendered"]).to_owned(),

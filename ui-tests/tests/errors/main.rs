@@ -48,13 +48,15 @@ fn each_wrong_program_in_the_manual_fails_with_the_message_shown() {
     judge(&manual::cases());
 }
 
-/// The compiler quotes the public declaration behind an unmet bound, or behind a similar name.
 #[test]
-fn no_other_error_points_into_our_source() {
+fn no_snapshot_holds_a_stray_warning_or_a_path_into_our_source() {
     for file in files("rs") {
         let name = Case::from_file(&file).name;
         let snapshot = fs::read_to_string(file.with_extension("stderr"));
         let snapshot = snapshot.unwrap_or_else(|_| panic!("{name} needs `.ci/ui --refresh`"));
+        let reports = snapshot.lines().filter(|line| line.starts_with("error") || line.starts_with("warning"));
+        assert_eq!(reports.count(), 1, "{name}:\n{snapshot}");
+        // The compiler quotes the public declaration behind an unmet bound or a similar name.
         let is_excused = name.starts_with("bounds") || name.contains("unknown_");
         assert!(is_excused || !snapshot.contains("runtime/src"), "{name}:\n{snapshot}");
     }

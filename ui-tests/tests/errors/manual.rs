@@ -23,9 +23,9 @@ pub fn cases() -> Vec<Case> {
     cases.collect()
 }
 
-/// A line of a message, less the places that it names. One that shows an error code is the
+/// A line of a message, less the places that it names. One that begins with `error` is the
 /// compiler's own, which another version may reword.
 fn phrase(line: &str) -> Option<String> {
-    let ours = !line.starts_with("error[");
+    let ours = !line.starts_with("error");
     ours.then(|| line.split(" (src/").next().unwrap_or(line).trim().to_owned())
 }
