@@ -14,7 +14,7 @@ use crate::data::{Checksum, Checksummer, Cloning, Codec, Component, Data, Feed, 
 use crate::entity::Entity;
 use crate::event::{EventReader, EventWriter};
 use crate::order::{NodeRef, Ordered};
-use crate::query::{Fetch, Filter, Query, With, Without};
+use crate::query::{Query, With, Without};
 use crate::state::State;
 use crate::storage::{Bundle, ComponentType, Parts};
 use crate::system::{Declared, EVENT_ADVICE, Form, Invalid, Local, Param, Shape, Watch};
@@ -172,7 +172,12 @@ near_misses! {
     "the world keeps the value, so write `Option<&_>` to read it, or `Option<&mut _>` to write it":
         [T: Data] Option<T>;
     "take it by `&` to read, or by `&mut` to write":
-        [Q: Fetch, F: Filter] Query<'_, Q, F>;
+        [Q, F] Query<'_, Q, F>;
+    "a query fetches `&C`, `&mut C`, an `Option` of either, `Entity`, or a tuple of those, \
+     and filters by `With<C>`, `Without<C>`, or a tuple of those\n  \
+     each `C` needs `#[derive(Component)]`\n  \
+     a singleton is no part of an entity, so take it as a parameter of its own":
+        [Q, F] &Query<'_, Q, F>, [Q, F] &mut Query<'_, Q, F>;
     "take it by `&mut`":
         [] World, [] &World, [] Commands<'_>, [] &Commands<'_>, [] ParallelCommands, [] &ParallelCommands,
         [T] Local<T>, [T] &Local<T>,

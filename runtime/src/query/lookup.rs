@@ -1,9 +1,11 @@
 //! The query that a system takes as a parameter, with its tables looked up once for each run.
 
+use std::any::Any;
 use std::error::Error;
 use std::fmt;
 use std::marker::PhantomData;
 use std::ptr::NonNull;
+use std::slice;
 
 use super::fetch::{Fetch, Filter, Term};
 use super::rows::{Place, Rows};
@@ -29,40 +31,67 @@ type Read<'a, Q> = <<Q as Fetch>::ReadOnly as Fetch>::Item<'a>;
 ///     }
 /// }
 /// ```
-pub struct Query<'w, Q: Fetch, F: Filter = ()> {
+pub struct Query<'w, Q, F = ()> {
     /// Valid, like `starts`, whenever a system can reach the query.
     storage: NonNull<Storage>,
-    ids: (Q::Ids, F::Ids),
     matched: Matched,
-    /// The first row of each table that matches, by the table's id. Empty if scattered.
-    starts: Vec<Option<Q::Pointers>>,
+    /// A `Typed<Q, F>`. It is erased so that this type needs no bounds: a wrong `Q` would break
+    /// those again wherever the generated code names the parameter.
+    typed: Box<dyn Any>,
+    /// The `starts` in `typed`, one step nearer.
+    starts: (NonNull<()>, usize),
     /// Invariant, so that no safe swap can trade this query for one of another run.
-    borrow: PhantomData<fn(&'w ()) -> &'w ()>,
+    borrow: Invariant<(&'w (), Q, F)>,
 }
 
-impl<Q: Fetch, F: Filter> Query<'_, Q, F> {
+type Invariant<T> = PhantomData<fn(T) -> T>;
+
+struct Typed<Q: Term, F: Term> {
+    ids: (Q::Ids, F::Ids),
+    /// The first row of each table that matches, by the table's id. Empty if scattered.
+    starts: Vec<Option<Q::Pointers>>,
+}
+
+impl<Q: Fetch + 'static, F: Filter + 'static> Query<'_, Q, F> {
     pub(crate) fn new(storage: &mut Storage) -> Self {
         <(Q, F)>::register(storage);
         Self {
             storage: NonNull::dangling(),
-            ids: <(Q, F)>::ids(storage),
             matched: Matched::default(),
-            starts: Vec::new(),
+            typed: Box::new(Typed::<Q, F> { ids: <(Q, F)>::ids(storage), starts: Vec::new() }),
+            starts: (NonNull::<Option<Q::Pointers>>::dangling().cast(), 0),
             borrow: PhantomData,
         }
     }
 
     /// Finds the columns for one run, in the storage that the query was made for.
     pub(crate) fn prepare(&mut self, storage: &Storage) {
-        let ids = self.ids;
+        // SAFETY: `new` made it of this type.
+        let typed = unsafe { NonNull::from_mut(&mut *self.typed).cast::<Typed<Q, F>>().as_mut() };
+        let (ids, starts) = (typed.ids, &mut typed.starts);
         self.matched.refresh(storage, |table| <(Q, F)>::admits(ids, table));
         if !<(Q, F)>::is_scattered(ids) {
-            self.starts.resize(storage.table_count(), None);
+            starts.resize(storage.table_count(), None);
             for &id in self.matched.in_sight(storage) {
                 let start = <(Q, F)>::pointers(ids, storage, storage.table(id), 0);
-                self.starts[id.index()] = start.map(|(start, _)| start);
+                starts[id.index()] = start.map(|(start, _)| start);
             }
         }
+        self.starts = (NonNull::from_ref(&starts[..]).cast(), starts.len());
+    }
+}
+
+impl<Q: Fetch, F: Filter> Query<'_, Q, F> {
+    #[inline]
+    fn ids(&self) -> (Q::Ids, F::Ids) {
+        // SAFETY: `new` made it of this type.
+        unsafe { NonNull::from_ref(&*self.typed).cast::<Typed<Q, F>>().as_ref().ids }
+    }
+
+    #[inline]
+    fn starts(&self) -> &[Option<Q::Pointers>] {
+        // SAFETY: only `prepare` changes the vector, and it then takes these anew.
+        unsafe { slice::from_raw_parts(self.starts.0.cast().as_ptr(), self.starts.1) }
     }
 
     /// Makes the query usable.
@@ -86,11 +115,11 @@ impl<Q: Fetch, F: Filter> Query<'_, Q, F> {
     fn place(&self, entity: Entity) -> Option<Place<Q>> {
         let storage = self.storage();
         let at = storage.locate(entity)?;
-        if let Some(start) = self.starts.get(at.table.index()) {
+        if let Some(start) = self.starts().get(at.table.index()) {
             return Some(((*start)?, at.row()));
         }
         let (pointers, _) =
-            <(Q, F)>::pointers(self.ids, storage, storage.table(at.table), at.row())?;
+            <(Q, F)>::pointers(self.ids(), storage, storage.table(at.table), at.row())?;
         Some((pointers, 0))
     }
 
@@ -98,14 +127,14 @@ impl<Q: Fetch, F: Filter> Query<'_, Q, F> {
     #[inline]
     pub fn iter(&self) -> Rows<'_, Q::ReadOnly, F> {
         // SAFETY: `open` gave the right to read, and `&self` keeps writers out.
-        unsafe { Rows::new(self.storage(), self.ids, self.matched.in_sight(self.storage())) }
+        unsafe { Rows::new(self.storage(), self.ids(), self.matched.in_sight(self.storage())) }
     }
 
     /// Reads and writes every matching entity.
     #[inline]
     pub fn iter_mut(&mut self) -> Rows<'_, Q, F> {
         // SAFETY: `open` gave the right to write, and `&mut self` keeps all others out.
-        unsafe { Rows::new(self.storage(), self.ids, self.matched.in_sight(self.storage())) }
+        unsafe { Rows::new(self.storage(), self.ids(), self.matched.in_sight(self.storage())) }
     }
 
     /// Reads one entity; `None` if it is dead or does not match.
