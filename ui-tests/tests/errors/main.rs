@@ -54,7 +54,9 @@ fn no_snapshot_holds_a_stray_warning_or_a_path_into_our_source() {
         let name = Case::from_file(&file).name;
         let snapshot = fs::read_to_string(file.with_extension("stderr"));
         let snapshot = snapshot.unwrap_or_else(|_| panic!("{name} needs `.ci/ui --refresh`"));
-        let reports = snapshot.lines().filter(|line| line.starts_with("error") || line.starts_with("warning"));
+        let reports = snapshot
+            .lines()
+            .filter(|line| line.starts_with("error") || line.starts_with("warning"));
         assert_eq!(reports.count(), 1, "{name}:\n{snapshot}");
         // The compiler quotes the public declaration behind an unmet bound or a similar name.
         let is_excused = name.starts_with("bounds") || name.contains("unknown_");
