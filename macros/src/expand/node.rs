@@ -141,7 +141,7 @@ fn checks(args: &Args) -> TokenStream {
     for (index, path) in args.before.iter().chain(&args.after).enumerate() {
         let spelled = spelled(path);
         let arguments = quote!(__verdict, #index, #spelled);
-        checks.extend(blame(path, quote!(__tickwork::Verdict::blame), &arguments));
+        checks.extend(blame(path, quote!(__tickwork::check_constraint), &arguments));
     }
     checks
 }

@@ -85,19 +85,21 @@ impl Verdict {
     pub const fn of(item: NodeRef) -> Self {
         Self { node: item.get(), wrong: wrong_constraint(item) }
     }
+}
 
-    /// # Panics
-    /// If the mistake is at `index`, counting through `before` and then `after`.
-    #[track_caller]
-    pub const fn blame(&self, index: usize, spelled: &str) {
-        let Node { before, after, .. } = self.node;
-        let target = if index < before.len() { before[index] } else { after[index - before.len()] };
-        check_named(target, spelled);
-        if let Some((wrong, mistake)) = &self.wrong
-            && *wrong == index
-        {
-            panic!("{}", mistake.as_str());
-        }
+/// # Panics
+/// If the mistake is at `index`, counting through `before` and then `after`.
+#[track_caller]
+pub const fn check_constraint(verdict: &Verdict, index: usize, spelled: &str) {
+    let Node { before, after, .. } = verdict.node;
+    check_named(
+        if index < before.len() { before[index] } else { after[index - before.len()] },
+        spelled,
+    );
+    if let Some((wrong, mistake)) = &verdict.wrong
+        && *wrong == index
+    {
+        panic!("{}", mistake.as_str());
     }
 }
 

@@ -11,14 +11,17 @@ use crate::message::Message;
 
 /// Every item reads this many constraints.
 const NEIGHBOURHOOD: usize = 32;
+/// Even an item of top rank stops once it has this many more constraints than items. Only a dense
+/// graph has those, and there reading is dear.
+const SURPLUS: usize = 256;
 /// Room for what nearly every item reads. More would be slow to clear.
-const SMALL: usize = 128;
+const SMALL: usize = 384;
 /// Room for the most that an item reads.
 const LARGE: usize = 4096;
 /// Room for all that one `check_order!` reaches.
 const WHOLE: usize = 65_536;
-/// The constraints that an item with a cycle may read on behalf of others, which keeps it well
-/// within the compiler's limit on evaluation.
+/// The effort that may go into asking who else sees a cycle, which is well within the compiler's
+/// limit on evaluation.
 const RIVAL_BUDGET: usize = 30_000;
 
 /// The vertex of the item that looks.
@@ -48,14 +51,14 @@ pub(crate) const fn wrong_constraint(item: NodeRef) -> Option<(usize, Message)> 
     }
 }
 
-/// What the item finds, and how many links it has read.
+/// What the item finds, and how much it has read, as [`Graph::effort`] counts.
 const fn look(item: NodeRef) -> (Finding, usize) {
     if let Some(seen) = open_chain(item.get()) {
         return (Finding::Nothing, seen);
     }
     let mut graph = Graph::<SMALL>::new();
     explore(&mut graph, item);
-    if graph.overflowed { look_far(item) } else { (examine(&graph), graph.link_count) }
+    if graph.overflowed { look_far(item) } else { (examine(&graph), graph.effort()) }
 }
 
 /// Most items have one constraint, on a sibling that has at most one. Such a chain can be followed
@@ -82,16 +85,16 @@ const fn open_chain(start: &Node) -> Option<usize> {
 const fn look_far(item: NodeRef) -> (Finding, usize) {
     let mut graph = Graph::<LARGE>::new();
     explore(&mut graph, item);
-    (examine(&graph), graph.link_count)
+    (examine(&graph), graph.effort())
 }
 
 const fn explore<const N: usize>(graph: &mut Graph<N>, item: NodeRef) {
     let own_rank = rank(item.get());
-    let mut outranked = false;
+    let mut enough = false;
     graph.vertex(item);
     while let Some(node) = graph.unread() {
-        outranked = outranked || rank(node) > own_rank;
-        if outranked && graph.link_count >= NEIGHBOURHOOD {
+        enough = enough || rank(node) > own_rank || graph.link_count > graph.vertex_count + SURPLUS;
+        if enough && graph.link_count >= NEIGHBOURHOOD {
             return;
         }
         graph.read_next(node);

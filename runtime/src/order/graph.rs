@@ -43,6 +43,8 @@ pub(super) struct Graph<const N: usize> {
     pub(super) link_count: usize,
     /// The vertices up to this one have had their constraints read.
     read_count: usize,
+    /// How many constraints have left their group.
+    lift_count: usize,
     /// Whether something did not fit.
     pub(super) overflowed: bool,
     /// The author and index of the first constraint read that is wrong by itself.
@@ -59,6 +61,7 @@ impl<const N: usize> Graph<N> {
             vertex_count: 0,
             link_count: 0,
             read_count: 0,
+            lift_count: 0,
             overflowed: false,
             fault: None,
         }
@@ -150,6 +153,7 @@ impl<const N: usize> Graph<N> {
 
     /// The slow way to a link's ends, for a constraint that leaves its group.
     const fn lift(&mut self, author: usize, index: usize) -> (usize, usize) {
+        self.lift_count += 1;
         match self.edge(author, index) {
             Ok(Some(edge)) => return (self.vertex(edge.from), self.vertex(edge.to)),
             Err(_) if self.fault.is_none() => self.fault = Some((author, index)),
@@ -170,6 +174,11 @@ impl<const N: usize> Graph<N> {
         while let Some(node) = self.unread() {
             self.read_next(node);
         }
+    }
+
+    /// What the reading has cost the compiler, in links between siblings.
+    pub(super) const fn effort(&self) -> usize {
+        self.link_count + 10 * self.lift_count
     }
 
     /// A quick test that every link of a cycle passes.

@@ -18,11 +18,13 @@ mod node;
 pub mod phase;
 
 pub(crate) use check::check_placement;
-pub use check::{Verdict, check_all, check_every, check_named, check_parent, check_repeat};
+pub use check::{
+    Verdict, check_all, check_constraint, check_every, check_named, check_parent, check_repeat,
+};
 pub(crate) use constraint::{Constraint, Edge, Source};
 #[cfg(test)]
 pub(crate) use cycle::{unreported_cycle, wrong_constraint};
 pub(crate) use mistake::cycle_message;
 pub(crate) use node::Position;
 pub use node::{Node, NodeRef, Ordered, Site};
-pub use phase::Phase;
+pub(crate) use phase::Phase;

@@ -256,7 +256,7 @@ impl NodeRef {
     }
 
     /// The phase it runs in, unless its groups are wrongly nested.
-    pub const fn phase(self) -> Option<Phase> {
+    pub(crate) const fn phase(self) -> Option<Phase> {
         match self.root() {
             Root::Phase(phase, _) => Some(phase),
             _ => None,

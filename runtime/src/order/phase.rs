@@ -8,16 +8,13 @@
 //! at the end    Shutdown
 //! ```
 
-use std::fmt;
-
 use super::node::{Kind, Node, NodeRef, Ordered};
 
 macro_rules! phases {
     ($($(#[$attribute:meta])* $name:ident,)*) => {
         /// A phase as a value. Phases compare in the order in which they run.
         #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-        #[non_exhaustive]
-        pub enum Phase {
+        pub(crate) enum Phase {
             $($(#[$attribute])* $name,)*
         }
 
@@ -73,18 +70,12 @@ phases! {
 
 impl Phase {
     /// Whether it runs once in every tick: `FixedStep`, `Physics` and `Contacts` do.
-    pub const fn is_tick(self) -> bool {
+    pub(crate) const fn is_tick(self) -> bool {
         matches!(self, Self::FixedStep | Self::Physics | Self::Contacts)
     }
 
     /// Its name, as written in `group = …`.
-    pub const fn name(self) -> &'static str {
+    pub(crate) const fn name(self) -> &'static str {
         self.node().name()
-    }
-}
-
-impl fmt::Display for Phase {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.pad(self.name())
     }
 }

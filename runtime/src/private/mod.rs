@@ -14,7 +14,8 @@ pub use value::{Value, fits};
 pub use crate::data::{About, Data, Declaration, Keeping};
 pub use crate::order::phase::Transition;
 pub use crate::order::{
-    Node, NodeRef, Site, Verdict, check_all, check_every, check_named, check_parent, check_repeat,
+    Node, NodeRef, Site, Verdict, check_all, check_constraint, check_every, check_named,
+    check_parent, check_repeat,
 };
 #[cfg(feature = "serde")]
 pub use crate::registry::DeclaredComponent;

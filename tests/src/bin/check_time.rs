@@ -8,7 +8,8 @@ use std::{env, fs};
 
 use tickwork_tests::scratch::Scratch;
 
-const RUNS: usize = 3;
+/// A short check is noisy, so up to this size the best of three counts.
+const REPEATED: usize = 500;
 
 /// Each system says that it runs after so many of the previous ones, and before so many of the next.
 #[derive(Clone, Copy)]
@@ -80,13 +81,13 @@ fn main() -> Result<(), Box<dyn Error>> {
     seconds_to_check(&scratch, PREAMBLE)?;
 
     let clock = if child_seconds().is_some() { "User CPU" } else { "Wall-clock" };
-    println!("{clock} time of `cargo check`, the best of {RUNS} runs\n");
+    println!("{clock} time of `cargo check`\n");
     println!("| Systems | No constraints | {} |", SHAPES.map(|(name, _)| name).join(" | "));
     println!("|---|---|{}", "---|".repeat(SHAPES.len()));
     for count in counts {
         // The shapes take turns, so that a busy spell of the machine falls on all alike.
         let (mut bare, mut times) = (f64::INFINITY, [f64::INFINITY; SHAPES.len()]);
-        for _ in 0..RUNS {
+        for _ in 0..if count <= REPEATED { 3 } else { 1 } {
             bare = bare.min(seconds_to_check(&scratch, &source(count, BARE))?);
             for (best, (_, shape)) in times.iter_mut().zip(SHAPES) {
                 *best = best.min(seconds_to_check(&scratch, &source(count, shape))?);
