@@ -45,7 +45,7 @@ use proc_macro::TokenStream;
 /// | `crate = path` | Where tickwork is, if the dependency was renamed |
 #[proc_macro_attribute]
 pub fn system(args: TokenStream, item: TokenStream) -> TokenStream {
-    expand::system(args.into(), &item.into()).into()
+    expand::system(&args.into(), &item.into()).into()
 }
 
 /// Marks a unit struct as a group of systems, which runs as one unbroken block.
@@ -73,7 +73,7 @@ pub fn group(args: TokenStream, item: TokenStream) -> TokenStream {
 /// One that is not `Send` is bound to the thread that made it.
 #[proc_macro_attribute]
 pub fn singleton(args: TokenStream, item: TokenStream) -> TokenStream {
-    expand::singleton(args.into(), &item.into()).into()
+    expand::singleton(&args.into(), &item.into()).into()
 }
 
 /// Checks the order of the listed systems and groups, and of all that they name, completely.

@@ -1,7 +1,7 @@
 //! Emits the code. After a mistake the item and its marker are still emitted, so nothing cascades.
 //!
-//! Lints pass over tokens that a macro made, so the code needs no `allow` of its own, which a game's
-//! `forbid` would refuse.
+//! Most lints pass over tokens that a macro made. The code relies on that where it can, because a
+//! game's `forbid` refuses an `allow`.
 
 mod checksum;
 mod data;
@@ -19,7 +19,7 @@ use crate::ast::{Data, Derive, System, find_word, read_helpers};
 use crate::attr::{self, Args};
 use crate::valid;
 
-pub fn system(tokens: TokenStream, item: &TokenStream) -> TokenStream {
+pub fn system(tokens: &TokenStream, item: &TokenStream) -> TokenStream {
     let mut args = Args::default();
     let read = args.read(tokens.clone(), &attr::SYSTEM);
     let Ok(function) = syn::parse2(item.clone()) else {
@@ -28,7 +28,7 @@ pub fn system(tokens: TokenStream, item: &TokenStream) -> TokenStream {
         return misplaced(args, item, message);
     };
     let system = System { args, function };
-    if let Some(versions) = system::by_configuration(&system, &tokens) {
+    if let Some(versions) = system::by_configuration(&system, tokens) {
         return versions;
     }
     match read.and_then(|()| valid::system(&system)) {
@@ -52,7 +52,7 @@ pub fn group(tokens: TokenStream, item: &TokenStream) -> TokenStream {
     }
 }
 
-pub fn singleton(tokens: TokenStream, item: &TokenStream) -> TokenStream {
+pub fn singleton(tokens: &TokenStream, item: &TokenStream) -> TokenStream {
     if syn::parse2::<DeriveInput>(item.clone()).is_err() {
         let message = "`#[singleton]` goes on a struct or an enum, as in `struct Score(u32);`";
         return with_error(&Error::new(Span::call_site(), message), item);

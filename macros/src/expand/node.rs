@@ -89,7 +89,8 @@ fn definition(args: &Args, fields: &TokenStream) -> TokenStream {
 }
 
 fn node_of(path: &Path) -> TokenStream {
-    quote!(__tickwork::Probe::<#path>::NODE)
+    // Outside a tuple, a plain function's name would be read as a constant, with a more puzzling error.
+    quote!(__tickwork::Probe::<(#path,)>::NODE)
 }
 
 fn node(args: &Args, name: &Ident, extras: &Extras) -> TokenStream {

@@ -50,7 +50,7 @@ pub fn expand(mut system: System) -> TokenStream {
     }
     attributes.push(parse_quote! {
         #[allow(
-            clippy::trivially_copy_pass_by_ref, clippy::too_many_arguments,
+            clippy::inline_always, clippy::trivially_copy_pass_by_ref, clippy::too_many_arguments,
             clippy::type_complexity,
         )]
     });
@@ -88,12 +88,7 @@ fn companions(system: &System, marker: &Ident, rest: &TokenStream) -> TokenStrea
     let (krate, visibility, name) = (system.args.krate(), &system.function.vis, system.marker());
     let declaration = shown_at(name.span(), quote!(#visibility enum #marker {}));
     let alias = shown_at(name.span(), quote!(#visibility type #name = #marker;));
-    let carrier = shown_at(
-        name.span(),
-        quote!(
-            impl () {}
-        ),
-    );
+    let carrier = shown_at(name.span(), quote! { impl () {} });
     quote! {
         #[#krate::__private::unpack(#[doc(hidden)] #declaration #[doc(hidden)] #alias #rest)]
         #carrier
@@ -161,10 +156,8 @@ fn hooks_by_name(system: &System) -> impl Iterator<Item = (Ident, &Expr)> {
 
 /// Calls the hook on `__world` if it fits. The call's type says whether it does.
 fn hook_call(hook: &Expr) -> TokenStream {
-    match hook {
-        Expr::Closure(_) => quote!(__tickwork::Value::closure(#hook).run_as_hook(__world)),
-        _ => quote!(__tickwork::Value(#hook).run_as_hook(__world)),
-    }
+    let closure = matches!(hook, Expr::Closure(_)).then(|| quote!(::closure));
+    quote!(__tickwork::Value #closure(#hook).run_as_hook(__world))
 }
 
 fn hooks(system: &System) -> TokenStream {

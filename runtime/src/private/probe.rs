@@ -90,7 +90,7 @@ impl<T: Interpolated> Probe<T> {
     pub const INTERPOLATION: Option<&'static Interpolation> = Some(&Interpolation::of::<T>());
 }
 
-impl<T: Ordered> Probe<T> {
+impl<T: Ordered> Probe<(T,)> {
     pub const NODE: NodeRef = T::NODE;
 }
 
@@ -173,10 +173,10 @@ near_misses! {
         [T: Data] Option<T>;
     "take it by `&` to read, or by `&mut` to write":
         [Q, F] Query<'_, Q, F>;
-    "a query fetches `&C`, `&mut C`, an `Option` of either, `Entity`, or a tuple of those, \
-     and filters by `With<C>`, `Without<C>`, or a tuple of those\n  \
-     each `C` needs `#[derive(Component)]`\n  \
-     a singleton is no part of an entity, so take it as a parameter of its own":
+    "the query asks for something that entities cannot give\n  \
+     a query fetches `&C`, `&mut C`, an `Option` of either, `Entity`, or a tuple of those\n  \
+     it filters by `With<C>`, `Without<C>`, or a tuple of those\n  \
+     each `C` needs `#[derive(Component)]`; for a singleton, take it as a parameter of its own":
         [Q, F] &Query<'_, Q, F>, [Q, F] &mut Query<'_, Q, F>;
     "take it by `&mut`":
         [] World, [] &World, [] Commands<'_>, [] &Commands<'_>, [] ParallelCommands, [] &ParallelCommands,

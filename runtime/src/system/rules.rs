@@ -199,13 +199,13 @@ impl Signature<'_> {
                 argument,
                 "` takes components, and `",
                 spelled,
-                "` is not one; put `#[derive(Component)]` on its declaration"
+                "` is not one; put `#[derive(Component)]` on its declaration or, if it is a singleton, test it with `run_if`"
             );
         };
         require!(self.has_rows_for(system, argument));
         if matches!(filter.watch, Some(None)) {
             refuse!(
-                "`changed` compares a `",
+                "`changed` compares each `",
                 spelled,
                 "` with its last value, so it needs `#[derive(Clone, PartialEq)]`"
             );

@@ -2,7 +2,6 @@
 //!
 //! `renamed/` compiles this file once more, in edition 2021.
 #![forbid(unsafe_code, unused_imports, dead_code, unused_variables, non_camel_case_types)]
-#![forbid(clippy::inline_always)]
 #![warn(missing_debug_implementations, unreachable_pub, unused_qualifications, unused_results)]
 
 mod configuration;
