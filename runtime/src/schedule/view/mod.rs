@@ -16,7 +16,7 @@ use crate::order::{NodeRef, Ordered, Phase};
 
 /// The order in which an app runs its systems. It prints as a tree.
 ///
-/// ```
+/// ```standalone_crate
 /// # use tickwork::prelude::*;
 /// #[system(after = steer)]
 /// fn drive() {}
