@@ -75,7 +75,7 @@ pub use query::{Chunks, Fetch, Filter, Query, QueryError, Rows, With, Without};
 #[cfg(feature = "serde")]
 pub use save::{SaveError, SaveOutcome, Saves};
 pub use schedule::{Ambiguity, Schedule, Timing};
-pub use state::{EndsWith, State, States, in_state};
+pub use state::{EndsWith, State, States, in_state, just_entered};
 pub use storage::Bundle;
 pub use system::{IsSystem, Local, RunIf, SystemError};
 pub use tickwork_macros::{Action, Bundle, Checksum, Component, Event, States};
@@ -98,13 +98,14 @@ pub mod prelude {
         Lerp, LocalTransform, NoInterpolation, Prev, PrevTransform, Render, RenderTransform,
     };
     pub use crate::{
-        Action, App, BuildError, Bundle, Checksum, Commands, Component, EcsTime, EndsWith, Entity,
+        Action, App, AppBuilder, BuildError, Bundle, Checksum, Commands, Component, EcsTime,
+        EndsWith, Entity,
     };
     pub use crate::{
         Event, EventReader, EventWriter, FixedConfig, FixedStepper, Frame, Hierarchy, Input, Local,
     };
     pub use crate::{
         ParallelCommands, Query, Removed, State, States, Timer, With, Without, World, in_state,
-        phase,
+        just_entered, phase,
     };
 }

@@ -6,7 +6,7 @@ use crate::data::{
     About, Checksum, Checksummer, Component, Data, Declaration, Keeping, Saved, Singleton,
 };
 use crate::entity::{Entity, Realm};
-use crate::world::{SlotId, World};
+use crate::world::{Beat, Driver, SlotId, World};
 
 /// One kind of state: an enum that derives this trait, `Clone`, `PartialEq` and `Default`.
 ///
@@ -56,23 +56,45 @@ enum Stage<S> {
     Leaving { to: S },
 }
 
+/// How far the frame phases have followed the present entry into a state. It is not rolled back.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+enum Cue {
+    /// A restore or a load has brought another entry, and the old one's display entities are left.
+    Stale,
+    Due,
+    Showing,
+    Shown,
+}
+
 /// The present state of one kind: a singleton.
 #[derive(Clone, Debug)]
 pub struct State<S> {
     current: S,
     requested: Option<S>,
     stage: Stage<S>,
+    /// Tells one entry into a state from the next.
+    entries: u64,
+    cue: Cue,
 }
 
 impl<S> State<S> {
     /// A state to start in, for `App::builder().singleton(…)`.
     pub fn new(initial: S) -> Self {
-        Self { current: initial, requested: None, stage: Stage::Unborn }
+        Self { current: initial, requested: None, stage: Stage::Unborn, entries: 0, cue: Cue::Due }
     }
 
     /// The present state.
     pub fn get(&self) -> &S {
         &self.current
+    }
+
+    /// Whether the app is in the given state.
+    #[expect(clippy::needless_pass_by_value, reason = "it is written like `set`")]
+    pub fn is(&self, state: S) -> bool
+    where
+        S: PartialEq,
+    {
+        self.current == state
     }
 
     /// Asks for a change, which comes at the end of this tick or, outside ticks, of this phase.
@@ -98,20 +120,42 @@ impl<S: States> State<S> {
             },
             Stage::Leaving { to } => {
                 state.stage = Stage::Entering;
+                (state.entries, state.cue) = (state.entries + 1, Cue::Due);
                 let left = mem::replace(&mut state.current, to);
-                world.seeing(Realm::Display, |world| despawn_ended(world, &left));
+                despawn_ended(world, |_, ends_with: &S| *ends_with == left);
             }
         }
         true
     }
+
+    fn follow(world: &mut World, slot: SlotId, beat: Beat) {
+        let cue = &mut world.filled::<Self>(slot).cue;
+        match (beat, *cue) {
+            (Beat::TicksEnded, Cue::Due) => *cue = Cue::Showing,
+            (Beat::FrameEnded | Beat::FrameBegan, Cue::Showing) => *cue = Cue::Shown,
+            (Beat::Replaced, Cue::Stale) => {
+                *cue = Cue::Due;
+                despawn_ended(world, |entity, _: &S| entity.is_display());
+            }
+            _ => {}
+        }
+    }
+
+    fn rewind(&mut self, to: &Self) {
+        let same_entry = self.entries == to.entries && self.current == to.current;
+        *self = Self { cue: if same_entry { self.cue } else { Cue::Stale }, ..to.clone() };
+    }
 }
 
-fn despawn_ended<S: States>(world: &mut World, left: &S) {
-    let ending = world.query::<(Entity, &EndsWith<S>)>().filter(|(_, ends)| ends.0 == *left);
-    for entity in ending.map(|(entity, _)| entity).collect::<Vec<_>>() {
-        // It may have gone with its parent already.
-        _ = world.despawn(entity);
-    }
+fn despawn_ended<S: States>(world: &mut World, has_ended: impl Fn(Entity, &S) -> bool) {
+    world.seeing(Realm::Display, |world| {
+        let rows = world.query::<(Entity, &EndsWith<S>)>();
+        let ended = rows.filter(|(entity, ends_with)| has_ended(*entity, &ends_with.0));
+        for entity in ended.map(|(entity, _)| entity).collect::<Vec<_>>() {
+            // It may have gone with its parent already.
+            _ = world.despawn(entity);
+        }
+    });
 }
 
 impl<S: States> Default for State<S> {
@@ -126,19 +170,16 @@ impl<S: States> Checksum for State<S> {
     }
 }
 
-/// The behaviour of a [`State`].
-pub(crate) struct Machine(pub(crate) fn(&mut World, SlotId) -> bool);
-
 impl<S: States> Singleton for State<S> {}
 
 impl<S: States> Data for State<S> {
     const ABOUT: About<Self> = About::singleton(
         Declaration::wrapping("State", S::DECLARATION.key, || S::DECLARATION.label::<S>()),
-        Keeping::WHOLE.saved(Self::CODEC),
+        Keeping::WHOLE.rewind(Self::rewind).saved(Self::CODEC),
     )
     .shared()
     .default(Some(Self::default))
-    .behaviour(&Machine(Self::advance));
+    .behaviour(&Driver { follow: Self::follow, advance: Self::advance });
 }
 
 /// A component whose entity is despawned when the app leaves the given state.
@@ -169,9 +210,17 @@ pub fn leaving<S: States>(state: S) -> impl Fn(&State<S>) -> bool {
     move |present| matches!(present.stage, Stage::Leaving { .. }) && present.current == state
 }
 
+/// A condition for a system in Update, Presentation or LateUpdate that builds a state's interface.
+///
+/// It holds for one frame after the app has come into the given state, whether by a change, a
+/// restore or a load. By then the display entities that ended with the old state are gone.
+pub fn just_entered<S: States>(state: S) -> impl Fn(&State<S>) -> bool {
+    move |present| present.cue == Cue::Showing && present.current == state
+}
+
 #[cfg(feature = "serde")]
 mod saved {
-    use super::{EndsWith, Saved, Stage, State, States};
+    use super::{Cue, EndsWith, Saved, Stage, State, States};
     use crate::codec::{Decoder, Encoder, Fault};
     use crate::data::Codec;
 
@@ -205,6 +254,6 @@ mod saved {
         let stage = if decoder.read()? { Stage::Settled } else { Stage::Unborn };
         let current = decoder.take(S::KEEPING.codec)?;
         let requested = decoder.has_more().then(|| decoder.take(S::KEEPING.codec)).transpose()?;
-        Ok(State { current, requested, stage })
+        Ok(State { current, requested, stage, entries: 0, cue: Cue::Stale })
     }
 }

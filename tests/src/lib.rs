@@ -24,7 +24,6 @@ pages! {
     saves = "docs/saves.md",
     states = "docs/states.md",
     systems = "docs/systems.md",
-    tutorial = "docs/tutorial.md",
     world = "docs/world.md",
     calendar = "docs/calendar.md",
     time = "docs/time.md",

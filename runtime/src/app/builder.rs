@@ -176,6 +176,7 @@ impl AppBuilder {
         self.selection.check_modules(&modules)?;
 
         let mut world = World::with_transient(self.transient.clone());
+        world.subscribers.in_app = true;
         self.singletons.drain(..).for_each(|set| set(&mut world));
         let config = *world.singleton_mut::<FixedConfig>();
         world.singleton_mut::<EcsTime>().configure(config);

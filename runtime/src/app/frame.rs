@@ -72,6 +72,7 @@ impl App {
         self.guarded(|app| {
             let config = app.config();
             let frame = app.time().close_frame(config);
+            app.world.beat(Beat::TicksEnded);
             for phase in [Phase::Update, Phase::Presentation, Phase::LateUpdate] {
                 app.run_frame_phase(phase);
             }

@@ -4,7 +4,6 @@ use super::App;
 use crate::entity::Realm;
 use crate::order::Phase;
 use crate::schedule::Unmet;
-use crate::state::Machine;
 use crate::system::{Context, SystemError};
 
 /// How often states may change in a row before that counts as a loop.
@@ -47,15 +46,12 @@ impl App {
 
     /// Changes each kind of state at most once, in the order of their names.
     fn change_each_state(&mut self) -> bool {
-        let (mut index, mut changed) = (0, false);
-        while let Some((slot, behaviour)) = self.world.slots.behaviour(index) {
-            if let Some(Machine(advance)) = behaviour.downcast_ref() {
-                while self.world.slots[slot].is_filled() && advance(&mut self.world, slot) {
-                    self.run_phase(Phase::Transition);
-                    changed = true;
-                }
+        let (mut next, mut changed) = (0, false);
+        while let Some((slot, driver)) = self.world.next_driver(&mut next) {
+            while (driver.advance)(&mut self.world, slot) {
+                self.run_phase(Phase::Transition);
+                changed = true;
             }
-            index += 1;
         }
         changed
     }

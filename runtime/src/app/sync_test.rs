@@ -28,7 +28,8 @@ impl App {
             Ok(differences) if differences.is_empty() => None,
             Ok(differences) => Some(format!(
                 "the sync test replayed this tick and got another {}; the tick depends on something \
-                 that a snapshot does not hold, such as a static, a clock or a `transient` value",
+                 that a snapshot does not hold, such as a static, a `transient` value, or the frame's \
+                 delta, count or alpha",
                 list(&differences)
             )),
             Err(error) => Some(error.to_string()),
@@ -43,6 +44,7 @@ impl App {
         // The clock must count the tick once.
         let (first, clock) = (self.world.checksums()?, self.time().clone());
         self.world.restore(before)?;
+        self.time().pretend_another_frame();
         self.tick_once();
         *self.time() = clock;
         Ok(first.compare(&self.world.checksums()?))
@@ -72,7 +74,8 @@ impl App {
         };
         let message = format!(
             "the sync test saw this frame phase change {changed}, so the simulation depends on the \
-             frame rate; make the change in a tick, or use a display entity or a `transient` type"
+             frame rate; make the change in a tick or, if no tick reads it, keep it in a display \
+             entity or a `transient` type"
         );
         self.report(phase.name(), message);
     }
@@ -80,6 +83,9 @@ impl App {
 
 fn list(differences: &[Difference]) -> String {
     const SHOWN: usize = 4;
+    // A singleton is more often the cause, and entities the effect.
+    let mut differences: Vec<_> = differences.iter().collect();
+    differences.sort_by_key(|difference| difference.entity().is_some());
     let names: Vec<_> = differences.iter().take(SHOWN).map(ToString::to_string).collect();
     let mut text = names.join(", ");
     if differences.len() > SHOWN {

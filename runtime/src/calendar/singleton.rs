@@ -27,7 +27,7 @@ impl Data for WorldTime {
     )
     .shared()
     .default(Some(Self::default))
-    .behaviour(&Driver(advance));
+    .behaviour(&Driver::new(advance));
 }
 
 fn advance(world: &mut World, slot: SlotId, beat: Beat) {

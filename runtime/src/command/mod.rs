@@ -54,10 +54,22 @@ impl<'w> Commands<'w> {
 
     /// Spawns a display entity; see [`World::spawn_display`].
     ///
-    /// A tick must not store the id, which depends on the frame rate. To show an effect
-    /// only once when ticks are replayed, send an event and spawn from a frame phase.
+    /// A tick must not store the id, which depends on the frame rate.
     pub fn spawn_display(&mut self, bundle: impl Bundle) -> Entity {
         self.spawn_in(Realm::Display, bundle)
+    }
+
+    /// Spawns an entity as the child of another, and as a display entity if that is one. If the
+    /// parent is dead by then, so is the child.
+    pub fn spawn_child(&mut self, parent: Entity, bundle: impl Bundle) -> Entity {
+        let child = self.spawn_in(parent.realm(), bundle);
+        self.push(move |world| {
+            world.set_parent(child, parent).map_err(|_| {
+                _ = world.despawn(child);
+                Refusal::Dead
+            })
+        });
+        child
     }
 
     #[inline]
@@ -95,7 +107,11 @@ impl ParallelCommands {
 #[inline]
 fn push_spawn(queue: &mut Queue, birth: Birth, bundle: impl Bundle) {
     queue.push(birth, move |world: &mut World, entity: Option<Entity>| {
-        world.storage.spawn(entity.expect("a spawn has an id by now"), bundle.into_parts());
+        let entity = entity.expect("a spawn has an id by now");
+        world.storage.spawn(entity, bundle.into_parts());
+        if entity.is_display() {
+            world.date_display_entity(entity);
+        }
         Ok(())
     });
 }

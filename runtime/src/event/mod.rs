@@ -78,7 +78,8 @@ impl World {
 
     /// The host's own inbox for one type of event, for a renderer or a mixer outside the systems.
     ///
-    /// The first call opens it, so make that call before the first frame.
+    /// In an app the first call opens it, so make that call before the first frame, or in an
+    /// `on_create` hook to hear Startup too. On a bare world it holds every event sent.
     pub fn events<E: Event>(&mut self) -> &mut EventReader<E> {
         let key = SlotKey::singleton::<EventReader<E>>();
         let tenancy = Tenancy { key, owner: None, standing: Standing::Transient };
@@ -88,13 +89,24 @@ impl World {
     }
 
     pub(crate) fn subscribe<E: Event>(&mut self, subscriber: Subscriber) {
-        self.subscribers.add_reader(TypeId::of::<E>(), subscriber);
+        if !self.subscribers.add_reader(TypeId::of::<E>(), subscriber) {
+            return;
+        }
+        // A test sends first and runs the reader afterwards.
+        if let Some(host) = self.slots.find(SlotKey::singleton::<EventReader<E>>())
+            && !self.subscribers.in_app
+        {
+            *self.filled(subscriber.slot) = self.filled::<EventReader<E>>(host).clone();
+        }
         if let Some(Source(connect)) = E::ABOUT.behaviour.and_then(|b| b.downcast_ref()) {
             connect(self, subscriber);
         }
     }
 
     fn deliver<E: Event>(&mut self, events: &[E]) {
+        if !self.subscribers.in_app {
+            self.events::<E>();
+        }
         let Self { subscribers, slots, .. } = self;
         for reader in subscribers.readers(TypeId::of::<E>()) {
             // An inbox that was not rolled back had these events when the tick first ran.

@@ -49,6 +49,12 @@ impl<E> EventReader<E> {
         })
     }
 
+    /// Drops the waiting events, such as those from while the system's `run_if` was false.
+    pub fn clear(&mut self) {
+        self.events.clear();
+        self.sendings.clear();
+    }
+
     /// The number of waiting events.
     pub fn len(&self) -> usize {
         self.events.len()

@@ -17,7 +17,8 @@ use crate::world::{Beat, Driver, SlotId, World};
 ///
 /// They read, through `Deref`, as the [`PlayerInput`] of the tick in a tick phase, and as that of
 /// the frame elsewhere. Each press reaches exactly one tick: the next, however many frames away.
-/// During a pause presses and motion are dropped, so ticks then get only what is still held.
+/// During a pause presses and motion are dropped, so ticks then get only what is still held,
+/// and the release of what they last saw held.
 #[derive(Clone, Debug)]
 pub struct Controls<A: Action> {
     frame: PlayerInput<A>,
@@ -91,7 +92,7 @@ impl<A: Action> Controls<A> {
     fn follow(&mut self, beat: Beat, paused: bool) {
         match beat {
             Beat::FrameBegan | Beat::TickEnded => self.in_tick = false,
-            Beat::InputRead if paused => self.pending = self.frame.continued(),
+            Beat::InputRead if paused => self.pending = self.tick.settled_as(&self.frame),
             // A restore may have brought back a key that is up by now.
             Beat::InputRead => self.pending.hold_as(&self.frame),
             Beat::TickBegan => {
@@ -99,6 +100,7 @@ impl<A: Action> Controls<A> {
                 self.in_tick = true;
             }
             Beat::FrameEnded => self.frame = self.frame.continued(),
+            Beat::TicksEnded | Beat::Replaced => {}
         }
     }
 }
@@ -204,7 +206,7 @@ impl<A: Action> Data for Input<A> {
     )
     .shared()
     .default(Some(Self::default))
-    .behaviour(&Driver(Self::follow));
+    .behaviour(&Driver::new(Self::follow));
 }
 
 impl<A: Action> Default for Input<A> {

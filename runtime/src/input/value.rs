@@ -92,6 +92,11 @@ impl<A: Action> PlayerInput<A> {
         Self { held: self.held, axes: self.axes, ..Self::default() }
     }
 
+    /// What follows this input if the devices have come to be as in `now`, with no press counted.
+    pub(super) fn settled_as(&self, now: &Self) -> Self {
+        Self { released: self.held & !now.held, ..now.continued() }
+    }
+
     /// Takes what is held, and the axes, from `other`.
     pub(super) fn hold_as(&mut self, other: &Self) {
         (self.held, self.axes) = (other.held, other.axes);

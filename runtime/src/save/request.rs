@@ -72,7 +72,7 @@ impl Data for Saves {
         .shared()
         .transient(true)
         .default(Some(Self::default))
-        .behaviour(&Driver(Self::follow));
+        .behaviour(&Driver::new(Self::follow));
 }
 
 /// The event that answers each request to [`Saves`], with its path.

@@ -353,6 +353,18 @@ impl EcsTime {
     }
 
     /// Makes the ticks after the present one new again, so that none counts as a replay.
+    /// Changes all that depends on the frame rate, so that the sync test notices a tick that reads it.
+    pub(crate) fn pretend_another_frame(&mut self) {
+        let longer = Delta::from(Duration::from_millis(7));
+        self.frame_count = self.frame_count.wrapping_add(1);
+        for span in [&mut self.frame_delta, &mut self.unscaled_delta, &mut self.unscaled_total] {
+            *span = span.plus(longer);
+        }
+        let other_alpha = self.step().split(if self.alpha() < 0.375 { 2 } else { 4 });
+        self.stepper.set_accumulator(other_alpha.into());
+        self.alpha_floor = 0.0;
+    }
+
     pub(crate) fn forget_future(&mut self) {
         self.highest_tick = self.tick();
     }

@@ -9,23 +9,44 @@ pub(crate) enum Beat {
     InputRead,
     TickBegan,
     TickEnded,
+    /// The frame's ticks have run, and Update comes next.
+    TicksEnded,
     FrameEnded,
+    /// A restore or a load has replaced the simulation.
+    Replaced,
 }
 
 /// The behaviour of a singleton that follows the beat. It is called only once it has a value.
-pub(crate) struct Driver(pub(crate) fn(&mut World, SlotId, Beat));
+pub(crate) struct Driver {
+    pub(crate) follow: fn(&mut World, SlotId, Beat),
+    /// Moves a state on to its next stage, and says whether that stage has systems to run.
+    pub(crate) advance: fn(&mut World, SlotId) -> bool,
+}
+
+impl Driver {
+    pub(crate) const fn new(follow: fn(&mut World, SlotId, Beat)) -> Self {
+        Self { follow, advance: |_, _| false }
+    }
+}
 
 impl World {
     pub(crate) fn beat(&mut self, beat: Beat) {
         self.subscribers.next_moment();
-        let mut index = 0;
-        while let Some((slot, behaviour)) = self.slots.behaviour(index) {
-            if let Some(Driver(drive)) = behaviour.downcast_ref()
-                && self.slots[slot].is_filled()
+        let mut next = 0;
+        while let Some((slot, driver)) = self.next_driver(&mut next) {
+            (driver.follow)(self, slot, beat);
+        }
+    }
+
+    /// Walks the drivers by name, from `next` on, leaving the world free between two calls.
+    pub(crate) fn next_driver(&self, next: &mut usize) -> Option<(SlotId, &'static Driver)> {
+        loop {
+            let (slot, behaviour) = self.slots.behaviour(*next)?;
+            *next += 1;
+            if let Some(driver) = behaviour.downcast_ref().filter(|_| self.slots[slot].is_filled())
             {
-                drive(self, slot, beat);
+                return Some((slot, driver));
             }
-            index += 1;
         }
     }
 }

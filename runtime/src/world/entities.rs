@@ -15,9 +15,12 @@ impl World {
     /// Makes a display entity, for an effect or a camera.
     ///
     /// Display entities have their own ids and tables. Ticks, snapshots and checksums never see
-    /// them, so a frame phase can spawn any number without changing the simulation.
+    /// them, so a frame phase can spawn any number without changing the simulation. One that a tick
+    /// spawns is despawned by a restore to before that tick, so that the replay does not double it.
     pub fn spawn_display(&mut self, bundle: impl Bundle) -> Entity {
-        self.spawn_in(Realm::Display, bundle)
+        let entity = self.spawn_in(Realm::Display, bundle);
+        self.date_display_entity(entity);
+        entity
     }
 
     #[inline]

@@ -60,6 +60,11 @@ impl Hierarchy {
         self.0[parent.realm()].children(parent)
     }
 
+    /// An entity's children that are display entities. It is for the frame phases alone.
+    pub fn display_children(&self, parent: Entity) -> impl Iterator<Item = Entity> {
+        self.0[Realm::Display].children(parent)
+    }
+
     pub(crate) fn all_children(&self, parent: Entity) -> impl Iterator<Item = Entity> {
         self.0.0.iter().flat_map(move |links| links.children(parent))
     }

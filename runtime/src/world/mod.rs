@@ -3,6 +3,7 @@
 mod beat;
 mod checksums;
 mod clock;
+mod display;
 mod entities;
 mod hierarchy;
 #[cfg(feature = "serde")]

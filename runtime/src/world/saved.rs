@@ -67,6 +67,7 @@ impl World {
         self.announce_all_lost(holders);
         self.storage.retain_transient(|_| false);
         self.despawn_display_children();
+        self.settle_display();
         drop((old_columns, slots));
     }
 }

@@ -102,6 +102,7 @@ impl World {
         self.restore_slots(&snapshot.slots);
         self.announce_losses(holders);
         self.despawn_orphans();
+        self.settle_display();
         Ok(())
     }
 
@@ -156,7 +157,7 @@ impl fmt::Display for SnapshotError {
             ),
             Self::NoChecksum(name) => write!(
                 f,
-                "`{name}` cannot be checksummed; derive `Checksum` or `Hash` for its type, put \
+                "`{name}` cannot be checksummed; derive `Checksum` for each type of yours in it, put \
                  `#[checksum(skip)]` on the field or, {TRANSIENT}"
             ),
             Self::TransientHere(name) => write!(

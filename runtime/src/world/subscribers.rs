@@ -34,6 +34,8 @@ pub(crate) struct Subscribers {
     moment: u64,
     /// Whether a tick is running again after a restore.
     pub(crate) replaying: bool,
+    /// An app knows its readers from the start. A bare world meets them as they are run.
+    pub(crate) in_app: bool,
 }
 
 impl Subscribers {
@@ -49,11 +51,12 @@ impl Subscribers {
         self.readers.get(&event).map_or(&[], Vec::as_slice)
     }
 
-    pub(crate) fn add_reader(&mut self, event: TypeId, subscriber: Subscriber) {
+    /// Says whether the reader is new.
+    pub(crate) fn add_reader(&mut self, event: TypeId, subscriber: Subscriber) -> bool {
         let readers = self.readers.entry(event).or_default();
-        if readers.iter().all(|reader| reader.slot != subscriber.slot) {
-            readers.push(subscriber);
-        }
+        let is_new = readers.iter().all(|reader| reader.slot != subscriber.slot);
+        readers.extend(is_new.then_some(subscriber));
+        is_new
     }
 
     /// Has `notify` called whenever an entity is about to lose `component`.

@@ -109,3 +109,16 @@ fn a_unit_test_can_call_readers_and_writers_directly() {
     each_tick(&mut writer.sent().iter().cloned().collect(), &mut heard);
     assert_eq!(heard.by_reader[0], [0]);
 }
+
+#[test]
+fn on_a_bare_world_a_system_that_is_run_later_gets_what_was_sent() {
+    let mut world = World::new();
+    world.send(Ping(7));
+    world.run::<send_each_tick>();
+    world.run::<each_tick>();
+    world.run::<each_tick>();
+    assert_eq!(world.singleton::<Heard>().by_reader[0], [7, 0]);
+    assert_eq!(world.events::<Ping>().len(), 2);
+    world.events::<Ping>().clear();
+    assert_eq!(world.events::<Ping>().read().next(), None);
+}

@@ -136,3 +136,16 @@ fn a_pause_menu_can_hand_its_press_to_the_next_tick() {
     app.tick_fixed(2.0 * STEP);
     assert_eq!(taped(&app, |tick| tick.just_pressed(Move::Fire)), [true, false]);
 }
+
+#[test]
+fn a_key_let_go_in_a_pause_is_released_for_the_next_tick() {
+    let mut app = app_of::<record>();
+    input(&mut app).press(Move::Run);
+    app.tick_fixed(STEP);
+    set_paused(&mut app, true);
+    input(&mut app).release(Move::Run);
+    (0..3).for_each(|_| _ = app.tick_fixed(STEP));
+    set_paused(&mut app, false);
+    app.tick_fixed(2.0 * STEP);
+    assert_eq!(taped(&app, |tick| tick.just_released(Move::Run)), [false, true, false]);
+}

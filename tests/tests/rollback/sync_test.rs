@@ -78,3 +78,20 @@ fn a_frame_phase_that_changes_the_simulation_is_reported() {
         );
     }
 }
+
+#[test]
+fn a_tick_that_reads_the_frames_clock_is_reported() {
+    macro_rules! peek {
+        ($($name:ident),*) => {$(
+            #[system(group = FixedStep, every = 2)]
+            fn $name(time: &EcsTime, last: &mut Local<String>) {
+                **last = format!("{:?}", time.$name());
+            }
+
+            let (_, found) = reports::<$name>(1);
+            assert!(matches!(&found[..], [report] if report.contains(stringify!($name))), "{found:?}");
+        )*};
+    }
+
+    peek!(alpha, frame_count, frame_delta, unscaled_delta, total, unscaled_total);
+}

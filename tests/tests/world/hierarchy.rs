@@ -78,3 +78,22 @@ fn a_chain_100_000_deep_is_drawn_and_despawned_without_overflow() {
     world.despawn(ids[0]).unwrap();
     assert!(world.is_empty());
 }
+
+#[test]
+fn a_child_spawned_for_a_parent_that_has_died_is_not_left_behind() {
+    #[system]
+    fn bear(parent: Entity, transform: &LocalTransform, commands: &mut Commands) {
+        if transform.scale == 0.0 {
+            commands.despawn(parent);
+        }
+        commands.spawn_child(parent, ());
+    }
+
+    let mut world = World::new();
+    let ids = world.spawn_batch([0.0, 1.0].map(LocalTransform::from_scale));
+    let camera = world.spawn_display(LocalTransform::IDENTITY);
+    world.run::<bear>();
+    let tree = world.singleton::<Hierarchy>();
+    assert_eq!((tree.children(ids[1]).count(), tree.display_children(camera).count()), (1, 1));
+    assert_eq!((world.len(), world.skipped_commands()), (4, 1));
+}

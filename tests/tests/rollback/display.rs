@@ -1,0 +1,82 @@
+//! Display entities keep in step with a simulation that jumps.
+
+use tickwork::prelude::*;
+
+#[derive(States, Clone, Copy, Debug, PartialEq, Default, serde::Serialize, serde::Deserialize)]
+enum Screen {
+    #[default]
+    Menu,
+    Playing,
+}
+
+#[derive(Component)]
+struct Shown(&'static str);
+
+#[system(group = FixedStep, every = 4)]
+fn start(screen: &mut State<Screen>) {
+    if screen.is(Screen::Menu) {
+        screen.set(Screen::Playing);
+    }
+}
+
+#[system(group = FixedStep, every = 5)]
+fn flash(commands: &mut Commands) {
+    commands.spawn_display(Shown("flash"));
+}
+
+#[system(run_if = just_entered(Screen::Menu))]
+fn menu(commands: &mut Commands) {
+    commands.spawn_display((Shown("menu"), EndsWith(Screen::Menu)));
+}
+
+#[system(run_if = just_entered(Screen::Playing))]
+fn score(commands: &mut Commands) {
+    commands.spawn_display((Shown("score"), EndsWith(Screen::Playing)));
+}
+
+fn builder() -> AppBuilder {
+    App::builder().only(module_path!())
+}
+
+fn shown_after(app: &mut App, ticks: u32) -> Vec<&'static str> {
+    app.step(ticks);
+    app.tick_fixed(0.0);
+    let mut shown: Vec<_> = app.world().query::<&Shown>().map(|shown| shown.0).collect();
+    shown.sort_unstable();
+    shown
+}
+
+#[test]
+fn a_states_interface_follows_restores_and_loads() {
+    let mut app = builder().build().unwrap();
+    assert_eq!(shown_after(&mut app, 1), ["menu"]);
+    let in_menu = app.snapshot().unwrap();
+    assert_eq!(shown_after(&mut app, 3), ["score"]);
+    let (playing, saved) = (app.snapshot().unwrap(), app.save().unwrap());
+    app.restore(&in_menu).unwrap();
+    assert_eq!(shown_after(&mut app, 0), ["menu"]);
+    app.restore(&playing).unwrap();
+    assert_eq!(shown_after(&mut app, 0), ["score"]);
+
+    let mut continued = builder().build().unwrap();
+    assert_eq!(shown_after(&mut continued, 0), ["menu"]);
+    continued.load(&saved).unwrap();
+    assert_eq!(shown_after(&mut continued, 0), ["score"]);
+}
+
+#[test]
+fn a_restore_within_one_state_leaves_its_interface_alone() {
+    let mut app = builder().build().unwrap();
+    shown_after(&mut app, 1);
+    let (snapshot, menu) = (app.snapshot().unwrap(), app.world().query::<Entity>().single());
+    app.step(1);
+    app.restore(&snapshot).unwrap();
+    shown_after(&mut app, 1);
+    assert_eq!(app.world().query::<Entity>().single(), menu);
+}
+
+#[test]
+fn a_replayed_tick_does_not_double_what_it_shows() {
+    let mut app = builder().sync_test().build().unwrap();
+    assert_eq!(shown_after(&mut app, 10), ["flash", "flash", "score"]);
+}
