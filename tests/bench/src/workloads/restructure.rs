@@ -1,0 +1,180 @@
+//! Giving every entity a second component, and taking it away again.
+
+use shipyard::{EntitiesView, Remove, ViewMut};
+
+use crate::checksum::{Checksum, Column};
+use crate::components::{Health, Poison, number};
+use crate::measure::{Engine, Entry};
+
+pub const COUNT: usize = 10_000;
+
+const DOSE: Poison = Poison(0.5);
+
+/// [`Poison`] in the storage that bevy_ecs advises for components that come and go.
+#[derive(Clone, Copy, bevy_ecs::component::Component)]
+#[component(storage = "SparseSet")]
+struct SparsePoison(f32);
+
+fn rows() -> impl ExactSizeIterator<Item = (Health,)> {
+    (0..COUNT).map(|row| (Health(number(row)),))
+}
+
+/// The checksum runs both halves once more, to see the world between them.
+fn entry<W: Column<Health> + Column<P> + 'static, E: Copy + 'static, P: 'static>(
+    engine: Engine,
+    (world, entities): (W, Vec<E>),
+    add: impl Fn(&mut W, &[E]) + Copy + 'static,
+    remove: impl Fn(&mut W, &[E]) + Copy + 'static,
+    dose: fn(P) -> f32,
+) -> Entry {
+    let doses = move |world: &mut W| Checksum::of(world.column().into_iter().map(|p| [dose(p)]));
+    Entry::new(
+        engine,
+        (world, entities),
+        move |(world, entities)| {
+            add(world, entities);
+            remove(world, entities);
+        },
+        move |(world, entities)| {
+            add(world, entities);
+            let poisoned = doses(world);
+            remove(world, entities);
+            poisoned.then(doses(world)).then(super::iterate::healths(world))
+        },
+    )
+}
+
+fn on_bevy<P: bevy_ecs::component::Component + Copy>(poison: P, dose: fn(P) -> f32) -> Entry {
+    let mut world = bevy_ecs::world::World::new();
+    let entities = world.spawn_batch(rows()).collect();
+    entry(
+        Engine::Bevy,
+        (world, entities),
+        move |world, entities| world.insert_batch(entities.iter().map(|&entity| (entity, poison))),
+        |world, all| all.iter().for_each(|&entity| _ = world.entity_mut(entity).remove::<P>()),
+        dose,
+    )
+}
+
+pub fn entries() -> Vec<Entry> {
+    let dose = |Poison(dose)| dose;
+    let mut tickwork = tickwork::World::new();
+    let tickwork_entities = tickwork.spawn_batch(rows());
+    let mut hecs = hecs::World::new();
+    let hecs_entities = hecs.spawn_batch(rows()).collect();
+    let mut legion = legion::World::default();
+    let legion_entities = legion.extend(rows()).to_vec();
+    let mut shipyard = shipyard::World::new();
+    let shipyard_entities = shipyard.bulk_add_entity(rows()).collect();
+    vec![
+        entry(
+            Engine::Tickwork,
+            (tickwork, tickwork_entities),
+            |world, all| all.iter().for_each(|&entity| _ = world.insert(entity, DOSE)),
+            |world, all| all.iter().for_each(|&entity| _ = world.remove::<Poison>(entity)),
+            dose,
+        ),
+        on_bevy(DOSE, dose),
+        on_bevy(SparsePoison(DOSE.0), |SparsePoison(dose)| dose),
+        entry(
+            Engine::Hecs,
+            (hecs, hecs_entities),
+            |world, all| all.iter().for_each(|&entity| _ = world.insert_one(entity, DOSE)),
+            |world, all| all.iter().for_each(|&entity| _ = world.remove_one::<Poison>(entity)),
+            dose,
+        ),
+        entry(
+            Engine::Legion,
+            (legion, legion_entities),
+            |world, all| {
+                all.iter().for_each(|&one| world.entry(one).expect("alive").add_component(DOSE));
+            },
+            |world, all| {
+                for &one in all {
+                    world.entry(one).expect("alive").remove_component::<Poison>();
+                }
+            },
+            dose,
+        ),
+        entry(
+            Engine::Shipyard,
+            (shipyard, shipyard_entities),
+            |world, all| {
+                world.run(|entities: EntitiesView, mut poisons: ViewMut<Poison>| {
+                    for &entity in all {
+                        entities.add_component(entity, &mut poisons, DOSE);
+                    }
+                });
+            },
+            |world, all| {
+                world.run(|mut poisons: ViewMut<Poison>| {
+                    for &entity in all {
+                        poisons.remove(entity);
+                    }
+                });
+            },
+            dose,
+        ),
+        entry(
+            Engine::Arrays,
+            (Tables::new(), (0..COUNT).collect()),
+            |tables, all| all.iter().for_each(|&entity| tables.add(entity)),
+            |tables, all| all.iter().for_each(|&entity| tables.remove(entity)),
+            dose,
+        ),
+    ]
+}
+
+/// The two tables, written out for these components alone.
+struct Tables {
+    rows: Vec<usize>,
+    owners: [Vec<usize>; 2],
+    healths: [Vec<Health>; 2],
+    poisons: Vec<Poison>,
+}
+
+impl Tables {
+    fn new() -> Self {
+        Self {
+            rows: (0..COUNT).collect(),
+            owners: [(0..COUNT).collect(), Vec::new()],
+            healths: [rows().map(|row| row.0).collect(), Vec::new()],
+            poisons: Vec::new(),
+        }
+    }
+
+    fn add(&mut self, entity: usize) {
+        self.shift(entity, 0, 1);
+        self.poisons.push(DOSE);
+    }
+
+    fn remove(&mut self, entity: usize) {
+        self.poisons.swap_remove(self.rows[entity]);
+        self.shift(entity, 1, 0);
+    }
+
+    #[inline]
+    fn shift(&mut self, entity: usize, from: usize, to: usize) {
+        let row = self.rows[entity];
+        let health = self.healths[from].swap_remove(row);
+        self.owners[from].swap_remove(row);
+        if let Some(&moved) = self.owners[from].get(row) {
+            self.rows[moved] = row;
+        }
+        self.rows[entity] = self.owners[to].len();
+        self.owners[to].push(entity);
+        self.healths[to].push(health);
+    }
+}
+
+impl Column<Health> for Tables {
+    fn column(&mut self) -> Vec<Health> {
+        self.healths.concat()
+    }
+}
+
+impl Column<Poison> for Tables {
+    fn column(&mut self) -> Vec<Poison> {
+        self.poisons.clone()
+    }
+}
