@@ -7,10 +7,10 @@
 
 use std::arch::x86_64::__m128;
 use std::arch::x86_64::{
-    __m256, _mm256_add_ps, _mm256_and_ps, _mm256_andnot_ps, _mm256_castps256_ps128, _mm256_div_ps,
-    _mm256_extractf128_ps, _mm256_mul_ps, _mm256_permute_ps, _mm256_set_m128, _mm256_set1_ps,
-    _mm256_shuffle_ps, _mm256_sqrt_ps, _mm256_sub_ps, _mm256_unpackhi_ps, _mm256_unpacklo_ps,
-    _mm256_xor_ps,
+    __m256, _CMP_LT_OQ, _mm256_add_ps, _mm256_and_ps, _mm256_andnot_ps, _mm256_castps256_ps128,
+    _mm256_cmp_ps, _mm256_div_ps, _mm256_extractf128_ps, _mm256_movemask_ps, _mm256_mul_ps,
+    _mm256_permute_ps, _mm256_set_m128, _mm256_set1_ps, _mm256_shuffle_ps, _mm256_sqrt_ps,
+    _mm256_sub_ps, _mm256_unpackhi_ps, _mm256_unpacklo_ps, _mm256_xor_ps,
 };
 use std::mem::transmute;
 use std::ops::{Add, Div, Mul, Neg, Sub};
@@ -87,6 +87,14 @@ impl Real for Wide {
     fn sqrt(self) -> Self {
         // SAFETY: `Wide` is used only with AVX2.
         Self(unsafe { _mm256_sqrt_ps(self.0) })
+    }
+
+    #[inline(always)]
+    fn all_below(self, limit: f32) -> bool {
+        // SAFETY: `Wide` is used only with AVX2.
+        unsafe {
+            _mm256_movemask_ps(_mm256_cmp_ps::<_CMP_LT_OQ>(self.0, _mm256_set1_ps(limit))) == 0xFF
+        }
     }
 
     #[inline(always)]

@@ -15,7 +15,11 @@ use crate::transform::types::{LocalTransform, PrevTransform, RenderTransform};
 const TERMS: usize = 9;
 
 /// The last term is enlarged by this much, to stand in for those that are cut off.
-const TAIL: f32 = 1.853;
+const LAST_TERM_FACTOR: f32 = 1.853;
+
+/// For a smaller `1 − cos θ`, which is a step of a quarter of a radian, the tail of the series is
+/// below half of the head's last bit. Leaving it out then changes nothing.
+const SMALL_STEP: f32 = 1.0 / 128.0;
 
 /// Sets each of `render` a fraction `alpha` of the way from its `prev` to its `local`.
 ///
@@ -48,21 +52,24 @@ impl Weight {
             n += 1.0;
             terms[i] = terms[i - 1] * ((t * t - n * n) / (n * (2.0 * n + 1.0)));
         }
-        terms[TERMS - 1] *= TAIL;
+        terms[TERMS - 1] *= LAST_TERM_FACTOR;
         Self(terms)
     }
 
-    /// The weight where `cos θ − 1` is `x`. Odd and even powers are summed apart, to halve the
-    /// chain of operations that wait for each other.
+    /// The first three terms of the weight, where `cos θ − 1` is `x`.
     #[inline(always)]
-    fn at<R: Real>(&self, x: R) -> R {
+    fn head<R: Real>(&self, x: R) -> R {
+        let c = &self.0;
+        R::splat(c[0]) + x * (R::splat(c[1]) + x * R::splat(c[2]))
+    }
+
+    /// The other six. Odd and even powers are summed apart, so that neither waits for the other.
+    #[inline(always)]
+    fn tail<R: Real>(&self, x: R) -> R {
         let (c, square) = (&self.0, x * x);
-        let (mut odd, mut even) = (R::splat(c[7]), R::splat(c[8]));
-        for i in [5, 3, 1] {
-            odd = odd * square + R::splat(c[i]);
-            even = even * square + R::splat(c[i + 1]);
-        }
-        R::splat(c[0]) + (odd * x + even * square)
+        let odd = R::splat(c[3]) + square * (R::splat(c[5]) + square * R::splat(c[7]));
+        let even = R::splat(c[4]) + square * (R::splat(c[6]) + square * R::splat(c[8]));
+        odd * (square * x) + even * (square * square)
     }
 }
 
@@ -107,8 +114,12 @@ impl Blend {
     fn weights<R: Real>(&self, [x, y, z, w]: [R; 4]) -> (R, R) {
         let dot = (x + z) + (y + w);
         let offset = dot.abs() - R::splat(1.0);
+        let (mut from, mut to) = (self.from.head(offset), self.to.head(offset));
+        if !offset.abs().all_below(SMALL_STEP) {
+            (from, to) = (from + self.from.tail(offset), to + self.to.tail(offset));
+        }
         // `q` and `-q` are one rotation, and the one with a positive dot product is nearer.
-        (self.from.at(offset), self.to.at(offset).times_sign_of(dot))
+        (from, to.times_sign_of(dot))
     }
 
     /// Sets position and scale. In this form equal ends give that very value, even −0.

@@ -19,6 +19,7 @@ pub(super) trait Real:
     fn splat(value: f32) -> Self;
     fn abs(self) -> Self;
     fn sqrt(self) -> Self;
+    fn all_below(self, limit: f32) -> bool;
     /// `self` with its sign flipped wherever the sign bit of `other` is set.
     fn times_sign_of(self, other: Self) -> Self;
 }
@@ -71,6 +72,11 @@ impl Real for f32 {
     }
 
     #[inline(always)]
+    fn all_below(self, limit: f32) -> bool {
+        self < limit
+    }
+
+    #[inline(always)]
     fn times_sign_of(self, other: Self) -> Self {
         Self::from_bits(self.to_bits() ^ (other.to_bits() & (-0.0_f32).to_bits()))
     }
@@ -118,6 +124,11 @@ impl Real for Portable {
     #[inline(always)]
     fn sqrt(self) -> Self {
         Self(self.0.map(f32::sqrt), self.1.map(f32::sqrt))
+    }
+
+    #[inline(always)]
+    fn all_below(self, limit: f32) -> bool {
+        (self.0.cmplt(Vec4::splat(limit)) & self.1.cmplt(Vec4::splat(limit))).all()
     }
 
     #[inline(always)]

@@ -107,7 +107,7 @@ fn worst_errors(path: Path, angle: f32) -> (f64, f64) {
 #[test]
 fn steps_of_up_to_two_radians_are_within_a_microradian_of_an_exact_slerp() {
     for path in Path::ALL {
-        for angle in [0.1, 2.0] {
+        for angle in [0.25, 2.0] {
             let (radians, length) = worst_errors(path, angle);
             assert!(radians <= 1e-6 && length <= 2e-6, "{path:?}: {radians:e}, {length:e}");
         }
@@ -171,8 +171,8 @@ fn alpha_is_clamped_and_nan_counts_as_zero() {
 #[test]
 fn a_row_blends_to_the_same_bits_alone_and_in_a_chunk_of_any_length() {
     let rng = &mut Rng::with_seed(4);
-    for count in 0..40 {
-        let (alpha, ends) = (rng.f32(), ends(count, PI, rng));
+    for (count, angle) in (0..40).map(|count| (count, PI)).chain([(400, 0.26); 20]) {
+        let (alpha, ends) = (rng.f32(), ends(count, angle, rng));
         for path in Path::ALL {
             for (found, &pair) in path.blend(alpha, &ends).into_iter().zip(&ends) {
                 assert_eq!(bits(found), bits(Path::Portable.blend(alpha, &[pair])[0]));
