@@ -192,6 +192,22 @@ impl Access {
         (0..).map_while(|index| self.nth(index).ok())
     }
 
+    /// False only if [`aliased`](Self::aliased) is sure to find nothing: one type has one key.
+    pub(crate) const fn may_alias(&self) -> bool {
+        let mut at = 0;
+        while let Ok(a) = self.nth(at) {
+            at += 1;
+            let mut later = at;
+            while let Ok(b) = self.nth(later) {
+                if a.facts.key.may_be(b.facts.key) && a.mode.clashes(b.mode) {
+                    return true;
+                }
+                later += 1;
+            }
+        }
+        false
+    }
+
     /// A type that this access would borrow mutably and then again.
     pub(crate) fn aliased(&self) -> Option<&Facts> {
         let mut later = self.claims();

@@ -65,6 +65,11 @@ impl Queue {
         self.turns.push_back((index, birth));
     }
 
+    #[inline]
+    pub(crate) fn is_empty(&self) -> bool {
+        self.turns.is_empty()
+    }
+
     /// Moves the commands of `other` to the end of this queue, giving ids to those that spawn.
     pub(crate) fn append(&mut self, other: &mut Self, ids: &mut PerRealm<Ids>) {
         while let Some((lane, mut birth)) = other.turns.pop_front() {

@@ -28,6 +28,23 @@ impl Ids {
         })
     }
 
+    /// How many more ids there are.
+    pub(crate) fn room(&self) -> usize {
+        self.free.len() + !(self.fresh | DISPLAY_BIT) as usize
+    }
+
+    /// Adds to `taken` the ids that `count` calls of `take` would give.
+    pub(crate) fn take_many(&mut self, count: usize, taken: &mut Vec<Entity>) {
+        assert!(count <= self.room(), "a world holds fewer than 2^31 entities");
+        taken.reserve(count);
+        let reused = count.min(self.free.len());
+        taken.extend(self.free.drain(self.free.len() - reused..).rev());
+        let first = self.fresh;
+        self.fresh += u32::try_from(count - reused).expect("there is room");
+        taken
+            .extend((first..self.fresh).map(|place| Entity { place, generation: NonZeroU32::MIN }));
+    }
+
     /// A place whose generations have run out is retired, so no id is ever given twice.
     #[inline]
     pub(crate) fn release(&mut self, entity: Entity) {
@@ -57,6 +74,22 @@ impl Ids {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn many_ids_at_once_are_those_that_come_one_by_one() {
+        for count in 0..8 {
+            let [mut singly, mut at_once] = [(); 2].map(|()| {
+                let mut ids = Ids::new(Realm::Simulation);
+                let five = [(); 5].map(|()| ids.take());
+                [3, 0, 4].into_iter().for_each(|at| ids.release(five[at]));
+                ids
+            });
+            let mut taken = Vec::new();
+            at_once.take_many(count, &mut taken);
+            taken.push(at_once.take());
+            assert_eq!(taken, (0..=count).map(|_| singly.take()).collect::<Vec<_>>());
+        }
+    }
 
     #[test]
     fn a_place_whose_generations_run_out_is_never_used_again() {

@@ -4,6 +4,18 @@ use std::num::NonZeroU32;
 
 use super::{Entity, PerRealm, Realm};
 
+/// One realm's values, by place.
+pub(crate) type Places<V> = [Option<(NonZeroU32, V)>];
+
+impl Entity {
+    /// Its value among the simulation's places. A display entity's place lies past their end.
+    #[inline]
+    pub(crate) fn among_simulated<V>(self, places: &Places<V>) -> Option<&V> {
+        let (generation, value) = places.get(self.place as usize)?.as_ref()?;
+        (*generation == self.generation).then_some(value)
+    }
+}
+
 #[derive(Clone, Debug)]
 pub(crate) struct EntityMap<V>(PerRealm<Vec<Option<(NonZeroU32, V)>>>);
 
@@ -49,8 +61,33 @@ impl<V> EntityMap<V> {
         })
     }
 
-    pub(crate) fn reserve(&mut self, realm: Realm, additional: usize) {
-        self.0[realm].reserve(additional);
+    /// Changes the value of an entity that has one.
+    #[inline]
+    pub(crate) fn replace(&mut self, entity: Entity, value: V) {
+        self.0[entity.realm()][entity.index()] = Some((entity.generation, value));
+    }
+
+    /// Gives each of some simulation's entities the value for its position among them.
+    #[inline]
+    pub(crate) fn insert_simulated(&mut self, entities: &[Entity], value: impl Fn(usize) -> V) {
+        let places = &mut self.0[Realm::Simulation];
+        let entries =
+            entities.iter().enumerate().map(|(at, entity)| Some((entity.generation, value(at))));
+        // Entities that were spawned together have the next places, in order.
+        if entities.iter().zip(places.len()..).all(|(entity, next)| entity.place as usize == next) {
+            return places.extend(entries);
+        }
+        let end = entities.iter().map(|entity| entity.place + 1).max().unwrap_or(0) as usize;
+        places.resize_with(end.max(places.len()), || None);
+        for (entity, entry) in entities.iter().zip(entries) {
+            places[entity.place as usize] = entry;
+        }
+    }
+
+    /// The simulation's half, for a loop of many look-ups.
+    #[inline]
+    pub(crate) fn simulated_places(&self) -> &Places<V> {
+        &self.0[Realm::Simulation]
     }
 
     pub(crate) fn clear(&mut self, realm: Realm) {

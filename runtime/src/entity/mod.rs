@@ -9,7 +9,7 @@ use std::num::NonZeroU32;
 use std::ops::{Index, IndexMut};
 
 pub(crate) use ids::Ids;
-pub(crate) use map::EntityMap;
+pub(crate) use map::{EntityMap, Places};
 
 const DISPLAY_BIT: u32 = 1 << 31;
 

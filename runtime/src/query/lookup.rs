@@ -9,8 +9,8 @@ use std::slice;
 
 use super::fetch::{Fetch, Filter, Term};
 use super::rows::{Place, Rows};
-use crate::entity::Entity;
-use crate::storage::{Matched, Storage};
+use crate::entity::{Entity, Places};
+use crate::storage::{Location, Matched, Storage};
 
 type Read<'a, Q> = <<Q as Fetch>::ReadOnly as Fetch>::Item<'a>;
 
@@ -32,8 +32,9 @@ type Read<'a, Q> = <<Q as Fetch>::ReadOnly as Fetch>::Item<'a>;
 /// }
 /// ```
 pub struct Query<'w, Q, F = ()> {
-    /// Valid, like `starts`, whenever a system can reach the query.
+    /// Valid, like `places` and `starts`, whenever a system can reach the query.
     storage: NonNull<Storage>,
+    places: NonNull<Places<Location>>,
     matched: Matched,
     /// A `Typed<Q, F>`. It is erased so that this type needs no bounds: a wrong `Q` would break
     /// those again wherever the generated code names the parameter.
@@ -57,6 +58,7 @@ impl<Q: Fetch + 'static, F: Filter + 'static> Query<'_, Q, F> {
         <(Q, F)>::register(storage);
         Self {
             storage: NonNull::dangling(),
+            places: NonNull::from_ref(&[]),
             matched: Matched::default(),
             typed: Box::new(Typed::<Q, F> { ids: <(Q, F)>::ids(storage), starts: Vec::new() }),
             starts: (NonNull::<Option<Q::Pointers>>::dangling().cast(), 0),
@@ -103,6 +105,7 @@ impl<Q: Fetch, F: Filter> Query<'_, Q, F> {
     #[inline]
     pub(crate) unsafe fn open(&mut self, storage: &Storage) {
         self.storage = storage.into();
+        self.places = storage.simulated_places().into();
     }
 
     #[inline]
@@ -113,6 +116,18 @@ impl<Q: Fetch, F: Filter> Query<'_, Q, F> {
 
     #[inline]
     fn place(&self, entity: Entity) -> Option<Place<Q>> {
+        // SAFETY: as in `storage`.
+        if let Some(at) = entity.among_simulated(unsafe { self.places.as_ref() })
+            && let Some(start) = self.starts().get(at.table.index())
+        {
+            return Some(((*start)?, at.row()));
+        }
+        self.rarer_place(entity)
+    }
+
+    /// For a display entity, a dead one, or a query that names a transient component.
+    #[cold]
+    fn rarer_place(&self, entity: Entity) -> Option<Place<Q>> {
         let storage = self.storage();
         let at = storage.locate(entity)?;
         if let Some(start) = self.starts().get(at.table.index()) {

@@ -71,9 +71,12 @@ impl World {
     }
 }
 
+#[inline]
 #[track_caller]
 fn refuse_aliasing<Q: Fetch>() {
-    if let Some(facts) = Q::ACCESS.aliased() {
+    if const { Q::ACCESS.may_alias() }
+        && let Some(facts) = Q::ACCESS.aliased()
+    {
         let name = facts.label();
         panic!("this query asks for `{name}` as `&mut` and again; ask for it once");
     }

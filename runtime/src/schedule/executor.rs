@@ -172,16 +172,11 @@ impl<'a, 'cx, M: Meter> Run<'a, 'cx, M> {
         run.unmet
     }
 
-    #[inline]
+    #[inline(never)]
     fn item(&mut self, item: &mut Item) {
         let runs = self.is_due(item);
         match &mut item.work {
-            Work::System(system) if runs => {
-                span!("system", name = item.node.name());
-                if let Err(missing) = self.meter.measure(item.node, || system.run(self.cx)) {
-                    self.unmet.get_or_insert((item.node, missing));
-                }
-            }
+            Work::System(system) if runs => self.system(item.node, system),
             Work::System(_) => {}
             Work::Group(tasks) if runs => {
                 span!("group", name = item.node.name());
@@ -192,12 +187,28 @@ impl<'a, 'cx, M: Meter> Run<'a, 'cx, M> {
         }
     }
 
+    #[inline(never)]
     fn tasks(&mut self, tasks: &mut [Task]) {
         for task in tasks {
             match task {
                 Task::ApplyCommands => self.cx.apply_commands(),
+                // The clock is only ever told of a pace that is due, so this system is.
+                Task::Item(Item { node, pace, conditions, work: Work::System(system) })
+                    if *pace == self.pace && conditions.is_empty() =>
+                {
+                    self.system(*node, system);
+                }
                 Task::Item(item) => self.item(item),
             }
+        }
+    }
+
+    #[inline(always)]
+    #[expect(clippy::inline_always, reason = "a call would be a tenth of a short system's run")]
+    fn system(&mut self, node: NodeRef, system: &mut System) {
+        span!("system", name = node.name());
+        if let Err(missing) = self.meter.measure(node, || system.run(self.cx)) {
+            self.unmet.get_or_insert((node, missing));
         }
     }
 

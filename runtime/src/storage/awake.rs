@@ -6,24 +6,18 @@ use super::table::Activity;
 use super::{Storage, Table, TableId};
 use crate::entity::Realm;
 
-/// An item for each of some tables: the simulation's, and then the display's.
-#[derive(Debug)]
-pub(super) struct TableList<T> {
-    items: Vec<T>,
+/// Some tables: the simulation's, and then the display's.
+#[derive(Debug, Default)]
+pub(super) struct TableList {
+    items: Vec<TableId>,
     simulated: usize,
     /// Changes whenever a table wakes or falls asleep.
     version: u64,
 }
 
-impl<T> Default for TableList<T> {
-    fn default() -> Self {
-        Self { items: Vec::new(), simulated: 0, version: 0 }
-    }
-}
-
-impl<T> TableList<T> {
+impl TableList {
     #[inline]
-    fn up_to(&self, horizon: Realm) -> &[T] {
+    fn up_to(&self, horizon: Realm) -> &[TableId] {
         match horizon {
             Realm::Simulation => &self.items[..self.simulated],
             Realm::Display => &self.items,
@@ -32,19 +26,17 @@ impl<T> TableList<T> {
 }
 
 /// The awake tables that pass a test, remembered until that list changes.
-#[derive(Debug)]
-pub(crate) struct Matched<T = TableId>(TableList<T>);
+#[derive(Debug, Default)]
+pub(crate) struct Matched(TableList);
 
-impl<T> Default for Matched<T> {
-    fn default() -> Self {
-        Self(TableList::default())
-    }
-}
-
-impl<T: From<TableId>> Matched<T> {
+impl Matched {
     /// The matching tables in sight. `admits` must be the same test every time.
     #[inline]
-    pub(crate) fn refresh(&mut self, storage: &Storage, admits: impl Fn(&Table) -> bool) -> &[T] {
+    pub(crate) fn refresh(
+        &mut self,
+        storage: &Storage,
+        admits: impl Fn(&Table) -> bool,
+    ) -> &[TableId] {
         if self.0.version != storage.awake.version {
             self.rebuild(storage, &admits);
         }
@@ -55,7 +47,7 @@ impl<T: From<TableId>> Matched<T> {
     fn rebuild(&mut self, storage: &Storage, admits: &dyn Fn(&Table) -> bool) {
         let (list, awake) = (&mut self.0, &storage.awake);
         let (simulation, display) = awake.items.split_at(awake.simulated);
-        let matching = |&id: &TableId| admits(storage.table(id)).then(|| T::from(id));
+        let matching = |&id: &TableId| admits(storage.table(id)).then_some(id);
         list.items.clear();
         list.items.extend(simulation.iter().filter_map(matching));
         list.simulated = list.items.len();
@@ -64,7 +56,7 @@ impl<T: From<TableId>> Matched<T> {
     }
 
     #[inline]
-    pub(crate) fn in_sight(&self, storage: &Storage) -> &[T] {
+    pub(crate) fn in_sight(&self, storage: &Storage) -> &[TableId] {
         self.0.up_to(storage.horizon)
     }
 }

@@ -1,9 +1,9 @@
 //! Sets of components that are given to an entity together.
 
-use std::slice;
+use std::{mem, slice};
 
 use super::loose::Loose;
-use super::{ComponentId, Storage, Table};
+use super::{Column, ComponentId, Storage, Table};
 use crate::data::Component;
 use crate::entity::Entity;
 
@@ -46,9 +46,21 @@ pub trait Write: 'static {
     /// The values that were replaced, to be dropped once the row is whole.
     type Replaced;
 
+    /// A `Vec` for each part.
+    type Columns;
+
     fn register(storage: &mut Storage, ids: &mut Vec<ComponentId>);
-    fn reserve(table: &mut Table, ids: &mut slice::Iter<'_, ComponentId>, rows: usize);
     fn write(self, row: &mut RowWriter<'_>) -> Self::Replaced;
+
+    /// Takes the parts' columns out of `table`, which must have a different one for each.
+    fn lend(table: &mut Table, ids: &mut slice::Iter<'_, ComponentId>) -> Self::Columns;
+    fn reserve(columns: &mut Self::Columns, rows: usize);
+    fn append(self, columns: &mut Self::Columns);
+    fn give_back(
+        columns: &mut Self::Columns,
+        table: &mut Table,
+        ids: &mut slice::Iter<'_, ComponentId>,
+    );
 }
 
 pub struct RowWriter<'a> {
@@ -72,15 +84,30 @@ impl<C: Component> Bundle for C {
 
 impl<C: Component> Write for One<C> {
     type Replaced = Option<C>;
+    type Columns = Vec<C>;
 
     fn register(storage: &mut Storage, ids: &mut Vec<ComponentId>) {
         ids.push(storage.register::<C>());
     }
 
-    fn reserve(table: &mut Table, ids: &mut slice::Iter<'_, ComponentId>, rows: usize) {
-        if let Some(column) = ids.next().and_then(|&id| table.column_mut(id)) {
-            column.edit::<C>().reserve(rows);
-        }
+    #[inline]
+    fn lend(table: &mut Table, ids: &mut slice::Iter<'_, ComponentId>) -> Vec<C> {
+        mem::take(&mut next_column(table, ids).edit())
+    }
+
+    #[inline]
+    fn reserve(column: &mut Vec<C>, rows: usize) {
+        column.reserve(rows);
+    }
+
+    #[inline]
+    fn append(self, column: &mut Vec<C>) {
+        column.push(self.0);
+    }
+
+    #[inline]
+    fn give_back(column: &mut Vec<C>, table: &mut Table, ids: &mut slice::Iter<'_, ComponentId>) {
+        mem::swap(column, &mut next_column(table, ids).edit());
     }
 
     #[inline]
@@ -91,6 +118,10 @@ impl<C: Component> Write for One<C> {
             None => row.loose[id.loose_index()].put(row.entity, self.0),
         }
     }
+}
+
+fn next_column<'a>(table: &'a mut Table, ids: &mut slice::Iter<'_, ComponentId>) -> &'a mut Column {
+    ids.next().and_then(|&id| table.column_mut(id)).expect("each part has a column")
 }
 
 macro_rules! tuple {
@@ -106,13 +137,30 @@ macro_rules! tuple {
         #[allow(unused_variables, clippy::unused_unit, reason = "the empty tuple")]
         impl<$($item: Write),*> Write for ($($item,)*) {
             type Replaced = ($($item::Replaced,)*);
+            type Columns = ($($item::Columns,)*);
 
             fn register(storage: &mut Storage, ids: &mut Vec<ComponentId>) {
                 $($item::register(storage, ids);)*
             }
 
-            fn reserve(table: &mut Table, ids: &mut slice::Iter<'_, ComponentId>, rows: usize) {
-                $($item::reserve(table, ids, rows);)*
+            #[inline]
+            fn lend(table: &mut Table, ids: &mut slice::Iter<'_, ComponentId>) -> Self::Columns {
+                ($($item::lend(table, ids),)*)
+            }
+
+            #[inline]
+            fn reserve(columns: &mut Self::Columns, rows: usize) {
+                $($item::reserve(&mut columns.$index, rows);)*
+            }
+
+            #[inline]
+            fn append(self, columns: &mut Self::Columns) {
+                $(self.$index.append(&mut columns.$index);)*
+            }
+
+            #[inline]
+            fn give_back(columns: &mut Self::Columns, table: &mut Table, ids: &mut slice::Iter<'_, ComponentId>) {
+                $($item::give_back(&mut columns.$index, table, ids);)*
             }
 
             #[inline]

@@ -2,7 +2,7 @@
 
 use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 
-use super::{Column, ComponentType, Location, Storage, Table, TableId};
+use super::{Column, ComponentType, Storage, Table, TableId};
 use crate::entity::{Entity, Realm};
 
 #[derive(Default)]
@@ -92,9 +92,7 @@ impl Storage {
                 target.expect("the table was chosen for these types").copy_from(column);
             }
             table.entities.clone_from(&source.entities);
-            for (row, &entity) in source.entities.iter().enumerate() {
-                self.locations.insert(entity, Location::new(id, row));
-            }
+            self.locate_rows(id, 0);
         }
         for at in 0..self.awake().len() {
             let table = self.awake()[at];

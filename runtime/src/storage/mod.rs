@@ -29,8 +29,9 @@ pub(crate) use table::{Table, TableId};
 use self::awake::TableList;
 use self::loose::Loose;
 use self::rows::Addition;
+use self::table::Tables;
 use crate::data::{Behaviour, Data};
-use crate::entity::{Entity, EntityMap, Realm};
+use crate::entity::{Entity, EntityMap, Places, Realm};
 use crate::hash::QuickMap;
 
 /// A component type within one world.
@@ -90,6 +91,10 @@ impl Tabled {
     }
 }
 
+/// While this stays the same, so do the tables in sight, their lengths and their columns' addresses.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct Stamp(u64, Realm);
+
 pub struct Storage {
     ids: QuickMap<TypeId, ComponentId>,
     tabled: Vec<Tabled>,
@@ -99,9 +104,9 @@ pub struct Storage {
     /// By the name of the component.
     behaviours: Vec<(String, Behaviour)>,
 
-    tables: Vec<Table>,
+    tables: Tables,
     table_of: [QuickMap<Box<[ComponentId]>, TableId>; 2],
-    awake: TableList<TableId>,
+    awake: TableList,
     additions: Vec<Addition>,
     addition_of: QuickMap<(TableId, TypeId), usize>,
     removals: QuickMap<(TableId, ComponentId), TableId>,
@@ -121,7 +126,7 @@ impl Storage {
             loose: Vec::new(),
             transient,
             behaviours: Vec::new(),
-            tables: Vec::new(),
+            tables: Tables::default(),
             table_of: Default::default(),
             awake: TableList::default(),
             additions: Vec::new(),
@@ -208,6 +213,11 @@ impl Storage {
         &self.tables[id.index()]
     }
 
+    #[inline]
+    pub(crate) fn stamp(&self) -> Stamp {
+        Stamp(self.tables.edits, self.horizon)
+    }
+
     pub(crate) fn table_count(&self) -> usize {
         self.tables.len()
     }
@@ -233,6 +243,12 @@ impl Storage {
     #[inline]
     pub(crate) fn locate(&self, entity: Entity) -> Option<Location> {
         self.locate_any(entity).filter(|_| entity.realm() <= self.horizon)
+    }
+
+    /// Where the simulation's entities are. They are always in sight.
+    #[inline]
+    pub(crate) fn simulated_places(&self) -> &Places<Location> {
+        self.locations.simulated_places()
     }
 
     pub(crate) fn has(&self, id: ComponentId, table: &Table, row: usize) -> bool {

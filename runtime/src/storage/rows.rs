@@ -5,12 +5,46 @@ use std::any::TypeId;
 use super::bundle::{Parts, RowWriter};
 use super::table::despite_panic;
 use super::{ComponentId, Location, Storage, TableId};
-use crate::entity::{Entity, Realm};
+use crate::entity::{Entity, Ids, Realm};
 
 /// What giving one kind of bundle to a row of one table comes to.
 pub(super) struct Addition {
     target: TableId,
     parts: Box<[ComponentId]>,
+}
+
+/// A table's columns, taken out so that filling them is a plain loop. Dropping this puts them back
+/// and gives the new rows their ids, so an iterator that panics leaves whole rows.
+struct Batch<'a, P: Parts> {
+    storage: &'a mut Storage,
+    addition: usize,
+    ids: &'a mut Ids,
+    columns: P::Columns,
+    rows: usize,
+}
+
+impl<P: Parts> Batch<'_, P> {
+    #[inline]
+    fn fill(&mut self, bundles: impl Iterator<Item = P>) {
+        P::reserve(&mut self.columns, bundles.size_hint().0);
+        let room = self.ids.room();
+        for parts in bundles {
+            assert!(self.rows < room, "a world holds fewer than 2^31 entities");
+            parts.append(&mut self.columns);
+            self.rows += 1;
+        }
+    }
+}
+
+impl<P: Parts> Drop for Batch<'_, P> {
+    fn drop(&mut self) {
+        let Addition { target, ref parts } = self.storage.additions[self.addition];
+        let table = &mut self.storage.tables[target.index()];
+        let first = table.len();
+        P::give_back(&mut self.columns, table, &mut parts.iter());
+        self.ids.take_many(self.rows, &mut table.entities);
+        self.storage.locate_rows(target, first);
+    }
 }
 
 impl Storage {
@@ -21,11 +55,21 @@ impl Storage {
 
     #[inline]
     fn addition<P: Parts>(&mut self, from: TableId) -> usize {
-        let key = (from, TypeId::of::<P>());
-        match self.addition_of.get(&key) {
-            Some(&addition) => addition,
-            None => self.plan_addition(key, P::register),
+        match self.table(from).last_addition {
+            Some((bundle, addition)) if bundle == TypeId::of::<P>() => addition,
+            _ => self.find_addition((from, TypeId::of::<P>()), P::register),
         }
+    }
+
+    fn find_addition(
+        &mut self,
+        key: (TableId, TypeId),
+        register: fn(&mut Self, &mut Vec<ComponentId>),
+    ) -> usize {
+        let known = self.addition_of.get(&key).copied();
+        let addition = known.unwrap_or_else(|| self.plan_addition(key, register));
+        self.tables[key.0.index()].last_addition = Some((key.1, addition));
+        addition
     }
 
     #[cold]
@@ -51,24 +95,31 @@ impl Storage {
         self.push(addition, entity, parts);
     }
 
-    /// Makes a row for each bundle, with an id from `next_id`, and returns those ids.
+    /// Makes a row for each bundle, and returns their ids.
     pub(crate) fn spawn_batch<P: Parts>(
         &mut self,
         bundles: impl Iterator<Item = P>,
-        mut next_id: impl FnMut() -> Entity,
+        ids: &mut Ids,
     ) -> &[Entity] {
         let addition = self.addition::<P>(Self::bare_table(Realm::Simulation));
-        let (target, rows) = (self.additions[addition].target, bundles.size_hint().0);
+        let target = self.additions[addition].target;
         self.touch(target);
-        let table = &mut self.tables[target.index()];
+        let (table, parts) = (&mut self.tables[target.index()], &self.additions[addition].parts);
         let first = table.len();
-        table.entities.reserve(rows);
-        P::reserve(table, &mut self.additions[addition].parts.iter(), rows);
-        self.locations.reserve(Realm::Simulation, rows);
-        for parts in bundles {
-            self.push(addition, next_id(), parts);
+        if parts.len() == table.columns.len() {
+            let columns = P::lend(table, &mut parts.iter());
+            Batch::<P> { storage: self, addition, ids, columns, rows: 0 }.fill(bundles);
+        } else {
+            // A part is transient, or comes twice.
+            bundles.for_each(|parts| self.push(addition, ids.take(), parts));
         }
         &self.table(target).entities[first..]
+    }
+
+    /// Records where the rows of a simulation's table are, from `first` on.
+    pub(super) fn locate_rows(&mut self, table: TableId, first: usize) {
+        let entities = &self.tables[table.index()].entities[first..];
+        self.locations.insert_simulated(entities, |offset| Location::new(table, first + offset));
     }
 
     #[inline]
@@ -103,12 +154,19 @@ impl Storage {
             return self.loose[id.loose_index()].take(entity);
         }
         let value = self.tables[at.table.index()].column_mut(id)?.edit().swap_remove(at.row());
-        let target = match self.removals.get(&(at.table, id)) {
-            Some(&target) => target,
-            None => self.plan_removal(at.table, id),
+        let target = match self.table(at.table).last_removal {
+            Some((component, target)) if component == id => target,
+            _ => self.find_removal(at.table, id),
         };
         self.relocate(entity, at, target);
         Some(value)
+    }
+
+    fn find_removal(&mut self, from: TableId, id: ComponentId) -> TableId {
+        let known = self.removals.get(&(from, id)).copied();
+        let target = known.unwrap_or_else(|| self.plan_removal(from, id));
+        self.tables[from.index()].last_removal = Some((id, target));
+        target
     }
 
     #[cold]
@@ -133,13 +191,19 @@ impl Storage {
     }
 
     /// Moves an entity, with the values that both tables have, and returns its new row.
+    #[inline]
     fn relocate(&mut self, entity: Entity, at: Location, target: TableId) -> usize {
         self.touch(target);
-        self.vacate(at);
         let tables = self.tables.get_disjoint_mut([at.table.index(), target.index()]);
         let [from, to] = tables.expect("a row moves to another table");
+        if let Some(moved) = from.vacate(at.row()) {
+            self.locations.replace(moved, at);
+        }
+        let row = to.len();
+        to.entities.push(entity);
+        self.locations.replace(entity, Location::new(target, row));
         from.move_values(at.row(), to);
-        self.occupy(target, entity)
+        row
     }
 
     #[inline]
@@ -154,7 +218,7 @@ impl Storage {
     #[inline]
     fn vacate(&mut self, at: Location) {
         if let Some(moved) = self.tables[at.table.index()].vacate(at.row()) {
-            self.locations.insert(moved, at);
+            self.locations.replace(moved, at);
         }
     }
 }

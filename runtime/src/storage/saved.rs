@@ -58,7 +58,7 @@ impl Storage {
     pub(crate) fn replace_rows(&mut self, loaded: Vec<LoadedTable>) -> Vec<Column> {
         let mut old = Vec::new();
         self.locations.clear(Realm::Simulation);
-        for table in &mut self.tables {
+        for table in self.tables.iter_mut() {
             if table.realm == Realm::Simulation && table.len() > 0 {
                 table.entities.clear();
                 let emptied = |c: &mut Column| mem::replace(c, (c.component().new_column)());

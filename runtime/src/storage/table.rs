@@ -1,5 +1,8 @@
 //! The entities that have one set of components, with a column for each.
 
+use std::any::TypeId;
+use std::ops::{Deref, DerefMut};
+
 use super::ComponentId;
 use super::column::Column;
 use crate::entity::{Entity, Realm};
@@ -12,6 +15,9 @@ const KEPT_ROWS: usize = 1024;
 pub struct TableId(pub(super) u32);
 
 impl TableId {
+    /// The simulation's table without components.
+    pub(crate) const BARE: Self = Self(0);
+
     #[inline]
     pub(crate) fn index(self) -> usize {
         self.0 as usize
@@ -35,6 +41,9 @@ pub struct Table {
     pub(super) components: Box<[ComponentId]>,
     pub(super) columns: Box<[Column]>,
     column_of: Box<[u16]>,
+    /// The moves last made from here, which spare a run of like moves the hash maps.
+    pub(super) last_addition: Option<(TypeId, usize)>,
+    pub(super) last_removal: Option<(ComponentId, TableId)>,
 }
 
 impl Table {
@@ -45,7 +54,16 @@ impl Table {
             column_of[id.index()] = column;
         }
         let (activity, entities) = (Activity::Asleep, Vec::new());
-        Self { realm, activity, entities, components: components.into(), columns, column_of }
+        Self {
+            realm,
+            activity,
+            entities,
+            components: components.into(),
+            columns,
+            column_of,
+            last_addition: None,
+            last_removal: None,
+        }
     }
 
     #[inline]
@@ -111,6 +129,30 @@ impl Table {
                 *column = (column.component().new_column)();
             }
         }
+    }
+}
+
+/// Every table. It counts each chance to change one, so nothing remembered of them goes stale unseen.
+#[derive(Default)]
+pub(super) struct Tables {
+    list: Vec<Table>,
+    pub(super) edits: u64,
+}
+
+impl Deref for Tables {
+    type Target = Vec<Table>;
+
+    #[inline]
+    fn deref(&self) -> &Vec<Table> {
+        &self.list
+    }
+}
+
+impl DerefMut for Tables {
+    #[inline]
+    fn deref_mut(&mut self) -> &mut Vec<Table> {
+        self.edits += 1;
+        &mut self.list
     }
 }
 

@@ -1,5 +1,6 @@
 //! The loop around a system's function. It is monomorphic, and compiled once more for AVX2.
 #![expect(unsafe_code, reason = "it hands out the parameters, and calls code built for AVX2")]
+#![expect(clippy::inline_always, reason = "code is compiled for AVX2 only where it is inlined")]
 
 use std::marker::PhantomData;
 use std::ptr::NonNull;
@@ -15,6 +16,9 @@ use crate::world::{Missing, Owner, Slot, SlotKey, Standing, Subscriber, Tenancy,
 
 /// What one call of a system's function came to.
 pub type Outcome = Result<(), String>;
+
+/// Shorter chunks would not repay the call into the loop that is compiled for AVX2.
+const WIDE_ROWS: usize = 8;
 
 /// What a parameter needs in order to make its state.
 pub struct Setup<'a> {
@@ -125,37 +129,14 @@ pub trait Params: 'static {
     /// Calls `function` for the first `calls` rows of `at`.
     ///
     /// # Safety
-    /// As for [`Param::chunk`]. If `WIDE`, the processor must have AVX2.
-    unsafe fn call<const WIDE: bool>(
+    /// As for [`Param::chunk`].
+    unsafe fn call(
         function: &impl Fn(Self::Items<'_>) -> Outcome,
         states: &mut Self::States,
         at: At,
         calls: usize,
         errors: &mut Vec<String>,
     );
-}
-
-/// Defines a loop whose chunks are separate arguments.
-macro_rules! row_loop {
-    ($(#[$attribute:meta])* $name:ident $($item:ident)*) => {
-        $(#[$attribute])*
-        #[inline]
-        unsafe fn $name<$($item: Param),*>(
-            function: &impl for<'a> Fn(($($item::Item<'a>,)*)) -> Outcome,
-            calls: usize,
-            errors: &mut Vec<String>,
-            $(mut $item: $item::Chunk<'_>),*
-        ) {
-            let mut row = 0;
-            while row < calls {
-                // SAFETY: the caller vouches for `calls` rows.
-                if let Err(error) = function(unsafe { ($($item::item(&mut $item, row),)*) }) {
-                    errors.push(error);
-                }
-                row += 1;
-            }
-        }
-    };
 }
 
 macro_rules! params {
@@ -185,25 +166,36 @@ macro_rules! params {
                 $($item::finish(&mut states.$index, world, queue);)*
             }
 
-            #[inline]
-            unsafe fn call<const WIDE: bool>(
+            #[inline(always)]
+            unsafe fn call(
                 function: &impl Fn(Self::Items<'_>) -> Outcome,
                 states: &mut Self::States,
                 at: At,
                 calls: usize,
                 errors: &mut Vec<String>,
             ) {
-                row_loop!(portable $($item)*);
-                row_loop!(#[cfg_attr(target_arch = "x86_64", target_feature(enable = "avx2"))] wide $($item)*);
-                // SAFETY: the caller vouches for the rows and for the processor.
-                unsafe {
-                    $(let $item = $item::chunk(&mut states.$index, at);)*
-                    if WIDE {
-                        wide::<$($item),*>(function, calls, errors, $($item),*);
-                    } else {
-                        portable::<$($item),*>(function, calls, errors, $($item),*);
+                #[inline(always)]
+                unsafe fn each_row<$($item: Param),*>(
+                    function: &impl for<'a> Fn(($($item::Item<'a>,)*)) -> Outcome,
+                    calls: usize,
+                    errors: &mut Vec<String>,
+                    $(mut $item: $item::Chunk<'_>),*
+                ) {
+                    let mut row = 0;
+                    while row < calls {
+                        // SAFETY: the caller vouches for `calls` rows.
+                        if let Err(error) = function(unsafe { ($($item::item(&mut $item, row),)*) }) {
+                            errors.push(error);
+                        }
+                        row += 1;
                     }
                 }
+
+                // As arguments, the chunks are known not to overlap. rustc's own inliner would lose
+                // that and LLVM's keeps it, so the call goes through a pointer that only LLVM sees through.
+                let each_row: unsafe fn(_, _, _, $($item::Chunk<'_>),*) = each_row::<$($item),*>;
+                // SAFETY: the caller vouches for the rows.
+                unsafe { each_row(function, calls, errors, $($item::chunk(&mut states.$index, At { parameter: $index, ..at })),*) };
             }
         }
     };
@@ -243,23 +235,22 @@ impl<P: Params, F: Fn(P::Items<'_>) -> Outcome> Typed<P, F> {
 
     /// # Safety
     /// As for [`Params::call`], for every span.
-    #[inline]
-    unsafe fn each_span<const WIDE: bool>(&mut self, mut at: At, spans: &[Span]) {
-        // SAFETY: a system with rows does not take the world, so nothing changes the tables.
-        let storage = unsafe { &(*at.world.as_ptr()).storage };
-        for span in spans {
-            let table = storage.table(span.table);
-            let rows = span.rows(table);
-            if !rows.is_empty() {
-                (at.table, at.start, at.len) = (table.into(), rows.start, rows.len());
-                let calls =
-                    if const { matches!(Self::ROWS, Some(Form::Row)) } { at.len } else { 1 };
-                // SAFETY: the caller vouches for the span.
-                unsafe {
-                    P::call::<WIDE>(&self.function, &mut self.states, at, calls, &mut self.errors);
-                };
-            }
+    #[inline(always)]
+    unsafe fn portable(&mut self, world: NonNull<World>, queue: NonNull<Queue>, spans: &[Span]) {
+        for &span in spans {
+            let calls = if const { matches!(Self::ROWS, Some(Form::Row)) } { span.len } else { 1 };
+            let at = At { world, queue, span, parameter: 0 };
+            // SAFETY: the caller's promise is passed on.
+            unsafe { P::call(&self.function, &mut self.states, at, calls, &mut self.errors) };
         }
+    }
+
+    /// # Safety
+    /// As for `portable`, and the processor must have AVX2.
+    #[cfg_attr(target_arch = "x86_64", target_feature(enable = "avx2"))]
+    unsafe fn wide(&mut self, world: NonNull<World>, queue: NonNull<Queue>, spans: &[Span]) {
+        // SAFETY: the caller's promise is passed on.
+        unsafe { self.portable(world, queue, spans) };
     }
 }
 
@@ -277,17 +268,20 @@ impl<P: Params, F: Fn(P::Items<'_>) -> Outcome + Copy + Send + 'static> Body for
         P::prepare(&mut self.states, world)
     }
 
-    #[inline]
+    /// Never inlined, so that the loops are compiled once for both serial and parallel runs.
+    #[inline(never)]
     unsafe fn call(&mut self, world: NonNull<World>, queue: NonNull<Queue>, spans: &[Span]) {
-        let at = At { world, queue, table: NonNull::dangling(), start: 0, len: 0 };
         // SAFETY: the caller vouches for the spans, and the processor is asked here.
         unsafe {
             if const { Self::ROWS.is_none() } {
-                P::call::<false>(&self.function, &mut self.states, at, 1, &mut self.errors);
-            } else if cfg!(target_arch = "x86_64") && crate::cpu::has_avx2() {
-                self.each_span::<true>(at, spans);
+                self.portable(world, queue, &[Span::NOWHERE]);
+            } else if cfg!(target_arch = "x86_64")
+                && spans.iter().any(|span| span.len >= WIDE_ROWS)
+                && crate::cpu::has_avx2()
+            {
+                self.wide(world, queue, spans);
             } else {
-                self.each_span::<false>(at, spans);
+                self.portable(world, queue, spans);
             }
         }
     }
@@ -296,7 +290,13 @@ impl<P: Params, F: Fn(P::Items<'_>) -> Outcome + Copy + Send + 'static> Body for
     fn finish(&mut self, world: &mut World, queue: &mut Queue, errors: &mut Vec<String>) {
         P::finish(&mut self.states, world, queue);
         if !self.errors.is_empty() {
-            errors.append(&mut self.errors);
+            hand_over(&mut self.errors, errors);
         }
     }
+}
+
+/// Out of line, so that no system is compiled with a copy of its own.
+#[cold]
+fn hand_over(errors: &mut Vec<String>, to: &mut Vec<String>) {
+    to.append(errors);
 }

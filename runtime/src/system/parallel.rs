@@ -5,7 +5,6 @@
 //! system does can depend on the threads.
 
 use super::rows::Span;
-use crate::storage::Storage;
 
 /// Waking a thread costs about as much as this many light rows.
 const BLOCK: usize = 2048;
@@ -19,11 +18,11 @@ pub(super) struct Jobs {
 
 impl Jobs {
     /// Cuts `spans` into blocks, and returns how many jobs they are worth.
-    pub(super) fn cut(&mut self, spans: &[Span], storage: &Storage) -> usize {
+    pub(super) fn cut(&mut self, spans: &[Span]) -> usize {
         self.blocks.clear();
         let mut total = 0;
         for &span in spans {
-            let rows = span.rows(storage.table(span.table));
+            let rows = span.rows();
             total += rows.len();
             let block = |start: usize| span.part(start..rows.end.min(start + BLOCK));
             self.blocks.extend(rows.clone().step_by(BLOCK).map(block));

@@ -1,11 +1,12 @@
 //! Every type that a system can take, and how it gets its value.
 #![expect(unsafe_code, reason = "parameters borrow from the world at once, after `validate`")]
-#![expect(clippy::inline_always, reason = "`item` runs for every row, in debug builds too")]
+#![expect(clippy::inline_always, reason = "these are part of every loop, in debug builds too")]
 
 use std::marker::PhantomData;
 use std::ptr::NonNull;
 
 use super::body::Setup;
+use super::rows::Span;
 use super::{Form, Local, Shape};
 use crate::access::{Access, Kind, Mode};
 use crate::command::{Commands, ParallelCommands, Queue};
@@ -13,7 +14,7 @@ use crate::data::{About, Component, Data, Declaration, Event, Keeping};
 use crate::entity::Entity;
 use crate::event::{EventReader, EventWriter};
 use crate::query::{Fetch, Filter, Query, Term};
-use crate::storage::{ComponentId, Storage, Table};
+use crate::storage::{ComponentId, Storage, TableId};
 use crate::world::{Missing, SlotId, World};
 
 /// The rows that a system is about to run on. A system without rows gets dangling ones.
@@ -21,15 +22,15 @@ use crate::world::{Missing, SlotId, World};
 pub struct At {
     pub(super) world: NonNull<World>,
     pub(super) queue: NonNull<Queue>,
-    pub(super) table: NonNull<Table>,
-    pub(super) start: usize,
-    pub(super) len: usize,
+    pub(super) span: Span,
+    /// Which of the system's parameters is asking.
+    pub(super) parameter: usize,
 }
 
 impl At {
     /// # Safety
     /// As for [`Param::chunk`].
-    #[inline]
+    #[inline(always)]
     unsafe fn storage<'a>(self) -> &'a Storage {
         // SAFETY: no parameter but `&mut World`, which stands alone, changes the storage itself.
         unsafe { &(*self.world.as_ptr()).storage }
@@ -119,18 +120,32 @@ impl<T: Data> Source<T> {
     ///
     /// # Safety
     /// As for [`Param::chunk`].
-    #[inline]
+    #[inline(always)]
     unsafe fn values(&self, at: At) -> Option<*mut [T]> {
         let (first, len) = if Self::IS_COMPONENT {
-            // SAFETY: a system that takes a component has rows, so the table is real.
-            (unsafe { at.storage().address(self.component, at.table.as_ref(), at.start) }?, at.len)
+            // SAFETY: a system that takes a component has rows, so the span is real.
+            let first = unsafe {
+                match at.span.bases.add(at.parameter).read().0 {
+                    Some(base) => base.cast().add(at.span.start),
+                    None if self.component.is_loose() => {
+                        self.loose_value(at.storage(), at.span.table, at.span.start)?
+                    }
+                    None => return None,
+                }
+            };
+            (first, at.span.len)
         } else {
             (self.singleton?, 1)
         };
         Some(std::ptr::slice_from_raw_parts_mut(first.as_ptr(), len))
     }
 
-    #[inline]
+    #[cold]
+    fn loose_value(&self, storage: &Storage, table: TableId, row: usize) -> Option<NonNull<T>> {
+        storage.address(self.component, storage.table(table), row)
+    }
+
+    #[inline(always)]
     fn index(row: usize) -> usize {
         if Self::IS_COMPONENT { row } else { 0 }
     }
@@ -157,7 +172,7 @@ macro_rules! data_param {
                 source.prepare(world, Mode::$mode)
             }
 
-            #[inline]
+            #[inline(always)]
             unsafe fn chunk(source: &mut Source<T>, at: At) -> Self::Chunk<'_> {
                 // SAFETY: the rows match, so what is required is there, and nothing else writes it.
                 unsafe {
@@ -205,10 +220,10 @@ macro_rules! entity_param {
 
             fn state(_: &mut Setup<'_>, _: Keeping<()>) {}
 
-            #[inline]
+            #[inline(always)]
             unsafe fn chunk((): &mut (), at: At) -> &[Entity] {
-                // SAFETY: the system has rows, so the table is real.
-                &unsafe { at.table.as_ref() }.entities()[at.start..][..at.len]
+                // SAFETY: the caller's promise is passed on.
+                &unsafe { at.storage() }.table(at.span.table).entities()[at.span.rows()]
             }
 
             #[inline(always)]
@@ -240,7 +255,7 @@ macro_rules! whole_param {
                 $new
             }
 
-            #[inline]
+            #[inline(always)]
             #[allow(unused_unsafe, reason = "some are their own state")]
             unsafe fn chunk($state: &mut Self::State, $at: At) -> Self::Chunk<'_> {
                 // SAFETY: no other parameter, and no other thread, reaches this value.
@@ -321,7 +336,7 @@ unsafe impl Param for &'static mut Commands<'static> {
         setup.system.name()
     }
 
-    #[inline]
+    #[inline(always)]
     unsafe fn chunk(issuer: &mut Self::State, at: At) -> Commands<'_> {
         // SAFETY: no other parameter reaches either of them.
         unsafe { Commands::new(&mut *at.queue.as_ptr(), &mut (*at.world.as_ptr()).ids, issuer) }
@@ -355,7 +370,7 @@ macro_rules! query_param {
                 Ok(())
             }
 
-            #[inline]
+            #[inline(always)]
             unsafe fn chunk(query: &mut Self::State, at: At) -> Self::Chunk<'_> {
                 // SAFETY: it was prepared, and no other parameter clashes with `SHAPE`.
                 unsafe { query.open(at.storage()) };

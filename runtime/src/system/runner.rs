@@ -22,6 +22,13 @@ pub(crate) struct Context<'a> {
 impl Context<'_> {
     #[inline]
     pub(crate) fn apply_commands(&mut self) {
+        if !self.queue.is_empty() {
+            self.apply_waiting_commands();
+        }
+    }
+
+    #[inline(never)]
+    fn apply_waiting_commands(&mut self) {
         let on_error = &mut *self.on_error;
         self.queue.apply(self.world, |world, issuer, message| {
             on_error(SystemError::new(world, issuer, message));
@@ -38,7 +45,7 @@ pub(crate) struct System {
     world: Arc<()>,
     body: Box<dyn Body>,
     selection: Option<Selection>,
-    jobs: Option<Jobs>,
+    jobs: Option<Box<Jobs>>,
     errors: Vec<String>,
 }
 
@@ -63,7 +70,7 @@ impl System {
 
         let has_rows = parameters.iter().any(|parameter| parameter.shape.has_rows());
         let selection = has_rows.then(|| Selection::new(&signature, &mut setup));
-        let jobs = (has_rows && signature.parallel).then(Jobs::default);
+        let jobs = (has_rows && signature.parallel).then(Box::default);
         Ok(Self {
             node,
             world: Arc::clone(&world.identity),
@@ -88,16 +95,34 @@ impl System {
         );
     }
 
-    #[inline]
+    #[inline(always)]
+    #[expect(clippy::inline_always, reason = "a call would be a tenth of a short system's run")]
     pub(crate) fn run(&mut self, cx: &mut Context<'_>) -> Result<(), Missing> {
         self.check_world(cx.world);
+        if self.jobs.is_none() && self.selection.as_ref().is_none_or(Selection::is_plain) {
+            let spans =
+                self.selection.as_mut().map_or(&[][..], |selection| selection.spans(cx.world));
+            // SAFETY: `new` validated the body in this world, and the spans were chosen just now.
+            unsafe { self.body.run(cx.world, cx.queue, spans, &mut self.errors) }?;
+        } else {
+            self.run_in_parts(cx)?;
+        }
+        if !self.errors.is_empty() {
+            self.report_errors(cx);
+        }
+        Ok(())
+    }
+
+    /// Runs a system that is `parallel`, or that takes only some rows of its tables.
+    #[inline(never)]
+    fn run_in_parts(&mut self, cx: &mut Context<'_>) -> Result<(), Missing> {
         let spans = self.selection.as_mut().map_or(&[][..], |selection| selection.spans(cx.world));
         let (count, spans) = match &mut self.jobs {
-            Some(jobs) => (jobs.cut(spans, &cx.world.storage), &jobs.blocks[..]),
+            Some(jobs) => (jobs.cut(spans), &jobs.blocks[..]),
             None => (1, spans),
         };
         if count == 1 {
-            // SAFETY: `new` validated the body in this world, and the spans were chosen just now.
+            // SAFETY: as in `run`.
             unsafe { self.body.run(cx.world, cx.queue, spans, &mut self.errors) }?;
         } else {
             #[cfg(feature = "parallel")]
@@ -106,10 +131,12 @@ impl System {
         if let Some(selection) = &self.selection {
             selection.note_seen(cx.world);
         }
-        if !self.errors.is_empty() {
-            self.errors.drain(..).for_each(|message| cx.report(self.node.name(), message));
-        }
         Ok(())
+    }
+
+    #[cold]
+    fn report_errors(&mut self, cx: &mut Context<'_>) {
+        self.errors.drain(..).for_each(|message| cx.report(self.node.name(), message));
     }
 
     #[cfg(feature = "parallel")]

@@ -129,7 +129,7 @@ fn note_seen<M: Memory>(watcher: &Watcher, world: &mut World, spans: &[Span]) {
     let Seen::<M>(seen) = world.slots[watcher.slot].get_mut().expect("it has a default");
     for span in spans {
         let table = world.storage.table(span.table);
-        for row in span.rows(table) {
+        for row in span.rows() {
             if let Some(memory) = M::of(&world.storage, watcher.component, table, row) {
                 seen.insert(table.entities()[row], memory);
             }

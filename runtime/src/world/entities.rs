@@ -33,7 +33,7 @@ impl World {
     /// Makes an entity for each bundle, faster than one by one, and returns their ids.
     pub fn spawn_batch<B: Bundle>(&mut self, bundles: impl IntoIterator<Item = B>) -> Vec<Entity> {
         let ids = &mut self.ids[Realm::Simulation];
-        self.storage.spawn_batch(bundles.into_iter().map(B::into_parts), || ids.take()).to_vec()
+        self.storage.spawn_batch(bundles.into_iter().map(B::into_parts), ids).to_vec()
     }
 
     /// Removes an entity, and its children with it.

@@ -3,6 +3,7 @@
 mod commands;
 mod drops;
 mod hierarchy;
+mod loops;
 mod model;
 mod panics;
 mod parallel;
