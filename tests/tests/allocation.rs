@@ -1,0 +1,139 @@
+//! What a running game asks of the heap. It is a binary of its own, since it replaces the allocator.
+#![expect(unsafe_code, reason = "an allocator that counts")]
+
+use std::alloc::{GlobalAlloc, Layout, System};
+use std::cell::Cell;
+
+use tickwork::glam::Vec3;
+use tickwork::prelude::*;
+
+thread_local! {
+    static ALLOCATIONS: Cell<u64> = const { Cell::new(0) };
+    static BYTES_HELD: Cell<isize> = const { Cell::new(0) };
+}
+
+struct Counting;
+
+#[global_allocator]
+static ALLOCATOR: Counting = Counting;
+
+// SAFETY: every call goes to the system's allocator unchanged. The other methods call these two.
+unsafe impl GlobalAlloc for Counting {
+    unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
+        ALLOCATIONS.set(ALLOCATIONS.get() + 1);
+        BYTES_HELD.set(BYTES_HELD.get() + layout.size().cast_signed());
+        // SAFETY: the caller's promises are passed on.
+        unsafe { System.alloc(layout) }
+    }
+
+    unsafe fn dealloc(&self, block: *mut u8, layout: Layout) {
+        BYTES_HELD.set(BYTES_HELD.get() - layout.size().cast_signed());
+        // SAFETY: the caller's promises are passed on.
+        unsafe { System.dealloc(block, layout) }
+    }
+}
+
+#[derive(Component, Clone)]
+struct Age(u32);
+
+#[derive(Component, Clone)]
+struct Glowing;
+
+#[derive(Component, Clone)]
+struct Smoke;
+
+#[derive(Event, Clone)]
+struct Burst(Vec3);
+
+#[singleton]
+#[derive(Clone, Default)]
+struct Bursts(u64);
+
+#[system(group = FixedStep)]
+fn launch(commands: &mut Commands) {
+    commands.spawn((LocalTransform::IDENTITY, Age(0)));
+}
+
+#[system(group = FixedStep)]
+fn fly(
+    rocket: Entity,
+    age: &mut Age,
+    transform: &mut LocalTransform,
+    commands: &mut Commands,
+    bursts: &mut EventWriter<Burst>,
+) {
+    age.0 += 1;
+    transform.position.y += 1.0;
+    match age.0 {
+        3 => commands.insert(rocket, Glowing),
+        6 => commands.remove::<Glowing>(rocket),
+        9 => {
+            bursts.send(Burst(transform.position));
+            commands.despawn(rocket);
+        }
+        _ => {}
+    }
+}
+
+#[system(group = Update)]
+fn smoke(
+    bursts: &mut EventReader<Burst>,
+    old: &Query<Entity, With<Smoke>>,
+    commands: &mut Commands,
+    count: &mut Bursts,
+) {
+    old.iter().for_each(|puff| commands.despawn(puff));
+    for Burst(position) in bursts.read() {
+        commands.spawn_display((LocalTransform::from_position(position), Smoke));
+        count.0 += 1;
+    }
+}
+
+/// Runs frames of uneven length, which come to one tick each on average.
+fn play(app: &mut App, hz: f64, ticks: u32) {
+    for steps in [0.5, 2.25, 0.25].into_iter().cycle().take(ticks as usize) {
+        app.tick_fixed(steps / hz);
+    }
+}
+
+#[test]
+fn a_steady_frame_with_commands_and_events_allocates_nothing() {
+    let mut app = App::new().unwrap();
+    play(&mut app, 60.0, 600);
+    let (allocations, bursts) = (ALLOCATIONS.get(), app.world().singleton::<Bursts>().0);
+    assert!(allocations > 0, "the allocator is counting");
+    play(&mut app, 60.0, 1200);
+    assert_eq!(ALLOCATIONS.get() - allocations, 0);
+    assert_eq!(app.world().singleton::<Bursts>().0 - bursts, 1200);
+}
+
+#[test]
+fn rolling_back_into_a_used_snapshot_allocates_nothing() {
+    let mut app = App::new().unwrap();
+    let mut snapshot = app.snapshot().unwrap();
+    let mut roll_back = |times| {
+        for _ in 0..times {
+            app.snapshot_into(&mut snapshot).unwrap();
+            app.step(3);
+            app.restore(&snapshot).unwrap();
+            app.tick_fixed(1.0 / 60.0);
+        }
+    };
+    roll_back(100);
+    let allocations = ALLOCATIONS.get();
+    roll_back(200);
+    assert_eq!(ALLOCATIONS.get() - allocations, 0);
+}
+
+#[test]
+fn an_hour_of_spawning_and_despawning_holds_memory_level() {
+    const TICKS_A_MINUTE: u32 = 600;
+    let mut app = App::builder().singleton(FixedConfig::from_hz(10.0)).build().unwrap();
+    play(&mut app, 10.0, TICKS_A_MINUTE);
+    let held = BYTES_HELD.get();
+    for minute in 1..=60 {
+        play(&mut app, 10.0, TICKS_A_MINUTE);
+        assert!(BYTES_HELD.get() <= held, "memory grew in minute {minute}");
+    }
+    assert!(app.world().singleton::<Bursts>().0 > u64::from(60 * TICKS_A_MINUTE));
+}
