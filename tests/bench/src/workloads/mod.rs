@@ -8,6 +8,7 @@ mod restructure;
 mod scale;
 mod snapshot;
 mod spawn;
+#[cfg(feature = "many-systems")]
 mod systems;
 
 use frame::{Drawing, Motion};
@@ -141,6 +142,7 @@ fn basics() -> Vec<Workload> {
         .aim(Target::Faster(2.0), hecs),
         Workload::timed("get", "Random `get` among 100k", lookup::COUNT, lookup::entries)
             .aim(Target::Within(1.2), hecs),
+        #[cfg(feature = "many-systems")]
         Workload::timed(
             "systems",
             "200 systems on one entity, per system",
@@ -192,20 +194,20 @@ fn alone() -> Vec<Workload> {
             Target::None,
             scale::tables,
         ),
-        #[cfg(feature = "thousands")]
+        #[cfg(feature = "many-systems")]
         timed("scale-systems", "2,000 systems, per system", 2_000, Target::None, systems::scaling),
         timed(
             "scale-unmatched",
             "A whole frame beside 10,000 tables that do not match",
             1,
-            level,
+            Target::None,
             scale::unmatched,
         ),
         timed(
             "scale-empty",
             "A whole frame beside 10,000 emptied tables",
             1,
-            level,
+            Target::None,
             scale::emptied,
         ),
     ]

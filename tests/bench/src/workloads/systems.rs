@@ -1,4 +1,7 @@
 //! What it costs to run a system at all: many of them, over one entity.
+//!
+//! Each is a different function, as in a game. One function run 200 times would hide the cost of
+//! the jumps that the processor fails to predict.
 
 use std::hint::black_box;
 
@@ -6,47 +9,63 @@ use legion::IntoQuery;
 use shipyard::{IntoIter, ViewMut};
 
 use super::iterate::healths;
+use crate::checksum::{Checksum, Column};
 use crate::components::Health;
 use crate::measure::{Engine, Entry};
 
 pub const COUNT: usize = 200;
 
-/// Changes at every call, stays exact, and never overflows.
+/// The low 16 bits count the calls, and those above add up the systems' numbers.
 #[inline]
-fn flip(health: &mut Health) {
-    health.0 = f32::from_bits(health.0.to_bits().wrapping_add(1) & 0x3FFF_FFFF);
+fn stamp<const HUNDREDS: u32, const TENS: u32, const ONES: u32>(health: &mut Health) {
+    let step = (HUNDREDS * 100 + TENS * 10 + ONES) << 16 | 1;
+    health.0 = f32::from_bits((health.0.to_bits() + step) & 0x3FFF_FFFF);
 }
 
-pub fn entries() -> Vec<Entry> {
-    vec![on_tickwork(), on_bevy(), on_hecs(), on_legion(), on_shipyard(), on_arrays()]
+/// Evaluates `$each` for each of 200 systems, with `$work` as that system's function.
+macro_rules! for_each_system {
+    (|$work:ident| $each:expr) => {
+        for_each_system!(@hundreds $work $each; 0 1)
+    };
+    (@hundreds $work:ident $each:expr; $($hundreds:literal)*) => {
+        $(for_each_system!(@tens $work $each; $hundreds; 0 1 2 3 4 5 6 7 8 9);)*
+    };
+    (@tens $work:ident $each:expr; $hundreds:literal; $($tens:literal)*) => {
+        $(for_each_system!(@ones $work $each; $hundreds $tens; 0 1 2 3 4 5 6 7 8 9);)*
+    };
+    (@ones $work:ident $each:expr; $hundreds:literal $tens:literal; $($ones:literal)*) => {
+        $({
+            let $work = stamp::<$hundreds, $tens, $ones>;
+            $each;
+        })*
+    };
 }
 
-/// A module of each name, with a hundred systems in it.
-macro_rules! hundred_systems {
-    ($($module:ident)*) => {$(
+/// A module of each name, with a hundred of tickwork's systems in it.
+macro_rules! declare_systems {
+    ($($module:ident $hundreds:literal)*) => {$(
         mod $module {
-            hundred_systems!(@tens a b c d e f g h i j);
+            declare_systems!(@tens $hundreds; a 0 b 1 c 2 d 3 e 4 f 5 g 6 h 7 i 8 j 9);
         }
     )*};
-    (@tens $($module:ident)*) => {$(
+    (@tens $hundreds:literal; $($module:ident $tens:literal)*) => {$(
         mod $module {
-            hundred_systems!(@ones a b c d e f g h i j);
+            declare_systems!(@ones $hundreds $tens; a 0 b 1 c 2 d 3 e 4 f 5 g 6 h 7 i 8 j 9);
         }
     )*};
-    (@ones $($system:ident)*) => {$(
+    (@ones $hundreds:literal $tens:literal; $($system:ident $ones:literal)*) => {$(
         #[tickwork::system(group = tickwork::phase::FixedStep)]
         fn $system(health: &mut crate::components::Health) {
-            crate::workloads::systems::flip(health);
+            crate::workloads::systems::stamp::<$hundreds, $tens, $ones>(health);
         }
     )*};
 }
 
 mod many {
-    mod hundreds {
-        hundred_systems!(a b);
+    mod few {
+        declare_systems!(a 0 b 1);
     }
-    #[cfg(feature = "thousands")]
-    hundred_systems!(a b c d e f g h i j k l m n o p q r);
+    declare_systems!(c 2 d 3 e 4 f 5 g 6 h 7 i 8 j 9 k 10 l 11 m 12 n 13 o 14 p 15 q 16 r 17 s 18 t 19);
 }
 
 fn app(module: &str) -> tickwork::App {
@@ -56,70 +75,93 @@ fn app(module: &str) -> tickwork::App {
     app
 }
 
-fn on_tickwork() -> Entry {
-    Entry::new(Engine::Tickwork, app("many::hundreds"), |app| app.step(1), healths)
-}
-
 /// One tick of 2,000 systems, and twenty ticks of 100.
-#[cfg(feature = "thousands")]
 pub fn scaling() -> Vec<Entry> {
+    let calls = |app: &mut tickwork::App| {
+        Checksum::exactly((Column::<Health>::column(app)[0].0.to_bits() & 0xFFFF).into())
+    };
     vec![
-        Entry::new(Engine::Tickwork, app("many"), |app| app.step(1), healths),
-        Entry::new(Engine::Baseline("100 systems"), app("many::a"), |app| app.step(20), healths),
+        Entry::new(Engine::Tickwork, app("many"), |app| app.step(1), calls),
+        Entry::new(Engine::Baseline("100 systems"), app("many::few::a"), |app| app.step(20), calls),
     ]
 }
 
+pub fn entries() -> Vec<Entry> {
+    let on_tickwork = Entry::new(Engine::Tickwork, app("many::few"), |app| app.step(1), healths);
+    vec![on_tickwork, on_bevy(), on_hecs(), on_legion(), on_shipyard(), on_arrays()]
+}
+
+trait Work: Fn(&mut Health) + Copy + Send + Sync + 'static {}
+
+impl<F: Fn(&mut Health) + Copy + Send + Sync + 'static> Work for F {}
+
 fn on_bevy() -> Entry {
-    use bevy_ecs::prelude::{Query, Schedule, World};
+    use bevy_ecs::prelude::{DetectChangesMut, Query, Schedule, World};
+
+    fn add(schedule: &mut Schedule, work: impl Work) {
+        schedule.add_systems(move |mut query: Query<&mut Health>| {
+            query.iter_mut().for_each(|mut health| work(health.bypass_change_detection()));
+        });
+    }
+
     let mut world = World::new();
     world.spawn(Health(1.0));
     let mut schedule = Schedule::default();
-    for _ in 0..COUNT {
-        schedule.add_systems(|mut query: Query<&mut Health>| {
-            query.iter_mut().for_each(|mut health| flip(&mut health));
-        });
-    }
+    for_each_system!(|work| add(&mut schedule, work));
     Entry::new(Engine::Bevy, world, move |world| schedule.run(world), healths)
 }
 
 /// hecs has no schedule, so each system is a boxed closure with a prepared query.
 fn on_hecs() -> Entry {
+    fn system(work: impl Work) -> Box<dyn FnMut(&mut hecs::World)> {
+        let mut query = hecs::PreparedQuery::<&mut Health>::new();
+        Box::new(move |world| query.query_mut(world).for_each(work))
+    }
+
     let mut world = hecs::World::new();
     world.spawn((Health(1.0),));
-    let system = |_| -> Box<dyn FnMut(&mut hecs::World)> {
-        let mut query = hecs::PreparedQuery::<&mut Health>::new();
-        black_box(Box::new(move |world| query.query_mut(world).for_each(flip)))
-    };
-    let mut systems: Vec<_> = (0..COUNT).map(system).collect();
+    let mut systems = Vec::new();
+    for_each_system!(|work| systems.push(system(work)));
     let run = move |world: &mut _| systems.iter_mut().for_each(|system| system(world));
     Entry::new(Engine::Hecs, world, run, healths)
 }
 
 fn on_legion() -> Entry {
+    fn add(builder: &mut legion::systems::Builder, work: impl Work) {
+        let system = legion::SystemBuilder::new("stamp").with_query(<&mut Health>::query());
+        builder
+            .add_system(system.build(move |_, world, (), query| query.for_each_mut(world, work)));
+    }
+
     let mut world = legion::World::default();
     world.push((Health(1.0),));
     let mut builder = legion::Schedule::builder();
-    for _ in 0..COUNT {
-        let system = legion::SystemBuilder::new("flip").with_query(<&mut Health>::query());
-        builder.add_system(system.build(|_, world, (), query| query.for_each_mut(world, flip)));
-    }
+    for_each_system!(|work| add(&mut builder, work));
     let (mut schedule, mut resources) = (builder.build(), legion::Resources::default());
     Entry::new(Engine::Legion, world, move |world| schedule.execute(world, &mut resources), healths)
 }
 
 fn on_shipyard() -> Entry {
+    fn add(workload: shipyard::Workload, work: impl Work) -> shipyard::Workload {
+        workload.with_system(move |mut all: ViewMut<Health>| (&mut all).iter().for_each(work))
+    }
+
     let mut world = shipyard::World::new();
     world.add_entity((Health(1.0),));
-    let system = |mut all: ViewMut<Health>| (&mut all).iter().for_each(flip);
-    let workload =
-        (0..COUNT).fold(shipyard::Workload::new("all"), |all, _| all.with_system(system));
+    let mut workload = shipyard::Workload::new("all");
+    for_each_system!(|work| workload = add(workload, work));
     workload.add_to_world(&world).expect("the systems are valid");
     let run = |world: &mut shipyard::World| world.run_default_workload().expect("it was added");
     Entry::new(Engine::Shipyard, world, run, healths)
 }
 
 fn on_arrays() -> Entry {
-    let systems: Vec<fn(&mut [Health])> = vec![|all| all.iter_mut().for_each(flip); COUNT];
+    fn system(work: impl Work) -> Box<dyn Fn(&mut [Health])> {
+        Box::new(move |all| all.iter_mut().for_each(work))
+    }
+
+    let mut systems = Vec::new();
+    for_each_system!(|work| systems.push(system(work)));
     let run = move |all: &mut Vec<_>| black_box(&systems).iter().for_each(|system| system(all));
     Entry::new(Engine::Arrays, vec![Health(1.0)], run, healths)
 }
