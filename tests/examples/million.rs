@@ -19,7 +19,7 @@ struct Health {
 fn timed<T>(what: &str, work: impl FnOnce() -> T) -> T {
     let start = Instant::now();
     let result = work();
-    println!("{what}: {:.0?}", start.elapsed());
+    println!("{what}: {:.2?}", start.elapsed());
     result
 }
 

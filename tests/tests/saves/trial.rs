@@ -5,10 +5,14 @@ use tickwork::prelude::*;
 
 use crate::harbour;
 
+pub fn app() -> App {
+    let builder = harbour::builder().discard_saved("Wreck").rename_saved("Keg", "Barrel");
+    builder.save_limit(1 << 24).build().unwrap()
+}
+
 /// Says whether the file was accepted, and panics if that did any harm.
 pub fn load_and_play(file: &[u8]) -> bool {
-    let builder = harbour::builder().discard_saved("Wreck").rename_saved("Keg", "Barrel");
-    let mut app = builder.save_limit(1 << 24).build().unwrap();
+    let mut app = app();
     let before = app.save().unwrap();
     if let Err(error) = app.load(file) {
         assert!(error.to_string().len() < 4096);
