@@ -1,5 +1,7 @@
 //! Writes saves by hand, from the manual's description and with none of the runtime's code.
 
+use std::sync::LazyLock;
+
 pub const END: u8 = 0;
 pub const UNIT: u8 = 1;
 pub const SOME: u8 = 11;
@@ -7,9 +9,13 @@ pub const LIST: u8 = 12;
 
 /// Puts the right header before any body.
 pub fn seal(body: &[u8]) -> Vec<u8> {
-    let mut crc = u32::MAX;
+    static TABLE: LazyLock<Vec<u32>> = LazyLock::new(|| {
+        let shift = |crc: u32, _| crc >> 1 ^ ((crc & 1) * 0xedb8_8320);
+        (0..256).map(|byte| (0..8).fold(byte, shift)).collect()
+    });
+    let (table, mut crc) = (TABLE.as_slice(), u32::MAX);
     for &byte in body {
-        crc = (0..8).fold(crc ^ u32::from(byte), |crc, _| crc >> 1 ^ ((crc & 1) * 0xedb8_8320));
+        crc = crc >> 8 ^ table[(crc as usize ^ byte as usize) & 255];
     }
     let len = body.len() as u64 + 24;
     [&b"\x89TWSV\x1a\r\n\x01\0\0\0"[..], &len.to_le_bytes(), &(!crc).to_le_bytes(), body].concat()

@@ -250,3 +250,23 @@ fn random_damage_under_the_right_header_is_refused_or_harmless() {
     let accepted = outcomes.filter(|&accepted| accepted).count();
     assert!((1..200).contains(&accepted), "{accepted}");
 }
+
+/// A fuzzer seldom stumbles on these, since each takes several right bytes in a row.
+#[test]
+fn any_integer_at_the_end_of_its_range_is_refused_or_harmless() {
+    let (body, mut sieve, mut accepted) = (&FILE[24..], trial::app(), 0);
+    let signed = i64::MAX.cast_unsigned();
+    let extremes = [[4, 0], [4, u32::MAX.into()], [4, signed], [5, signed], [4, u64::MAX]];
+    for at in 0..body.len() {
+        let end = match body[at] {
+            4 => at + 2 + body[at + 1..].iter().take_while(|&&byte| byte > 127).count(),
+            128.. => at + 1,
+            _ => continue,
+        };
+        for extreme in extremes {
+            let file = seal(&[&body[..at], &numbers(&extreme), &body[end..]].concat());
+            accepted += u32::from(sieve.load(&file).is_ok() && trial::load_and_play(&file));
+        }
+    }
+    assert!(accepted > 50, "{accepted}");
+}
