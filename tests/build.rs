@@ -7,6 +7,10 @@ fn main() -> std::io::Result<()> {
     const PAGE: &str = "../docs/tutorial.md";
     println!("cargo::rerun-if-changed={PAGE}");
     let page = fs::read_to_string(PAGE)?;
-    let program: String = page.split("```").filter_map(|block| block.strip_prefix("rust")).collect();
-    fs::write(Path::new(&env::var_os("OUT_DIR").expect("cargo sets it")).join("tutorial.rs"), program)
+    let program: String =
+        page.split("```").filter_map(|block| block.strip_prefix("rust")).collect();
+    fs::write(
+        Path::new(&env::var_os("OUT_DIR").expect("cargo sets it")).join("tutorial.rs"),
+        program,
+    )
 }

@@ -66,7 +66,8 @@ pub const GROUP: Vocabulary = Vocabulary(
 );
 pub const SINGLETON: Vocabulary =
     Vocabulary("singleton", &["manual", "transient", "name", "version", "from", "crate"]);
-pub const FIELD: Vocabulary = Vocabulary("checksum", &["skip"]);
+pub const CHECKSUM_FIELD: Vocabulary = Vocabulary("checksum", &["skip"]);
+pub const LERP_FIELD: Vocabulary = Vocabulary("lerp", &["skip"]);
 /// How `#[singleton]` hands its arguments to its derive.
 pub const SINGLETON_HELPER: &str = "singleton_arguments";
 pub const BUILT_IN: &str = "__built_in";

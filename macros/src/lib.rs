@@ -117,7 +117,8 @@ derives! {
     Action(action) => derive_action;
     /// Makes a struct of components a bundle. `#[bundle(…)]` takes `crate = path`.
     Bundle(bundle) => derive_bundle;
-    /// Interpolates a struct field by field. `#[lerp(…)]` takes `crate = path`.
+    /// Interpolates a struct field by field; one marked `#[lerp(skip)]` takes the newer value. On
+    /// the type, `#[lerp(…)]` takes `crate = path`.
     Lerp(lerp) => derive_lerp;
     /// Feeds each field to the checksum, but for those marked `#[checksum(skip)]`. On the type,
     /// `#[checksum(…)]` takes `crate = path`.

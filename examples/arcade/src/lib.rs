@@ -53,5 +53,5 @@ use tickwork::{App, AppBuilder};
 
 /// The game's systems, ready to be built or given more settings.
 pub fn builder() -> AppBuilder {
-    App::builder().only(module_path!())
+    App::builder().only(module_path!()).require(module_path!())
 }

@@ -58,7 +58,7 @@ fn fields(fields: &Fields, owner: &str, sum: &Ident) -> Result<(TokenStream, Tok
     let (mut bindings, mut feeds) = (TokenStream::new(), TokenStream::new());
     for (index, (field, member)) in fields.iter().zip(fields.members()).enumerate() {
         let mut args = Args::default();
-        read_helpers(&mut args, &field.attrs, &attr::FIELD)?;
+        read_helpers(&mut args, &field.attrs, &attr::CHECKSUM_FIELD)?;
         if !args.has("skip") {
             let (value, ty) = (format_ident!("__{index}", span = Span::mixed_site()), &field.ty);
             let name = format!("{owner}.{}", member.to_token_stream());

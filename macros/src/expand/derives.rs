@@ -5,7 +5,8 @@ use quote::quote;
 use syn::{Fields, Generics, Ident, parse_quote};
 
 use super::{blame, scoped};
-use crate::ast::{Data, find_word, spelled};
+use crate::ast::{Data, find_word, read_helpers, spelled};
+use crate::attr::{Args, LERP_FIELD};
 
 /// `None` after a mistake, where any body will do for the trait to exist.
 fn fields(data: &Data) -> Option<&Fields> {
@@ -62,8 +63,13 @@ pub fn lerp(data: &Data) -> TokenStream {
     let [to, alpha] = ["__to", "__alpha"].map(|name| Ident::new(name, Span::mixed_site()));
     let value = fields.map_or(quote!(::core::unreachable!()), |fields| {
         let fields = fields.iter().zip(fields.members()).map(|(field, member)| {
-            let ty = &field.ty;
-            quote!(#member: <#ty as #krate::transform::Lerp>::interpolate(&self.#member, &#to.#member, #alpha))
+            let (ty, mut args) = (&field.ty, Args::default());
+            let value = match read_helpers(&mut args, &field.attrs, &LERP_FIELD) {
+                Err(error) => error.into_compile_error(),
+                Ok(()) if args.has("skip") => quote!(::core::clone::Clone::clone(&#to.#member)),
+                Ok(()) => quote!(<#ty as #krate::transform::Lerp>::interpolate(&self.#member, &#to.#member, #alpha)),
+            };
+            quote!(#member: #value)
         });
         quote!(Self { #(#fields),* })
     });

@@ -64,7 +64,8 @@ impl AppBuilder {
 
     /// Runs only the systems of a module and of those inside it: usually `module_path!()`.
     ///
-    /// Each call, like each of [`systems`](Self::systems), adds to the choice. The built-ins stay.
+    /// Each call, like each of [`systems`](Self::systems), adds to the choice. The built-ins stay,
+    /// even if the module is empty; [`require`](Self::require) refuses that.
     pub fn only(mut self, module: &str) -> Self {
         self.selection.modules.push(module.to_owned());
         self
@@ -75,6 +76,13 @@ impl AppBuilder {
     /// A list of systems needs no help from the linker.
     pub fn systems<L: Items>(mut self) -> Self {
         L::add_to(self.selection.listed.get_or_insert_default());
+        self
+    }
+
+    /// Fails the build if nothing is registered in a crate or a module, as happens when the linker
+    /// drops it. It narrows nothing.
+    pub fn require(mut self, module: &str) -> Self {
+        self.selection.required.push(module.to_owned());
         self
     }
 

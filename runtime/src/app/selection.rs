@@ -43,6 +43,7 @@ for_tuples!(tuple);
 #[derive(Debug, Default)]
 pub(super) struct Selection {
     pub(super) modules: Vec<String>,
+    pub(super) required: Vec<String>,
     /// `None` until a list is given, which may be empty.
     pub(super) listed: Option<Vec<NodeRef>>,
     pub(super) tags: Vec<TypeId>,
@@ -72,10 +73,10 @@ impl Selection {
         Ok(universe)
     }
 
-    /// Refuses a module in which nothing is declared: it is misspelt, or the linker dropped it.
+    /// Refuses a required module in which nothing is declared: it is misspelt, or the linker dropped it.
     pub(super) fn check_modules(&self, declared: &[&str]) -> Result<(), String> {
         match self
-            .modules
+            .required
             .iter()
             .find(|module| !declared.iter().any(|path| is_within(path, module)))
         {
@@ -84,8 +85,7 @@ impl Selection {
                 "no system, group or singleton is registered in the module `{module}`\n  \
                  if the path is wrong, pass `module_path!()` from inside that module\n  \
                  if it is in a dependency, add `use {} as _;` so that the linker keeps it\n  \
-                 if the game is a static library, link that as a whole archive\n  \
-                 for an app without systems, use `.systems::<()>()`",
+                 if the game is a static library, link that as a whole archive",
                 module.split("::").next().unwrap_or(module)
             )),
         }

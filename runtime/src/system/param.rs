@@ -274,7 +274,7 @@ macro_rules! whole_param {
 
 whole_param!([] World, Shape::bare(Form::World), (), (), |_, _| (), |(), at| &mut *at.world.as_ptr(););
 
-whole_param!([T: Default + Send + 'static] Local<T>, Shape::bare(Form::Private), SlotId, Local<T>,
+whole_param!([T: Default + Send + 'static] Local<T>, Shape::bare(Form::Local), SlotId, Local<T>,
     |setup, keeping| {
         let about = About::new(Kind::Singleton, Declaration::private("Local"), keeping);
         setup.private_slot(&about.sent().default(Some(Local::default)), true).slot
@@ -283,7 +283,7 @@ whole_param!([T: Default + Send + 'static] Local<T>, Shape::bare(Form::Private),
 );
 
 whole_param!([E: Event] EventReader<E>,
-    Shape { form: Form::Private, access: Access::one(E::ABOUT.facts, Mode::Read) }, SlotId, (),
+    Shape { form: Form::Inbox, access: Access::one(E::ABOUT.facts, Mode::Read) }, SlotId, (),
     |setup, _| {
         let transient = E::ABOUT.transient || setup.world.storage.is_marked_transient(E::ABOUT.facts.id);
         let subscriber = setup.private_slot(&EventReader::<E>::ABOUT.transient(transient), true);

@@ -288,6 +288,12 @@ const fn can_stand_together(system: NodeRef, earlier: &Parameter, later: &Parame
             "`, but a system ",
             "runs either once per entity or once per chunk; make all of them slices, or none",
         ),
+        (Form::Row | Form::Chunk, Form::Inbox) | (Form::Inbox, Form::Row | Form::Chunk) => refuse!(
+            "`",
+            name,
+            "` runs once for each entity or chunk, so the first would read every event and the ",
+            "rest none; take the components through a `Query`",
+        ),
         (Form::Commands, Form::Commands) => {
             refuse!("`", name, "` takes `&mut Commands` twice; take it once")
         }
@@ -306,7 +312,7 @@ const fn threads_can_share(system: NodeRef, parameter: &Parameter) -> Checked {
         Form::Singleton if writes => "take it by `&`, and send events to a system that writes it",
         Form::Singleton if !sync => "make the singleton `Sync`",
         Form::Query if writes => "take it by `&`",
-        Form::World | Form::Private => "move that part to another system",
+        Form::World | Form::Local | Form::Inbox => "move that part to another system",
         _ => return Ok(()),
     };
     refuse!(

@@ -19,8 +19,9 @@ pub enum Form {
     Outbox {
         commands: bool,
     },
-    /// `Local` and `EventReader`.
-    Private,
+    Local,
+    /// `EventReader`.
+    Inbox,
     /// An event type, taken as if it were a singleton.
     Event,
     Invalid,

@@ -34,7 +34,7 @@ use crate::data::{About, Cloning, Component, Data, Declaration, Keeping, Saved, 
 /// ```
 #[diagnostic::on_unimplemented(
     message = "`{Self}` cannot be interpolated",
-    note = "derive or implement `Lerp` for it, or keep a value that jumps in a component of its own"
+    note = "derive or implement `Lerp` for it or, on a field, put `#[lerp(skip)]` to take the newer value"
 )]
 pub trait Lerp: Clone {
     /// The value at `alpha`, from 0 at `self` to 1 at `to`.

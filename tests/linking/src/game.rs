@@ -13,13 +13,17 @@ type Listed = (listed::near::call, listed::far::call);
 pub fn report() -> String {
     let ways = [
         ("everything", App::builder()),
-        ("only own", App::builder().only(module_path!())),
-        ("only mentioned", App::builder().only("mentioned")),
-        ("only unmentioned", App::builder().only("unmentioned")),
+        ("only own", only(module_path!())),
+        ("only mentioned", only("mentioned")),
+        ("only unmentioned", only("unmentioned")),
         ("link", App::builder().link::<Listed>().only("listed")),
         ("systems", App::builder().systems::<Listed>()),
     ];
     ways.map(|(way, builder)| format!("{way}: {}\n", outcome(builder))).concat()
+}
+
+fn only(module: &str) -> AppBuilder {
+    App::builder().only(module).require(module)
 }
 
 fn outcome(builder: AppBuilder) -> String {

@@ -157,6 +157,8 @@ fn a_games_own_types_are_spawned_drawn_teleported_and_shifted_alike() {
     struct Look {
         position: Vec2,
         colour: [f32; 3],
+        #[lerp(skip)]
+        awake: bool,
     }
 
     #[derive(Component, Clone, Debug, PartialEq)]
@@ -172,10 +174,15 @@ fn a_games_own_types_are_spawned_drawn_teleported_and_shifted_alike() {
     fn change(look: &mut Look, heading: &mut Degrees) {
         look.position.x += 4.0;
         look.colour[1] += 1.0;
+        look.awake = true;
         heading.0 = (heading.0 + 20.0) % 360.0;
     }
 
-    let look = |x, green| Look { position: Vec2::new(x, 0.0), colour: [0.0, green, 0.0] };
+    let look = |x, green| Look {
+        position: Vec2::new(x, 0.0),
+        colour: [0.0, green, 0.0],
+        awake: green > 0.0,
+    };
     let mut app = app_of::<change>();
     let ghost = app.world_mut().spawn((look(100.0, 0.0), Degrees(350.0)));
     let shown = |app: &mut App, delta: f64| {

@@ -78,8 +78,10 @@ fn the_builder_gates_orders_and_excludes_what_the_game_does_not_own() {
 }
 
 #[test]
-fn a_module_in_which_nothing_is_registered_is_an_error_that_says_what_to_add() {
-    let error = App::builder().only("sky::clouds").build().unwrap_err().to_string();
+fn an_empty_module_is_an_error_that_says_what_to_add_only_if_it_is_required() {
+    assert_eq!(one_tick(App::builder().only("sky::clouds")), "");
+    let error =
+        here().require(module_path!()).require("sky::clouds").build().unwrap_err().to_string();
     assert!(error.contains("`sky::clouds`") && error.contains("use sky as _;"), "{error}");
 }
 

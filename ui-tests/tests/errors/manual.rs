@@ -11,7 +11,7 @@ pub fn cases() -> Vec<Case> {
         blocks.iter().enumerate().filter(|(_, block)| block.starts_with("rust,compile_fail"));
     let cases = wrong.map(|(index, block)| {
         let message = blocks[index + 1].strip_prefix("text").expect("its message comes next");
-        let lines = block.lines().skip(1).map(|line| line.strip_prefix("# ").unwrap_or(line));
+        let lines = block.lines().skip(1);
         let program = lines.chain(["fn main() {}"]).collect::<Vec<_>>().join("\n");
         Case {
             name: format!("errors.md/block-{index}"),
