@@ -111,19 +111,24 @@ fn mount_camera(commands: &mut Commands) {
     commands.spawn_display((Camera::default(), RenderTransform::default()));
 }
 
+#[system]
+fn jolt(blasts: &mut EventReader<Blast>, cameras: &mut Query<&mut Camera>) {
+    for blast in blasts.read() {
+        cameras.iter_mut().for_each(|camera| camera.shake += blast.radius / 8.0);
+    }
+}
+
 /// LateUpdate comes after interpolation, so it aims at where the ship is drawn in this very frame.
 #[system(group = LateUpdate)]
 fn follow(
     camera: &mut Camera,
     eye: &mut RenderTransform,
     ships: &Query<&RenderTransform, (With<Ship>, Without<Camera>)>,
-    blasts: &mut EventReader<Blast>,
     time: &EcsTime,
 ) {
     let target = ships.single().map_or(Vec2::ZERO, Flat::place);
     camera.focus = target.lerp(camera.focus, (-4.0 * time.delta()).exp());
 
-    camera.shake += blasts.read().map(|blast| blast.radius / 8.0).sum::<f32>();
     camera.shake *= (-6.0 * time.delta()).exp();
     let clock = time.total().as_secs_f32();
     let wobble = Vec2::new((clock * 71.0).sin(), (clock * 53.0).cos());

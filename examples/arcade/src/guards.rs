@@ -43,15 +43,14 @@ fn fit_ring(ship: Entity, commands: &mut Commands) {
     commands.set_parent(ring, ship);
 }
 
+#[system(group = FixedStep, before = recruit)]
+fn hoard(gathered: &mut EventReader<Gathered>, rings: &mut Query<&mut Ring>) {
+    let motes = gathered.read().count();
+    rings.iter_mut().for_each(|ring| ring.motes = MOTES_PER_GUARD.min(ring.motes + motes));
+}
+
 #[system(group = FixedStep)]
-fn recruit(
-    entity: Entity,
-    ring: &mut Ring,
-    guards: &Query<&Guard>,
-    gathered: &mut EventReader<Gathered>,
-    commands: &mut Commands,
-) {
-    ring.motes = MOTES_PER_GUARD.min(ring.motes + gathered.read().count());
+fn recruit(entity: Entity, ring: &mut Ring, guards: &Query<&Guard>, commands: &mut Commands) {
     let free_seat = (0..SEATS).find(|&seat| guards.iter().all(|guard| guard.seat != seat));
     if let (MOTES_PER_GUARD, Some(seat)) = (ring.motes, free_seat) {
         ring.motes = 0;
