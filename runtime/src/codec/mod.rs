@@ -2,7 +2,7 @@
 //!
 //! The bytes describe themselves, so a type that has changed is noticed and never misread. Lists
 //! end with a mark and carry no count, so no file can claim more values than it has bytes.
-//! `docs/saves.md` specifies them. Old saves must load, so they never change.
+//! `docs/save-format.md` specifies them. Old saves must load, so they never change.
 
 mod de;
 mod decoder;
