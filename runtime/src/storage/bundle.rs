@@ -1,4 +1,5 @@
 //! Sets of components that are given to an entity together.
+#![expect(unsafe_code, reason = "a batch writes its rows first and counts them once")]
 
 use std::{mem, slice};
 
@@ -55,7 +56,17 @@ pub trait Write: 'static {
     /// Takes the parts' columns out of `table`, which must have a different one for each.
     fn lend(table: &mut Table, ids: &mut slice::Iter<'_, ComponentId>) -> Self::Columns;
     fn reserve(columns: &mut Self::Columns, rows: usize);
-    fn append(self, columns: &mut Self::Columns);
+
+    /// Puts the parts `offset` rows past their columns' ends.
+    ///
+    /// # Safety
+    /// More than `offset` rows must have been reserved.
+    unsafe fn stage(self, columns: &mut Self::Columns, offset: usize);
+
+    /// # Safety
+    /// The first `rows` offsets must have been staged.
+    unsafe fn commit(columns: &mut Self::Columns, rows: usize);
+
     fn give_back(
         columns: &mut Self::Columns,
         table: &mut Table,
@@ -101,8 +112,15 @@ impl<C: Component> Write for One<C> {
     }
 
     #[inline]
-    fn append(self, column: &mut Vec<C>) {
-        column.push(self.0);
+    unsafe fn stage(self, column: &mut Vec<C>, offset: usize) {
+        // SAFETY: the caller has reserved this place.
+        unsafe { column.as_mut_ptr().add(column.len() + offset).write(self.0) };
+    }
+
+    #[inline]
+    unsafe fn commit(column: &mut Vec<C>, rows: usize) {
+        // SAFETY: the caller has written these values.
+        unsafe { column.set_len(column.len() + rows) };
     }
 
     #[inline]
@@ -154,8 +172,15 @@ macro_rules! tuple {
             }
 
             #[inline]
-            fn append(self, columns: &mut Self::Columns) {
-                $(self.$index.append(&mut columns.$index);)*
+            unsafe fn stage(self, columns: &mut Self::Columns, offset: usize) {
+                // SAFETY: the caller's promise covers every column.
+                $(unsafe { self.$index.stage(&mut columns.$index, offset) };)*
+            }
+
+            #[inline]
+            unsafe fn commit(columns: &mut Self::Columns, rows: usize) {
+                // SAFETY: the caller's promise covers every column.
+                $(unsafe { $item::commit(&mut columns.$index, rows) };)*
             }
 
             #[inline]

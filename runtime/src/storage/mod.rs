@@ -4,6 +4,7 @@
 //! world holds and never on how it came to hold it.
 
 mod awake;
+mod batch;
 mod bundle;
 mod column;
 mod image;

@@ -5,56 +5,22 @@ use std::any::TypeId;
 use super::bundle::{Parts, RowWriter};
 use super::table::despite_panic;
 use super::{ComponentId, Location, Storage, TableId};
-use crate::entity::{Entity, Ids, Realm};
+use crate::entity::{Entity, Realm};
 
 /// What giving one kind of bundle to a row of one table comes to.
 pub(super) struct Addition {
-    target: TableId,
-    parts: Box<[ComponentId]>,
-}
-
-/// A table's columns, taken out so that filling them is a plain loop. Dropping this puts them back
-/// and gives the new rows their ids, so an iterator that panics leaves whole rows.
-struct Batch<'a, P: Parts> {
-    storage: &'a mut Storage,
-    addition: usize,
-    ids: &'a mut Ids,
-    columns: P::Columns,
-    rows: usize,
-}
-
-impl<P: Parts> Batch<'_, P> {
-    #[inline]
-    fn fill(&mut self, bundles: impl Iterator<Item = P>) {
-        P::reserve(&mut self.columns, bundles.size_hint().0);
-        let room = self.ids.room();
-        for parts in bundles {
-            assert!(self.rows < room, "a world holds fewer than 2^31 entities");
-            parts.append(&mut self.columns);
-            self.rows += 1;
-        }
-    }
-}
-
-impl<P: Parts> Drop for Batch<'_, P> {
-    fn drop(&mut self) {
-        let Addition { target, ref parts } = self.storage.additions[self.addition];
-        let table = &mut self.storage.tables[target.index()];
-        let first = table.len();
-        P::give_back(&mut self.columns, table, &mut parts.iter());
-        self.ids.take_many(self.rows, &mut table.entities);
-        self.storage.locate_rows(target, first);
-    }
+    pub(super) target: TableId,
+    pub(super) parts: Box<[ComponentId]>,
 }
 
 impl Storage {
     /// The tables without components were made first.
-    fn bare_table(realm: Realm) -> TableId {
+    pub(super) fn bare_table(realm: Realm) -> TableId {
         TableId(realm as u32)
     }
 
     #[inline]
-    fn addition<P: Parts>(&mut self, from: TableId) -> usize {
+    pub(super) fn addition<P: Parts>(&mut self, from: TableId) -> usize {
         match self.table(from).last_addition {
             Some((bundle, addition)) if bundle == TypeId::of::<P>() => addition,
             _ => self.find_addition((from, TypeId::of::<P>()), P::register),
@@ -95,27 +61,6 @@ impl Storage {
         self.push(addition, entity, parts);
     }
 
-    /// Makes a row for each bundle, and returns their ids.
-    pub(crate) fn spawn_batch<P: Parts>(
-        &mut self,
-        bundles: impl Iterator<Item = P>,
-        ids: &mut Ids,
-    ) -> &[Entity] {
-        let addition = self.addition::<P>(Self::bare_table(Realm::Simulation));
-        let target = self.additions[addition].target;
-        self.touch(target);
-        let (table, parts) = (&mut self.tables[target.index()], &self.additions[addition].parts);
-        let first = table.len();
-        if parts.len() == table.columns.len() {
-            let columns = P::lend(table, &mut parts.iter());
-            Batch::<P> { storage: self, addition, ids, columns, rows: 0 }.fill(bundles);
-        } else {
-            // A part is transient, or comes twice.
-            bundles.for_each(|parts| self.push(addition, ids.take(), parts));
-        }
-        &self.table(target).entities[first..]
-    }
-
     /// Records where the rows of a simulation's table are, from `first` on.
     pub(super) fn locate_rows(&mut self, table: TableId, first: usize) {
         let entities = &self.tables[table.index()].entities[first..];
@@ -123,7 +68,7 @@ impl Storage {
     }
 
     #[inline]
-    fn push<P: Parts>(&mut self, addition: usize, entity: Entity, parts: P) {
+    pub(super) fn push<P: Parts>(&mut self, addition: usize, entity: Entity, parts: P) {
         let row = self.occupy(self.additions[addition].target, entity);
         self.write(addition, entity, row, parts);
     }
@@ -196,13 +141,13 @@ impl Storage {
         self.touch(target);
         let tables = self.tables.get_disjoint_mut([at.table.index(), target.index()]);
         let [from, to] = tables.expect("a row moves to another table");
+        from.move_values(at.row(), to);
         if let Some(moved) = from.vacate(at.row()) {
             self.locations.replace(moved, at);
         }
         let row = to.len();
         to.entities.push(entity);
         self.locations.replace(entity, Location::new(target, row));
-        from.move_values(at.row(), to);
         row
     }
 

@@ -94,8 +94,9 @@ impl Table {
     /// Takes `row` out of the list of entities, and returns the entity that fills the gap.
     #[inline]
     pub(super) fn vacate(&mut self, row: usize) -> Option<Entity> {
-        self.entities.swap_remove(row);
-        self.entities.get(row).copied()
+        let last = self.entities.pop()?;
+        *self.entities.get_mut(row)? = last;
+        Some(last)
     }
 
     /// Moves the values of `row` that `target` has a column for.

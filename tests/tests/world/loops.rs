@@ -95,6 +95,15 @@ fn a_batch_whose_iterator_panics_leaves_the_rows_before_it_whole() {
 }
 
 #[test]
+fn a_batch_takes_every_row_of_an_iterator_that_promises_fewer() {
+    let mut world = World::new();
+    let unpromised = [3.0, -1.0, 4.0].into_iter().filter(|&heat| heat > 0.0);
+    let entities = world.spawn_batch([1.0, 2.0].into_iter().chain(unpromised).map(Heat));
+    let found = entities.into_iter().map(|entity| world.get::<Heat>(entity).unwrap().0);
+    assert_eq!(found.collect::<Vec<_>>(), [1.0, 2.0, 3.0, 4.0]);
+}
+
+#[test]
 fn in_a_batch_the_later_of_two_like_components_wins() {
     let mut world = World::new();
     world.spawn_batch([(Heat(1.0), Heat(2.0)), (Heat(3.0), Heat(4.0))]);
