@@ -81,7 +81,9 @@ mod tests {
             let [mut singly, mut at_once] = [(); 2].map(|()| {
                 let mut ids = Ids::new(Realm::Simulation);
                 let five = [(); 5].map(|()| ids.take());
-                [3, 0, 4].into_iter().for_each(|at| ids.release(five[at]));
+                for at in [3, 0, 4] {
+                    ids.release(five[at]);
+                }
                 ids
             });
             let mut taken = Vec::new();

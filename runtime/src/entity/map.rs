@@ -1,9 +1,8 @@
 //! A value for each of some entities, found by one index and one comparison.
 
-use std::hint::cold_path;
 use std::num::NonZeroU32;
 
-use super::{DISPLAY_BIT, Entity, PerRealm, Realm};
+use super::{Entity, PerRealm, Realm};
 
 /// One realm's values, by place.
 pub(crate) type Places<V> = [Option<(NonZeroU32, V)>];
@@ -27,28 +26,16 @@ impl<V> Default for EntityMap<V> {
 }
 
 impl<V> EntityMap<V> {
-    /// The simulation is tried first, so that the common address does not wait for the realm.
-    #[inline]
-    fn place(&self, entity: Entity) -> Option<&Option<(NonZeroU32, V)>> {
-        let [simulated, display] = &self.0.0;
-        simulated.get(entity.place as usize).or_else(|| {
-            cold_path();
-            display.get((entity.place ^ DISPLAY_BIT) as usize)
-        })
-    }
-
-    #[inline]
-    fn place_mut(&mut self, entity: Entity) -> Option<&mut Option<(NonZeroU32, V)>> {
-        let [simulated, display] = &mut self.0.0;
-        simulated.get_mut(entity.place as usize).or_else(|| {
-            cold_path();
-            display.get_mut((entity.place ^ DISPLAY_BIT) as usize)
-        })
-    }
-
     #[inline]
     pub(crate) fn get(&self, entity: Entity) -> Option<&V> {
-        let (generation, value) = self.place(entity)?.as_ref()?;
+        // A branch, so that the common address does not wait for the realm.
+        entity.among_simulated(self.simulated_places()).or_else(|| self.get_in_any_realm(entity))
+    }
+
+    #[cold]
+    #[inline(never)]
+    fn get_in_any_realm(&self, entity: Entity) -> Option<&V> {
+        let (generation, value) = self.0[entity.realm()].get(entity.index())?.as_ref()?;
         (*generation == entity.generation).then_some(value)
     }
 
@@ -67,7 +54,7 @@ impl<V> EntityMap<V> {
 
     #[inline]
     pub(crate) fn remove(&mut self, entity: Entity) -> Option<V> {
-        let place = self.place_mut(entity)?;
+        let place = self.0[entity.realm()].get_mut(entity.index())?;
         place.take_if(|(generation, _)| *generation == entity.generation).map(|(_, value)| value)
     }
 
@@ -84,7 +71,16 @@ impl<V> EntityMap<V> {
     /// Changes the value of an entity that has one.
     #[inline]
     pub(crate) fn replace(&mut self, entity: Entity, value: V) {
-        *self.place_mut(entity).expect("it has a value") = Some((entity.generation, value));
+        match self.0[Realm::Simulation].get_mut(entity.place as usize) {
+            Some(place) => *place = Some((entity.generation, value)),
+            None => self.replace_in_any_realm(entity, value),
+        }
+    }
+
+    #[cold]
+    #[inline(never)]
+    fn replace_in_any_realm(&mut self, entity: Entity, value: V) {
+        self.insert(entity, value);
     }
 
     /// Gives each of some simulation's entities the value for its position among them.

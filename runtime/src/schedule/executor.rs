@@ -13,7 +13,6 @@ use crate::world::{Missing, World};
 /// A system or group that could not run, and the singleton that it lacked.
 pub(crate) type Unmet = (NodeRef, Missing);
 
-#[expect(clippy::large_enum_variant, reason = "most tasks are items, and are walked each tick")]
 enum Task {
     ApplyCommands,
     Item(Item),
@@ -27,7 +26,6 @@ struct Item {
     work: Work,
 }
 
-#[expect(clippy::large_enum_variant, reason = "most work is a system's")]
 enum Work {
     System(System),
     Group(Vec<Task>),

@@ -3,7 +3,7 @@
 use std::any::TypeId;
 
 use super::bundle::{Parts, RowWriter};
-use super::table::despite_panic;
+use super::table::{Removal, despite_panic};
 use super::{ComponentId, Location, Storage, TableId};
 use crate::entity::{Entity, Realm};
 
@@ -95,23 +95,37 @@ impl Storage {
         at: Location,
         id: ComponentId,
     ) -> Option<C> {
-        if id.is_loose() {
-            return self.loose[id.loose_index()].take(entity);
-        }
-        let value = self.tables[at.table.index()].column_mut(id)?.edit().swap_remove(at.row());
-        let target = match self.table(at.table).last_removal {
-            Some((component, target)) if component == id => target,
-            _ => self.find_removal(at.table, id),
+        let Removal { column, target, .. } = match self.table(at.table).last_removal {
+            Some(removal) if removal.id == id => removal,
+            _ if id.is_loose() => return self.loose[id.loose_index()].take(entity),
+            _ => self.find_removal(at.table, id)?,
         };
+        let value = self.tables[at.table.index()].columns[column].edit().swap_remove(at.row());
         self.relocate(entity, at, target);
         Some(value)
     }
 
-    fn find_removal(&mut self, from: TableId, id: ComponentId) -> TableId {
+    /// Like `id_of`, and quicker if a `C` is what a row of `table` lost last.
+    #[inline]
+    pub(crate) fn id_to_remove<C: 'static>(&self, table: TableId) -> ComponentId {
+        match self.table(table).last_removal {
+            Some(removal) if removal.component == TypeId::of::<C>() => removal.id,
+            _ => self.id_of::<C>(),
+        }
+    }
+
+    fn find_removal(&mut self, from: TableId, id: ComponentId) -> Option<Removal> {
+        let table = self.table(from);
+        let column = table.components.iter().position(|&other| other == id)?;
+        let component = table.columns[column].value_type();
         let known = self.removals.get(&(from, id)).copied();
         let target = known.unwrap_or_else(|| self.plan_removal(from, id));
-        self.tables[from.index()].last_removal = Some((id, target));
-        target
+        Some(*self.tables[from.index()].last_removal.insert(Removal {
+            component,
+            id,
+            column,
+            target,
+        }))
     }
 
     #[cold]
@@ -136,18 +150,19 @@ impl Storage {
     }
 
     /// Moves an entity, with the values that both tables have, and returns its new row.
-    #[inline]
+    #[inline(always)]
+    #[expect(clippy::inline_always, reason = "its callers have just looked up the same tables")]
     fn relocate(&mut self, entity: Entity, at: Location, target: TableId) -> usize {
         self.touch(target);
         let tables = self.tables.get_disjoint_mut([at.table.index(), target.index()]);
         let [from, to] = tables.expect("a row moves to another table");
-        from.move_values(at.row(), to);
         if let Some(moved) = from.vacate(at.row()) {
             self.locations.replace(moved, at);
         }
         let row = to.len();
         to.entities.push(entity);
         self.locations.replace(entity, Location::new(target, row));
+        from.move_values(at.row(), to);
         row
     }
 

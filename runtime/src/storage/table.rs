@@ -32,6 +32,15 @@ pub(super) enum Activity {
     Asleep,
 }
 
+/// What taking one component from a row of one table comes to.
+#[derive(Clone, Copy)]
+pub(super) struct Removal {
+    pub(super) component: TypeId,
+    pub(super) id: ComponentId,
+    pub(super) column: usize,
+    pub(super) target: TableId,
+}
+
 /// Every column is as long as `entities`, even after a component's `Drop` has panicked.
 pub struct Table {
     pub(super) realm: Realm,
@@ -43,7 +52,7 @@ pub struct Table {
     column_of: Box<[u16]>,
     /// The moves last made from here, which spare a run of like moves the hash maps.
     pub(super) last_addition: Option<(TypeId, usize)>,
-    pub(super) last_removal: Option<(ComponentId, TableId)>,
+    pub(super) last_removal: Option<Removal>,
 }
 
 impl Table {

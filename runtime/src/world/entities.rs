@@ -72,7 +72,8 @@ impl World {
     /// If the entity is dead.
     #[inline]
     pub fn remove<C: Component>(&mut self, entity: Entity) -> Result<Option<C>, DeadEntity> {
-        let (at, id) = (self.locate(entity)?, self.storage.id_of::<C>());
+        let at = self.locate(entity)?;
+        let id = self.storage.id_to_remove::<C>(at.table);
         self.announce_loss(entity, at, Some(id));
         Ok(self.storage.remove(entity, at, id))
     }
