@@ -19,6 +19,7 @@ pages! {
     input = "docs/input.md",
     inspection = "docs/inspection.md",
     interpolation = "docs/interpolation.md",
+    performance = "docs/performance.md",
     linking = "docs/linking.md",
     order = "docs/order.md",
     saves = "docs/saves.md",

@@ -97,7 +97,7 @@ impl Game {
 }
 
 fn cargo(folder: &Path, arguments: &[&str]) -> Outcome<String> {
-    let mut command = Command::new(env!("CARGO"));
+    let mut command = Command::new("cargo");
     command.args(arguments).arg("--quiet").current_dir(folder).env("CARGO_TARGET_DIR", "target");
     let output = command.output()?;
     if !output.status.success() {

@@ -10,7 +10,7 @@ pub const COUNT: usize = 10_000;
 
 const DOSE: Poison = Poison(0.5);
 
-/// [`Poison`] in the storage that bevy_ecs advises for components that come and go.
+/// [`Poison`] in the storage that `bevy_ecs` advises for components that come and go.
 #[derive(Clone, Copy, bevy_ecs::component::Component)]
 #[component(storage = "SparseSet")]
 struct SparsePoison(f32);
@@ -87,7 +87,9 @@ pub fn entries() -> Vec<Entry> {
             Engine::Legion,
             (legion, legion_entities),
             |world, all| {
-                all.iter().for_each(|&one| world.entry(one).expect("alive").add_component(DOSE));
+                for &one in all {
+                    world.entry(one).expect("alive").add_component(DOSE);
+                }
             },
             |world, all| {
                 for &one in all {
