@@ -21,8 +21,8 @@ pub struct Args {
     pub run_if: Vec<Expr>,
     pub on_enter: Option<Expr>,
     pub on_exit: Option<Expr>,
-    pub every: Option<LitInt>,
-    pub repeat: Option<LitInt>,
+    pub every: Option<Expr>,
+    pub repeat: Option<Expr>,
     pub on_create: Option<Expr>,
     pub on_destroy: Option<Expr>,
     pub tags: Vec<Type>,
@@ -161,8 +161,8 @@ impl Args {
             "on_exit" => self.on_exit = Some(name(input, &word)?),
             "on_create" => self.on_create = Some(name(input, &word)?),
             "on_destroy" => self.on_destroy = Some(name(input, &word)?),
-            "every" => self.every = Some(count(input, &word)?),
-            "repeat" => self.repeat = Some(count(input, &word)?),
+            "every" => self.every = Some(count_or_constant(input, &word)?),
+            "repeat" => self.repeat = Some(count_or_constant(input, &word)?),
             "name" => self.name = Some(name(input, &word)?),
             "version" => self.version = Some(count(input, &word)?),
             "from" => self.older = list(input, &word, name)?,
@@ -238,6 +238,16 @@ fn list<T>(
         separator(&content)?;
     }
     Ok(items)
+}
+
+/// The runtime checks a constant's value.
+fn count_or_constant(input: ParseStream<'_>, word: &str) -> Result<Expr> {
+    match input.fork().parse() {
+        Ok(Expr::Lit(_) | Expr::Unary(_)) | Err(_) => {
+            count(input, word).map(|number| parse_quote!(#number))
+        }
+        Ok(_) => input.parse(),
+    }
 }
 
 fn count(input: ParseStream<'_>, word: &str) -> Result<LitInt> {

@@ -14,6 +14,8 @@ use crate::attr::{Args, BUILT_IN};
 #[derive(Default)]
 pub struct Extras {
     pub is_system: bool,
+    /// A hash of its tokens.
+    pub text: u64,
     /// Fields of its `Definition`.
     pub fields: TokenStream,
     /// Statements of its check.
@@ -104,9 +106,10 @@ fn node(args: &Args, name: &Ident, extras: &Extras) -> TokenStream {
     });
     let (name, kind) =
         (name.unraw().to_string(), if extras.is_system { quote!(system) } else { quote!(group) });
+    let text = extras.text;
     let mut node = quote! {
         __tickwork::Node::#kind(
-            __tickwork::Site::new(#name, ::core::module_path!(), ::core::file!(), ::core::line!(), ::core::column!()),
+            __tickwork::Site::new(#name, ::core::module_path!(), ::core::file!(), ::core::line!(), ::core::column!()).text(#text),
             #parent,
         )
     };

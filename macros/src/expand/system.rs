@@ -35,6 +35,7 @@ pub fn expand(mut system: System) -> TokenStream {
     let (signature, body, hooks) = (signature(&system), body(&system), hooks(&system));
     let extras = Extras {
         is_system: true,
+        text: hash(&system.function),
         fields: quote!(signature: #signature, body: ::core::option::Option::Some(#body), #hooks),
         checks: checks(&system),
     };
@@ -213,4 +214,11 @@ fn checks(system: &System) -> TokenStream {
         checks.extend(blame(ty, quote!(__tickwork::require), &found));
     }
     checks
+}
+
+/// It leaves out white space, which compilers print differently.
+fn hash(tokens: &impl quote::ToTokens) -> u64 {
+    let text = tokens.to_token_stream().to_string();
+    let bytes = text.bytes().filter(|byte| !byte.is_ascii_whitespace());
+    bytes.fold(0, |hash, byte| hash.wrapping_mul(131).wrapping_add(byte.into()))
 }

@@ -66,6 +66,8 @@ pub(crate) enum Naming {
 #[derive(Clone, Copy, Debug)]
 pub struct Facts {
     pub(crate) id: TypeId,
+    /// The type that makes this one transient when the builder marks it: itself, or what it wraps.
+    pub(crate) origin: TypeId,
     pub(crate) key: Key,
     /// As declared, without generic arguments.
     pub(crate) name: &'static str,
@@ -79,7 +81,23 @@ pub struct Facts {
 impl Facts {
     pub(crate) const fn of<T: 'static>(kind: Kind, name: &'static str, key: Key) -> Self {
         let (id, path) = (TypeId::of::<T>(), type_name::<T>);
-        Self { id, key, name, path, naming: Naming::Declared, kind, role: Role::Plain, sync: false }
+        Self {
+            id,
+            origin: id,
+            key,
+            name,
+            path,
+            naming: Naming::Declared,
+            kind,
+            role: Role::Plain,
+            sync: false,
+        }
+    }
+
+    /// Orders types of one label, alike in every build of a program.
+    pub(crate) fn tie_break(&self) -> (&'static str, u64) {
+        let (Key::Exact(key) | Key::Family(key)) = self.key;
+        ((self.path)(), key)
     }
 
     /// The name that a game's author would write: `Prev<Angle>`.

@@ -90,10 +90,10 @@ impl App {
         #[cfg(feature = "serde")] catalog: crate::save::Catalog,
     ) -> Result<Self, BuildError> {
         let mut app = Self {
+            queue: Queue::new(&world),
             world,
             plan,
             executor,
-            queue: Queue::default(),
             on_error,
             on_destroy: Vec::new(),
             sync_test,
@@ -171,7 +171,7 @@ impl App {
             }
             self.world.storage.horizon = Realm::Display;
             self.end_tick();
-            self.queue.discard(&mut self.world.ids);
+            self.queue.discard(&mut self.world);
             resume_unwind(panic)
         })
     }

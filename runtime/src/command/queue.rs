@@ -2,6 +2,7 @@
 
 use std::any::{Any, TypeId};
 use std::collections::VecDeque;
+use std::sync::Arc;
 
 use crate::entity::{Entity, Ids, PerRealm, Realm};
 use crate::hash::QuickMap;
@@ -33,6 +34,7 @@ pub(super) enum Birth {
 trait Lane: Any + Send {
     fn apply_next(&mut self, world: &mut World, entity: Option<Entity>) -> Result<(), Refusal>;
     fn pass_next(&mut self, to: &mut Queue, birth: Birth);
+    fn clear(&mut self);
 }
 
 impl<C: Command> Lane for VecDeque<C> {
@@ -43,6 +45,10 @@ impl<C: Command> Lane for VecDeque<C> {
     fn pass_next(&mut self, to: &mut Queue, birth: Birth) {
         to.push(birth, self.pop_front().expect("each turn has a command"));
     }
+
+    fn clear(&mut self) {
+        VecDeque::clear(self);
+    }
 }
 
 #[derive(Default)]
@@ -51,9 +57,15 @@ pub struct Queue {
     turns: VecDeque<(usize, Birth)>,
     lanes: Vec<Box<dyn Lane>>,
     lane_of: QuickMap<TypeId, usize>,
+    /// The identity of the world whose ids it holds. In any other they could be given out twice.
+    world: Arc<()>,
 }
 
 impl Queue {
+    pub(crate) fn new(world: &World) -> Self {
+        Self { world: Arc::clone(&world.identity), ..Self::default() }
+    }
+
     #[inline]
     pub(super) fn push<C: Command>(&mut self, birth: Birth, command: C) {
         let index = *self.lane_of.entry(TypeId::of::<C>()).or_insert_with(|| {
@@ -89,6 +101,7 @@ impl Queue {
     ) {
         while let Some((lane, birth)) = self.turns.pop_front() {
             let entity = if let Birth::Named(entity) = birth { Some(entity) } else { None };
+            world.assert_is(&self.world);
             match self.lanes[lane].apply_next(world, entity) {
                 Ok(()) => {}
                 Err(Refusal::Dead) => world.skipped_commands += 1,
@@ -98,14 +111,13 @@ impl Queue {
     }
 
     /// Drops every command, after a panic, and frees the ids that they held.
-    pub(crate) fn discard(&mut self, ids: &mut PerRealm<Ids>) {
-        if self.turns.is_empty() {
-            return;
-        }
-        for (_, birth) in std::mem::take(self).turns {
-            if let Birth::Named(entity) = birth {
-                ids[entity.realm()].release(entity);
+    pub(crate) fn discard(&mut self, world: &mut World) {
+        for (_, birth) in self.turns.drain(..) {
+            if let (Birth::Named(entity), true) = (birth, Arc::ptr_eq(&self.world, &world.identity))
+            {
+                world.ids[entity.realm()].release(entity);
             }
         }
+        self.lanes.iter_mut().for_each(|lane| lane.clear());
     }
 }

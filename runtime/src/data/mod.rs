@@ -204,6 +204,12 @@ impl<T: 'static> About<T> {
         Self { default, ..self }
     }
 
+    /// Makes it transient wherever `Inner` is.
+    pub(crate) const fn transient_with<Inner: Data>(mut self) -> Self {
+        self.facts.origin = Inner::ABOUT.facts.id;
+        self.transient(Inner::ABOUT.transient)
+    }
+
     pub(crate) const fn behaviour(self, behaviour: Behaviour) -> Self {
         Self { behaviour: Some(behaviour), ..self }
     }

@@ -111,7 +111,8 @@ impl World {
         for reader in subscribers.readers(TypeId::of::<E>()) {
             // An inbox that was not rolled back had these events when the tick first ran.
             let rolled_back = slots.entry(reader.slot).tenancy.standing != Standing::Transient;
-            if rolled_back || !subscribers.replaying {
+            // A restore empties an inbox that was opened in the discarded future.
+            if (rolled_back || !subscribers.replaying) && slots[reader.slot].is_filled() {
                 let inbox: &mut EventReader<E> =
                     slots[reader.slot].get_mut().expect("it has a default");
                 inbox.receive(events, subscribers.moment(), reader.period);

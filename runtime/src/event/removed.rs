@@ -44,7 +44,7 @@ impl<C: Component> Data for Removed<C> {
         Declaration::wrapping("Removed", C::ABOUT.facts.key, label::<C>),
         Keeping::fed_by(|this: &Self, sum| this.entity.checksum(sum)).saved(Self::CODEC),
     )
-    .transient(C::ABOUT.transient)
+    .transient_with::<C>()
     .behaviour(&Source(Self::connect));
 }
 

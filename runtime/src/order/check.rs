@@ -34,8 +34,12 @@ const fn bad_nesting(item: NodeRef) -> Option<(NodeRef, Message)> {
     }
 }
 
-const fn needs_ticks(item: NodeRef, argument: &str) -> Result<(), Message> {
+const fn check_count(item: NodeRef, argument: &str, count: Option<u32>) -> Result<(), Message> {
     match item.phase() {
+        _ if count.is_none() => Ok(()),
+        _ if matches!(count, Some(0)) => {
+            Err(Message::of(&["`", argument, "` takes a whole number from 1 up, and this is 0"]))
+        }
         Some(phase) if !phase.is_tick() => Err(mistake::outside_ticks(item, argument, phase)),
         _ => Ok(()),
     }
@@ -43,11 +47,9 @@ const fn needs_ticks(item: NodeRef, argument: &str) -> Result<(), Message> {
 
 /// Checks that the item is in a phase, and in one that suits its `every` and `repeat`.
 pub(crate) const fn check_placement(item: NodeRef) -> Result<(), Message> {
-    match (bad_nesting(item), item.get().every, item.get().repeat) {
-        (Some((_, mistake)), ..) => Err(mistake),
-        (None, Some(_), _) => needs_ticks(item, "every"),
-        (None, _, Some(_)) => needs_ticks(item, "repeat"),
-        (None, None, None) => Ok(()),
+    match (bad_nesting(item), check_count(item, "every", item.get().every)) {
+        (Some((_, mistake)), _) | (None, Err(mistake)) => Err(mistake),
+        (None, Ok(())) => check_count(item, "repeat", item.get().repeat),
     }
 }
 
@@ -106,13 +108,13 @@ pub const fn check_constraint(verdict: &Verdict, index: usize, spelled: &str) {
 /// Refuses `every` outside the tick phases.
 #[track_caller]
 pub const fn check_every(item: NodeRef) {
-    Message::raise(&needs_ticks(item, "every"));
+    Message::raise(&check_count(item, "every", item.get().every));
 }
 
 /// Refuses `repeat` outside the tick phases.
 #[track_caller]
 pub const fn check_repeat(item: NodeRef) {
-    Message::raise(&needs_ticks(item, "repeat"));
+    Message::raise(&check_count(item, "repeat", item.get().repeat));
 }
 
 /// Refuses a cycle among the items and all that they name, unless one of them already does.

@@ -22,6 +22,8 @@ pub struct Site {
     pub(crate) file: &'static str,
     pub(crate) line: u32,
     pub(crate) column: u32,
+    /// Tells apart namesakes that one `macro_rules!` call declares in separate blocks.
+    pub(crate) text: u64,
 }
 
 impl Site {
@@ -33,12 +35,21 @@ impl Site {
         line: u32,
         column: u32,
     ) -> Self {
-        Self { name, module, file, line, column }
+        Self { name, module, file, line, column, text: 0 }
+    }
+
+    /// Adds a hash of the item's tokens.
+    #[must_use]
+    pub const fn text(self, text: u64) -> Self {
+        Self { text, ..self }
     }
 
     /// FNV leaves similar names with similar hashes, so the bits are stirred once more.
     const fn id(&self) -> u64 {
-        let id = hash((self.line as u64) << 32 | self.column as u64, &[self.module, self.name]);
+        let id = hash(
+            ((self.line as u64) << 32 | self.column as u64) ^ self.text,
+            &[self.module, self.name],
+        );
         let id = (id ^ id >> 32).wrapping_mul(0x9e37_79b9_7f4a_7c15);
         id ^ id >> 32
     }

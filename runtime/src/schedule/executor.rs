@@ -165,40 +165,47 @@ impl<'a, 'cx, M: Meter> Run<'a, 'cx, M> {
         meter: &'a mut M,
     ) -> Option<Unmet> {
         let mut run = Self { cx, meter, tick, pace: Pace::PLAIN, unmet: None };
-        run.item(phase);
+        run.item(phase, Pace::PLAIN);
         run.set_pace(Pace::PLAIN);
         run.unmet
     }
 
     #[inline(never)]
-    fn item(&mut self, item: &mut Item) {
+    fn item(&mut self, item: &mut Item, outer: Pace) {
         let runs = self.is_due(item);
         match &mut item.work {
             Work::System(system) if runs => self.system(item.node, system),
             Work::System(_) => {}
             Work::Group(tasks) if runs => {
                 span!("group", name = item.node.name());
-                (0..item.node.repeats()).for_each(|_| self.tasks(tasks));
+                (0..item.node.repeats()).for_each(|_| self.tasks(tasks, item.pace));
             }
             // The points where commands apply do not move when a group is skipped.
-            Work::Group(_) => self.cx.apply_commands(),
+            Work::Group(_) => self.apply_commands(outer),
         }
     }
 
     #[inline(never)]
-    fn tasks(&mut self, tasks: &mut [Task]) {
+    fn tasks(&mut self, tasks: &mut [Task], outer: Pace) {
         for task in tasks {
             match task {
-                Task::ApplyCommands => self.cx.apply_commands(),
+                Task::ApplyCommands => self.apply_commands(outer),
                 // The clock is only ever told of a pace that is due, so this system is.
                 Task::Item(Item { node, pace, conditions, work: Work::System(system) })
                     if *pace == self.pace && conditions.is_empty() =>
                 {
                     self.system(*node, system);
                 }
-                Task::Item(item) => self.item(item),
+                Task::Item(item) => self.item(item, outer),
             }
         }
+    }
+
+    /// A queued closure sees the `delta()` of its group, whichever system ran last.
+    #[inline]
+    fn apply_commands(&mut self, group: Pace) {
+        self.set_pace(group);
+        self.cx.apply_commands();
     }
 
     #[inline(always)]

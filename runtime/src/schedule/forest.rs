@@ -176,9 +176,18 @@ impl Forest {
 fn in_tie_order(mut entries: Vec<Entry>) -> Vec<Entry> {
     entries.sort_by_cached_key(|Entry { node, footprint, .. }| {
         let site = node.site();
-        // One macro call can declare namesakes in separate blocks. Only their data differs.
+        // One macro call can declare namesakes in separate blocks. Only their insides differ.
         let data: (Vec<_>, Vec<_>) = (footprint.writes().collect(), footprint.reads().collect());
-        (!node.is_built_in(), site.module, site.line, site.column, site.name, site.file, data)
+        (
+            !node.is_built_in(),
+            site.module,
+            site.line,
+            site.column,
+            site.name,
+            site.file,
+            site.text,
+            data,
+        )
     });
     entries
 }

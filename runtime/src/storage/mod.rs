@@ -79,7 +79,7 @@ impl Location {
     }
 }
 
-/// A component type that lives in tables, with the name that orders them.
+/// A component type, with the name that orders its tables.
 pub(crate) struct Tabled {
     pub(crate) label: String,
     pub(crate) component: ComponentType,
@@ -87,8 +87,8 @@ pub(crate) struct Tabled {
 
 impl Tabled {
     fn order(&self, other: &Self) -> Ordering {
-        let path = |tabled: &Self| (tabled.component.facts.path)();
-        self.label.cmp(&other.label).then_with(|| path(self).cmp(path(other)))
+        let tie_break = |tabled: &Self| tabled.component.facts.tie_break();
+        self.label.cmp(&other.label).then_with(|| tie_break(self).cmp(&tie_break(other)))
     }
 }
 
@@ -103,7 +103,7 @@ pub struct Storage {
     /// Types that the builder made transient.
     transient: Vec<TypeId>,
     /// By the name of the component.
-    behaviours: Vec<(String, Behaviour)>,
+    behaviours: Vec<(Tabled, Behaviour)>,
 
     tables: Tables,
     table_of: [QuickMap<Box<[ComponentId]>, TableId>; 2],
@@ -163,8 +163,9 @@ impl Storage {
         }
         let label = component.facts.label();
         if let Some(behaviour) = component.behaviour {
-            let at = self.behaviours.partition_point(|(other, _)| *other < label);
-            self.behaviours.insert(at, (label.clone(), behaviour));
+            let named = Tabled { label: label.clone(), component: *component };
+            let at = self.behaviours.partition_point(|(other, _)| other.order(&named).is_lt());
+            self.behaviours.insert(at, (named, behaviour));
         }
         let number = |count: usize| u32::try_from(count).expect("types are few");
         let id = if self.is_transient(component) {
@@ -179,7 +180,7 @@ impl Storage {
     }
 
     pub(crate) fn is_transient(&self, component: &ComponentType) -> bool {
-        component.transient || self.is_marked_transient(component.facts.id)
+        component.transient || self.is_marked_transient(component.facts.origin)
     }
 
     pub(crate) fn is_marked_transient(&self, id: TypeId) -> bool {

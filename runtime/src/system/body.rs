@@ -4,6 +4,7 @@
 
 use std::marker::PhantomData;
 use std::ptr::NonNull;
+use std::sync::Arc;
 
 use super::param::{At, Param};
 use super::rows::Span;
@@ -44,13 +45,18 @@ impl Setup<'_> {
             Standing::Checked if !checked => Standing::Unchecked,
             standing => standing,
         };
+        // A system that both frames and ticks run has one state for each.
+        let key = SlotKey::private::<T>(
+            address,
+            2 * position + usize::from(standing == Standing::Transient),
+        );
         let owner = Some(Owner {
             system: self.system.name(),
             #[cfg(feature = "serde")]
             module: self.system.module(),
             position,
         });
-        let tenancy = Tenancy { key: SlotKey::private::<T>(address, position), owner, standing };
+        let tenancy = Tenancy { key: key, owner, standing };
         let slot = self.world.slots.find_or_add(tenancy, || Slot::new(about));
         self.world.slots[slot].fill();
         let side =
@@ -62,6 +68,9 @@ impl Setup<'_> {
 /// A system's function with the state of its parameters.
 pub trait Body: Send {
     fn shapes(&self) -> &'static [Shape];
+
+    /// The identity of the world that it was made for.
+    fn world(&self) -> &Arc<()>;
 
     /// The same function with states of its own, for another thread.
     fn twin(&self, setup: &mut Setup<'_>) -> Box<dyn Body>;
@@ -206,6 +215,7 @@ for_tuples!(params);
 struct Typed<P: Params, F> {
     function: F,
     states: P::States,
+    world: Arc<()>,
     errors: Vec<String>,
 }
 
@@ -217,7 +227,8 @@ pub fn body<P: Params, F>(setup: &mut Setup<'_>, parameters: P, function: F) -> 
 where
     F: Fn(P::Items<'_>) -> Outcome + Copy + Send + 'static,
 {
-    Box::new(Typed::<P, F> { function, states: parameters.states(setup), errors: Vec::new() })
+    let (states, world) = (parameters.states(setup), Arc::clone(&setup.world.identity));
+    Box::new(Typed::<P, F> { function, states, world, errors: Vec::new() })
 }
 
 impl<P: Params, F: Fn(P::Items<'_>) -> Outcome> Typed<P, F> {
@@ -257,6 +268,10 @@ impl<P: Params, F: Fn(P::Items<'_>) -> Outcome> Typed<P, F> {
 impl<P: Params, F: Fn(P::Items<'_>) -> Outcome + Copy + Send + 'static> Body for Typed<P, F> {
     fn twin(&self, setup: &mut Setup<'_>) -> Box<dyn Body> {
         body(setup, P::BARE, self.function)
+    }
+
+    fn world(&self) -> &Arc<()> {
+        &self.world
     }
 
     fn shapes(&self) -> &'static [Shape] {

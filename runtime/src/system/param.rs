@@ -285,7 +285,7 @@ whole_param!([T: Default + Send + 'static] Local<T>, Shape::bare(Form::Local), S
 whole_param!([E: Event] EventReader<E>,
     Shape { form: Form::Inbox, access: Access::one(E::ABOUT.facts, Mode::Read) }, SlotId, (),
     |setup, _| {
-        let transient = E::ABOUT.transient || setup.world.storage.is_marked_transient(E::ABOUT.facts.id);
+        let transient = E::ABOUT.transient || setup.world.storage.is_marked_transient(E::ABOUT.facts.origin);
         let subscriber = setup.private_slot(&EventReader::<E>::ABOUT.transient(transient), true);
         setup.world.subscribe::<E>(subscriber);
         subscriber.slot
@@ -315,7 +315,7 @@ whole_param!([] ParallelCommands, Shape::bare(Form::Outbox { commands: true }), 
 
     /// A run that panicked has left its commands behind.
     fn prepare(commands: &mut ParallelCommands, world: &mut World) -> Result<(), Missing> {
-        commands.queue.discard(&mut world.ids);
+        commands.queue.discard(world);
         Ok(())
     }
 

@@ -126,6 +126,9 @@ impl Signature<'_> {
         let two_views = a.0 != b.0 && (first.is_some() || second.is_some());
         match kind {
             _ if !a.1.mode.clashes(b.1.mode) => Ok(()),
+            Kind::Event if a.1.mode.writes() && b.1.mode.writes() => {
+                refuse!("`", system.name(), "` takes two writers of `", name, "`; take one")
+            }
             Kind::Event => Ok(()),
             Kind::Component if two_views && self.may_be_apart(first, second) => Ok(()),
             _ if a.0 == b.0 => {
@@ -294,6 +297,9 @@ const fn can_stand_together(system: NodeRef, earlier: &Parameter, later: &Parame
             "` runs once for each entity or chunk, so the first would read every event and the ",
             "rest none; take the components through a `Query`",
         ),
+        (Form::Outbox { commands: true }, Form::Outbox { commands: true }) => {
+            refuse!("`", name, "` takes `&mut ParallelCommands` twice; take it once")
+        }
         (Form::Commands, Form::Commands) => {
             refuse!("`", name, "` takes `&mut Commands` twice; take it once")
         }

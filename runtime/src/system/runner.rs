@@ -9,6 +9,7 @@ use super::rows::Selection;
 use super::rules::is_simulation;
 use super::{Definition, IsSystem, Parameter, Signature, SystemError};
 use crate::command::Queue;
+use crate::entity::Realm;
 use crate::order::NodeRef;
 use crate::world::{Missing, Standing, World};
 
@@ -53,9 +54,15 @@ impl System {
     /// `period` is the number of ticks between two of its runs.
     pub(crate) fn new(node: NodeRef, world: &mut World, period: u32) -> Result<Self, String> {
         let definition = Definition::of(node);
-        let mut setup =
-            Setup { world, system: node, standing: standing(node), period, private_slots: 0 };
+        // Whatever its group, a system that a tick runs through `World::run` is the simulation's.
+        let standing = match standing(node) {
+            Standing::Transient if world.storage.horizon == Realm::Simulation => Standing::Checked,
+            declared => declared,
+        };
+        let mut setup = Setup { world, system: node, standing, period, private_slots: 0 };
         let body = definition.body.expect("the node is a system's")(&mut setup);
+
+        setup.world.assert_is(body.world());
 
         // The shapes come from the body's own types, so no false definition gets past the check.
         let declared = definition.signature.parameters;
@@ -73,7 +80,7 @@ impl System {
         let jobs = (has_rows && signature.parallel).then(Box::default);
         Ok(Self {
             node,
-            world: Arc::clone(&world.identity),
+            world: Arc::clone(body.world()),
             body,
             selection,
             jobs,
@@ -83,22 +90,14 @@ impl System {
 
     /// Fails if the system could not run for want of a singleton.
     pub(crate) fn check_needs(&mut self, world: &mut World) -> Result<(), Missing> {
-        self.check_world(world);
+        world.assert_is(&self.world);
         self.body.prepare(world)
-    }
-
-    #[inline]
-    fn check_world(&self, world: &World) {
-        assert!(
-            Arc::ptr_eq(&self.world, &world.identity),
-            "this app's `World` was replaced by another; to start over, build a new `App` or restore a snapshot"
-        );
     }
 
     #[inline(always)]
     #[expect(clippy::inline_always, reason = "a call would be a tenth of a short system's run")]
     pub(crate) fn run(&mut self, cx: &mut Context<'_>) -> Result<(), Missing> {
-        self.check_world(cx.world);
+        cx.world.assert_is(&self.world);
         if self.jobs.is_none() && self.selection.as_ref().is_none_or(Selection::is_plain) {
             let spans =
                 self.selection.as_mut().map_or(&[][..], |selection| selection.spans(cx.world));
@@ -195,7 +194,7 @@ impl World {
             Ok(system) => system,
             Err(mistake) => panic!("{mistake}"),
         };
-        let (queue, on_error) = (&mut Queue::default(), &mut SystemError::panic);
+        let (queue, on_error) = (&mut Queue::new(self), &mut SystemError::panic);
         let mut cx = Context { world: self, queue, on_error };
         if let Err(missing) = system.run(&mut cx) {
             panic!("`{name}` cannot run: {missing}");

@@ -125,15 +125,19 @@ impl Signature<'_> {
     /// What the system borrows while it runs.
     pub(crate) fn footprint(&self) -> Footprint {
         let mut footprint = Footprint::default();
+        // Only what selects the rows may prove them apart from those of a query.
+        let mut others = Vec::new();
         let mut own: Vec<Claim> = self.filters.iter().filter_map(RowFilter::claim).collect();
         for Parameter { shape, .. } in self.parameters {
             match shape.form {
                 Form::World => footprint.add_world(),
                 Form::Query => footprint.add_view(shape.access.claims().copied()),
-                _ => own.extend(shape.access.claims()),
+                Form::Row | Form::Chunk => own.extend(shape.access.claims()),
+                _ => others.extend(shape.access.claims()),
             }
         }
         footprint.add_view(own);
+        footprint.add_view(others);
         footprint
     }
 }

@@ -93,7 +93,7 @@ macro_rules! copy_of {
                 Declaration::wrapping(stringify!($name), T::ABOUT.facts.key, label::<T>),
                 Keeping::new(Cloning::NEW, None).saved(Self::CODEC),
             )
-            .transient(T::ABOUT.transient)
+            .transient_with::<T>()
             .role(Role::Copy);
         }
 

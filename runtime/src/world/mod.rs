@@ -82,6 +82,15 @@ impl World {
         }
     }
 
+    /// Refuses to stand in for the world that has `identity`. The `unsafe` code relies on this.
+    #[inline]
+    pub(crate) fn assert_is(&self, identity: &Arc<()>) {
+        assert!(
+            Arc::ptr_eq(&self.identity, identity),
+            "the `World` was replaced by another while in use; to start over, build a new `App` or restore a snapshot"
+        );
+    }
+
     /// Runs `work` with the realms up to `horizon` in sight.
     #[inline]
     pub(crate) fn seeing<T>(&mut self, horizon: Realm, work: impl FnOnce(&mut Self) -> T) -> T {

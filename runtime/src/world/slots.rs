@@ -101,10 +101,10 @@ impl Slots {
             label = format!("{label} of {system}, state {}", position + 1);
         }
         if slot.about().behaviour.is_some() {
-            let order = (&label, (slot.about().facts.path)());
+            let order = (&label, slot.about().facts.tie_break());
             let at = self.behaving.partition_point(|other| {
                 let other = &self.entries[other.0];
-                (&other.label, (other.slot.about().facts.path)()) < order
+                (&other.label, other.slot.about().facts.tie_break()) < order
             });
             self.behaving.insert(at, id);
         }

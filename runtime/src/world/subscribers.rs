@@ -88,6 +88,7 @@ impl World {
             let Mourner { component, subscriber, notify } = self.subscribers.mourners[index];
             if lost.is_none_or(|lost| lost == component)
                 && entity.realm() <= subscriber.side
+                && self.slots[subscriber.slot].is_filled()
                 && self.storage.has(component, self.storage.table(at.table), at.row())
             {
                 notify(self, subscriber, entity);

@@ -148,3 +148,29 @@ fn ticks_never_see_a_display_entity() {
     app.tick_fixed(STEP);
     assert_eq!(log(&mut app), ["row of 1", "(1, 1)", "2"]);
 }
+
+#[test]
+fn namesakes_from_one_macro_call_run_in_an_order_that_their_text_decides() {
+    macro_rules! twins {
+        ($module:ident: $($number:literal)*) => {
+            mod $module {
+                use super::*;
+
+                $(const _: () = {
+                    #[system(group = Startup)]
+                    fn twin(log: &mut Log) {
+                        log.note($number);
+                    }
+                };)*
+            }
+        };
+    }
+
+    twins!(forward: 1 2 3 4 5);
+    twins!(shuffled: 4 1 5 3 2);
+    let order = |name: &str| {
+        log(&mut App::builder().only(&format!("{}::{name}", module_path!())).build().unwrap())
+    };
+    assert_eq!(order("forward"), order("shuffled"));
+    assert_eq!(order("forward").len(), 5);
+}

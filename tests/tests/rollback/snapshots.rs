@@ -225,3 +225,69 @@ fn a_singleton_first_set_in_the_discarded_future_is_unset_again() {
     app.restore(&snapshot).unwrap();
     assert!(app.world().get_singleton::<Winner>().is_none());
 }
+
+#[test]
+fn the_state_of_a_system_that_a_tick_runs_by_hand_is_rolled_back() {
+    #[system(group = FixedStep)]
+    fn conduct(world: &mut World) {
+        let sender = world.spawn(());
+        world.send(Born(sender));
+        if world.singleton::<EcsTime>().tick() > 2 {
+            world.run::<helper>();
+        }
+    }
+
+    #[system]
+    fn helper(born: &mut EventReader<Born>, runs: &mut Local<u64>, farm: &mut Farm) {
+        **runs += 1;
+        (farm.calls, farm.births) = (**runs, farm.births + born.read().count() as u64);
+    }
+
+    let mut app = App::builder().systems::<conduct>().build().unwrap();
+    let snapshot = app.snapshot().unwrap();
+    for _ in 0..2 {
+        app.step(5);
+        let farm = app.world().singleton::<Farm>();
+        assert_eq!((farm.calls, farm.births), (3, 2));
+        app.restore(&snapshot).unwrap();
+    }
+}
+
+#[test]
+fn an_interpolated_type_that_the_builder_made_transient_moves_no_row() {
+    #[derive(Component, Clone, Lerp)]
+    struct Glow(f32);
+
+    let mut app = App::builder().systems::<()>().transient::<Glow>().build().unwrap();
+    let ids = app.world_mut().spawn_batch([(); 3]);
+    app.world_mut().insert(ids[0], Glow(1.0)).unwrap();
+    app.tick_fixed(0.02);
+    assert_eq!(app.world().get::<Render<Glow>>(ids[0]).unwrap().0, 1.0);
+    assert!(app.world().query::<Entity>().eq(ids));
+}
+
+#[test]
+fn the_order_of_rows_does_not_depend_on_which_of_two_namesakes_was_met_first() {
+    macro_rules! spawner {
+        () => {{
+            #[derive(Component, Clone, Lerp)]
+            struct Spot(f32);
+
+            |world: &mut World, display: bool| {
+                if display { world.spawn_display(Spot(0.0)) } else { world.spawn(Spot(0.0)) }
+            }
+        }};
+    }
+
+    let spawners: [fn(&mut World, bool) -> Entity; 2] = [spawner!(), spawner!()];
+    let order = |met_first: usize| {
+        let mut app = App::builder().systems::<()>().build().unwrap();
+        spawners[met_first](app.world_mut(), true);
+        let ids =
+            [met_first, 1 - met_first].map(|kind| (spawners[kind](app.world_mut(), false), kind));
+        app.step(1);
+        let kinds = app.world().query::<Entity>().filter_map(|e| ids.iter().find(|id| id.0 == e));
+        kinds.map(|id| id.1).collect::<Vec<_>>()
+    };
+    assert_eq!(order(0), order(1));
+}

@@ -81,3 +81,26 @@ fn commands_of_all_kinds_keep_their_order_and_a_new_id_serves_at_once() {
     let (first, link) = world.query::<(Entity, &Link)>().single().unwrap();
     assert!(world.contains(link.0) && link.0 != first);
 }
+
+#[test]
+fn a_queued_closure_sees_the_delta_of_its_group() {
+    const SELDOM: u32 = 10;
+
+    #[system(group = Physics)]
+    fn ask(commands: &mut Commands) {
+        commands.queue(|world| {
+            let time = world.singleton::<EcsTime>();
+            let plain = time.delta() == time.fixed_delta();
+            world.singleton_mut::<Scene>().seen.push(plain.into());
+        });
+    }
+
+    #[system(group = Physics, every = SELDOM)]
+    fn think(scene: &mut Scene) {
+        scene.seen.push(7);
+    }
+
+    let mut app = App::builder().systems::<(ask, think)>().build().unwrap();
+    app.step(SELDOM);
+    assert_eq!(app.world().singleton::<Scene>().seen[8..], [1, 7, 1]);
+}

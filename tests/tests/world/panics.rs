@@ -153,3 +153,18 @@ fn a_world_swapped_from_under_its_app_is_refused() {
     std::mem::swap(app.world_mut(), other.world_mut());
     assert!(panic_of(|| app.step(1)).contains("`World` was replaced"));
 }
+
+#[test]
+fn an_id_reserved_in_one_world_never_reaches_its_replacement() {
+    #[system(group = FixedStep)]
+    fn start_over(commands: &mut Commands) {
+        commands.queue(|world| *world = World::new());
+        commands.spawn(());
+        commands.spawn(());
+    }
+
+    let mut app = App::builder().systems::<start_over>().build().unwrap();
+    assert!(panic_of(|| app.step(1)).contains("`World` was replaced"));
+    let ids = app.world_mut().spawn_batch([(); 3]);
+    assert_eq!(format!("{ids:?} of {}", app.world().len()), "[0v1, 1v1, 2v1] of 3");
+}
