@@ -72,19 +72,3 @@ impl fmt::Display for Message {
         f.write_str(self.as_str())
     }
 }
-
-/// FNV-1a over `pieces`. `const` code cannot compare addresses or `TypeId`s, so it compares these.
-pub(crate) const fn hash(mut state: u64, mut pieces: &[&str]) -> u64 {
-    state ^= 0xcbf2_9ce4_8422_2325;
-    while let [piece, rest @ ..] = pieces {
-        let mut bytes = piece.as_bytes();
-        while let [byte, tail @ ..] = bytes {
-            state = (state ^ *byte as u64).wrapping_mul(0x0100_0000_01b3);
-            bytes = tail;
-        }
-        // No text holds this byte, so it keeps the pieces apart.
-        state = (state ^ 0xff).wrapping_mul(0x0100_0000_01b3);
-        pieces = rest;
-    }
-    state
-}

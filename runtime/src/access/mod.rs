@@ -6,6 +6,8 @@ use std::any::{TypeId, type_name};
 
 pub(crate) use footprint::Footprint;
 
+use crate::hash::stable_hash;
+
 /// Where the values of a type live.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Kind {
@@ -46,8 +48,8 @@ impl Key {
     /// The key of the generic type `wrapper` applied to this type.
     pub(crate) const fn within(self, wrapper: &str) -> Self {
         match self {
-            Self::Exact(key) => Self::Exact(crate::message::hash(key, &[wrapper])),
-            Self::Family(key) => Self::Family(crate::message::hash(key, &[wrapper])),
+            Self::Exact(key) => Self::Exact(stable_hash(key, &[wrapper])),
+            Self::Family(key) => Self::Family(stable_hash(key, &[wrapper])),
         }
     }
 }

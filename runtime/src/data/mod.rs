@@ -20,7 +20,7 @@ pub(crate) use saving::Saved;
 pub(crate) use saving::Versions;
 
 use crate::access::{Facts, Key, Kind, Naming, Role};
-use crate::message::hash;
+use crate::hash::stable_hash;
 
 /// A value that entities have. Derive it.
 ///
@@ -111,7 +111,11 @@ pub struct Declaration {
 impl Declaration {
     pub const fn new(name: &'static str, module: &str, line: u32, column: u32) -> Self {
         let position = (line as u64) << 32 | column as u64;
-        Self { name, key: Key::Exact(hash(position, &[module, name])), naming: Naming::Declared }
+        Self {
+            name,
+            key: Key::Exact(stable_hash(position, &[module, name])),
+            naming: Naming::Declared,
+        }
     }
 
     #[must_use]

@@ -12,7 +12,9 @@ use super::wire::{
     CHECK_PERIOD, Greeting, MAX_INPUT_DELAY, MAX_PREDICTION, Protocol, Slack, WINDOW,
 };
 use super::{Address, Session, SessionError};
-use crate::{Action, App, FixedConfig};
+use crate::app::App;
+use crate::input::Action;
+use crate::time::FixedConfig;
 
 /// The silence after which a player counts as interrupted.
 const INTERRUPTION: Duration = Duration::from_millis(500);

@@ -3,7 +3,7 @@
 use std::error::Error;
 use std::fmt;
 
-use crate::SnapshotError;
+use crate::world::SnapshotError;
 
 /// Something that happened in a frame of a [`Session`](super::Session), which goes on.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -10,7 +10,10 @@ use super::peers::Peers;
 use super::timeline::{Timeline, input, time};
 use super::wire::{FIRST_FRAME, Protocol, Slack, Word};
 use super::{Address, SessionBuilder, SessionError, SessionEvent};
-use crate::{Action, App, Checksums, Delta, Frame};
+use crate::app::App;
+use crate::input::Action;
+use crate::time::{Delta, Frame};
+use crate::world::Checksums;
 
 /// How much slower a machine runs for each tick that it is ahead. GGRS's estimate of the lead lags
 /// by about half a second, so a harder brake would overshoot.

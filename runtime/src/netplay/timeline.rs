@@ -5,7 +5,10 @@ use std::marker::PhantomData;
 use std::mem;
 
 use super::wire::CHECK_PERIOD;
-use crate::{Action, App, Checksums, EcsTime, Input, PlayerInput, Snapshot, SnapshotError, World};
+use crate::app::App;
+use crate::input::{Action, Input, PlayerInput};
+use crate::time::EcsTime;
+use crate::world::{Checksums, Snapshot, SnapshotError, World};
 
 /// How many checked ticks outlive the rollback window, to explain a desync that is reported late.
 const CHECKS_KEPT: usize = 8;

@@ -10,8 +10,10 @@ use std::marker::PhantomData;
 use serde::{Deserialize, Serialize};
 
 use super::Mismatch;
-use crate::message::hash;
-use crate::{Action, App, PlayerInput, SnapshotError};
+use crate::app::App;
+use crate::hash::stable_hash;
+use crate::input::{Action, PlayerInput};
+use crate::world::SnapshotError;
 
 /// Peers compare checksums once in this many ticks.
 pub(super) const CHECK_PERIOD: u32 = 10;
@@ -99,9 +101,9 @@ pub(super) struct Greeting {
 impl Greeting {
     pub(super) fn new<A: Action>(app: &App, version: &str) -> Result<Self, SnapshotError> {
         Ok(Self {
-            version: hash(0, &[version]),
+            version: stable_hash(0, &[version]),
             schedule: app.schedule().fingerprint(),
-            actions: hash(0, A::NAMES),
+            actions: stable_hash(0, A::NAMES),
             state: app.checksum()?,
             player: 0,
         })

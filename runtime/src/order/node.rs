@@ -4,7 +4,7 @@ use std::any::Any;
 use std::fmt;
 
 use super::Phase;
-use crate::message::hash;
+use crate::hash::stable_hash;
 
 /// A system, a group or a phase: whatever `before`, `after` and `group` can name.
 ///
@@ -46,10 +46,8 @@ impl Site {
 
     /// FNV leaves similar names with similar hashes, so the bits are stirred once more.
     const fn id(&self) -> u64 {
-        let id = hash(
-            ((self.line as u64) << 32 | self.column as u64) ^ self.text,
-            &[self.module, self.name],
-        );
+        let position = (self.line as u64) << 32 | self.column as u64;
+        let id = stable_hash(position ^ self.text, &[self.module, self.name]);
         let id = (id ^ id >> 32).wrapping_mul(0x9e37_79b9_7f4a_7c15);
         id ^ id >> 32
     }

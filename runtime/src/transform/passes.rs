@@ -2,11 +2,12 @@
 
 use std::mem;
 
+use tickwork_macros::Component;
+
 use super::kernel::{Blend, copy_to_prev};
 use super::{Lerp, LocalTransform, Prev, PrevTransform, Render, RenderTransform};
-use crate::Component;
 use crate::access::{Kind, Role};
-use crate::data::{About, Declaration, Keeping};
+use crate::data::{About, Component, Declaration, Keeping};
 use crate::entity::Entity;
 use crate::query::{Term, Without};
 #[cfg(feature = "serde")]

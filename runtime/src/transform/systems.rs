@@ -1,12 +1,13 @@
 //! The built-in systems, which run the passes for every interpolated type.
 #![expect(non_snake_case, reason = "the built-in systems are named like the phases")]
 
+use tickwork_macros::{singleton, system};
+
 use super::passes::Interpolation;
 use super::tree::compose_drawn;
 use crate::order::phase::{FixedStep, Presentation};
 use crate::time::EcsTime;
 use crate::world::World;
-use crate::{singleton, system};
 
 /// Whether anything is interpolated: a singleton, for a game's options menu.
 ///

@@ -2,9 +2,10 @@
 
 use std::{iter, mem};
 
+use tickwork_macros::singleton;
+
 use super::{LocalTransform, PrevTransform, RenderTransform};
 use crate::entity::Entity;
-use crate::singleton;
 use crate::world::{Hierarchy, World};
 
 impl Hierarchy {

@@ -11,7 +11,7 @@ use super::{SnapshotError, Standing, World};
 use crate::access::Role;
 use crate::data::Checksummer;
 use crate::entity::{Entity, Realm};
-use crate::message::hash;
+use crate::hash::stable_hash;
 
 /// What one value adds to the checksum.
 struct Part<'a> {
@@ -43,7 +43,7 @@ impl World {
                 if !tabled.component.feeds {
                     return Err(missing(&tabled.label));
                 }
-                let seed = hash(0, &[&tabled.label]);
+                let seed = stable_hash(0, &[&tabled.label]);
                 for (row, &entity) in table.entities().iter().enumerate() {
                     let mut sum = start(seed, entity);
                     column.feed(row, &mut sum);
@@ -59,7 +59,7 @@ impl World {
             if !entry.slot.about().feeds {
                 return Err(missing(&entry.label));
             }
-            let mut sum = Checksummer::new(hash(0, &[&entry.label]));
+            let mut sum = Checksummer::new(stable_hash(0, &[&entry.label]));
             entry.slot.feed(&mut sum);
             part(&entry.label, None, sum)?;
         }

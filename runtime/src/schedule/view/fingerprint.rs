@@ -1,6 +1,6 @@
 //! Hashes the order of a tick from text alone, so that every build and platform agrees.
 
-use crate::message::hash;
+use crate::hash::stable_hash;
 use crate::order::{NodeRef, Phase};
 use crate::schedule::{Plan, Step};
 
@@ -13,16 +13,16 @@ fn add_steps(state: u64, steps: &[Step]) -> u64 {
     let state = steps.iter().fold(state, |state, step| match step {
         Step::System(node) => add_item(state, "system", *node),
         Step::Group(node, steps) => add_steps(add_item(state, "group", *node), steps),
-        Step::ApplyCommands => hash(state, &["commands"]),
+        Step::ApplyCommands => stable_hash(state, &["commands"]),
     });
-    hash(state, &["end"])
+    stable_hash(state, &["end"])
 }
 
 fn add_item(state: u64, kind: &str, node: NodeRef) -> u64 {
     // Where tickwork keeps its own systems is no part of a game.
     let path = node.module().split_once("::").filter(|_| !node.is_built_in());
     let module = path.map_or("", |(_crate, module)| module);
-    hash(
+    stable_hash(
         state,
         &[kind, module, node.name(), &node.period().to_string(), &node.repeats().to_string()],
     )
