@@ -1,4 +1,4 @@
-//! Text that `const` code can build, so that the compiler and `App::new` word a mistake alike.
+//! The text of errors. `const` code can build it, so the compiler and `App::new` word a mistake alike.
 
 use std::fmt;
 
@@ -72,3 +72,15 @@ impl fmt::Display for Message {
         f.write_str(self.as_str())
     }
 }
+
+/// Makes an error's `Debug` its message, since that is what `main` and `unwrap` print.
+macro_rules! debug_as_display {
+    ($error:ty) => {
+        impl std::fmt::Debug for $error {
+            fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+                std::fmt::Display::fmt(self, f)
+            }
+        }
+    };
+}
+pub(crate) use debug_as_display;

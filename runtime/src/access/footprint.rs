@@ -20,19 +20,15 @@ impl View {
     fn shared_with<'a>(&'a self, other: &'a Self) -> impl Iterator<Item = &'a Facts> {
         self.0
             .iter()
-            .filter(|a| other.0.iter().any(|b| clash(a, b)))
+            .filter(|a| other.0.iter().any(|b| a.clashes(b)))
             .filter(|a| a.facts.kind != Kind::Component || !self.is_apart_from(other))
             .map(|claim| &claim.facts)
     }
 
     fn aliased(&self) -> impl Iterator<Item = &Facts> {
         let claims = self.0.iter().enumerate();
-        claims.filter(|&(at, a)| self.0[..at].iter().any(|b| clash(a, b))).map(|(_, a)| &a.facts)
+        claims.filter(|&(at, a)| self.0[..at].iter().any(|b| a.clashes(b))).map(|(_, a)| &a.facts)
     }
-}
-
-fn clash(a: &Claim, b: &Claim) -> bool {
-    a.facts.id == b.facts.id && a.mode.clashes(b.mode)
 }
 
 /// The data that a system reads and writes.

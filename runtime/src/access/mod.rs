@@ -176,6 +176,13 @@ pub struct Claim {
     pub(crate) mode: Mode,
 }
 
+impl Claim {
+    /// Whether both could not hold one value at once.
+    fn clashes(&self, other: &Self) -> bool {
+        self.facts.id == other.facts.id && self.mode.clashes(other.mode)
+    }
+}
+
 /// Claims, nested as the tuples of a query are.
 #[derive(Clone, Copy, Debug)]
 pub enum Access {
@@ -232,7 +239,7 @@ impl Access {
     pub(crate) fn aliased(&self) -> Option<&Facts> {
         let mut later = self.claims();
         while let Some(a) = later.next() {
-            if later.clone().any(|b| a.facts.id == b.facts.id && a.mode.clashes(b.mode)) {
+            if later.clone().any(|b| a.clashes(b)) {
                 return Some(&a.facts);
             }
         }

@@ -3,6 +3,7 @@
 use std::error::Error;
 use std::fmt;
 
+use crate::message::debug_as_display;
 use crate::schedule::Unmet;
 
 /// A mistake that the compiler could not see. `Debug` gives the message too, since `main` prints that.
@@ -21,10 +22,6 @@ impl fmt::Display for BuildError {
     }
 }
 
-impl fmt::Debug for BuildError {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        fmt::Display::fmt(self, f)
-    }
-}
+debug_as_display!(BuildError);
 
 impl Error for BuildError {}

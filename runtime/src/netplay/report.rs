@@ -3,6 +3,7 @@
 use std::error::Error;
 use std::fmt;
 
+use crate::message::debug_as_display;
 use crate::world::SnapshotError;
 
 /// Something that happened in a frame of a [`Session`](super::Session), which goes on.
@@ -127,11 +128,7 @@ impl fmt::Display for SessionError {
     }
 }
 
-impl fmt::Debug for SessionError {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        fmt::Display::fmt(self, f)
-    }
-}
+debug_as_display!(SessionError);
 
 impl Error for SessionError {}
 

@@ -1,8 +1,9 @@
 //! How the compiler finds a cycle, and which of those that see it says so.
 //!
-//! Every item looks for a cycle through its own constraints, so none may read the whole program: that would be quadratic. Each reads
-//! its neighbourhood, and beyond that only until it meets an item of higher rank. Ranks are as good
-//! as random, so the cost is logarithmic on average, and yet the top item of a ring goes all round.
+//! Every item looks for a cycle through its own constraints, so none may read the whole program:
+//! that would be quadratic. Each reads its neighbourhood, and beyond that only until it meets an
+//! item of higher rank. Ranks are as good as random, so the cost is logarithmic on average, and yet
+//! the top item of a ring goes all round.
 
 use super::graph::Graph;
 use super::node::Node;

@@ -273,48 +273,48 @@ impl NodeRef {
     }
 
     /// Its name, without a path.
-    pub const fn name(self) -> &'static str {
+    pub(crate) const fn name(self) -> &'static str {
         self.get().site.name
     }
 
     /// The path of the module that declares it.
-    pub const fn module(self) -> &'static str {
+    pub(crate) const fn module(self) -> &'static str {
         self.get().site.module
     }
 
     /// Whether it is one of tickwork's own.
-    pub const fn is_built_in(self) -> bool {
+    pub(crate) const fn is_built_in(self) -> bool {
         self.get().built_in
     }
 
     /// Whether it is a system, and not a group or phase.
-    pub const fn is_system(self) -> bool {
+    pub(crate) const fn is_system(self) -> bool {
         matches!(self.get().kind, Kind::System)
     }
 
     /// The group or phase that holds it. A phase has none.
-    pub const fn parent(self) -> Option<Self> {
+    pub(crate) const fn parent(self) -> Option<Self> {
         self.get().parent
     }
 
     /// Its parent, and all that it names in `before` and `after`.
-    pub fn named(self) -> impl Iterator<Item = Self> {
+    pub(crate) fn named(self) -> impl Iterator<Item = Self> {
         let node = self.get();
         node.parent.iter().chain(node.before).chain(node.after).copied()
     }
 
     /// What was given to [`Node::payload`].
-    pub const fn get_payload(self) -> Option<&'static (dyn Any + Sync)> {
+    pub(crate) const fn payload(self) -> Option<&'static (dyn Any + Sync)> {
         self.get().payload
     }
 
     /// Its own `every`, or 1.
-    pub fn period(self) -> u32 {
+    pub(crate) fn period(self) -> u32 {
         self.get().every.unwrap_or(1)
     }
 
     /// Its own `repeat`, or 1.
-    pub fn repeats(self) -> u32 {
+    pub(crate) fn repeats(self) -> u32 {
         self.get().repeat.unwrap_or(1)
     }
 

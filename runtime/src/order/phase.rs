@@ -74,6 +74,11 @@ impl Phase {
         matches!(self, Self::FixedStep | Self::Physics | Self::Contacts)
     }
 
+    /// Whether its systems are part of the simulation.
+    pub(crate) const fn is_simulation(self) -> bool {
+        self.is_tick() || matches!(self, Self::Transition)
+    }
+
     /// Its name, as written in `group = …`.
     pub(crate) const fn name(self) -> &'static str {
         self.node().name()

@@ -1,12 +1,12 @@
 //! The query that a system takes as a parameter, with its tables looked up once for each run.
 
 use std::any::Any;
-use std::error::Error;
 use std::fmt;
 use std::marker::PhantomData;
 use std::ptr::NonNull;
 use std::slice;
 
+use super::QueryError;
 use super::fetch::{Fetch, Filter, Term};
 use super::rows::{Place, Rows};
 use crate::entity::{Entity, Places};
@@ -270,36 +270,3 @@ impl<Q: Fetch, F: Filter> fmt::Debug for Query<'_, Q, F> {
         f.debug_struct("Query").field("len", &self.len()).finish_non_exhaustive()
     }
 }
-
-/// Why a query could not give what was asked of it.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum QueryError {
-    /// The entity is dead, or does not match.
-    NoMatch(Entity),
-    /// One entity was asked for twice at once.
-    SameEntity(Entity),
-    /// Exactly one entity was expected, and this many match.
-    NotOne(usize),
-}
-
-impl fmt::Display for QueryError {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self {
-            Self::NoMatch(entity) => {
-                write!(f, "entity {entity:?} is dead or does not match the query")
-            }
-            Self::SameEntity(entity) => {
-                write!(
-                    f,
-                    "entity {entity:?} cannot be changed twice at once; use `get_mut` for one"
-                )
-            }
-            Self::NotOne(count) => {
-                write!(f, "expected one entity to match the query, and {count} do")
-            }
-        }
-    }
-}
-
-impl Error for QueryError {}

@@ -1,13 +1,15 @@
 //! Reading and writing the entities that have certain components.
 #![expect(unsafe_code, reason = "rows are lent through pointers, once their access is checked")]
 
+mod error;
 mod fetch;
 mod lookup;
 mod rows;
 
+pub use error::QueryError;
 pub(crate) use fetch::Term;
 pub use fetch::{Fetch, Filter, With, Without};
-pub use lookup::{Query, QueryError};
+pub use lookup::Query;
 pub use rows::{Chunks, Rows};
 
 use crate::storage::Matched;

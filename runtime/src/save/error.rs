@@ -7,6 +7,7 @@ use std::{fmt, io};
 
 use super::envelope::FORMAT;
 use crate::codec::{Blame, Fault};
+use crate::message::debug_as_display;
 
 /// Why the simulation could not be saved or loaded. The world has not changed.
 ///
@@ -164,10 +165,6 @@ impl fmt::Display for SaveError {
     }
 }
 
-impl fmt::Debug for SaveError {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        fmt::Display::fmt(self, f)
-    }
-}
+debug_as_display!(SaveError);
 
 impl Error for SaveError {}

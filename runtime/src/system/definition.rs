@@ -40,7 +40,7 @@ impl Definition {
 
     /// A phase has the empty definition.
     pub(crate) fn of(node: NodeRef) -> &'static Self {
-        let payload = node.get_payload().map(|payload| payload as &dyn std::any::Any);
+        let payload = node.payload().map(|payload| payload as &dyn std::any::Any);
         payload.and_then(|payload| payload.downcast_ref()).unwrap_or(&Self::EMPTY)
     }
 }

@@ -3,6 +3,7 @@
 use std::error::Error;
 use std::fmt;
 
+use crate::message::debug_as_display;
 use crate::time::EcsTime;
 use crate::world::World;
 
@@ -46,10 +47,6 @@ impl fmt::Display for SystemError {
     }
 }
 
-impl fmt::Debug for SystemError {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        fmt::Display::fmt(self, f)
-    }
-}
+debug_as_display!(SystemError);
 
 impl Error for SystemError {}

@@ -14,6 +14,7 @@ type Checked = Result<(), Message>;
 pub(crate) const EVENT_ADVICE: &str =
     "take `&mut EventReader<_>` to read such events, or `&mut EventWriter<_>` to send them";
 
+/// Returns the pieces as a mistake. Called with braces, it keeps its lines from rustfmt.
 macro_rules! refuse {
     ($($piece:expr),* $(,)?) => {
         return Err(Message::of(&[$($piece),*]))
@@ -116,41 +117,36 @@ impl Signature<'_> {
     const fn can_share(&self, system: NodeRef, a: (usize, &Claim), b: (usize, &Claim)) -> Checked {
         let (name, kind) = (a.1.facts.name, a.1.facts.kind);
         if a.0 == b.0 && a.1.mode.contradicts(b.1.mode) {
-            refuse!(
-                "no entity can match this query, which both needs `",
-                name,
-                "` and excludes it; remove one of the two"
-            );
+            refuse! {
+                "no entity can match this query, which both needs `", name,
+                "` and excludes it; remove one of the two",
+            };
         }
         let (first, second) = (self.view(a.0), self.view(b.0));
         let two_views = a.0 != b.0 && (first.is_some() || second.is_some());
+        let can_part = two_views && matches!(kind, Kind::Component);
         match kind {
             _ if !a.1.mode.clashes(b.1.mode) => Ok(()),
             Kind::Event if a.1.mode.writes() && b.1.mode.writes() => {
                 refuse!("`", system.name(), "` takes two writers of `", name, "`; take one")
             }
             Kind::Event => Ok(()),
-            Kind::Component if two_views && self.may_be_apart(first, second) => Ok(()),
+            _ if can_part && self.may_be_apart(first, second) => Ok(()),
             _ if a.0 == b.0 => {
                 refuse!("this query asks for `", name, "` as `&mut` and again; ask for it once")
             }
-            _ => Err(self.aliasing(
-                system,
-                [a.0, b.0],
-                name,
-                two_views && matches!(kind, Kind::Component),
-            )),
+            _ => Err(self.aliasing(system, [a.0, b.0], name, can_part)),
         }
     }
 
     #[rustfmt::skip]
-    const fn aliasing(&self, system: NodeRef, [a, b]: [usize; 2], name: &str, two_views: bool) -> Message {
+    const fn aliasing(&self, system: NodeRef, [a, b]: [usize; 2], name: &str, can_part: bool) -> Message {
         let (a, b) = (self.parameters[a].spelled, self.parameters[b].spelled);
         let mut text = Message::of(&[
             "`", system.name(), "` takes `", a, "` and `", b, "`, which could be the same `", name,
             "`, and a `&mut` must be the only borrow\n  take it once",
         ]);
-        if two_views {
+        if can_part {
             text.push(&[
                 "\n  or keep the two sets of entities apart: `with = C` or `With<C>` on one, and `Without<C>` on the other",
             ]);
@@ -197,21 +193,18 @@ impl Signature<'_> {
     const fn filter_is_right(&self, system: NodeRef, index: usize) -> Checked {
         let filter @ &RowFilter { argument, spelled, .. } = &self.filters[index];
         let Some(claim) = filter.claim() else {
-            refuse!(
-                "`",
-                argument,
-                "` takes components, and `",
-                spelled,
-                "` is not one; put `#[derive(Component)]` on its declaration or, if it is a singleton, test it with `run_if`"
-            );
+            refuse! {
+                "`", argument, "` takes components, and `", spelled,
+                "` is not one; put `#[derive(Component)]` on its declaration or, if it is a ",
+                "singleton, test it with `run_if`",
+            };
         };
         require!(self.has_rows_for(system, argument));
         if matches!(filter.watch, Some(None)) {
-            refuse!(
-                "`changed` compares each `",
-                spelled,
-                "` with its last value, so it needs `#[derive(Clone, PartialEq)]`"
-            );
+            refuse! {
+                "`changed` compares each `", spelled,
+                "` with its last value, so it needs `#[derive(Clone, PartialEq)]`",
+            };
         }
         if let Some(facts) = filter.compared() {
             require!(suits_phase(system, &Claim { facts, mode: Mode::Read }, spelled));
@@ -219,15 +212,10 @@ impl Signature<'_> {
         let mut nth = 0;
         while let (Mode::Without, Some(other)) = (claim.mode, self.claim_in(None, nth)) {
             if other.facts.key.surely_is(claim.facts.key) && other.mode.requires() {
-                refuse!(
-                    "no entity can match `",
-                    system.name(),
-                    "`, which both needs `",
-                    spelled,
-                    "` and says `without = ",
-                    spelled,
-                    "`; remove one of the two"
-                );
+                refuse! {
+                    "no entity can match `", system.name(), "`, which both needs `", spelled,
+                    "` and says `without = ", spelled, "`; remove one of the two",
+                };
             }
             nth += 1;
         }
@@ -242,15 +230,11 @@ impl Signature<'_> {
             }
             parameters = rest;
         }
-        refuse!(
+        refuse! {
+            "`", argument, "` applies to a system's rows, and `", system.name(),
+            "` has none; give it a component or an `Entity` as a parameter, or remove `", argument,
             "`",
-            argument,
-            "` applies to a system's rows, and `",
-            system.name(),
-            "` has none; give it a component or an `Entity` as a parameter, or remove `",
-            argument,
-            "`"
-        );
+        };
     }
 }
 
@@ -258,15 +242,13 @@ const fn is_a_parameter(parameter: &Parameter) -> Checked {
     let spelled = parameter.spelled;
     match (parameter.shape.form, parameter.advice) {
         (Form::Invalid, Some(advice)) => refuse!("a system cannot take `", spelled, "`; ", advice),
-        (Form::Invalid, None) => refuse!(
-            "a system cannot take `",
-            spelled,
-            "`, which is neither a component nor a singleton\n",
+        (Form::Invalid, None) => refuse! {
+            "a system cannot take `", spelled, "`, which is neither a component nor a singleton\n",
             "  if entities have one each, put `#[derive(Component)]` on the type\n",
             "  if the app has just one, put `#[singleton]` on the type",
-        ),
+        },
         (Form::Event, _) => {
-            refuse!("a system cannot take `", spelled, "`, which is an event; ", EVENT_ADVICE,)
+            refuse!("a system cannot take `", spelled, "`, which is an event; ", EVENT_ADVICE)
         }
         _ => Ok(()),
     }
@@ -275,28 +257,23 @@ const fn is_a_parameter(parameter: &Parameter) -> Checked {
 const fn can_stand_together(system: NodeRef, earlier: &Parameter, later: &Parameter) -> Checked {
     let name = system.name();
     match (earlier.shape.form, later.shape.form) {
-        (Form::World, _) | (_, Form::World) => refuse!(
-            "`",
-            name,
+        (Form::World, _) | (_, Form::World) => refuse! {
+            "`", name,
             "` takes `&mut World`, which holds everything, so it can take nothing else; ",
             "reach the rest through the world, or take `&mut Commands` in its place",
-        ),
-        (Form::Row, Form::Chunk) | (Form::Chunk, Form::Row) => refuse!(
-            "`",
-            name,
-            "` takes `",
-            earlier.spelled,
-            "` and `",
-            later.spelled,
-            "`, but a system ",
-            "runs either once per entity or once per chunk; make all of them slices, or none",
-        ),
-        (Form::Row | Form::Chunk, Form::Inbox) | (Form::Inbox, Form::Row | Form::Chunk) => refuse!(
-            "`",
-            name,
-            "` runs once for each entity or chunk, so the first would read every event and the ",
-            "rest none; take the components through a `Query`",
-        ),
+        },
+        (Form::Row, Form::Chunk) | (Form::Chunk, Form::Row) => refuse! {
+            "`", name, "` takes `", earlier.spelled, "` and `", later.spelled,
+            "`, but a system runs ",
+            "either once per entity or once per chunk; make all of them slices, or none",
+        },
+        (Form::Row | Form::Chunk, Form::Inbox) | (Form::Inbox, Form::Row | Form::Chunk) => {
+            refuse! {
+                "`", name,
+                "` runs once for each entity or chunk, so the first would read every event and the ",
+                "rest none; take the components through a `Query`",
+            }
+        }
         (Form::Outbox { commands: true }, Form::Outbox { commands: true }) => {
             refuse!("`", name, "` takes `&mut ParallelCommands` twice; take it once")
         }
@@ -321,15 +298,10 @@ const fn threads_can_share(system: NodeRef, parameter: &Parameter) -> Checked {
         Form::World | Form::Local | Form::Inbox => "move that part to another system",
         _ => return Ok(()),
     };
-    refuse!(
-        "`",
-        system.name(),
-        "` is `parallel`, and threads cannot share `",
-        parameter.spelled,
-        "`; ",
-        fix,
-        ", or remove `parallel`"
-    );
+    refuse! {
+        "`", system.name(), "` is `parallel`, and threads cannot share `", parameter.spelled, "`; ",
+        fix, ", or remove `parallel`",
+    };
 }
 
 const fn suits_phase(system: NodeRef, claim: &Claim, spelled: &str) -> Checked {
@@ -338,42 +310,29 @@ const fn suits_phase(system: NodeRef, claim: &Claim, spelled: &str) -> Checked {
         return Ok(());
     }
     match (role, system.phase()) {
-        (Role::Copy, Some(phase)) if claim.mode.borrows() && is_simulation(phase) => refuse!(
-            "`",
-            system.name(),
-            "` runs ",
-            if phase.is_tick() { "in `" } else { "when a state changes" },
-            if phase.is_tick() { phase.name() } else { "" },
-            if phase.is_tick() { "`" } else { "" },
-            ", so it cannot use `",
-            spelled,
-            "`: a `",
-            name,
-            "` is for drawing, and depends on the frame rate\n",
-            "  use the simulated value, such as `LocalTransform`, and `commands.teleport` for a jump\n",
-            "  or move the system to `Presentation` or `LateUpdate`",
-        ),
+        (Role::Copy, Some(phase)) if claim.mode.borrows() && phase.is_simulation() => {
+            let [open, when, close] = match phase {
+                Phase::Transition => ["", "when a state changes", ""],
+                _ => ["in `", phase.name(), "`"],
+            };
+            refuse! {
+                "`", system.name(), "` runs ", open, when, close, ", so it cannot use `", spelled,
+                "`: a `", name, "` is for drawing, and depends on the frame rate\n",
+                "  use the simulated value, such as `LocalTransform`, ",
+                "and `commands.teleport` for a jump\n",
+                "  or move the system to `Presentation` or `LateUpdate`",
+            }
+        }
         (Role::Source, Some(phase @ (Phase::Presentation | Phase::LateUpdate)))
             if claim.mode.writes() =>
         {
-            refuse!(
-                "`",
-                system.name(),
-                "` writes `",
-                name,
-                "` in `",
-                phase.name(),
-                "`, which only draws: ",
-                "the simulation would depend on the frame rate\n",
+            refuse! {
+                "`", system.name(), "` writes `", name, "` in `", phase.name(),
+                "`, which only draws: ", "the simulation would depend on the frame rate\n",
                 "  write its drawn copy, a `RenderTransform` or a `Render<_>`\n",
                 "  or move the system to `FixedStep`",
-            )
+            }
         }
         _ => Ok(()),
     }
-}
-
-/// Whether the systems of a phase are part of the simulation.
-pub(crate) const fn is_simulation(phase: Phase) -> bool {
-    phase.is_tick() || matches!(phase, Phase::Transition)
 }

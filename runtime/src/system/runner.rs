@@ -6,11 +6,10 @@ use std::sync::Arc;
 use super::body::{Body, Setup};
 use super::parallel::Jobs;
 use super::rows::Selection;
-use super::rules::is_simulation;
 use super::{Definition, IsSystem, Parameter, Signature, SystemError};
 use crate::command::Queue;
 use crate::entity::Realm;
-use crate::order::NodeRef;
+use crate::order::{NodeRef, Phase};
 use crate::world::{Missing, Standing, World};
 
 /// The world, and the places where a system's commands and errors go.
@@ -158,7 +157,7 @@ impl System {
 /// What a system's own state is to snapshots and checksums.
 pub(crate) fn standing(system: NodeRef) -> Standing {
     let mut lineage = std::iter::successors(Some(system), |node| node.parent());
-    if !system.phase().is_some_and(is_simulation) {
+    if !system.phase().is_some_and(Phase::is_simulation) {
         Standing::Transient
     } else if lineage.any(|node| !Definition::of(node).tags.is_empty()) {
         // A client and a server that agree may each run tagged systems of their own.

@@ -352,7 +352,6 @@ impl EcsTime {
         self.stepper.rewind(to);
     }
 
-    /// Makes the ticks after the present one new again, so that none counts as a replay.
     /// Changes all that depends on the frame rate, so that the sync test notices a tick that reads it.
     pub(crate) fn pretend_another_frame(&mut self) {
         let longer = Delta::from(Duration::from_millis(7));
@@ -365,6 +364,7 @@ impl EcsTime {
         self.alpha_floor = 0.0;
     }
 
+    /// Makes the ticks after the present one new again, so that none counts as a replay.
     pub(crate) fn forget_future(&mut self) {
         self.highest_tick = self.tick();
     }

@@ -1,10 +1,9 @@
 //! Parents and children. The links live beside the tables, so making one moves no row.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::error::Error;
-use std::{fmt, iter};
+use std::iter;
 
-use super::World;
+use super::{HierarchyError, World};
 use crate::data::{About, Checksum, Data, Declaration, Keeping, Saved, Singleton};
 use crate::entity::{DeadEntity, Entity, PerRealm, Realm};
 
@@ -159,50 +158,6 @@ impl World {
         }
     }
 }
-
-/// Why an entity could not be given a parent.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum HierarchyError {
-    /// The child or the parent is dead.
-    Dead(DeadEntity),
-    /// The child would be its own ancestor.
-    #[non_exhaustive]
-    Loop {
-        /// The entity that was to be the child.
-        child: Entity,
-        /// The child itself, or one of its descendants.
-        parent: Entity,
-    },
-    /// The simulation would depend on a display entity.
-    #[non_exhaustive]
-    DisplayParent {
-        /// The simulation entity.
-        child: Entity,
-        /// The display entity.
-        parent: Entity,
-    },
-}
-
-impl fmt::Display for HierarchyError {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self {
-            Self::Dead(dead) => dead.fmt(f),
-            Self::Loop { child, parent } => write!(
-                f,
-                "{parent:?} cannot be the parent of {child:?}, which would then be its own \
-                 ancestor; call `remove_parent` on one of the entities between them first"
-            ),
-            Self::DisplayParent { child, parent } => write!(
-                f,
-                "{parent:?} cannot be the parent of the simulation entity {child:?}; spawn the \
-                 parent with `spawn`, or the child with `spawn_display`"
-            ),
-        }
-    }
-}
-
-impl Error for HierarchyError {}
 
 #[cfg(feature = "serde")]
 mod saved {

@@ -5,6 +5,7 @@ mod checksums;
 mod clock;
 mod display;
 mod entities;
+mod error;
 mod hierarchy;
 #[cfg(feature = "serde")]
 mod saved;
@@ -20,13 +21,14 @@ use std::sync::Arc;
 
 pub(crate) use beat::{Beat, Driver};
 pub use checksums::{Checksums, Difference};
-pub use hierarchy::{Hierarchy, HierarchyError};
+pub use error::{HierarchyError, SnapshotError};
+pub use hierarchy::Hierarchy;
 #[cfg(feature = "serde")]
 pub(crate) use saved::{Loaded, SlotCodec};
 pub(crate) use singletons::Missing;
 pub(crate) use slot::Slot;
 pub(crate) use slots::{Owner, SlotId, SlotKey, Standing, Tenancy};
-pub use snapshot::{Snapshot, SnapshotError};
+pub use snapshot::Snapshot;
 pub(crate) use subscribers::{Subscriber, Subscribers};
 
 use self::slots::Slots;

@@ -1,11 +1,10 @@
 //! The simulation's state, copied in memory.
 
 use std::any::TypeId;
-use std::error::Error;
 use std::fmt;
 
 use super::slots::Entry;
-use super::{Slot, Standing, Tenancy, World};
+use super::{Slot, SnapshotError, Standing, Tenancy, World};
 use crate::access::Facts;
 use crate::entity::{Ids, Realm};
 use crate::storage::Image;
@@ -124,56 +123,3 @@ impl World {
         }
     }
 }
-
-/// Why the simulation could not be copied, restored or checksummed. Nothing has changed.
-#[derive(Clone, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum SnapshotError {
-    /// The named state is not `Clone`.
-    NotClone(String),
-    /// The named singleton is not `Send`.
-    NotSend(String),
-    /// The named state, or the named field, has no [`Checksum`](crate::Checksum).
-    NoChecksum(String),
-    /// The snapshot holds the named type, which this app's builder made transient.
-    TransientHere(String),
-    /// The snapshot was never filled, or a `Clone` panicked while it was.
-    Empty,
-}
-
-impl fmt::Display for SnapshotError {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        const TRANSIENT: &str = "if the simulation does not depend on it, mark it `transient`, \
-            where it is declared or with `App::builder().transient::<T>()`";
-        match self {
-            Self::NotClone(name) => write!(
-                f,
-                "`{name}` cannot be put in a snapshot, because it is not `Clone`; derive that \
-                 (a generic type must also declare `T: Clone`) or, {TRANSIENT}"
-            ),
-            Self::NotSend(name) => write!(
-                f,
-                "`{name}` cannot be put in a snapshot, because it is not `Send`; {TRANSIENT}"
-            ),
-            Self::NoChecksum(name) => write!(
-                f,
-                "`{name}` cannot be checksummed; derive `Checksum` for each type of yours in it, put \
-                 `#[checksum(skip)]` on the field or, {TRANSIENT}"
-            ),
-            Self::TransientHere(name) => write!(
-                f,
-                "the snapshot holds `{name}`, which is transient in this app; build both apps \
-                 with the same calls to `transient`"
-            ),
-            Self::Empty => f.write_str("the snapshot is empty; fill it with `App::snapshot_into`"),
-        }
-    }
-}
-
-impl fmt::Debug for SnapshotError {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        fmt::Display::fmt(self, f)
-    }
-}
-
-impl Error for SnapshotError {}

@@ -1,0 +1,100 @@
+//! What a world refuses.
+
+use std::error::Error;
+use std::fmt;
+
+use crate::entity::{DeadEntity, Entity};
+use crate::message::debug_as_display;
+
+/// Why an entity could not be given a parent.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum HierarchyError {
+    /// The child or the parent is dead.
+    Dead(DeadEntity),
+    /// The child would be its own ancestor.
+    #[non_exhaustive]
+    Loop {
+        /// The entity that was to be the child.
+        child: Entity,
+        /// The child itself, or one of its descendants.
+        parent: Entity,
+    },
+    /// The simulation would depend on a display entity.
+    #[non_exhaustive]
+    DisplayParent {
+        /// The simulation entity.
+        child: Entity,
+        /// The display entity.
+        parent: Entity,
+    },
+}
+
+impl fmt::Display for HierarchyError {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Dead(dead) => dead.fmt(f),
+            Self::Loop { child, parent } => write!(
+                f,
+                "{parent:?} cannot be the parent of {child:?}, which would then be its own \
+                 ancestor; call `remove_parent` on one of the entities between them first"
+            ),
+            Self::DisplayParent { child, parent } => write!(
+                f,
+                "{parent:?} cannot be the parent of the simulation entity {child:?}; spawn the \
+                 parent with `spawn`, or the child with `spawn_display`"
+            ),
+        }
+    }
+}
+
+impl Error for HierarchyError {}
+
+/// Why the simulation could not be copied, restored or checksummed. Nothing has changed.
+#[derive(Clone, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum SnapshotError {
+    /// The named state is not `Clone`.
+    NotClone(String),
+    /// The named singleton is not `Send`.
+    NotSend(String),
+    /// The named state, or the named field, has no [`Checksum`](crate::Checksum).
+    NoChecksum(String),
+    /// The snapshot holds the named type, which this app's builder made transient.
+    TransientHere(String),
+    /// The snapshot was never filled, or a `Clone` panicked while it was.
+    Empty,
+}
+
+impl fmt::Display for SnapshotError {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        const TRANSIENT: &str = "if the simulation does not depend on it, mark it `transient`, \
+            where it is declared or with `App::builder().transient::<T>()`";
+        match self {
+            Self::NotClone(name) => write!(
+                f,
+                "`{name}` cannot be put in a snapshot, because it is not `Clone`; derive that \
+                 (a generic type must also declare `T: Clone`) or, {TRANSIENT}"
+            ),
+            Self::NotSend(name) => write!(
+                f,
+                "`{name}` cannot be put in a snapshot, because it is not `Send`; {TRANSIENT}"
+            ),
+            Self::NoChecksum(name) => write!(
+                f,
+                "`{name}` cannot be checksummed; derive `Checksum` for each type of yours in it, put \
+                 `#[checksum(skip)]` on the field or, {TRANSIENT}"
+            ),
+            Self::TransientHere(name) => write!(
+                f,
+                "the snapshot holds `{name}`, which is transient in this app; build both apps \
+                 with the same calls to `transient`"
+            ),
+            Self::Empty => f.write_str("the snapshot is empty; fill it with `App::snapshot_into`"),
+        }
+    }
+}
+
+debug_as_display!(SnapshotError);
+
+impl Error for SnapshotError {}
