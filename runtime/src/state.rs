@@ -3,7 +3,8 @@
 use std::mem;
 
 use crate::data::{
-    About, Checksum, Checksummer, Component, Data, Declaration, Keeping, Saved, Singleton,
+    About, AsComponent, AsSingleton, Checksum, Checksummer, Component, Data, Declaration, Keeping,
+    Saved, Singleton,
 };
 use crate::entity::{Entity, Realm};
 use crate::world::{Beat, Driver, SlotId, World};
@@ -173,6 +174,7 @@ impl<S: States> Checksum for State<S> {
 impl<S: States> Singleton for State<S> {}
 
 impl<S: States> Data for State<S> {
+    type DeclaredAs = AsSingleton;
     const ABOUT: About<Self> = About::singleton(
         Declaration::wrapping("State", S::DECLARATION.key, || S::DECLARATION.label::<S>()),
         Keeping::WHOLE.rewind(Self::rewind).saved(Self::CODEC),
@@ -189,6 +191,7 @@ pub struct EndsWith<S>(pub S);
 impl<S: States> Component for EndsWith<S> {}
 
 impl<S: States> Data for EndsWith<S> {
+    type DeclaredAs = AsComponent;
     const ABOUT: About<Self> = About::component(
         Declaration::wrapping("EndsWith", S::DECLARATION.key, || S::DECLARATION.label::<S>()),
         Keeping::fed_by(|ends: &Self, sum| ends.0.checksum(sum)).saved(Self::CODEC),

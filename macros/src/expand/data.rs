@@ -1,7 +1,7 @@
 //! The types that a world keeps: components, singletons, events, states and actions.
 
 use proc_macro2::TokenStream;
-use quote::quote;
+use quote::{format_ident, quote};
 use syn::{Generics, parse_quote};
 
 use super::{blame, checksum, register, saving, scoped};
@@ -9,25 +9,15 @@ use crate::ast::Data;
 
 pub fn component(data: &Data) -> TokenStream {
     let about = quote!(.interpolated(__tickwork::Probe::<Self>::INTERPOLATION));
-    let mut items = kept(
-        data,
-        &quote!(Component),
-        &quote!(component),
-        &quote!(::core::marker::Send + ::core::marker::Sync),
-        &about,
-    );
+    let mut items =
+        kept(data, "Component", &quote!(::core::marker::Send + ::core::marker::Sync), &about);
     items.extend((!data.is_generic()).then(|| saving::register_component(&data.input.ident)));
     scoped(&data.args.krate(), &items)
 }
 
 pub fn event(data: &Data) -> TokenStream {
-    let items = kept(
-        data,
-        &quote!(Event),
-        &quote!(event),
-        &quote!(::core::clone::Clone + ::core::marker::Send),
-        &quote!(),
-    );
+    let items =
+        kept(data, "Event", &quote!(::core::clone::Clone + ::core::marker::Send), &quote!());
     scoped(&data.args.krate(), &items)
 }
 
@@ -36,8 +26,7 @@ pub fn singleton(data: &Data, is_right: bool) -> TokenStream {
     let has_default = is_right && !data.args.has("manual");
     let default = has_default.then(|| quote!(.default(__tickwork::Probe::<Self>::DEFAULT)));
     let about = quote!(.threads(&__tickwork::Probe::<Self>::SEND, &__tickwork::Probe::<Self>::SYNC) #default);
-    let mut items =
-        kept(data, &quote!(Singleton), &quote!(singleton), &quote!(::core::marker::Sized), &about);
+    let mut items = kept(data, "Singleton", &quote!(::core::marker::Sized), &about);
 
     let name = &data.input.ident;
     if has_default {
@@ -128,29 +117,25 @@ fn declaration(data: &Data) -> TokenStream {
     quote!(__tickwork::Declaration::new(#name, ::core::module_path!(), ::core::line!(), ::core::column!()) #generic #kept)
 }
 
-/// Implements `Data`, `Checksum` and the public trait. A generic type gets them where it has `bounds`.
-fn kept(
-    data: &Data,
-    public_trait: &TokenStream,
-    kind: &TokenStream,
-    bounds: &TokenStream,
-    about: &TokenStream,
-) -> TokenStream {
+/// Implements `Data`, `Checksum` and the trait `kind`. A generic type gets them where it has `bounds`.
+fn kept(data: &Data, kind: &str, bounds: &TokenStream, about: &TokenStream) -> TokenStream {
     let mut generics: Generics = data.input.generics.clone();
     if data.is_generic() {
         generics.make_where_clause().predicates.push(parse_quote!(Self: #bounds + 'static));
     }
     let (parameters, arguments, predicates) = generics.split_for_impl();
     let (krate, name, declaration) = (data.args.krate(), &data.input.ident, declaration(data));
-    let keeping = saving::keeping(data);
+    let (public_trait, seal) = (format_ident!("{kind}"), format_ident!("As{kind}"));
+    let (constructor, keeping) = (format_ident!("{}", kind.to_lowercase()), saving::keeping(data));
     let (transient, checksum) =
         (data.args.has("transient"), checksum::implement(data, &data.input.generics));
     quote! {
         impl #parameters #krate::#public_trait for #name #arguments #predicates {}
 
         impl #parameters __tickwork::Data for #name #arguments #predicates {
+            type DeclaredAs = __tickwork::#seal;
             const ABOUT: __tickwork::About<Self> =
-                __tickwork::About::#kind(#declaration, #keeping)
+                __tickwork::About::#constructor(#declaration, #keeping)
                     .transient(#transient)
                     #about;
         }

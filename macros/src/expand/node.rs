@@ -37,9 +37,7 @@ pub fn declare(args: &Args, name: &Ident, marker: &Ident, extras: &Extras) -> To
         (definition(args, &extras.fields), node(args, name, extras), checks(args));
     let more_checks = &extras.checks;
     let registration = register(marker, &quote!(__tickwork::Registration::Item(__TICKWORK_ITEM)));
-    let is_system = extras
-        .is_system
-        .then(|| quote!(#[diagnostic::do_not_recommend] impl #krate::IsSystem for #marker {}));
+    let is_system = extras.is_system.then(|| is_system(&krate, marker));
     let items = quote! {
         static __TICKWORK_DEFINITION: __tickwork::Definition = #definition;
         static __TICKWORK_NODE: __tickwork::Node = #node.payload(&__TICKWORK_DEFINITION);
@@ -56,6 +54,15 @@ pub fn declare(args: &Args, name: &Ident, marker: &Ident, extras: &Extras) -> To
         #registration
     };
     scoped(&krate, &items)
+}
+
+pub fn is_system(krate: &Path, marker: &Ident) -> TokenStream {
+    quote! {
+        #[diagnostic::do_not_recommend]
+        impl #krate::IsSystem for #marker {
+            const SEAL: () = ();
+        }
+    }
 }
 
 /// Lets others go on naming an item whose own declaration is wrong.

@@ -68,8 +68,8 @@ pub fn stub(system: &System) -> TokenStream {
     }
     let (krate, marker) = (system.args.krate(), marker(system));
     let node = node::stub(&system.args, &marker, &Generics::default());
-    let companions =
-        companions(system, &marker, &quote!(#node impl #krate::IsSystem for #marker {}));
+    let is_system = node::is_system(&krate, &marker);
+    let companions = companions(system, &marker, &quote!(#node #is_system));
     quote!(#function #companions)
 }
 

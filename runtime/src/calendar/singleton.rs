@@ -3,7 +3,9 @@
 use super::{
     Calendar, GameDate, GameDateTime, GameTimeDuration, HoursTime, TimeFormat, TimeUnits, WorldTime,
 };
-use crate::data::{About, Data, Declaration, Keeping, Saved, Singleton, checksum_by_hash};
+use crate::data::{
+    About, AsSingleton, Data, Declaration, Keeping, Saved, Singleton, checksum_by_hash,
+};
 use crate::time::EcsTime;
 use crate::world::{Beat, Driver, SlotId, World};
 
@@ -21,6 +23,7 @@ checksum_by_hash!(
 impl Singleton for WorldTime {}
 
 impl Data for WorldTime {
+    type DeclaredAs = AsSingleton;
     const ABOUT: About<Self> = About::singleton(
         Declaration::built_in("WorldTime"),
         Keeping::WHOLE.rewind(Self::rewind).saved(Self::CODEC),

@@ -43,7 +43,7 @@ use crate::hash::stable_hash;
     label = "not a component",
     note = "put `#[derive(Component)]` on its declaration"
 )]
-pub trait Component: Data + Send + Sync {}
+pub trait Component: Data<DeclaredAs = AsComponent> + Send + Sync {}
 
 /// A value of which an app has one. Declare it with [`#[singleton]`](macro@crate::singleton).
 #[diagnostic::on_unimplemented(
@@ -51,23 +51,42 @@ pub trait Component: Data + Send + Sync {}
     label = "not a singleton",
     note = "put `#[singleton]` on its declaration"
 )]
-pub trait Singleton: Data {}
+pub trait Singleton: Data<DeclaredAs = AsSingleton> {}
 
 /// A message that systems send to each other. Derive it, and `Clone`.
 ///
 /// See [`EventWriter`](crate::EventWriter) and [`EventReader`](crate::EventReader).
+///
+/// A component or a singleton cannot be an event too:
+///
+/// ```compile_fail,E0271
+/// # use tickwork::prelude::*;
+/// #[derive(Component, Clone)]
+/// struct Health(u32);
+///
+/// impl Event for Health {}
+/// ```
 #[diagnostic::on_unimplemented(
     message = "`{Self}` is not an event",
     label = "not an event",
     note = "put `#[derive(Event, Clone)]` on its declaration"
 )]
-pub trait Event: Data + Clone + Send {}
+pub trait Event: Data<DeclaredAs = AsEvent> + Clone + Send {}
 
 /// A type that a system can take by reference. One impl gives one kind, so no type has two.
 #[doc(hidden)]
 pub trait Data: Sized + 'static {
+    /// Seals the three public traits: a type can have only the one that it was declared with.
+    type DeclaredAs;
     const ABOUT: About<Self>;
 }
+
+#[doc(hidden)]
+pub enum AsComponent {}
+#[doc(hidden)]
+pub enum AsSingleton {}
+#[doc(hidden)]
+pub enum AsEvent {}
 
 pub(crate) fn label<T: Data>() -> String {
     T::ABOUT.facts.label()

@@ -6,7 +6,9 @@ use std::marker::PhantomData;
 use super::{EventReader, Source};
 #[cfg(feature = "serde")]
 use crate::data::Codec;
-use crate::data::{About, Checksum, Component, Data, Declaration, Event, Keeping, Saved, label};
+use crate::data::{
+    About, AsEvent, Checksum, Component, Data, Declaration, Event, Keeping, Saved, label,
+};
 use crate::entity::Entity;
 use crate::world::{Subscriber, World};
 
@@ -40,6 +42,7 @@ impl<C: Component> Removed<C> {
 impl<C: Component> Event for Removed<C> {}
 
 impl<C: Component> Data for Removed<C> {
+    type DeclaredAs = AsEvent;
     const ABOUT: About<Self> = About::event(
         Declaration::wrapping("Removed", C::ABOUT.facts.key, label::<C>),
         Keeping::fed_by(|this: &Self, sum| this.entity.checksum(sum)).saved(Self::CODEC),

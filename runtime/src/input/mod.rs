@@ -9,7 +9,9 @@ use std::ops::{Deref, DerefMut};
 
 pub use value::{Action, PlayerInput};
 
-use crate::data::{About, Checksum, Checksummer, Data, Declaration, Keeping, Saved, Singleton};
+use crate::data::{
+    About, AsSingleton, Checksum, Checksummer, Data, Declaration, Keeping, Saved, Singleton,
+};
 use crate::time::EcsTime;
 use crate::world::{Beat, Driver, SlotId, World};
 
@@ -200,6 +202,7 @@ impl<A: Action> Input<A> {
 impl<A: Action> Singleton for Input<A> {}
 
 impl<A: Action> Data for Input<A> {
+    type DeclaredAs = AsSingleton;
     const ABOUT: About<Self> = About::singleton(
         Declaration::wrapping("Input", A::DECLARATION.key, || A::DECLARATION.label::<A>()),
         Keeping::fed_by(Self::feed_checksum).rewind(Self::rewind).saved(Self::CODEC),

@@ -11,6 +11,7 @@ use crate::world::SnapshotError;
 #[non_exhaustive]
 pub enum SessionEvent {
     /// A player's machine has answered one more step of the handshake.
+    #[non_exhaustive]
     Synchronizing {
         /// Who answered.
         player: u8,
@@ -20,6 +21,7 @@ pub enum SessionEvent {
         total: u32,
     },
     /// A player's machine has finished the handshake.
+    #[non_exhaustive]
     Synchronized {
         /// Who has.
         player: u8,
@@ -27,23 +29,27 @@ pub enum SessionEvent {
     /// Every machine has the same game, and ticks begin.
     Started,
     /// A guess at remote input was wrong, and ticks ran again.
+    #[non_exhaustive]
     RolledBack {
         /// How many did.
         ticks: u32,
     },
     /// Nothing has come from a player for half a second. The
     /// [timeout](super::SessionBuilder::timeout) starts now.
+    #[non_exhaustive]
     Interrupted {
         /// Who is silent.
         player: u8,
     },
     /// An interrupted player is back.
+    #[non_exhaustive]
     Resumed {
         /// Who is.
         player: u8,
     },
     /// The same inputs gave another state on a player's machine. It comes for each check that
     /// fails; [`Session::checksums`](super::Session::checksums) leads to what differs.
+    #[non_exhaustive]
     Desync {
         /// Whose state differs from ours.
         player: u8,
@@ -61,6 +67,7 @@ pub enum SessionError {
     /// The simulation cannot be copied or checksummed.
     Snapshot(SnapshotError),
     /// A player has another game. No tick has run.
+    #[non_exhaustive]
     Refused {
         /// Who has.
         player: u8,
@@ -68,11 +75,13 @@ pub enum SessionError {
         mismatch: Mismatch,
     },
     /// A player stayed silent beyond the timeout. The app is back at the confirmed tick.
+    #[non_exhaustive]
     Disconnected {
         /// Who did.
         player: u8,
     },
     /// Something other than the session moved the app's tick, or a panic cut a rollback short.
+    #[non_exhaustive]
     OutOfStep {
         /// The tick at which the session left the app, or meant to.
         expected: u64,

@@ -11,7 +11,7 @@ pub use probe::{NearMiss, Own, Probe, either, require};
 pub use tickwork_macros::{Singleton, unpack};
 pub use value::{Value, fits};
 
-pub use crate::data::{About, Data, Declaration, Keeping};
+pub use crate::data::{About, AsComponent, AsEvent, AsSingleton, Data, Declaration, Keeping};
 pub use crate::order::phase::Transition;
 pub use crate::order::{
     Node, NodeRef, Site, Verdict, check_all, check_constraint, check_every, check_named,

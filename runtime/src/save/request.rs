@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use super::SaveError;
-use crate::data::{About, Data, Declaration, Event, Keeping, Singleton};
+use crate::data::{About, AsEvent, AsSingleton, Data, Declaration, Event, Keeping, Singleton};
 use crate::world::{Beat, Driver, SlotId, World};
 
 /// The singleton through which a system asks for a save or a load.
@@ -68,6 +68,7 @@ impl Saves {
 impl Singleton for Saves {}
 
 impl Data for Saves {
+    type DeclaredAs = AsSingleton;
     const ABOUT: About<Self> = About::singleton(Declaration::built_in("Saves"), Keeping::NOTHING)
         .shared()
         .transient(true)
@@ -95,6 +96,7 @@ pub enum SaveOutcome {
 impl Event for SaveOutcome {}
 
 impl Data for SaveOutcome {
+    type DeclaredAs = AsEvent;
     const ABOUT: About<Self> =
         About::event(Declaration::built_in("SaveOutcome"), Keeping::NOTHING).transient(true);
 }

@@ -12,7 +12,10 @@ use crate::world::World;
     message = "`{Self}` is not a system",
     label = "not a function marked `#[system]`"
 )]
-pub trait IsSystem: Ordered {}
+pub trait IsSystem: Ordered {
+    #[doc(hidden)]
+    const SEAL: ();
+}
 
 type MakeBody = fn(&mut Setup<'_>) -> Box<dyn Body>;
 

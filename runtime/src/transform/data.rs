@@ -6,7 +6,9 @@ use glam::{Quat, UVec2, UVec3, UVec4, Vec2, Vec3, Vec3A, Vec4};
 use super::passes::Interpolation;
 use super::{LocalTransform, PrevTransform, RenderTransform};
 use crate::access::Role;
-use crate::data::{About, Checksum, Checksummer, Component, Data, Declaration, Keeping, Saved};
+use crate::data::{
+    About, AsComponent, Checksum, Checksummer, Component, Data, Declaration, Keeping, Saved,
+};
 
 macro_rules! checksum_as_array {
     ($method:ident: $($type:ty),*) => {$(
@@ -40,6 +42,7 @@ macro_rules! transform {
         impl Component for $type {}
 
         impl Data for $type {
+            type DeclaredAs = AsComponent;
             const ABOUT: About<Self> =
                 About::component(Declaration::built_in(stringify!($type)), Keeping::WHOLE.saved(Self::CODEC))$($role)*;
         }

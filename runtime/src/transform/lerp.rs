@@ -8,7 +8,9 @@ use super::kernel::Blend;
 use crate::access::Role;
 #[cfg(feature = "serde")]
 use crate::data::Codec;
-use crate::data::{About, Cloning, Component, Data, Declaration, Keeping, Saved, label};
+use crate::data::{
+    About, AsComponent, Cloning, Component, Data, Declaration, Keeping, Saved, label,
+};
 
 /// A value that can be drawn part of the way between two ticks.
 ///
@@ -89,6 +91,7 @@ macro_rules! copy_of {
         impl<T: Component + Lerp> Component for $name<T> {}
 
         impl<T: Component + Lerp> Data for $name<T> {
+            type DeclaredAs = AsComponent;
             const ABOUT: About<Self> = About::component(
                 Declaration::wrapping(stringify!($name), T::ABOUT.facts.key, label::<T>),
                 Keeping::new(Cloning::NEW, None).saved(Self::CODEC),

@@ -87,7 +87,7 @@ impl<T: Component + Lerp> Passes for T {
 }
 
 /// Draws an entity exactly where the last tick left it.
-#[derive(Component, Clone, Copy, Debug, Default)]
+#[derive(Component, Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct NoInterpolation;
 

@@ -2,12 +2,13 @@
 
 use std::hash::Hash;
 
-use crate::data::{About, Data, Declaration, Keeping, Saved, Singleton};
+use crate::data::{About, AsSingleton, Data, Declaration, Keeping, Saved, Singleton};
 use crate::time::{EcsTime, FixedConfig};
 
 impl Singleton for EcsTime {}
 
 impl Data for EcsTime {
+    type DeclaredAs = AsSingleton;
     const ABOUT: About<Self> = About::singleton(
         Declaration::built_in("EcsTime"),
         Keeping::fed_by(|time: &Self, sum| time.simulated().hash(sum))
@@ -21,6 +22,7 @@ impl Data for EcsTime {
 impl Singleton for FixedConfig {}
 
 impl Data for FixedConfig {
+    type DeclaredAs = AsSingleton;
     /// Two machines that agree may differ in the cap and the rate lock.
     const ABOUT: About<Self> = About::singleton(
         Declaration::built_in("FixedConfig"),

@@ -1,7 +1,7 @@
 //! What becomes of display entities when the simulation beside them is replaced.
 
 use super::{Beat, World};
-use crate::data::{About, Component, Data, Declaration, Keeping};
+use crate::data::{About, AsComponent, Component, Data, Declaration, Keeping};
 use crate::entity::{Entity, Realm};
 use crate::time::EcsTime;
 
@@ -11,6 +11,7 @@ struct SpawnedIn(u64);
 impl Component for SpawnedIn {}
 
 impl Data for SpawnedIn {
+    type DeclaredAs = AsComponent;
     const ABOUT: About<Self> =
         About::component(Declaration::built_in("SpawnedIn"), Keeping::NOTHING);
 }

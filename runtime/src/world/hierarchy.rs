@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::iter;
 
 use super::{HierarchyError, World};
-use crate::data::{About, Checksum, Data, Declaration, Keeping, Saved, Singleton};
+use crate::data::{About, AsSingleton, Checksum, Data, Declaration, Keeping, Saved, Singleton};
 use crate::entity::{DeadEntity, Entity, PerRealm, Realm};
 
 /// The links of the children of one realm.
@@ -32,6 +32,7 @@ pub struct Hierarchy(PerRealm<Links>);
 impl Singleton for Hierarchy {}
 
 impl Data for Hierarchy {
+    type DeclaredAs = AsSingleton;
     const ABOUT: About<Self> = About::singleton(
         Declaration::built_in("Hierarchy"),
         Keeping::fed_by(|this: &Self, sum| this.0[Realm::Simulation].parents.checksum(sum))

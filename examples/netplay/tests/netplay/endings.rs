@@ -87,8 +87,12 @@ fn a_build_with_more_actions_is_refused_although_its_input_cannot_be_read() {
         table.frame(STEP);
         error = session.tick_fixed(&mut app, STEP).err();
     }
-    let refused = |player| Some(SessionError::Refused { player, mismatch: Mismatch::Actions });
-    assert_eq!((&table.machines[0].error, &error), (&refused(1), &refused(0)));
+    for (error, other) in [(&table.machines[0].error, 1), (&error, 0)] {
+        let Some(SessionError::Refused { player, mismatch, .. }) = error else {
+            panic!("{error:?}")
+        };
+        assert_eq!((*player, *mismatch), (other, Mismatch::Actions));
+    }
 }
 
 #[test]
@@ -97,7 +101,8 @@ fn a_desync_in_a_local_is_found_at_the_next_check_also_in_lockstep() {
         let mut table = Table::pair(|settings| settings.max_prediction(prediction));
         table.machines[1].app.world_mut().singleton_mut::<Script>().miscount = 41;
         table.run_until(|machine| !machine.desyncs().is_empty());
-        assert!(table.machines[0].events.contains(&SessionEvent::Desync { player: 1, tick: 50 }));
+        let mut events = table.machines[0].events.iter();
+        assert!(events.any(|e| matches!(e, SessionEvent::Desync { player: 1, tick: 50, .. })));
         assert_eq!(table.machines.each_ref().map(|machine| machine.desyncs()[0]), [50, 50]);
 
         let [ours, theirs] = table.machines.each_ref().map(|m| m.session.checksums(50).unwrap());
@@ -111,16 +116,18 @@ fn a_desync_in_a_local_is_found_at_the_next_check_also_in_lockstep() {
 fn the_game_is_told_of_the_handshake_of_an_interruption_and_of_its_end() {
     let mut table = Table::pair(|settings| settings);
     let events = &table.machines[0].events;
-    assert_eq!(events[0], SessionEvent::Synchronizing { player: 1, done: 1, total: 5 });
-    assert!(events.contains(&SessionEvent::Synchronized { player: 1 }));
+    assert!(matches!(events[0], SessionEvent::Synchronizing { player: 1, done: 1, total: 5, .. }));
+    assert!(events.iter().any(|e| matches!(e, SessionEvent::Synchronized { player: 1, .. })));
 
     table.network.wires().jammed = true;
     thread::sleep(SILENCE);
     table.run(60);
-    assert_eq!(table.machines[0].events.last(), Some(&SessionEvent::Interrupted { player: 1 }));
+    let last = table.machines[0].events.last();
+    assert!(matches!(last, Some(SessionEvent::Interrupted { player: 1, .. })), "{last:?}");
     table.network.wires().jammed = false;
     table.run(1);
-    assert_eq!(table.machines[0].events.last(), Some(&SessionEvent::Resumed { player: 1 }));
+    let last = table.machines[0].events.last();
+    assert!(matches!(last, Some(SessionEvent::Resumed { player: 1, .. })), "{last:?}");
     table.run(600);
     table.settle();
 }
@@ -138,7 +145,7 @@ fn a_disconnect_leaves_the_app_at_the_confirmed_tick_and_able_to_play_on() {
         (0..55).for_each(|_| machine.frame(STEP));
         assert_eq!(machine.error, None);
         (0..10).for_each(|_| machine.frame(STEP));
-        assert_eq!(machine.error, Some(SessionError::Disconnected { player: 1 }));
+        assert!(matches!(machine.error, Some(SessionError::Disconnected { player: 1, .. })));
 
         let confirmed = machine.session.confirmed_tick();
         assert_eq!(machine.tick(), confirmed);
@@ -158,6 +165,9 @@ fn stepping_the_app_behind_the_sessions_back_ends_it_and_frames_go_on() {
     let (expected, frames) = (machine.tick(), machine.time().frame_count());
     machine.app.step(2);
     (0..3).for_each(|_| machine.frame(STEP));
-    assert_eq!(machine.error, Some(SessionError::OutOfStep { expected, found: expected + 2 }));
+    let Some(SessionError::OutOfStep { expected: left_at, found, .. }) = machine.error else {
+        panic!("{:?}", machine.error)
+    };
+    assert_eq!((left_at, found), (expected, expected + 2));
     assert_eq!((machine.tick(), machine.time().frame_count()), (expected + 2, frames + 3));
 }
