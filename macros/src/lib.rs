@@ -23,7 +23,8 @@ use proc_macro::TokenStream;
 /// | `&mut World`, alone | Once, with the whole world |
 ///
 /// The first three may also take singletons by `&` or `&mut`, `&mut Commands`, `&Query` or
-/// `&mut Query`, `&mut Local<T>`, `&mut EventWriter<E>` and `&mut EventReader<E>`.
+/// `&mut Query`, `&mut Local<T>` and `&mut EventWriter<E>`. Only one that runs once can take
+/// `&mut EventReader<E>`.
 ///
 /// It returns `()` or a `Result<(), E>`. Each `Err` goes to the builder's `on_error`, and the other
 /// rows still run.

@@ -232,8 +232,8 @@ impl Signature<'_> {
         }
         refuse! {
             "`", argument, "` applies to a system's rows, and `", system.name(),
-            "` has none; give it a component or an `Entity` as a parameter, or remove `", argument,
-            "`",
+            "` has none; give it a component or an `Entity` as a parameter, or remove `",
+            argument, "`",
         };
     }
 }
@@ -258,20 +258,18 @@ const fn can_stand_together(system: NodeRef, earlier: &Parameter, later: &Parame
     let name = system.name();
     match (earlier.shape.form, later.shape.form) {
         (Form::World, _) | (_, Form::World) => refuse! {
-            "`", name,
-            "` takes `&mut World`, which holds everything, so it can take nothing else; ",
-            "reach the rest through the world, or take `&mut Commands` in its place",
+            "`", name, "` takes `&mut World`, which holds everything, so it can take nothing ",
+            "else; reach the rest through the world, or take `&mut Commands` in its place",
         },
         (Form::Row, Form::Chunk) | (Form::Chunk, Form::Row) => refuse! {
             "`", name, "` takes `", earlier.spelled, "` and `", later.spelled,
-            "`, but a system runs ",
-            "either once per entity or once per chunk; make all of them slices, or none",
+            "`, but a system runs either once per entity or once per chunk; ",
+            "make all of them slices, or none",
         },
         (Form::Row | Form::Chunk, Form::Inbox) | (Form::Inbox, Form::Row | Form::Chunk) => {
             refuse! {
-                "`", name,
-                "` runs once for each entity or chunk, so the first would read every event and the ",
-                "rest none; take the components through a `Query`",
+                "`", name, "` runs once for each entity or chunk, so the first would read every ",
+                "event and the rest none; take the components through a `Query`",
             }
         }
         (Form::Outbox { commands: true }, Form::Outbox { commands: true }) => {
@@ -328,7 +326,7 @@ const fn suits_phase(system: NodeRef, claim: &Claim, spelled: &str) -> Checked {
         {
             refuse! {
                 "`", system.name(), "` writes `", name, "` in `", phase.name(),
-                "`, which only draws: ", "the simulation would depend on the frame rate\n",
+                "`, which only draws: the simulation would depend on the frame rate\n",
                 "  write its drawn copy, a `RenderTransform` or a `Render<_>`\n",
                 "  or move the system to `FixedStep`",
             }
