@@ -56,7 +56,7 @@ impl Setup<'_> {
             module: self.system.module(),
             position,
         });
-        let tenancy = Tenancy { key: key, owner, standing };
+        let tenancy = Tenancy { key, owner, standing };
         let slot = self.world.slots.find_or_add(tenancy, || Slot::new(about));
         self.world.slots[slot].fill();
         let side =
