@@ -68,7 +68,7 @@ pub fn group(args: TokenStream, item: TokenStream) -> TokenStream {
 /// | `manual` | It has no default; the builder's `singleton` or `World::set_singleton` gives the value |
 /// | `transient` | Snapshots, checksums and saves leave it alone |
 /// | `name = Old` | What saves and checksums call it, so that they survive a rename |
-/// | `version = 3, from = [V1, V2]` | Its version in saves, and the types of those just before. Each is `Deserialize`, and `Into` the next |
+/// | `version = 3`, `from = [V1, V2]` | Its version in saves, and the types of those just before. Each is `Deserialize`, and `Into` the next |
 /// | `crate = path` | Where tickwork is, if the dependency was renamed |
 ///
 /// One that is not `Send` is bound to the thread that made it.
