@@ -11,6 +11,7 @@ use crate::storage::{Storage, TableId};
 pub(super) type Place<Q> = (<Q as Term>::Pointers, usize);
 
 /// The entities that a query matches. Each item is what `Q` asks for.
+#[must_use = "it is an iterator, and does nothing by itself"]
 pub struct Rows<'w, Q: Fetch, F: Filter = ()> {
     storage: &'w Storage,
     ids: (Q::Ids, F::Ids),
@@ -113,6 +114,7 @@ impl<Q: Fetch, F: Filter> fmt::Debug for Rows<'_, Q, F> {
 }
 
 /// The chunks that a query matches, from [`Rows::chunks`]. None is empty.
+#[must_use = "it is an iterator, and does nothing by itself"]
 pub struct Chunks<'w, Q: Fetch, F: Filter = ()>(Rows<'w, Q, F>);
 
 impl<'w, Q: Fetch, F: Filter> Iterator for Chunks<'w, Q, F> {

@@ -20,7 +20,7 @@ impl Timing {
     }
 
     /// The system's name.
-    pub fn name(&self) -> &'static str {
+    pub fn system(&self) -> &'static str {
         self.system.name()
     }
 

@@ -32,7 +32,7 @@ fn timings_count_each_systems_runs_until_they_are_taken() {
     let figures = |app: &mut App| -> Vec<_> {
         let timings = app.take_timings().into_iter();
         timings
-            .map(|t| (t.name(), t.runs(), t.total().as_millis(), t.longest().as_millis()))
+            .map(|t| (t.system(), t.runs(), t.total().as_millis(), t.longest().as_millis()))
             .collect()
     };
     app.tick_fixed(3.0 * STEP);

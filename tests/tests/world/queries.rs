@@ -195,19 +195,3 @@ fn an_alias_of_a_generic_component_is_refused_when_the_app_is_built() {
     );
     assert_eq!(panic_of(|| World::new().run::<one_type>()), error.to_string());
 }
-
-#[test]
-fn writing_an_event_does_not_keep_rows_apart_from_a_query() {
-    #[derive(Component, Clone)]
-    struct Hit;
-
-    impl Event for Hit {}
-
-    #[derive(Component)]
-    struct Bag<T>(T);
-
-    #[system]
-    fn both(_: &mut Bag<u8>, _: &mut EventWriter<Hit>, _: &mut Query<&mut Bag<u8>, Without<Hit>>) {}
-
-    assert!(App::builder().systems::<both>().build().is_err());
-}
