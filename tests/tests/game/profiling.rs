@@ -57,7 +57,7 @@ impl tracing::Subscriber for Outline {
         let mut text = self.1.lock().unwrap();
         text.push_str(span.metadata().name());
         span.record(&mut |_: &tracing::field::Field, value: &dyn Debug| {
-            write!(text, " {value:?}").unwrap()
+            write!(text, " {value:?}").unwrap();
         });
         Id::from_u64(1)
     }

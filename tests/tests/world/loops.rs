@@ -73,7 +73,7 @@ fn a_system_follows_its_rows_as_their_table_grows_shrinks_and_is_restored() {
     let first = app.world_mut().spawn(Heat(0.0));
     assert_eq!(cooled(&mut app), 1);
     let snapshot = app.snapshot().unwrap();
-    app.world_mut().spawn_batch([Heat(0.0); 5000]);
+    app.world_mut().spawn_batch(vec![Heat(0.0); 5000]);
     assert_eq!(cooled(&mut app), 5001);
     app.world_mut().despawn(first).unwrap();
     assert_eq!(cooled(&mut app), 5000);

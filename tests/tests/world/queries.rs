@@ -135,7 +135,7 @@ fn every_pair_is_visited_once_across_tables() {
     #[system]
     fn meet(all: &mut Query<(&mut Mass, &Bonus)>, log: &mut Log) {
         all.for_each_pair_mut(|(a, from_a), (b, from_b)| {
-            (a.0, b.0) = (a.0 + from_b.0, b.0 + from_a.0)
+            (a.0, b.0) = (a.0 + from_b.0, b.0 + from_a.0);
         });
         log.0.extend(all.pairs().map(|(a, b)| a.1.0 | b.1.0));
     }

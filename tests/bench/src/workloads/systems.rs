@@ -156,7 +156,9 @@ fn on_shipyard() -> Entry {
 }
 
 fn on_arrays() -> Entry {
-    fn system(work: impl Work) -> Box<dyn Fn(&mut [Health])> {
+    type System = Box<dyn Fn(&mut [Health])>;
+
+    fn system(work: impl Work) -> System {
         Box::new(move |all| all.iter_mut().for_each(work))
     }
 
