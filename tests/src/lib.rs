@@ -1,5 +1,6 @@
 //! Compiles and runs every Rust sample in the README and the manual.
 
+pub mod library;
 pub mod scratch;
 
 macro_rules! pages {

@@ -2,6 +2,7 @@
 
 mod commands;
 mod compiled;
+mod crates;
 mod inspection;
 #[allow(dead_code, reason = "the runtime's own tests use the rest")]
 #[path = "../../../runtime/src/schedule/tests/model.rs"]

@@ -1,0 +1,22 @@
+//! Order across crates.
+
+use tickwork::prelude::*;
+use tickwork_tests::library::{Weather, blow, pour};
+
+#[system(group = FixedStep, after = blow)]
+fn dry() {}
+
+#[system(group = Weather, after = blow, before = pour)]
+fn thunder() {}
+
+#[system(group = FixedStep, before = pour)]
+fn shelter() {}
+
+check_order![dry, thunder, shelter];
+
+#[test]
+fn a_game_orders_its_systems_around_and_inside_a_librarys_group() {
+    let app = App::builder().only(module_path!()).systems::<Weather>().headless().build().unwrap();
+    let order = app.schedule().systems_in::<FixedStep>();
+    assert_eq!(order, ["shelter", "blow", "thunder", "pour", "dry"]);
+}
