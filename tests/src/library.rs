@@ -3,7 +3,7 @@
 use tickwork::prelude::*;
 
 /// Holds [`blow`] and [`pour`].
-#[group(parent = FixedStep)]
+#[group(parent = LateUpdate)]
 pub struct Weather;
 
 /// Runs before [`pour`].
