@@ -44,6 +44,9 @@ fn a_session_starts_from_any_tick() {
 fn checksums_are_those_of_the_app_and_only_of_confirmed_ticks() {
     let mut table = Table::pair(|settings| settings);
     table.run(200);
+    // Which machine leads depends on the real clock. With the wires slowed, both must guess.
+    table.network.wires().latency = 100;
+    table.run(20);
     let Machine { session, .. } = &table.machines[0];
     let confirmed = session.confirmed_tick();
     assert!(confirmed + 1 < table.machines[0].tick());
