@@ -63,7 +63,7 @@ mod world;
 #[path = "private/mod.rs"]
 pub mod __private;
 
-pub use app::{App, AppBuilder, BuildError, Items};
+pub use app::{App, AppBuilder, BuildError, SystemList};
 pub use command::{Commands, ParallelCommands};
 pub use data::{Checksum, Checksummer, Component, Event, Singleton};
 pub use entity::{DeadEntity, Entity};

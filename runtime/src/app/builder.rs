@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use std::fmt;
 use std::time::Duration;
 
-use super::selection::{Items, Selection};
+use super::selection::{Selection, SystemList};
 use super::sync_test::SyncTest;
 use super::{App, BuildError, OnError};
 use crate::access::{Claim, Mode};
@@ -74,7 +74,7 @@ impl AppBuilder {
     /// Runs only the listed systems, and all that the listed groups hold: `.systems::<(fall, Combat)>()`.
     ///
     /// A list of systems needs no help from the linker.
-    pub fn systems<L: Items>(mut self) -> Self {
+    pub fn systems<L: SystemList>(mut self) -> Self {
         L::add_to(self.selection.listed.get_or_insert_default());
         self
     }
@@ -87,7 +87,7 @@ impl AppBuilder {
     }
 
     /// Registers systems that the linker may have dropped, and narrows nothing.
-    pub fn link<L: Items>(mut self) -> Self {
+    pub fn link<L: SystemList>(mut self) -> Self {
         L::add_to(&mut self.selection.linked);
         self
     }
@@ -99,7 +99,7 @@ impl AppBuilder {
     }
 
     /// Leaves out systems, or groups with all that they hold.
-    pub fn exclude<L: Items>(mut self) -> Self {
+    pub fn exclude<L: SystemList>(mut self) -> Self {
         L::add_to(&mut self.selection.excluded);
         self
     }

@@ -15,7 +15,7 @@ use std::{fmt, thread};
 
 pub use builder::AppBuilder;
 pub use error::BuildError;
-pub use selection::Items;
+pub use selection::SystemList;
 
 use self::sync_test::SyncTest;
 use crate::command::Queue;

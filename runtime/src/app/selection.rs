@@ -15,13 +15,13 @@ const BUILT_INS: [NodeRef; 3] = [CopyPrev::NODE, EnsurePrevRender::NODE, Interpo
     message = "`{Self}` is not a system, a group, or a tuple of them",
     note = "name a function marked `#[system]` or a struct marked `#[group]`"
 )]
-pub trait Items {
+pub trait SystemList {
     #[doc(hidden)]
     fn add_to(nodes: &mut Vec<NodeRef>);
 }
 
 #[diagnostic::do_not_recommend]
-impl<T: Ordered> Items for T {
+impl<T: Ordered> SystemList for T {
     fn add_to(nodes: &mut Vec<NodeRef>) {
         nodes.push(T::NODE);
     }
@@ -30,7 +30,7 @@ impl<T: Ordered> Items for T {
 macro_rules! tuple {
     ($($item:ident $index:tt)*) => {
         #[allow(unused_variables, reason = "the empty tuple")]
-        impl<$($item: Items),*> Items for ($($item,)*) {
+        impl<$($item: SystemList),*> SystemList for ($($item,)*) {
             fn add_to(nodes: &mut Vec<NodeRef>) {
                 $($item::add_to(nodes);)*
             }

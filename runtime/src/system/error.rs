@@ -21,7 +21,7 @@ impl SystemError {
     }
 
     /// The name of the system or, where no one system is to blame, of the phase.
-    pub fn system(&self) -> &str {
+    pub fn system(&self) -> &'static str {
         self.system
     }
 

@@ -47,7 +47,7 @@ impl World {
 
     /// [`shift_origin`](Self::shift_origin) for a [`Lerp`] component: applies `shift` to each
     /// value, and to its previous and drawn copies.
-    pub fn shift<T: Component + Lerp>(&mut self, shift: impl Fn(&mut T)) {
+    pub fn shift_origin_with<T: Component + Lerp>(&mut self, shift: impl Fn(&mut T)) {
         self.seeing(self.shifted_realms(), |world| {
             world.query_mut::<&mut T>().for_each(&shift);
             world.query_mut::<&mut Prev<T>>().for_each(|prev| shift(prev));

@@ -192,7 +192,7 @@ fn a_games_own_types_are_spawned_drawn_teleported_and_shifted_alike() {
     assert_eq!(shown(&mut app, 0.0), look(100.0, 0.0));
     assert_eq!(shown(&mut app, 1.5 * STEP), look(102.0, 0.5));
     assert_eq!(app.world().get::<Render<Degrees>>(ghost).unwrap().0, 0.0);
-    app.world_mut().shift(|look: &mut Look| look.position.x -= 100.0);
+    app.world_mut().shift_origin_with(|look: &mut Look| look.position.x -= 100.0);
     assert_eq!(shown(&mut app, 0.0), look(2.0, 0.5));
     app.world_mut().teleport(ghost, look(500.0, 0.0)).unwrap();
     assert_eq!(shown(&mut app, 0.0), look(500.0, 0.0));

@@ -1,6 +1,6 @@
 //! Events between systems that run at different rates.
 
-use tickwork::Items;
+use tickwork::SystemList;
 use tickwork::prelude::*;
 
 use crate::{STEP, app_of, set_paused};
@@ -41,7 +41,7 @@ reader!(each_tenth_tick, 1, group = Physics, every = 10);
 reader!(each_frame, 2, group = LateUpdate);
 reader!(if_listening, 0, run_if = |heard: &Heard| heard.listening);
 
-fn heard_in<Sender: Items>(frames: u32, fps: u32) -> [Vec<u64>; 3] {
+fn heard_in<Sender: SystemList>(frames: u32, fps: u32) -> [Vec<u64>; 3] {
     let mut app = app_of::<(Sender, each_tick, each_tenth_tick, each_frame)>();
     (0..frames).for_each(|_| _ = app.tick_fixed(1.0 / f64::from(fps)));
     app.world().singleton::<Heard>().by_reader.clone()

@@ -9,7 +9,7 @@ mod profiling;
 mod selection;
 mod states;
 
-use tickwork::Items;
+use tickwork::SystemList;
 use tickwork::prelude::*;
 
 const STEP: f64 = 1.0 / 60.0;
@@ -25,7 +25,7 @@ impl Log {
     }
 }
 
-fn app_of<Systems: Items>() -> App {
+fn app_of<Systems: SystemList>() -> App {
     App::builder().systems::<Systems>().build().unwrap()
 }
 

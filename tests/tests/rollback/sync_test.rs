@@ -2,12 +2,12 @@
 
 use std::sync::mpsc;
 
-use tickwork::Items;
+use tickwork::SystemList;
 use tickwork::prelude::*;
 
 use crate::herd::{self, Farm, Sheep, state};
 
-fn reports<Extra: Items>(frames: u32) -> (App, Vec<String>) {
+fn reports<Extra: SystemList>(frames: u32) -> (App, Vec<String>) {
     let (sender, reports) = mpsc::channel();
     let builder = herd::builder().systems::<Extra>().sync_test();
     let mut app =

@@ -35,7 +35,7 @@ fn quit(slot: &Slot, saves: &mut Saves) {
     saves.save_to(&slot.0);
 }
 
-fn builder<L: tickwork::Items>(path: &Path) -> AppBuilder {
+fn builder<L: tickwork::SystemList>(path: &Path) -> AppBuilder {
     App::builder().systems::<L>().singleton(Slot(path.to_owned()))
 }
 

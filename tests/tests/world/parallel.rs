@@ -57,7 +57,7 @@ fn on_threads<T: Send>(threads: usize, work: impl FnOnce() -> T + Send) -> T {
     rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap().install(work)
 }
 
-fn field<S: tickwork::Items>(
+fn field<S: tickwork::SystemList>(
     rows: u32,
     on_error: impl FnMut(tickwork::SystemError) + Send + 'static,
 ) -> App {
@@ -67,7 +67,7 @@ fn field<S: tickwork::Items>(
     app
 }
 
-fn history<S: tickwork::Items>() -> (Vec<(Entity, Seed)>, Vec<Sprouted>, Vec<String>) {
+fn history<S: tickwork::SystemList>() -> (Vec<(Entity, Seed)>, Vec<Sprouted>, Vec<String>) {
     let errors = Arc::new(Mutex::new(Vec::new()));
     let log = Arc::clone(&errors);
     let mut app =

@@ -65,7 +65,7 @@ impl Workload {
 }
 
 /// An app with the built-in systems and one more.
-fn app_of<S: tickwork::IsSystem + tickwork::Items>() -> tickwork::App {
+fn app_of<S: tickwork::IsSystem + tickwork::SystemList>() -> tickwork::App {
     tickwork::App::builder().systems::<S>().build().expect("the system is valid")
 }
 
