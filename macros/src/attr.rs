@@ -27,7 +27,7 @@ pub struct Args {
     pub on_destroy: Option<Expr>,
     pub tags: Vec<Type>,
     pub name: Option<Ident>,
-    pub version: Option<LitInt>,
+    version: Option<LitInt>,
     /// From `from`: the types of the versions before this one, oldest first.
     pub older: Vec<Type>,
     krate: Option<Path>,
@@ -98,6 +98,16 @@ impl Args {
 
     pub fn has(&self, argument: &str) -> bool {
         self.span_of(argument).is_some()
+    }
+
+    pub fn version(&self) -> u32 {
+        self.version.as_ref().and_then(|version| version.base10_parse().ok()).unwrap_or(1)
+    }
+
+    /// The version of the first type in `from`; `None` if that would be below 1.
+    pub fn oldest_version(&self) -> Option<u32> {
+        let count = u32::try_from(self.older.len()).ok()?;
+        self.version().checked_sub(count).filter(|&oldest| oldest > 0)
     }
 
     /// The path of the runtime crate.

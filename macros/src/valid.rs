@@ -140,7 +140,17 @@ pub fn one_kind(data: &Data, derive: Derive) -> Result<()> {
     Ok(())
 }
 
+fn versions(args: &Args) -> Result<()> {
+    let (Some(span), None) = (args.span_of("from"), args.oldest_version()) else { return Ok(()) };
+    let message = format!(
+        "`from` lists the versions before this one, which count from 1; write `version = {}`",
+        args.older.len() + 1
+    );
+    Err(Error::new(span, message))
+}
+
 pub fn derive(data: &Data, derive: Derive) -> Result<()> {
+    versions(&data.args)?;
     let (name, generics) = (&data.input.ident, &data.input.generics);
     if let Some(lifetime) =
         generics.lifetimes().next().filter(|_| !matches!(derive, Derive::Checksum | Derive::Lerp))

@@ -4,7 +4,7 @@ use proc_macro2::{Span, TokenStream};
 use quote::{ToTokens, quote, quote_spanned};
 use syn::ext::IdentExt;
 use syn::spanned::Spanned;
-use syn::{Error, Ident, Type};
+use syn::{Ident, Type};
 
 use super::register;
 use crate::ast::Data;
@@ -23,22 +23,10 @@ pub fn register_component(ty: &impl ToTokens) -> TokenStream {
 /// The type's `Keeping`, with a way to read each of its older versions.
 pub fn keeping(data: &Data) -> TokenStream {
     let (probed, older) = (quote!(__tickwork::keeping!(__tickwork::Own<Self>)), &data.args.older);
-    let given = data.args.version.as_ref().and_then(|version| version.base10_parse().ok());
-    let version: u32 = given.unwrap_or(1);
-    if version == 1 && older.is_empty() {
-        return probed;
-    }
-    let count = u32::try_from(older.len()).unwrap_or(u32::MAX);
-    if count >= version {
-        let message = format!(
-            "`from` lists the versions before this one, which count from 1; write `version = {}`",
-            older.len() + 1
-        );
-        let span = data.args.span_of("from").unwrap_or_else(Span::call_site);
-        return Error::new(span, message).into_compile_error();
-    }
+    let version = data.args.version();
+    let Some(oldest) = data.args.oldest_version().filter(|_| version > 1) else { return probed };
 
-    let (oldest, decoder) = (version - count, Ident::new("__decoder", Span::mixed_site()));
+    let decoder = Ident::new("__decoder", Span::mixed_site());
     let arms = (oldest..).zip(0..older.len()).map(|(number, at)| {
         let read = migration(&older[at..], &decoder);
         quote!(#number => #read,)
