@@ -2,8 +2,10 @@
 
 use std::fmt;
 
+use crate::message::debug_as_display;
+
 /// Why a date, a time, a calendar or a pattern was refused. Nothing was changed.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, PartialEq)]
 #[non_exhaustive]
 pub enum CalendarError {
     /// A number of seconds is NaN or infinite.
@@ -97,5 +99,7 @@ impl fmt::Display for CalendarError {
         }
     }
 }
+
+debug_as_display!(CalendarError);
 
 impl std::error::Error for CalendarError {}

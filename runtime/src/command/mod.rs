@@ -123,7 +123,7 @@ impl From<DeadEntity> for Refusal {
 }
 
 macro_rules! common_commands {
-    ($($type:ty),*) => {$(
+    ($($name:literal: $type:ty),*) => {$(
         impl $type {
             /// Queues a change to one entity. A tick can name only the display entities that it
             /// has spawned, so it may as well finish them.
@@ -178,10 +178,10 @@ macro_rules! common_commands {
 
         impl fmt::Debug for $type {
             fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-                f.debug_struct("Commands").field("issuer", &self.issuer).finish_non_exhaustive()
+                f.debug_struct($name).field("issuer", &self.issuer).finish_non_exhaustive()
             }
         }
     )*};
 }
 
-common_commands!(Commands<'_>, ParallelCommands);
+common_commands!("Commands": Commands<'_>, "ParallelCommands": ParallelCommands);

@@ -11,6 +11,8 @@ use std::ops::{Index, IndexMut};
 pub(crate) use ids::Ids;
 pub(crate) use map::{EntityMap, Places};
 
+use crate::message::debug_as_display;
+
 const DISPLAY_BIT: u32 = 1 << 31;
 
 /// The id of a thing in a [`World`](crate::World).
@@ -81,7 +83,7 @@ impl<'de> serde::Deserialize<'de> for Entity {
 }
 
 /// An operation named an entity that is not in the world.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, PartialEq, Eq)]
 pub struct DeadEntity(pub(crate) Entity);
 
 impl DeadEntity {
@@ -100,6 +102,8 @@ impl fmt::Display for DeadEntity {
         Ok(())
     }
 }
+
+debug_as_display!(DeadEntity);
 
 impl Error for DeadEntity {}
 

@@ -4,9 +4,10 @@ use std::error::Error;
 use std::fmt;
 
 use crate::entity::Entity;
+use crate::message::debug_as_display;
 
 /// Why a query could not give what was asked of it.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum QueryError {
     /// The entity is dead, or does not match.
@@ -35,5 +36,7 @@ impl fmt::Display for QueryError {
         }
     }
 }
+
+debug_as_display!(QueryError);
 
 impl Error for QueryError {}

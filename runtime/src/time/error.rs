@@ -3,8 +3,10 @@
 use std::fmt;
 use std::time::Duration;
 
+use crate::message::debug_as_display;
+
 /// A setting that the clock refused. Nothing was changed.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, PartialEq)]
 #[non_exhaustive]
 pub enum TimeError {
     /// The step is shorter than a millisecond or longer than an hour.
@@ -25,5 +27,7 @@ impl fmt::Display for TimeError {
         }
     }
 }
+
+debug_as_display!(TimeError);
 
 impl std::error::Error for TimeError {}

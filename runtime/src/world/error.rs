@@ -7,7 +7,7 @@ use crate::entity::{DeadEntity, Entity};
 use crate::message::debug_as_display;
 
 /// Why an entity could not be given a parent.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum HierarchyError {
     /// The child or the parent is dead.
@@ -47,6 +47,8 @@ impl fmt::Display for HierarchyError {
         }
     }
 }
+
+debug_as_display!(HierarchyError);
 
 impl Error for HierarchyError {}
 

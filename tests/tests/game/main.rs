@@ -5,6 +5,7 @@ mod drawing;
 mod events;
 mod input;
 mod lifecycle;
+mod messages;
 mod profiling;
 mod selection;
 mod states;
