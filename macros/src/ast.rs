@@ -97,7 +97,9 @@ impl Derive {
             Self::Component => {
                 Vocabulary("component", &["transient", "name", "version", "from", "crate"])
             }
-            Self::Event => Vocabulary("event", &["transient", "name", "version", "from", "crate"]),
+            Self::Event => {
+                Vocabulary("event", &["input", "transient", "name", "version", "from", "crate"])
+            }
             Self::States => Vocabulary("states", &["name", "version", "from", "crate"]),
             Self::Action => Vocabulary("action", &["name", "crate"]),
             Self::Bundle => Vocabulary("bundle", &["crate"]),

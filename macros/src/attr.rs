@@ -145,7 +145,7 @@ impl Args {
         let word = key.to_string();
         let is_flag = matches!(
             word.as_str(),
-            "first" | "last" | "parallel" | "manual" | "transient" | "skip" | BUILT_IN
+            "first" | "last" | "parallel" | "manual" | "transient" | "input" | "skip" | BUILT_IN
         );
         match (is_flag, input.parse::<Option<Token![=]>>()?) {
             (true, None) => return Ok(()),

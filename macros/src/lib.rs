@@ -108,7 +108,11 @@ derives! {
     /// [`#[singleton]`](macro@singleton), but for `manual`.
     Component(component, checksum) => derive_component;
     /// Makes a `Clone` type an event. `#[event(…)]` takes the arguments of
-    /// [`#[singleton]`](macro@singleton), but for `manual`.
+    /// [`#[singleton]`](macro@singleton), but for `manual`, and one more:
+    ///
+    /// | Argument | Meaning |
+    /// |---|---|
+    /// | `input` | It is a player's order, which the host or a frame phase may send to the ticks |
     Event(event, checksum) => derive_event;
     /// Makes an enum a kind of state. `#[states(…)]` takes `name`, `version`, `from` and `crate`, as
     /// [`#[singleton]`](macro@singleton) does.

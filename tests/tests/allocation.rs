@@ -49,9 +49,19 @@ struct Burst(Vec3);
 #[derive(Clone, Default)]
 struct Bursts(u64);
 
+#[derive(Event, Clone)]
+#[event(input)]
+struct Aim(Vec3);
+
+#[system(group = ReadInput)]
+fn aim(orders: &mut EventWriter<Aim>) {
+    orders.send(Aim(Vec3::X));
+}
+
 #[system(group = FixedStep)]
-fn launch(commands: &mut Commands) {
-    commands.spawn((LocalTransform::IDENTITY, Age(0)));
+fn launch(orders: &mut EventReader<Aim>, commands: &mut Commands) {
+    let from = orders.read().last().map_or(Vec3::ZERO, |order| order.0);
+    commands.spawn((LocalTransform::from_position(from), Age(0)));
 }
 
 #[system(group = FixedStep)]
@@ -97,7 +107,7 @@ fn play(app: &mut App, hz: f64, ticks: u32) {
 }
 
 #[test]
-fn a_steady_frame_with_commands_and_events_allocates_nothing() {
+fn a_steady_frame_with_commands_events_and_orders_allocates_nothing() {
     let mut app = App::new().unwrap();
     play(&mut app, 60.0, 600);
     let (allocations, bursts) = (ALLOCATIONS.get(), app.world().singleton::<Bursts>().0);

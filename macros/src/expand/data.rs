@@ -16,8 +16,8 @@ pub fn component(data: &Data) -> TokenStream {
 }
 
 pub fn event(data: &Data) -> TokenStream {
-    let items =
-        kept(data, "Event", &quote!(::core::clone::Clone + ::core::marker::Send), &quote!());
+    let about = if data.args.has("input") { quote!(.input()) } else { quote!() };
+    let items = kept(data, "Event", &quote!(::core::clone::Clone + ::core::marker::Send), &about);
     scoped(&data.args.krate(), &items)
 }
 

@@ -65,17 +65,21 @@ impl App {
 
     pub(super) fn check_untouched(&mut self, phase: Phase, before: &Evidence) {
         let Some(after) = self.evidence(phase) else { return };
-        let changed = match before.checksums.compare(&after.checksums) {
-            differences if !differences.is_empty() => list(&differences),
-            _ if before.restructurings != after.restructurings => {
-                "the order of the rows".to_owned()
-            }
-            _ => return,
+        let differences = before.checksums.compare(&after.checksums);
+        let changed = match differences[..] {
+            [] if before.restructurings == after.restructurings => return,
+            [] => "the order of the rows".to_owned(),
+            _ => list(&differences),
+        };
+        let is_inbox = |difference: &Difference| difference.name().starts_with("EventReader<");
+        let otherwise = if differences.iter().any(is_inbox) {
+            "if the event is a player's order, mark it `#[event(input)]`"
+        } else {
+            "if no tick reads it, keep it in a display entity or a `transient` type"
         };
         let message = format!(
             "the sync test saw this frame phase change {changed}, so the simulation depends on the \
-             frame rate; make the change in a tick or, if no tick reads it, keep it in a display \
-             entity or a `transient` type"
+             frame rate; make the change in a tick or, {otherwise}"
         );
         self.report(phase.name(), message);
     }

@@ -57,6 +57,29 @@ pub trait Singleton: Data<DeclaredAs = AsSingleton> {}
 ///
 /// See [`EventWriter`](crate::EventWriter) and [`EventReader`](crate::EventReader).
 ///
+/// A player's order is an event marked `input`. The host or a frame phase sends it, and it waits
+/// for the next tick through a pause of any length:
+///
+/// ```standalone_crate
+/// # use tickwork::prelude::*;
+/// #[derive(Event, Clone)]
+/// #[event(input)]
+/// struct Build(LocalTransform);
+///
+/// #[system(group = FixedStep)]
+/// fn build(orders: &mut EventReader<Build>, commands: &mut Commands) {
+///     for Build(at) in orders.read() {
+///         commands.spawn(at);
+///     }
+/// }
+///
+/// let mut app = App::new()?;
+/// app.world_mut().send(Build(LocalTransform::IDENTITY));
+/// app.tick_fixed(0.05); // three ticks, of which the first builds
+/// assert_eq!(app.world().len(), 1);
+/// # Ok::<(), BuildError>(())
+/// ```
+///
 /// A component or a singleton cannot be an event too:
 ///
 /// ```compile_fail,E0271
@@ -113,6 +136,8 @@ pub struct About<T> {
     pub(crate) facts: Facts,
     pub(crate) send: bool,
     pub(crate) transient: bool,
+    /// Whether it is an event that comes to the ticks from outside, as a player's order does.
+    pub(crate) input: bool,
     pub(crate) default: Option<fn() -> T>,
     pub(crate) keeping: Keeping<T>,
     pub(crate) behaviour: Option<Behaviour>,
@@ -175,7 +200,15 @@ impl Declaration {
 impl<T: 'static> About<T> {
     pub(crate) const fn new(kind: Kind, declaration: Declaration, keeping: Keeping<T>) -> Self {
         let facts = declaration.facts::<T>(kind);
-        Self { facts, send: false, transient: false, default: None, keeping, behaviour: None }
+        Self {
+            facts,
+            send: false,
+            transient: false,
+            input: false,
+            default: None,
+            keeping,
+            behaviour: None,
+        }
     }
 
     pub const fn component(declaration: Declaration, keeping: Keeping<T>) -> Self
@@ -220,6 +253,11 @@ impl<T: 'static> About<T> {
     #[must_use]
     pub const fn transient(self, transient: bool) -> Self {
         Self { transient, ..self }
+    }
+
+    #[must_use]
+    pub const fn input(self) -> Self {
+        Self { input: true, ..self }
     }
 
     #[must_use]

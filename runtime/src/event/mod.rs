@@ -10,6 +10,7 @@ pub use removed::Removed;
 
 use crate::data::Event;
 use crate::entity::Realm;
+use crate::time::EcsTime;
 use crate::world::{Slot, SlotKey, Standing, Subscriber, Tenancy, World};
 
 /// Sends events from a system. Every [`EventReader`] of their type gets each one, once and in order.
@@ -107,6 +108,8 @@ impl World {
         if !self.subscribers.in_app {
             self.events::<E>();
         }
+        // The orders for one tick are one sending, so that no pause or frame rate can drop any.
+        let tick = E::ABOUT.input.then(|| self.get_singleton().map_or(0, EcsTime::tick));
         let Self { subscribers, slots, .. } = self;
         for reader in subscribers.readers(TypeId::of::<E>()) {
             // An inbox that was not rolled back had these events when the tick first ran.
@@ -115,7 +118,8 @@ impl World {
             if (rolled_back || !subscribers.replaying) && slots[reader.slot].is_filled() {
                 let inbox: &mut EventReader<E> =
                     slots[reader.slot].get_mut().expect("it has a default");
-                inbox.receive(events, subscribers.moment(), reader.period);
+                let tick = tick.filter(|_| reader.side == Realm::Simulation);
+                inbox.receive(events, tick.unwrap_or(subscribers.moment()), reader.period);
             }
         }
     }

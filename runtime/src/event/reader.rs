@@ -15,7 +15,8 @@ const SENDINGS: usize = 1024;
 /// Unread events wait, whatever the two systems' rates. To keep memory bounded, an inbox holds
 /// what the last 1,024 sendings brought, times the system's `every`. A sending is all that is sent
 /// within one tick, or within one stretch of a frame outside its ticks, so no burst is ever cut.
-/// Older events are dropped, and counted in [`missed`](Self::missed).
+/// Older events are dropped, and counted in [`missed`](Self::missed). To a reader in the ticks, all
+/// the [`input`](Event) events from one tick to the next are one sending, however long the pause.
 #[derive(Debug)]
 pub struct EventReader<E> {
     events: VecDeque<E>,

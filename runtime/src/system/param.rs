@@ -286,7 +286,7 @@ whole_param!([E: Event] EventReader<E>,
     Shape { form: Form::Inbox, access: Access::one(E::ABOUT.facts, Mode::Read) }, SlotId, (),
     |setup, _| {
         let transient = E::ABOUT.transient || setup.world.storage.is_marked_transient(E::ABOUT.facts.origin);
-        let subscriber = setup.private_slot(&EventReader::<E>::ABOUT.transient(transient), true);
+        let subscriber = setup.private_slot(&EventReader::<E>::ABOUT.transient(transient), !E::ABOUT.input);
         setup.world.subscribe::<E>(subscriber);
         subscriber.slot
     },

@@ -6,6 +6,7 @@ mod events;
 mod input;
 mod lifecycle;
 mod messages;
+mod orders;
 mod profiling;
 mod selection;
 mod states;
