@@ -64,6 +64,9 @@ impl Signature<'_> {
         let parameters = (0..self.parameters.len()).map(|at| self.parameter_is_right(system, at));
         let filters = (0..self.filters.len()).map(|at| self.filter_is_right(system, at));
         parameters.chain(filters).collect::<Checked>().map_err(|mistake| mistake.to_string())?;
+        if let Some(event) = self.event_written_twice() {
+            return Err(two_writers(system, &event.label()).to_string());
+        }
         match self.footprint().aliased() {
             Some(facts) => Err(format!(
                 "`{}` takes `{}` as `&mut` and again, and both could be the same value; take it once",
@@ -72,6 +75,19 @@ impl Signature<'_> {
             )),
             None => Ok(()),
         }
+    }
+
+    /// Two writers' events would arrive in an order that depends on how the rows were split.
+    fn event_written_twice(&self) -> Option<Facts> {
+        let shapes = self.parameters.iter().map(|parameter| &parameter.shape);
+        let outboxes = shapes.filter(|shape| matches!(shape.form, Form::Outbox { .. }));
+        let mut events = outboxes.flat_map(|shape| shape.access.claims()).map(|claim| claim.facts);
+        while let Some(event) = events.next() {
+            if events.clone().any(|later| later.id == event.id) {
+                return Some(event);
+            }
+        }
+        None
     }
 
     const fn parameter_is_right(&self, system: NodeRef, index: usize) -> Checked {
@@ -127,9 +143,7 @@ impl Signature<'_> {
         let can_part = two_views && matches!(kind, Kind::Component);
         match kind {
             _ if !a.1.mode.clashes(b.1.mode) => Ok(()),
-            Kind::Event if a.1.mode.writes() && b.1.mode.writes() => {
-                refuse!("`", system.name(), "` takes two writers of `", name, "`; take one")
-            }
+            Kind::Event if a.1.mode.writes() && b.1.mode.writes() => Err(two_writers(system, name)),
             Kind::Event => Ok(()),
             _ if can_part && self.may_be_apart(first, second) => Ok(()),
             _ if a.0 == b.0 => {
@@ -236,6 +250,10 @@ impl Signature<'_> {
             argument, "`",
         };
     }
+}
+
+const fn two_writers(system: NodeRef, event: &str) -> Message {
+    Message::of(&["`", system.name(), "` takes two writers of `", event, "`; take one"])
 }
 
 const fn is_a_parameter(parameter: &Parameter) -> Checked {

@@ -122,3 +122,22 @@ fn on_a_bare_world_a_system_that_is_run_later_gets_what_was_sent() {
     world.events::<Ping>().clear();
     assert_eq!(world.events::<Ping>().read().next(), None);
 }
+
+#[test]
+fn two_writers_of_one_generic_event_are_refused_when_the_app_is_built() {
+    #[derive(Event, Clone)]
+    struct Hit<T: Clone>(T);
+
+    #[system(parallel)]
+    fn two_types(_: Entity, _: &mut EventWriter<Hit<u8>>, _: &mut EventWriter<Hit<u16>>) {}
+
+    #[system]
+    fn echo(_: &mut EventReader<Hit<u8>>, _: &mut EventWriter<Hit<u8>>) {}
+
+    #[system(parallel)]
+    fn one_type(_: Entity, _: &mut EventWriter<Hit<u8>>, _: &mut EventWriter<Hit<u8>>) {}
+
+    assert!(App::builder().systems::<(two_types, echo)>().build().is_ok());
+    let error = App::builder().systems::<one_type>().build().unwrap_err();
+    assert_eq!(error.to_string(), "`one_type` takes two writers of `Hit<u8>`; take one");
+}
