@@ -115,9 +115,12 @@ impl App {
             }
             self.on_destroy.extend(definition.on_destroy);
         }
+        self.adopt_config();
         let unmet = self.try_phase(Phase::Startup).or_else(|| self.executor.unmet(&mut self.world));
         unmet.map_or(Ok(()), |unmet| Err(BuildError::unmet(unmet)))?;
+        self.adopt_config();
         self.change_states();
+        self.adopt_config();
         #[cfg(feature = "serde")]
         self.note_born();
         self.serve_saves();
@@ -185,6 +188,12 @@ impl App {
     #[cfg(not(feature = "serde"))]
     #[expect(clippy::unused_self, reason = "without saves nobody can ask for one")]
     fn serve_saves(&mut self) {}
+
+    /// For a change of settings that no frame or tick is about to pass to the clock.
+    fn adopt_config(&mut self) {
+        let config = *self.world.singleton();
+        self.time().configure(config);
+    }
 
     fn time(&mut self) -> &mut EcsTime {
         self.world.singleton_mut()

@@ -46,8 +46,7 @@ impl App {
     /// If the snapshot is empty, or is of an app with other transient types. Nothing changes then.
     pub fn restore(&mut self, snapshot: &Snapshot) -> Result<(), SnapshotError> {
         self.guarded(|app| app.world.restore(snapshot))?;
-        let config = *self.world.singleton();
-        self.time().configure(config);
+        self.adopt_config();
         Ok(())
     }
 

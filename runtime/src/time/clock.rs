@@ -146,7 +146,11 @@ impl EcsTime {
         self.delta_seconds
     }
 
-    /// The step, in seconds.
+    /// The step in force, in seconds. It holds for a whole tick, or a whole phase.
+    ///
+    /// So a change to [`FixedConfig`] shows here from the next tick, or when the next frame begins
+    /// or its `ReadInput` or its ticks end. One in `Startup` shows as soon as that has run.
+    /// [`FixedConfig::fixed_delta`] shows it at once.
     pub fn fixed_delta(&self) -> f32 {
         self.stepper.config().fixed_delta()
     }

@@ -174,3 +174,30 @@ fn namesakes_from_one_macro_call_run_in_an_order_that_their_text_decides() {
     assert_eq!(order("forward"), order("shuffled"));
     assert_eq!(order("forward").len(), 5);
 }
+
+#[test]
+fn a_rate_set_while_the_app_is_built_is_in_force_for_what_runs_next() {
+    #[derive(States, Clone, PartialEq, Default)]
+    struct Level;
+
+    fn slow_down(world: &mut World) {
+        let step = world.singleton::<EcsTime>().fixed_delta();
+        world.singleton_mut::<Log>().note(step);
+        world.set_singleton(FixedConfig::from_hz(0.5 / step));
+    }
+
+    #[system(group = Startup, on_create = slow_down)]
+    fn start(world: &mut World) {
+        slow_down(world);
+    }
+
+    #[system(on_enter = Level)]
+    fn enter(world: &mut World) {
+        slow_down(world);
+    }
+
+    let builder = App::builder().systems::<(start, enter)>();
+    let mut app = builder.singleton(FixedConfig::from_hz(128.0)).build().unwrap();
+    assert_eq!(log(&mut app), ["0.0078125", "0.015625", "0.03125"]);
+    assert_eq!(app.world().singleton::<EcsTime>().fixed_delta(), 0.0625);
+}

@@ -174,3 +174,12 @@ fn each_scene_may_have_its_own_config() {
     menu.world_mut().set_singleton(FixedConfig::from_step(Duration::from_millis(500)).unwrap());
     assert_eq!((run(&mut menu, 60, STEP), run(&mut race, 60, STEP)), (2, 120));
 }
+
+#[test]
+fn a_rate_set_by_the_host_is_in_force_from_the_next_frame() {
+    let mut app = game(60.0);
+    app.world_mut().set_singleton(FixedConfig::from_hz(20.0));
+    assert_eq!(time(&app).fixed_delta(), 1.0 / 60.0);
+    app.tick_fixed(0.0);
+    assert_eq!(time(&app).fixed_delta(), 0.05);
+}
