@@ -100,7 +100,9 @@ impl Derive {
             Self::Event => {
                 Vocabulary("event", &["input", "transient", "name", "version", "from", "crate"])
             }
-            Self::States => Vocabulary("states", &["name", "version", "from", "crate"]),
+            Self::States => {
+                Vocabulary("states", &["transient", "name", "version", "from", "crate"])
+            }
             Self::Action => Vocabulary("action", &["name", "crate"]),
             Self::Bundle => Vocabulary("bundle", &["crate"]),
             Self::Lerp => Vocabulary("lerp", &["crate"]),

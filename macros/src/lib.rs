@@ -114,8 +114,8 @@ derives! {
     /// |---|---|
     /// | `input` | It is a player's order, which the host or a frame phase may send to the ticks |
     Event(event, checksum) => derive_event;
-    /// Makes an enum a kind of state. `#[states(…)]` takes `name`, `version`, `from` and `crate`, as
-    /// [`#[singleton]`](macro@singleton) does.
+    /// Makes an enum a kind of state. `#[states(…)]` takes the arguments of
+    /// [`#[singleton]`](macro@singleton), but for `manual`.
     States(states, checksum) => derive_states;
     /// Makes an enum without fields a player's actions. `#[action(…)]` takes `name = Old` and
     /// `crate = path`.

@@ -12,7 +12,8 @@ use crate::world::{Beat, Driver, SlotId, World};
 /// One kind of state: an enum that derives this trait, `Clone`, `PartialEq` and `Default`.
 ///
 /// An app is in one state of each kind, starting with the default. Kinds are independent, so a
-/// game can be both playing and paused.
+/// game can be both playing and paused. A kind that only the interface reads is marked
+/// `#[states(transient)]`, and snapshots, checksums and saves leave it alone.
 ///
 /// ```standalone_crate
 /// # use tickwork::prelude::*;
@@ -47,6 +48,8 @@ pub trait States: Checksum + Clone + PartialEq + Default + Send + Sync + 'static
     const DECLARATION: Declaration;
     #[doc(hidden)]
     const KEEPING: Keeping<Self>;
+    #[doc(hidden)]
+    const TRANSIENT: bool;
 }
 
 #[derive(Clone, Debug)]
@@ -180,6 +183,7 @@ impl<S: States> Data for State<S> {
         Keeping::WHOLE.rewind(Self::rewind).saved(Self::CODEC),
     )
     .shared()
+    .transient(S::TRANSIENT)
     .default(Some(Self::default))
     .behaviour(&Driver { follow: Self::follow, advance: Self::advance });
 }
@@ -195,7 +199,8 @@ impl<S: States> Data for EndsWith<S> {
     const ABOUT: About<Self> = About::component(
         Declaration::wrapping("EndsWith", S::DECLARATION.key, || S::DECLARATION.label::<S>()),
         Keeping::fed_by(|ends: &Self, sum| ends.0.checksum(sum)).saved(Self::CODEC),
-    );
+    )
+    .transient(S::TRANSIENT);
 }
 
 /// A condition for `run_if` that holds while the app is in the given state.

@@ -56,6 +56,7 @@ pub fn states(data: &Data) -> TokenStream {
     );
     let (keeping, ends_with) =
         (saving::keeping(data), saving::register_component(&quote!(#krate::EndsWith<#name>)));
+    let transient = data.args.has("transient");
     let advice = format!(
         "take `&State<{0}>` to read the state, or `&mut State<{0}>` to change it",
         data.name()
@@ -70,6 +71,7 @@ pub fn states(data: &Data) -> TokenStream {
         impl #krate::States for #name {
             const DECLARATION: __tickwork::Declaration = #declaration;
             const KEEPING: __tickwork::Keeping<Self> = #keeping;
+            const TRANSIENT: ::core::primitive::bool = #transient;
         }
         #ends_with
         #checksum

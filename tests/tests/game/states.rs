@@ -111,3 +111,37 @@ fn states_that_ask_for_each_other_for_ever_are_an_error() {
 
     app_of::<again>();
 }
+
+#[test]
+fn a_transient_state_is_no_part_of_the_simulation() {
+    #[derive(States, Clone, PartialEq, Default)]
+    #[states(transient)]
+    enum Page {
+        #[default]
+        Main,
+        Options,
+    }
+
+    #[system(run_if = just_entered(Page::Options))]
+    fn show_options(commands: &mut Commands) {
+        commands.spawn_display(EndsWith(Page::Options));
+    }
+
+    let turn_to = |app: &mut App, page| {
+        app.world_mut().singleton_mut::<State<Page>>().set(page);
+        app.tick_fixed(0.0);
+    };
+    let mut app = App::builder().systems::<show_options>().sync_test().build().unwrap();
+    let (snapshot, save) = (app.snapshot().unwrap(), app.save().unwrap());
+    let checksum = app.checksum().unwrap();
+    turn_to(&mut app, Page::Options);
+    assert_eq!(app.checksum(), Ok(checksum));
+
+    app.restore(&snapshot).unwrap();
+    app.load(&save).unwrap();
+    app.tick_fixed(STEP);
+    assert!(app.world().singleton::<State<Page>>().is(Page::Options));
+    assert_eq!(app.world().query::<&EndsWith<Page>>().count(), 1);
+    turn_to(&mut app, Page::Main);
+    assert_eq!(app.world().query::<&EndsWith<Page>>().count(), 0);
+}
