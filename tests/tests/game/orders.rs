@@ -123,7 +123,7 @@ fn a_frame_phase_sees_an_order_at_once_even_in_a_pause() {
 }
 
 #[test]
-fn a_reader_that_never_runs_keeps_the_orders_of_the_last_1024_ticks() {
+fn an_idle_reader_keeps_the_orders_of_the_last_1024_ticks() {
     #[system(group = FixedStep, run_if = |time: &EcsTime| time.tick() == 2000)]
     fn dawdle(orders: &mut EventReader<Build>, built: &mut Built) {
         built.0.push((orders.len() as u64, orders.missed()));
