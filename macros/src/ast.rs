@@ -76,6 +76,20 @@ impl Data {
     pub fn is_generic(&self) -> bool {
         !self.input.generics.params.is_empty()
     }
+
+    /// Whether it, a variant or a field has `#[serde(bound = "'de: 'static")]` or the like.
+    pub fn deserializes_only_from_static(&self) -> bool {
+        let mut attributes: Vec<_> = self.input.attrs.iter().collect();
+        match &self.input.data {
+            syn::Data::Struct(item) => attributes.extend(item.fields.iter().flat_map(|f| &f.attrs)),
+            syn::Data::Enum(item) => attributes.extend(item.variants.iter().flat_map(|variant| {
+                variant.attrs.iter().chain(variant.fields.iter().flat_map(|field| &field.attrs))
+            })),
+            syn::Data::Union(_) => {}
+        }
+        let serde = attributes.into_iter().filter(|attribute| attribute.path().is_ident("serde"));
+        serde.map(spelled).any(|text| text.replace(' ', "").contains("'de:'static"))
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

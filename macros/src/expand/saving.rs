@@ -22,7 +22,11 @@ pub fn register_component(ty: &impl ToTokens) -> TokenStream {
 
 /// The type's `Keeping`, with a way to read each of its older versions.
 pub fn keeping(data: &Data) -> TokenStream {
-    let (probed, older) = (quote!(__tickwork::keeping!(__tickwork::Own<Self>)), &data.args.older);
+    // A probe is blind to the bound `'de: 'static`: it would find a codec, and then fail to compile.
+    let unsaved = (data.args.has("transient") || data.deserializes_only_from_static())
+        .then(|| quote!(, unsaved));
+    let probed = quote!(__tickwork::keeping!(__tickwork::Own<Self> #unsaved));
+    let older = &data.args.older;
     let version = data.args.version();
     let Some(oldest) = data.args.oldest_version().filter(|_| version > 1) else { return probed };
 

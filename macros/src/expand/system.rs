@@ -141,11 +141,10 @@ fn declared(ty: &Type) -> TokenStream {
     let parameter = quote!(__tickwork::Probe::<#ty>::PARAM);
     match ty {
         Type::Reference(shared) if shared.mutability.is_none() => parameter,
-        // No save can hold a reference. A probe is blind to lifetimes, so for a `&'static str` it
-        // would answer yes and then fail to compile.
-        Type::Reference(local) if spelled(&local.elem).contains('&') => quote! {
-            #parameter.keeping(__tickwork::Keeping::new(__tickwork::Probe::<#ty>::CLONE, __tickwork::feed!(#ty)))
-        },
+        // No save can hold a reference. One that is in sight is refused whatever the value.
+        Type::Reference(local) if spelled(&local.elem).contains('&') => {
+            quote!(#parameter.keeping(__tickwork::keeping!(#ty, unsaved)))
+        }
         _ => quote!(#parameter.keeping(__tickwork::keeping!(#ty))),
     }
 }

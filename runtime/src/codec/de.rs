@@ -1,6 +1,6 @@
-//! How each kind of value is offered to serde.
+//! How each kind of value is offered to serde. Nothing is lent, so any `'de` will do.
 
-use serde::de::value::BorrowedStrDeserializer;
+use serde::de::value::StrDeserializer;
 use serde::de::{DeserializeSeed, EnumAccess, MapAccess, SeqAccess, VariantAccess, Visitor};
 use serde::{Deserialize, Deserializer, forward_to_deserialize_any};
 
@@ -14,10 +14,13 @@ enum Room {
     Heap,
 }
 
-impl<'de> Decoder<'de> {
+impl Decoder<'_> {
     /// Takes one value off the bytes, even for a type that does not look at it.
     #[inline]
-    pub(super) fn seeded<S: DeserializeSeed<'de>>(&mut self, seed: S) -> Result<S::Value, Fault> {
+    pub(crate) fn seeded<'de, S: DeserializeSeed<'de>>(
+        &mut self,
+        seed: S,
+    ) -> Result<S::Value, Fault> {
         let before = self.remaining();
         let value = seed.deserialize(&mut *self)?;
         if self.remaining() == before {
@@ -26,7 +29,7 @@ impl<'de> Decoder<'de> {
         Ok(value)
     }
 
-    fn visit<V: Visitor<'de>>(&mut self, room: Room, visitor: V) -> Result<V::Value, Fault> {
+    fn visit<'de, V: Visitor<'de>>(&mut self, room: Room, visitor: V) -> Result<V::Value, Fault> {
         match self.byte()? {
             small @ tag::SMALL.. => visitor.visit_u64((small - tag::SMALL).into()),
             tag::UNIT => visitor.visit_unit(),
@@ -51,12 +54,12 @@ impl<'de> Decoder<'de> {
             kind @ (tag::TEXT | tag::NAME) => {
                 let text = if kind == tag::TEXT { self.text() } else { self.name() }?;
                 self.spend::<u8>(text.len())?;
-                visitor.visit_borrowed_str(text)
+                visitor.visit_str(text)
             }
             tag::BYTES => {
                 let bytes = self.blob()?;
                 self.spend::<u8>(bytes.len())?;
-                visitor.visit_borrowed_bytes(bytes)
+                visitor.visit_bytes(bytes)
             }
             tag::NONE => visitor.visit_none(),
             tag::SOME => self.nested(|this| visitor.visit_some(this)),
@@ -75,7 +78,7 @@ impl<'de> Decoder<'de> {
 
 type Read<'de, V> = Result<<V as Visitor<'de>>::Value, Fault>;
 
-impl<'de> Deserializer<'de> for &mut Decoder<'de> {
+impl<'de> Deserializer<'de> for &mut Decoder<'_> {
     type Error = Fault;
 
     forward_to_deserialize_any! {
@@ -117,7 +120,7 @@ impl<'de> Deserializer<'de> for &mut Decoder<'de> {
         match self.peek() {
             Some(tag::NAME) => {
                 self.byte()?;
-                visitor.visit_enum(BorrowedStrDeserializer::new(self.name()?))
+                visitor.visit_enum(StrDeserializer::new(self.name()?))
             }
             Some(tag::RECORD) => self.nested(|this| {
                 this.byte()?;
@@ -139,15 +142,15 @@ impl<'de> Deserializer<'de> for &mut Decoder<'de> {
 }
 
 /// The inside of a list, a map or a record.
-struct Parts<'a, 'de> {
-    decoder: &'a mut Decoder<'de>,
+struct Parts<'a, 'bytes> {
+    decoder: &'a mut Decoder<'bytes>,
     room: Room,
     named: bool,
 }
 
-impl<'de> Parts<'_, 'de> {
+impl Parts<'_, '_> {
     #[inline]
-    fn next<S: DeserializeSeed<'de>>(&mut self, seed: S) -> Result<S::Value, Fault> {
+    fn next<'de, S: DeserializeSeed<'de>>(&mut self, seed: S) -> Result<S::Value, Fault> {
         if self.room == Room::Heap {
             self.decoder.spend::<S::Value>(1)?;
         }
@@ -155,7 +158,7 @@ impl<'de> Parts<'_, 'de> {
     }
 }
 
-impl<'de> SeqAccess<'de> for Parts<'_, 'de> {
+impl<'de> SeqAccess<'de> for Parts<'_, '_> {
     type Error = Fault;
 
     #[inline]
@@ -167,7 +170,7 @@ impl<'de> SeqAccess<'de> for Parts<'_, 'de> {
     }
 }
 
-impl<'de> MapAccess<'de> for Parts<'_, 'de> {
+impl<'de> MapAccess<'de> for Parts<'_, '_> {
     type Error = Fault;
 
     #[inline]
@@ -183,7 +186,7 @@ impl<'de> MapAccess<'de> for Parts<'_, 'de> {
             self.decoder.spend::<S::Value>(1)?;
             self.decoder.spend::<u8>(name.len())?;
         }
-        seed.deserialize(BorrowedStrDeserializer::new(name)).map(Some)
+        seed.deserialize(StrDeserializer::new(name)).map(Some)
     }
 
     #[inline]
@@ -192,16 +195,16 @@ impl<'de> MapAccess<'de> for Parts<'_, 'de> {
     }
 }
 
-impl<'de> EnumAccess<'de> for &mut Decoder<'de> {
+impl<'de> EnumAccess<'de> for &mut Decoder<'_> {
     type Error = Fault;
     type Variant = Self;
 
     fn variant_seed<S: DeserializeSeed<'de>>(self, seed: S) -> Result<(S::Value, Self), Fault> {
-        Ok((seed.deserialize(BorrowedStrDeserializer::<Fault>::new(self.name()?))?, self))
+        Ok((seed.deserialize(StrDeserializer::<Fault>::new(self.name()?))?, self))
     }
 }
 
-impl<'de> VariantAccess<'de> for &mut Decoder<'de> {
+impl<'de> VariantAccess<'de> for &mut Decoder<'_> {
     type Error = Fault;
 
     fn unit_variant(self) -> Result<(), Fault> {

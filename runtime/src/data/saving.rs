@@ -1,9 +1,10 @@
 //! How the values of a type are written to a save, and read from one of any version.
 
+use std::marker::PhantomData;
 use std::ops::RangeInclusive;
 
-use serde::Serialize;
 use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
 
 use super::Keeping;
 use crate::codec::{Decoder, Encoder, Fault};
@@ -32,6 +33,19 @@ impl<T: Serialize + DeserializeOwned> Codec<T> {
     #[expect(clippy::redundant_closure_for_method_calls, reason = "the method has one lifetime")]
     pub(crate) const SERDE: Option<Self> =
         Self::new(|value, encoder| encoder.write(value), |decoder| decoder.read());
+}
+
+impl<T: Serialize + Deserialize<'static>> Codec<T> {
+    /// For a type that may hold a `&'static str`. It refuses to write what it could not read back.
+    pub(crate) const SERDE_IF_OWNED: Option<Self> = Self::new(
+        |value, encoder| {
+            let mut trial = Encoder::new(Vec::new());
+            trial.write(value)?;
+            Decoder::new(&trial.into_bytes(), usize::MAX).seeded(PhantomData::<T>)?;
+            encoder.write(value)
+        },
+        |decoder| decoder.seeded(PhantomData),
+    );
 }
 
 impl<T> Codec<T> {

@@ -51,16 +51,19 @@ macro_rules! __tickwork_feed {
     };
 }
 
-/// All that a type offers for keeping its values.
+/// All that a type offers for keeping its values or, with `unsaved`, all but a codec.
 #[doc(hidden)]
 #[macro_export]
 macro_rules! __tickwork_keeping {
     ($subject:ty) => {
+        $crate::__private::keeping!($subject, unsaved)
+            .saved($crate::__private::Probe::<$subject>::CODEC)
+    };
+    ($subject:ty, unsaved) => {
         $crate::__private::Keeping::new(
             $crate::__private::Probe::<$subject>::CLONE,
             $crate::__private::feed!($subject),
         )
-        .saved($crate::__private::Probe::<$subject>::CODEC)
     };
 }
 

@@ -56,8 +56,15 @@ impl<S: Subject<Kept: serde::Serialize>> Probe<S> {
 }
 
 #[cfg(feature = "serde")]
-impl<S: Subject<Kept: serde::Serialize + serde::de::DeserializeOwned>> Probe<S> {
-    pub const CODEC: Option<Codec<S::Kept>> = Codec::SERDE;
+impl<T: serde::Serialize + serde::de::DeserializeOwned> Probe<Own<T>> {
+    pub const CODEC: Option<Codec<T>> = Codec::SERDE;
+}
+
+/// A probe is blind to a bound such as `'de: 'static`. Asked whether a `&'static str` is
+/// `DeserializeOwned`, it would answer yes and then fail to compile.
+#[cfg(feature = "serde")]
+impl<T: serde::Serialize + serde::Deserialize<'static>> Probe<&mut Local<T>> {
+    pub const CODEC: Option<Codec<Local<T>>> = Codec::SERDE_IF_OWNED;
 }
 
 impl<T: Default> Probe<T> {
