@@ -1,7 +1,10 @@
 //! The one reader of `inventory`. What it returns is in link order, which must decide nothing.
 
-use crate::data::Singleton;
+use std::any::TypeId;
+
+use crate::data::{Component, Singleton};
 use crate::order::NodeRef;
+use crate::storage::ComponentType;
 use crate::world::{SlotId, World};
 
 /// One declaration, as the macros submit it.
@@ -15,6 +18,7 @@ pub enum Registration {
 #[derive(Clone, Copy, Debug)]
 pub struct DeclaredSingleton {
     pub(crate) module: &'static str,
+    pub(crate) id: TypeId,
     pub(crate) path: fn() -> &'static str,
     pub(crate) register: fn(&mut World) -> SlotId,
 }
@@ -23,7 +27,7 @@ pub struct DeclaredSingleton {
 impl Registration {
     pub const fn singleton<S: Singleton>(module: &'static str) -> Self {
         let (path, register) = (std::any::type_name::<S>, World::singleton_slot::<S>);
-        Self::Singleton(DeclaredSingleton { module, path, register })
+        Self::Singleton(DeclaredSingleton { module, id: TypeId::of::<S>(), path, register })
     }
 }
 
@@ -49,27 +53,23 @@ pub(crate) fn singletons() -> Vec<DeclaredSingleton> {
     singletons
 }
 
-/// A component that a load can make before the world has met its type.
-#[cfg(feature = "serde")]
+/// A component that a load can make, or a check can judge, before the world has met its type.
 #[derive(Clone, Copy, Debug)]
 pub struct DeclaredComponent {
     pub(crate) module: &'static str,
-    pub(crate) component: fn() -> crate::storage::ComponentType,
+    pub(crate) component: fn() -> ComponentType,
 }
 
-#[cfg(feature = "serde")]
 #[doc(hidden)]
 impl DeclaredComponent {
-    pub const fn new<C: crate::data::Component>(module: &'static str) -> Self {
-        Self { module, component: crate::storage::ComponentType::of::<C> }
+    pub const fn new<C: Component>(module: &'static str) -> Self {
+        Self { module, component: ComponentType::of::<C> }
     }
 }
 
-#[cfg(feature = "serde")]
 inventory::collect!(DeclaredComponent);
 
 /// Every component without generic parameters that the linker kept.
-#[cfg(feature = "serde")]
 pub(crate) fn components() -> impl Iterator<Item = &'static DeclaredComponent> {
     inventory::iter::<DeclaredComponent>()
 }

@@ -11,7 +11,8 @@ pub fn component(data: &Data) -> TokenStream {
     let about = quote!(.interpolated(__tickwork::Probe::<Self>::INTERPOLATION));
     let mut items =
         kept(data, "Component", &quote!(::core::marker::Send + ::core::marker::Sync), &about);
-    items.extend((!data.is_generic()).then(|| saving::register_component(&data.input.ident)));
+    let name = &data.input.ident;
+    items.extend((!data.is_generic()).then(|| register_component(&quote!(#name))));
     scoped(&data.args.krate(), &items)
 }
 
@@ -55,7 +56,7 @@ pub fn states(data: &Data) -> TokenStream {
         register_singleton(&quote!(#krate::State<#name>)),
     );
     let (keeping, ends_with) =
-        (saving::keeping(data), saving::register_component(&quote!(#krate::EndsWith<#name>)));
+        (saving::keeping(data), register_component(&quote!(#krate::EndsWith<#name>)));
     let transient = data.args.has("transient");
     let advice = format!(
         "take `&State<{0}>` to read the state, or `&mut State<{0}>` to change it",
@@ -107,6 +108,10 @@ pub fn action(data: &Data) -> TokenStream {
         #register
     };
     scoped(&krate, &items)
+}
+
+fn register_component(ty: &TokenStream) -> TokenStream {
+    register(ty, &quote!(__tickwork::DeclaredComponent::new::<#ty>(::core::module_path!())))
 }
 
 fn register_singleton(ty: &TokenStream) -> TokenStream {

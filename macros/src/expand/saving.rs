@@ -1,4 +1,4 @@
-//! What saves need to know of a type: its name, its versions, and that it exists.
+//! What saves need to know of a type: its name and its versions.
 
 use proc_macro2::{Span, TokenStream};
 use quote::{ToTokens, quote, quote_spanned};
@@ -6,18 +6,11 @@ use syn::ext::IdentExt;
 use syn::spanned::Spanned;
 use syn::{Ident, Type};
 
-use super::register;
 use crate::ast::Data;
 
 pub fn kept_name(data: &Data) -> Option<TokenStream> {
     let name = data.args.name.as_ref()?.unraw().to_string();
     Some(quote!(.named(#name)))
-}
-
-pub fn register_component(ty: &impl ToTokens) -> TokenStream {
-    let declared = quote!(__tickwork::DeclaredComponent::new::<#ty>(::core::module_path!()));
-    let registration = register(ty, &declared);
-    quote!(__tickwork::if_saves!({ #registration } else {});)
 }
 
 /// The type's `Keeping`, with a way to read each of its older versions.

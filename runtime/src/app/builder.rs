@@ -166,6 +166,7 @@ impl AppBuilder {
         let on_error = self.on_error.unwrap_or_else(|| Box::new(SystemError::panic));
         App::start(
             world,
+            self.selection,
             plan,
             executor,
             on_error,

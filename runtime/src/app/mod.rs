@@ -1,6 +1,7 @@
 //! A world, its schedule, and the loop that turns frames into ticks.
 
 mod builder;
+mod checks;
 mod error;
 mod frame;
 mod phases;
@@ -17,6 +18,7 @@ pub use builder::AppBuilder;
 pub use error::BuildError;
 pub use selection::SystemList;
 
+use self::selection::Selection;
 use self::sync_test::SyncTest;
 use crate::command::Queue;
 use crate::entity::Realm;
@@ -52,6 +54,7 @@ enum Life {
 /// commands not yet applied are dropped. The app can go on from there, or from a snapshot.
 pub struct App {
     world: World,
+    selection: Selection,
     plan: Plan,
     executor: Executor,
     queue: Queue,
@@ -83,6 +86,7 @@ impl App {
 
     fn start(
         world: World,
+        selection: Selection,
         plan: Plan,
         executor: Executor,
         on_error: OnError,
@@ -92,6 +96,7 @@ impl App {
         let mut app = Self {
             queue: Queue::new(&world),
             world,
+            selection,
             plan,
             executor,
             on_error,

@@ -17,9 +17,7 @@ pub use crate::order::{
     Node, NodeRef, Site, Verdict, check_all, check_constraint, check_every, check_named,
     check_parent, check_repeat,
 };
-#[cfg(feature = "serde")]
-pub use crate::registry::DeclaredComponent;
-pub use crate::registry::Registration;
+pub use crate::registry::{DeclaredComponent, Registration};
 pub use crate::storage::Parts;
 pub use crate::system::{Definition, Parameter, RowFilter, Signature, body};
 pub use crate::{

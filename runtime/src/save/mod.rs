@@ -15,7 +15,7 @@ pub use error::SaveError;
 pub(crate) use read::read;
 pub(crate) use request::Request;
 pub use request::{SaveOutcome, Saves};
-pub(crate) use write::write;
+pub(crate) use write::{check, write};
 
 /// The default limit on the bytes of a file and, apart from that, of its decoded values.
 const DEFAULT_LIMIT: usize = 1 << 31;

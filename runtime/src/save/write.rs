@@ -7,8 +7,8 @@ use super::envelope::{self, HEADER};
 use super::{Catalog, MOST_PARTS, MOST_PLACES, SaveError};
 use crate::codec::{Encoder, within};
 use crate::entity::{Entity, Realm};
-use crate::storage::{ColumnCodec, Table};
-use crate::world::{Slot, SlotCodec, World};
+use crate::storage::{ColumnCodec, ComponentType, Table};
+use crate::world::{Slot, SlotCodec, SlotId, World};
 
 /// All that there is to write, once it is known that it can be.
 struct Contents<'w> {
@@ -19,7 +19,10 @@ struct Contents<'w> {
 }
 
 pub(crate) fn write(world: &World, catalog: &Catalog) -> Result<Vec<u8>, SaveError> {
-    let contents = Contents::of(world, catalog)?;
+    let columns = world.storage.simulated().flat_map(|table| world.storage.columns(table));
+    let components = columns.map(|(tabled, _)| (tabled.label.as_str(), &tabled.component));
+    let is_simulated = |id| world.slots.entry(id).is_simulated();
+    let contents = Contents::of(world, catalog, components, is_simulated)?;
     let mut encoder = Encoder::new(vec![0; HEADER]);
     contents.write_types(&mut encoder)?;
     contents.write_unused_ids(&mut encoder)?;
@@ -43,20 +46,36 @@ fn write_ids(encoder: &mut Encoder, ids: &[Entity]) {
     }
 }
 
+/// Fails if a save could not hold the given types and slots.
+pub(crate) fn check(
+    world: &World,
+    catalog: &Catalog,
+    components: &[ComponentType],
+    slots: &[SlotId],
+) -> Result<(), SaveError> {
+    let labels: Vec<_> = components.iter().map(|component| component.facts.label()).collect();
+    let components = labels.iter().map(String::as_str).zip(components);
+    Contents::of(world, catalog, components, |id| slots.contains(&id)).map(drop)
+}
+
 impl<'w> Contents<'w> {
-    fn of(world: &'w World, catalog: &Catalog) -> Result<Self, SaveError> {
+    fn of(
+        world: &'w World,
+        catalog: &Catalog,
+        components: impl Iterator<Item = (&'w str, &'w ComponentType)>,
+        is_wanted: impl Fn(SlotId) -> bool,
+    ) -> Result<Self, SaveError> {
         let (mut types, mut slots, mut lacking) = (BTreeMap::new(), Vec::new(), BTreeSet::new());
-        for (tabled, _) in world.storage.simulated().flat_map(|table| world.storage.columns(table))
-        {
-            match tabled.component.codec {
-                Some(codec) => _ = types.insert(tabled.label.as_str(), (0, codec)),
-                None => _ = lacking.insert(tabled.label.clone()),
+        for (label, component) in components {
+            match component.codec {
+                Some(codec) => _ = types.insert(label, (0, codec)),
+                None => _ = lacking.insert(label.to_owned()),
             }
         }
         for (name, id) in catalog::slot_names(world) {
             let entry = world.slots.entry(id);
             match entry.slot.about().codec {
-                _ if !entry.is_simulated() => {}
+                _ if !is_wanted(id) => {}
                 Some(codec) => slots.push((name, &entry.slot, codec)),
                 None => _ = lacking.insert(entry.label.clone()),
             }

@@ -179,6 +179,11 @@ impl Storage {
         id
     }
 
+    /// The types that this world has met, but for the transient ones.
+    pub(crate) fn tabled_types(&self) -> impl Iterator<Item = ComponentType> {
+        self.tabled.iter().map(|tabled| tabled.component)
+    }
+
     pub(crate) fn is_transient(&self, component: &ComponentType) -> bool {
         component.transient || self.is_marked_transient(component.facts.origin)
     }

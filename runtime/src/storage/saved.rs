@@ -2,7 +2,7 @@
 
 use std::mem;
 
-use super::{Column, ComponentType, Location, Storage};
+use super::{Column, Location, Storage};
 use crate::codec::{Decoder, Encoder, Fault};
 use crate::data::{Data, Versions};
 use crate::entity::{Entity, Realm};
@@ -48,11 +48,6 @@ pub(crate) struct LoadedTable {
 }
 
 impl Storage {
-    /// The types that this world has met, but for the transient ones.
-    pub(crate) fn tabled_types(&self) -> impl Iterator<Item = ComponentType> {
-        self.tabled.iter().map(|tabled| tabled.component)
-    }
-
     /// Makes the simulation's rows those of `loaded`. It runs no code of the game's, and so returns
     /// the old values for the caller to drop.
     pub(crate) fn replace_rows(&mut self, loaded: Vec<LoadedTable>) -> Vec<Column> {

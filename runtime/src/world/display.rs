@@ -6,7 +6,7 @@ use crate::entity::{Entity, Realm};
 use crate::time::EcsTime;
 
 /// The tick that spawned a display entity.
-struct SpawnedIn(u64);
+pub(super) struct SpawnedIn(u64);
 
 impl Component for SpawnedIn {}
 

@@ -56,10 +56,10 @@ impl Error for HierarchyError {}
 #[derive(Clone, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum SnapshotError {
-    /// The named state is not `Clone`.
-    NotClone(String),
-    /// The named singleton is not `Send`.
-    NotSend(String),
+    /// The named state is not `Clone`. The list has all such, by name.
+    NotClone(Vec<String>),
+    /// The named singletons are not `Send`. The list has all such, by name.
+    NotSend(Vec<String>),
     /// The named state, or the named field, has no [`Checksum`](crate::Checksum).
     NoChecksum(String),
     /// The snapshot holds the named type, which this app's builder made transient.
@@ -73,14 +73,16 @@ impl fmt::Display for SnapshotError {
         const TRANSIENT: &str = "if the simulation does not depend on it, mark it `transient`, \
             where it is declared or with `App::builder().transient::<T>()`";
         match self {
-            Self::NotClone(name) => write!(
+            Self::NotClone(names) => write!(
                 f,
-                "`{name}` cannot be put in a snapshot, because it is not `Clone`; derive that \
-                 (a generic type must also declare `T: Clone`) or, {TRANSIENT}"
+                "`{}` cannot be put in a snapshot without `Clone`; derive that for each type (a \
+                 generic one must also declare `T: Clone`) or, {TRANSIENT}",
+                names.join("`, `")
             ),
-            Self::NotSend(name) => write!(
+            Self::NotSend(names) => write!(
                 f,
-                "`{name}` cannot be put in a snapshot, because it is not `Send`; {TRANSIENT}"
+                "`{}` cannot be put in a snapshot without `Send`; {TRANSIENT}",
+                names.join("`, `")
             ),
             Self::NoChecksum(name) => write!(
                 f,

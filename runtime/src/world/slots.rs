@@ -117,7 +117,6 @@ impl Slots {
         &self.entries[id.0]
     }
 
-    #[cfg(feature = "serde")]
     pub(crate) fn ids(&self) -> impl Iterator<Item = SlotId> {
         (0..self.entries.len()).map(SlotId)
     }

@@ -1,13 +1,15 @@
 //! The simulation's state, copied in memory.
 
 use std::any::TypeId;
+use std::collections::BTreeSet;
 use std::fmt;
 
+use super::display::SpawnedIn;
 use super::slots::Entry;
 use super::{Slot, SnapshotError, Standing, Tenancy, World};
 use crate::access::Facts;
 use crate::entity::{Ids, Realm};
-use crate::storage::Image;
+use crate::storage::{ComponentType, Image};
 use crate::time::EcsTime;
 
 /// The whole state of a simulation at one tick, from [`App::snapshot`](crate::App::snapshot).
@@ -51,15 +53,36 @@ impl World {
     }
 
     fn check_cloneable(&self) -> Result<(), SnapshotError> {
-        let mut columns = self.storage.simulated().flat_map(|table| self.storage.columns(table));
-        if let Some((tabled, _)) = columns.find(|(tabled, _)| !tabled.component.clones) {
-            return Err(SnapshotError::NotClone(tabled.label.clone()));
+        let columns = self.storage.simulated().flat_map(|table| self.storage.columns(table));
+        Self::check_copying(columns.map(|(tabled, _)| &tabled.component), self.simulated_slots())
+    }
+
+    /// Fails with every one of the given types that a snapshot cannot hold.
+    pub(crate) fn check_copying<'a>(
+        components: impl Iterator<Item = &'a ComponentType>,
+        slots: impl Iterator<Item = &'a Entry>,
+    ) -> Result<(), SnapshotError> {
+        let lacking = components.filter(|component| !component.clones);
+        let (mut not_clone, mut not_send) = (BTreeSet::new(), BTreeSet::new());
+        lacking.for_each(|component| _ = not_clone.insert(component.facts.label()));
+        for entry in slots {
+            match entry.slot.about() {
+                about if !about.clones => _ = not_clone.insert(entry.label.clone()),
+                about if !about.send => _ = not_send.insert(entry.label.clone()),
+                _ => {}
+            }
         }
-        self.simulated_slots().try_for_each(|entry| match entry.slot.about() {
-            about if !about.clones => Err(SnapshotError::NotClone(entry.label.clone())),
-            about if !about.send => Err(SnapshotError::NotSend(entry.label.clone())),
+        match (not_clone.is_empty(), not_send.is_empty()) {
+            (false, _) => Err(SnapshotError::NotClone(not_clone.into_iter().collect())),
+            (_, false) => Err(SnapshotError::NotSend(not_send.into_iter().collect())),
             _ => Ok(()),
-        })
+        }
+    }
+
+    /// The component types that this world has met, and that its simulation could come to hold.
+    pub(crate) fn met_components(&self) -> impl Iterator<Item = ComponentType> {
+        let is_for_display = |id| id == TypeId::of::<SpawnedIn>();
+        self.storage.tabled_types().filter(move |component| !is_for_display(component.facts.id))
     }
 
     pub(crate) fn capture(&self, snapshot: &mut Snapshot) -> Result<(), SnapshotError> {

@@ -1,5 +1,6 @@
 //! Snapshots, checksums and the sync test. CI runs these under a sanitizer too.
 
+mod checks;
 mod checksums;
 mod display;
 mod herd;

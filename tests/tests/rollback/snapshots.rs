@@ -192,7 +192,10 @@ fn state_that_cannot_be_cloned_is_an_error_that_names_it() {
     let mut snapshot = app.snapshot().unwrap();
     let socket = app.world_mut().spawn(Socket);
     app.step(1);
-    assert_eq!(app.snapshot_into(&mut snapshot), Err(SnapshotError::NotClone("Socket".to_owned())));
+    assert_eq!(
+        app.snapshot_into(&mut snapshot),
+        Err(SnapshotError::NotClone(vec!["Socket".to_owned()]))
+    );
     assert_eq!(snapshot.tick(), Some(0));
     app.world_mut().despawn(socket).unwrap();
     app.snapshot().unwrap();

@@ -1,0 +1,52 @@
+//! Judges all the state that a simulation could come to hold, and not only what it holds now.
+
+use super::App;
+use crate::registry;
+use crate::storage::ComponentType;
+use crate::world::{SlotId, SnapshotError, Standing, World};
+
+impl App {
+    /// Says whether [`snapshot`](Self::snapshot) will work whatever comes to be spawned or set, so
+    /// that a test finds a rare type before a player does.
+    ///
+    /// It judges each type that is declared within the builder's selection, that a system names,
+    /// or that the world has met. It cannot tell that only display entities will have a component:
+    /// give such a one to the test's [`transient`](super::AppBuilder::transient).
+    ///
+    /// # Errors
+    /// With the name of each type that is neither `Clone` nor `transient`.
+    pub fn check_snapshot(&self) -> Result<(), SnapshotError> {
+        let slots = self.possible_slots().map(|id| self.world.slots.entry(id));
+        World::check_copying(self.possible_components().iter(), slots)
+    }
+
+    /// [`check_snapshot`](Self::check_snapshot) for [`save`](Self::save).
+    ///
+    /// # Errors
+    /// With the name of each type that is neither serializable nor `transient`, or of two types
+    /// that share a name.
+    #[cfg(feature = "serde")]
+    pub fn check_save(&self) -> Result<(), crate::save::SaveError> {
+        let slots: Vec<_> = self.possible_slots().collect();
+        crate::save::check(&self.world, &self.catalog, &self.possible_components(), &slots)
+    }
+
+    fn possible_components(&self) -> Vec<ComponentType> {
+        let selected = registry::components().filter(|d| self.selection.covers(d.module));
+        let all =
+            selected.map(|declared| (declared.component)()).chain(self.world.met_components());
+        all.filter(|component| !self.world.storage.is_transient(component)).collect()
+    }
+
+    /// Those with a value, and the selection's `manual` singletons that wait for one.
+    fn possible_slots(&self) -> impl Iterator<Item = SlotId> {
+        let mut selected = registry::singletons();
+        selected.retain(|declared| self.selection.covers(declared.module));
+        self.world.slots.ids().filter(move |&id| {
+            let entry = self.world.slots.entry(id);
+            let is_selected = || selected.iter().any(|d| d.id == entry.slot.about().facts.id);
+            entry.tenancy.standing != Standing::Transient
+                && (entry.slot.is_filled() || is_selected())
+        })
+    }
+}
