@@ -1,4 +1,4 @@
-//! What the processor can do, found out at run time so that a game needs no `target-cpu` flag.
+//! What the processor can do. It is asked at run time, so that a game needs no `target-cpu` flag.
 
 /// Whether code compiled for AVX2 may run here. After the first call this is a load and a bit test.
 #[inline]
@@ -11,4 +11,19 @@ pub(crate) fn has_avx2() -> bool {
     {
         false
     }
+}
+
+/// Asks for the memory at `address`, which a loop will reach shortly. Any address will do.
+#[inline(always)]
+#[expect(clippy::inline_always, reason = "it is one instruction, in debug builds too")]
+pub(crate) fn prefetch<T>(address: *const T) {
+    #[cfg(target_arch = "x86_64")]
+    #[expect(unsafe_code, reason = "a processor intrinsic")]
+    // SAFETY: every x86-64 has SSE, and a prefetch may name any address.
+    unsafe {
+        use std::arch::x86_64::{_MM_HINT_T0, _mm_prefetch};
+        _mm_prefetch::<_MM_HINT_T0>(address.cast());
+    }
+    #[cfg(not(target_arch = "x86_64"))]
+    let _ = address;
 }

@@ -77,6 +77,8 @@ pub struct Facts {
     pub(crate) naming: Naming,
     pub(crate) kind: Kind,
     pub(crate) role: Role,
+    /// Whether its previous value is a copy of its bytes, which a system's loop can make.
+    pub(crate) mirrored: bool,
     pub(crate) sync: bool,
 }
 
@@ -92,6 +94,7 @@ impl Facts {
             naming: Naming::Declared,
             kind,
             role: Role::Plain,
+            mirrored: false,
             sync: false,
         }
     }

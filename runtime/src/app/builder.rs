@@ -16,7 +16,7 @@ use crate::registry;
 use crate::schedule::{Entry, Executor, Plan, Timings};
 use crate::system::{Condition, Definition, RowFilter, RunIf, SystemError};
 use crate::time::{EcsTime, FixedConfig};
-use crate::transform::{CopyPrev, Interpolate};
+use crate::transform::{COPY_PREV_DEFERRED, CopyPrev, Interpolate};
 use crate::world::World;
 
 type Setting = Box<dyn FnOnce(&mut World)>;
@@ -161,8 +161,9 @@ impl AppBuilder {
         let plan = Plan::new(entries, &self.edges).map_err(BuildError)?;
         #[cfg(feature = "serde")]
         self.catalog.complete(&self.selection, &universe);
-        let executor =
+        let mut executor =
             Executor::new(&plan, self.conditions, self.timings, &mut world).map_err(BuildError)?;
+        executor.defer(COPY_PREV_DEFERRED, &mut world);
         let on_error = self.on_error.unwrap_or_else(|| Box::new(SystemError::panic));
         App::start(
             world,

@@ -115,9 +115,7 @@ impl App {
         self.world.storage.horizon = Realm::Simulation;
         self.world.beat(Beat::TickBegan);
         EnsurePrevRender(&mut self.world);
-        for phase in [Phase::FixedStep, Phase::Physics, Phase::Contacts] {
-            self.run_phase(phase);
-        }
+        self.run_phases(&[Phase::FixedStep, Phase::Physics, Phase::Contacts]);
         self.change_states();
         self.world.storage.horizon = Realm::Display;
         self.end_tick();
@@ -125,7 +123,7 @@ impl App {
 
     fn run_frame_phase(&mut self, phase: Phase) {
         let before = self.sync_test.is_some().then(|| self.evidence(phase)).flatten();
-        self.run_phase(phase);
+        self.run_phases(&[phase]);
         self.change_states();
         if let Some(before) = before {
             self.check_untouched(phase, &before);

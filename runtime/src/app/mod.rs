@@ -160,7 +160,7 @@ impl App {
         let life = std::mem::replace(&mut self.life, Life::Over);
         self.guarded(|app| {
             if matches!(life, Life::Running | Life::InFrame) {
-                app.run_phase(Phase::Shutdown);
+                app.run_phases(&[Phase::Shutdown]);
                 app.serve_saves();
             }
             while let Some(on_destroy) = app.on_destroy.pop() {

@@ -10,20 +10,19 @@ use crate::system::{Context, SystemError};
 const MOST_ROUNDS: u32 = 64;
 
 impl App {
+    /// Runs a phase, and returns the first item in it that lacked a singleton.
     pub(super) fn try_phase(&mut self, phase: Phase) -> Option<Unmet> {
-        let tick = self.time().tick();
-        let mut cx = Context {
-            world: &mut self.world,
-            queue: &mut self.queue,
-            on_error: &mut *self.on_error,
-        };
-        self.executor.run(phase, tick, &mut cx)
+        let mut first = None;
+        let cx = &mut Context::new(&mut self.world, &mut self.queue, &mut *self.on_error);
+        self.executor.run(&[phase], cx, &mut |_, unmet| first = Some(unmet));
+        first
     }
 
-    pub(super) fn run_phase(&mut self, phase: Phase) {
-        if let Some((node, missing)) = self.try_phase(phase) {
-            self.report(node.name(), missing.to_string());
-        }
+    pub(super) fn run_phases(&mut self, phases: &[Phase]) {
+        let cx = &mut Context::new(&mut self.world, &mut self.queue, &mut *self.on_error);
+        self.executor.run(phases, cx, &mut |cx, (node, missing)| {
+            cx.report(node.name(), missing.to_string());
+        });
     }
 
     pub(super) fn report(&mut self, culprit: &'static str, message: String) {
@@ -49,7 +48,7 @@ impl App {
         let (mut next, mut changed) = (0, false);
         while let Some((slot, driver)) = self.world.next_driver(&mut next) {
             while (driver.advance)(&mut self.world, slot) {
-                self.run_phase(Phase::Transition);
+                self.run_phases(&[Phase::Transition]);
                 changed = true;
             }
         }

@@ -1,40 +1,51 @@
-//! Runs a plan on a world.
+//! A plan's systems, made for one world.
 
 use std::collections::HashMap;
 
-use super::timing::Meter;
+use super::run::Run;
 use super::{Plan, Step, Timing, Timings};
 use crate::order::{NodeRef, Phase};
-use crate::system::{Condition, Context, System};
-use crate::time::{EcsTime, Pace};
-use crate::trace::span;
+use crate::system::{Backlog, Condition, Context, Regard, System};
+use crate::time::Pace;
 use crate::world::{Missing, World};
 
 /// A system or group that could not run, and the singleton that it lacked.
 pub(crate) type Unmet = (NodeRef, Missing);
 
-enum Task {
+pub(super) enum Task {
     ApplyCommands,
     Item(Item),
 }
 
-struct Item {
-    node: NodeRef,
+pub(super) struct Item {
+    pub(super) node: NodeRef,
     /// Its own `every` and `repeat`, joined with those of the groups around it.
-    pace: Pace,
-    conditions: Vec<Condition>,
-    work: Work,
+    pub(super) pace: Pace,
+    pub(super) conditions: Vec<Condition>,
+    pub(super) work: Work,
 }
 
-enum Work {
+pub(super) enum Work {
     System(System),
     Group(Vec<Task>),
+    /// Stands in for a [`Deferral`]'s system.
+    Defer(fn(&mut World)),
+}
+
+/// A system of the ticks whose main work is a copy that can be put off.
+#[derive(Clone, Copy)]
+pub(crate) struct Deferral {
+    pub(crate) system: NodeRef,
+    pub(crate) backlog: fn(&mut World) -> Option<Backlog>,
+    /// All that the system does besides that copy.
+    pub(crate) rest: fn(&mut World),
 }
 
 pub(crate) struct Executor {
     /// Each as a group.
     phases: Vec<Item>,
     timings: Option<Timings>,
+    backlog: Option<Backlog>,
 }
 
 impl Executor {
@@ -48,15 +59,41 @@ impl Executor {
         let phase = |phase: &Phase| {
             Item::new(phase.node(), Some(plan.steps(*phase)), Pace::PLAIN, &mut conditions, world)
         };
-        Ok(Self { phases: Phase::ALL.iter().map(phase).collect::<Result<_, _>>()?, timings })
+        let phases = Phase::ALL.iter().map(phase).collect::<Result<_, _>>()?;
+        Ok(Self { phases, timings, backlog: None })
     }
 
-    /// Runs a phase. What lacks a singleton is skipped, and the first such is returned.
-    pub(crate) fn run(&mut self, phase: Phase, tick: u64, cx: &mut Context<'_>) -> Option<Unmet> {
-        let phase = &mut self.phases[phase as usize];
+    /// Has the system put off its copy, if another could carry it. Timings would show that, as the
+    /// cost of one system in the figure of another, so they rule it out.
+    pub(crate) fn defer(&mut self, deferral: Deferral, world: &mut World) {
+        let mut has_carrier = false;
+        self.visit(&mut |item| {
+            has_carrier |= item.node.phase().is_some_and(Phase::is_tick)
+                && matches!(&item.work, Work::System(system) if system.regard() == Regard::Carries);
+        });
+        self.backlog =
+            (has_carrier && self.timings.is_none()).then_some(world).and_then(deferral.backlog);
+        if self.backlog.is_some() {
+            self.visit(&mut |item| {
+                if item.node == deferral.system {
+                    item.work = Work::Defer(deferral.rest);
+                }
+            });
+        }
+    }
+
+    /// Runs phases in turn. What lacks a singleton is skipped, and after each phase `on_unmet` is
+    /// told of the first such.
+    pub(crate) fn run(
+        &mut self,
+        phases: &[Phase],
+        cx: &mut Context<'_>,
+        on_unmet: &mut dyn FnMut(&mut Context<'_>, Unmet),
+    ) {
+        let (items, backlog) = (&mut self.phases[..], self.backlog.as_mut());
         match &mut self.timings {
-            None => Run::phase(phase, tick, cx, &mut ()),
-            Some(timings) => Run::phase(phase, tick, cx, timings),
+            None => Run::new(cx, &mut (), backlog).phases(items, phases, on_unmet),
+            Some(timings) => Run::new(cx, timings, backlog).phases(items, phases, on_unmet),
         }
     }
 
@@ -145,97 +182,4 @@ fn nested_pace(outer: Pace, node: NodeRef) -> Option<Pace> {
     }
     let every = (outer.every / divisor).checked_mul(node.period())?;
     Some(Pace { every, repeat: outer.repeat.checked_mul(node.repeats())? })
-}
-
-/// One run of one phase.
-struct Run<'a, 'cx, M> {
-    cx: &'a mut Context<'cx>,
-    meter: &'a mut M,
-    tick: u64,
-    /// The pace that the clock has been told of.
-    pace: Pace,
-    unmet: Option<Unmet>,
-}
-
-impl<'a, 'cx, M: Meter> Run<'a, 'cx, M> {
-    fn phase(
-        phase: &mut Item,
-        tick: u64,
-        cx: &'a mut Context<'cx>,
-        meter: &'a mut M,
-    ) -> Option<Unmet> {
-        let mut run = Self { cx, meter, tick, pace: Pace::PLAIN, unmet: None };
-        run.item(phase, Pace::PLAIN);
-        run.set_pace(Pace::PLAIN);
-        run.unmet
-    }
-
-    #[inline(never)]
-    fn item(&mut self, item: &mut Item, outer: Pace) {
-        let runs = self.is_due(item);
-        match &mut item.work {
-            Work::System(system) if runs => self.system(item.node, system),
-            Work::System(_) => {}
-            Work::Group(tasks) if runs => {
-                span!("group", name = item.node.name());
-                (0..item.node.repeats()).for_each(|_| self.tasks(tasks, item.pace));
-            }
-            // The points where commands apply do not move when a group is skipped.
-            Work::Group(_) => self.apply_commands(outer),
-        }
-    }
-
-    #[inline(never)]
-    fn tasks(&mut self, tasks: &mut [Task], outer: Pace) {
-        for task in tasks {
-            match task {
-                Task::ApplyCommands => self.apply_commands(outer),
-                // The clock is only ever told of a pace that is due, so this system is.
-                Task::Item(Item { node, pace, conditions, work: Work::System(system) })
-                    if *pace == self.pace && conditions.is_empty() =>
-                {
-                    self.system(*node, system);
-                }
-                Task::Item(item) => self.item(item, outer),
-            }
-        }
-    }
-
-    /// A queued closure sees the `delta()` of its group, whichever system ran last.
-    #[inline]
-    fn apply_commands(&mut self, group: Pace) {
-        self.set_pace(group);
-        self.cx.apply_commands();
-    }
-
-    #[inline(always)]
-    #[expect(clippy::inline_always, reason = "a call would be a tenth of a short system's run")]
-    fn system(&mut self, node: NodeRef, system: &mut System) {
-        span!("system", name = node.name());
-        if let Err(missing) = self.meter.measure(node, || system.run(self.cx)) {
-            self.unmet.get_or_insert((node, missing));
-        }
-    }
-
-    #[inline]
-    fn is_due(&mut self, item: &Item) -> bool {
-        if item.pace.every != 1 && !self.tick.is_multiple_of(item.pace.every.into()) {
-            return false;
-        }
-        self.set_pace(item.pace);
-        item.conditions.iter().all(|condition| {
-            (condition.test)(self.cx.world).unwrap_or_else(|missing| {
-                self.unmet.get_or_insert((item.node, missing));
-                false
-            })
-        })
-    }
-
-    #[inline]
-    fn set_pace(&mut self, pace: Pace) {
-        if pace != self.pace {
-            self.pace = pace;
-            self.cx.world.singleton_mut::<EcsTime>().set_pace(pace);
-        }
-    }
 }

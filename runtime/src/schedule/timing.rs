@@ -47,13 +47,18 @@ impl Timing {
 
 /// Surrounds each run of a system. The executor is compiled once for each kind, so no timing costs nothing.
 pub(super) trait Meter {
-    #[inline]
-    fn measure<T>(&mut self, _: NodeRef, run: impl FnOnce() -> T) -> T {
-        run()
-    }
+    type Start;
+
+    fn start(&mut self) -> Self::Start;
+    fn stop(&mut self, system: NodeRef, start: Self::Start);
 }
 
-impl Meter for () {}
+impl Meter for () {
+    type Start = ();
+
+    fn start(&mut self) {}
+    fn stop(&mut self, _: NodeRef, (): ()) {}
+}
 
 pub(crate) struct Timings {
     clock: Box<dyn FnMut() -> Duration + Send>,
@@ -71,14 +76,17 @@ impl Timings {
 }
 
 impl Meter for Timings {
-    fn measure<T>(&mut self, system: NodeRef, run: impl FnOnce() -> T) -> T {
-        let start = (self.clock)();
-        let result = run();
+    type Start = Duration;
+
+    fn start(&mut self) -> Duration {
+        (self.clock)()
+    }
+
+    fn stop(&mut self, system: NodeRef, start: Duration) {
         let spent = (self.clock)().saturating_sub(start);
         let timing = self.by_system.entry(system).or_insert(Timing::none(system));
         timing.runs += 1;
         timing.total = timing.total.saturating_add(spent);
         timing.longest = timing.longest.max(spent);
-        result
     }
 }

@@ -83,6 +83,7 @@ pub(crate) struct Column {
     /// The `Vec`'s buffer. Only an [`Edit`] can move it, and that puts this right again.
     base: NonNull<u8>,
     type_id: TypeId,
+    size: usize,
     values: Box<dyn Values>,
 }
 
@@ -96,7 +97,12 @@ impl Column {
         let facts = C::ABOUT.facts;
         assert!(facts.kind == Kind::Component, "`{}` is not a component", facts.name);
         let base = NonNull::<C>::dangling().cast();
-        Self { base, type_id: TypeId::of::<C>(), values: Box::new(Vec::<C>::new()) }
+        Self {
+            base,
+            type_id: TypeId::of::<C>(),
+            size: size_of::<C>(),
+            values: Box::new(Vec::<C>::new()),
+        }
     }
 
     pub(crate) fn component(&self) -> ComponentType {
@@ -106,6 +112,11 @@ impl Column {
     #[inline]
     pub(crate) fn value_type(&self) -> TypeId {
         self.type_id
+    }
+
+    #[inline]
+    pub(crate) fn value_size(&self) -> usize {
+        self.size
     }
 
     /// Where the value of `row` is, if the column holds `C`. Whoever has the right to that row may

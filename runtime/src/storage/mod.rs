@@ -94,7 +94,12 @@ impl Tabled {
 
 /// While this stays the same, so do the tables in sight, their lengths and their columns' addresses.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) struct Stamp(u64, Realm);
+pub(crate) struct Stamp(u64);
+
+impl Stamp {
+    /// No storage ever has it.
+    pub(crate) const NEVER: Self = Self(u64::MAX);
+}
 
 pub struct Storage {
     ids: QuickMap<TypeId, ComponentId>,
@@ -222,7 +227,7 @@ impl Storage {
 
     #[inline]
     pub(crate) fn stamp(&self) -> Stamp {
-        Stamp(self.tables.edits, self.horizon)
+        Stamp(self.tables.edits * 2 + self.horizon as u64)
     }
 
     pub(crate) fn table_count(&self) -> usize {
@@ -319,5 +324,16 @@ impl Storage {
     ) -> Option<NonNull<C>> {
         let (column, index) = self.cell(id, table, row)?;
         NonNull::new(column.address(index))
+    }
+
+    /// [`address`](Self::address), for code that does not know the type.
+    pub(crate) fn address_of_bytes(
+        &self,
+        id: ComponentId,
+        table: &Table,
+        row: usize,
+    ) -> Option<NonNull<u8>> {
+        let (column, index) = self.cell(id, table, row)?;
+        NonNull::new(column.address::<u8>(index * column.value_size()))
     }
 }

@@ -2,7 +2,8 @@
 
 use std::any::TypeId;
 
-use super::body::{Body, Setup};
+use super::body::Body;
+use super::setup::Setup;
 use super::{Condition, Signature};
 use crate::order::{NodeRef, Ordered};
 use crate::world::World;
@@ -17,7 +18,7 @@ pub trait IsSystem: Ordered {
     const SEAL: ();
 }
 
-type MakeBody = fn(&mut Setup<'_>) -> Box<dyn Body>;
+type MakeBody = fn(&mut Setup<'_>) -> Body;
 
 #[doc(hidden)]
 pub struct Definition {

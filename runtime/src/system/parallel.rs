@@ -13,7 +13,7 @@ const BLOCK: usize = 2048;
 pub(super) struct Jobs {
     pub(super) blocks: Vec<Span>,
     #[cfg(feature = "parallel")]
-    pub(super) bodies: Vec<Box<dyn super::body::Body>>,
+    workers: Vec<threads::Worker>,
 }
 
 impl Jobs {
@@ -47,13 +47,20 @@ mod threads {
 
     use super::Jobs;
     use crate::command::Queue;
+    use crate::system::body::{Body, Scene};
     use crate::world::{Missing, World};
+
+    /// What one job has to itself.
+    pub(super) struct Worker {
+        body: Body,
+        errors: Vec<String>,
+    }
 
     /// More jobs than threads, so that uneven rows still keep all of them busy.
     pub(super) fn most_jobs() -> usize {
         match rayon::current_num_threads() {
             1 => 1,
-            threads => threads * 4,
+            threads => threads * 16,
         }
     }
 
@@ -64,10 +71,16 @@ mod threads {
     unsafe impl Sync for Shared {}
 
     impl Jobs {
-        /// Runs the blocks as `jobs` jobs, for which there must be bodies.
+        /// Makes sure that there is a body for each of `jobs`.
+        pub(in crate::system) fn hire(&mut self, jobs: usize, mut twin: impl FnMut() -> Body) {
+            let hired = jobs.max(self.workers.len());
+            self.workers.resize_with(hired, || Worker { body: twin(), errors: Vec::new() });
+        }
+
+        /// Runs the blocks as `jobs` jobs, which must have been hired.
         ///
         /// # Safety
-        /// As for `Body::call`, and the system must have been validated as `parallel`.
+        /// As for `Body::run`, and the system must have been validated as `parallel`.
         pub(in crate::system) unsafe fn run(
             &mut self,
             jobs: usize,
@@ -75,16 +88,25 @@ mod threads {
             queue: &mut Queue,
             errors: &mut Vec<String>,
         ) -> Result<(), Missing> {
-            let bodies = &mut self.bodies[..jobs];
-            bodies.iter_mut().try_for_each(|body| body.prepare(world))?;
+            let (workers, blocks) = (&mut self.workers[..jobs], &self.blocks);
+            for Worker { body, errors } in &mut *workers {
+                // A run that panicked has left its errors behind.
+                errors.clear();
+                body.erased().prepare(world)?;
+            }
             let shared = &Shared(NonNull::from_mut(world));
-            let stretches = self.blocks.par_chunks(self.blocks.len().div_ceil(jobs));
-            bodies.par_iter_mut().zip(stretches).for_each(move |(body, blocks)| {
+            let start = |job: usize| job * blocks.len() / jobs;
+            let all = workers.par_iter_mut().with_max_len(1).enumerate();
+            all.try_for_each(move |(job, Worker { body, errors })| {
+                let stretch = &blocks[start(job)..start(job + 1)];
+                let (world, queue) = (shared.0, NonNull::dangling());
+                body.tune_for(stretch);
                 // SAFETY: no two stretches share a row, and a `parallel` system has no `Commands`.
-                unsafe { body.call(shared.0, NonNull::dangling(), blocks) };
-            });
-            for body in bodies {
-                body.finish(world, queue, errors);
+                unsafe { body.run(&mut Scene { world, queue, errors, whole: false }, stretch) }
+            })?;
+            for worker in workers {
+                worker.body.erased().finish(world, queue);
+                errors.append(&mut worker.errors);
             }
             Ok(())
         }

@@ -5,8 +5,8 @@
 use std::marker::PhantomData;
 use std::ptr::NonNull;
 
-use super::body::Setup;
 use super::rows::Span;
+use super::setup::Setup;
 use super::{Form, Local, Shape};
 use crate::access::{Access, Kind, Mode};
 use crate::command::{Commands, ParallelCommands, Queue};
@@ -14,7 +14,7 @@ use crate::data::{About, Component, Data, Declaration, Event, Keeping};
 use crate::entity::Entity;
 use crate::event::{EventReader, EventWriter};
 use crate::query::{Fetch, Filter, Query, Term};
-use crate::storage::{ComponentId, Storage, TableId};
+use crate::storage::Storage;
 use crate::world::{Missing, SlotId, World};
 
 /// The rows that a system is about to run on. A system without rows gets dangling ones.
@@ -35,6 +35,18 @@ impl At {
         // SAFETY: no parameter but `&mut World`, which stands alone, changes the storage itself.
         unsafe { &(*self.world.as_ptr()).storage }
     }
+}
+
+/// Does something to each row just before the system's function gets it.
+pub trait Escort {
+    /// # Safety
+    /// `value` must be a component of `row`, in the table that the escort was made for.
+    unsafe fn visit<C: Data>(&mut self, value: *const C, row: usize);
+}
+
+impl Escort for () {
+    #[inline(always)]
+    unsafe fn visit<C: Data>(&mut self, _: *const C, _: usize) {}
 }
 
 /// A type that a system can take. It cannot be implemented without `unsafe`.
@@ -71,13 +83,19 @@ pub unsafe trait Param: 'static {
     /// If the parameter has rows, `row` is one of the chunk's.
     unsafe fn item<'a>(chunk: &'a mut Self::Chunk<'_>, row: usize) -> Self::Item<'a>;
 
+    /// Has `escort` visit the row's component, if the parameter is a reference to one.
+    ///
+    /// # Safety
+    /// As for `item`, and the escort must be for the chunk's table.
+    #[inline(always)]
+    unsafe fn show(_: &Self::Chunk<'_>, _: usize, _: &mut impl Escort) {}
+
     #[inline]
     fn finish(_: &mut Self::State, _: &mut World, _: &mut Queue) {}
 }
 
-/// Where a component's or a singleton's values come from. The type's kind says which half is used.
+/// Where a singleton's value comes from. A component's come with the span.
 pub struct Source<T> {
-    component: ComponentId,
     slot: Option<SlotId>,
     singleton: Option<NonNull<T>>,
 }
@@ -96,10 +114,11 @@ impl<T: Data> Source<T> {
 
     fn new(setup: &mut Setup<'_>) -> Self {
         let world = &mut *setup.world;
-        let component =
-            if Self::IS_COMPONENT { world.storage.register::<T>() } else { ComponentId::UNKNOWN };
+        if Self::IS_COMPONENT {
+            world.storage.register::<T>();
+        }
         let slot = (!Self::IS_COMPONENT).then(|| world.singleton_slot::<T>());
-        Self { component, slot, singleton: None }
+        Self { slot, singleton: None }
     }
 
     #[inline]
@@ -124,25 +143,21 @@ impl<T: Data> Source<T> {
     unsafe fn values(&self, at: At) -> Option<*mut [T]> {
         let (first, len) = if Self::IS_COMPONENT {
             // SAFETY: a system that takes a component has rows, so the span is real.
-            let first = unsafe {
-                match at.span.bases.add(at.parameter).read().0 {
-                    Some(base) => base.cast().add(at.span.start),
-                    None if self.component.is_loose() => {
-                        self.loose_value(at.storage(), at.span.table, at.span.start)?
-                    }
-                    None => return None,
-                }
-            };
-            (first, at.span.len)
+            (unsafe { at.span.first(at.parameter) }?, at.span.len())
         } else {
             (self.singleton?, 1)
         };
         Some(std::ptr::slice_from_raw_parts_mut(first.as_ptr(), len))
     }
 
-    #[cold]
-    fn loose_value(&self, storage: &Storage, table: TableId, row: usize) -> Option<NonNull<T>> {
-        storage.address(self.component, storage.table(table), row)
+    /// # Safety
+    /// As for [`Param::show`].
+    #[inline(always)]
+    unsafe fn show(chunk: &[T], row: usize, escort: &mut impl Escort) {
+        if Self::IS_COMPONENT {
+            // SAFETY: the caller's promise is passed on.
+            unsafe { escort.visit(chunk.as_ptr().add(row), row) };
+        }
     }
 
     #[inline(always)]
@@ -154,7 +169,7 @@ impl<T: Data> Source<T> {
 /// A parameter that borrows components or a singleton. `$values` is an `Option` of a raw slice.
 macro_rules! data_param {
     ($bound:ident, $form:ident, $mode:ident: $type:ty => $item:ty, $chunk_type:ty,
-     |$values:ident| $to_chunk:expr, |$chunk:ident, $row:pat_param| $to_item:expr) => {
+     |$values:ident| $to_chunk:expr, |$chunk:ident, $row:pat_param| $to_item:expr $(; $show:ident)?) => {
         // SAFETY: it borrows one type, in the way that `$mode` says.
         unsafe impl<T: $bound> Param for $type {
             const SHAPE: Shape = Source::<T>::shape(Form::$form, Mode::$mode);
@@ -187,14 +202,22 @@ macro_rules! data_param {
                 // SAFETY: the row is in the chunk.
                 unsafe { $to_item }
             }
+
+            $(
+                #[inline(always)]
+                unsafe fn $show(chunk: &Self::Chunk<'_>, row: usize, escort: &mut impl Escort) {
+                    // SAFETY: the caller's promise is passed on.
+                    unsafe { Source::show(chunk, row, escort) };
+                }
+            )?
         }
     };
 }
 
 data_param!(Data, Row, Read: &'static T => &'a T, &'a [T],
-    |values| &*values.unwrap_unchecked(), |chunk, row| &*chunk.as_ptr().add(Source::<T>::index(row)));
+    |values| &*values.unwrap_unchecked(), |chunk, row| &*chunk.as_ptr().add(Source::<T>::index(row)); show);
 data_param!(Data, Row, Write: &'static mut T => &'a mut T, &'a mut [T],
-    |values| &mut *values.unwrap_unchecked(), |chunk, row| &mut *chunk.as_mut_ptr().add(Source::<T>::index(row)));
+    |values| &mut *values.unwrap_unchecked(), |chunk, row| &mut *chunk.as_mut_ptr().add(Source::<T>::index(row)); show);
 data_param!(Data, Row, ReadIfPresent: Option<&'static T> => Option<&'a T>, Option<&'a [T]>,
     |values| Some(&*values?), |chunk, row| Some(<&T>::item(chunk.as_mut()?, row)));
 data_param!(Data, Row, WriteIfPresent: Option<&'static mut T> => Option<&'a mut T>, Option<&'a mut [T]>,

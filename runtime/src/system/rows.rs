@@ -4,25 +4,27 @@
 use std::ops::Range;
 use std::ptr::NonNull;
 
-use super::body::Setup;
+use super::setup::Setup;
 use super::watch::Watcher;
 use super::{Parameter, Signature};
 use crate::access::Mode;
 use crate::storage::{ComponentId, Matched, Stamp, Storage, Table, TableId};
 use crate::world::World;
 
-/// Where a table's column begins, for one parameter; `None` if the table has none for it.
+/// Where a column begins, for one parameter; `None` if the rows have nothing for it.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Base(pub(super) Option<NonNull<u8>>);
+struct Base(Option<NonNull<u8>>);
 
 /// Rows of one table that lie together: one chunk. It is never empty.
 #[derive(Clone, Copy, Debug)]
 pub struct Span {
     pub(super) table: TableId,
-    pub(super) start: usize,
-    pub(super) len: usize,
+    start: u32,
+    len: u32,
+    /// How many values lie between each base and the first row's.
+    skip: u32,
     /// One for each parameter. Valid until the selection is next asked for spans.
-    pub(super) bases: NonNull<Base>,
+    bases: NonNull<Base>,
 }
 
 // SAFETY: these are only addresses, and following one takes an `unsafe` of its own.
@@ -32,26 +34,54 @@ unsafe impl Send for Span {}
 // SAFETY: as above.
 unsafe impl Sync for Span {}
 
+#[expect(clippy::cast_possible_truncation, reason = "there are fewer than 2^31 entities")]
 impl Span {
     /// What a system without rows is given.
     pub(super) const NOWHERE: Self =
-        Self { table: TableId::BARE, start: 0, len: 0, bases: NonNull::dangling() };
+        Self { table: TableId::BARE, start: 0, len: 0, skip: 0, bases: NonNull::dangling() };
+
+    fn whole(table: TableId, len: usize) -> Self {
+        Self { table, len: len as u32, ..Self::NOWHERE }
+    }
+
+    #[inline]
+    pub(super) fn len(self) -> usize {
+        self.len as usize
+    }
 
     #[inline]
     pub(super) fn rows(self) -> Range<usize> {
-        self.start..self.start + self.len
+        self.start as usize..self.start as usize + self.len()
     }
 
+    /// `rows` must be among its own.
     pub(super) fn part(self, rows: Range<usize>) -> Self {
-        Self { start: rows.start, len: rows.len(), ..self }
+        let (start, len) = (rows.start as u32, rows.len() as u32);
+        Self { start, len, skip: self.skip + (start - self.start), ..self }
+    }
+
+    /// The first row's value for a parameter, if it has one.
+    ///
+    /// # Safety
+    /// The span must be one of the system's present ones, and `parameter` must take a `C`.
+    #[inline]
+    pub(super) unsafe fn first<C>(self, parameter: usize) -> Option<NonNull<C>> {
+        // SAFETY: there is a base for each parameter, and the rows are in its column.
+        unsafe { Some(self.bases.add(parameter).read().0?.cast().add(self.skip as usize)) }
+    }
+}
+
+/// Gives each span its share of `bases`.
+fn attach(spans: &mut [Span], bases: &[Base], parameters: usize) {
+    for (span, bases) in spans.iter_mut().zip(bases.chunks(parameters)) {
+        (span.bases, span.skip) = (NonNull::from_ref(bases).cast(), 0);
     }
 }
 
 pub(super) struct Selection {
     /// A span for each matching table that has rows, as of `found_at`.
     whole: Vec<Span>,
-    found_at: Option<Stamp>,
-    sieve: Option<Box<Sieve>>,
+    found_at: Stamp,
     search: Box<Search>,
 }
 
@@ -63,6 +93,7 @@ struct Search {
     columns: Vec<Option<ComponentId>>,
     tables: Matched,
     bases: Vec<Base>,
+    sieve: Option<Sieve>,
 }
 
 /// For a system that takes only some rows of a table.
@@ -72,6 +103,8 @@ struct Sieve {
     /// Whether a transient component makes each row a chunk of its own.
     scattered: bool,
     picked: Vec<Span>,
+    /// Those of the picked rows, if they are scattered.
+    bases: Vec<Base>,
     fresh: Vec<bool>,
 }
 
@@ -95,25 +128,28 @@ impl Selection {
                 .extend(filter.watch.flatten().map(|watch| watch.begin(&component, setup)));
         }
         sieve.scattered = search.terms.iter().any(|(id, _)| id.is_loose());
-        let sieve = (sieve.scattered || !sieve.watchers.is_empty()).then(|| Box::new(sieve));
-        Self { whole: Vec::new(), found_at: None, sieve, search: Box::new(search) }
+        search.sieve = (sieve.scattered || !sieve.watchers.is_empty()).then_some(sieve);
+        Self { whole: Vec::new(), found_at: Stamp::NEVER, search: Box::new(search) }
     }
 
-    /// The chunks for this run. No two overlap, and every row in them matches.
+    /// Whether its chunks are whole tables, and a run leaves nothing to note.
+    pub(super) fn is_plain(&self) -> bool {
+        self.search.sieve.is_none()
+    }
+
     #[inline]
-    pub(super) fn spans(&mut self, world: &World) -> &[Span] {
-        if self.found_at != Some(world.storage.stamp()) {
-            self.find(&world.storage);
-        }
-        match &mut self.sieve {
-            Some(sieve) => sieve.pick(&self.whole, &self.search.terms, world),
-            None => &self.whole,
-        }
+    pub(super) fn is_stale(&self, storage: &Storage) -> bool {
+        self.found_at != storage.stamp()
     }
 
-    #[inline(never)]
-    fn find(&mut self, storage: &Storage) {
-        let Search { terms, columns, tables, bases } = &mut *self.search;
+    /// The matching tables, as of the last `find`.
+    #[inline]
+    pub(super) fn tables(&self) -> &[Span] {
+        &self.whole
+    }
+
+    pub(super) fn find(&mut self, storage: &Storage) {
+        let Search { terms, columns, tables, bases, .. } = &mut *self.search;
         let tables = tables.refresh(storage, |table| {
             terms.iter().all(|&(id, mode)| id.is_loose() || mode.admits(table.has(id)))
         });
@@ -122,33 +158,36 @@ impl Selection {
         for &id in tables {
             let table = storage.table(id);
             if table.len() > 0 {
-                self.whole.push(Span { table: id, len: table.len(), ..Span::NOWHERE });
+                self.whole.push(Span::whole(id, table.len()));
                 let base = |id: Option<_>| NonNull::new(table.column(id?)?.address(0));
                 bases.extend(columns.iter().map(|&id| Base(base(id))));
             }
         }
-        for (span, bases) in self.whole.iter_mut().zip(bases.chunks(columns.len())) {
-            span.bases = NonNull::from_ref(bases).cast();
-        }
-        self.found_at = Some(storage.stamp());
+        attach(&mut self.whole, bases, columns.len());
+        self.found_at = storage.stamp();
     }
 
-    /// Whether its chunks are whole tables, and a run leaves nothing to note.
-    #[inline]
-    pub(super) fn is_plain(&self) -> bool {
-        self.sieve.is_none()
+    /// The chunks for this run, unless it is stale. No two overlap, and every row in them matches.
+    pub(super) fn spans(&mut self, world: &World) -> &[Span] {
+        let Search { terms, columns, sieve, .. } = &mut *self.search;
+        let Some(sieve) = sieve else { return &self.whole };
+        sieve.pick(&self.whole, terms, world);
+        if sieve.scattered {
+            sieve.locate(columns, &world.storage);
+        }
+        &sieve.picked
     }
 
     /// Notes the rows as seen. It follows the run, so a system does not see its own writes.
     pub(super) fn note_seen(&self, world: &mut World) {
-        if let Some(sieve) = &self.sieve {
+        if let Some(sieve) = &self.search.sieve {
             sieve.watchers.iter().for_each(|watcher| watcher.note_seen(world, &sieve.picked));
         }
     }
 }
 
 impl Sieve {
-    fn pick(&mut self, tables: &[Span], terms: &[(ComponentId, Mode)], world: &World) -> &[Span] {
+    fn pick(&mut self, tables: &[Span], terms: &[(ComponentId, Mode)], world: &World) {
         self.picked.clear();
         for &whole in tables {
             let table = world.storage.table(whole.table);
@@ -165,7 +204,17 @@ impl Sieve {
                 start += run.len();
             }
         }
-        &self.picked
+    }
+
+    /// Gives each picked row bases of its own, so that no loop need know of transient components.
+    fn locate(&mut self, columns: &[Option<ComponentId>], storage: &Storage) {
+        self.bases.clear();
+        for span in &self.picked {
+            let (table, row) = (storage.table(span.table), span.rows().start);
+            let base = |id: Option<_>| storage.address_of_bytes(id?, table, row);
+            self.bases.extend(columns.iter().map(|&id| Base(base(id))));
+        }
+        attach(&mut self.picked, &self.bases, columns.len());
     }
 }
 

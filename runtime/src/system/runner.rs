@@ -1,11 +1,14 @@
 //! One system, made for one world, and what it runs in.
 #![expect(unsafe_code, reason = "it runs a body, having checked what that relies on")]
 
+use std::ptr::NonNull;
 use std::sync::Arc;
 
-use super::body::{Body, Setup};
+use super::backlog::{Backlog, Regard};
+use super::body::{Body, Scene};
 use super::parallel::Jobs;
-use super::rows::Selection;
+use super::rows::{Selection, Span};
+use super::setup::Setup;
 use super::{Definition, IsSystem, Parameter, Signature, SystemError};
 use crate::command::Queue;
 use crate::entity::Realm;
@@ -17,9 +20,39 @@ pub(crate) struct Context<'a> {
     pub(crate) world: &'a mut World,
     pub(crate) queue: &'a mut Queue,
     pub(crate) on_error: &'a mut dyn FnMut(SystemError),
+    /// What the running system has returned so far.
+    errors: Vec<String>,
 }
 
-impl Context<'_> {
+impl<'a> Context<'a> {
+    pub(crate) fn new(
+        world: &'a mut World,
+        queue: &'a mut Queue,
+        on_error: &'a mut dyn FnMut(SystemError),
+    ) -> Self {
+        Self { world, queue, on_error, errors: Vec::new() }
+    }
+
+    #[inline]
+    fn scene(&mut self, whole: bool) -> Scene<'_> {
+        let (world, queue) = (NonNull::from_mut(self.world), NonNull::from_mut(self.queue));
+        Scene { world, queue, errors: &mut self.errors, whole }
+    }
+
+    #[inline]
+    fn report_errors(&mut self, system: NodeRef) {
+        if !self.errors.is_empty() {
+            self.report_waiting_errors(system);
+        }
+    }
+
+    #[cold]
+    fn report_waiting_errors(&mut self, system: NodeRef) {
+        for message in std::mem::take(&mut self.errors) {
+            self.report(system.name(), message);
+        }
+    }
+
     #[inline]
     pub(crate) fn apply_commands(&mut self) {
         if !self.queue.is_empty() {
@@ -43,10 +76,12 @@ impl Context<'_> {
 pub(crate) struct System {
     node: NodeRef,
     world: Arc<()>,
-    body: Box<dyn Body>,
+    body: Body,
     selection: Option<Selection>,
     jobs: Option<Box<Jobs>>,
-    errors: Vec<String>,
+    /// Whether it is `parallel`, or takes only some rows of its tables.
+    in_parts: bool,
+    regard: Regard,
 }
 
 impl System {
@@ -59,13 +94,14 @@ impl System {
             declared => declared,
         };
         let mut setup = Setup { world, system: node, standing, period, private_slots: 0 };
-        let body = definition.body.expect("the node is a system's")(&mut setup);
+        let mut body = definition.body.expect("the node is a system's")(&mut setup);
 
-        setup.world.assert_is(body.world());
+        let identity = Arc::clone(body.erased().world());
+        setup.world.assert_is(&identity);
 
         // The shapes come from the body's own types, so no false definition gets past the check.
         let declared = definition.signature.parameters;
-        let parameters: Vec<_> = (body.shapes().iter().enumerate())
+        let parameters: Vec<_> = (body.erased().shapes().iter().enumerate())
             .map(|(at, &shape)| {
                 let spelled = declared.get(at).map_or("", |parameter| parameter.spelled);
                 Parameter { spelled, shape, advice: None }
@@ -77,80 +113,110 @@ impl System {
         let has_rows = parameters.iter().any(|parameter| parameter.shape.has_rows());
         let selection = has_rows.then(|| Selection::new(&signature, &mut setup));
         let jobs = (has_rows && signature.parallel).then(Box::default);
-        Ok(Self {
-            node,
-            world: Arc::clone(body.world()),
-            body,
-            selection,
-            jobs,
-            errors: Vec::new(),
-        })
+        let in_parts = jobs.is_some() || selection.as_ref().is_some_and(|rows| !rows.is_plain());
+        let regard = Regard::of(&signature, body.can_carry() && !in_parts);
+        Ok(Self { node, world: identity, body, selection, jobs, in_parts, regard })
+    }
+
+    pub(crate) fn regard(&self) -> Regard {
+        self.regard
     }
 
     /// Fails if the system could not run for want of a singleton.
     pub(crate) fn check_needs(&mut self, world: &mut World) -> Result<(), Missing> {
         world.assert_is(&self.world);
-        self.body.prepare(world)
+        self.body.erased().prepare(world)
     }
 
     #[inline(always)]
     #[expect(clippy::inline_always, reason = "a call would be a tenth of a short system's run")]
     pub(crate) fn run(&mut self, cx: &mut Context<'_>) -> Result<(), Missing> {
-        cx.world.assert_is(&self.world);
-        if self.jobs.is_none() && self.selection.as_ref().is_none_or(Selection::is_plain) {
-            let spans =
-                self.selection.as_mut().map_or(&[][..], |selection| selection.spans(cx.world));
-            // SAFETY: `new` validated the body in this world, and the spans were chosen just now.
-            unsafe { self.body.run(cx.world, cx.queue, spans, &mut self.errors) }?;
-        } else {
+        self.look_at(cx.world);
+        if self.in_parts {
             self.run_in_parts(cx)?;
+        } else {
+            let spans = self.selection.as_ref().map_or(&[][..], Selection::tables);
+            // SAFETY: `new` validated the body in this world, and the spans were checked just now.
+            unsafe { self.body.run(&mut cx.scene(true), spans) }?;
         }
-        if !self.errors.is_empty() {
-            self.report_errors(cx);
-        }
+        cx.report_errors(self.node);
         Ok(())
     }
 
-    /// Runs a system that is `parallel`, or that takes only some rows of its tables.
+    /// Comes before every run.
+    #[inline]
+    fn look_at(&mut self, world: &World) {
+        #[inline(never)]
+        fn find(selection: &mut Selection, body: &mut Body, world: &World) {
+            selection.find(&world.storage);
+            body.tune_for(selection.tables());
+        }
+
+        world.assert_is(&self.world);
+        if let Some(selection) = self.selection.as_mut().filter(|it| it.is_stale(&world.storage)) {
+            find(selection, &mut self.body, world);
+        }
+    }
+
+    /// Like `run`, and it makes the backlog's copies of its own rows on the way.
+    pub(crate) fn carry(
+        &mut self,
+        cx: &mut Context<'_>,
+        backlog: &mut Backlog,
+    ) -> Result<(), Missing> {
+        assert_eq!(self.regard, Regard::Carries);
+        cx.world.assert_is(backlog.world());
+        self.look_at(cx.world);
+        self.body.erased().prepare(cx.world)?;
+        for &span in self.selection.iter().flat_map(Selection::tables) {
+            let carrier = backlog.carrier(&cx.world.storage, span);
+            let scene = &mut cx.scene(false);
+            // SAFETY: as in `run`; the body is prepared, and the carrier is this span's.
+            unsafe {
+                match carrier {
+                    Some(mut carrier) => self.body.carry(scene, span, &mut carrier),
+                    None => self.body.run(scene, &[span])?,
+                }
+            }
+        }
+        self.body.erased().finish(cx.world, cx.queue);
+        cx.report_errors(self.node);
+        Ok(())
+    }
+
     #[inline(never)]
     fn run_in_parts(&mut self, cx: &mut Context<'_>) -> Result<(), Missing> {
-        let spans = self.selection.as_mut().map_or(&[][..], |selection| selection.spans(cx.world));
-        let (count, spans) = match &mut self.jobs {
-            Some(jobs) => (jobs.cut(spans), &jobs.blocks[..]),
+        let selection = self.selection.as_mut().expect("only rows have parts");
+        let spans = selection.spans(cx.world);
+        let (count, spans): (_, &[Span]) = match &mut self.jobs {
+            Some(jobs) => (jobs.cut(spans), &jobs.blocks),
             None => (1, spans),
         };
         if count == 1 {
             // SAFETY: as in `run`.
-            unsafe { self.body.run(cx.world, cx.queue, spans, &mut self.errors) }?;
+            unsafe { self.body.run(&mut cx.scene(true), spans) }?;
         } else {
             #[cfg(feature = "parallel")]
             self.run_jobs(count, cx)?;
         }
-        if let Some(selection) = &self.selection {
-            selection.note_seen(cx.world);
-        }
+        self.selection.iter().for_each(|selection| selection.note_seen(cx.world));
         Ok(())
-    }
-
-    #[cold]
-    fn report_errors(&mut self, cx: &mut Context<'_>) {
-        self.errors.drain(..).for_each(|message| cx.report(self.node.name(), message));
     }
 
     #[cfg(feature = "parallel")]
     fn run_jobs(&mut self, count: usize, cx: &mut Context<'_>) -> Result<(), Missing> {
         let jobs = self.jobs.as_mut().expect("only a parallel system has several jobs");
-        while jobs.bodies.len() < count {
-            jobs.bodies.push(self.body.twin(&mut Setup {
+        jobs.hire(count, || {
+            self.body.erased().twin(&mut Setup {
                 world: cx.world,
                 system: self.node,
                 standing: Standing::Transient,
                 period: 1,
                 private_slots: 0,
-            }));
-        }
+            })
+        });
         // SAFETY: as in `run`; the signature was validated as parallel, and the twins share it.
-        unsafe { jobs.run(count, cx.world, cx.queue, &mut self.errors) }
+        unsafe { jobs.run(count, cx.world, cx.queue, &mut cx.errors) }
     }
 }
 
@@ -194,7 +260,7 @@ impl World {
             Err(mistake) => panic!("{mistake}"),
         };
         let (queue, on_error) = (&mut Queue::new(self), &mut SystemError::panic);
-        let mut cx = Context { world: self, queue, on_error };
+        let mut cx = Context::new(self, queue, on_error);
         if let Err(missing) = system.run(&mut cx) {
             panic!("`{name}` cannot run: {missing}");
         }

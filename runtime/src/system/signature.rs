@@ -41,6 +41,25 @@ impl Shape {
     pub(crate) const fn has_rows(&self) -> bool {
         matches!(self.form, Form::Row | Form::Chunk)
     }
+
+    /// The form of the first parameter that has rows.
+    pub(super) const fn rows_of(shapes: &[Self]) -> Option<Form> {
+        match shapes {
+            [] => None,
+            [shape, ..] if shape.has_rows() => Some(shape.form),
+            [_, rest @ ..] => Self::rows_of(rest),
+        }
+    }
+
+    /// Whether it is a `&mut` to each row's mirrored component.
+    pub(super) const fn carries(&self) -> bool {
+        let Access::One(Claim { facts, mode }) = &self.access else { return false };
+        matches!((self.form, mode), (Form::Row, Mode::Write)) && facts.mirrored
+    }
+
+    pub(super) const fn any_carries(shapes: &[Self]) -> bool {
+        matches!(shapes, [shape, rest @ ..] if shape.carries() || Self::any_carries(rest))
+    }
 }
 
 #[derive(Clone, Copy, Debug)]

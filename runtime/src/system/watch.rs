@@ -1,8 +1,8 @@
 //! `added` and `changed`. A system remembers what it last saw, so the storage tracks nothing, and
 //! a write that leaves a value as it was is no change.
 
-use super::body::Setup;
 use super::rows::Span;
+use super::setup::Setup;
 use crate::access::Kind;
 use crate::data::{About, Cloning, Component, Declaration, Keeping, Saved};
 use crate::entity::EntityMap;

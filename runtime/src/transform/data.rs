@@ -49,6 +49,6 @@ macro_rules! transform {
     };
 }
 
-transform!(LocalTransform.interpolated(Some(&Interpolation::of::<Self>())));
+transform!(LocalTransform.interpolated(Some(&Interpolation::of::<Self>())).mirrored());
 transform!(PrevTransform.role(Role::Copy));
 transform!(RenderTransform.role(Role::Copy));

@@ -13,6 +13,7 @@ pub use kernel::{integrate_positions, integrate_rotations, interpolate_transform
 pub use lerp::{Lerp, Prev, Render};
 pub(crate) use passes::Interpolation;
 pub use passes::{Interpolated, NoInterpolation};
+pub(crate) use systems::COPY_PREV_DEFERRED;
 pub use systems::{CopyPrev, EnsurePrevRender, Interpolate, InterpolationMode};
 pub use tickwork_macros::Lerp;
 pub use types::{LocalTransform, PrevTransform, RenderTransform};

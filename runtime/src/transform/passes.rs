@@ -28,6 +28,7 @@ impl<T: Passes> Interpolated for T {}
 pub trait Passes: Component + Clone {
     type Prev: Component;
     type Render: Component;
+    const MIRRORED: bool = false;
 
     fn to_prev(&self) -> Self::Prev;
     fn to_render(&self) -> Self::Render;
@@ -44,6 +45,7 @@ pub trait Passes: Component + Clone {
 impl Passes for LocalTransform {
     type Prev = PrevTransform;
     type Render = RenderTransform;
+    const MIRRORED: bool = true;
 
     #[inline]
     fn to_prev(&self) -> PrevTransform {
@@ -94,6 +96,7 @@ pub struct NoInterpolation;
 /// The behaviour of an interpolated component.
 #[derive(Debug)]
 pub struct Interpolation {
+    pub(super) mirrored: bool,
     pub(super) ensure: fn(&mut World),
     pub(super) copy_prev: fn(&mut World),
     pub(super) interpolate: fn(&mut World, Option<f32>),
@@ -104,6 +107,7 @@ pub struct Interpolation {
 impl Interpolation {
     pub(crate) const fn of<T: Interpolated>() -> Self {
         Self {
+            mirrored: T::MIRRORED,
             ensure: ensure::<T>,
             copy_prev: copy_prev::<T>,
             interpolate: interpolate::<T>,
@@ -132,6 +136,11 @@ impl<T: 'static> About<T> {
             Some(interpolation) => self.role(Role::Source).behaviour(interpolation),
             None => self,
         }
+    }
+
+    pub(super) const fn mirrored(mut self) -> Self {
+        self.facts.mirrored = true;
+        self
     }
 }
 

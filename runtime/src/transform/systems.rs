@@ -3,9 +3,13 @@
 
 use tickwork_macros::{singleton, system};
 
+use super::LocalTransform;
 use super::passes::Interpolation;
 use super::tree::compose_drawn;
+use crate::order::Ordered;
 use crate::order::phase::{FixedStep, Presentation};
+use crate::schedule::Deferral;
+use crate::system::Backlog;
 use crate::time::EcsTime;
 use crate::world::World;
 
@@ -30,6 +34,19 @@ pub enum InterpolationMode {
 pub fn CopyPrev(world: &mut World) {
     Interpolation::each(world, |passes, world| (passes.copy_prev)(world));
 }
+
+/// What an app runs in place of [`CopyPrev`], where a system can copy the transforms on its way.
+pub(crate) const COPY_PREV_DEFERRED: Deferral = Deferral {
+    system: CopyPrev::NODE,
+    backlog: Backlog::of::<LocalTransform>,
+    rest: |world| {
+        Interpolation::each(world, |passes, world| {
+            if !passes.mirrored {
+                (passes.copy_prev)(world);
+            }
+        });
+    },
+};
 
 /// Gives an entity with a `LocalTransform`, or a [`Lerp`](super::Lerp) component, whichever of the
 /// previous and the drawn copy it lacks, so that it is first drawn where it was spawned.

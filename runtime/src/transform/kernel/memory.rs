@@ -9,10 +9,21 @@ use std::slice;
 
 use super::assert_one_each;
 use super::lanes::WIDTH;
+use crate::cpu::prefetch;
+use crate::system::Mirrored;
 use crate::transform::types::{LocalTransform, PrevTransform, RenderTransform};
 
 /// From here on a frame's columns fill 32 MB, and no pass finds what the last one left.
 pub(super) const ROWS_BEYOND_CACHE: usize = 1 << 18;
+
+// SAFETY: both types are `repr(C)` with the same fields, and `transform::data` gives the facts.
+unsafe impl Mirrored for LocalTransform {
+    type Mirror = PrevTransform;
+
+    fn copy(prev: &mut [PrevTransform], local: &[Self]) {
+        copy_to_prev(prev, local);
+    }
+}
 
 /// Sets each of `prev` to its `local`.
 #[inline]
@@ -41,16 +52,10 @@ fn copy_streaming(target: &mut [PrevTransform], source: &[PrevTransform]) {
 /// Asks for the memory that a pass now at `block` will read shortly.
 #[inline(always)]
 pub(super) fn prefetch_beyond<T>(block: &[T; WIDTH]) {
-    #[cfg(target_arch = "x86_64")]
+    const AHEAD: usize = 3072;
     for line in 0..size_of_val(block) / 64 {
-        use std::arch::x86_64::{_MM_HINT_T0, _mm_prefetch};
-        const AHEAD: usize = 3072;
-        let address = block.as_ptr().cast::<i8>().wrapping_add(AHEAD + line * 64);
-        // SAFETY: every x86-64 has SSE, and a prefetch may name any address.
-        unsafe { _mm_prefetch::<_MM_HINT_T0>(address) };
+        prefetch(block.as_ptr().cast::<u8>().wrapping_add(AHEAD + line * 64));
     }
-    #[cfg(not(target_arch = "x86_64"))]
-    let _ = block;
 }
 
 /// A type that is nothing but floats, in groups of four aligned to 16 bytes.
