@@ -185,7 +185,7 @@ impl<S: States> Data for State<S> {
     .shared()
     .transient(S::TRANSIENT)
     .default(Some(Self::default))
-    .behaviour(&Driver { follow: Self::follow, advance: Self::advance });
+    .behaviour(&Driver { follow: Self::follow, advance: Some(Self::advance) });
 }
 
 /// A component whose entity is despawned when the app leaves the given state.

@@ -15,7 +15,6 @@ use crate::order::{NodeRef, Ordered};
 use crate::registry;
 use crate::schedule::{Entry, Executor, Plan, Timings};
 use crate::system::{Condition, Definition, RowFilter, RunIf, SystemError};
-use crate::time::{EcsTime, FixedConfig};
 use crate::transform::{COPY_PREV_DEFERRED, CopyPrev, Interpolate};
 use crate::world::World;
 
@@ -188,8 +187,8 @@ impl AppBuilder {
         let mut world = World::with_transient(self.transient.clone());
         world.subscribers.in_app = true;
         self.singletons.drain(..).for_each(|set| set(&mut world));
-        let config = *world.singleton_mut::<FixedConfig>();
-        world.singleton_mut::<EcsTime>().configure(config);
+        let config = world.fixed_config();
+        world.time_mut().configure(config);
         world.singleton_mut::<WorldTime>();
         for singleton in declared {
             let slot = (singleton.register)(&mut world);

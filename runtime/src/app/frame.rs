@@ -3,7 +3,7 @@
 use super::{App, Life};
 use crate::entity::Realm;
 use crate::order::Phase;
-use crate::time::{Delta, FixedConfig, Frame};
+use crate::time::{Delta, Frame};
 use crate::trace::span;
 use crate::transform::EnsurePrevRender;
 use crate::world::Beat;
@@ -48,12 +48,12 @@ impl App {
         self.life = Life::InFrame;
         self.guarded(|app| {
             app.sweep_now_and_then();
-            let config = app.config();
+            let config = app.world.fixed_config();
             app.time().open_frame(delta, config);
             app.world.beat(Beat::FrameBegan);
             app.run_frame_phase(Phase::ReadInput);
             app.world.beat(Beat::InputRead);
-            let config = app.config();
+            let config = app.world.fixed_config();
             app.time().settle_frame(config)
         })
     }
@@ -70,7 +70,7 @@ impl App {
         }
         self.life = Life::Running;
         self.guarded(|app| {
-            let config = app.config();
+            let config = app.world.fixed_config();
             let frame = app.time().close_frame(config);
             app.world.beat(Beat::TicksEnded);
             for phase in [Phase::Update, Phase::Presentation, Phase::LateUpdate] {
@@ -94,10 +94,6 @@ impl App {
         self.time().clear_accumulator();
     }
 
-    fn config(&self) -> FixedConfig {
-        *self.world.singleton()
-    }
-
     fn run_tick(&mut self) {
         self.sweep_now_and_then();
         match self.sync_test {
@@ -108,7 +104,7 @@ impl App {
     }
 
     pub(super) fn tick_once(&mut self) {
-        let config = self.config();
+        let config = self.world.fixed_config();
         self.time().begin_tick(config);
         span!("tick", number = self.time().tick());
         self.world.subscribers.replaying = self.time().is_replay();

@@ -196,12 +196,13 @@ impl App {
 
     /// For a change of settings that no frame or tick is about to pass to the clock.
     fn adopt_config(&mut self) {
-        let config = *self.world.singleton();
+        let config = self.world.fixed_config();
         self.time().configure(config);
     }
 
+    #[inline]
     fn time(&mut self) -> &mut EcsTime {
-        self.world.singleton_mut()
+        self.world.time_mut()
     }
 }
 

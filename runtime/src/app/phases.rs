@@ -30,7 +30,14 @@ impl App {
     }
 
     /// Makes every requested change of state, and those that these request in turn.
+    #[inline]
     pub(super) fn change_states(&mut self) {
+        if self.world.slots.drivers().iter().any(|(_, driver)| driver.advance.is_some()) {
+            self.change_states_until_settled();
+        }
+    }
+
+    fn change_states_until_settled(&mut self) {
         let horizon = std::mem::replace(&mut self.world.storage.horizon, Realm::Simulation);
         let settled = (0..MOST_ROUNDS).any(|_| !self.change_each_state());
         self.world.storage.horizon = horizon;
@@ -46,8 +53,12 @@ impl App {
     /// Changes each kind of state at most once, in the order of their names.
     fn change_each_state(&mut self) -> bool {
         let (mut next, mut changed) = (0, false);
-        while let Some((slot, driver)) = self.world.next_driver(&mut next) {
-            while (driver.advance)(&mut self.world, slot) {
+        while let Some(&(slot, driver)) = self.world.slots.drivers().get(next) {
+            next += 1;
+            while let Some(advance) = driver.advance
+                && self.world.slots[slot].is_filled()
+                && advance(&mut self.world, slot)
+            {
                 self.run_phases(&[Phase::Transition]);
                 changed = true;
             }

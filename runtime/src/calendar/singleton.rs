@@ -6,7 +6,6 @@ use super::{
 use crate::data::{
     About, AsSingleton, Data, Declaration, Keeping, Saved, Singleton, checksum_by_hash,
 };
-use crate::time::EcsTime;
 use crate::world::{Beat, Driver, SlotId, World};
 
 checksum_by_hash!(
@@ -34,11 +33,15 @@ impl Data for WorldTime {
 }
 
 fn advance(world: &mut World, slot: SlotId, beat: Beat) {
-    let advance = match beat {
-        Beat::FrameBegan => WorldTime::advance_frame,
-        Beat::TickBegan => WorldTime::advance_tick,
-        _ => return,
-    };
-    let time = world.singleton::<EcsTime>().clone();
-    advance(world.filled(slot), &time);
+    match beat {
+        Beat::FrameBegan => {
+            let duration = world.time().frame_duration();
+            world.filled::<WorldTime>(slot).advance_frame(duration);
+        }
+        Beat::TickBegan => {
+            let step = world.time().step();
+            world.filled::<WorldTime>(slot).advance_tick(step);
+        }
+        _ => {}
+    }
 }

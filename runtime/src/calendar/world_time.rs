@@ -5,7 +5,7 @@ use std::ops::RangeInclusive;
 use std::time::Duration;
 
 use super::{Calendar, CalendarError, GameDate, GameDateTime, GameTimeDuration, HoursTime};
-use crate::time::{Delta, EcsTime};
+use crate::time::Delta;
 
 /// The singleton that holds the date and time in the game's world.
 ///
@@ -173,9 +173,9 @@ impl WorldTime {
     }
 
     /// At the start of each tick.
-    pub(crate) fn advance_tick(&mut self, time: &EcsTime) {
+    pub(crate) fn advance_tick(&mut self, step: Delta) {
         let Progress { now, carry, reported, .. } = self.progress;
-        let passed = time.step().scaled(self.speed).plus(carry).attos();
+        let passed = step.scaled(self.speed).plus(carry).attos();
         let micros = (passed / Delta::MICROSECOND.attos()).try_into().unwrap_or(u64::MAX);
         let now = GameTimeDuration::from_micros(now.as_micros().saturating_add_unsigned(micros));
         let carry = Delta::from_attos(passed % Delta::MICROSECOND.attos());
@@ -183,8 +183,8 @@ impl WorldTime {
     }
 
     /// Once a frame.
-    pub(crate) fn advance_frame(&mut self, time: &EcsTime) {
-        self.played = self.played.plus(time.frame_duration());
+    pub(crate) fn advance_frame(&mut self, duration: Delta) {
+        self.played = self.played.plus(duration);
     }
 
     /// Takes on all of `to` but the time played.

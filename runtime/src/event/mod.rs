@@ -10,7 +10,6 @@ pub use removed::Removed;
 
 use crate::data::Event;
 use crate::entity::Realm;
-use crate::time::EcsTime;
 use crate::world::{Slot, SlotKey, Standing, Subscriber, Tenancy, World};
 
 /// Sends events from a system. Every [`EventReader`] of their type gets each one, once and in order.
@@ -109,7 +108,7 @@ impl World {
             self.events::<E>();
         }
         // The orders for one tick are one sending, so that no pause or frame rate can drop any.
-        let tick = E::ABOUT.input.then(|| self.get_singleton().map_or(0, EcsTime::tick));
+        let tick = E::ABOUT.input.then(|| self.time().tick());
         let Self { subscribers, slots, .. } = self;
         for reader in subscribers.readers(TypeId::of::<E>()) {
             // An inbox that was not rolled back had these events when the tick first ran.

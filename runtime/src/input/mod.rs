@@ -12,7 +12,6 @@ pub use value::{Action, PlayerInput};
 use crate::data::{
     About, AsSingleton, Checksum, Checksummer, Data, Declaration, Keeping, Saved, Singleton,
 };
-use crate::time::EcsTime;
 use crate::world::{Beat, Driver, SlotId, World};
 
 /// One player's controls: feed them from any window library, and read them in any phase.
@@ -173,7 +172,7 @@ impl<A: Action> Input<A> {
     }
 
     fn follow(world: &mut World, slot: SlotId, beat: Beat) {
-        let paused = world.singleton::<EcsTime>().is_paused();
+        let paused = world.time().is_paused();
         let input: &mut Self = world.filled(slot);
         if beat == Beat::FrameBegan {
             input.frame_began_paused = paused;

@@ -4,7 +4,7 @@ use super::executor::{Item, Task, Unmet, Work};
 use super::timing::Meter;
 use crate::order::{NodeRef, Phase};
 use crate::system::{Backlog, Context, Regard, System};
-use crate::time::{EcsTime, Pace};
+use crate::time::Pace;
 use crate::trace::span;
 
 pub(super) struct Run<'a, 'cx, M> {
@@ -35,7 +35,10 @@ impl<'a, 'cx, M: Meter> Run<'a, 'cx, M> {
         on_unmet: &mut dyn FnMut(&mut Context<'_>, Unmet),
     ) {
         for &phase in phases {
-            self.item(&mut items[phase as usize], Pace::PLAIN);
+            span!("group", name = phase.node().name());
+            if let Work::Group(tasks) = &mut items[phase as usize].work {
+                self.tasks(tasks, Pace::PLAIN);
+            }
             self.set_pace(Pace::PLAIN);
             if let Some(unmet) = self.unmet.take() {
                 on_unmet(self.cx, unmet);
@@ -85,10 +88,15 @@ impl<'a, 'cx, M: Meter> Run<'a, 'cx, M> {
     #[inline]
     fn apply_commands(&mut self, group: Pace) {
         if !self.cx.queue.is_empty() {
-            self.set_pace(group);
-            self.settle();
-            self.cx.apply_commands();
+            self.apply_waiting_commands(group);
         }
+    }
+
+    #[inline(never)]
+    fn apply_waiting_commands(&mut self, group: Pace) {
+        self.set_pace(group);
+        self.settle();
+        self.cx.apply_commands();
     }
 
     #[inline(always)]
@@ -114,7 +122,7 @@ impl<'a, 'cx, M: Meter> Run<'a, 'cx, M> {
     #[inline]
     fn is_due(&mut self, item: &Item) -> bool {
         let every = item.pace.every;
-        if every != 1 && !self.cx.world.singleton::<EcsTime>().tick().is_multiple_of(every.into()) {
+        if every != 1 && !self.cx.world.time().tick().is_multiple_of(every.into()) {
             return false;
         }
         self.set_pace(item.pace);
@@ -129,9 +137,14 @@ impl<'a, 'cx, M: Meter> Run<'a, 'cx, M> {
     #[inline]
     fn set_pace(&mut self, pace: Pace) {
         if pace != self.pace {
-            self.pace = pace;
-            self.cx.world.singleton_mut::<EcsTime>().set_pace(pace);
+            self.change_pace(pace);
         }
+    }
+
+    #[inline(never)]
+    fn change_pace(&mut self, pace: Pace) {
+        self.pace = pace;
+        self.cx.world.time_mut().set_pace(pace);
     }
 }
 

@@ -43,6 +43,12 @@ impl Matched {
         self.in_sight(storage)
     }
 
+    /// Whether it is sure that no table matches.
+    #[inline]
+    pub(crate) fn is_none(&self, storage: &Storage) -> bool {
+        self.0.version == storage.awake.version && self.0.items.is_empty()
+    }
+
     #[cold]
     fn rebuild(&mut self, storage: &Storage, admits: &dyn Fn(&Table) -> bool) {
         let (list, awake) = (&mut self.0, &storage.awake);
@@ -72,6 +78,11 @@ impl Storage {
     pub(crate) fn simulated(&self) -> impl Iterator<Item = &Table> {
         let tables = self.awake.up_to(Realm::Simulation).iter().map(|&id| self.table(id));
         tables.filter(|table| table.len() > 0)
+    }
+
+    /// The display's tables in sight that may hold rows.
+    pub(crate) fn displayed(&self) -> impl Iterator<Item = &Table> {
+        self.awake()[self.awake.simulated..].iter().map(|&id| self.table(id))
     }
 
     /// Must come before a table is given rows.

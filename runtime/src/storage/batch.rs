@@ -3,7 +3,7 @@
 
 use super::Storage;
 use super::bundle::Parts;
-use super::rows::Addition;
+use super::table::Addition;
 use crate::entity::{Entity, Ids, Realm};
 
 impl Storage {
@@ -14,9 +14,9 @@ impl Storage {
         ids: &mut Ids,
     ) -> &[Entity] {
         let addition = self.addition::<P>(Self::bare_table(Realm::Simulation));
-        let target = self.additions[addition].target;
+        let target = addition.target;
         self.touch(target);
-        let (table, parts) = (&mut self.tables[target.index()], &self.additions[addition].parts);
+        let (table, parts) = (&mut self.tables[target.index()], &self.parts[addition.parts]);
         let (first, promised) = (table.len(), bundles.size_hint().0);
         assert!(promised <= ids.room(), "a world holds fewer than 2^31 entities");
         // Otherwise a part is transient, or comes twice.
@@ -37,7 +37,7 @@ impl Storage {
 /// and gives the new rows their ids, so an iterator that panics leaves whole rows.
 struct Batch<'a, P: Parts> {
     storage: &'a mut Storage,
-    addition: usize,
+    addition: Addition,
     ids: &'a mut Ids,
     columns: P::Columns,
     /// How many rows are staged.
@@ -71,7 +71,7 @@ impl<P: Parts> Batch<'_, P> {
 
 impl<P: Parts> Drop for Batch<'_, P> {
     fn drop(&mut self) {
-        let Addition { target, ref parts } = self.storage.additions[self.addition];
+        let (target, parts) = (self.addition.target, &self.storage.parts[self.addition.parts]);
         let table = &mut self.storage.tables[target.index()];
         let first = table.len();
         // SAFETY: `rows` counts the rows that were staged.

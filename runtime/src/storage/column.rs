@@ -43,7 +43,9 @@ impl ComponentType {
 trait Values {
     fn component(&self) -> ComponentType;
     fn drop_row(&mut self, row: usize);
-    fn move_row(&mut self, row: usize, target: &mut Column);
+    /// # Safety
+    /// `target` must hold the same type.
+    unsafe fn move_row(&mut self, row: usize, target: &mut Column);
     fn clear(&mut self);
     fn copy_onto(&self, target: &mut Column);
     fn feed(&self, row: usize, sum: &mut Checksummer);
@@ -58,8 +60,23 @@ impl<C: Data> Values for Vec<C> {
         self.swap_remove(row);
     }
 
-    fn move_row(&mut self, row: usize, target: &mut Column) {
-        target.edit().push(self.swap_remove(row));
+    unsafe fn move_row(&mut self, row: usize, target: &mut Column) {
+        /// Out of line, so that the usual move saves no registers.
+        #[cold]
+        #[inline(never)]
+        fn grow_and_move<C: Data>(values: &mut Vec<C>, row: usize, target: &mut Column) {
+            target.edit().push(values.swap_remove(row));
+        }
+
+        // SAFETY: the caller vouches for the type, and a push that has room leaves the buffer alone.
+        let to = unsafe { NonNull::from_mut(&mut *target.values).cast::<Self>().as_mut() };
+        let len = to.len();
+        if len == to.capacity() {
+            return grow_and_move(self, row, target);
+        }
+        to.spare_capacity_mut()[0].write(self.swap_remove(row));
+        // SAFETY: that place has just been written.
+        unsafe { to.set_len(len + 1) };
     }
 
     fn clear(&mut self) {
@@ -147,10 +164,17 @@ impl Column {
         self.values.drop_row(row);
     }
 
-    /// Moves a value to the end of `target`, and puts the last in its place.
+    /// Moves the values of `row` to the ends of their columns in `to`, and puts the last in their
+    /// place. One list must have all the types of the other, in the same order: `to`, if it `gains`.
     #[inline]
-    pub(crate) fn move_row(&mut self, row: usize, target: &mut Self) {
-        self.values.move_row(row, target);
+    pub(super) fn move_row(row: usize, from: &mut [Self], to: &mut [Self], gains: bool) {
+        let (fewer, mut more) = if gains { (from, to.iter_mut()) } else { (to, from.iter_mut()) };
+        for one in fewer {
+            let other = more.find(|other| other.type_id == one.type_id).expect("both have it");
+            let (from, to) = if gains { (one, other) } else { (other, one) };
+            // SAFETY: the types were compared just now.
+            unsafe { from.values.move_row(row, to) };
+        }
     }
 
     pub(crate) fn clear(&mut self) {

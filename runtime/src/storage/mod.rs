@@ -29,8 +29,7 @@ pub(crate) use table::{Table, TableId};
 
 use self::awake::TableList;
 use self::loose::Loose;
-use self::rows::Addition;
-use self::table::Tables;
+use self::table::{Addition, Tables};
 use crate::data::{Behaviour, Data};
 use crate::entity::{Entity, EntityMap, Places, Realm};
 use crate::hash::QuickMap;
@@ -113,8 +112,9 @@ pub struct Storage {
     tables: Tables,
     table_of: [QuickMap<Box<[ComponentId]>, TableId>; 2],
     awake: TableList,
-    additions: Vec<Addition>,
-    addition_of: QuickMap<(TableId, TypeId), usize>,
+    /// The ids of a bundle's parts, for each table that it has been given to.
+    parts: Vec<Box<[ComponentId]>>,
+    addition_of: QuickMap<(TableId, TypeId), Addition>,
     removals: QuickMap<(TableId, ComponentId), TableId>,
 
     locations: EntityMap<Location>,
@@ -135,7 +135,7 @@ impl Storage {
             tables: Tables::default(),
             table_of: Default::default(),
             awake: TableList::default(),
-            additions: Vec::new(),
+            parts: Vec::new(),
             addition_of: QuickMap::default(),
             removals: QuickMap::default(),
             locations: EntityMap::default(),

@@ -3,15 +3,9 @@
 use std::any::TypeId;
 
 use super::bundle::{Parts, RowWriter};
-use super::table::{Removal, despite_panic};
-use super::{ComponentId, Location, Storage, TableId};
-use crate::entity::{Entity, Realm};
-
-/// What giving one kind of bundle to a row of one table comes to.
-pub(super) struct Addition {
-    pub(super) target: TableId,
-    pub(super) parts: Box<[ComponentId]>,
-}
+use super::table::{Addition, Removal, despite_panic};
+use super::{Column, ComponentId, Location, Storage, Table, TableId};
+use crate::entity::{Entity, EntityMap, Realm};
 
 impl Storage {
     /// The tables without components were made first.
@@ -20,7 +14,7 @@ impl Storage {
     }
 
     #[inline]
-    pub(super) fn addition<P: Parts>(&mut self, from: TableId) -> usize {
+    pub(super) fn addition<P: Parts>(&mut self, from: TableId) -> Addition {
         match self.table(from).last_addition {
             Some((bundle, addition)) if bundle == TypeId::of::<P>() => addition,
             _ => self.find_addition((from, TypeId::of::<P>()), P::register),
@@ -31,7 +25,7 @@ impl Storage {
         &mut self,
         key: (TableId, TypeId),
         register: fn(&mut Self, &mut Vec<ComponentId>),
-    ) -> usize {
+    ) -> Addition {
         let known = self.addition_of.get(&key).copied();
         let addition = known.unwrap_or_else(|| self.plan_addition(key, register));
         self.tables[key.0.index()].last_addition = Some((key.1, addition));
@@ -43,21 +37,22 @@ impl Storage {
         &mut self,
         key: (TableId, TypeId),
         register: fn(&mut Self, &mut Vec<ComponentId>),
-    ) -> usize {
+    ) -> Addition {
         let mut parts = Vec::new();
         register(self, &mut parts);
         let from = self.table(key.0);
         let target = self.table_with(from.realm, &mut [&from.components[..], &parts].concat());
-        self.additions.push(Addition { target, parts: parts.into() });
-        self.addition_of.insert(key, self.additions.len() - 1);
-        self.additions.len() - 1
+        let addition = Addition { parts: self.parts.len(), target };
+        self.parts.push(parts.into());
+        self.addition_of.insert(key, addition);
+        addition
     }
 
     /// Makes a row for `entity`, which must not have one.
     #[inline]
     pub(crate) fn spawn<P: Parts>(&mut self, entity: Entity, parts: P) {
         let addition = self.addition::<P>(Self::bare_table(entity.realm()));
-        self.touch(self.additions[addition].target);
+        self.touch(addition.target);
         self.push(addition, entity, parts);
     }
 
@@ -68,24 +63,29 @@ impl Storage {
     }
 
     #[inline]
-    pub(super) fn push<P: Parts>(&mut self, addition: usize, entity: Entity, parts: P) {
-        let row = self.occupy(self.additions[addition].target, entity);
-        self.write(addition, entity, row, parts);
+    pub(super) fn push<P: Parts>(&mut self, addition: Addition, entity: Entity, parts: P) {
+        let table = &mut self.tables[addition.target.index()];
+        let row = table.len();
+        table.entities.push(entity);
+        self.locations.insert(entity, Location::new(addition.target, row));
+        let (ids, loose) = (self.parts[addition.parts].iter(), &mut self.loose);
+        drop(parts.write(&mut RowWriter { ids, table, loose, entity, row }));
     }
 
     #[inline]
     pub(crate) fn insert<P: Parts>(&mut self, entity: Entity, at: Location, parts: P) {
-        let addition = self.addition::<P>(at.table);
-        let target = self.additions[addition].target;
-        let row = if target == at.table { at.row() } else { self.relocate(entity, at, target) };
-        self.write(addition, entity, row, parts);
-    }
-
-    #[inline]
-    fn write<P: Parts>(&mut self, addition: usize, entity: Entity, row: usize, parts: P) {
-        let Addition { target, parts: ids } = &self.additions[addition];
-        let (table, loose) = (&mut self.tables[target.index()], &mut self.loose);
-        drop(parts.write(&mut RowWriter { ids: ids.iter(), table, loose, entity, row }));
+        let addition @ Addition { target, .. } = self.addition::<P>(at.table);
+        let (table, row) = if target == at.table {
+            (&mut self.tables[target.index()], at.row())
+        } else {
+            self.touch(target);
+            let [from, to] = self.tables.pair(at.table, target);
+            let row = relocate(&mut self.locations, entity, (from, at), (to, target));
+            Column::move_row(at.row(), &mut from.columns, &mut to.columns, true);
+            (to, row)
+        };
+        let (ids, loose) = (self.parts[addition.parts].iter(), &mut self.loose);
+        drop(parts.write(&mut RowWriter { ids, table, loose, entity, row }));
     }
 
     #[inline]
@@ -100,8 +100,11 @@ impl Storage {
             _ if id.is_loose() => return self.loose[id.loose_index()].take(entity),
             _ => self.find_removal(at.table, id)?,
         };
-        let value = self.tables[at.table.index()].columns[column].edit().swap_remove(at.row());
-        self.relocate(entity, at, target);
+        self.touch(target);
+        let [from, to] = self.tables.pair(at.table, target);
+        let value = from.columns[column].edit().swap_remove(at.row());
+        relocate(&mut self.locations, entity, (from, at), (to, target));
+        Column::move_row(at.row(), &mut from.columns, &mut to.columns, false);
         Some(value)
     }
 
@@ -140,45 +143,37 @@ impl Storage {
     pub(crate) fn despawn(&mut self, entity: Entity, at: Location) {
         self.restructurings += u64::from(!entity.is_display());
         self.locations.remove(entity);
-        self.vacate(at);
         let (table, loose) = (&mut self.tables[at.table.index()], &mut self.loose);
+        vacate(&mut self.locations, table, at);
         // The table first, and then each transient component.
         despite_panic(0..=loose.len(), |turn| match turn.checked_sub(1) {
             None => table.drop_values(at.row()),
             Some(index) => loose[index].discard(entity),
         });
     }
+}
 
-    /// Moves an entity, with the values that both tables have, and returns its new row.
-    #[inline(always)]
-    #[expect(clippy::inline_always, reason = "its callers have just looked up the same tables")]
-    fn relocate(&mut self, entity: Entity, at: Location, target: TableId) -> usize {
-        self.touch(target);
-        let tables = self.tables.get_disjoint_mut([at.table.index(), target.index()]);
-        let [from, to] = tables.expect("a row moves to another table");
-        if let Some(moved) = from.vacate(at.row()) {
-            self.locations.replace(moved, at);
-        }
-        let row = to.len();
-        to.entities.push(entity);
-        self.locations.replace(entity, Location::new(target, row));
-        from.move_values(at.row(), to);
-        row
-    }
+/// Moves an entity's id, but not its values, to the end of another table. Returns its new row.
+#[inline]
+fn relocate(
+    locations: &mut EntityMap<Location>,
+    entity: Entity,
+    (from, at): (&mut Table, Location),
+    (to, target): (&mut Table, TableId),
+) -> usize {
+    vacate(locations, from, at);
+    let row = to.len();
+    to.entities.push(entity);
+    locations.replace(entity, Location::new(target, row));
+    row
+}
 
-    #[inline]
-    fn occupy(&mut self, table: TableId, entity: Entity) -> usize {
-        let entities = &mut self.tables[table.index()].entities;
-        let row = entities.len();
-        entities.push(entity);
-        self.locations.insert(entity, Location::new(table, row));
-        row
-    }
-
-    #[inline]
-    fn vacate(&mut self, at: Location) {
-        if let Some(moved) = self.tables[at.table.index()].vacate(at.row()) {
-            self.locations.replace(moved, at);
-        }
+/// Takes a row out of its table's list of entities, and puts the last in its place.
+#[inline]
+fn vacate(locations: &mut EntityMap<Location>, table: &mut Table, at: Location) {
+    let last = table.entities.pop();
+    if let (Some(last), Some(gap)) = (last, table.entities.get_mut(at.row())) {
+        *gap = last;
+        locations.replace(last, at);
     }
 }

@@ -32,6 +32,14 @@ pub(super) enum Activity {
     Asleep,
 }
 
+/// What giving one kind of bundle to a row of one table comes to.
+#[derive(Clone, Copy)]
+pub(super) struct Addition {
+    /// Where the storage keeps the ids of the bundle's parts.
+    pub(super) parts: usize,
+    pub(super) target: TableId,
+}
+
 /// What taking one component from a row of one table comes to.
 #[derive(Clone, Copy)]
 pub(super) struct Removal {
@@ -51,7 +59,7 @@ pub struct Table {
     pub(super) columns: Box<[Column]>,
     column_of: Box<[u16]>,
     /// The moves last made from here, which spare a run of like moves the hash maps.
-    pub(super) last_addition: Option<(TypeId, usize)>,
+    pub(super) last_addition: Option<(TypeId, Addition)>,
     pub(super) last_removal: Option<Removal>,
 }
 
@@ -100,24 +108,6 @@ impl Table {
         self.columns.get_mut(usize::from(*self.column_of.get(id.index())?))
     }
 
-    /// Takes `row` out of the list of entities, and returns the entity that fills the gap.
-    #[inline]
-    pub(super) fn vacate(&mut self, row: usize) -> Option<Entity> {
-        let last = self.entities.pop()?;
-        *self.entities.get_mut(row)? = last;
-        Some(last)
-    }
-
-    /// Moves the values of `row` that `target` has a column for.
-    #[inline]
-    pub(super) fn move_values(&mut self, row: usize, target: &mut Self) {
-        for (&id, column) in self.components.iter().zip(&mut self.columns) {
-            if let Some(target) = target.column_mut(id) {
-                column.move_row(row, target);
-            }
-        }
-    }
-
     pub(super) fn drop_values(&mut self, row: usize) {
         despite_panic(&mut self.columns, |column| column.drop_row(row));
     }
@@ -147,6 +137,13 @@ impl Table {
 pub(super) struct Tables {
     list: Vec<Table>,
     pub(super) edits: u64,
+}
+
+impl Tables {
+    #[inline]
+    pub(super) fn pair(&mut self, a: TableId, b: TableId) -> [&mut Table; 2] {
+        self.get_disjoint_mut([a.index(), b.index()]).expect("they are two tables")
+    }
 }
 
 impl Deref for Tables {

@@ -6,7 +6,7 @@ use std::ptr::NonNull;
 use std::sync::Arc;
 
 use super::backlog::Carrier;
-use super::param::{At, Escort};
+use super::param::{Alone, At, Escort};
 use super::params::{Outcome, Params};
 use super::rows::Span;
 use super::setup::Setup;
@@ -144,11 +144,11 @@ impl<P: Params, F: Fn(P::Items<'_>) -> Outcome> Typed<P, F> {
 
     /// Only the loops that are named here are compiled.
     const LOOPS: Loops = Loops {
-        portable: Self::portable,
+        portable: Self::run::<false>,
         wide: if cfg!(target_arch = "x86_64") && Self::ROWS.is_some() {
             Self::wide
         } else {
-            Self::portable
+            Self::run::<false>
         },
         carrying: if Shape::any_carries(P::SHAPES) { Some(Self::carrying) } else { None },
     };
@@ -156,7 +156,7 @@ impl<P: Params, F: Fn(P::Items<'_>) -> Outcome> Typed<P, F> {
     /// # Safety
     /// `this` must point to a `Self` that nothing else uses. The rest is as for [`Body::run`].
     #[inline(always)]
-    unsafe fn portable(
+    unsafe fn run<const WIDE: bool>(
         this: NonNull<()>,
         scene: &mut Scene<'_>,
         spans: &[Span],
@@ -168,10 +168,10 @@ impl<P: Params, F: Fn(P::Items<'_>) -> Outcome> Typed<P, F> {
                 P::prepare(&mut this.states, scene.world.as_mut())?;
             }
             if const { Self::ROWS.is_none() } {
-                this.call(scene, Span::NOWHERE, &mut ());
+                this.call(scene, Span::NOWHERE, &mut Alone::<WIDE>);
             } else {
                 for &span in spans {
-                    this.call(scene, span, &mut ());
+                    this.call(scene, span, &mut Alone::<WIDE>);
                 }
             }
             if scene.whole {
@@ -182,7 +182,7 @@ impl<P: Params, F: Fn(P::Items<'_>) -> Outcome> Typed<P, F> {
     }
 
     /// # Safety
-    /// As for `portable`, and the processor must have AVX2.
+    /// As for `run`, and the processor must have AVX2.
     #[cfg_attr(target_arch = "x86_64", target_feature(enable = "avx2"))]
     unsafe fn wide(
         this: NonNull<()>,
@@ -190,7 +190,7 @@ impl<P: Params, F: Fn(P::Items<'_>) -> Outcome> Typed<P, F> {
         spans: &[Span],
     ) -> Result<(), Missing> {
         // SAFETY: the caller's promise is passed on.
-        unsafe { Self::portable(this, scene, spans) }
+        unsafe { Self::run::<true>(this, scene, spans) }
     }
 
     /// # Safety

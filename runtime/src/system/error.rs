@@ -4,7 +4,6 @@ use std::error::Error;
 use std::fmt;
 
 use crate::message::debug_as_display;
-use crate::time::EcsTime;
 use crate::world::World;
 
 /// Something went wrong while the app ran: most often, a system returned an `Err`.
@@ -17,7 +16,7 @@ pub struct SystemError {
 
 impl SystemError {
     pub(crate) fn new(world: &World, system: &'static str, message: String) -> Self {
-        Self { system, tick: world.get_singleton().map_or(0, EcsTime::tick), message }
+        Self { system, tick: world.time().tick(), message }
     }
 
     /// The name of the system or, where no one system is to blame, of the phase.

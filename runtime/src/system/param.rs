@@ -44,7 +44,10 @@ pub trait Escort {
     unsafe fn visit<C: Data>(&mut self, value: *const C, row: usize);
 }
 
-impl Escort for () {
+/// No escort. Each of a system's loops has a type of its own, and so its own copy of the code.
+pub(super) struct Alone<const WIDE: bool>;
+
+impl<const WIDE: bool> Escort for Alone<WIDE> {
     #[inline(always)]
     unsafe fn visit<C: Data>(&mut self, _: *const C, _: usize) {}
 }

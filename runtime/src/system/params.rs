@@ -89,7 +89,7 @@ macro_rules! params {
                 escort: &mut impl Escort,
                 errors: &mut Vec<String>,
             ) {
-                #[inline(always)]
+                #[inline]
                 unsafe fn each_row<$($item: Param),*>(
                     function: &impl for<'a> Fn(($($item::Item<'a>,)*)) -> Outcome,
                     calls: usize,
@@ -109,8 +109,9 @@ macro_rules! params {
                     }
                 }
 
-                // As arguments, the chunks are known not to overlap. rustc's own inliner would lose
-                // that and LLVM's keeps it, so the call goes through a pointer that only LLVM sees through.
+                // As arguments, the chunks are known not to overlap. That survives only if LLVM
+                // simplifies `each_row` and then inlines it, as it does a function with one caller.
+                // So it is not `inline(always)`, and a pointer hides it from rustc's own inliner.
                 let each_row: unsafe fn(_, _, _, _, $($item::Chunk<'_>),*) = each_row::<$($item),*>;
                 // SAFETY: the caller vouches for the rows.
                 unsafe { each_row(function, calls, escort, errors, $($item::chunk(&mut states.$index, At { parameter: $index, ..at })),*) };

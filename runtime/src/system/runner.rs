@@ -53,15 +53,7 @@ impl<'a> Context<'a> {
         }
     }
 
-    #[inline]
     pub(crate) fn apply_commands(&mut self) {
-        if !self.queue.is_empty() {
-            self.apply_waiting_commands();
-        }
-    }
-
-    #[inline(never)]
-    fn apply_waiting_commands(&mut self) {
         let on_error = &mut *self.on_error;
         self.queue.apply(self.world, |world, issuer, message| {
             on_error(SystemError::new(world, issuer, message));

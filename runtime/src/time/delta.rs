@@ -40,7 +40,9 @@ impl Delta {
     /// The span in seconds.
     #[expect(clippy::cast_precision_loss, reason = "the nearest `f64` is what is asked for")]
     pub fn as_secs_f64(self) -> f64 {
-        self.0 as f64 / PER_SECOND as f64
+        // Up to nine seconds, one instruction gives what a call into the library would.
+        i64::try_from(self.0).map_or_else(|_| wide_to_f64(self.0), |attos| attos as f64)
+            / PER_SECOND as f64
     }
 
     pub(crate) const fn from_duration(duration: Duration) -> Self {
@@ -87,8 +89,9 @@ impl Delta {
     }
 
     /// The exact product, to the nearest attosecond. A negative or non-finite factor gives zero.
+    #[inline]
     pub(crate) fn scaled(self, factor: f64) -> Self {
-        Self::from_attos(multiply(self.0, factor))
+        if factor == 1.0 { self } else { Self::from_attos(multiply(self.0, factor)) }
     }
 
     /// The span that is as many of `new` as this is of `old`, rounded up. Both are steps.
@@ -100,6 +103,13 @@ impl Delta {
         let low = part * (new.0 % (1 << HALF)) + ((high % old.0) << HALF);
         new.times(whole).plus(Self(((high / old.0) << HALF) + low.div_ceil(old.0)))
     }
+}
+
+#[cold]
+#[inline(never)]
+#[expect(clippy::cast_precision_loss, reason = "the nearest `f64` is what is asked for")]
+fn wide_to_f64(attos: u128) -> f64 {
+    attos as f64
 }
 
 /// `value × factor` to the nearest integer, with no rounding on the way. Saturates.

@@ -96,10 +96,15 @@ impl FixedStepper {
 
     /// Changes the settings. What is accumulated is kept in steps, so that under a new rate alpha
     /// stays and there is no burst of ticks.
+    #[inline]
     pub fn configure(&mut self, config: FixedConfig) {
-        if config == self.config {
-            return;
+        if config != self.config {
+            self.change_config(config);
         }
+    }
+
+    #[cold]
+    fn change_config(&mut self, config: FixedConfig) {
         let (old, new) = (self.config.step(), config.step());
         self.config = config;
 
@@ -131,7 +136,9 @@ impl FixedStepper {
         // An integer quotient, so that a larger fraction never gives a smaller alpha.
         const ONE: u128 = 1 << 48;
         let step = self.config.step().attos();
-        let fraction = self.held.attos() % step * ONE / step;
+        let held = self.held.attos();
+        let part = if held < step { held } else { held % step };
+        let fraction = u64::try_from(part * ONE / step).expect("it is below `ONE`");
         (fraction as f32 / ONE as f32).min(1f32.next_down())
     }
 

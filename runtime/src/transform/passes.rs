@@ -173,6 +173,9 @@ fn remembering<T: Passes>(world: &mut World, pass: impl FnOnce(&mut World, &mut 
 
 fn ensure<T: Passes>(world: &mut World) {
     remembering::<T>(world, |world, Memory { without_prev, without_render, lacking, .. }| {
+        if without_prev.is_none(&world.storage) && without_render.is_none(&world.storage) {
+            return;
+        }
         let ids = |(entity, _): (Entity, &T)| entity;
         lacking.extend(world.query_again::<(Entity, &T), Without<T::Prev>>(without_prev).map(ids));
         let rows = world.query_again::<(Entity, &T, &T::Prev), Without<T::Render>>(without_render);

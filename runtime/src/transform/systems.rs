@@ -10,7 +10,6 @@ use crate::order::Ordered;
 use crate::order::phase::{FixedStep, Presentation};
 use crate::schedule::Deferral;
 use crate::system::Backlog;
-use crate::time::EcsTime;
 use crate::world::World;
 
 /// Whether anything is interpolated: a singleton, for a game's options menu.
@@ -62,7 +61,7 @@ pub fn EnsurePrevRender(world: &mut World) {
 #[system(group = Presentation, first, __built_in)]
 pub fn Interpolate(world: &mut World) {
     let on = world.get_singleton() != Some(&InterpolationMode::Off);
-    let alpha = on.then(|| world.get_singleton().map_or(0.0, EcsTime::alpha));
+    let alpha = on.then(|| world.time().alpha());
     Interpolation::each(world, |passes, world| (passes.interpolate)(world, alpha));
     compose_drawn(world);
 }

@@ -39,7 +39,7 @@ impl Hierarchy {
 impl World {
     /// Where an entity is in world space, in the simulation; see [`Hierarchy::world_transform`].
     pub fn world_transform(&self, entity: Entity) -> Option<LocalTransform> {
-        self.singleton::<Hierarchy>().world_transform(entity, |entity| self.get(entity))
+        self.hierarchy().world_transform(entity, |entity| self.get(entity))
     }
 }
 
@@ -54,15 +54,14 @@ pub(super) fn descend(
     world: &mut World,
     mut visit: impl FnMut(&mut World, Entity, Option<RenderTransform>) -> Option<RenderTransform>,
 ) {
-    if world.singleton::<Hierarchy>().is_empty() {
+    if world.hierarchy().is_empty() {
         return;
     }
     let Frontier(mut frontier) = mem::take(world.singleton_mut());
-    frontier.extend(world.singleton::<Hierarchy>().roots().zip(iter::repeat(None)));
+    frontier.extend(world.hierarchy().roots().zip(iter::repeat(None)));
     while let Some((entity, outer)) = frontier.pop() {
         let space = visit(world, entity, outer);
-        frontier
-            .extend(world.singleton::<Hierarchy>().all_children(entity).zip(iter::repeat(space)));
+        frontier.extend(world.hierarchy().all_children(entity).zip(iter::repeat(space)));
     }
     world.set_singleton(Frontier(frontier));
 }

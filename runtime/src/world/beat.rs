@@ -20,32 +20,24 @@ pub(crate) enum Beat {
 pub(crate) struct Driver {
     pub(crate) follow: fn(&mut World, SlotId, Beat),
     /// Moves a state on to its next stage, and says whether that stage has systems to run.
-    pub(crate) advance: fn(&mut World, SlotId) -> bool,
+    pub(crate) advance: Option<fn(&mut World, SlotId) -> bool>,
 }
 
 impl Driver {
     pub(crate) const fn new(follow: fn(&mut World, SlotId, Beat)) -> Self {
-        Self { follow, advance: |_, _| false }
+        Self { follow, advance: None }
     }
 }
 
 impl World {
     pub(crate) fn beat(&mut self, beat: Beat) {
         self.subscribers.next_moment();
+        // By index, since a driver may add another.
         let mut next = 0;
-        while let Some((slot, driver)) = self.next_driver(&mut next) {
-            (driver.follow)(self, slot, beat);
-        }
-    }
-
-    /// Walks the drivers by name, from `next` on, leaving the world free between two calls.
-    pub(crate) fn next_driver(&self, next: &mut usize) -> Option<(SlotId, &'static Driver)> {
-        loop {
-            let (slot, behaviour) = self.slots.behaviour(*next)?;
-            *next += 1;
-            if let Some(driver) = behaviour.downcast_ref().filter(|_| self.slots[slot].is_filled())
-            {
-                return Some((slot, driver));
+        while let Some(&(slot, driver)) = self.slots.drivers().get(next) {
+            next += 1;
+            if self.slots[slot].is_filled() {
+                (driver.follow)(self, slot, beat);
             }
         }
     }

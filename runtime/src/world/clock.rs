@@ -1,9 +1,48 @@
 //! The clock's two singletons, and the parts of them that are the simulation's.
 
+use std::any::TypeId;
 use std::hash::Hash;
 
+use super::singletons::register;
+use super::slots::Slots;
+use super::{SlotId, World};
 use crate::data::{About, AsSingleton, Data, Declaration, Keeping, Saved, Singleton};
 use crate::time::{EcsTime, FixedConfig};
+
+/// Every world has both, and a frame reaches them too often to look them up.
+pub(super) struct ClockSlots {
+    time: SlotId,
+    config: SlotId,
+}
+
+impl ClockSlots {
+    pub(super) fn register(slots: &mut Slots, transient: &[TypeId]) -> Self {
+        Self {
+            config: register::<FixedConfig>(
+                slots,
+                transient.contains(&TypeId::of::<FixedConfig>()),
+            ),
+            time: register::<EcsTime>(slots, transient.contains(&TypeId::of::<EcsTime>())),
+        }
+    }
+}
+
+impl World {
+    #[inline]
+    pub(crate) fn time(&self) -> &EcsTime {
+        self.slots[self.clock.time].get().expect("it has a default")
+    }
+
+    #[inline]
+    pub(crate) fn time_mut(&mut self) -> &mut EcsTime {
+        self.filled(self.clock.time)
+    }
+
+    #[inline]
+    pub(crate) fn fixed_config(&self) -> FixedConfig {
+        *self.slots[self.clock.config].get().expect("it has a default")
+    }
+}
 
 impl Singleton for EcsTime {}
 

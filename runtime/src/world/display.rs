@@ -3,7 +3,6 @@
 use super::{Beat, World};
 use crate::data::{About, AsComponent, Component, Data, Declaration, Keeping};
 use crate::entity::{Entity, Realm};
-use crate::time::EcsTime;
 
 /// The tick that spawned a display entity.
 pub(super) struct SpawnedIn(u64);
@@ -19,20 +18,18 @@ impl Data for SpawnedIn {
 impl World {
     /// Follows the spawning of every display entity.
     pub(crate) fn date_display_entity(&mut self, entity: Entity) {
-        if let Some(time) = self.get_singleton::<EcsTime>().filter(|time| time.in_tick()) {
-            let date = SpawnedIn(time.tick());
+        if self.time().in_tick() {
+            let date = SpawnedIn(self.time().tick());
             _ = self.seeing(Realm::Display, |world| world.insert(entity, date));
         }
     }
 
     /// Ends a restore or a load. What the discarded ticks spawned goes, or a replay would double it.
     pub(super) fn settle_display(&mut self) {
-        let now = self.get_singleton().map_or(0, EcsTime::tick);
+        let (now, dated) = (self.time().tick(), self.storage.id_of::<SpawnedIn>());
         let mut unborn = Vec::new();
-        for table in self.storage.awake().iter().map(|&id| self.storage.table(id)) {
-            let dates = table
-                .column(self.storage.id_of::<SpawnedIn>())
-                .map_or(&[][..], |dates| dates.values());
+        for table in self.storage.displayed() {
+            let dates = table.column(dated).map_or(&[][..], |dates| dates.values());
             let rows = table.entities().iter().zip(dates);
             unborn
                 .extend(rows.filter(|(_, SpawnedIn(tick))| *tick > now).map(|(&entity, _)| entity));

@@ -129,6 +129,11 @@ impl World {
     }
 
     #[inline]
+    pub(crate) fn hierarchy(&self) -> &Hierarchy {
+        self.slots[self.hierarchy].get().expect("it has a default")
+    }
+
+    #[inline]
     fn hierarchy_mut(&mut self) -> &mut Hierarchy {
         self.filled(self.hierarchy)
     }
@@ -151,7 +156,7 @@ impl World {
 
     /// Despawns the display entities whose parent a restore took away.
     pub(super) fn despawn_orphans(&mut self) {
-        let hierarchy: &Hierarchy = self.singleton();
+        let hierarchy = self.hierarchy();
         let links = hierarchy.0[Realm::Display].children.iter();
         let orphaned = links.filter(|link| self.storage.locate_any(link.0).is_none());
         for orphan in orphaned.map(|link| link.1).collect::<Vec<_>>() {

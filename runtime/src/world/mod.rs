@@ -31,6 +31,7 @@ pub(crate) use slots::{Owner, SlotId, SlotKey, Standing, Tenancy};
 pub use snapshot::Snapshot;
 pub(crate) use subscribers::{Subscriber, Subscribers};
 
+use self::clock::ClockSlots;
 use self::slots::Slots;
 use crate::entity::{Ids, PerRealm, Realm};
 use crate::storage::Storage;
@@ -59,6 +60,7 @@ pub struct World {
     /// Shared with the systems that have cached this world's tables and ids.
     pub(crate) identity: Arc<()>,
     hierarchy: SlotId,
+    clock: ClockSlots,
     pub(crate) skipped_commands: u64,
 }
 
@@ -73,6 +75,7 @@ impl World {
         let mut slots = Slots::default();
         let hierarchy = singletons::register::<Hierarchy>(&mut slots, false);
         slots[hierarchy].fill();
+        let clock = ClockSlots::register(&mut slots, &types);
         Self {
             storage: Storage::new(types),
             ids: PerRealm([Realm::Simulation, Realm::Display].map(Ids::new)),
@@ -80,6 +83,7 @@ impl World {
             subscribers: Subscribers::default(),
             identity: Arc::default(),
             hierarchy,
+            clock,
             skipped_commands: 0,
         }
     }

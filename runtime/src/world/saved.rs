@@ -5,7 +5,6 @@ use crate::codec::{Decoder, Encoder, Fault};
 use crate::data::{Codec, Keeping, Saved, Versions};
 use crate::entity::{Ids, Realm};
 use crate::storage::LoadedTable;
-use crate::time::{EcsTime, FixedConfig};
 
 /// A slot's codec, with its type erased.
 #[derive(Clone, Copy, Debug)]
@@ -60,7 +59,7 @@ impl World {
             }
         }
         let config = *self.singleton_mut::<FixedConfig>();
-        let time = self.singleton_mut::<EcsTime>();
+        let time = self.time_mut();
         time.configure(config);
         time.forget_future();
 

@@ -58,6 +58,13 @@ impl<T> Typed<T> {
     #[inline]
     #[track_caller]
     fn get(&self) -> Option<&T> {
+        if self.send && self.value.get().is_some() { self.value.get() } else { self.get_slowly() }
+    }
+
+    #[cold]
+    #[inline(never)]
+    #[track_caller]
+    fn get_slowly(&self) -> Option<&T> {
         self.visit();
         self.value.get().or_else(|| Some(self.value.get_or_init(self.default?)))
     }

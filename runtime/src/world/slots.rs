@@ -3,8 +3,8 @@
 use std::any::TypeId;
 use std::ops::{Index, IndexMut};
 
+use super::Driver;
 use super::slot::Slot;
-use crate::data::Behaviour;
 use crate::hash::QuickMap;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -80,8 +80,8 @@ impl Entry {
 pub(crate) struct Slots {
     entries: Vec<Entry>,
     ids: QuickMap<SlotKey, SlotId>,
-    /// The slots whose type has a behaviour, by name.
-    behaving: Vec<SlotId>,
+    /// The slots whose type follows the beat, by name.
+    drivers: Vec<(SlotId, &'static Driver)>,
 }
 
 impl Slots {
@@ -90,6 +90,7 @@ impl Slots {
         self.ids.get(&key).copied()
     }
 
+    #[inline]
     pub(crate) fn find_or_add(&mut self, tenancy: Tenancy, slot: impl FnOnce() -> Slot) -> SlotId {
         self.find(tenancy.key).unwrap_or_else(|| self.add(tenancy, slot()))
     }
@@ -100,13 +101,13 @@ impl Slots {
         if let Some(Owner { system, position, .. }) = tenancy.owner {
             label = format!("{label} of {system}, state {}", position + 1);
         }
-        if slot.about().behaviour.is_some() {
+        if let Some(driver) = slot.about().behaviour.and_then(|it| it.downcast_ref()) {
             let order = (&label, slot.about().facts.tie_break());
-            let at = self.behaving.partition_point(|other| {
+            let at = self.drivers.partition_point(|(other, _)| {
                 let other = &self.entries[other.0];
                 (&other.label, other.slot.about().facts.tie_break()) < order
             });
-            self.behaving.insert(at, id);
+            self.drivers.insert(at, (id, driver));
         }
         self.ids.insert(tenancy.key, id);
         self.entries.push(Entry { tenancy, label, slot });
@@ -129,10 +130,9 @@ impl Slots {
         &mut self.entries
     }
 
-    /// The `index`th slot that has a behaviour, by name.
-    pub(crate) fn behaviour(&self, index: usize) -> Option<(SlotId, Behaviour)> {
-        let id = *self.behaving.get(index)?;
-        Some((id, self[id].about().behaviour?))
+    #[inline]
+    pub(crate) fn drivers(&self) -> &[(SlotId, &'static Driver)] {
+        &self.drivers
     }
 }
 

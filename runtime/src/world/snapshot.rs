@@ -10,7 +10,6 @@ use super::{Slot, SnapshotError, Standing, Tenancy, World};
 use crate::access::Facts;
 use crate::entity::{Ids, Realm};
 use crate::storage::{ComponentType, Image};
-use crate::time::EcsTime;
 
 /// The whole state of a simulation at one tick, from [`App::snapshot`](crate::App::snapshot).
 ///
@@ -101,7 +100,7 @@ impl World {
             used += 1;
         }
         snapshot.slots.truncate(used);
-        snapshot.tick = Some(self.get_singleton().map_or(0, EcsTime::tick));
+        snapshot.tick = Some(self.time().tick());
         Ok(())
     }
 

@@ -38,7 +38,7 @@ fn a_format_is_its_pattern() {
 #[test]
 fn world_time_keeps_what_is_below_a_microsecond() {
     let mut world = WorldTime::default();
-    world.advance_tick(&EcsTime::default());
+    world.advance_tick(EcsTime::default().step());
     world.set_played(Duration::from_secs(9));
 
     // A step of 16,666.666… µs, after the half that the carry starts with.

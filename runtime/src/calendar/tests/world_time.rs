@@ -7,7 +7,7 @@ use crate::time::EcsTime;
 
 /// One tick of a second.
 fn tick(world: &mut WorldTime) {
-    world.advance_tick(&EcsTime::with_delta(1.0));
+    world.advance_tick(1.0.into());
 }
 
 fn texts(moments: impl Iterator<Item = GameDateTime>) -> Vec<String> {
@@ -19,8 +19,8 @@ fn an_hour_of_ticks_and_frames_loses_no_microsecond() {
     let (mut world, ticks, frames) =
         (WorldTime::default(), EcsTime::default(), EcsTime::with_delta(1.0 / 60.0));
     for _ in 0..216_000 {
-        world.advance_tick(&ticks);
-        world.advance_frame(&frames);
+        world.advance_tick(ticks.step());
+        world.advance_frame(frames.frame_duration());
     }
     assert_eq!((world.since_epoch(), world.played()), (seconds(3_600.0), Duration::from_hours(1)));
 }
@@ -31,7 +31,7 @@ fn a_speed_that_no_float_holds_begins_its_hours_on_time() {
     for seconds_an_hour in 1..=40 {
         world.set_speed(3_600.0 / f64::from(seconds_an_hour)).unwrap();
         let began_on = (1..10_000).find(|_| {
-            world.advance_tick(&time);
+            world.advance_tick(time.step());
             world.hours_begun().next().is_some()
         });
         assert_eq!(began_on, Some(seconds_an_hour * 60));
