@@ -13,6 +13,20 @@ pub(crate) fn has_avx2() -> bool {
     }
 }
 
+/// Whether one core writes faster past the cache than through it. That was so on AMD's Zen 3 and not
+/// on Intel's Skylake, and only AMD has SSE4a.
+#[inline]
+pub(crate) fn streams_well() -> bool {
+    #[cfg(target_arch = "x86_64")]
+    {
+        std::arch::is_x86_feature_detected!("sse4a")
+    }
+    #[cfg(not(target_arch = "x86_64"))]
+    {
+        false
+    }
+}
+
 /// Asks for the memory at `address`, which a loop will reach shortly. Any address will do.
 #[inline(always)]
 #[expect(clippy::inline_always, reason = "it is one instruction, in debug builds too")]

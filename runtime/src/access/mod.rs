@@ -75,6 +75,7 @@ pub struct Facts {
     pub(crate) name: &'static str,
     pub(crate) path: fn() -> &'static str,
     pub(crate) naming: Naming,
+    pub(crate) size: usize,
     pub(crate) kind: Kind,
     pub(crate) role: Role,
     /// Whether its previous value is a copy of its bytes, which a system's loop can make.
@@ -92,6 +93,7 @@ impl Facts {
             name,
             path,
             naming: Naming::Declared,
+            size: size_of::<T>(),
             kind,
             role: Role::Plain,
             mirrored: false,

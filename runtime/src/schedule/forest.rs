@@ -119,6 +119,14 @@ impl Forest {
         }
     }
 
+    /// Frees what only the sort needed, so that a system that is left out costs an app little.
+    pub(super) fn lighten(&mut self) {
+        self.items.shrink_to_fit();
+        for item in self.items.iter_mut().filter(|item| !item.kept) {
+            item.footprint = Footprint::default();
+        }
+    }
+
     pub(super) fn len(&self) -> usize {
         self.items.len()
     }

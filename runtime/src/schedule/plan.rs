@@ -44,6 +44,7 @@ impl Plan {
         let mut forest = Forest::new(entries, extra)?;
         sort(&mut forest)?;
         let phases = Phase::ALL.map(|phase| steps_of(&forest, phase.into(), |item| item.kept));
+        forest.lighten();
         Ok(Self { forest, phases })
     }
 

@@ -100,7 +100,6 @@ pub(crate) struct Column {
     /// The `Vec`'s buffer. Only an [`Edit`] can move it, and that puts this right again.
     base: NonNull<u8>,
     type_id: TypeId,
-    size: usize,
     values: Box<dyn Values>,
 }
 
@@ -114,12 +113,7 @@ impl Column {
         let facts = C::ABOUT.facts;
         assert!(facts.kind == Kind::Component, "`{}` is not a component", facts.name);
         let base = NonNull::<C>::dangling().cast();
-        Self {
-            base,
-            type_id: TypeId::of::<C>(),
-            size: size_of::<C>(),
-            values: Box::new(Vec::<C>::new()),
-        }
+        Self { base, type_id: TypeId::of::<C>(), values: Box::new(Vec::<C>::new()) }
     }
 
     pub(crate) fn component(&self) -> ComponentType {
@@ -129,11 +123,6 @@ impl Column {
     #[inline]
     pub(crate) fn value_type(&self) -> TypeId {
         self.type_id
-    }
-
-    #[inline]
-    pub(crate) fn value_size(&self) -> usize {
-        self.size
     }
 
     /// Where the value of `row` is, if the column holds `C`. Whoever has the right to that row may

@@ -326,14 +326,14 @@ impl Storage {
         NonNull::new(column.address(index))
     }
 
-    /// [`address`](Self::address), for code that does not know the type.
+    /// [`address`](Self::address), for code that knows only the size of the type.
     pub(crate) fn address_of_bytes(
         &self,
-        id: ComponentId,
+        (id, size): (ComponentId, usize),
         table: &Table,
         row: usize,
     ) -> Option<NonNull<u8>> {
         let (column, index) = self.cell(id, table, row)?;
-        NonNull::new(column.address::<u8>(index * column.value_size()))
+        NonNull::new(column.address::<u8>(index * size))
     }
 }

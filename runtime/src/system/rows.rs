@@ -89,8 +89,8 @@ pub(super) struct Selection {
 #[derive(Default)]
 struct Search {
     terms: Vec<(ComponentId, Mode)>,
-    /// The component that each parameter takes, if any.
-    columns: Vec<Option<ComponentId>>,
+    /// The component that each parameter takes, if any, with its size.
+    columns: Vec<Option<(ComponentId, usize)>>,
     tables: Matched,
     bases: Vec<Base>,
     sieve: Option<Sieve>,
@@ -117,7 +117,7 @@ impl Selection {
             let term =
                 claim.map(|claim| (setup.world.storage.id_by_type(claim.facts.id), claim.mode));
             search.terms.extend(term);
-            search.columns.push(term.map(|(id, _)| id));
+            search.columns.push(term.zip(claim).map(|((id, _), claim)| (id, claim.facts.size)));
         }
         for filter in signature.filters {
             let component = filter.component.expect("the signature was validated");
@@ -159,8 +159,8 @@ impl Selection {
             let table = storage.table(id);
             if table.len() > 0 {
                 self.whole.push(Span::whole(id, table.len()));
-                let base = |id: Option<_>| NonNull::new(table.column(id?)?.address(0));
-                bases.extend(columns.iter().map(|&id| Base(base(id))));
+                let base = |(id, _)| NonNull::new(table.column(id)?.address(0));
+                bases.extend(columns.iter().map(|column| Base(column.and_then(base))));
             }
         }
         attach(&mut self.whole, bases, columns.len());
@@ -207,12 +207,12 @@ impl Sieve {
     }
 
     /// Gives each picked row bases of its own, so that no loop need know of transient components.
-    fn locate(&mut self, columns: &[Option<ComponentId>], storage: &Storage) {
+    fn locate(&mut self, columns: &[Option<(ComponentId, usize)>], storage: &Storage) {
         self.bases.clear();
         for span in &self.picked {
             let (table, row) = (storage.table(span.table), span.rows().start);
-            let base = |id: Option<_>| storage.address_of_bytes(id?, table, row);
-            self.bases.extend(columns.iter().map(|&id| Base(base(id))));
+            let base = |column| storage.address_of_bytes(column, table, row);
+            self.bases.extend(columns.iter().map(|column| Base(column.and_then(base))));
         }
         attach(&mut self.picked, &self.bases, columns.len());
     }

@@ -135,22 +135,8 @@ impl System {
         Ok(())
     }
 
-    /// Comes before every run.
-    #[inline]
-    fn look_at(&mut self, world: &World) {
-        #[inline(never)]
-        fn find(selection: &mut Selection, body: &mut Body, world: &World) {
-            selection.find(&world.storage);
-            body.tune_for(selection.tables());
-        }
-
-        world.assert_is(&self.world);
-        if let Some(selection) = self.selection.as_mut().filter(|it| it.is_stale(&world.storage)) {
-            find(selection, &mut self.body, world);
-        }
-    }
-
     /// Like `run`, and it makes the backlog's copies of its own rows on the way.
+    #[inline(never)]
     pub(crate) fn carry(
         &mut self,
         cx: &mut Context<'_>,
@@ -174,6 +160,23 @@ impl System {
         self.body.erased().finish(cx.world, cx.queue);
         cx.report_errors(self.node);
         Ok(())
+    }
+
+    /// Comes before every run.
+    #[inline]
+    fn look_at(&mut self, world: &World) {
+        world.assert_is(&self.world);
+        if self.selection.as_ref().is_some_and(|selection| selection.is_stale(&world.storage)) {
+            self.find_tables(world);
+        }
+    }
+
+    #[inline(never)]
+    fn find_tables(&mut self, world: &World) {
+        if let Some(selection) = &mut self.selection {
+            selection.find(&world.storage);
+            self.body.tune_for(selection.tables());
+        }
     }
 
     #[inline(never)]

@@ -8,7 +8,7 @@
 use glam::{Quat, Vec4};
 
 use super::lanes::{Lanes, Real, WIDTH};
-use super::memory::{ROWS_BEYOND_CACHE, Stream, prefetch_beyond};
+use super::memory::{Stream, Traffic};
 use super::{Kernel, assert_one_each, dispatch};
 use crate::transform::types::{LocalTransform, PrevTransform, RenderTransform};
 
@@ -20,6 +20,9 @@ const LAST_TERM_FACTOR: f32 = 1.853;
 /// For a smaller `1 − cos θ`, which is a step of a quarter of a radian, the tail of the series is
 /// below half of the head's last bit. Leaving it out then changes nothing.
 const SMALL_STEP: f32 = 1.0 / 128.0;
+
+/// The rows that are interpolated in one go, forwards.
+const STRETCH: usize = 4096;
 
 /// Sets each of `render` a fraction `alpha` of the way from its `prev` to its `local`.
 ///
@@ -98,7 +101,12 @@ impl Blend {
     ) {
         assert_one_each(local.len(), prev.len(), "previous ones");
         assert_one_each(local.len(), render.len(), "to draw");
-        dispatch(Apply { blend: self, prev, local, render });
+        let traffic = Traffic::of(local.len());
+        // From the end, which the tick has just left in the cache, to where the next one starts.
+        let stretches = prev.chunks(STRETCH).zip(local.chunks(STRETCH));
+        for ((prev, local), render) in stretches.zip(render.chunks_mut(STRETCH)).rev() {
+            dispatch(Apply { blend: self, prev, local, render, traffic });
+        }
     }
 
     /// The rotation between two unit quaternions, by the shorter arc.
@@ -160,27 +168,31 @@ pub(super) struct Apply<'a> {
     pub(super) prev: &'a [PrevTransform],
     pub(super) local: &'a [LocalTransform],
     pub(super) render: &'a mut [RenderTransform],
+    pub(super) traffic: Traffic,
 }
 
 impl Kernel for Apply<'_> {
     #[inline(always)]
     fn run<L: Lanes>(self) {
         // A copy, so that the optimiser knows that no store changes the coefficients.
-        let blend = *self.blend;
+        let (blend, traffic) = (*self.blend, self.traffic);
         let (prev, prev_rest) = self.prev.as_chunks();
         let (local, local_rest) = self.local.as_chunks();
         let (render, render_rest) = self.render.as_chunks_mut();
-        if prev.len() * WIDTH >= ROWS_BEYOND_CACHE {
+        if traffic == Traffic::Streamed {
             let mut stream = Stream::over(render);
             for (prev, local) in prev.iter().zip(local) {
-                prefetch_beyond(prev);
-                prefetch_beyond(local);
+                traffic.look_beyond(prev);
+                traffic.look_beyond(local);
                 let mut block = [RenderTransform::default(); WIDTH];
                 blend.block::<L>(prev, local, &mut block);
                 stream.push(&block);
             }
         } else {
             for ((prev, local), render) in prev.iter().zip(local).zip(render) {
+                traffic.look_beyond(prev);
+                traffic.look_beyond(local);
+                traffic.look_beyond(render);
                 blend.block::<L>(prev, local, render);
             }
         }

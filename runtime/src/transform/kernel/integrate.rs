@@ -3,6 +3,7 @@
 use glam::{Quat, Vec3, Vec4};
 
 use super::lanes::{Lanes, Real};
+use super::memory::Traffic;
 use super::{Kernel, assert_one_each, dispatch};
 use crate::transform::types::LocalTransform;
 
@@ -36,10 +37,19 @@ pub fn integrate_positions<V>(
     assert_one_each(transforms.len(), velocities.len(), "velocities");
     // Position and scale are one vector, and adding −0 leaves any scale as it is.
     let delta = Vec4::new(delta, delta, delta, 1.0);
-    for (transform, row) in transforms.iter_mut().zip(velocities) {
+    let advance = |(transform, row): (&mut LocalTransform, &V)| {
         let moved = transform.position.extend(transform.scale) + velocity(row).extend(-0.0) * delta;
         (transform.position, transform.scale) = (moved.truncate(), moved.w);
+    };
+    let traffic = Traffic::of(transforms.len());
+    let (transforms, transforms_rest) = transforms.as_chunks_mut();
+    let (velocities, velocities_rest) = velocities.as_chunks();
+    for (transforms, velocities) in transforms.iter_mut().zip(velocities) {
+        traffic.look_beyond(transforms);
+        traffic.look_beyond(velocities);
+        transforms.iter_mut().zip(velocities).for_each(advance);
     }
+    transforms_rest.iter_mut().zip(velocities_rest).for_each(advance);
 }
 
 /// Does `rotation = (spin * rotation).normalize()` for every row of a chunk, eight at a time.
@@ -83,9 +93,12 @@ pub(super) struct Rotate<'a, S, F> {
 impl<S, F: Fn(&S) -> Quat> Kernel for Rotate<'_, S, F> {
     #[inline(always)]
     fn run<L: Lanes>(self) {
+        let traffic = Traffic::of(self.transforms.len());
         let (transforms, transforms_rest) = self.transforms.as_chunks_mut();
         let (spins, spins_rest) = self.spins.as_chunks();
         for (transforms, spins) in transforms.iter_mut().zip(spins) {
+            traffic.look_beyond(transforms);
+            traffic.look_beyond(spins);
             let spin = L::transpose(L::load(spins, |row| (self.spin)(row).into()));
             let rotation = L::transpose(L::load(transforms, |row| row.rotation.into()));
             let turned = L::transpose(turn(spin, rotation));

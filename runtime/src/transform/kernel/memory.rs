@@ -1,7 +1,4 @@
 //! Moving transforms through memory when there are too many for the cache.
-//!
-//! An ordinary store first reads the line that it replaces. A streaming store does not, which saves
-//! a quarter to a third of the traffic of a pass, but leaves nothing in the cache for the next.
 
 #![expect(unsafe_code, reason = "streaming stores, and a copy between types of one layout")]
 
@@ -9,12 +6,47 @@ use std::slice;
 
 use super::assert_one_each;
 use super::lanes::WIDTH;
-use crate::cpu::prefetch;
+use crate::cpu::{prefetch, streams_well};
 use crate::system::Mirrored;
 use crate::transform::types::{LocalTransform, PrevTransform, RenderTransform};
 
-/// From here on a frame's columns fill 32 MB, and no pass finds what the last one left.
-pub(super) const ROWS_BEYOND_CACHE: usize = 1 << 18;
+/// How a pass goes through memory. It changes nothing but the speed.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Traffic {
+    Cached,
+    Prefetched,
+    /// Prefetched, and written past the cache. An ordinary store first reads the line that it
+    /// replaces, and this does not, but it leaves nothing in the cache for the next pass.
+    Streamed,
+}
+
+impl Traffic {
+    #[inline]
+    pub(super) fn of(rows: usize) -> Self {
+        /// A frame's columns fill 1 MB, which is about a core's own cache.
+        const BEYOND_CORE: usize = 1 << 13;
+        /// They fill 32 MB, and no pass finds what the last one left.
+        const BEYOND_CACHE: usize = 1 << 18;
+
+        match rows {
+            BEYOND_CACHE.. if streams_well() => Self::Streamed,
+            BEYOND_CORE.. => Self::Prefetched,
+            _ => Self::Cached,
+        }
+    }
+
+    /// Asks for the memory that a pass now at `block` will reach shortly.
+    #[inline(always)]
+    pub(super) fn look_beyond<T>(self, block: &[T; WIDTH]) {
+        const BLOCKS_AHEAD: usize = 8;
+        if self != Self::Cached {
+            let ahead = std::ptr::from_ref(block).wrapping_add(BLOCKS_AHEAD).cast::<u8>();
+            for line in 0..size_of_val(block).div_ceil(64) {
+                prefetch(ahead.wrapping_add(line * 64));
+            }
+        }
+    }
+}
 
 // SAFETY: both types are `repr(C)` with the same fields, and `transform::data` gives the facts.
 unsafe impl Mirrored for LocalTransform {
@@ -28,13 +60,18 @@ unsafe impl Mirrored for LocalTransform {
 /// Sets each of `prev` to its `local`.
 #[inline]
 pub(crate) fn copy_to_prev(prev: &mut [PrevTransform], local: &[LocalTransform]) {
+    copy(prev, local, Traffic::of(local.len()));
+}
+
+#[inline]
+pub(super) fn copy(prev: &mut [PrevTransform], local: &[LocalTransform], traffic: Traffic) {
     assert_one_each(local.len(), prev.len(), "previous ones");
     // SAFETY: both types are `repr(C)` with the same fields.
     let local = unsafe { slice::from_raw_parts(local.as_ptr().cast(), local.len()) };
-    if local.len() < ROWS_BEYOND_CACHE {
-        prev.copy_from_slice(local);
-    } else {
+    if traffic == Traffic::Streamed {
         copy_streaming(prev, local);
+    } else {
+        prev.copy_from_slice(local);
     }
 }
 
@@ -43,19 +80,10 @@ fn copy_streaming(target: &mut [PrevTransform], source: &[PrevTransform]) {
     let (source, source_rest) = source.as_chunks();
     let mut stream = Stream::over(target);
     for block in source {
-        prefetch_beyond(block);
+        Traffic::Streamed.look_beyond(block);
         stream.push(block);
     }
     target_rest.copy_from_slice(source_rest);
-}
-
-/// Asks for the memory that a pass now at `block` will read shortly.
-#[inline(always)]
-pub(super) fn prefetch_beyond<T>(block: &[T; WIDTH]) {
-    const AHEAD: usize = 3072;
-    for line in 0..size_of_val(block) / 64 {
-        prefetch(block.as_ptr().cast::<u8>().wrapping_add(AHEAD + line * 64));
-    }
 }
 
 /// A type that is nothing but floats, in groups of four aligned to 16 bytes.

@@ -7,8 +7,11 @@ use glam::{Quat, Vec3};
 
 use super::blend::Apply;
 use super::integrate::Rotate;
+use super::memory::Traffic;
 use super::*;
 use crate::transform::types::{LocalTransform, PrevTransform, RenderTransform};
+
+const TRAFFICS: [Traffic; 3] = [Traffic::Cached, Traffic::Prefetched, Traffic::Streamed];
 
 #[derive(Debug, Clone, Copy)]
 enum Path {
@@ -27,11 +30,20 @@ impl Path {
     }
 
     fn blend(self, alpha: f32, ends: &[(LocalTransform, LocalTransform)]) -> Vec<RenderTransform> {
+        self.blend_by(Traffic::Cached, alpha, ends)
+    }
+
+    fn blend_by(
+        self,
+        traffic: Traffic,
+        alpha: f32,
+        ends: &[(LocalTransform, LocalTransform)],
+    ) -> Vec<RenderTransform> {
         let prev: Vec<_> = ends.iter().map(|ends| PrevTransform::from(ends.0)).collect();
         let local: Vec<_> = ends.iter().map(|ends| ends.1).collect();
         let mut render = vec![RenderTransform::default(); ends.len()];
         let blend = &Blend::new(alpha);
-        self.run(Apply { blend, prev: &prev, local: &local, render: &mut render });
+        self.run(Apply { blend, prev: &prev, local: &local, render: &mut render, traffic });
         render
     }
 }
@@ -182,24 +194,37 @@ fn a_row_blends_to_the_same_bits_alone_and_in_a_chunk_of_any_length() {
 }
 
 #[test]
-fn a_chunk_beyond_the_cache_gets_the_same_bits_as_a_small_one() {
-    let pattern = ends(13, PI, &mut Rng::with_seed(7));
-    let count = memory::ROWS_BEYOND_CACHE + 5;
-    let ends: Vec<_> = pattern.iter().copied().cycle().take(count).collect();
-    for path in Path::ALL {
-        let expected = path.blend(0.3, &pattern).into_iter().cycle().take(count);
-        assert!(path.blend(0.3, &ends).into_iter().eq(expected), "{path:?}");
+fn every_way_through_memory_gives_the_same_bits() {
+    let ends = ends(101, PI, &mut Rng::with_seed(7));
+    for (path, traffic) in Path::ALL.into_iter().flat_map(|path| TRAFFICS.map(|it| (path, it))) {
+        assert!(
+            path.blend_by(traffic, 0.3, &ends) == path.blend(0.3, &ends),
+            "{path:?} {traffic:?}"
+        );
     }
+}
+
+#[test]
+fn a_chunk_of_several_stretches_gets_the_same_bits_as_a_short_one() {
+    const COUNT: usize = 20_005;
+    let pattern = ends(13, PI, &mut Rng::with_seed(7));
+    let long = pattern.iter().cycle().take(COUNT);
+    let (prev, local): (Vec<_>, Vec<_>) = long.map(|&(a, b)| (PrevTransform::from(a), b)).unzip();
+    let mut render = vec![RenderTransform::default(); COUNT];
+    interpolate_transforms(&prev, &local, &mut render, 0.3);
+    assert!(
+        render.into_iter().eq(Path::Portable.blend(0.3, &pattern).into_iter().cycle().take(COUNT))
+    );
 }
 
 #[test]
 fn a_chunk_of_any_size_is_copied_whole() {
     let rng = &mut Rng::with_seed(8);
     let pattern: Vec<_> = (0..13).map(|_| transform(rng)).collect();
-    for count in [0, 13, memory::ROWS_BEYOND_CACHE + 5] {
+    for (count, traffic) in [0, 13, 101].into_iter().flat_map(|n| TRAFFICS.map(|it| (n, it))) {
         let local: Vec<_> = pattern.iter().copied().cycle().take(count).collect();
         let mut prev = vec![PrevTransform::default(); count];
-        copy_to_prev(&mut prev, &local);
+        memory::copy(&mut prev, &local, traffic);
         assert!(prev.into_iter().map(LocalTransform::from).eq(local));
     }
 }

@@ -17,7 +17,7 @@ fn movers(count: usize) -> impl ExactSizeIterator<Item = (Position, Velocity)> {
 }
 
 #[inline]
-fn move_chunk(positions: &mut [Position], velocities: &[Velocity]) {
+pub fn move_chunk(positions: &mut [Position], velocities: &[Velocity]) {
     for (position, velocity) in positions.iter_mut().zip(velocities) {
         position.0 += velocity.0;
     }

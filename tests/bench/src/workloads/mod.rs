@@ -187,15 +187,22 @@ fn alone() -> Vec<Workload> {
         timed("scale-entities", "Frame, 10M", 10_000_000, level, || {
             frame::without_peers(10_000_000)
         }),
-        timed(
-            "scale-tables",
-            "10,000 tables of 100 rows",
-            scale::ROWS,
-            Target::None,
-            scale::tables,
-        ),
+        timed("scale-tables-100", "1M rows in 100 tables", scale::ROWS, Target::None, || {
+            scale::tables(100)
+        }),
+        timed("scale-tables-10k", "1M rows in 10,000 tables", scale::ROWS, Target::None, || {
+            scale::tables(scale::TABLES)
+        }),
         #[cfg(feature = "many-systems")]
-        timed("scale-systems", "2,000 systems, per system", 2_000, Target::None, systems::scaling),
+        timed("scale-systems-100", "100 systems, per system", 100, Target::None, systems::hundred),
+        #[cfg(feature = "many-systems")]
+        timed(
+            "scale-systems-2k",
+            "2,000 systems, per system",
+            2_000,
+            Target::None,
+            systems::two_thousand,
+        ),
         timed(
             "scale-unmatched",
             "A whole frame beside 10,000 tables that do not match",

@@ -4,11 +4,12 @@ use tickwork::glam::Vec3;
 use tickwork::prelude::*;
 
 use super::app_of;
-use super::iterate::{move_row, positions};
+use super::iterate::{move_chunk, move_row, positions};
 use crate::components::{Health, Marker, Position, Velocity};
 use crate::measure::{Engine, Entry};
+use crate::raw::widest;
 
-const TABLES: usize = 10_000;
+pub const TABLES: usize = 10_000;
 pub const ROWS: usize = TABLES * 100;
 
 const MOVER: (Position, Velocity) = (Position(Vec3::ZERO), Velocity(Vec3::ONE));
@@ -27,16 +28,21 @@ fn spawn_in(world: &mut World, table: usize, bundle: impl Bundle) -> Entity {
     entity
 }
 
-/// The same rows in 10,000 tables and in 100.
-pub fn tables() -> Vec<Entry> {
-    let entry = |engine, tables: usize| {
-        let mut app = app_of::<move_row>();
-        for row in 0..ROWS {
-            spawn_in(app.world_mut(), row / (ROWS / tables), MOVER);
-        }
-        Entry::new(engine, app, |app| app.step(1), positions)
+/// The same rows in so many tables, and in as many pairs of plain arrays.
+pub fn tables(count: usize) -> Vec<Entry> {
+    let mut app = app_of::<move_row>();
+    for row in 0..ROWS {
+        spawn_in(app.world_mut(), row / (ROWS / count), MOVER);
+    }
+    let table = |_| (vec![MOVER.0; ROWS / count], vec![MOVER.1; ROWS / count]);
+    let (arrays, velocities): (Vec<_>, Vec<_>) = (0..count).map(table).unzip();
+    let on_arrays = move |all: &mut Vec<Vec<_>>| {
+        widest(|| all.iter_mut().zip(&velocities).for_each(|(at, by)| move_chunk(at, by)));
     };
-    vec![entry(Engine::Tickwork, TABLES), entry(Engine::Baseline("in 100 tables"), 100)]
+    vec![
+        Entry::new(Engine::Tickwork, app, |app| app.step(1), positions),
+        Entry::new(Engine::Arrays, arrays, on_arrays, |all| positions(&mut all.concat())),
+    ]
 }
 
 /// A frame that moves one entity, after `clutter` has been called for each of the tables, and

@@ -9,7 +9,6 @@ use legion::IntoQuery;
 use shipyard::{IntoIter, ViewMut};
 
 use super::iterate::healths;
-use crate::checksum::{Checksum, Column};
 use crate::components::Health;
 use crate::measure::{Engine, Entry};
 
@@ -22,12 +21,12 @@ fn stamp<const HUNDREDS: u32, const TENS: u32, const ONES: u32>(health: &mut Hea
     health.0 = f32::from_bits((health.0.to_bits() + step) & 0x3FFF_FFFF);
 }
 
-/// Evaluates `$each` for each of 200 systems, with `$work` as that system's function.
+/// Evaluates `$each` for each of 200 systems, or of the listed hundreds, with `$work` as that system's function.
 macro_rules! for_each_system {
     (|$work:ident| $each:expr) => {
-        for_each_system!(@hundreds $work $each; 0 1)
+        for_each_system!(|$work| $each; 0 1)
     };
-    (@hundreds $work:ident $each:expr; $($hundreds:literal)*) => {
+    (|$work:ident| $each:expr; $($hundreds:literal)*) => {
         $(for_each_system!(@tens $work $each; $hundreds; 0 1 2 3 4 5 6 7 8 9);)*
     };
     (@tens $work:ident $each:expr; $hundreds:literal; $($tens:literal)*) => {
@@ -75,20 +74,21 @@ fn app(module: &str) -> tickwork::App {
     app
 }
 
-/// One tick of 2,000 systems, and twenty ticks of 100.
-pub fn scaling() -> Vec<Entry> {
-    let calls = |app: &mut tickwork::App| {
-        Checksum::exactly((Column::<Health>::column(app)[0].0.to_bits() & 0xFFFF).into())
-    };
-    vec![
-        Entry::new(Engine::Tickwork, app("many"), |app| app.step(1), calls),
-        Entry::new(Engine::Baseline("100 systems"), app("many::few::a"), |app| app.step(20), calls),
-    ]
+fn on_tickwork(module: &str) -> Entry {
+    Entry::new(Engine::Tickwork, app(module), |app| app.step(1), healths)
 }
 
 pub fn entries() -> Vec<Entry> {
-    let on_tickwork = Entry::new(Engine::Tickwork, app("many::few"), |app| app.step(1), healths);
-    vec![on_tickwork, on_bevy(), on_hecs(), on_legion(), on_shipyard(), on_arrays()]
+    let ours = on_tickwork("many::few");
+    vec![ours, on_bevy(), on_hecs(), on_legion(), on_shipyard(), on_arrays(COUNT)]
+}
+
+pub fn hundred() -> Vec<Entry> {
+    vec![on_tickwork("many::few::a"), on_arrays(100)]
+}
+
+pub fn two_thousand() -> Vec<Entry> {
+    vec![on_tickwork("many"), on_arrays(2_000)]
 }
 
 trait Work: Fn(&mut Health) + Copy + Send + Sync + 'static {}
@@ -155,7 +155,7 @@ fn on_shipyard() -> Entry {
     Entry::new(Engine::Shipyard, world, run, healths)
 }
 
-fn on_arrays() -> Entry {
+fn on_arrays(count: usize) -> Entry {
     type System = Box<dyn Fn(&mut [Health])>;
 
     fn system(work: impl Work) -> System {
@@ -163,7 +163,8 @@ fn on_arrays() -> Entry {
     }
 
     let mut systems = Vec::new();
-    for_each_system!(|work| systems.push(system(work)));
+    for_each_system!(|work| systems.push(system(work)); 0 1 2 3 4 5 6 7 8 9 10 11 12 13 14 15 16 17 18 19);
+    systems.truncate(count);
     let run = move |all: &mut Vec<_>| black_box(&systems).iter().for_each(|system| system(all));
     Entry::new(Engine::Arrays, vec![Health(1.0)], run, healths)
 }
