@@ -14,7 +14,7 @@ pub(crate) fn has_avx2() -> bool {
 }
 
 /// Whether one core writes faster past the cache than through it. That was so on AMD's Zen 3 and not
-/// on Intel's Skylake, and only AMD has SSE4a.
+/// on Intel's Skylake, and only AMD has `sse4a`.
 #[inline]
 pub(crate) fn streams_well() -> bool {
     #[cfg(target_arch = "x86_64")]
@@ -29,7 +29,6 @@ pub(crate) fn streams_well() -> bool {
 
 /// Asks for the memory at `address`, which a loop will reach shortly. Any address will do.
 #[inline(always)]
-#[expect(clippy::inline_always, reason = "it is one instruction, in debug builds too")]
 pub(crate) fn prefetch<T>(address: *const T) {
     #[cfg(target_arch = "x86_64")]
     #[expect(unsafe_code, reason = "a processor intrinsic")]

@@ -90,7 +90,9 @@ impl<V> EntityMap<V> {
         let entries =
             entities.iter().enumerate().map(|(at, entity)| Some((entity.generation, value(at))));
         // Entities that were spawned together have the next places, in order.
-        if entities.iter().zip(places.len()..).all(|(entity, next)| entity.place as usize == next) {
+        let next = u32::try_from(places.len()).expect("there are fewer than 2^31 places");
+        let misplaced = |any, (entity, place): (&Entity, u32)| any | (entity.place ^ place);
+        if entities.iter().zip(next..u32::MAX).fold(0, misplaced) == 0 {
             return places.extend(entries);
         }
         let end = entities.iter().map(|entity| entity.place + 1).max().unwrap_or(0) as usize;

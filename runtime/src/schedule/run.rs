@@ -35,9 +35,12 @@ impl<'a, 'cx, M: Meter> Run<'a, 'cx, M> {
         on_unmet: &mut dyn FnMut(&mut Context<'_>, Unmet),
     ) {
         for &phase in phases {
-            span!("group", name = phase.node().name());
-            if let Work::Group(tasks) = &mut items[phase as usize].work {
-                self.tasks(tasks, Pace::PLAIN);
+            match &mut items[phase as usize] {
+                Item { conditions, work: Work::Group(tasks), .. } if conditions.is_empty() => {
+                    span!("group", name = phase.node().name());
+                    self.tasks(tasks, Pace::PLAIN);
+                }
+                item => self.item(item, Pace::PLAIN),
             }
             self.set_pace(Pace::PLAIN);
             if let Some(unmet) = self.unmet.take() {

@@ -20,7 +20,7 @@ use crate::storage::{Column, ComponentId, Matched, Storage};
 use crate::world::World;
 
 /// How far ahead of a carrying loop its rows are asked for.
-const ROWS_AHEAD: usize = 64;
+const ROWS_AHEAD: usize = 40;
 
 /// A component whose bytes are copied to a second one at the start of each tick.
 ///

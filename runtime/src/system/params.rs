@@ -1,6 +1,5 @@
 //! All the parameters of one system, and the loop over one chunk's rows.
 #![expect(unsafe_code, reason = "it hands out the parameters")]
-#![expect(clippy::inline_always, reason = "code is compiled for AVX2 only where it is inlined")]
 
 use std::marker::PhantomData;
 

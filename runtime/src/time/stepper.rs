@@ -132,13 +132,14 @@ impl FixedStepper {
 
     /// How far the present is from the latest tick to the next, in `[0, 1)`.
     #[expect(clippy::cast_precision_loss, reason = "the nearest `f32` is what is asked for")]
+    #[expect(clippy::cast_possible_truncation, reason = "the fraction is below `ONE`")]
     pub fn alpha(&self) -> f32 {
         // An integer quotient, so that a larger fraction never gives a smaller alpha.
         const ONE: u128 = 1 << 48;
         let step = self.config.step().attos();
         let held = self.held.attos();
         let part = if held < step { held } else { held % step };
-        let fraction = u64::try_from(part * ONE / step).expect("it is below `ONE`");
+        let fraction = (part * ONE / step) as u64;
         (fraction as f32 / ONE as f32).min(1f32.next_down())
     }
 

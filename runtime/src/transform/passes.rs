@@ -9,7 +9,7 @@ use super::{Lerp, LocalTransform, Prev, PrevTransform, Render, RenderTransform};
 use crate::access::{Kind, Role};
 use crate::data::{About, Component, Declaration, Keeping};
 use crate::entity::Entity;
-use crate::query::{Term, Without};
+use crate::query::{Term, With, Without};
 #[cfg(feature = "serde")]
 use crate::storage::ComponentType;
 use crate::storage::Matched;
@@ -147,11 +147,12 @@ impl<T: 'static> About<T> {
 /// What the passes of one type remember, so that a table that they skip costs nothing.
 #[derive(Default)]
 struct Memory {
+    orphaned: Matched,
     without_prev: Matched,
     without_render: Matched,
     with_prev: Matched,
     with_both: Matched,
-    lacking: Vec<Entity>,
+    found: Vec<Entity>,
 }
 
 /// Lends a pass the memory of `T` beside the world.
@@ -172,16 +173,23 @@ fn remembering<T: Passes>(world: &mut World, pass: impl FnOnce(&mut World, &mut 
 }
 
 fn ensure<T: Passes>(world: &mut World) {
-    remembering::<T>(world, |world, Memory { without_prev, without_render, lacking, .. }| {
-        if without_prev.is_none(&world.storage) && without_render.is_none(&world.storage) {
+    remembering::<T>(world, |world, memory| {
+        let Memory { orphaned, without_prev, without_render, found, .. } = memory;
+        if [&*orphaned, without_prev, without_render].iter().all(|it| it.is_none(&world.storage)) {
             return;
         }
-        let ids = |(entity, _): (Entity, &T)| entity;
-        lacking.extend(world.query_again::<(Entity, &T), Without<T::Prev>>(without_prev).map(ids));
-        let rows = world.query_again::<(Entity, &T, &T::Prev), Without<T::Render>>(without_render);
-        lacking.extend(rows.map(|(entity, ..)| entity));
-        lacking.drain(..).for_each(|entity| complete::<T>(world, entity));
-        lacking.shrink_to(1024);
+        found.extend(world.query_again::<Entity, (With<T::Prev>, Without<T>)>(orphaned));
+        for entity in found.drain(..) {
+            _ = (world.remove::<T::Prev>(entity), world.remove::<T::Render>(entity));
+        }
+        found.extend(world.query_again::<Entity, (With<T>, Without<T::Prev>)>(without_prev));
+        found.extend(
+            world.query_again::<Entity, (With<T>, With<T::Prev>, Without<T::Render>)>(
+                without_render,
+            ),
+        );
+        found.drain(..).for_each(|entity| complete::<T>(world, entity));
+        found.shrink_to(1024);
     });
 }
 

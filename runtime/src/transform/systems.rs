@@ -48,7 +48,8 @@ pub(crate) const COPY_PREV_DEFERRED: Deferral = Deferral {
 };
 
 /// Gives an entity with a `LocalTransform`, or a [`Lerp`](super::Lerp) component, whichever of the
-/// previous and the drawn copy it lacks, so that it is first drawn where it was spawned.
+/// previous and the drawn copy it lacks, so that it is first drawn where it was spawned. It takes
+/// both from an entity that has lost the component.
 ///
 /// The app also runs it at the head of each tick, so that no row's place depends on the frame rate.
 #[system(group = Presentation, before = Interpolate, __built_in)]

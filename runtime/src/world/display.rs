@@ -26,10 +26,10 @@ impl World {
 
     /// Ends a restore or a load. What the discarded ticks spawned goes, or a replay would double it.
     pub(super) fn settle_display(&mut self) {
-        let (now, dated) = (self.time().tick(), self.storage.id_of::<SpawnedIn>());
+        let (now, id) = (self.time().tick(), self.storage.id_of::<SpawnedIn>());
         let mut unborn = Vec::new();
         for table in self.storage.displayed() {
-            let dates = table.column(dated).map_or(&[][..], |dates| dates.values());
+            let dates = table.column(id).map_or(&[][..], |dates| dates.values());
             let rows = table.entities().iter().zip(dates);
             unborn
                 .extend(rows.filter(|(_, SpawnedIn(tick))| *tick > now).map(|(&entity, _)| entity));

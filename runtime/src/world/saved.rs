@@ -5,6 +5,7 @@ use crate::codec::{Decoder, Encoder, Fault};
 use crate::data::{Codec, Keeping, Saved, Versions};
 use crate::entity::{Ids, Realm};
 use crate::storage::LoadedTable;
+use crate::time::{EcsTime, FixedConfig};
 
 /// A slot's codec, with its type erased.
 #[derive(Clone, Copy, Debug)]

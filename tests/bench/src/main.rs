@@ -25,7 +25,8 @@ const USAGE: &str = "usage: tickwork-bench [--check | --builds] [--write] [NAME.
   --builds  time clean builds and debug frames instead, which takes some minutes
   --write   put the results into docs/performance.md and its chart";
 
-const TIME_PER_WORKLOAD: Duration = Duration::from_millis(1800);
+const ROUNDS: Effort =
+    Effort::Rounds { calm: Duration::from_secs(5), most: Duration::from_secs(20) };
 
 type Outcome<T = ()> = Result<T, Box<dyn Error>>;
 
@@ -47,7 +48,7 @@ fn run() -> Outcome {
             if cfg!(debug_assertions) {
                 return Err("figures from a debug build mean nothing: add `--release`".into());
             }
-            let rows = measure(&names, Effort::Rounds(TIME_PER_WORKLOAD))?;
+            let rows = measure(&names, ROUNDS)?;
             let tables = [("peers", report::peers(&rows)), ("baselines", report::baselines(&rows))];
             publish(&tables, !flags.is_empty())?;
             if !flags.is_empty() {

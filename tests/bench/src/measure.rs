@@ -10,7 +10,7 @@ use crate::checksum::Checksum;
 const SAMPLES: usize = 3;
 
 /// The least work in one sample, so that reading the clock does not count.
-const ITEMS_PER_SAMPLE: usize = 50_000;
+const ITEMS_PER_SAMPLE: usize = 20_000;
 
 /// Who does the work.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -133,8 +133,9 @@ impl Entry {
 pub enum Effort {
     /// A few runs: enough for the checksums, and not for the figures.
     Check,
-    /// Rounds for this long, and at least five.
-    Rounds(Duration),
+    /// At least five rounds, and then more until no figure has fallen by a hundredth for `calm`, or
+    /// `most` has passed. On a shared machine each entry has to wait for a quiet moment of its own.
+    Rounds { calm: Duration, most: Duration },
 }
 
 /// The fewest nanoseconds per item that each engine took, over interleaved rounds.
@@ -142,17 +143,21 @@ pub enum Effort {
 /// Every entry runs equally often, so their checksums must agree at the end.
 #[expect(clippy::cast_precision_loss, reason = "counts are far below 2^52")]
 pub fn race(items: usize, mut entries: Vec<Entry>, effort: Effort) -> Result<Figures, String> {
-    let (runs, least_rounds, budget) = match effort {
-        Effort::Check => (1, 1, Duration::ZERO),
-        Effort::Rounds(budget) => (ITEMS_PER_SAMPLE.div_ceil(items).min(1000), 5, budget),
+    let (runs, least_rounds, calm, most) = match effort {
+        Effort::Check => (1, 1, Duration::ZERO, Duration::ZERO),
+        Effort::Rounds { calm, most } => (ITEMS_PER_SAMPLE.div_ceil(items).min(200), 5, calm, most),
     };
-    let mut figures = Figures::default();
-    let (start, mut rounds) = (Instant::now(), 0);
-    while rounds < least_rounds || start.elapsed() < budget {
-        for entry in &mut entries {
-            let count = (runs * items) as f64;
+    let (mut figures, mut landmarks) = (Figures::default(), Figures::default());
+    let (start, mut last_fall, mut rounds) = (Instant::now(), Instant::now(), 0);
+    while rounds < least_rounds || (last_fall.elapsed() < calm && start.elapsed() < most) {
+        for Entry { engine, subject } in &mut entries {
             for _ in 0..SAMPLES {
-                figures.record(entry.engine, entry.subject.time(runs).as_secs_f64() * 1e9 / count);
+                let figure = subject.time(runs).as_secs_f64() * 1e9 / (runs * items) as f64;
+                figures.record(*engine, figure);
+                if landmarks.of(*engine).is_none_or(|landmark| figure < 0.99 * landmark) {
+                    landmarks.record(*engine, figure);
+                    last_fall = Instant::now();
+                }
             }
         }
         rounds += 1;

@@ -265,3 +265,21 @@ fn turning_interpolation_off_draws_the_last_tick_and_leaves_the_simulation_alone
         assert_eq!(app.checksum().unwrap(), checksum);
     }
 }
+
+#[test]
+fn an_entity_that_loses_its_transform_is_no_longer_drawn_and_comes_back_with_no_streak() {
+    let (mut app, walker) = walking();
+    let camera = app.world_mut().spawn_display(RenderTransform::default());
+    app.tick_fixed(STEP * 2.5);
+    app.world_mut().remove::<LocalTransform>(walker).unwrap();
+    app.tick_fixed(0.0);
+    let world = app.world_mut();
+    assert_eq!(
+        world.query::<(Entity, &RenderTransform)>().map(|row| row.0).collect::<Vec<_>>(),
+        [camera]
+    );
+    assert!(world.get::<PrevTransform>(walker).is_none());
+    world.insert(walker, at(50.0)).unwrap();
+    app.tick_fixed(0.0);
+    assert_drawn_at(&app, walker, 50.0);
+}

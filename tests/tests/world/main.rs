@@ -7,5 +7,6 @@ mod loops;
 mod model;
 mod panics;
 mod parallel;
+mod previous;
 mod queries;
 mod singletons;
