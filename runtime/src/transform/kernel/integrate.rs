@@ -35,21 +35,40 @@ pub fn integrate_positions<V>(
     delta: f32,
 ) {
     assert_one_each(transforms.len(), velocities.len(), "velocities");
-    // Position and scale are one vector, and adding −0 leaves any scale as it is.
-    let delta = Vec4::new(delta, delta, delta, 1.0);
-    let advance = |(transform, row): (&mut LocalTransform, &V)| {
-        let moved = transform.position.extend(transform.scale) + velocity(row).extend(-0.0) * delta;
-        (transform.position, transform.scale) = (moved.truncate(), moved.w);
-    };
-    let traffic = Traffic::of(transforms.len());
-    let (transforms, transforms_rest) = transforms.as_chunks_mut();
-    let (velocities, velocities_rest) = velocities.as_chunks();
-    for (transforms, velocities) in transforms.iter_mut().zip(velocities) {
-        traffic.look_beyond(transforms);
-        traffic.look_beyond(velocities);
-        transforms.iter_mut().zip(velocities).for_each(advance);
+    dispatch(Advance { transforms, velocities, velocity, delta });
+}
+
+/// [`integrate_positions`], as a kernel.
+pub(super) struct Advance<'a, V, F> {
+    pub(super) transforms: &'a mut [LocalTransform],
+    pub(super) velocities: &'a [V],
+    pub(super) velocity: F,
+    pub(super) delta: f32,
+}
+
+impl<V, F: Fn(&V) -> Vec3> Kernel for Advance<'_, V, F> {
+    #[inline(always)]
+    fn run<L: Lanes>(self) {
+        // Position and scale are one vector, and adding −0 leaves any scale as it is.
+        let delta = Vec4::new(self.delta, self.delta, self.delta, 1.0);
+        let velocity = |row: &V| (self.velocity)(row).extend(-0.0);
+        let place = |row: &LocalTransform| row.position.extend(row.scale);
+        let set =
+            |row: &mut LocalTransform, to: Vec4| (row.position, row.scale) = (to.truncate(), to.w);
+        let traffic = Traffic::of(self.transforms.len());
+        let (transforms, transforms_rest) = self.transforms.as_chunks_mut();
+        let (velocities, velocities_rest) = self.velocities.as_chunks();
+        for (transforms, velocities) in transforms.iter_mut().zip(velocities) {
+            traffic.look_beyond(transforms);
+            traffic.look_beyond(velocities);
+            for (transform, row) in transforms.iter_mut().zip(velocities) {
+                set(transform, place(transform) + velocity(row) * delta);
+            }
+        }
+        for (transform, row) in transforms_rest.iter_mut().zip(velocities_rest) {
+            set(transform, place(transform) + velocity(row) * delta);
+        }
     }
-    transforms_rest.iter_mut().zip(velocities_rest).for_each(advance);
 }
 
 /// Does `rotation = (spin * rotation).normalize()` for every row of a chunk, eight at a time.

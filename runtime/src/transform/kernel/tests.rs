@@ -6,7 +6,7 @@ use fastrand::Rng;
 use glam::{Quat, Vec3};
 
 use super::blend::Apply;
-use super::integrate::Rotate;
+use super::integrate::{Advance, Rotate};
 use super::memory::Traffic;
 use super::*;
 use crate::transform::types::{LocalTransform, PrevTransform, RenderTransform};
@@ -262,10 +262,13 @@ fn positions_integrate_to_the_bits_of_the_glam_expression() {
     let mut before: Vec<_> = (0..43).map(|_| transform(rng)).collect();
     (before[0].scale, before[1].scale) = (0.0, -0.0);
     let velocities: Vec<_> = (0..43).map(|_| vector(rng)).collect();
-    let mut after = before.clone();
-    integrate_positions(&mut after, &velocities, |velocity| *velocity, 0.016);
-    for ((after, before), velocity) in after.into_iter().zip(before).zip(velocities) {
-        assert_eq!(bits(after), bits(before.with_position(before.position + velocity * 0.016)));
+    for path in Path::ALL {
+        let (mut after, delta) = (before.clone(), 0.016);
+        let velocity = |velocity: &Vec3| *velocity;
+        path.run(Advance { transforms: &mut after, velocities: &velocities, velocity, delta });
+        for ((after, before), velocity) in after.into_iter().zip(&before).zip(&velocities) {
+            assert_eq!(bits(after), bits(before.with_position(before.position + velocity * delta)));
+        }
     }
 }
 
