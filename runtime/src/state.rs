@@ -200,7 +200,7 @@ impl<S: States> Data for EndsWith<S> {
         Declaration::wrapping("EndsWith", S::DECLARATION.key, || S::DECLARATION.label::<S>()),
         Keeping::fed_by(|ends: &Self, sum| ends.0.checksum(sum)).saved(Self::CODEC),
     )
-    .transient(S::TRANSIENT);
+    .transient_with::<State<S>>();
 }
 
 /// A condition for `run_if` that holds while the app is in the given state.

@@ -50,6 +50,7 @@ pub struct AppBuilder {
     on_error: Option<OnError>,
     timings: Option<Timings>,
     sync_test: bool,
+    mistake: Option<String>,
     #[cfg(feature = "serde")]
     pub(super) catalog: crate::save::Catalog,
 }
@@ -121,7 +122,16 @@ impl AppBuilder {
     }
 
     /// Treats a library's component, singleton or event as if it were declared `transient`.
+    ///
+    /// An event that is marked `input` cannot be, and fails the build.
     pub fn transient<T: Data>(mut self) -> Self {
+        if T::ABOUT.input {
+            self.mistake = Some(format!(
+                "`{}` is marked `input`, so the simulation depends on it and it cannot be \
+                 transient; remove that call to `transient`",
+                T::ABOUT.facts.label()
+            ));
+        }
         self.transient.push(TypeId::of::<T>());
         self
     }
@@ -154,6 +164,7 @@ impl AppBuilder {
     /// For a cycle or an alias that the compiler could not see, a `manual` singleton that a system
     /// needs and Startup has not set, or systems that the linker has lost.
     pub fn build(mut self) -> Result<App, BuildError> {
+        self.mistake.take().map_or(Ok(()), Err).map_err(BuildError)?;
         let universe = self.selection.universe().map_err(BuildError)?;
         let mut world = self.world(&universe).map_err(BuildError)?;
         let entries = universe.iter().map(|&node| self.entry(node)).collect();
@@ -187,8 +198,7 @@ impl AppBuilder {
         let mut world = World::with_transient(self.transient.clone());
         world.subscribers.in_app = true;
         self.singletons.drain(..).for_each(|set| set(&mut world));
-        let config = world.fixed_config();
-        world.time_mut().configure(config);
+        world.adopt_config();
         world.singleton_mut::<WorldTime>();
         for singleton in declared {
             let slot = (singleton.register)(&mut world);

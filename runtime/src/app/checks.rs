@@ -14,13 +14,16 @@ impl App {
     /// give such a one to the test's [`transient`](super::AppBuilder::transient).
     ///
     /// # Errors
-    /// With the name of each type that is neither `Clone` nor `transient`.
+    /// With the name of each type that is not `transient`, and lacks `Clone` or `Send`.
     pub fn check_snapshot(&self) -> Result<(), SnapshotError> {
         let slots = self.possible_slots().map(|id| self.world.slots.entry(id));
         World::check_copying(self.possible_components().iter(), slots)
     }
 
     /// [`check_snapshot`](Self::check_snapshot) for [`save`](Self::save).
+    ///
+    /// It judges types and not values, so `save` can still fail where a `Serialize` does, or on a
+    /// `Local` that has come to hold a `&'static str`.
     ///
     /// # Errors
     /// With the name of each type that is neither serializable nor `transient`, or of two types

@@ -120,12 +120,12 @@ impl App {
             }
             self.on_destroy.extend(definition.on_destroy);
         }
-        self.adopt_config();
+        self.world.adopt_config();
         let unmet = self.try_phase(Phase::Startup).or_else(|| self.executor.unmet(&mut self.world));
         unmet.map_or(Ok(()), |unmet| Err(BuildError::unmet(unmet)))?;
-        self.adopt_config();
+        self.world.adopt_config();
         self.change_states();
-        self.adopt_config();
+        self.world.adopt_config();
         #[cfg(feature = "serde")]
         self.note_born();
         self.serve_saves();
@@ -193,12 +193,6 @@ impl App {
     #[cfg(not(feature = "serde"))]
     #[expect(clippy::unused_self, reason = "without saves nobody can ask for one")]
     fn serve_saves(&mut self) {}
-
-    /// For a change of settings that no frame or tick is about to pass to the clock.
-    fn adopt_config(&mut self) {
-        let config = self.world.fixed_config();
-        self.time().configure(config);
-    }
 
     #[inline]
     fn time(&mut self) -> &mut EcsTime {

@@ -46,7 +46,7 @@ impl App {
     /// If the snapshot is empty, or is of an app with other transient types. Nothing changes then.
     pub fn restore(&mut self, snapshot: &Snapshot) -> Result<(), SnapshotError> {
         self.guarded(|app| app.world.restore(snapshot))?;
-        self.adopt_config();
+        self.world.adopt_config();
         Ok(())
     }
 

@@ -1,9 +1,14 @@
-//! How each kind of value is offered to serde. Nothing is lent, so any `'de` will do.
+//! How each kind of value is offered to serde.
 
-use serde::de::value::StrDeserializer;
-use serde::de::{DeserializeSeed, EnumAccess, MapAccess, SeqAccess, VariantAccess, Visitor};
+use std::marker::PhantomData;
+use std::ops::{Deref, DerefMut};
+
+use serde::de::{
+    DeserializeOwned, DeserializeSeed, EnumAccess, MapAccess, SeqAccess, VariantAccess, Visitor,
+};
 use serde::{Deserialize, Deserializer, forward_to_deserialize_any};
 
+use super::lending::{Lending, Lent, Shown};
 use super::{Decoder, Fault, tag};
 
 /// Where the parts of a value come to lie.
@@ -15,21 +20,58 @@ enum Room {
 }
 
 impl Decoder<'_> {
+    #[doc(hidden)]
+    #[inline]
+    pub fn read<T: DeserializeOwned>(&mut self) -> Result<T, Fault> {
+        Offer::<Lent>::of(self).seeded(PhantomData)
+    }
+
+    /// Like `read`, but a value that would borrow from the save is an error.
+    pub(crate) fn read_unlent<T: Deserialize<'static>>(&mut self) -> Result<T, Fault> {
+        Offer::<Shown>::of(self).seeded(PhantomData)
+    }
+}
+
+/// A decoder, with its way of lending.
+struct Offer<'a, 'bytes, L>(&'a mut Decoder<'bytes>, PhantomData<L>);
+
+impl<'bytes, L> Deref for Offer<'_, 'bytes, L> {
+    type Target = Decoder<'bytes>;
+
+    fn deref(&self) -> &Decoder<'bytes> {
+        self.0
+    }
+}
+
+impl<L> DerefMut for Offer<'_, '_, L> {
+    fn deref_mut(&mut self) -> &mut Self::Target {
+        self.0
+    }
+}
+
+impl<'a, 'bytes, L> Offer<'a, 'bytes, L> {
+    fn of(decoder: &'a mut Decoder<'bytes>) -> Self {
+        Self(decoder, PhantomData)
+    }
+
     /// Takes one value off the bytes, even for a type that does not look at it.
     #[inline]
-    pub(crate) fn seeded<'de, S: DeserializeSeed<'de>>(
-        &mut self,
-        seed: S,
-    ) -> Result<S::Value, Fault> {
+    fn seeded<'de, S: DeserializeSeed<'de>>(&mut self, seed: S) -> Result<S::Value, Fault>
+    where
+        L: Lending<'bytes, 'de>,
+    {
         let before = self.remaining();
-        let value = seed.deserialize(&mut *self)?;
+        let value = seed.deserialize(Offer::<L>::of(self.0))?;
         if self.remaining() == before {
             self.skip()?;
         }
         Ok(value)
     }
 
-    fn visit<'de, V: Visitor<'de>>(&mut self, room: Room, visitor: V) -> Result<V::Value, Fault> {
+    fn visit<'de, V: Visitor<'de>>(mut self, room: Room, visitor: V) -> Result<V::Value, Fault>
+    where
+        L: Lending<'bytes, 'de>,
+    {
         match self.byte()? {
             small @ tag::SMALL.. => visitor.visit_u64((small - tag::SMALL).into()),
             tag::UNIT => visitor.visit_unit(),
@@ -54,31 +96,32 @@ impl Decoder<'_> {
             kind @ (tag::TEXT | tag::NAME) => {
                 let text = if kind == tag::TEXT { self.text() } else { self.name() }?;
                 self.spend::<u8>(text.len())?;
-                visitor.visit_str(text)
+                L::text(text).deserialize_any(visitor)
             }
             tag::BYTES => {
                 let bytes = self.blob()?;
                 self.spend::<u8>(bytes.len())?;
-                visitor.visit_bytes(bytes)
+                L::bytes(bytes).deserialize_any(visitor)
             }
             tag::NONE => visitor.visit_none(),
-            tag::SOME => self.nested(|this| visitor.visit_some(this)),
+            tag::SOME => self.nested(|this| visitor.visit_some(Offer::<L>::of(this))),
             kind @ (tag::LIST | tag::MAP | tag::RECORD) => self.nested(|this| {
-                let parts = Parts { decoder: this, room, named: kind == tag::RECORD };
+                let parts =
+                    Parts { decoder: Offer::<L>::of(this), room, named: kind == tag::RECORD };
                 let value = match kind {
                     tag::LIST => visitor.visit_seq(parts),
                     _ => visitor.visit_map(parts),
                 }?;
                 this.end().map(|()| value)
             }),
-            other => Err(Self::no_value(other)),
+            other => Err(Decoder::no_value(other)),
         }
     }
 }
 
 type Read<'de, V> = Result<<V as Visitor<'de>>::Value, Fault>;
 
-impl<'de> Deserializer<'de> for &mut Decoder<'_> {
+impl<'bytes, 'de, L: Lending<'bytes, 'de>> Deserializer<'de> for Offer<'_, 'bytes, L> {
     type Error = Fault;
 
     forward_to_deserialize_any! {
@@ -92,7 +135,7 @@ impl<'de> Deserializer<'de> for &mut Decoder<'_> {
 
     /// Most of a game's state is these.
     #[inline]
-    fn deserialize_f32<V: Visitor<'de>>(self, visitor: V) -> Read<'de, V> {
+    fn deserialize_f32<V: Visitor<'de>>(mut self, visitor: V) -> Read<'de, V> {
         if self.peek() != Some(tag::F32) {
             return self.deserialize_any(visitor);
         }
@@ -100,8 +143,8 @@ impl<'de> Deserializer<'de> for &mut Decoder<'_> {
         visitor.visit_f32(f32::from_le_bytes(bytes))
     }
 
-    fn deserialize_newtype_struct<V: Visitor<'de>>(self, _: &str, visitor: V) -> Read<'de, V> {
-        self.nested(|this| visitor.visit_newtype_struct(this))
+    fn deserialize_newtype_struct<V: Visitor<'de>>(mut self, _: &str, visitor: V) -> Read<'de, V> {
+        self.nested(|this| visitor.visit_newtype_struct(Offer::<L>::of(this)))
     }
 
     fn deserialize_tuple<V: Visitor<'de>>(self, _: usize, visitor: V) -> Read<'de, V> {
@@ -116,22 +159,27 @@ impl<'de> Deserializer<'de> for &mut Decoder<'_> {
         self.visit(Room::Inline, visitor)
     }
 
-    fn deserialize_enum<V: Visitor<'de>>(self, _: &str, _: &[&str], visitor: V) -> Read<'de, V> {
+    fn deserialize_enum<V: Visitor<'de>>(
+        mut self,
+        _: &str,
+        _: &[&str],
+        visitor: V,
+    ) -> Read<'de, V> {
         match self.peek() {
             Some(tag::NAME) => {
                 self.byte()?;
-                visitor.visit_enum(StrDeserializer::new(self.name()?))
+                visitor.visit_enum(L::text(self.name()?))
             }
             Some(tag::RECORD) => self.nested(|this| {
                 this.byte()?;
-                let value = visitor.visit_enum(&mut *this)?;
+                let value = visitor.visit_enum(Offer::<L>::of(this))?;
                 this.end().map(|()| value)
             }),
             _ => self.deserialize_any(visitor),
         }
     }
 
-    fn deserialize_ignored_any<V: Visitor<'de>>(self, visitor: V) -> Read<'de, V> {
+    fn deserialize_ignored_any<V: Visitor<'de>>(mut self, visitor: V) -> Read<'de, V> {
         self.skip()?;
         visitor.visit_unit()
     }
@@ -142,15 +190,18 @@ impl<'de> Deserializer<'de> for &mut Decoder<'_> {
 }
 
 /// The inside of a list, a map or a record.
-struct Parts<'a, 'bytes> {
-    decoder: &'a mut Decoder<'bytes>,
+struct Parts<'a, 'bytes, L> {
+    decoder: Offer<'a, 'bytes, L>,
     room: Room,
     named: bool,
 }
 
-impl Parts<'_, '_> {
+impl<'bytes, L> Parts<'_, 'bytes, L> {
     #[inline]
-    fn next<'de, S: DeserializeSeed<'de>>(&mut self, seed: S) -> Result<S::Value, Fault> {
+    fn next<'de, S: DeserializeSeed<'de>>(&mut self, seed: S) -> Result<S::Value, Fault>
+    where
+        L: Lending<'bytes, 'de>,
+    {
         if self.room == Room::Heap {
             self.decoder.spend::<S::Value>(1)?;
         }
@@ -158,7 +209,7 @@ impl Parts<'_, '_> {
     }
 }
 
-impl<'de> SeqAccess<'de> for Parts<'_, '_> {
+impl<'bytes, 'de, L: Lending<'bytes, 'de>> SeqAccess<'de> for Parts<'_, 'bytes, L> {
     type Error = Fault;
 
     #[inline]
@@ -170,7 +221,7 @@ impl<'de> SeqAccess<'de> for Parts<'_, '_> {
     }
 }
 
-impl<'de> MapAccess<'de> for Parts<'_, '_> {
+impl<'bytes, 'de, L: Lending<'bytes, 'de>> MapAccess<'de> for Parts<'_, 'bytes, L> {
     type Error = Fault;
 
     #[inline]
@@ -186,7 +237,7 @@ impl<'de> MapAccess<'de> for Parts<'_, '_> {
             self.decoder.spend::<S::Value>(1)?;
             self.decoder.spend::<u8>(name.len())?;
         }
-        seed.deserialize(StrDeserializer::new(name)).map(Some)
+        seed.deserialize(L::text(name)).map(Some)
     }
 
     #[inline]
@@ -195,23 +246,23 @@ impl<'de> MapAccess<'de> for Parts<'_, '_> {
     }
 }
 
-impl<'de> EnumAccess<'de> for &mut Decoder<'_> {
+impl<'bytes, 'de, L: Lending<'bytes, 'de>> EnumAccess<'de> for Offer<'_, 'bytes, L> {
     type Error = Fault;
     type Variant = Self;
 
-    fn variant_seed<S: DeserializeSeed<'de>>(self, seed: S) -> Result<(S::Value, Self), Fault> {
-        Ok((seed.deserialize(StrDeserializer::<Fault>::new(self.name()?))?, self))
+    fn variant_seed<S: DeserializeSeed<'de>>(mut self, seed: S) -> Result<(S::Value, Self), Fault> {
+        Ok((seed.deserialize(L::text(self.name()?))?, self))
     }
 }
 
-impl<'de> VariantAccess<'de> for &mut Decoder<'_> {
+impl<'bytes, 'de, L: Lending<'bytes, 'de>> VariantAccess<'de> for Offer<'_, 'bytes, L> {
     type Error = Fault;
 
     fn unit_variant(self) -> Result<(), Fault> {
         <()>::deserialize(self)
     }
 
-    fn newtype_variant_seed<S: DeserializeSeed<'de>>(self, seed: S) -> Result<S::Value, Fault> {
+    fn newtype_variant_seed<S: DeserializeSeed<'de>>(mut self, seed: S) -> Result<S::Value, Fault> {
         self.seeded(seed)
     }
 

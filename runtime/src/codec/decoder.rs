@@ -1,7 +1,5 @@
 //! Reads numbers, names and values from bytes that nobody vouches for.
 
-use serde::de::DeserializeOwned;
-
 use super::{Blame, Fault, LONGEST_NAME, MOST_DEPTH, MOST_NAMES, NEW_NAME, tag, within};
 use crate::entity::{Entity, EntityMap};
 
@@ -26,12 +24,6 @@ impl<'de> Decoder<'de> {
     pub(crate) fn new(rest: &'de [u8], limit: usize) -> Self {
         let (names, living) = (Vec::new(), EntityMap::default());
         Self { rest, names, depth: 0, limit, spent: 0, version: 1, living }
-    }
-
-    #[doc(hidden)]
-    #[inline]
-    pub fn read<T: DeserializeOwned>(&mut self) -> Result<T, Fault> {
-        self.seeded(std::marker::PhantomData)
     }
 
     #[doc(hidden)]

@@ -7,6 +7,7 @@
 mod de;
 mod decoder;
 mod encoder;
+mod lending;
 mod ser;
 
 use std::error::Error;

@@ -1,6 +1,5 @@
 //! How the values of a type are written to a save, and read from one of any version.
 
-use std::marker::PhantomData;
 use std::ops::RangeInclusive;
 
 use serde::de::DeserializeOwned;
@@ -37,14 +36,15 @@ impl<T: Serialize + DeserializeOwned> Codec<T> {
 
 impl<T: Serialize + Deserialize<'static>> Codec<T> {
     /// For a type that may hold a `&'static str`. It refuses to write what it could not read back.
+    #[expect(clippy::redundant_closure_for_method_calls, reason = "the method names one lifetime")]
     pub(crate) const SERDE_IF_OWNED: Option<Self> = Self::new(
         |value, encoder| {
             let mut trial = Encoder::new(Vec::new());
             trial.write(value)?;
-            Decoder::new(&trial.into_bytes(), usize::MAX).seeded(PhantomData::<T>)?;
+            Decoder::new(&trial.into_bytes(), usize::MAX).read_unlent::<T>()?;
             encoder.write(value)
         },
-        |decoder| decoder.seeded(PhantomData),
+        |decoder| decoder.read_unlent(),
     );
 }
 

@@ -108,8 +108,9 @@ impl<E> Default for EventReader<E> {
     }
 }
 
-/// A copy starts a new sending, since it may come to live in another world.
-impl<E: Clone> Clone for EventReader<E> {
+/// A copy starts a new sending, since it may come to live in another world. The moments of orders
+/// are ticks, which hold there too.
+impl<E: Event> Clone for EventReader<E> {
     fn clone(&self) -> Self {
         let mut copy = Self::default();
         copy.clone_from(self);
@@ -119,7 +120,7 @@ impl<E: Clone> Clone for EventReader<E> {
     fn clone_from(&mut self, source: &Self) {
         self.events.clone_from(&source.events);
         self.sendings.clone_from(&source.sendings);
-        (self.missed, self.moment) = (source.missed, None);
+        (self.missed, self.moment) = (source.missed, source.moment.filter(|_| E::ABOUT.input));
     }
 }
 

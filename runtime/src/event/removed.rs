@@ -4,6 +4,7 @@ use std::fmt;
 use std::marker::PhantomData;
 
 use super::{EventReader, Source};
+use crate::access::Role;
 #[cfg(feature = "serde")]
 use crate::data::Codec;
 use crate::data::{
@@ -48,6 +49,8 @@ impl<C: Component> Data for Removed<C> {
         Keeping::fed_by(|this: &Self, sum| this.entity.checksum(sum)).saved(Self::CODEC),
     )
     .transient_with::<C>()
+    // A drawn copy goes in a frame or in the next tick, whichever comes first, so no tick may ask.
+    .role(if matches!(C::ABOUT.facts.role, Role::Copy) { Role::Copy } else { Role::Plain })
     .behaviour(&Source(Self::connect));
 }
 

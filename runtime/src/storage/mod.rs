@@ -91,6 +91,16 @@ impl Tabled {
     }
 }
 
+/// The behaviour of a component that is derived from another: it registers that one. So a world
+/// that meets it only in a snapshot or a save goes on as the world that made it would.
+pub(crate) struct DerivedFrom(fn(&mut Storage) -> ComponentId);
+
+impl DerivedFrom {
+    pub(crate) const fn of<C: Data>() -> Self {
+        Self(Storage::register::<C>)
+    }
+}
+
 /// While this stays the same, so do the tables in sight, their lengths and their columns' addresses.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) struct Stamp(u64);
@@ -167,7 +177,9 @@ impl Storage {
             return id;
         }
         let label = component.facts.label();
-        if let Some(behaviour) = component.behaviour {
+        if let Some(DerivedFrom(register)) = component.behaviour.and_then(|it| it.downcast_ref()) {
+            register(self);
+        } else if let Some(behaviour) = component.behaviour {
             let named = Tabled { label: label.clone(), component: *component };
             let at = self.behaviours.partition_point(|(other, _)| other.order(&named).is_lt());
             self.behaviours.insert(at, (named, behaviour));

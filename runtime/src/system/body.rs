@@ -1,4 +1,4 @@
-//! The loops around a system's function. They are monomorphic, and one is compiled for AVX2.
+//! The loops around a system's function. They are monomorphic, and the long ones use AVX2.
 #![expect(unsafe_code, reason = "it erases the body's type, and calls code built for AVX2")]
 #![expect(clippy::inline_always, reason = "code is compiled for AVX2 only where it is inlined")]
 

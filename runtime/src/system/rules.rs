@@ -331,9 +331,13 @@ const fn suits_phase(system: NodeRef, claim: &Claim, spelled: &str) -> Checked {
                 Phase::Transition => ["", "when a state changes", ""],
                 _ => ["in `", phase.name(), "`"],
             };
+            let [article, subject, quote] = match claim.facts.kind {
+                Kind::Event => ["that component", "", ""],
+                _ => ["a `", name, "`"],
+            };
             refuse! {
                 "`", system.name(), "` runs ", open, when, close, ", so it cannot use `", spelled,
-                "`: a `", name, "` is for drawing, and depends on the frame rate\n",
+                "`: ", article, subject, quote, " is for drawing, and depends on the frame rate\n",
                 "  use the simulated value, such as `LocalTransform`, ",
                 "and `commands.teleport` for a jump\n",
                 "  or move the system to `Presentation` or `LateUpdate`",

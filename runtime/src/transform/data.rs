@@ -9,6 +9,7 @@ use crate::access::Role;
 use crate::data::{
     About, AsComponent, Checksum, Checksummer, Component, Data, Declaration, Keeping, Saved,
 };
+use crate::storage::DerivedFrom;
 
 macro_rules! checksum_as_array {
     ($method:ident: $($type:ty),*) => {$(
@@ -50,5 +51,5 @@ macro_rules! transform {
 }
 
 transform!(LocalTransform.interpolated(Some(&Interpolation::of::<Self>())).mirrored());
-transform!(PrevTransform.role(Role::Copy));
-transform!(RenderTransform.role(Role::Copy));
+transform!(PrevTransform.role(Role::Copy).behaviour(&DerivedFrom::of::<LocalTransform>()));
+transform!(RenderTransform.role(Role::Copy).behaviour(&DerivedFrom::of::<LocalTransform>()));

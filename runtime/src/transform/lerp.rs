@@ -11,6 +11,7 @@ use crate::data::Codec;
 use crate::data::{
     About, AsComponent, Cloning, Component, Data, Declaration, Keeping, Saved, label,
 };
+use crate::storage::DerivedFrom;
 
 /// A value that can be drawn part of the way between two ticks.
 ///
@@ -97,7 +98,8 @@ macro_rules! copy_of {
                 Keeping::new(Cloning::NEW, None).saved(Self::CODEC),
             )
             .transient_with::<T>()
-            .role(Role::Copy);
+            .role(Role::Copy)
+            .behaviour(&const { DerivedFrom::of::<T>() });
         }
 
         #[cfg(feature = "serde")]

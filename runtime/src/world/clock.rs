@@ -38,6 +38,12 @@ impl World {
         self.filled(self.clock.time)
     }
 
+    /// For a change of settings that no frame or tick is about to pass to the clock.
+    pub(crate) fn adopt_config(&mut self) {
+        let config = self.fixed_config();
+        self.time_mut().configure(config);
+    }
+
     #[inline]
     pub(crate) fn fixed_config(&self) -> FixedConfig {
         *self.slots[self.clock.config].get().expect("it has a default")

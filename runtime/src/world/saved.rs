@@ -59,10 +59,8 @@ impl World {
                 std::mem::swap(slot, loaded);
             }
         }
-        let config = *self.singleton_mut::<FixedConfig>();
-        let time = self.time_mut();
-        time.configure(config);
-        time.forget_future();
+        self.adopt_config();
+        self.time_mut().forget_future();
 
         self.announce_all_lost(holders);
         self.storage.retain_transient(|_| false);

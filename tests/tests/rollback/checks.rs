@@ -87,3 +87,28 @@ mod namesakes {
         assert!(matches!(&error, SaveError::SameName { name, .. } if name == "Door"), "{error}");
     }
 }
+
+#[test]
+fn a_kind_of_state_that_the_builder_makes_transient_takes_its_ends_with_along() {
+    mod menu {
+        #[derive(tickwork::prelude::States, Clone, PartialEq, Default)]
+        pub enum Page {
+            #[default]
+            Main,
+        }
+    }
+
+    let builder = || App::builder().only(concat!(module_path!(), "::menu"));
+    assert!(builder().build().unwrap().check_save().is_err());
+    assert_eq!(builder().transient::<State<menu::Page>>().build().unwrap().check_save(), Ok(()));
+}
+
+#[test]
+fn the_builder_refuses_to_make_an_order_transient() {
+    #[derive(Event, Clone)]
+    #[event(input)]
+    struct Dig;
+
+    let error = App::builder().systems::<()>().transient::<Dig>().build().unwrap_err();
+    assert!(error.to_string().starts_with("`Dig` is marked `input`"), "{error}");
+}

@@ -80,3 +80,18 @@ fn a_replayed_tick_does_not_double_what_it_shows() {
     let mut app = builder().sync_test().build().unwrap();
     assert_eq!(shown_after(&mut app, 10), ["flash", "flash", "score"]);
 }
+
+#[test]
+fn an_app_that_meets_only_the_copies_of_a_type_in_a_snapshot_removes_them_too() {
+    #[derive(Component, Clone, Lerp)]
+    struct Glow(f32);
+
+    let [mut first, mut second] = [(); 2].map(|()| App::builder().systems::<()>().build().unwrap());
+    let lamp = first.world_mut().spawn(Glow(1.0));
+    first.step(1);
+    first.world_mut().remove::<Glow>(lamp).unwrap();
+    second.restore(&first.snapshot().unwrap()).unwrap();
+    assert!(second.world().get::<Prev<Glow>>(lamp).is_some());
+    second.step(1);
+    assert!(second.world().get::<Prev<Glow>>(lamp).is_none());
+}

@@ -73,3 +73,23 @@ fn a_transient_type_may_deserialize_in_any_way() {
     app.world_mut().spawn(Icon("ship.png"));
     assert!(app.save().is_ok());
 }
+
+#[test]
+fn a_type_that_borrows_only_while_it_is_read_comes_back() {
+    #[derive(Component, Clone, Debug, PartialEq, Serialize)]
+    #[serde(transparent)]
+    struct Code(String);
+
+    impl<'de> Deserialize<'de> for Code {
+        fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+            <&str>::deserialize(deserializer).map(|text| Self(text.to_owned()))
+        }
+    }
+
+    let mut app = App::builder().systems::<()>().build().unwrap();
+    let door = app.world_mut().spawn(Code("open".to_owned()));
+    let save = app.save().unwrap();
+    app.world_mut().despawn(door).unwrap();
+    app.load(&save).unwrap();
+    assert_eq!(app.world().get(door), Some(&Code("open".to_owned())));
+}
