@@ -21,7 +21,7 @@ use report::Row;
 const USAGE: &str = "usage: tickwork-bench [--check | --builds] [--write] [NAME...]
 
   NAME      only the workloads whose name starts so
-  --check   only compare the checksums
+  --check   only compare the checksums, of the named workloads or of those below 1M entities
   --builds  time clean builds and debug frames instead, which takes some minutes
   --write   put the results into docs/performance.md and its chart";
 
@@ -75,6 +75,9 @@ fn measure(names: &[String], effort: Effort) -> Outcome<Vec<Row>> {
         return Err(format!("no workload is named `{name}`; there are {}", known.join(", ")).into());
     }
     workloads.retain(|w| names.is_empty() || names.iter().any(|name| w.name.starts_with(name)));
+    if names.is_empty() && matches!(effort, Effort::Check) {
+        workloads.retain(|workload| workload.items < 1_000_000);
+    }
     let mut rows = Vec::new();
     for workload in workloads {
         eprintln!("{}", workload.name);

@@ -8,7 +8,6 @@ mod restructure;
 mod scale;
 mod snapshot;
 mod spawn;
-#[cfg(feature = "many-systems")]
 mod systems;
 
 use frame::{Drawing, Motion};
@@ -37,6 +36,8 @@ pub enum Target {
 pub struct Workload {
     pub name: String,
     pub title: String,
+    /// How many entities or systems one run covers.
+    pub items: usize,
     pub rival: Rival,
     pub target: Target,
     pub measure: Box<dyn Fn(Effort) -> Result<Figures, String>>,
@@ -53,6 +54,7 @@ impl Workload {
         Self {
             name: name.into(),
             title: title.into(),
+            items,
             rival: Rival::BestPeer,
             target: Target::None,
             measure: Box::new(move |effort| race(items, entries(), effort)),
@@ -142,7 +144,6 @@ fn basics() -> Vec<Workload> {
         .aim(Target::Faster(2.0), hecs),
         Workload::timed("get", "Random `get` among 100k", lookup::COUNT, lookup::entries)
             .aim(Target::Within(1.2), hecs),
-        #[cfg(feature = "many-systems")]
         Workload::timed(
             "systems",
             "200 systems on one entity, per system",
@@ -153,6 +154,7 @@ fn basics() -> Vec<Workload> {
         Workload {
             name: "heap".into(),
             title: "Heap bytes per entity, 1M".into(),
+            items: 1_000_000,
             rival: Rival::BestPeer,
             target: Target::AtMost(145.0),
             measure: Box::new(|_| Ok(frame::heap(1_000_000))),
@@ -193,7 +195,6 @@ fn alone() -> Vec<Workload> {
         timed("scale-tables-10k", "1M rows in 10,000 tables", scale::ROWS, Target::None, || {
             scale::tables(scale::TABLES)
         }),
-        #[cfg(feature = "many-systems")]
         timed("scale-systems-100", "100 systems, per system", 100, Target::None, systems::hundred),
         #[cfg(feature = "many-systems")]
         timed(

@@ -64,6 +64,8 @@ mod many {
     mod few {
         declare_systems!(a 0 b 1);
     }
+    // They differ from the first two hundred only in number, and would take clippy minutes.
+    #[cfg(all(feature = "many-systems", not(clippy)))]
     declare_systems!(c 2 d 3 e 4 f 5 g 6 h 7 i 8 j 9 k 10 l 11 m 12 n 13 o 14 p 15 q 16 r 17 s 18 t 19);
 }
 
@@ -87,6 +89,7 @@ pub fn hundred() -> Vec<Entry> {
     vec![on_tickwork("many::few::a"), on_arrays(100)]
 }
 
+#[cfg(feature = "many-systems")]
 pub fn two_thousand() -> Vec<Entry> {
     vec![on_tickwork("many"), on_arrays(2_000)]
 }
@@ -163,7 +166,9 @@ fn on_arrays(count: usize) -> Entry {
     }
 
     let mut systems = Vec::new();
-    for_each_system!(|work| systems.push(system(work)); 0 1 2 3 4 5 6 7 8 9 10 11 12 13 14 15 16 17 18 19);
+    for_each_system!(|work| systems.push(system(work)));
+    #[cfg(all(feature = "many-systems", not(clippy)))]
+    for_each_system!(|work| systems.push(system(work)); 2 3 4 5 6 7 8 9 10 11 12 13 14 15 16 17 18 19);
     systems.truncate(count);
     let run = move |all: &mut Vec<_>| black_box(&systems).iter().for_each(|system| system(all));
     Entry::new(Engine::Arrays, vec![Health(1.0)], run, healths)
