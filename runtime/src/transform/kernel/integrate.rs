@@ -51,23 +51,20 @@ impl<V, F: Fn(&V) -> Vec3> Kernel for Advance<'_, V, F> {
     fn run<L: Lanes>(self) {
         // Position and scale are one vector, and adding −0 leaves any scale as it is.
         let delta = Vec4::new(self.delta, self.delta, self.delta, 1.0);
-        let velocity = |row: &V| (self.velocity)(row).extend(-0.0);
-        let place = |row: &LocalTransform| row.position.extend(row.scale);
-        let set =
-            |row: &mut LocalTransform, to: Vec4| (row.position, row.scale) = (to.truncate(), to.w);
+        let advance = |(transform, row): (&mut LocalTransform, &V)| {
+            let step = (self.velocity)(row).extend(-0.0) * delta;
+            let moved = transform.position.extend(transform.scale) + step;
+            (transform.position, transform.scale) = (moved.truncate(), moved.w);
+        };
         let traffic = Traffic::of(self.transforms.len());
         let (transforms, transforms_rest) = self.transforms.as_chunks_mut();
         let (velocities, velocities_rest) = self.velocities.as_chunks();
         for (transforms, velocities) in transforms.iter_mut().zip(velocities) {
             traffic.look_beyond(transforms);
             traffic.look_beyond(velocities);
-            for (transform, row) in transforms.iter_mut().zip(velocities) {
-                set(transform, place(transform) + velocity(row) * delta);
-            }
+            transforms.iter_mut().zip(velocities).for_each(advance);
         }
-        for (transform, row) in transforms_rest.iter_mut().zip(velocities_rest) {
-            set(transform, place(transform) + velocity(row) * delta);
-        }
+        transforms_rest.iter_mut().zip(velocities_rest).for_each(advance);
     }
 }
 
