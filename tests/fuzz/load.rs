@@ -1,10 +1,10 @@
 //! Loads whatever the fuzzer makes of a save. The header is put right, so that the decoder is reached.
 #![no_main]
 
-#[path = "../tests/saves/harbour.rs"]
+#[path = "../saves/harbour.rs"]
 #[expect(dead_code, reason = "the tests use the rest")]
 mod harbour;
-#[path = "../tests/saves/trial.rs"]
+#[path = "../saves/trial.rs"]
 mod trial;
 
 use std::sync::{LazyLock, Mutex};

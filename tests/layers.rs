@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 type Layers = Vec<Vec<&'static str>>;
 
 fn drawn_layers() -> Layers {
-    let page = include_str!("../../docs/architecture.md");
+    let page = include_str!("../docs/architecture.md");
     let diagram = page.split("```text").nth(1).and_then(|rest| rest.split("```").next()).unwrap();
     let modules = diagram.trim().lines().map(|line| line.split("  ").next().unwrap());
     modules.map(|modules| modules.split(", ").collect()).collect()

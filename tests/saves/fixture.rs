@@ -104,7 +104,7 @@ fn the_header_is_as_the_manual_describes_it() {
 
 #[test]
 fn the_example_in_the_manual_loads() {
-    let manual = include_str!("../../../docs/save-format.md");
+    let manual = include_str!("../../docs/save-format.md");
     let dump = manual.split("```text\n").last().unwrap().split("```").next().unwrap();
     let pairs = dump.lines().flat_map(|line| line.split("  ").next().unwrap().split(' '));
     let bytes: Vec<_> = pairs.map(|pair| u8::from_str_radix(pair, 16).unwrap()).collect();

@@ -1,4 +1,6 @@
 //! Saves and loads a million entities, checks that they came back, and says how long that took.
+//!
+//! `cargo run --release -p tickwork-tests --example million`
 
 use std::error::Error;
 use std::time::Instant;

@@ -5,7 +5,7 @@ mod compiled;
 mod crates;
 mod inspection;
 #[allow(dead_code, reason = "the runtime's own tests use the rest")]
-#[path = "../../../runtime/src/schedule/tests/model.rs"]
+#[path = "../../runtime/src/schedule/tests/model.rs"]
 mod model;
 mod refusals;
 mod rules;

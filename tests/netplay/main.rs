@@ -1,0 +1,7 @@
+//! Sessions within one process, over sockets in memory.
+
+mod endings;
+mod input;
+mod memory;
+mod table;
+mod time;
