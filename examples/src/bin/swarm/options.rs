@@ -6,6 +6,7 @@ use std::ops::RangeInclusive;
 use std::path::PathBuf;
 use std::str::FromStr;
 
+use lexopt::{Arg, Parser};
 use tickwork::FixedConfig;
 
 pub const USAGE: &str = "\
@@ -30,20 +31,22 @@ pub struct Options {
 
 impl Options {
     /// `None` if help was asked for.
-    pub fn parse(mut arguments: impl Iterator<Item = OsString>) -> Result<Option<Self>, String> {
+    pub fn parse(arguments: impl Iterator<Item = OsString>) -> Result<Option<Self>, String> {
         let mut options = Self { file: None, config: FixedConfig::default(), entities: 10_000 };
-        while let Some(argument) = arguments.next() {
-            let text = argument.to_string_lossy();
-            if !text.starts_with('-') {
-                if options.file.replace(PathBuf::from(&argument)).is_some() {
-                    return Err(format!("`{text}` is a second file: give one at most"));
+        let mut parser = Parser::from_args(arguments);
+        while let Some(argument) = parser.next().map_err(|error| error.to_string())? {
+            match argument {
+                Arg::Short('h') | Arg::Long("help") => return Ok(None),
+                Arg::Short(letter) => return Err(unknown(&format!("-{letter}"))),
+                Arg::Long(name) => {
+                    let name = format!("--{name}");
+                    // A missing value is refused as an empty one, with the range that it needs.
+                    options.set(&name, &parser.value().unwrap_or_default().to_string_lossy())?;
                 }
-            } else if text == "--help" || text == "-h" {
-                return Ok(None);
-            } else if let Some((name, value)) = text.split_once('=') {
-                options.set(name, value)?;
-            } else {
-                options.set(&text, &arguments.next().unwrap_or_default().to_string_lossy())?;
+                Arg::Value(file) if options.file.is_none() => options.file = Some(file.into()),
+                Arg::Value(file) => {
+                    return Err(format!("`{}` is a second file: give one at most", file.display()));
+                }
             }
         }
         Ok(Some(options))
@@ -67,10 +70,14 @@ impl Options {
                     number("--lock's DEVIATION", deviation, 0.001..=0.15)?,
                 );
             }
-            _ => return Err(format!("there is no option `{name}`: try --help")),
+            _ => return Err(unknown(name)),
         }
         Ok(())
     }
+}
+
+fn unknown(option: &str) -> String {
+    format!("there is no option `{option}`: try --help")
 }
 
 fn number<T>(name: &str, text: &str, range: RangeInclusive<T>) -> Result<T, String>
