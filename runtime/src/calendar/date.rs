@@ -6,7 +6,12 @@ use super::HoursTime;
 
 /// A year, a month and a day, made by [`Calendar::date`](super::Calendar::date).
 ///
-/// It displays as `0001-03-15`.
+/// ```
+/// let date = tickwork::calendar::Calendar::gregorian().date(1, 3, 15)?;
+/// assert_eq!((date.month(), date.day()), (3, 15));
+/// assert_eq!(date.to_string(), "0001-03-15");
+/// # Ok::<(), tickwork::calendar::CalendarError>(())
+/// ```
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct GameDate {
     pub(super) year: i64,
@@ -42,6 +47,16 @@ impl fmt::Display for GameDate {
 ///
 /// Its [`Calendar`](super::Calendar) does the arithmetic. It displays as `0001-03-15 14:30:00`;
 /// [`TimeFormat`](super::TimeFormat) gives other forms.
+///
+/// ```
+/// use tickwork::calendar::{Calendar, GameDateTime, HoursTime};
+///
+/// let calendar = Calendar::gregorian();
+/// let noon = HoursTime::new(12, 0, 0.0, calendar.units())?;
+/// let moment = GameDateTime::new(calendar.date(1, 3, 15)?, noon);
+/// assert_eq!(moment.to_string(), "0001-03-15 12:00:00");
+/// # Ok::<(), tickwork::calendar::CalendarError>(())
+/// ```
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct GameDateTime {

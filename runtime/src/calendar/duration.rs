@@ -55,7 +55,8 @@ impl GameTimeDuration {
         if !seconds.is_finite() {
             return Err(CalendarError::NotFinite(seconds));
         }
-        // Apart, so that a large whole number is not rounded a second time.
+        // The whole seconds are multiplied as an integer, since as a float a large product would
+        // be rounded.
         let fraction = Self::from_micros((seconds.fract() * SECOND as f64).round() as i64);
         Self::from_micros(SECOND).checked_mul(seconds as i64)?.checked_add(fraction)
     }

@@ -18,7 +18,8 @@ impl Saved for WorldTime {
     const CODEC: Option<Codec<Self>> = Some(Codec::SERDE.unwrap().whole());
 }
 
-/// Saves a type as its parts, which have an `of` and a `check`.
+/// Implements serde for each type through a plain struct of its parts. `Parts::of` takes a value
+/// apart, and `Parts::check` validates loaded parts and rebuilds the value.
 macro_rules! saved_as {
     ($($value:ty => $parts:ty,)*) => {$(
         impl Serialize for $value {
@@ -54,11 +55,8 @@ struct UnitsParts {
 
 impl UnitsParts {
     fn of(units: &TimeUnits) -> Self {
-        Self {
-            seconds_per_minute: units.seconds_per_minute(),
-            minutes_per_hour: units.minutes_per_hour(),
-            hours_per_day: units.hours_per_day(),
-        }
+        let TimeUnits { seconds_per_minute, minutes_per_hour, hours_per_day } = *units;
+        Self { seconds_per_minute, minutes_per_hour, hours_per_day }
     }
 
     fn check(self) -> Result<TimeUnits, CalendarError> {
@@ -114,13 +112,13 @@ enum CalendarParts {
 
 impl CalendarParts {
     fn of(calendar: &Calendar) -> Self {
-        let (pages, units) = (&calendar.pages, calendar.units());
-        if pages.shape.is_gregorian() {
+        let (definition, units) = (&calendar.definition, calendar.units());
+        if definition.shape.is_gregorian() {
             return Self::Gregorian { units };
         }
         let lengths = (1..).map_while(|month| calendar.days_in_month(1, month));
-        let months = pages.months.iter().cloned().zip(lengths).collect();
-        Self::Own { months, weekdays: pages.weekdays.clone(), units }
+        let months = definition.months.iter().cloned().zip(lengths).collect();
+        Self::Own { months, weekdays: definition.weekdays.clone(), units }
     }
 
     fn check(self) -> Result<Calendar, CalendarError> {

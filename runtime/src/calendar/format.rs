@@ -13,7 +13,7 @@ const MAX_WIDTH: usize = 32;
 /// | `{year}`, `{month}`, `{day}` | Numbers |
 /// | `{month_name}`, `{weekday}` | The calendar's names |
 /// | `{hour}`, `{minute}`, `{second}` | Whole numbers, rounded down |
-/// | `{hour12}`, `{am_pm}` | The hour on a dial of half a day, and `AM` or `PM` |
+/// | `{hour12}`, `{am_pm}` | The hour on a 12-hour clock (half a day, in other units), and `AM` or `PM` |
 ///
 /// As in `format!`, `{day:2}` pads with spaces, `{day:02}` pads a number with zeros, and `{{` and
 /// `}}` are braces.
@@ -107,12 +107,12 @@ impl TimeFormat {
         calendar: &Calendar,
     ) -> Result<String, CalendarError> {
         calendar.since_epoch(moment)?;
-        self.pieces.iter().map(|piece| piece.show(moment, calendar)).collect()
+        self.pieces.iter().map(|piece| piece.format(moment, calendar)).collect()
     }
 }
 
 impl Piece {
-    fn show(self, moment: GameDateTime, calendar: &Calendar) -> Result<String, CalendarError> {
+    fn format(self, moment: GameDateTime, calendar: &Calendar) -> Result<String, CalendarError> {
         Ok(match self {
             Self::Text(character) => character.into(),
             Self::Field { field, width, zeros } => match field.read(moment, calendar)? {
@@ -127,7 +127,7 @@ impl Piece {
 impl Field {
     fn read(self, moment: GameDateTime, calendar: &Calendar) -> Result<Value<'_>, CalendarError> {
         let (date, time) = (moment.date(), moment.time());
-        let dial = time.units().hours_per_day().div_ceil(2);
+        let half_day = time.units().hours_per_day().div_ceil(2);
         let number = |number: u32| Value::Number(number.into());
         Ok(match self {
             Self::Year => Value::Number(date.year()),
@@ -140,9 +140,9 @@ impl Field {
             Self::Hour => number(time.hour()),
             Self::Minute => number(time.minute()),
             Self::Second => number(time.whole_second()),
-            Self::Hour12 if time.hour() % dial == 0 => number(dial),
-            Self::Hour12 => number(time.hour() % dial),
-            Self::AmPm => Value::Name(if time.hour() < dial { "AM" } else { "PM" }),
+            Self::Hour12 if time.hour() % half_day == 0 => number(half_day),
+            Self::Hour12 => number(time.hour() % half_day),
+            Self::AmPm => Value::Name(if time.hour() < half_day { "AM" } else { "PM" }),
         })
     }
 }

@@ -18,8 +18,8 @@
 //! A float is rounded once, on the way in. All arithmetic and comparison is exact, and takes the
 //! same time however far it reaches.
 
-mod almanac;
 mod date;
+mod definition;
 mod duration;
 #[cfg(feature = "serde")]
 mod encoding;
@@ -33,8 +33,8 @@ mod units;
 mod world_time;
 mod year;
 
-pub use almanac::Calendar;
 pub use date::{GameDate, GameDateTime};
+pub use definition::Calendar;
 pub use duration::GameTimeDuration;
 pub use error::CalendarError;
 pub use format::TimeFormat;

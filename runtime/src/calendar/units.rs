@@ -16,9 +16,9 @@ pub(super) const SECOND: i64 = 1_000_000;
 /// ```
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct TimeUnits {
-    seconds_per_minute: u32,
-    minutes_per_hour: u32,
-    hours_per_day: u32,
+    pub(super) seconds_per_minute: u32,
+    pub(super) minutes_per_hour: u32,
+    pub(super) hours_per_day: u32,
 }
 
 impl TimeUnits {

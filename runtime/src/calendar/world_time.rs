@@ -40,12 +40,15 @@ pub struct WorldTime {
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub(super) struct Progress {
     pub(super) now: GameTimeDuration,
-    /// The part below a microsecond. It starts at a half, so that `now` is the nearest one and the
-    /// rounding of a speed such as 0.3 never makes an hour begin a tick late.
+    /// The fraction of a microsecond that `now` cannot hold, carried to the next tick. It starts at
+    /// a half, so that `now` is rounded to nearest. Rounded down, a speed such as 0.3, which is not
+    /// exact as a float, could make an hour begin a tick late.
     pub(super) carry: Delta,
-    /// The latest tick reports what began after the first of these, and no later than the second.
+    /// The span that `hours_begun` and its like report on in this tick: after the first moment, up
+    /// to and including the second.
     pub(super) window: (GameTimeDuration, GameTimeDuration),
-    /// Where the next tick's window opens. Behind `now` after a skip.
+    /// Where the next tick's `window` starts. This is `now`, except after `skip`, which leaves it
+    /// behind so that the skipped hours are reported.
     pub(super) reported: GameTimeDuration,
 }
 
@@ -162,7 +165,8 @@ impl WorldTime {
             .map(move |number| calendar.moment(GameTimeDuration::from_micros(number * length)))
     }
 
-    /// The numbers of the periods that began, given the number of the period that holds a moment.
+    /// The numbers of the periods (hours, say) that began in this tick. `period_of` gives the number
+    /// of the period in which a moment lies.
     fn begun(&self, period_of: impl Fn(GameTimeDuration) -> i64) -> RangeInclusive<i64> {
         let (after, until) = self.progress.window;
         period_of(after) + 1..=period_of(until)
@@ -172,7 +176,7 @@ impl WorldTime {
         HoursTime::wrapping(0, self.calendar.units())
     }
 
-    /// At the start of each tick.
+    /// Moves the moment on by one step. Called at the start of each tick.
     pub(crate) fn advance_tick(&mut self, step: Delta) {
         let Progress { now, carry, reported, .. } = self.progress;
         let passed = step.scaled(self.speed).plus(carry).attos();
@@ -182,12 +186,12 @@ impl WorldTime {
         self.progress = Progress { now, carry, window: (reported, now), reported: now };
     }
 
-    /// Once a frame.
+    /// Adds a frame to the time played.
     pub(crate) fn advance_frame(&mut self, duration: Delta) {
         self.played = self.played.plus(duration);
     }
 
-    /// Takes on all of `to` but the time played.
+    /// Restores a snapshot's value, except for the time played.
     pub(crate) fn rewind(&mut self, to: &Self) {
         *self = Self { played: self.played, ..to.clone() };
     }

@@ -1,4 +1,4 @@
-//! The shape of a year, and the way between dates and day numbers.
+//! The lengths of the months in a year, and conversion between dates and day numbers.
 //!
 //! Day 0 is the first of year 1. Nothing here loops over years, or knows of hours or names.
 
@@ -24,7 +24,7 @@ impl YearShape {
         Self { month_ends, gregorian: true }
     }
 
-    /// Every year has these months.
+    /// A year with these months, and no leap day.
     pub(super) fn plain(months: &[(String, u32)]) -> Result<Self, CalendarError> {
         let mut month_ends = Vec::new();
         let mut total = 0u32;
@@ -72,12 +72,13 @@ impl YearShape {
         (self.first_day(year) + i128::from(into_year)).try_into().or(Err(CalendarError::Overflow))
     }
 
-    /// The day must be within 64 bits of microseconds of the epoch, so that all below fits.
+    /// The inverse of `day_number`. The day must be within an `i64` of microseconds from the epoch,
+    /// which is why the casts here lose nothing.
     #[expect(clippy::cast_possible_truncation, clippy::cast_sign_loss, reason = "as documented")]
     pub(super) fn date_of(&self, day_number: i64) -> GameDate {
         let day_number = i128::from(day_number);
         let (years, days) = if self.gregorian { CYCLE } else { (1, self.days_in_year(1).into()) };
-        // Going by the mean year gives the right one, or the one before it.
+        // Dividing by the mean length of a year gives the right year, or the one before it.
         let mut year = (day_number * years).div_euclid(days) as i64 + 1;
         if self.first_day(year + 1) <= day_number {
             year += 1;

@@ -9,7 +9,7 @@ use ggrs::{DesyncDetection, GgrsError, NonBlockingSocket, P2PSession, PlayerType
 use super::peers::Peers;
 use super::timeline::Timeline;
 use super::wire::{
-    CHECK_PERIOD, Greeting, MAX_INPUT_DELAY, MAX_PREDICTION, Protocol, Slack, WINDOW,
+    CHECK_PERIOD, GgrsConfig, Handshake, Latency, MAX_INPUT_DELAY, MAX_PREDICTION, WINDOW,
 };
 use super::{Address, Session, SessionError};
 use crate::app::App;
@@ -22,28 +22,44 @@ const INTERRUPTION: Duration = Duration::from_millis(500);
 const NEVER: Duration = Duration::from_hours(24 * 365);
 
 /// Says who plays in a [`Session`], and how. Players are numbered from 0, alike on every machine.
+///
+/// ```no_run
+/// # use tickwork::netplay::{Session, ggrs::UdpNonBlockingSocket};
+/// # #[derive(tickwork::Action, Clone, Copy)]
+/// # enum Move { Jump }
+/// # let mut app = tickwork::App::new()?;
+/// let session = Session::<Move>::builder()
+///     .local_player(0)
+///     .remote_player(1, "127.0.0.1:7001".parse()?)
+///     .input_delay(3)
+///     .start(&mut app, UdpNonBlockingSocket::bind_to_port(7000)?)?;
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 #[must_use = "call `start` to get the session"]
 #[derive(Debug)]
 pub struct SessionBuilder<A, Addr = SocketAddr> {
     /// Each player's number, and their address if they are remote.
     players: Vec<(u8, Option<Addr>)>,
-    slack: Slack,
+    latency: Latency,
     timeout: Duration,
     version: String,
     actions: PhantomData<A>,
 }
 
-impl<A: Action, Addr: Address> SessionBuilder<A, Addr> {
-    pub(super) fn new() -> Self {
-        Self {
+impl<A: Action, Addr: Address> Session<A, Addr> {
+    /// A builder with no players and the default settings.
+    pub fn builder() -> SessionBuilder<A, Addr> {
+        SessionBuilder {
             players: Vec::new(),
-            slack: Slack { input_delay: 2, max_prediction: 8 },
+            latency: Latency { input_delay: 2, max_prediction: 8 },
             timeout: Duration::from_secs(5),
             version: String::new(),
             actions: PhantomData,
         }
     }
+}
 
+impl<A: Action, Addr: Address> SessionBuilder<A, Addr> {
     /// Adds a player at this machine, whom the game feeds through `input.player_mut(player)`.
     pub fn local_player(mut self, player: u8) -> Self {
         self.players.push((player, None));
@@ -58,7 +74,7 @@ impl<A: Action, Addr: Address> SessionBuilder<A, Addr> {
 
     /// Holds local input back for some ticks, so that others must guess less: 2 at first, at most 16.
     pub fn input_delay(mut self, ticks: u32) -> Self {
-        self.slack.input_delay = ticks;
+        self.latency.input_delay = ticks;
         self
     }
 
@@ -66,7 +82,7 @@ impl<A: Action, Addr: Address> SessionBuilder<A, Addr> {
     ///
     /// 0 is lockstep: nothing is rolled back, and the input delay must cover the latency.
     pub fn max_prediction(mut self, ticks: u32) -> Self {
-        self.slack.max_prediction = ticks;
+        self.latency.max_prediction = ticks;
         self
     }
 
@@ -97,15 +113,15 @@ impl<A: Action, Addr: Address> SessionBuilder<A, Addr> {
     ) -> Result<Session<A, Addr>, SessionError> {
         self.players.sort_by_key(|(player, _)| *player);
         self.check().map_err(SessionError::Settings)?;
-        let timeline = Timeline::new(app, self.players.len(), self.slack.max_prediction)?;
-        let greeting = Greeting::new::<A>(app, &self.version)?;
+        let timeline = Timeline::new(app, self.players.len(), self.latency.max_prediction)?;
+        let handshake = Handshake::new::<A>(app, &self.version)?;
         let are_local = self.players.iter().map(|(_, address)| address.is_none());
-        let peers = Peers::new(are_local, greeting, self.timeout);
-        let slack = self.slack;
+        let peers = Peers::new(are_local, handshake, self.timeout);
+        let latency = self.latency;
         let ggrs = self.connect(app.world().singleton(), socket);
         let ggrs = ggrs.map_err(|error| SessionError::Settings(error.to_string()))?;
         app.forget_future();
-        Ok(Session::new(ggrs, peers, timeline, slack))
+        Ok(Session::new(ggrs, peers, timeline, latency))
     }
 
     fn check(&self) -> Result<(), String> {
@@ -116,14 +132,14 @@ impl<A: Action, Addr: Address> SessionBuilder<A, Addr> {
         if self.players.iter().all(|(_, address)| address.is_some()) {
             return Err("no player is at this machine; add one with `local_player`".to_owned());
         }
-        if (self.slack.input_delay, self.slack.max_prediction) == (0, 0) {
+        if (self.latency.input_delay, self.latency.max_prediction) == (0, 0) {
             return Err("lockstep would wait for ever without an `input_delay`; use enough \
                         ticks to cover the latency"
                 .to_owned());
         }
         let limits = [
-            ("input_delay", self.slack.input_delay, MAX_INPUT_DELAY),
-            ("max_prediction", self.slack.max_prediction, MAX_PREDICTION),
+            ("input_delay", self.latency.input_delay, MAX_INPUT_DELAY),
+            ("max_prediction", self.latency.max_prediction, MAX_PREDICTION),
         ];
         match limits.into_iter().find(|(_, ticks, most)| ticks > most) {
             Some((name, ticks, most)) => Err(format!("`{name}` is {ticks}; use at most {most}")),
@@ -135,7 +151,7 @@ impl<A: Action, Addr: Address> SessionBuilder<A, Addr> {
         self,
         config: &FixedConfig,
         socket: impl NonBlockingSocket<Addr> + 'static,
-    ) -> Result<P2PSession<Protocol<A, Addr>>, GgrsError> {
+    ) -> Result<P2PSession<GgrsConfig<A, Addr>>, GgrsError> {
         #[expect(clippy::cast_possible_truncation, clippy::cast_sign_loss, reason = "1 to 1,000")]
         let rate = config.hz().round().max(1.0) as usize;
         let mut builder = ggrs::SessionBuilder::new()

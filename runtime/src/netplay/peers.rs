@@ -1,4 +1,4 @@
-//! Who plays, what they greeted us with, and how long they have been silent.
+//! Who plays, which handshake each has sent, and how long they have been silent.
 //!
 //! The timeout is kept here because GGRS 0.13 can panic once it drops a player: it then rolls back
 //! to the first input that it lacks, which may be the present frame, or one out of its window.
@@ -6,29 +6,29 @@
 use std::time::Duration;
 
 use super::SessionError;
-use super::wire::Greeting;
+use super::wire::Handshake;
 
 pub(super) struct Peers {
     /// By player number.
     players: Vec<Player>,
-    greeting: Greeting,
+    handshake: Handshake,
     timeout: Duration,
 }
 
 struct Player {
     is_local: bool,
-    greeting: Option<Greeting>,
+    handshake: Option<Handshake>,
     interrupted_for: Option<Duration>,
 }
 
 impl Peers {
     pub(super) fn new(
         are_local: impl Iterator<Item = bool>,
-        greeting: Greeting,
+        handshake: Handshake,
         timeout: Duration,
     ) -> Self {
-        let player = |is_local| Player { is_local, greeting: None, interrupted_for: None };
-        Self { players: are_local.map(player).collect(), greeting, timeout }
+        let player = |is_local| Player { is_local, handshake: None, interrupted_for: None };
+        Self { players: are_local.map(player).collect(), handshake, timeout }
     }
 
     fn numbered(&self) -> impl Iterator<Item = (u8, &Player)> {
@@ -39,19 +39,19 @@ impl Peers {
         self.numbered().filter(|(_, player)| player.is_local).map(|(number, _)| number)
     }
 
-    pub(super) fn greeting_by(&self, player: u8) -> Greeting {
-        self.greeting.by(player)
+    pub(super) fn handshake_of(&self, player: u8) -> Handshake {
+        self.handshake.for_player(player)
     }
 
-    pub(super) fn hear(&mut self, greetings: impl Iterator<Item = Option<Greeting>>) {
-        for (player, greeting) in self.players.iter_mut().zip(greetings) {
-            player.greeting = player.greeting.or(greeting);
+    pub(super) fn record_handshakes(&mut self, sent: impl Iterator<Item = Option<Handshake>>) {
+        for (player, handshake) in self.players.iter_mut().zip(sent) {
+            player.handshake = player.handshake.or(handshake);
         }
     }
 
-    pub(super) fn check_greetings(&self) -> Result<(), SessionError> {
+    pub(super) fn check_handshakes(&self) -> Result<(), SessionError> {
         self.numbered().try_for_each(|(number, player)| {
-            let mismatch = self.greeting_by(number).mismatch(player.greeting);
+            let mismatch = self.handshake_of(number).mismatch(player.handshake);
             mismatch
                 .map_or(Ok(()), |mismatch| Err(SessionError::Refused { player: number, mismatch }))
         })
@@ -61,9 +61,8 @@ impl Peers {
         self.players[usize::from(player)].interrupted_for = interrupted.then_some(Duration::ZERO);
     }
 
-    pub(super) fn pass(&mut self, time: Duration) {
-        for silence in self.players.iter_mut().filter_map(|player| player.interrupted_for.as_mut())
-        {
+    pub(super) fn advance_timers(&mut self, time: Duration) {
+        for silence in self.players.iter_mut().flat_map(|player| &mut player.interrupted_for) {
             *silence = silence.saturating_add(time);
         }
     }

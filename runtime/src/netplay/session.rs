@@ -8,44 +8,39 @@ use ggrs::{GgrsEvent, GgrsRequest, P2PSession, SessionState};
 
 use super::peers::Peers;
 use super::timeline::{Timeline, input, time};
-use super::wire::{FIRST_FRAME, Protocol, Slack, Word};
-use super::{Address, SessionBuilder, SessionError, SessionEvent};
+use super::wire::{FIRST_FRAME, FrameInput, GgrsConfig, Latency};
+use super::{Address, SessionError, SessionEvent};
 use crate::app::App;
 use crate::input::Action;
 use crate::time::{Delta, Frame};
 use crate::world::Checksums;
 
 /// How much slower a machine runs for each tick that it is ahead. GGRS's estimate of the lead lags
-/// by about half a second, so a harder brake would overshoot.
-const BRAKE: f64 = 0.02;
-const MOST_BRAKES: i32 = 5;
+/// by about half a second, so a stronger correction would overshoot.
+const SLOWDOWN_PER_TICK: f64 = 0.02;
+const MAX_SLOWDOWN_TICKS: i32 = 5;
 
 /// One machine's part in a match, whose players act through [`Input<A>`](crate::Input).
 ///
 /// Call its [`tick_fixed`](Self::tick_fixed) in place of the app's; see the [module](super).
 pub struct Session<A: Action, Addr: Address = SocketAddr> {
-    ggrs: P2PSession<Protocol<A, Addr>>,
+    ggrs: P2PSession<GgrsConfig<A, Addr>>,
     peers: Peers,
     timeline: Timeline<A>,
-    slack: Slack,
+    latency: Latency,
     started: bool,
     events: Vec<SessionEvent>,
     end: Option<SessionError>,
 }
 
 impl<A: Action, Addr: Address> Session<A, Addr> {
-    /// Starts on a session.
-    pub fn builder() -> SessionBuilder<A, Addr> {
-        SessionBuilder::new()
-    }
-
     pub(super) fn new(
-        ggrs: P2PSession<Protocol<A, Addr>>,
+        ggrs: P2PSession<GgrsConfig<A, Addr>>,
         peers: Peers,
         timeline: Timeline<A>,
-        slack: Slack,
+        latency: Latency,
     ) -> Self {
-        Self { ggrs, peers, timeline, slack, started: false, events: Vec::new(), end: None }
+        Self { ggrs, peers, timeline, latency, started: false, events: Vec::new(), end: None }
     }
 
     /// Runs one frame, as [`App::tick_fixed`] does, and exchanges input with the other machines.
@@ -64,11 +59,12 @@ impl<A: Action, Addr: Address> Session<A, Addr> {
     ) -> Result<Frame, SessionError> {
         let delta = delta.into();
         self.events.clear();
-        time(app).throttle(1.0 - BRAKE * f64::from(self.ggrs.frames_ahead().clamp(0, MOST_BRAKES)));
+        let lead = self.ggrs.frames_ahead().clamp(0, MAX_SLOWDOWN_TICKS);
+        time(app).throttle(1.0 - SLOWDOWN_PER_TICK * f64::from(lead));
         let due = app.begin_frame(delta);
         match self.end {
             None => self.end = self.play(app, delta.into(), due).err(),
-            // The others may still need our greeting, to see the difference for themselves.
+            // The others may still need our handshake, to see the difference for themselves.
             Some(SessionError::Refused { .. }) => self.ggrs.poll_remote_clients(),
             // Silence is how they learn of any other end.
             Some(_) => {}
@@ -106,11 +102,11 @@ impl<A: Action, Addr: Address> Session<A, Addr> {
         if found != expected {
             return Err(SessionError::OutOfStep { expected, found });
         }
-        self.peers.pass(delta);
+        self.peers.advance_timers(delta);
         self.ggrs.poll_remote_clients();
         if self.ggrs.current_state() == SessionState::Running {
             if self.ggrs.current_frame() == 0 {
-                self.greet(app)?;
+                self.send_handshakes(app)?;
             }
             for _ in 0..due {
                 if self.must_wait() || time(app).is_paused() {
@@ -125,32 +121,34 @@ impl<A: Action, Addr: Address> Session<A, Addr> {
                 input::<A>(app).player_mut(player).take_pending();
             });
         }
-        self.listen();
-        self.peers.check_timeouts().or_else(|gone| self.drop_guesses(app).and(Err(gone)))
+        self.collect_events();
+        self.peers.check_timeouts().or_else(|gone| self.discard_predictions(app).and(Err(gone)))
     }
 
-    /// Runs the frames before the first tick.
-    fn greet(&mut self, app: &mut App) -> Result<(), SessionError> {
+    /// Runs the GGRS frames before the first tick, which carry each local player's handshake.
+    fn send_handshakes(&mut self, app: &mut App) -> Result<(), SessionError> {
         self.advance(app)?;
-        // Only now: if the first input sent is not that of frame 0, GGRS can decode no other until
-        // that one is acknowledged, and the loss of one packet can leave both sides waiting.
+        // The input delay is set only after frame 0. If the first input sent is for a later frame,
+        // GGRS can decode no other until that one is acknowledged, and the loss of one packet can
+        // leave both sides waiting.
         for player in self.peers.local() {
-            let delay = self.slack.input_delay as usize;
+            let delay = self.latency.input_delay as usize;
             self.ggrs.set_input_delay(player.into(), delay).expect("the player is local");
         }
         (1..FIRST_FRAME).try_for_each(|_| self.advance(app))
     }
 
-    /// Whether a greeting is missing, or the next tick would be one guess too many.
+    /// Whether a handshake is missing, or the next tick would exceed `max_prediction`.
     fn must_wait(&self) -> bool {
-        let needed = self.ggrs.current_frame().saturating_sub_unsigned(self.slack.max_prediction);
+        let needed = self.ggrs.current_frame().saturating_sub_unsigned(self.latency.max_prediction);
         self.ggrs.confirmed_frame() < needed.max(FIRST_FRAME - 1)
     }
 
-    /// Corrects any wrong guess, and then runs one new frame.
+    /// Runs one new GGRS frame. If a prediction has proved wrong, GGRS first asks for a load of the
+    /// last correct state, and for each frame since then to be run and saved again.
     fn advance(&mut self, app: &mut App) -> Result<(), SessionError> {
         let present = self.ggrs.current_frame();
-        self.give_input(app, present);
+        self.add_local_inputs(app, present);
         let requests = self.ggrs.advance_frame().expect("it is running, and has its input");
         debug_assert_eq!(self.ggrs.current_frame(), present + 1, "a stall would lose that input");
 
@@ -169,11 +167,11 @@ impl<A: Action, Addr: Address> Session<A, Addr> {
                     }
                 }
                 GgrsRequest::AdvanceFrame { inputs } => {
-                    let words = inputs.iter().map(|(word, _)| word);
+                    let inputs = inputs.iter().map(|(input, _)| input);
                     if at < FIRST_FRAME {
-                        self.peers.hear(words.map(Word::greeting));
+                        self.peers.record_handshakes(inputs.map(FrameInput::handshake));
                     } else {
-                        Timeline::step(app, words.map(Word::input), at < present);
+                        Timeline::step(app, inputs.map(FrameInput::input), at < present);
                     }
                     at += 1;
                 }
@@ -183,14 +181,14 @@ impl<A: Action, Addr: Address> Session<A, Addr> {
         Ok(())
     }
 
-    fn give_input(&mut self, app: &mut App, frame: ggrs::Frame) {
+    fn add_local_inputs(&mut self, app: &mut App, frame: ggrs::Frame) {
         for player in self.peers.local() {
-            let word = match frame {
-                0 => Word::Greeting(self.peers.greeting_by(player)),
-                FIRST_FRAME.. => Word::Input(input(app).player_mut(player).take_pending()),
-                _ => Word::Nothing,
+            let given = match frame {
+                0 => FrameInput::Handshake(self.peers.handshake_of(player)),
+                FIRST_FRAME.. => FrameInput::Input(input(app).player_mut(player).take_pending()),
+                _ => FrameInput::Empty,
             };
-            self.ggrs.add_local_input(player.into(), word).expect("the player is local");
+            self.ggrs.add_local_input(player.into(), given).expect("the player is local");
         }
     }
 
@@ -200,7 +198,7 @@ impl<A: Action, Addr: Address> Session<A, Addr> {
             return Ok(Some(0));
         }
         if !self.started {
-            self.peers.check_greetings()?;
+            self.peers.check_handshakes()?;
             self.started = true;
             self.events.push(SessionEvent::Started);
         }
@@ -208,24 +206,24 @@ impl<A: Action, Addr: Address> Session<A, Addr> {
     }
 
     /// Turns what GGRS says of machines into events about their players.
-    fn listen(&mut self) {
+    fn collect_events(&mut self) {
         for event in self.ggrs.events().collect::<Vec<_>>() {
             match event {
                 GgrsEvent::Synchronizing { addr, count: done, total } => {
-                    self.tell(addr, |player| SessionEvent::Synchronizing { player, done, total });
+                    self.report(addr, |player| SessionEvent::Synchronizing { player, done, total });
                 }
                 GgrsEvent::Synchronized { addr } => {
-                    self.tell(addr, |player| SessionEvent::Synchronized { player });
+                    self.report(addr, |player| SessionEvent::Synchronized { player });
                 }
                 GgrsEvent::NetworkInterrupted { addr, .. } | GgrsEvent::Disconnected { addr } => {
-                    self.tell(addr, |player| SessionEvent::Interrupted { player });
+                    self.report(addr, |player| SessionEvent::Interrupted { player });
                 }
                 GgrsEvent::NetworkResumed { addr } => {
-                    self.tell(addr, |player| SessionEvent::Resumed { player });
+                    self.report(addr, |player| SessionEvent::Resumed { player });
                 }
                 GgrsEvent::DesyncDetected { addr, frame, .. } => {
                     let tick = self.tick_at(frame);
-                    self.tell(addr, |player| SessionEvent::Desync { player, tick });
+                    self.report(addr, |player| SessionEvent::Desync { player, tick });
                 }
                 // Skipping ticks would show; the throttle closes the same gap smoothly.
                 GgrsEvent::WaitRecommendation { .. } => {}
@@ -233,7 +231,7 @@ impl<A: Action, Addr: Address> Session<A, Addr> {
         }
     }
 
-    fn tell(&mut self, address: Addr, event: impl Fn(u8) -> SessionEvent) {
+    fn report(&mut self, address: Addr, event: impl Fn(u8) -> SessionEvent) {
         let mut handles = self.ggrs.handles_by_address(address);
         handles.sort_unstable();
         for event in handles.into_iter().flat_map(u8::try_from).map(event) {
@@ -246,7 +244,7 @@ impl<A: Action, Addr: Address> Session<A, Addr> {
         }
     }
 
-    fn drop_guesses(&self, app: &mut App) -> Result<(), SessionError> {
+    fn discard_predictions(&self, app: &mut App) -> Result<(), SessionError> {
         if time(app).tick() != self.confirmed_tick() {
             self.timeline.load(app, self.confirmed_tick())?;
             app.forget_future();

@@ -1,4 +1,18 @@
-//! The app's side of a session: its recent past, and moving it back and forth. It knows no network.
+//! The app's side of a rollback: snapshots of its recent ticks. Nothing here knows of the network.
+//!
+//! ```text
+//! first_tick ........ confirmed ........ newest
+//!        all input known    |    some input predicted
+//! ```
+//!
+//! A snapshot is taken after every tick. When remote input arrives that differs from its
+//! prediction, the session loads the snapshot from before that input and steps forward to `newest`
+//! again, which overwrites the wrong snapshots. No rollback goes behind `confirmed`, and the session
+//! waits rather than let `newest` get more than `max_prediction` ahead of it. So a ring of
+//! `max_prediction + 1` snapshots is enough.
+//!
+//! Peers compare the checksums of every tenth tick. When the snapshot of such a tick leaves the
+//! ring it is kept a while longer, so that a desync that is reported late can still be explained.
 
 use std::collections::VecDeque;
 use std::marker::PhantomData;
@@ -10,14 +24,15 @@ use crate::input::{Action, Input, PlayerInput};
 use crate::time::EcsTime;
 use crate::world::{Checksums, Snapshot, SnapshotError, World};
 
-/// How many checked ticks outlive the rollback window, to explain a desync that is reported late.
+/// How many snapshots of compared ticks are kept after they leave the ring.
 const CHECKS_KEPT: usize = 8;
 
 pub(super) struct Timeline<A> {
     first_tick: u64,
     players: usize,
-    /// A ring, by tick.
+    /// The ring: the snapshot after tick `t` is at index `t % len`.
     recent: Vec<Snapshot>,
+    /// Older snapshots of the ticks whose checksums peers compare, oldest first.
     checked: VecDeque<Snapshot>,
     newest: u64,
     confirmed: u64,
@@ -25,14 +40,15 @@ pub(super) struct Timeline<A> {
 }
 
 impl<A: Action> Timeline<A> {
-    pub(super) fn new(app: &mut App, players: usize, reach: u32) -> Result<Self, SnapshotError> {
-        // A game may name its input in no system, and it must count in every checksum or in none.
+    /// Starts at the app's present tick. A rollback can go back `depth` ticks.
+    pub(super) fn new(app: &mut App, players: usize, depth: u32) -> Result<Self, SnapshotError> {
+        // Creates `Input<A>` now if no system names it, so that all checksums include it.
         input::<A>(app);
         let first_tick = time(app).tick();
         let mut timeline = Self {
             first_tick,
             players,
-            recent: (0..=reach).map(|_| Snapshot::default()).collect(),
+            recent: (0..=depth).map(|_| Snapshot::default()).collect(),
             checked: VecDeque::new(),
             newest: first_tick,
             confirmed: first_tick,
@@ -50,7 +66,7 @@ impl<A: Action> Timeline<A> {
         self.confirmed
     }
 
-    /// Notes that no guess went into the ticks up to this one.
+    /// Records that the ticks up to this one ran on no predicted input.
     pub(super) fn confirm(&mut self, tick: u64) {
         self.confirmed = tick.min(self.newest);
     }
@@ -60,20 +76,20 @@ impl<A: Action> Timeline<A> {
     }
 
     #[expect(clippy::cast_possible_truncation, reason = "the remainder is less than a length")]
-    fn place(&self, tick: u64) -> usize {
+    fn index(&self, tick: u64) -> usize {
         (tick % self.recent.len() as u64) as usize
     }
 
-    /// Keeps the present state, and returns its checksum if peers compare this one.
+    /// Takes a snapshot of the present tick. Returns its checksum if peers compare this tick.
     pub(super) fn save(&mut self, app: &mut App) -> Result<Option<u64>, SnapshotError> {
         let tick = time(app).tick();
-        let place = self.place(tick);
-        if self.recent[place].tick().is_some_and(|old| old != tick && self.is_checked(old)) {
+        let index = self.index(tick);
+        if self.recent[index].tick().is_some_and(|old| old != tick && self.is_checked(old)) {
             let is_full = self.checked.len() == CHECKS_KEPT;
             let spare = self.checked.pop_front_if(|_| is_full).unwrap_or_default();
-            self.checked.push_back(mem::replace(&mut self.recent[place], spare));
+            self.checked.push_back(mem::replace(&mut self.recent[index], spare));
         }
-        app.snapshot_into(&mut self.recent[place])?;
+        app.snapshot_into(&mut self.recent[index])?;
         self.newest = tick;
         self.is_checked(tick).then(|| app.checksum()).transpose()
     }
@@ -83,7 +99,7 @@ impl<A: Action> Timeline<A> {
         let players = || (0..=u8::MAX).take(self.players);
         let unsent: Vec<_> =
             players().map(|player| *input::<A>(app).player_mut(player).pending_mut()).collect();
-        app.restore(&self.recent[self.place(tick)])?;
+        app.restore(&self.recent[self.index(tick)])?;
         for (player, unsent) in players().zip(unsent) {
             *input(app).player_mut(player).pending_mut() = unsent;
         }
@@ -97,7 +113,8 @@ impl<A: Action> Timeline<A> {
         }
         let (paused, scale) = (time(app).is_paused(), time(app).time_scale());
         app.step(1);
-        // These two are not rolled back, so a replay would undo what the player has done since.
+        // The pause and the scale are not rolled back. If a replayed tick could set them again, it
+        // would undo what the player has done since the tick first ran.
         if replay {
             time(app).set_paused(paused);
             time(app).set_time_scale(scale).expect("it was the scale before");

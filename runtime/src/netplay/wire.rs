@@ -1,7 +1,7 @@
 //! What GGRS carries for us, and how its frames map to ticks.
 //!
 //! GGRS has no place for a handshake of the game's. So its first frames run no tick, and each
-//! player's first input is a greeting that describes their build.
+//! player's first input is a handshake that describes their build.
 
 use std::fmt::Debug;
 use std::hash::Hash;
@@ -28,13 +28,14 @@ pub(super) const MAX_PREDICTION: u32 = 32;
 /// as far back as both machines' delay and prediction together. A tight window would starve.
 pub(super) const WINDOW: usize = (MAX_INPUT_DELAY + MAX_PREDICTION + 1) as usize;
 
-// A delay repeats the greeting. That must end before the first tick, and checks must count from that tick.
+// GGRS fills the input delay by repeating the handshake, which must end before the first tick. And
+// its checksum comparisons, which count from frame 0, must fall on every tenth tick of the session.
 const _: () = assert!(MAX_INPUT_DELAY < FIRST_FRAME.unsigned_abs());
 const _: () = assert!(FIRST_FRAME.unsigned_abs().is_multiple_of(CHECK_PERIOD));
 
-/// The two ways to hide latency, in ticks.
+/// The two settings that hide latency, in ticks.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Slack {
+pub(super) struct Latency {
     pub(super) input_delay: u32,
     pub(super) max_prediction: u32,
 }
@@ -44,53 +45,54 @@ pub trait Address: Clone + Eq + Hash + Debug + Send + Sync + 'static {}
 
 impl<T: Clone + Eq + Hash + Debug + Send + Sync + 'static> Address for T {}
 
-pub(super) struct Protocol<A, Addr>(PhantomData<(A, Addr)>);
+pub(super) struct GgrsConfig<A, Addr>(PhantomData<(A, Addr)>);
 
-impl<A: Action, Addr: Address> ggrs::Config for Protocol<A, Addr> {
-    type Input = Word<A>;
+impl<A: Action, Addr: Address> ggrs::Config for GgrsConfig<A, Addr> {
+    type Input = FrameInput<A>;
     type InputPredictor = Self;
     /// The snapshots stay with us, so that their buffers are reused.
     type State = ();
     type Address = Addr;
 }
 
-impl<A: Action, Addr> ggrs::InputPredictor<Word<A>> for Protocol<A, Addr> {
-    fn predict(previous: Word<A>) -> Word<A> {
-        Word::Input(previous.input().continued())
+impl<A: Action, Addr> ggrs::InputPredictor<FrameInput<A>> for GgrsConfig<A, Addr> {
+    fn predict(previous: FrameInput<A>) -> FrameInput<A> {
+        FrameInput::Input(previous.input().continued())
     }
 }
 
-/// What one player says in one GGRS frame.
+/// What GGRS carries for one player in one frame.
 #[derive(Clone, Copy, Default, Serialize, Deserialize)]
 #[serde(bound = "")]
-pub(super) enum Word<A: Action> {
+pub(super) enum FrameInput<A: Action> {
     /// Unlike an idle input, any build can decode it.
     #[default]
-    Nothing,
-    Greeting(Greeting),
+    Empty,
+    Handshake(Handshake),
     Input(PlayerInput<A>),
 }
 
-impl<A: Action> Word<A> {
+impl<A: Action> FrameInput<A> {
     pub(super) fn input(&self) -> PlayerInput<A> {
         if let Self::Input(input) = self { *input } else { PlayerInput::default() }
     }
 
-    pub(super) fn greeting(&self) -> Option<Greeting> {
-        if let Self::Greeting(greeting) = self { Some(*greeting) } else { None }
+    pub(super) fn handshake(&self) -> Option<Handshake> {
+        if let Self::Handshake(handshake) = self { Some(*handshake) } else { None }
     }
 }
 
-/// GGRS rolls back when a word differs from its guess, so words that mean the same are equal.
-impl<A: Action> PartialEq for Word<A> {
+/// GGRS rolls back when an input differs from its prediction. `Empty` and an idle `Input` have the
+/// same effect, so they compare equal.
+impl<A: Action> PartialEq for FrameInput<A> {
     fn eq(&self, other: &Self) -> bool {
-        self.greeting() == other.greeting() && self.input() == other.input()
+        self.handshake() == other.handshake() && self.input() == other.input()
     }
 }
 
 /// All that two machines must agree on before they play.
 #[derive(Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
-pub(super) struct Greeting {
+pub(super) struct Handshake {
     version: u64,
     schedule: u64,
     actions: u64,
@@ -98,7 +100,7 @@ pub(super) struct Greeting {
     player: u8,
 }
 
-impl Greeting {
+impl Handshake {
     pub(super) fn new<A: Action>(app: &App, version: &str) -> Result<Self, SnapshotError> {
         Ok(Self {
             version: stable_hash(0, &[version]),
@@ -109,19 +111,19 @@ impl Greeting {
         })
     }
 
-    pub(super) fn by(self, player: u8) -> Self {
+    pub(super) fn for_player(self, player: u8) -> Self {
         Self { player, ..self }
     }
 
-    /// The most telling difference, since another build is likely to have another state too.
-    pub(super) fn mismatch(self, heard: Option<Self>) -> Option<Mismatch> {
-        let Some(heard) = heard else { return Some(Mismatch::Version) };
+    /// The first difference, most basic first: another build is likely to have another state too.
+    pub(super) fn mismatch(self, theirs: Option<Self>) -> Option<Mismatch> {
+        let Some(theirs) = theirs else { return Some(Mismatch::Version) };
         [
-            (self.version != heard.version, Mismatch::Version),
-            (self.schedule != heard.schedule, Mismatch::Schedule),
-            (self.actions != heard.actions, Mismatch::Actions),
-            (self.player != heard.player, Mismatch::Players),
-            (self.state != heard.state, Mismatch::State),
+            (self.version != theirs.version, Mismatch::Version),
+            (self.schedule != theirs.schedule, Mismatch::Schedule),
+            (self.actions != theirs.actions, Mismatch::Actions),
+            (self.player != theirs.player, Mismatch::Players),
+            (self.state != theirs.state, Mismatch::State),
         ]
         .into_iter()
         .find_map(|(differs, mismatch)| differs.then_some(mismatch))

@@ -4,7 +4,14 @@ use std::time::Duration;
 
 use super::{Delta, FixedConfig, FixedStepper, Simulated, TimeError};
 
-/// What happened in a frame.
+/// What happened in a frame, as [`App::tick_fixed`](crate::App::tick_fixed) returns it.
+///
+/// ```
+/// let mut app = tickwork::App::new()?;
+/// let frame = app.tick_fixed(2.5 / 60.0);
+/// assert_eq!((frame.ticks(), frame.alpha(), frame.spilled()), (2, 0.5, false));
+/// # Ok::<(), tickwork::BuildError>(())
+/// ```
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Frame {
     ticks: u32,
@@ -40,9 +47,10 @@ impl Pace {
     pub(crate) const PLAIN: Self = Self { every: 1, repeat: 1 };
 }
 
-/// The running tick.
+/// What is known of a tick only while it runs.
 #[derive(Clone, Copy, Debug)]
-struct Tick {
+struct Running {
+    /// That of the running system, from which its delta is worked out.
     pace: Pace,
     replay: bool,
 }
@@ -66,7 +74,8 @@ struct Tick {
 pub struct EcsTime {
     stepper: FixedStepper,
     scale: f64,
-    /// A second scale, for the ticks of one frame, by which netcode lets a peer catch up.
+    /// A second time scale, which applies to the ticks of one frame only. Netplay sets it below 1
+    /// on a machine that is ahead, so that the others catch up.
     throttle: f64,
     paused: bool,
     max_frame_delta: Delta,
@@ -74,19 +83,22 @@ pub struct EcsTime {
     /// The running system's delta, and the same in seconds, ready for row loops.
     delta: Delta,
     delta_seconds: f32,
-    running: Option<Tick>,
+    running: Option<Running>,
+    /// The highest tick begun so far. A tick up to this one is a replay.
     highest_tick: u64,
 
-    /// The tick and the alpha of the latest picture.
+    /// The tick and the alpha that the latest frame drew.
     drawn: (u64, f32),
-    /// Above zero while netcode withholds a tick that was due, so that the picture waits for it.
+    /// The lowest alpha to report. When netplay skips a tick that was due, the accumulator wraps
+    /// round but the state stays, so things would be drawn moving backwards. This holds them still.
     alpha_floor: f32,
 
     frame: Frame,
     frame_count: u64,
     frame_delta: Delta,
     unscaled_delta: Delta,
-    /// Leaves out the present frame, whose delta `ReadInput` may yet change.
+    /// The sum of the earlier frames' deltas. The present one is added on demand, since a system in
+    /// `ReadInput` may still change it by pausing or by setting the scale.
     earlier_total: Delta,
     unscaled_total: Delta,
 }
@@ -148,8 +160,8 @@ impl EcsTime {
 
     /// The step in force, in seconds. It holds for a whole tick, or a whole phase.
     ///
-    /// So a change to [`FixedConfig`] shows here from the next tick, or when the next frame begins
-    /// or its `ReadInput` or its ticks end. One in `Startup` shows as soon as that has run.
+    /// A change to [`FixedConfig`] shows here at the next of these points: the start of a tick, the
+    /// start of a frame, the end of `ReadInput`, the end of a frame's ticks, or the end of `Startup`.
     /// [`FixedConfig::fixed_delta`] shows it at once.
     pub fn fixed_delta(&self) -> f32 {
         self.stepper.config().fixed_delta()
@@ -241,7 +253,7 @@ impl EcsTime {
         self.paused = paused;
     }
 
-    /// Whether the running tick has run before, and a restore has brought it round again.
+    /// Whether the running tick has run before, and is running again because of a restore.
     pub fn is_replay(&self) -> bool {
         self.running.is_some_and(|tick| tick.replay)
     }
@@ -273,7 +285,7 @@ impl EcsTime {
         self.throttle = speed;
     }
 
-    /// Before `ReadInput`.
+    /// Starts a frame. Called before `ReadInput`.
     pub(crate) fn open_frame(&mut self, delta: Delta, config: FixedConfig) {
         self.configure(config);
         // A panic may have left a tick unfinished.
@@ -283,13 +295,14 @@ impl EcsTime {
         self.earlier_total = self.earlier_total.plus(self.frame_delta);
         self.unscaled_delta = delta;
         self.unscaled_total = self.unscaled_total.plus(delta);
-        self.work_out_frame_delta();
+        self.update_frame_delta();
     }
 
-    /// After `ReadInput`. Returns the ticks due.
+    /// Adds the frame to the accumulator, and returns the ticks due. Called after `ReadInput`, so
+    /// that a pause or a scale set there applies to this frame.
     pub(crate) fn settle_frame(&mut self, config: FixedConfig) -> u32 {
         self.configure(config);
-        self.work_out_frame_delta();
+        self.update_frame_delta();
         let scale = self.scale * std::mem::replace(&mut self.throttle, 1.0);
         if self.paused {
             return 0;
@@ -305,12 +318,13 @@ impl EcsTime {
         self.stepper.begin_ticks(1);
         self.alpha_floor = 0.0;
         self.frame.ticks = self.frame.ticks.saturating_add(1);
-        self.running = Some(Tick { pace: Pace::PLAIN, replay: self.tick() <= self.highest_tick });
+        self.running =
+            Some(Running { pace: Pace::PLAIN, replay: self.tick() <= self.highest_tick });
         self.highest_tick = self.highest_tick.max(self.tick());
         self.set_delta(config.step());
     }
 
-    /// Before a system. Outside a tick it does nothing.
+    /// Sets the delta that the next system sees. Outside a tick it does nothing.
     #[inline]
     pub(crate) fn set_pace(&mut self, pace: Pace) {
         if let Some(tick) = &mut self.running
@@ -326,12 +340,13 @@ impl EcsTime {
         self.set_delta(self.frame_delta);
     }
 
-    /// After a tick that paused, with the number of the frame's ticks that will not run.
+    /// Cancels the `ticks` that remain in this frame, after a tick has paused the game.
     pub(crate) fn drop_due_ticks(&mut self, ticks: u32) {
         self.stepper.drop_due(ticks);
     }
 
-    /// Before `Update`. Ticks that were due and have not run are dropped.
+    /// Ends the frame's ticks and fixes its alpha. Called before `Update`. Ticks that were due and
+    /// have not run are dropped.
     pub(crate) fn close_frame(&mut self, config: FixedConfig) -> Frame {
         self.stepper.drop_due(u32::MAX);
         self.configure(config);
@@ -351,7 +366,8 @@ impl EcsTime {
         self.stepper.simulated()
     }
 
-    /// Leaves the pause, the scale, the accumulator, the lock and the wall-clock counters alone.
+    /// Sets the tick and the simulated time, for a restore. The pause, the scale, the accumulator,
+    /// the lock and the wall-clock counters are not part of the simulation, and stay.
     pub(crate) fn rewind(&mut self, to: Simulated) {
         self.stepper.rewind(to);
     }
@@ -402,7 +418,7 @@ impl EcsTime {
         }
     }
 
-    fn work_out_frame_delta(&mut self) {
+    fn update_frame_delta(&mut self) {
         let scale = if self.paused { 0.0 } else { self.scale };
         self.frame_delta = self.unscaled_delta.min(self.max_frame_delta).scaled(scale);
         self.set_delta(self.frame_delta);

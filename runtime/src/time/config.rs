@@ -13,7 +13,8 @@ const MAX_STEP: Delta = Delta::from_duration(Duration::from_hours(1));
 /// The longest frame that the default cap keeps up with: 20 fps.
 const SLOW_FRAME: Delta = Delta::from_duration(Duration::from_millis(50));
 
-/// How often ticks come, and how many one frame may run. Always valid.
+/// How often ticks come, and the *cap*: how many one frame may run. Every value is valid, since the
+/// setters clamp what they are given.
 ///
 /// In an app it is a singleton. A system may change it, and a new rate applies from the next tick.
 ///
@@ -26,6 +27,7 @@ const SLOW_FRAME: Delta = Delta::from_duration(Duration::from_millis(50));
 #[derive(Clone, Copy, PartialEq)]
 pub struct FixedConfig {
     step: Delta,
+    /// `None` until the game sets one; `cap_at` then works out the default.
     cap: Option<u32>,
     lock: Option<LockRule>,
 }
@@ -91,8 +93,9 @@ impl FixedConfig {
 
     /// The cap: the most ticks in one frame.
     ///
-    /// A cap that was set is hard. Until then it is enough for 20 fps and at least 3, and it is
-    /// multiplied by the time scale, rounded up, to at most 64. This reports it for scale 1.
+    /// A cap that was set always applies as it is. The default cap is enough to keep up at 20 fps,
+    /// and at least 3. In fast motion the default is multiplied by the time scale, rounded up, to
+    /// at most 64; this method reports it for scale 1.
     pub fn max_substeps(&self) -> u32 {
         self.cap_at(1.0)
     }

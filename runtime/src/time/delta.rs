@@ -1,4 +1,4 @@
-//! The integer span of time that the clock counts in, and the way into it from floats.
+//! The integer span of time that the clock counts in, and its conversion from floats.
 
 use std::fmt;
 use std::time::Duration;
@@ -40,7 +40,8 @@ impl Delta {
     /// The span in seconds.
     #[expect(clippy::cast_precision_loss, reason = "the nearest `f64` is what is asked for")]
     pub fn as_secs_f64(self) -> f64 {
-        // Up to nine seconds, one instruction gives what a call into the library would.
+        // Fast path: up to nine seconds fit an `i64`, which converts in one instruction. A `u128`
+        // gives the same result, through a library call.
         i64::try_from(self.0).map_or_else(|_| wide_to_f64(self.0), |attos| attos as f64)
             / PER_SECOND as f64
     }
@@ -49,7 +50,7 @@ impl Delta {
         Self(duration.as_nanos() * PER_NANOSECOND)
     }
 
-    /// Saturates.
+    /// That many attoseconds, or the longest span if that is less.
     #[inline]
     pub(crate) fn from_attos(attos: u128) -> Self {
         Self(attos).min(Self::MAX)
@@ -67,18 +68,18 @@ impl Delta {
         Self((PER_SECOND << 23).div_ceil(cycles))
     }
 
-    /// Saturates.
+    /// The saturating sum.
     #[inline]
     pub(crate) fn plus(self, other: Self) -> Self {
         Self::from_attos(self.0 + other.0)
     }
 
-    /// Stops at zero.
+    /// The difference, or zero if `other` is the longer.
     pub(crate) fn minus(self, other: Self) -> Self {
         Self(self.0.saturating_sub(other.0))
     }
 
-    /// Saturates.
+    /// The saturating product.
     pub(crate) fn times(self, count: impl Into<u128>) -> Self {
         Self::from_attos(self.0.saturating_mul(count.into()))
     }
@@ -94,9 +95,10 @@ impl Delta {
         if factor == 1.0 { self } else { Self::from_attos(multiply(self.0, factor)) }
     }
 
-    /// The span that is as many of `new` as this is of `old`, rounded up. Both are steps.
+    /// `self × new / old`, rounded up: the same number of steps, under a new step length.
     pub(crate) fn rescaled(self, old: Self, new: Self) -> Self {
-        // A step has up to 72 bits, so the product of two is taken in halves.
+        // A step has up to 72 bits, so `part × new` could overflow 128. This is long multiplication
+        // and division, with `new` split into two digits of 36 bits.
         const HALF: u32 = 36;
         let (whole, part) = (self.0 / old.0, self.0 % old.0);
         let high = part * (new.0 >> HALF);
@@ -113,6 +115,8 @@ fn wide_to_f64(attos: u128) -> f64 {
 }
 
 /// `value × factor` to the nearest integer, with no rounding on the way. Saturates.
+///
+/// A float is `mantissa × 2^(exponent − POINT)`, so this is an integer product and a shift.
 fn multiply(value: u128, factor: f64) -> u128 {
     const FRACTION_BITS: u32 = f64::MANTISSA_DIGITS - 1;
     const POINT: u32 = 1023 + FRACTION_BITS;
@@ -180,7 +184,7 @@ pub(super) struct Drift {
 }
 
 impl Drift {
-    /// Notes that the span `given` was counted as `counted`.
+    /// Records that the span `given` was treated as if it had been `counted`.
     pub(super) fn record(&mut self, given: Delta, counted: Delta) {
         self.gained = self.gained.plus(counted.minus(given));
         self.lost = self.lost.plus(given.minus(counted));

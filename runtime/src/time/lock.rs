@@ -1,10 +1,16 @@
-//! The rate lock's judgement: have recent frames all lasted the same whole number of steps?
+//! Decides when the rate lock engages.
 //!
-//! It looks at deltas, never at tick counts, which flicker in just the situation it is for.
+//! When the screen refreshes at about the tick rate, the accumulator can sit right at a step's
+//! boundary. Tiny jitter in the frame times then gives a run such as 1, 0, 2, 1 ticks a frame, which
+//! is seen as stutter. The rate lock (also called delta snapping) avoids that: once enough frames
+//! in a row have each lasted about N steps, every such frame counts as exactly N steps.
+//!
+//! The decision uses the frames' durations. Tick counts would not do, since they are what jitters.
 
 use super::Delta;
 
-/// When the lock engages.
+/// The lock engages after `frames` frames in a row that are each within `deviation` steps of the
+/// same whole number of steps.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) struct LockRule {
     frames: u32,
@@ -28,8 +34,9 @@ impl LockRule {
         self.deviation
     }
 
-    /// The deviation as a span: how far a frame may stray, and how far alpha may glide.
-    pub(super) fn reach(self, step: Delta) -> Delta {
+    /// The deviation as a length of time. It bounds both how far a locked frame may be from a whole
+    /// number of steps, and how far such a frame may move the accumulator.
+    pub(super) fn tolerance(self, step: Delta) -> Delta {
         step.scaled(self.deviation.into())
     }
 }
@@ -56,13 +63,15 @@ impl Streak {
         *self = Self::default();
     }
 
-    /// Takes in a frame, and says whether it is locked.
+    /// Extends, restarts or ends the streak with one more frame. Returns whether that frame is locked.
+    ///
+    /// A frame ends the streak if it is not near a whole number of steps from 1 to `cap`.
     pub(super) fn observe(&mut self, delta: Delta, step: Delta, cap: u32, rule: LockRule) -> bool {
         let nearest = (delta.attos() + step.attos() / 2) / step.attos();
         let error = delta.attos().abs_diff(nearest * step.attos());
         let steps = u32::try_from(nearest).unwrap_or(u32::MAX);
 
-        if !(1..=cap).contains(&steps) || error > rule.reach(step).attos() {
+        if !(1..=cap).contains(&steps) || error > rule.tolerance(step).attos() {
             self.clear();
         } else if steps == self.steps {
             self.frames = self.frames.saturating_add(1);

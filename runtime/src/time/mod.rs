@@ -1,7 +1,9 @@
 //! The clock: how the duration of each frame becomes a whole number of ticks.
 //!
-//! Time is given to this module and never read. It becomes an integer once, as a [`Delta`], and all
-//! later arithmetic is exact. [`FixedStepper`] is the accumulator; [`EcsTime`] wraps it in scale,
+//! This module never reads a system clock: the caller passes in each frame's duration. That is
+//! converted to an integer once, as a [`Delta`], and all later arithmetic is exact.
+//!
+//! [`FixedStepper`] is the accumulator; [`EcsTime`] wraps it in scale,
 //! pause and the deltas that systems read. Nothing here knows of worlds.
 
 mod clock;

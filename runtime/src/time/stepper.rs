@@ -1,4 +1,15 @@
 //! The accumulator, which turns frames of any length into whole steps.
+//!
+//! Each frame adds its duration to the accumulator, `held`. Every whole step in it is taken out and
+//! becomes a tick that is *due*. What remains, as a fraction of a step, is alpha. Three things
+//! refine that:
+//!
+//! - **Tolerance.** A host that passes `1.0 / 60.0` as a float gives slightly less or more than a
+//!   step. A step that lacks less than a microsecond is due anyway. What it lacked is kept as
+//!   `shortfall` and taken from the next frame, so the tolerance never adds up to an extra tick.
+//! - **The cap.** A frame runs at most `max_substeps` ticks, or a slow frame would cause a slower
+//!   one. The surplus is dropped, and the frame counts as a *spill*.
+//! - **The rate lock**, which rounds steady frames to whole steps: see `lock.rs`.
 
 use std::time::Duration;
 
@@ -7,7 +18,7 @@ use super::lock::{LockRule, Streak};
 use super::{Delta, FixedConfig};
 
 /// A step that is short by less than this is due, so that float rounding never costs a tick.
-const GRACE: Delta = Delta::MICROSECOND;
+const TOLERANCE: Delta = Delta::MICROSECOND;
 
 /// The part of the clock that belongs to the simulation: snapshots, checksums and saves cover it.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
@@ -37,9 +48,10 @@ pub(crate) struct Simulated {
 pub struct FixedStepper {
     config: FixedConfig,
     simulated: Simulated,
-    /// Time that no tick has claimed. Zero while there is a shortfall.
+    /// The accumulator: time that has been given and not yet turned into ticks. Zero while there is
+    /// a shortfall.
     held: Delta,
-    /// What the latest step lacked when it fell due. Less than `GRACE`.
+    /// What the latest step lacked when it fell due. Less than `TOLERANCE`.
     shortfall: Delta,
     /// Ticks that have left the accumulator and not yet begun.
     due: u32,
@@ -175,26 +187,30 @@ impl FixedStepper {
         self.streak.is_locked()
     }
 
-    /// Seconds that the rate lock has gained (positive) or lost, the glide of alpha included.
+    /// Seconds that the rate lock has gained (positive) or lost, by rounding frames to whole steps
+    /// and by moving alpha towards 0.5.
     pub fn lock_drift(&self) -> f64 {
         self.lock_drift.seconds()
     }
 
-    /// Seconds that changes of rate have gained (positive) or lost, by keeping the backlog in steps.
+    /// Seconds that changes of rate have gained (positive) or lost, because
+    /// [`configure`](Self::configure) keeps the number of accumulated steps and not their duration.
     pub fn rate_drift(&self) -> f64 {
         self.rate_drift.seconds()
     }
 
-    /// Takes in a frame, and returns the ticks now due. Each must be begun or dropped.
+    /// Adds a frame, and returns how many ticks are now due. The caller passes each to
+    /// `begin_ticks` or `drop_due`; any that are left from the previous frame are dropped here.
     pub(super) fn accumulate(&mut self, delta: Delta, scale: f64) -> u32 {
         self.drop_due(self.due);
         let cap = self.config.cap_at(scale);
         let step = self.config.step();
 
-        // A locked frame could not run the whole steps that `set_accumulator` may have left.
+        // The lock applies only at normal speed. It is also off while `set_accumulator` has left
+        // whole steps in `held`, since a locked frame runs a fixed number and would never use them.
         let rule = self.config.lock_rule().filter(|_| scale == 1.0 && self.held < step);
         self.due = match rule {
-            Some(rule) if self.streak.observe(delta, step, cap, rule) => self.glide(delta, rule),
+            Some(rule) if self.streak.observe(delta, step, cap, rule) => self.snap(delta, rule),
             Some(_) => self.take_steps(delta, cap),
             None => {
                 self.release_lock();
@@ -204,13 +220,14 @@ impl FixedStepper {
         self.due
     }
 
+    /// An unlocked frame: adds `delta`, and takes out every whole step. Returns at most `cap`.
     fn take_steps(&mut self, delta: Delta, cap: u32) -> u32 {
         let step = self.config.step();
-        let funds = self.held.attos() + delta.attos();
-        let steps = (funds + (GRACE.attos() - 1) - self.shortfall.attos()) / step.attos();
-        let cost = steps * step.attos() + self.shortfall.attos();
-        self.held = Delta::from_attos(funds.saturating_sub(cost));
-        self.shortfall = Delta::from_attos(cost.saturating_sub(funds));
+        let available = self.held.attos() + delta.attos();
+        let steps = (available + (TOLERANCE.attos() - 1) - self.shortfall.attos()) / step.attos();
+        let needed = steps * step.attos() + self.shortfall.attos();
+        self.held = Delta::from_attos(available.saturating_sub(needed));
+        self.shortfall = Delta::from_attos(needed.saturating_sub(available));
 
         match u32::try_from(steps) {
             Ok(steps) if steps <= cap => steps,
@@ -222,11 +239,14 @@ impl FixedStepper {
         }
     }
 
-    /// A locked frame. Alpha heads for 0.5, the farthest from a stray frame once the lock lets go.
-    fn glide(&mut self, delta: Delta, rule: LockRule) -> u32 {
+    /// A locked frame: runs the streak's number of steps, whatever `delta` is exactly.
+    ///
+    /// It also moves the accumulator a little towards half a step. That is as far as possible from
+    /// a step's boundary, so that jitter causes no frame of 0 or 2 ticks once the lock releases.
+    fn snap(&mut self, delta: Delta, rule: LockRule) -> u32 {
         let (step, steps) = (self.config.step(), self.streak.steps());
-        let reach = rule.reach(step);
-        let held = step.split(2).clamp(self.held.minus(reach), self.held.plus(reach));
+        let tolerance = rule.tolerance(step);
+        let held = step.split(2).clamp(self.held.minus(tolerance), self.held.plus(tolerance));
         let counted = step.times(steps).plus(held).plus(self.shortfall);
         self.lock_drift.record(self.held.plus(delta), counted);
         self.held = held;
@@ -243,7 +263,7 @@ impl FixedStepper {
         };
     }
 
-    /// Gives up at most `ticks` of the ticks due.
+    /// Cancels at most `ticks` of the ticks due, and counts their time as dropped.
     pub(super) fn drop_due(&mut self, ticks: u32) {
         let ticks = ticks.min(self.due);
         self.due -= ticks;
@@ -268,7 +288,7 @@ mod encoding {
     use serde::de::Error;
     use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
-    use super::{Delta, Drift, FixedConfig, FixedStepper, GRACE, Simulated, Streak};
+    use super::{Delta, Drift, FixedConfig, FixedStepper, Simulated, Streak, TOLERANCE};
 
     #[derive(Serialize, Deserialize)]
     #[serde(remote = "FixedStepper", rename = "FixedStepper")]
@@ -295,7 +315,7 @@ mod encoding {
     impl<'de> Deserialize<'de> for FixedStepper {
         fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
             let stepper = Unchecked::deserialize(deserializer)?;
-            if stepper.shortfall >= GRACE {
+            if stepper.shortfall >= TOLERANCE {
                 return Err(D::Error::custom("a stepper's shortfall must be less than 1 µs"));
             }
             let lockable = stepper.config.lock_rule().is_some()

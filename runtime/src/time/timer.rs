@@ -85,7 +85,7 @@ impl Stopwatch {
 /// is not quite a tenth, is six ticks at 60 Hz for good.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Timer {
-    /// Never past the period.
+    /// The time counted in the present period, which never exceeds `period`.
     watch: Stopwatch,
     period: Delta,
     repeats: bool,
@@ -123,7 +123,7 @@ impl Timer {
         if self.watch.elapsed.plus(Delta::MICROSECOND) < self.period {
             return Firings(0);
         }
-        self.settle()
+        self.take_periods()
     }
 
     /// Whether a timer made by [`once`](Self::once) has fired. A repeating one never finishes.
@@ -184,12 +184,13 @@ impl Timer {
     }
 
     /// Takes the whole periods out of the time counted.
-    fn settle(&mut self) -> Firings {
+    fn take_periods(&mut self) -> Firings {
         let (elapsed, period) = (self.watch.elapsed.attos(), self.period.attos());
-        // Carrying an error this small would add up a float period's rounding, until a firing
-        // slipped by a tick. It is kept a small share of even the shortest period.
-        let slack = Delta::MICROSECOND.attos().min(period / 1024);
-        let periods = (elapsed + slack).checked_div(period).unwrap_or(1);
+        // A period given as a float is slightly off. If that error were carried into the next
+        // period, it would add up until a firing slipped by a tick. So a difference within the
+        // tolerance counts as none. For very short periods the tolerance shrinks with the period.
+        let tolerance = Delta::MICROSECOND.attos().min(period / 1024);
+        let periods = (elapsed + tolerance).checked_div(period).unwrap_or(1);
         if periods == 0 {
             return Firings(0);
         }
@@ -199,14 +200,22 @@ impl Timer {
             return Firings(1);
         }
         let overshoot = elapsed.saturating_sub(periods * period);
-        if overshoot > slack && period > 0 {
+        if overshoot > tolerance && period > 0 {
             self.watch.elapsed = Delta::from_attos(overshoot);
         }
         Firings(periods.try_into().unwrap_or(u32::MAX))
     }
 }
 
-/// What came of one [`Timer::tick`].
+/// How often a timer fired in one [`Timer::tick`].
+///
+/// ```
+/// use tickwork::{EcsTime, Timer};
+///
+/// let firings = Timer::repeating(0.1).tick(&EcsTime::with_delta(0.35));
+/// assert!(firings.fired());
+/// assert_eq!(firings.count(), 3);
+/// ```
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Firings(u32);
 

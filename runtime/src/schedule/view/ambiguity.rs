@@ -2,11 +2,32 @@
 
 use std::fmt;
 
-use super::place;
+use super::label::location;
 use crate::order::{NodeRef, Phase};
 use crate::schedule::forest::{Forest, Id};
 
 /// Two systems that share data, at least one of them writing it, with no declared order.
+///
+/// ```standalone_crate
+/// # use tickwork::prelude::*;
+/// #[derive(Component, Clone)]
+/// struct Health(u32);
+///
+/// #[system]
+/// fn heal(health: &mut Health) {
+///     health.0 += 1;
+/// }
+///
+/// #[system]
+/// fn poison(health: &mut Health) {
+///     health.0 /= 2;
+/// }
+///
+/// let found = App::new()?.schedule().ambiguities();
+/// assert_eq!((found[0].earlier(), found[0].later()), ("heal", "poison"));
+/// assert!(found[0].shared().eq(["Health"]));
+/// # Ok::<(), BuildError>(())
+/// ```
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Ambiguity {
     earlier: NodeRef,
@@ -33,20 +54,22 @@ impl Ambiguity {
 
 impl fmt::Display for Ambiguity {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{} ({}) and ", self.earlier(), place(self.earlier))?;
-        write!(f, "{} ({}) share {}", self.later(), place(self.later), self.shared.join(", "))
+        write!(f, "{} ({}) and ", self.earlier(), location(self.earlier))?;
+        write!(f, "{} ({}) share {}", self.later(), location(self.later), self.shared.join(", "))
     }
 }
 
+/// Compares every two systems of each phase. Their order is decided where their ancestors are
+/// siblings, so it counts as declared if `first`, `last` or a chain of constraints orders those two.
 pub(super) fn find(forest: &Forest) -> Vec<Ambiguity> {
-    let ahead = ahead_by_edges(forest);
+    let before = predecessors(forest);
     let is_declared = |(early, late): (Id, Id)| {
-        forest[early].position != forest[late].position || ahead[late.0].has(forest[early].rank)
+        forest[early].position != forest[late].position || before[late.0].has(forest[early].rank)
     };
     let mut found = Vec::new();
     for phase in Phase::ALL.into_iter().filter(|&phase| phase != Phase::Transition) {
         let mut systems = forest.systems_in(phase.into());
-        // A built-in wins every tie, wherever the other system is written.
+        // An unordered built-in always runs first, so moving a game's system cannot change that.
         systems.retain(|&id| !forest[id].node.is_built_in());
         for (at, &a) in systems.iter().enumerate() {
             for &b in
@@ -54,11 +77,8 @@ pub(super) fn find(forest: &Forest) -> Vec<Ambiguity> {
             {
                 let shared = forest[a].footprint.shared_with(&forest[b].footprint);
                 if !shared.is_empty() {
-                    found.push(Ambiguity {
-                        earlier: forest[a].node,
-                        later: forest[b].node,
-                        shared,
-                    });
+                    let (earlier, later) = (forest[a].node, forest[b].node);
+                    found.push(Ambiguity { earlier, later, shared });
                 }
             }
         }
@@ -66,36 +86,37 @@ pub(super) fn find(forest: &Forest) -> Vec<Ambiguity> {
     found
 }
 
-/// For each item, the siblings from which a run of edges leads to it.
-fn ahead_by_edges(forest: &Forest) -> Vec<Ranks> {
-    let mut ahead = vec![Ranks::default(); forest.len()];
+/// For each item, the siblings that `before` and `after` put ahead of it, directly or through other
+/// siblings. Siblings are stored in running order, so one pass gives the transitive closure.
+fn predecessors(forest: &Forest) -> Vec<RankSet> {
+    let mut before = vec![RankSet::default(); forest.len()];
     for siblings in forest.ids().map(|group| &forest[group].children) {
         for &id in siblings {
-            let mut ranks = Ranks(vec![0; siblings.len().div_ceil(64)]);
+            let mut ranks = RankSet(vec![0; siblings.len().div_ceil(64)]);
             for &(earlier, _) in &forest[id].earlier {
-                ranks.add(forest[earlier].rank);
-                ranks.add_all(&ahead[earlier.0]);
+                ranks.insert(forest[earlier].rank);
+                ranks.union_with(&before[earlier.0]);
             }
-            ahead[id.0] = ranks;
+            before[id.0] = ranks;
         }
     }
-    ahead
+    before
 }
 
-/// A set of siblings, one bit for each.
+/// A bit set of siblings, indexed by their rank: their position in their group's running order.
 #[derive(Clone, Default)]
-struct Ranks(Vec<u64>);
+struct RankSet(Vec<u64>);
 
-impl Ranks {
+impl RankSet {
     fn has(&self, rank: usize) -> bool {
         self.0[rank / 64] & (1 << (rank % 64)) != 0
     }
 
-    fn add(&mut self, rank: usize) {
+    fn insert(&mut self, rank: usize) {
         self.0[rank / 64] |= 1 << (rank % 64);
     }
 
-    fn add_all(&mut self, other: &Self) {
+    fn union_with(&mut self, other: &Self) {
         for (word, other) in self.0.iter_mut().zip(&other.0) {
             *word |= other;
         }

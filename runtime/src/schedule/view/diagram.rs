@@ -3,7 +3,7 @@
 use std::collections::{BTreeSet, HashMap};
 use std::fmt::{self, Display, Formatter};
 
-use super::title;
+use super::label::title;
 use crate::order::Phase;
 use crate::schedule::forest::{Forest, Id};
 
@@ -22,10 +22,10 @@ enum Part {
     NextPhase(Shape, Shape),
 }
 
-/// What both languages draw.
+/// The content of the diagram, which Graphviz and Mermaid each print in their own syntax.
 #[derive(Default)]
 pub(super) struct Diagram {
-    /// Each with how deeply it is nested.
+    /// The lines to print, each with its depth of nesting.
     parts: Vec<(usize, Part)>,
     shapes: HashMap<Id, Shape>,
 }
@@ -53,7 +53,8 @@ impl Diagram {
         diagram
     }
 
-    /// `systems` counts those of the phase that are already drawn.
+    /// Adds an item and all that it contains. `systems` counts the phase's systems so far, to number
+    /// them in running order.
     fn add(&mut self, forest: &Forest, id: Id, depth: usize, systems: &mut usize) {
         let (node, number) = (forest[id].node, self.shapes.len());
         self.shapes.insert(id, Shape { number, is_box: !node.is_system() });

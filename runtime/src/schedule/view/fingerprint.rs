@@ -19,7 +19,8 @@ fn add_steps(state: u64, steps: &[Step]) -> u64 {
 }
 
 fn add_item(state: u64, kind: &str, node: NodeRef) -> u64 {
-    // Where tickwork keeps its own systems is no part of a game.
+    // The crate's name is left out, so that a client and a server can differ in it. So is the module
+    // of a built-in system, so that reorganising tickwork changes no fingerprint.
     let path = node.module().split_once("::").filter(|_| !node.is_built_in());
     let module = path.map_or("", |(_crate, module)| module);
     stable_hash(

@@ -3,6 +3,7 @@
 mod ambiguity;
 mod diagram;
 mod fingerprint;
+mod label;
 mod tree;
 mod why;
 
@@ -12,7 +13,7 @@ pub use ambiguity::Ambiguity;
 
 use self::diagram::{Diagram, Graphviz, Mermaid};
 use super::Plan;
-use crate::order::{NodeRef, Ordered, Phase};
+use crate::order::{Ordered, Phase};
 
 /// The order in which an app runs its systems. It prints as a tree.
 ///
@@ -96,15 +97,4 @@ impl fmt::Debug for Schedule<'_> {
         let steps = Phase::ALL.map(|phase| (phase, self.plan.steps(phase)));
         f.debug_map().entries(steps).finish()
     }
-}
-
-/// Where a reader finds the item.
-fn place(node: NodeRef) -> String {
-    let site = node.site();
-    if node.is_built_in() { "built in".to_owned() } else { format!("{}:{}", site.file, site.line) }
-}
-
-/// What a reader calls the item. The hidden phase has no name that they could look up.
-fn title(node: NodeRef) -> &'static str {
-    if node == Phase::Transition.node() { "On a change of state" } else { node.name() }
 }

@@ -2,7 +2,8 @@
 
 use std::fmt::{self, Formatter};
 
-use super::{ambiguity, place, title};
+use super::ambiguity;
+use super::label::{location, title};
 use crate::order::{NodeRef, Phase};
 use crate::schedule::forest::Forest;
 use crate::schedule::{Plan, Step};
@@ -58,5 +59,5 @@ fn write_item(f: &mut Formatter<'_>, forest: &Forest, node: NodeRef) -> fmt::Res
         notes.extend(item.commands.then(|| "issues commands".to_owned()));
     }
     let colon = if notes.is_empty() { "" } else { ": " };
-    writeln!(f, "{} ({}){colon}{}", node.name(), place(node), notes.join("; "))
+    writeln!(f, "{} ({}){colon}{}", node.name(), location(node), notes.join("; "))
 }

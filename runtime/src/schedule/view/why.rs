@@ -1,6 +1,6 @@
-//! Names the rule that puts one item ahead of another.
+//! Explains why one system or group runs before another, for `Schedule::why`.
 
-use super::place;
+use super::label::location;
 use crate::message::Message;
 use crate::order::{Edge, NodeRef, Phase, Position};
 use crate::schedule::forest::{Forest, Id};
@@ -17,6 +17,7 @@ pub(super) fn explain(forest: &Forest, a: NodeRef, b: NodeRef) -> String {
     }
 }
 
+/// The order of two items is that of their ancestors that are siblings, `a_side` and `b_side`.
 fn compare(forest: &Forest, a: Id, b: Id) -> String {
     let name = |id: Id| forest[id].node.name();
     let Some((a_side, b_side)) = forest.fork(a, b) else {
@@ -49,6 +50,7 @@ fn compare(forest: &Forest, a: Id, b: Id) -> String {
     lines.join("\n  ")
 }
 
+/// The strongest reason that applies: constraints, then `first` and `last`, then the tie-break.
 fn between_siblings(forest: &Forest, early: Id, late: Id) -> Vec<String> {
     if let Some(edges) = forest.route(early, late) {
         return edges.iter().map(quote).collect();
@@ -64,7 +66,7 @@ fn between_siblings(forest: &Forest, early: Id, late: Id) -> Vec<String> {
     }
     let [early, late] = [early, late].map(|id| {
         let node = forest[id].node;
-        format!("`{}` ({})", node.name(), place(node))
+        format!("`{}` ({})", node.name(), location(node))
     });
     vec![
         format!("nothing orders {early} against {late}"),
@@ -72,7 +74,8 @@ fn between_siblings(forest: &Forest, early: Id, late: Id) -> Vec<String> {
     ]
 }
 
-/// The `first` or `last` that holds for the item, and the edges by which it reaches the item.
+/// Explains why the item counts as `first` or `last`: it says so itself, or a chain of constraints
+/// ties it to a sibling that does.
 fn position_of(forest: &Forest, id: Id) -> Vec<String> {
     let position = forest[id].position;
     let (word, route): (_, &dyn Fn(Id) -> _) = match position {
@@ -91,7 +94,7 @@ fn position_of(forest: &Forest, id: Id) -> Vec<String> {
     };
     let Some((source, edges)) = source else { return Vec::new() };
     let node = forest[source].node;
-    let declaration = format!("`{}` says `{word}` ({})", node.name(), place(node));
+    let declaration = format!("`{}` says `{word}` ({})", node.name(), location(node));
     edges.iter().map(quote).chain([declaration]).collect()
 }
 

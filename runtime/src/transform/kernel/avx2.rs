@@ -1,24 +1,23 @@
 //! Lanes in one AVX2 register.
 //!
-//! [`Wide`] is private, and only [`try_run`] hands it to a kernel, after asking the processor. So
+//! [`Avx2`] is private, and only [`try_run`] hands it to a kernel, after asking the processor. So
 //! wherever one of its methods runs, AVX2 is there: every `unsafe` block below rests on that.
 
 #![expect(unsafe_code, reason = "processor intrinsics")]
 
-use std::arch::x86_64::__m128;
 use std::arch::x86_64::{
-    __m256, _CMP_LT_OQ, _mm256_add_ps, _mm256_and_ps, _mm256_andnot_ps, _mm256_castps256_ps128,
-    _mm256_cmp_ps, _mm256_div_ps, _mm256_extractf128_ps, _mm256_movemask_ps, _mm256_mul_ps,
-    _mm256_permute_ps, _mm256_set_m128, _mm256_set1_ps, _mm256_shuffle_ps, _mm256_sqrt_ps,
-    _mm256_sub_ps, _mm256_unpackhi_ps, _mm256_unpacklo_ps, _mm256_xor_ps,
+    __m128, __m256, _CMP_LT_OQ, _mm256_add_ps, _mm256_and_ps, _mm256_andnot_ps,
+    _mm256_castps256_ps128, _mm256_cmp_ps, _mm256_div_ps, _mm256_extractf128_ps,
+    _mm256_movemask_ps, _mm256_mul_ps, _mm256_permute_ps, _mm256_set_m128, _mm256_set1_ps,
+    _mm256_shuffle_ps, _mm256_sqrt_ps, _mm256_sub_ps, _mm256_unpackhi_ps, _mm256_unpacklo_ps,
+    _mm256_xor_ps,
 };
 use std::mem::transmute;
 use std::ops::{Add, Div, Mul, Neg, Sub};
 
 use glam::Vec4;
 
-use super::Kernel;
-use super::lanes::{Lanes, Real};
+use super::lanes::{Kernel, Lanes, Real};
 use crate::cpu::has_avx2;
 
 /// Runs `kernel` with AVX2, or gives it back if the processor has none.
@@ -26,7 +25,7 @@ use crate::cpu::has_avx2;
 pub(super) fn try_run<K: Kernel>(kernel: K) -> Result<(), K> {
     #[target_feature(enable = "avx2")]
     fn run(kernel: impl Kernel) {
-        kernel.run::<Wide>();
+        kernel.run::<Avx2>();
     }
 
     if !has_avx2() {
@@ -38,16 +37,16 @@ pub(super) fn try_run<K: Kernel>(kernel: K) -> Result<(), K> {
 }
 
 #[derive(Clone, Copy)]
-struct Wide(__m256);
+struct Avx2(__m256);
 
 macro_rules! impl_operators {
     ($($operator:ident $method:ident $intrinsic:ident),*) => {$(
-        impl $operator for Wide {
+        impl $operator for Avx2 {
             type Output = Self;
 
             #[inline(always)]
             fn $method(self, other: Self) -> Self {
-                // SAFETY: `Wide` is used only with AVX2.
+                // SAFETY: `Avx2` is used only with AVX2.
                 Self(unsafe { $intrinsic(self.0, other.0) })
             }
         }
@@ -61,7 +60,7 @@ impl_operators!(
     Div div _mm256_div_ps
 );
 
-impl Neg for Wide {
+impl Neg for Avx2 {
     type Output = Self;
 
     #[inline(always)]
@@ -70,28 +69,28 @@ impl Neg for Wide {
     }
 }
 
-impl Real for Wide {
+impl Real for Avx2 {
     #[inline(always)]
     fn splat(value: f32) -> Self {
-        // SAFETY: `Wide` is used only with AVX2.
+        // SAFETY: `Avx2` is used only with AVX2.
         Self(unsafe { _mm256_set1_ps(value) })
     }
 
     #[inline(always)]
     fn abs(self) -> Self {
-        // SAFETY: `Wide` is used only with AVX2.
+        // SAFETY: `Avx2` is used only with AVX2.
         Self(unsafe { _mm256_andnot_ps(_mm256_set1_ps(-0.0), self.0) })
     }
 
     #[inline(always)]
     fn sqrt(self) -> Self {
-        // SAFETY: `Wide` is used only with AVX2.
+        // SAFETY: `Avx2` is used only with AVX2.
         Self(unsafe { _mm256_sqrt_ps(self.0) })
     }
 
     #[inline(always)]
     fn all_below(self, limit: f32) -> bool {
-        // SAFETY: `Wide` is used only with AVX2.
+        // SAFETY: `Avx2` is used only with AVX2.
         unsafe {
             _mm256_movemask_ps(_mm256_cmp_ps::<_CMP_LT_OQ>(self.0, _mm256_set1_ps(limit))) == 0xFF
         }
@@ -99,15 +98,15 @@ impl Real for Wide {
 
     #[inline(always)]
     fn times_sign_of(self, other: Self) -> Self {
-        // SAFETY: `Wide` is used only with AVX2.
+        // SAFETY: `Avx2` is used only with AVX2.
         Self(unsafe { _mm256_xor_ps(self.0, _mm256_and_ps(_mm256_set1_ps(-0.0), other.0)) })
     }
 }
 
-impl Lanes for Wide {
+impl Lanes for Avx2 {
     #[inline(always)]
     fn from_halves(low: Vec4, high: Vec4) -> Self {
-        // SAFETY: `Wide` is used only with AVX2, and a `Vec4` is four floats in every build of glam.
+        // SAFETY: `Avx2` is used only with AVX2, and a `Vec4` is four floats in every build of glam.
         Self(unsafe {
             _mm256_set_m128(transmute::<Vec4, __m128>(high), transmute::<Vec4, __m128>(low))
         })
@@ -124,7 +123,7 @@ impl Lanes for Wide {
 
     #[inline(always)]
     fn transpose([a, b, c, d]: [Self; 4]) -> [Self; 4] {
-        // SAFETY: `Wide` is used only with AVX2.
+        // SAFETY: `Avx2` is used only with AVX2.
         unsafe {
             let front = (_mm256_unpacklo_ps(a.0, b.0), _mm256_unpacklo_ps(c.0, d.0));
             let back = (_mm256_unpackhi_ps(a.0, b.0), _mm256_unpackhi_ps(c.0, d.0));
@@ -138,8 +137,8 @@ impl Lanes for Wide {
     }
 
     #[inline(always)]
-    fn spread<const LANE: usize>(self) -> Self {
-        // SAFETY: `Wide` is used only with AVX2.
+    fn broadcast<const LANE: usize>(self) -> Self {
+        // SAFETY: `Avx2` is used only with AVX2.
         Self(unsafe {
             match LANE {
                 0 => _mm256_permute_ps::<0b00_00_00_00>(self.0),

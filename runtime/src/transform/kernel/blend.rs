@@ -7,9 +7,9 @@
 
 use glam::{Quat, Vec4};
 
-use super::lanes::{Lanes, Real, WIDTH};
-use super::memory::{Stream, Traffic};
-use super::{Kernel, assert_one_each, dispatch};
+use super::dispatch::dispatch;
+use super::lanes::{Kernel, Lanes, Real, WIDTH};
+use super::memory::{CacheMode, Stream, assert_same_len};
 use crate::transform::types::{LocalTransform, PrevTransform, RenderTransform};
 
 const TERMS: usize = 9;
@@ -21,8 +21,8 @@ const LAST_TERM_FACTOR: f32 = 1.853;
 /// below half of the head's last bit. Leaving it out then changes nothing.
 const SMALL_STEP: f32 = 1.0 / 128.0;
 
-/// The rows that are interpolated in one go, forwards.
-const STRETCH: usize = 4096;
+/// How many rows one call of the kernel interpolates.
+const BATCH_ROWS: usize = 4096;
 
 /// Sets each of `render` a fraction `alpha` of the way from its `prev` to its `local`.
 ///
@@ -66,7 +66,8 @@ impl Weight {
         R::splat(c[0]) + x * (R::splat(c[1]) + x * R::splat(c[2]))
     }
 
-    /// The other six. Odd and even powers are summed apart, so that neither waits for the other.
+    /// The other six terms. Odd and even powers are summed separately, which gives the processor two
+    /// independent chains of operations to overlap.
     #[inline(always)]
     fn tail<R: Real>(&self, x: R) -> R {
         let (c, square) = (&self.0, x * x);
@@ -99,13 +100,14 @@ impl Blend {
         local: &[LocalTransform],
         render: &mut [RenderTransform],
     ) {
-        assert_one_each(local.len(), prev.len(), "previous ones");
-        assert_one_each(local.len(), render.len(), "to draw");
-        let traffic = Traffic::of(local.len());
-        // From the end, which the tick has just left in the cache, to where the next one starts.
-        let stretches = prev.chunks(STRETCH).zip(local.chunks(STRETCH));
-        for ((prev, local), render) in stretches.zip(render.chunks_mut(STRETCH)).rev() {
-            dispatch(Apply { blend: self, prev, local, render, traffic });
+        assert_same_len(local.len(), prev.len(), "previous ones");
+        assert_same_len(local.len(), render.len(), "to draw");
+        let cache = CacheMode::of(local.len());
+        // The batches run last to first. A tick goes first to last, so the last rows are still in the
+        // cache now, and the first rows will be when the next tick starts.
+        let batches = prev.chunks(BATCH_ROWS).zip(local.chunks(BATCH_ROWS));
+        for ((prev, local), render) in batches.zip(render.chunks_mut(BATCH_ROWS)).rev() {
+            dispatch(Interpolate { blend: self, prev, local, render, cache });
         }
     }
 
@@ -130,9 +132,10 @@ impl Blend {
         (from, to.times_sign_of(dot))
     }
 
-    /// Sets position and scale. In this form equal ends give that very value, even −0.
+    /// Interpolates position and scale. The formula is arranged so that if both ends are equal, the
+    /// result has exactly their bits, even for −0.
     #[inline(always)]
-    fn place(&self, prev: &PrevTransform, local: &LocalTransform, render: &mut RenderTransform) {
+    fn lerp(&self, prev: &PrevTransform, local: &LocalTransform, render: &mut RenderTransform) {
         let (from, to) = (prev.position.extend(prev.scale), local.position.extend(local.scale));
         let between = from - (from - to) * self.alpha;
         (render.position, render.scale) = (between.truncate(), between.w);
@@ -150,54 +153,54 @@ impl Blend {
         let products = [from[0] * to[0], from[1] * to[1], from[2] * to[2], from[3] * to[3]];
         let (from_weight, to_weight) = self.weights(L::transpose(products));
         for i in 0..WIDTH {
-            self.place(&prev[i], &local[i], &mut render[i]);
+            self.lerp(&prev[i], &local[i], &mut render[i]);
         }
         let rotations = [
-            from[0] * from_weight.spread::<0>() + to[0] * to_weight.spread::<0>(),
-            from[1] * from_weight.spread::<1>() + to[1] * to_weight.spread::<1>(),
-            from[2] * from_weight.spread::<2>() + to[2] * to_weight.spread::<2>(),
-            from[3] * from_weight.spread::<3>() + to[3] * to_weight.spread::<3>(),
+            from[0] * from_weight.broadcast::<0>() + to[0] * to_weight.broadcast::<0>(),
+            from[1] * from_weight.broadcast::<1>() + to[1] * to_weight.broadcast::<1>(),
+            from[2] * from_weight.broadcast::<2>() + to[2] * to_weight.broadcast::<2>(),
+            from[3] * from_weight.broadcast::<3>() + to[3] * to_weight.broadcast::<3>(),
         ];
         L::store(rotations, render, |row, rotation| row.rotation = Quat::from_vec4(rotation));
     }
 }
 
 /// [`Blend::apply`], as a kernel.
-pub(super) struct Apply<'a> {
+pub(super) struct Interpolate<'a> {
     pub(super) blend: &'a Blend,
     pub(super) prev: &'a [PrevTransform],
     pub(super) local: &'a [LocalTransform],
     pub(super) render: &'a mut [RenderTransform],
-    pub(super) traffic: Traffic,
+    pub(super) cache: CacheMode,
 }
 
-impl Kernel for Apply<'_> {
+impl Kernel for Interpolate<'_> {
     #[inline(always)]
     fn run<L: Lanes>(self) {
         // A copy, so that the optimiser knows that no store changes the coefficients.
-        let (blend, traffic) = (*self.blend, self.traffic);
+        let (blend, cache) = (*self.blend, self.cache);
         let (prev, prev_rest) = self.prev.as_chunks();
         let (local, local_rest) = self.local.as_chunks();
         let (render, render_rest) = self.render.as_chunks_mut();
-        if traffic == Traffic::Streamed {
+        if cache == CacheMode::Streamed {
             let mut stream = Stream::over(render);
             for (prev, local) in prev.iter().zip(local) {
-                traffic.look_beyond(prev);
-                traffic.look_beyond(local);
+                cache.prefetch_ahead(prev);
+                cache.prefetch_ahead(local);
                 let mut block = [RenderTransform::default(); WIDTH];
                 blend.block::<L>(prev, local, &mut block);
                 stream.push(&block);
             }
         } else {
             for ((prev, local), render) in prev.iter().zip(local).zip(render) {
-                traffic.look_beyond(prev);
-                traffic.look_beyond(local);
-                traffic.look_beyond(render);
+                cache.prefetch_ahead(prev);
+                cache.prefetch_ahead(local);
+                cache.prefetch_ahead(render);
                 blend.block::<L>(prev, local, render);
             }
         }
         for ((prev, local), render) in prev_rest.iter().zip(local_rest).zip(render_rest) {
-            blend.place(prev, local, render);
+            blend.lerp(prev, local, render);
             render.rotation = blend.rotation(prev.rotation, local.rotation);
         }
     }

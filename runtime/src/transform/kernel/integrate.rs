@@ -2,9 +2,9 @@
 
 use glam::{Quat, Vec3, Vec4};
 
-use super::lanes::{Lanes, Real};
-use super::memory::Traffic;
-use super::{Kernel, assert_one_each, dispatch};
+use super::dispatch::dispatch;
+use super::lanes::{Kernel, Lanes, Real};
+use super::memory::{CacheMode, assert_same_len};
 use crate::transform::types::LocalTransform;
 
 /// Does `position += velocity * delta` for every row of a chunk.
@@ -34,34 +34,35 @@ pub fn integrate_positions<V>(
     velocity: impl Fn(&V) -> Vec3,
     delta: f32,
 ) {
-    assert_one_each(transforms.len(), velocities.len(), "velocities");
-    dispatch(Advance { transforms, velocities, velocity, delta });
+    assert_same_len(transforms.len(), velocities.len(), "velocities");
+    dispatch(Translate { transforms, velocities, velocity, delta });
 }
 
 /// [`integrate_positions`], as a kernel.
-pub(super) struct Advance<'a, V, F> {
+pub(super) struct Translate<'a, V, F> {
     pub(super) transforms: &'a mut [LocalTransform],
     pub(super) velocities: &'a [V],
     pub(super) velocity: F,
     pub(super) delta: f32,
 }
 
-impl<V, F: Fn(&V) -> Vec3> Kernel for Advance<'_, V, F> {
+impl<V, F: Fn(&V) -> Vec3> Kernel for Translate<'_, V, F> {
     #[inline(always)]
     fn run<L: Lanes>(self) {
-        // Position and scale are one vector, and adding −0 leaves any scale as it is.
+        // Position and scale are adjacent, so they are updated as one `Vec4`. The scale gets −0
+        // added, which is the only addend that leaves every float unchanged, even −0 itself.
         let delta = Vec4::new(self.delta, self.delta, self.delta, 1.0);
         let advance = |(transform, row): (&mut LocalTransform, &V)| {
             let step = (self.velocity)(row).extend(-0.0) * delta;
             let moved = transform.position.extend(transform.scale) + step;
             (transform.position, transform.scale) = (moved.truncate(), moved.w);
         };
-        let traffic = Traffic::of(self.transforms.len());
+        let cache = CacheMode::of(self.transforms.len());
         let (transforms, transforms_rest) = self.transforms.as_chunks_mut();
         let (velocities, velocities_rest) = self.velocities.as_chunks();
         for (transforms, velocities) in transforms.iter_mut().zip(velocities) {
-            traffic.look_beyond(transforms);
-            traffic.look_beyond(velocities);
+            cache.prefetch_ahead(transforms);
+            cache.prefetch_ahead(velocities);
             transforms.iter_mut().zip(velocities).for_each(advance);
         }
         transforms_rest.iter_mut().zip(velocities_rest).for_each(advance);
@@ -95,7 +96,7 @@ pub fn integrate_rotations<S>(
     spins: &[S],
     spin: impl Fn(&S) -> Quat,
 ) {
-    assert_one_each(transforms.len(), spins.len(), "spins");
+    assert_same_len(transforms.len(), spins.len(), "spins");
     dispatch(Rotate { transforms, spins, spin });
 }
 
@@ -109,19 +110,19 @@ pub(super) struct Rotate<'a, S, F> {
 impl<S, F: Fn(&S) -> Quat> Kernel for Rotate<'_, S, F> {
     #[inline(always)]
     fn run<L: Lanes>(self) {
-        let traffic = Traffic::of(self.transforms.len());
+        let cache = CacheMode::of(self.transforms.len());
         let (transforms, transforms_rest) = self.transforms.as_chunks_mut();
         let (spins, spins_rest) = self.spins.as_chunks();
         for (transforms, spins) in transforms.iter_mut().zip(spins) {
-            traffic.look_beyond(transforms);
-            traffic.look_beyond(spins);
+            cache.prefetch_ahead(transforms);
+            cache.prefetch_ahead(spins);
             let spin = L::transpose(L::load(spins, |row| (self.spin)(row).into()));
             let rotation = L::transpose(L::load(transforms, |row| row.rotation.into()));
-            let turned = L::transpose(turn(spin, rotation));
+            let turned = L::transpose(mul_normalized(spin, rotation));
             L::store(turned, transforms, |row, rotation| row.rotation = Quat::from_vec4(rotation));
         }
         for (transform, row) in transforms_rest.iter_mut().zip(spins_rest) {
-            let turned = turn((self.spin)(row).to_array(), transform.rotation.to_array());
+            let turned = mul_normalized((self.spin)(row).to_array(), transform.rotation.to_array());
             transform.rotation = Quat::from_array(turned);
         }
     }
@@ -130,7 +131,7 @@ impl<S, F: Fn(&S) -> Quat> Kernel for Rotate<'_, S, F> {
 /// The normalised product of two quaternions, rounded in the order of glam's SSE2 code.
 #[cfg(not(feature = "portable-math"))]
 #[inline(always)]
-fn turn<R: Real>([sx, sy, sz, sw]: [R; 4], [rx, ry, rz, rw]: [R; 4]) -> [R; 4] {
+fn mul_normalized<R: Real>([sx, sy, sz, sw]: [R; 4], [rx, ry, rz, rw]: [R; 4]) -> [R; 4] {
     let x = (sw * rx + sx * rw) + (sy * rz - sz * ry);
     let y = (sw * ry - sx * rz) + (sy * rw + sz * rx);
     let z = (sw * rz + sx * ry) + (sz * rw - sy * rx);
@@ -142,7 +143,7 @@ fn turn<R: Real>([sx, sy, sz, sw]: [R; 4], [rx, ry, rz, rw]: [R; 4]) -> [R; 4] {
 /// The normalised product of two quaternions, rounded in the order of glam's scalar code.
 #[cfg(feature = "portable-math")]
 #[inline(always)]
-fn turn<R: Real>([sx, sy, sz, sw]: [R; 4], [rx, ry, rz, rw]: [R; 4]) -> [R; 4] {
+fn mul_normalized<R: Real>([sx, sy, sz, sw]: [R; 4], [rx, ry, rz, rw]: [R; 4]) -> [R; 4] {
     let x = sw * rx + sx * rw + sy * rz - sz * ry;
     let y = sw * ry - sx * rz + sy * rw + sz * rx;
     let z = sw * rz + sx * ry - sy * rx + sz * rw;

@@ -1,4 +1,4 @@
-//! Eight floats worked on as one, and the form of that which every processor has.
+//! The SIMD abstraction that the kernels are written in, and its portable implementation.
 
 use std::ops::{Add, Div, Mul, Neg, Sub};
 
@@ -6,6 +6,14 @@ use glam::{Mat4, Vec4};
 
 /// The rows that a kernel takes at once.
 pub(super) const WIDTH: usize = 8;
+
+/// A loop over rows, written once and compiled for each implementation of [`Lanes`].
+///
+/// `run` must be `#[inline(always)]`: it is compiled with AVX2 only if it is inlined into the
+/// function that enables that feature.
+pub(super) trait Kernel {
+    fn run<L: Lanes>(self);
+}
 
 /// One float or several, with only the operations that IEEE 754 defines to the bit.
 pub(super) trait Real:
@@ -31,7 +39,7 @@ pub(super) trait Lanes: Real {
     /// Transposes the low halves as a 4×4 matrix, and likewise the high ones.
     fn transpose(rows: [Self; 4]) -> [Self; 4];
     /// Fills each half with its own element `LANE`.
-    fn spread<const LANE: usize>(self) -> Self;
+    fn broadcast<const LANE: usize>(self) -> Self;
 
     /// One vector from each row: result `i` holds those of rows `i` and `i + 4`.
     #[inline(always)]
@@ -161,7 +169,7 @@ impl Lanes for Portable {
     }
 
     #[inline(always)]
-    fn spread<const LANE: usize>(self) -> Self {
+    fn broadcast<const LANE: usize>(self) -> Self {
         Self(Vec4::splat(self.0[LANE]), Vec4::splat(self.1[LANE]))
     }
 }

@@ -1,43 +1,44 @@
-//! Moving transforms through memory when there are too many for the cache.
+//! Prefetching and non-temporal stores, for columns of transforms that are too large for the cache.
 
 #![expect(unsafe_code, reason = "streaming stores, and a copy between types of one layout")]
 
 use std::slice;
 
-use super::assert_one_each;
 use super::lanes::WIDTH;
 use crate::cpu::{prefetch, streams_well};
 use crate::system::Mirrored;
 use crate::transform::types::{LocalTransform, PrevTransform, RenderTransform};
 
-/// How a pass goes through memory. It changes nothing but the speed.
+/// How a pass uses the cache. The choice affects only the speed, never the result.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Traffic {
+pub(super) enum CacheMode {
+    /// Plain loads and stores, for columns that fit in the cache.
     Cached,
+    /// Rows are prefetched ahead of the loop.
     Prefetched,
-    /// Prefetched, and written past the cache. An ordinary store first reads the line that it
-    /// replaces, and this does not, but it leaves nothing in the cache for the next pass.
+    /// Prefetched, and written with non-temporal stores. Unlike an ordinary store, these do not first
+    /// read the cache line that they overwrite, but they leave nothing cached for the next pass.
     Streamed,
 }
 
-impl Traffic {
+impl CacheMode {
     #[inline]
     pub(super) fn of(rows: usize) -> Self {
-        /// A frame's columns fill 1 MB, which is about a core's own cache.
-        const BEYOND_CORE: usize = 1 << 13;
-        /// They fill 32 MB, and no pass finds what the last one left.
-        const BEYOND_CACHE: usize = 1 << 18;
+        /// From this many rows on, the transform columns fill 1 MB: about a core's L2 cache.
+        const EXCEEDS_L2: usize = 1 << 13;
+        /// From here on they fill 32 MB, so nothing stays cached from one pass to the next.
+        const EXCEEDS_L3: usize = 1 << 18;
 
         match rows {
-            BEYOND_CACHE.. if streams_well() => Self::Streamed,
-            BEYOND_CORE.. => Self::Prefetched,
+            EXCEEDS_L3.. if streams_well() => Self::Streamed,
+            EXCEEDS_L2.. => Self::Prefetched,
             _ => Self::Cached,
         }
     }
 
-    /// Asks for the memory that a pass now at `block` will reach shortly.
+    /// Prefetches the rows that lie a few blocks after `block`.
     #[inline(always)]
-    pub(super) fn look_beyond<T>(self, block: &[T; WIDTH]) {
+    pub(super) fn prefetch_ahead<T>(self, block: &[T; WIDTH]) {
         const BLOCKS_AHEAD: usize = 8;
         if self != Self::Cached {
             let ahead = std::ptr::from_ref(block).wrapping_add(BLOCKS_AHEAD).cast::<u8>();
@@ -57,18 +58,28 @@ unsafe impl Mirrored for LocalTransform {
     }
 }
 
+/// Checks that a slice of `name` has one element for each transform.
+#[inline]
+#[track_caller]
+pub(super) fn assert_same_len(transforms: usize, others: usize, name: &str) {
+    assert!(
+        transforms == others,
+        "{transforms} transforms but {others} {name}: pass slices of the same chunk"
+    );
+}
+
 /// Sets each of `prev` to its `local`.
 #[inline]
 pub(crate) fn copy_to_prev(prev: &mut [PrevTransform], local: &[LocalTransform]) {
-    copy(prev, local, Traffic::of(local.len()));
+    copy(prev, local, CacheMode::of(local.len()));
 }
 
 #[inline]
-pub(super) fn copy(prev: &mut [PrevTransform], local: &[LocalTransform], traffic: Traffic) {
-    assert_one_each(local.len(), prev.len(), "previous ones");
+pub(super) fn copy(prev: &mut [PrevTransform], local: &[LocalTransform], cache: CacheMode) {
+    assert_same_len(local.len(), prev.len(), "previous ones");
     // SAFETY: both types are `repr(C)` with the same fields.
     let local = unsafe { slice::from_raw_parts(local.as_ptr().cast(), local.len()) };
-    if traffic == Traffic::Streamed {
+    if cache == CacheMode::Streamed {
         copy_streaming(prev, local);
     } else {
         prev.copy_from_slice(local);
@@ -80,7 +91,7 @@ fn copy_streaming(target: &mut [PrevTransform], source: &[PrevTransform]) {
     let (source, source_rest) = source.as_chunks();
     let mut stream = Stream::over(target);
     for block in source {
-        Traffic::Streamed.look_beyond(block);
+        CacheMode::Streamed.prefetch_ahead(block);
         stream.push(block);
     }
     target_rest.copy_from_slice(source_rest);
@@ -90,7 +101,7 @@ fn copy_streaming(target: &mut [PrevTransform], source: &[PrevTransform]) {
 ///
 /// # Safety
 ///
-/// That must be true.
+/// The type must have no padding, an alignment of at least 16, and only `f32`s in it.
 pub(super) unsafe trait Vectors: Copy {}
 
 // SAFETY: eight floats, with `repr(C, align(16))`.
@@ -98,9 +109,10 @@ unsafe impl Vectors for PrevTransform {}
 // SAFETY: as above.
 unsafe impl Vectors for RenderTransform {}
 
-/// Overwrites blocks of rows in order, past the cache where the processor can.
+/// Overwrites blocks of rows in order, with non-temporal stores where the processor has them.
 ///
-/// Nothing may touch streamed memory before a fence, so this holds the borrow until it is dropped.
+/// Such memory must not be accessed before a store fence. So this type keeps the rows borrowed
+/// until it is dropped, and `drop` issues the fence.
 pub(super) struct Stream<'a, T>(slice::IterMut<'a, [T; WIDTH]>);
 
 impl<'a, T: Vectors> Stream<'a, T> {

@@ -5,13 +5,15 @@ use std::f32::consts::PI;
 use fastrand::Rng;
 use glam::{Quat, Vec3};
 
-use super::blend::Apply;
-use super::integrate::{Advance, Rotate};
-use super::memory::Traffic;
+use super::blend::Interpolate;
+use super::dispatch::dispatch;
+use super::integrate::{Rotate, Translate};
+use super::lanes::{Kernel, Portable};
+use super::memory::CacheMode;
 use super::*;
 use crate::transform::types::{LocalTransform, PrevTransform, RenderTransform};
 
-const TRAFFICS: [Traffic; 3] = [Traffic::Cached, Traffic::Prefetched, Traffic::Streamed];
+const CACHE_MODES: [CacheMode; 3] = [CacheMode::Cached, CacheMode::Prefetched, CacheMode::Streamed];
 
 #[derive(Debug, Clone, Copy)]
 enum Path {
@@ -30,12 +32,12 @@ impl Path {
     }
 
     fn blend(self, alpha: f32, ends: &[(LocalTransform, LocalTransform)]) -> Vec<RenderTransform> {
-        self.blend_by(Traffic::Cached, alpha, ends)
+        self.blend_by(CacheMode::Cached, alpha, ends)
     }
 
     fn blend_by(
         self,
-        traffic: Traffic,
+        cache: CacheMode,
         alpha: f32,
         ends: &[(LocalTransform, LocalTransform)],
     ) -> Vec<RenderTransform> {
@@ -43,7 +45,7 @@ impl Path {
         let local: Vec<_> = ends.iter().map(|ends| ends.1).collect();
         let mut render = vec![RenderTransform::default(); ends.len()];
         let blend = &Blend::new(alpha);
-        self.run(Apply { blend, prev: &prev, local: &local, render: &mut render, traffic });
+        self.run(Interpolate { blend, prev: &prev, local: &local, render: &mut render, cache });
         render
     }
 }
@@ -196,11 +198,8 @@ fn a_row_blends_to_the_same_bits_alone_and_in_a_chunk_of_any_length() {
 #[test]
 fn every_way_through_memory_gives_the_same_bits() {
     let ends = ends(101, PI, &mut Rng::with_seed(7));
-    for (path, traffic) in Path::ALL.into_iter().flat_map(|path| TRAFFICS.map(|it| (path, it))) {
-        assert!(
-            path.blend_by(traffic, 0.3, &ends) == path.blend(0.3, &ends),
-            "{path:?} {traffic:?}"
-        );
+    for (path, cache) in Path::ALL.into_iter().flat_map(|path| CACHE_MODES.map(|it| (path, it))) {
+        assert!(path.blend_by(cache, 0.3, &ends) == path.blend(0.3, &ends), "{path:?} {cache:?}");
     }
 }
 
@@ -221,10 +220,10 @@ fn a_chunk_of_several_stretches_gets_the_same_bits_as_a_short_one() {
 fn a_chunk_of_any_size_is_copied_whole() {
     let rng = &mut Rng::with_seed(8);
     let pattern: Vec<_> = (0..13).map(|_| transform(rng)).collect();
-    for (count, traffic) in [0, 13, 101].into_iter().flat_map(|n| TRAFFICS.map(|it| (n, it))) {
+    for (count, cache) in [0, 13, 101].into_iter().flat_map(|n| CACHE_MODES.map(|it| (n, it))) {
         let local: Vec<_> = pattern.iter().copied().cycle().take(count).collect();
         let mut prev = vec![PrevTransform::default(); count];
-        memory::copy(&mut prev, &local, traffic);
+        memory::copy(&mut prev, &local, cache);
         assert!(prev.into_iter().map(LocalTransform::from).eq(local));
     }
 }
@@ -265,7 +264,7 @@ fn positions_integrate_to_the_bits_of_the_glam_expression() {
     for path in Path::ALL {
         let (mut after, delta) = (before.clone(), 0.016);
         let velocity = |velocity: &Vec3| *velocity;
-        path.run(Advance { transforms: &mut after, velocities: &velocities, velocity, delta });
+        path.run(Translate { transforms: &mut after, velocities: &velocities, velocity, delta });
         for ((after, before), velocity) in after.into_iter().zip(&before).zip(&velocities) {
             assert_eq!(bits(after), bits(before.with_position(before.position + velocity * delta)));
         }

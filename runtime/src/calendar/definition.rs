@@ -1,4 +1,4 @@
-//! A calendar: a year's shape with names and units, and all arithmetic on moments.
+//! The definition of a calendar (its months, weekdays and units), and all arithmetic on moments.
 
 use std::hash::{Hash, Hasher};
 use std::sync::Arc;
@@ -40,22 +40,23 @@ const WEEKDAYS: [&str; 7] =
 /// ```
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Calendar {
-    pub(super) pages: Arc<Pages>,
+    pub(super) definition: Arc<Definition>,
     units: TimeUnits,
 }
 
+/// The part of a calendar that its clones share.
 #[derive(Debug, PartialEq, Eq)]
-pub(super) struct Pages {
+pub(super) struct Definition {
     pub(super) shape: YearShape,
     pub(super) months: Vec<String>,
-    /// Not empty, and counted by a `u32`.
+    /// Not empty, and its length fits a `u32`.
     pub(super) weekdays: Vec<String>,
 }
 
 impl Calendar {
     /// Our own calendar, the default, with its leap years carried back to year 1 and beyond.
     pub fn gregorian() -> Self {
-        Self::of(Pages {
+        Self::of(Definition {
             shape: YearShape::gregorian(),
             months: MONTHS.map(String::from).into(),
             weekdays: WEEKDAYS.map(String::from).into(),
@@ -77,13 +78,13 @@ impl Calendar {
         let weekdays: Vec<_> = weekdays.into_iter().map(Into::into).collect();
         match u32::try_from(weekdays.len()) {
             Ok(0) => Err(CalendarError::NoWeekdays),
-            Ok(_) => Ok(Self::of(Pages { shape, months, weekdays })),
+            Ok(_) => Ok(Self::of(Definition { shape, months, weekdays })),
             Err(_) => Err(CalendarError::Overflow),
         }
     }
 
-    fn of(pages: Pages) -> Self {
-        Self { pages: Arc::new(pages), units: TimeUnits::ORDINARY }
+    fn of(definition: Definition) -> Self {
+        Self { definition: Arc::new(definition), units: TimeUnits::ORDINARY }
     }
 
     /// This calendar with days of another shape.
@@ -99,33 +100,33 @@ impl Calendar {
 
     /// How many months a year has.
     pub fn months_per_year(&self) -> u32 {
-        self.pages.shape.months()
+        self.definition.shape.months()
     }
 
     /// How many days a week has.
     #[expect(clippy::cast_possible_truncation, reason = "checked by `new`")]
     pub fn days_per_week(&self) -> u32 {
-        self.pages.weekdays.len() as u32
+        self.definition.weekdays.len() as u32
     }
 
     /// How many days that year has.
     pub fn days_in_year(&self, year: i64) -> u32 {
-        self.pages.shape.days_in_year(year)
+        self.definition.shape.days_in_year(year)
     }
 
     /// How many days that month has, if there is such a month.
     pub fn days_in_month(&self, year: i64, month: u32) -> Option<u32> {
-        self.pages.shape.days_in_month(year, month).ok()
+        self.definition.shape.days_in_month(year, month).ok()
     }
 
     /// The name of a month, counted from 1.
     pub fn month_name(&self, month: u32) -> Option<&str> {
-        nth_name(&self.pages.months, month)
+        nth_name(&self.definition.months, month)
     }
 
     /// The name of a weekday, counted from 1.
     pub fn weekday_name(&self, weekday: u32) -> Option<&str> {
-        nth_name(&self.pages.weekdays, weekday)
+        nth_name(&self.definition.weekdays, weekday)
     }
 
     /// The date, with month and day counted from 1.
@@ -135,8 +136,8 @@ impl Calendar {
     pub fn date(&self, year: i64, month: u32, day: u32) -> Result<GameDate, CalendarError> {
         let date = GameDate { year, month, day };
         let length = self.units.day();
-        let in_reach = i64::MIN.div_euclid(length)..=i64::MAX.div_euclid(length);
-        if !in_reach.contains(&self.pages.shape.day_number(date)?) {
+        let representable = i64::MIN.div_euclid(length)..=i64::MAX.div_euclid(length);
+        if !representable.contains(&self.definition.shape.day_number(date)?) {
             return Err(CalendarError::Overflow);
         }
         Ok(date)
@@ -148,14 +149,14 @@ impl Calendar {
     /// If the date is not in this calendar.
     #[expect(clippy::cast_possible_truncation, reason = "the remainder by a `u32`")]
     pub fn weekday(&self, date: GameDate) -> Result<u32, CalendarError> {
-        let day_number = self.pages.shape.day_number(date)?;
+        let day_number = self.definition.shape.day_number(date)?;
         Ok(day_number.rem_euclid(self.days_per_week().into()).unsigned_abs() as u32 + 1)
     }
 
     /// The moment that long after the epoch.
     pub fn moment(&self, since_epoch: GameTimeDuration) -> GameDateTime {
         let micros = since_epoch.as_micros();
-        let date = self.pages.shape.date_of(micros.div_euclid(self.units.day()));
+        let date = self.definition.shape.date_of(micros.div_euclid(self.units.day()));
         GameDateTime::new(date, HoursTime::wrapping(micros, self.units))
     }
 
@@ -167,7 +168,7 @@ impl Calendar {
         if moment.time().units() != self.units {
             return Err(CalendarError::UnitsDiffer);
         }
-        let days = i128::from(self.pages.shape.day_number(moment.date())?);
+        let days = i128::from(self.definition.shape.day_number(moment.date())?);
         let into_day = i128::from(moment.time().since_midnight().as_micros());
         GameTimeDuration::checked((days * i128::from(self.units.day()) + into_day).try_into().ok())
     }
@@ -217,10 +218,11 @@ impl Calendar {
         let date = self.date(date.year, date.month, date.day)?;
         let number = self.month_number(date).checked_add(months).ok_or(CalendarError::Overflow)?;
         let GameDate { year, month, .. } = self.first_of_month(number);
-        self.date(year, month, date.day.min(self.pages.shape.days_in_month(year, month)?))
+        self.date(year, month, date.day.min(self.definition.shape.days_in_month(year, month)?))
     }
 
-    /// Months since year 0 began. The date must be in reach of the epoch.
+    /// Months since year 0 began. The date must have passed the range check of `date`, or this
+    /// could overflow.
     pub(super) fn month_number(&self, date: GameDate) -> i64 {
         date.year * i64::from(self.months_per_year()) + i64::from(date.month - 1)
     }
@@ -246,6 +248,6 @@ impl Default for Calendar {
 /// Leaves out the names, so that players with different languages have the same checksum.
 impl Hash for Calendar {
     fn hash<H: Hasher>(&self, state: &mut H) {
-        (&self.pages.shape, self.days_per_week(), self.units).hash(state);
+        (&self.definition.shape, self.days_per_week(), self.units).hash(state);
     }
 }
