@@ -13,6 +13,7 @@ macro_rules! pages {
 
 pages! {
     readme = "README.md",
+    coming_from_bevy = "docs/coming-from-bevy.md",
     determinism = "docs/determinism.md",
     embedding = "docs/embedding.md",
     errors = "docs/errors.md",
