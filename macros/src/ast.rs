@@ -6,9 +6,10 @@ use syn::ext::IdentExt;
 use syn::parse::{Parse, ParseStream};
 use syn::{Attribute, DeriveInput, FnArg, Ident, Result, Signature, Type, Visibility};
 
-use crate::attr::{self, Args, Vocabulary};
+use crate::attr::{Args, SINGLETON_HELPER, Target};
 
-/// A function whose body is left unread, so that a half-written one is the compiler's to judge.
+/// A function whose body is not parsed. A syntax error in the body is then reported by the compiler,
+/// and an editor can still complete code in it.
 #[derive(Clone)]
 pub struct Function {
     pub attrs: Vec<Attribute>,
@@ -32,7 +33,8 @@ impl ToTokens for Function {
 }
 
 impl Function {
-    /// The token that shows it to be in an `impl` block, if one does.
+    /// The `self` or `Self` that shows it to be in an `impl` block, which a macro cannot otherwise
+    /// tell. A `Self` in the body counts only if the body declares nothing that it could refer to.
     pub fn sign_of_method(&self) -> Option<Span> {
         let in_body = |word| find_word(&self.body, word);
         let has_own_self = ["impl", "trait", "struct", "enum", "union", "macro_rules"]
@@ -101,40 +103,32 @@ pub enum Derive {
     Bundle,
     Lerp,
     Checksum,
-    /// What `#[singleton]` becomes, since only a derive sees fields after their `#[cfg]`.
+    /// What `#[singleton]` becomes, since only a derive sees the fields after `#[cfg]` is applied.
     Singleton,
 }
 
 impl Derive {
-    pub fn vocabulary(self) -> Vocabulary {
+    /// The attribute that holds its arguments.
+    pub fn target(self) -> Target {
         match self {
-            Self::Component => {
-                Vocabulary("component", &["transient", "name", "version", "from", "crate"])
-            }
-            Self::Event => {
-                Vocabulary("event", &["input", "transient", "name", "version", "from", "crate"])
-            }
-            Self::States => {
-                Vocabulary("states", &["transient", "name", "version", "from", "crate"])
-            }
-            Self::Action => Vocabulary("action", &["name", "crate"]),
-            Self::Bundle => Vocabulary("bundle", &["crate"]),
-            Self::Lerp => Vocabulary("lerp", &["crate"]),
-            Self::Checksum => Vocabulary("checksum", &["crate"]),
-            Self::Singleton => attr::SINGLETON,
+            Self::Component => Target::Component,
+            Self::Event => Target::Event,
+            Self::States => Target::States,
+            Self::Action => Target::Action,
+            Self::Bundle => Target::Bundle,
+            Self::Lerp => Target::Lerp,
+            Self::Checksum => Target::Checksum,
+            Self::Singleton => Target::Singleton,
         }
     }
 }
 
 /// Reads every helper attribute of one name into `args`.
-pub fn read_helpers(
-    args: &mut Args,
-    attributes: &[Attribute],
-    vocabulary: &Vocabulary,
-) -> Result<()> {
-    let name = if vocabulary.0 == "singleton" { attr::SINGLETON_HELPER } else { vocabulary.0 };
-    let mut helpers = attributes.iter().filter(|attribute| attribute.path().is_ident(name));
-    helpers.try_for_each(|helper| args.read(helper.meta.require_list()?.tokens.clone(), vocabulary))
+pub fn read_helpers(args: &mut Args, attributes: &[Attribute], target: Target) -> Result<()> {
+    let name =
+        if target == Target::Singleton { SINGLETON_HELPER.to_owned() } else { target.name() };
+    let mut helpers = attributes.iter().filter(|attribute| attribute.path().is_ident(&name));
+    helpers.try_for_each(|helper| args.read(helper.meta.require_list()?.tokens.clone(), target))
 }
 
 /// Where a word first stands in the tokens, at any depth.

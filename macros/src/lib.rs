@@ -1,8 +1,8 @@
 //! The macros of tickwork. Depend on `tickwork`, which re-exports them.
 //!
-//! Each goes through four stages: `attr` reads the arguments, `ast` joins them to the item, `valid`
-//! refuses what can be seen from tokens alone, and `expand` emits calls to the runtime. Whatever
-//! depends on a type is checked there. The macros keep no state and read no files.
+//! Each goes through four stages: `attr` parses the arguments, `ast` joins them to the item, `valid`
+//! refuses what can be seen from tokens alone, and `expand` emits calls to the runtime, whose `const`
+//! functions check whatever depends on a type. The macros keep no state and read no files.
 
 mod ast;
 mod attr;
@@ -12,6 +12,37 @@ mod valid;
 use proc_macro::TokenStream;
 
 /// Marks a function as a system, which the app then runs. It stays a plain function.
+///
+/// ```standalone_crate
+/// use tickwork::prelude::*;
+///
+/// #[derive(Component)]
+/// struct Health(u32);
+///
+/// #[derive(Component)]
+/// struct Poisoned;
+///
+/// // Runs in every tick, once for each entity that has both components.
+/// #[system(group = FixedStep, with = Poisoned, before = die)]
+/// fn poison(health: &mut Health) {
+///     health.0 = health.0.saturating_sub(1);
+/// }
+///
+/// #[system(group = FixedStep)]
+/// fn die(entity: Entity, health: &Health, commands: &mut Commands) {
+///     if health.0 == 0 {
+///         commands.despawn(entity);
+///     }
+/// }
+///
+/// let mut app = App::new()?;
+/// let rat = app.world_mut().spawn((Health(2), Poisoned));
+/// app.tick_fixed(0.1);
+/// assert!(app.world().get::<Health>(rat).is_none());
+/// # Ok::<(), BuildError>(())
+/// ```
+///
+/// # Parameters
 ///
 /// Its parameters decide how it runs:
 ///
@@ -29,16 +60,18 @@ use proc_macro::TokenStream;
 /// It returns `()` or a `Result<(), E>`. Each `Err` goes to the builder's `on_error`, and the other
 /// rows still run.
 ///
+/// # Arguments
+///
 /// | Argument | Meaning |
 /// |---|---|
-/// | `group = G` | Its phase or group; `Update` if left out |
+/// | `group = G` | Its phase or group; `Update`, which runs once a frame, if left out |
 /// | `before = x`, `after = [x, Y]` | Its order against systems and groups |
 /// | `first`, `last` | As early, or as late, in its group as the order allows |
 /// | `with = C`, `without = [C, D]` | Keeps the rows that have, or lack, all of these |
 /// | `added = C`, `changed = [C, D]` | Keeps the rows in which any of these is new to the system, or differs from what it last saw |
-/// | `run_if = f` | Runs only if `f`, a function of singletons by `&`, is true; takes a list too |
+/// | `run_if = f` | Runs only if `f`, a function or closure of singletons by `&`, is true. Of a list, all must be true |
 /// | `on_enter = S::X`, `on_exit = S::X` | Runs when the app enters or leaves a state, in place of a group |
-/// | `every = N` | In a tick phase: runs on ticks N, 2N, …, with a `delta()` of N steps |
+/// | `every = N` | In a tick phase: runs on ticks N, 2N, …, with a `delta()` of N steps. `N` is a number or a `u32` constant |
 /// | `parallel` | Its rows may be split over threads, with the same result |
 /// | `on_create = f`, `on_destroy = g` | Hooks of type `fn(&mut World)`, run when the app starts and ends |
 /// | `tag = T` | Any type, or a list, by which the builder can select it |
@@ -51,17 +84,52 @@ pub fn system(args: TokenStream, item: TokenStream) -> TokenStream {
 
 /// Marks a unit struct as a group of systems, which runs as one unbroken block.
 ///
+/// ```standalone_crate
+/// use tickwork::prelude::*;
+///
+/// #[group(parent = FixedStep, after = walk)]
+/// struct Combat;
+///
+/// #[system(group = Combat)]
+/// fn shoot() {}
+///
+/// #[system(group = FixedStep)]
+/// fn walk() {}
+///
+/// let app = App::new()?;
+/// assert_eq!(app.schedule().systems_in::<FixedStep>(), ["CopyPrev", "walk", "shoot"]);
+/// # Ok::<(), BuildError>(())
+/// ```
+///
 /// | Argument | Meaning |
 /// |---|---|
 /// | `parent = G` | The phase or group that holds it; `Update` if left out |
 /// | `repeat = N` | In a tick phase: runs N times a tick, with `delta()` divided by N |
-/// | `before`, `after`, `first`, `last`, `run_if`, `every`, `tag`, `crate` | As for a system |
+/// | `before`, `after`, `first`, `last`, `run_if`, `every`, `tag`, `crate` | As for a [system](macro@system) |
 #[proc_macro_attribute]
 pub fn group(args: TokenStream, item: TokenStream) -> TokenStream {
     expand::group(args.into(), &item.into()).into()
 }
 
 /// Marks a struct or an enum as a singleton: each app has one, made from `Default`.
+///
+/// ```standalone_crate
+/// use tickwork::prelude::*;
+///
+/// #[singleton]
+/// #[derive(Default)]
+/// struct Frames(u32);
+///
+/// #[system]
+/// fn count(frames: &mut Frames) {
+///     frames.0 += 1;
+/// }
+///
+/// let mut app = App::new()?;
+/// app.tick_fixed(0.01);
+/// assert_eq!(app.world().singleton::<Frames>().0, 1);
+/// # Ok::<(), BuildError>(())
+/// ```
 ///
 /// | Argument | Meaning |
 /// |---|---|
@@ -81,6 +149,18 @@ pub fn singleton(args: TokenStream, item: TokenStream) -> TokenStream {
 ///
 /// By itself an item cannot see a constraint that a stranger declares about it, so a few cycles
 /// wait for `App::new`. `check_order![a, b, C]` finds those too while compiling.
+///
+/// ```
+/// use tickwork::prelude::*;
+///
+/// #[system]
+/// fn aim() {}
+///
+/// #[system(after = aim)]
+/// fn shoot() {}
+///
+/// check_order![shoot];
+/// ```
 #[proc_macro]
 pub fn check_order(items: TokenStream) -> TokenStream {
     expand::check_order(items.into()).into()
@@ -106,6 +186,17 @@ macro_rules! derives {
 derives! {
     /// Makes a type a component. `#[component(…)]` takes the arguments of
     /// [`#[singleton]`](macro@singleton), but for `manual`.
+    ///
+    /// ```
+    /// use tickwork::prelude::*;
+    ///
+    /// #[derive(Component)]
+    /// struct Health(u32);
+    ///
+    /// let mut world = World::new();
+    /// let knight = world.spawn(Health(10));
+    /// assert_eq!(world.get::<Health>(knight).unwrap().0, 10);
+    /// ```
     Component(component, checksum) => derive_component;
     /// Makes a `Clone` type an event. `#[event(…)]` takes the arguments of
     /// [`#[singleton]`](macro@singleton), but for `manual`, and one more:
@@ -113,20 +204,125 @@ derives! {
     /// | Argument | Meaning |
     /// |---|---|
     /// | `input` | It is a player's order, which the host or a frame phase may send to the ticks |
+    ///
+    /// ```
+    /// use tickwork::prelude::*;
+    ///
+    /// #[derive(Event, Clone)]
+    /// struct Scored(u32);
+    ///
+    /// #[system(group = FixedStep)]
+    /// fn score(scored: &mut EventWriter<Scored>) {
+    ///     scored.send(Scored(10));
+    /// }
+    ///
+    /// #[system]
+    /// fn announce(scored: &mut EventReader<Scored>) {
+    ///     for Scored(points) in scored.read() {
+    ///         println!("{points} points");
+    ///     }
+    /// }
+    /// ```
     Event(event, checksum) => derive_event;
     /// Makes an enum a kind of state. `#[states(…)]` takes the arguments of
     /// [`#[singleton]`](macro@singleton), but for `manual`.
+    ///
+    /// ```
+    /// use tickwork::prelude::*;
+    ///
+    /// #[derive(States, Clone, PartialEq, Default)]
+    /// enum Screen {
+    ///     #[default]
+    ///     Menu,
+    ///     Playing,
+    /// }
+    ///
+    /// #[system(run_if = in_state(Screen::Menu))]
+    /// fn start(screen: &mut State<Screen>) {
+    ///     screen.set(Screen::Playing);
+    /// }
+    ///
+    /// #[system(on_enter = Screen::Playing)]
+    /// fn spawn_level(commands: &mut Commands) {
+    ///     commands.spawn(LocalTransform::IDENTITY);
+    /// }
+    /// ```
     States(states, checksum) => derive_states;
     /// Makes an enum without fields a player's actions. `#[action(…)]` takes `name = Old` and
     /// `crate = path`.
+    ///
+    /// ```
+    /// use tickwork::prelude::*;
+    ///
+    /// #[derive(Action, Clone, Copy)]
+    /// enum Key {
+    ///     Jump,
+    /// }
+    ///
+    /// #[system(group = FixedStep)]
+    /// fn jump(transform: &mut LocalTransform, input: &Input<Key>) {
+    ///     if input.just_pressed(Key::Jump) {
+    ///         transform.position.y += 1.0;
+    ///     }
+    /// }
+    /// ```
     Action(action) => derive_action;
     /// Makes a struct of components a bundle. `#[bundle(…)]` takes `crate = path`.
+    ///
+    /// ```
+    /// use tickwork::prelude::*;
+    ///
+    /// #[derive(Component)]
+    /// struct Health(u32);
+    ///
+    /// #[derive(Bundle)]
+    /// struct Monster {
+    ///     health: Health,
+    ///     transform: LocalTransform,
+    /// }
+    ///
+    /// let mut world = World::new();
+    /// let troll = world.spawn(Monster { health: Health(30), transform: LocalTransform::IDENTITY });
+    /// assert_eq!(world.get::<Health>(troll).unwrap().0, 30);
+    /// ```
     Bundle(bundle) => derive_bundle;
     /// Interpolates a struct field by field; one marked `#[lerp(skip)]` takes the newer value. On
     /// the type, `#[lerp(…)]` takes `crate = path`.
+    ///
+    /// ```
+    /// use tickwork::prelude::*;
+    ///
+    /// #[derive(Lerp, Clone)]
+    /// struct Light {
+    ///     brightness: f32,
+    ///     #[lerp(skip)]
+    ///     blinking: bool,
+    /// }
+    ///
+    /// let old = Light { brightness: 0.0, blinking: false };
+    /// let drawn = old.interpolate(&Light { brightness: 8.0, blinking: true }, 0.25);
+    /// assert_eq!((drawn.brightness, drawn.blinking), (2.0, true));
+    /// ```
     Lerp(lerp) => derive_lerp;
     /// Feeds each field to the checksum, but for those marked `#[checksum(skip)]`. On the type,
     /// `#[checksum(…)]` takes `crate = path`.
+    ///
+    /// Components, singletons and events get this by themselves. Derive it for the types of their
+    /// fields.
+    ///
+    /// ```
+    /// use tickwork::prelude::*;
+    ///
+    /// #[derive(Checksum, Clone)]
+    /// struct Path {
+    ///     length: f32,
+    ///     #[checksum(skip)]
+    ///     debug_label: String,
+    /// }
+    ///
+    /// #[derive(Component, Clone)]
+    /// struct Patrol(Path);
+    /// ```
     Checksum(checksum) => derive_checksum;
     #[doc(hidden)]
     Singleton(singleton_arguments, checksum) => derive_singleton;

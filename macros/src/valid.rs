@@ -7,8 +7,8 @@ use syn::{Result, ReturnType, Safety, Type};
 use crate::ast::{Data, Derive, System, find_word};
 use crate::attr::{Args, SINGLETON_HELPER};
 
-const MOST_PARAMETERS: usize = 16;
-const MOST_ACTIONS: usize = 64;
+const MAX_PARAMETERS: usize = 16;
+const MAX_ACTIONS: usize = 64;
 
 fn refuse(tokens: impl ToTokens, message: &str) -> Result<()> {
     Err(Error::new_spanned(tokens, message))
@@ -45,7 +45,7 @@ pub fn system(system: &System) -> Result<()> {
     if let Some(span) = system.parameter_types().find_map(|ty| find_word(ty, "impl")) {
         return Err(Error::new(span, GENERIC));
     }
-    if let Some(lifetime) = system.parameter_types().find_map(lifetime_of_loan) {
+    if let Some(lifetime) = system.parameter_types().find_map(static_borrow) {
         return refuse(
             lifetime,
             "a system borrows its parameters for one call only; remove `'static`",
@@ -56,36 +56,37 @@ pub fn system(system: &System) -> Result<()> {
     {
         return refuse(returned, RETURN_TYPE);
     }
-    if let Some(extra) = signature.inputs.iter().nth(MOST_PARAMETERS) {
+    if let Some(extra) = signature.inputs.iter().nth(MAX_PARAMETERS) {
         return refuse(
             extra,
             "a system takes at most 16 parameters; split it in two, or gather some of them in a `Query` or one singleton",
         );
     }
     exclusive(&system.args, "on_enter", "on_exit", "write two systems that call one function")?;
-    for moment in ["on_enter", "on_exit"] {
+    for transition in ["on_enter", "on_exit"] {
         exclusive(
             &system.args,
             "group",
-            moment,
+            transition,
             "the system runs when the state changes, so remove `group`",
         )?;
     }
     position(&system.args)
 }
 
-/// A `'static` on what the world lends. One that hides in an alias is left to the borrow checker.
-fn lifetime_of_loan(ty: &Type) -> Option<&Lifetime> {
+/// Finds a `'static` on a parameter that borrows from the world. One behind a type alias is not
+/// visible here, and the borrow checker refuses it.
+fn static_borrow(ty: &Type) -> Option<&Lifetime> {
     let lifetime = match ty {
-        Type::Group(group) => lifetime_of_loan(&group.elem),
+        Type::Group(group) => static_borrow(&group.elem),
         Type::Reference(reference) => {
-            reference.lifetime.as_ref().or_else(|| lifetime_of_loan(&reference.elem))
+            reference.lifetime.as_ref().or_else(|| static_borrow(&reference.elem))
         }
         Type::Path(path) => {
             let last = path.path.segments.last()?;
             let PathArguments::AngleBracketed(arguments) = &last.arguments else { return None };
             match (last.ident.to_string().as_str(), arguments.args.first()?) {
-                ("Option", GenericArgument::Type(inner)) => lifetime_of_loan(inner),
+                ("Option", GenericArgument::Type(inner)) => static_borrow(inner),
                 ("Query" | "Commands", GenericArgument::Lifetime(lifetime)) => Some(lifetime),
                 _ => None,
             }
@@ -183,7 +184,7 @@ pub fn derive(data: &Data, derive: Derive) -> Result<()> {
                     "an action has no fields; give each case a variant of its own",
                 );
             }
-            let extra = actions.variants.iter().nth(MOST_ACTIONS);
+            let extra = actions.variants.iter().nth(MAX_ACTIONS);
             extra.map_or(Ok(()), |extra| {
                 refuse(extra, "one enum holds at most 64 actions; move some to a second enum")
             })

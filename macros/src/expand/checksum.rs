@@ -6,7 +6,7 @@ use syn::{DeriveInput, Error, Fields, Generics, Ident, Result, parse_quote};
 
 use super::scoped;
 use crate::ast::{Data, read_helpers};
-use crate::attr::{self, Args};
+use crate::attr::{Args, Target};
 
 pub fn derive(data: &Data) -> TokenStream {
     let (krate, mut generics) = (data.args.krate(), data.input.generics.clone());
@@ -16,7 +16,7 @@ pub fn derive(data: &Data) -> TokenStream {
     scoped(&krate, &implement(data, &generics))
 }
 
-/// A field that cannot be fed is no error until someone asks for a checksum.
+/// A field whose type offers no checksum compiles. It is reported when a checksum is taken.
 pub fn implement(data: &Data, generics: &Generics) -> TokenStream {
     let (krate, name) = (data.args.krate(), &data.input.ident);
     let (parameters, arguments, predicates) = generics.split_for_impl();
@@ -58,7 +58,7 @@ fn fields(fields: &Fields, owner: &str, sum: &Ident) -> Result<(TokenStream, Tok
     let (mut bindings, mut feeds) = (TokenStream::new(), TokenStream::new());
     for (index, (field, member)) in fields.iter().zip(fields.members()).enumerate() {
         let mut args = Args::default();
-        read_helpers(&mut args, &field.attrs, &attr::CHECKSUM_FIELD)?;
+        read_helpers(&mut args, &field.attrs, Target::ChecksumField)?;
         if !args.has("skip") {
             let (value, ty) = (format_ident!("__{index}", span = Span::mixed_site()), &field.ty);
             let name = format!("{owner}.{}", member.to_token_stream());

@@ -6,9 +6,9 @@ use syn::{Fields, Generics, Ident, parse_quote};
 
 use super::{blame, scoped};
 use crate::ast::{Data, find_word, read_helpers, spelled};
-use crate::attr::{Args, LERP_FIELD};
+use crate::attr::{Args, Target};
 
-/// `None` after a mistake, where any body will do for the trait to exist.
+/// `None` if the type is no struct. That is already an error, and the impl is then only a stub.
 fn fields(data: &Data) -> Option<&Fields> {
     let syn::Data::Struct(item) = &data.input.data else { return None };
     Some(&item.fields)
@@ -64,7 +64,7 @@ pub fn lerp(data: &Data) -> TokenStream {
     let value = fields.map_or(quote!(::core::unreachable!()), |fields| {
         let fields = fields.iter().zip(fields.members()).map(|(field, member)| {
             let (ty, mut args) = (&field.ty, Args::default());
-            let value = match read_helpers(&mut args, &field.attrs, &LERP_FIELD) {
+            let value = match read_helpers(&mut args, &field.attrs, Target::LerpField) {
                 Err(error) => error.into_compile_error(),
                 Ok(()) if args.has("skip") => quote!(::core::clone::Clone::clone(&#to.#member)),
                 Ok(()) => quote!(<#ty as #krate::transform::Lerp>::interpolate(&self.#member, &#to.#member, #alpha)),

@@ -1,7 +1,10 @@
-//! Emits the code. After a mistake the item and its marker are still emitted, so nothing cascades.
+//! Emits the code. `docs/macros.md` explains a sample of it.
 //!
-//! Most lints pass over tokens that a macro made. The code relies on that where it can, because a
-//! game's `forbid` refuses an `allow`.
+//! After an error, the item is still emitted, with a stub of its marker type. Code that names the
+//! item then compiles, so one mistake gives one error.
+//!
+//! The output avoids `#[allow]` where it can, because that is an error under a game's `#[forbid]`.
+//! It relies instead on most lints ignoring tokens that a macro made.
 
 mod checksum;
 mod data;
@@ -16,12 +19,12 @@ use syn::{Attribute, DeriveInput, Error, Item, Path, Result};
 
 pub use self::node::check_order;
 use crate::ast::{Data, Derive, System, find_word, read_helpers};
-use crate::attr::{self, Args};
+use crate::attr::{self, Args, Target};
 use crate::valid;
 
 pub fn system(tokens: &TokenStream, item: &TokenStream) -> TokenStream {
     let mut args = Args::default();
-    let read = args.read(tokens.clone(), &attr::SYSTEM);
+    let read = args.read(tokens.clone(), Target::System);
     let Ok(function) = syn::parse2(item.clone()) else {
         let message =
             "`#[system]` goes on a function, as in `fn fall(velocity: &mut Velocity) {…}`";
@@ -39,7 +42,7 @@ pub fn system(tokens: &TokenStream, item: &TokenStream) -> TokenStream {
 
 pub fn group(tokens: TokenStream, item: &TokenStream) -> TokenStream {
     let mut args = Args::default();
-    let read = args.read(tokens, &attr::GROUP);
+    let read = args.read(tokens, Target::Group);
     let Ok(Item::Struct(group)) = syn::parse2(item.clone()) else {
         return misplaced(args, item, "`#[group]` goes on a unit struct, as in `struct Combat;`");
     };
@@ -59,7 +62,7 @@ pub fn singleton(tokens: &TokenStream, item: &TokenStream) -> TokenStream {
     }
     // The derive reads the arguments again, and reports their mistakes.
     let mut args = Args::default();
-    _ = args.read(tokens.clone(), &attr::SINGLETON);
+    _ = args.read(tokens.clone(), Target::Singleton);
     let (krate, helper) = (args.krate(), format_ident!("{}", attr::SINGLETON_HELPER));
     quote!(#[derive(#krate::__private::Singleton)] #[#helper(#tokens)] #item)
 }
@@ -69,7 +72,7 @@ pub fn derive(item: TokenStream, derive: Derive) -> TokenStream {
         Ok(input) => Data { args: Args::default(), input },
         Err(error) => return error.into_compile_error(),
     };
-    let read = read_helpers(&mut data.args, &data.input.attrs, &derive.vocabulary());
+    let read = read_helpers(&mut data.args, &data.input.attrs, derive.target());
     if let Err(error) = valid::one_kind(&data, derive) {
         return error.into_compile_error();
     }
@@ -100,7 +103,7 @@ fn with_any_error(checked: Result<()>, rest: TokenStream) -> TokenStream {
     }
 }
 
-/// An error for an attribute on the wrong kind of item, which others can go on naming.
+/// The error for an attribute on the wrong kind of item, with a stub so that others can name it.
 fn misplaced(args: Args, item: &TokenStream, message: &str) -> TokenStream {
     let rest = if let Ok(function) = syn::parse2(item.clone()) {
         system::stub(&System { args, function })
@@ -112,7 +115,8 @@ fn misplaced(args: Args, item: &TokenStream, message: &str) -> TokenStream {
     with_error(&Error::new(Span::call_site(), message), &rest)
 }
 
-/// What the user allows on an item, for the code that repeats parts of its `declaration`.
+/// Copies an item's `#[allow]`s for the generated code, which repeats parts of its `declaration`.
+/// If the item is deprecated, that code may use it without a warning.
 fn lints(attributes: &[Attribute], declaration: &impl ToTokens) -> TokenStream {
     let allowed = attributes.iter().filter(|attribute| attribute.path().is_ident("allow"));
     let deprecated = find_word(&quote!(#(#attributes)* #declaration), "deprecated");
@@ -150,7 +154,7 @@ fn register(declared: &impl ToTokens, registration: &TokenStream) -> TokenStream
     }
 }
 
-/// Tokens that errors show at `span`, and that lints still know for a macro's.
+/// Makes errors about `tokens` point at `span`. Lints still treat the tokens as a macro's.
 fn shown_at(span: Span, tokens: TokenStream) -> TokenStream {
     let moved = tokens.into_iter().map(|mut token| {
         token.set_span(Span::call_site().located_at(span));
@@ -159,7 +163,11 @@ fn shown_at(span: Span, tokens: TokenStream) -> TokenStream {
     moved.collect()
 }
 
-/// A statement whose `const` panic is shown on the user's `tokens`, from the first to the last.
+/// The statement `function(arguments);`, spanned so that a `const` panic in the function, which must
+/// be `#[track_caller]`, underlines the user's `tokens`.
+///
+/// Stable Rust cannot join two spans. But a call's span runs from its first token to its last, so
+/// the function gets the span of the user's first token, and the parentheses that of the last.
 fn blame(tokens: &impl ToTokens, function: TokenStream, arguments: &TokenStream) -> TokenStream {
     let spans: Vec<_> = tokens.to_token_stream().into_iter().map(|token| token.span()).collect();
     let (first, last) = match spans[..] {

@@ -14,23 +14,24 @@ use crate::attr::{Args, BUILT_IN};
 #[derive(Default)]
 pub struct Extras {
     pub is_system: bool,
-    /// A hash of its tokens.
+    /// A hash of the function's tokens, for `Site::text`.
     pub text: u64,
     /// Fields of its `Definition`.
     pub fields: TokenStream,
-    /// Statements of its check.
+    /// More statements for its `const` check.
     pub checks: TokenStream,
 }
 
 pub fn group(args: &Args, group: &ItemStruct) -> TokenStream {
     let (name, lints) = (&group.ident, lints(&group.attrs, &group.ident));
-    // It is made once, or it would count as dead code.
+    // Construct the struct once, or a group that nothing names would be reported as dead code.
     let extras = Extras { checks: quote!(let _ = #name {};), ..Extras::default() };
     let node = declare(args, name, name, &extras);
     quote!(#group #lints #node)
 }
 
-/// `marker` is the type that stands for the item called `name`.
+/// Emits the item's statics, trait impls, `const` check and registration. `marker` is the type by
+/// which other items name it.
 pub fn declare(args: &Args, name: &Ident, marker: &Ident, extras: &Extras) -> TokenStream {
     let krate = args.krate();
     let (definition, node, checks) =
@@ -49,7 +50,7 @@ pub fn declare(args: &Args, name: &Ident, marker: &Ident, extras: &Extras) -> To
         }
         #is_system
 
-        // The first check that fails is the one error.
+        // All checks share one constant, so the first that panics gives the only error.
         const _: () = { #checks #more_checks };
         #registration
     };
@@ -68,7 +69,7 @@ pub fn is_system(krate: &Path, marker: &Ident) -> TokenStream {
 /// Lets others go on naming an item whose own declaration is wrong.
 pub fn stub(args: &Args, marker: &Ident, generics: &Generics) -> TokenStream {
     let (krate, (generics, arguments, bounds)) = (args.krate(), generics.split_for_impl());
-    // What the arguments name is named once more, or its import would count as unused.
+    // Mention all that the arguments name, or its import would be reported as unused.
     let paths = args.parent.iter().chain(&args.before).chain(&args.after);
     let types = args.filters.iter().map(|(_, ty)| ty).chain(&args.tags);
     let values = [&args.on_enter, &args.on_exit, &args.on_create, &args.on_destroy];
@@ -98,7 +99,8 @@ fn definition(args: &Args, fields: &TokenStream) -> TokenStream {
 }
 
 fn node_of(path: &Path) -> TokenStream {
-    // Outside a tuple, a plain function's name would be read as a constant, with a more puzzling error.
+    // The tuple forces the path to be parsed as a type. As a bare generic argument, the name of a
+    // plain function would be taken for a constant, which gives a more confusing error.
     quote!(__tickwork::Probe::<(#path,)>::NODE)
 }
 
