@@ -7,26 +7,27 @@ const CAPACITY: usize = 4096;
 const RESERVE: usize = 128;
 const ELLIPSIS: &str = "…";
 
-/// An error's text. What does not fit is cut, and the cut is marked.
+/// An error's text, in a fixed buffer since `const` code cannot allocate. Text that does not fit is
+/// replaced by an ellipsis.
 #[derive(Clone)]
 pub struct Message {
     bytes: [u8; CAPACITY],
     len: usize,
-    cut: bool,
+    truncated: bool,
 }
 
 impl Message {
     /// The given pieces, one after another.
     pub(crate) const fn of(pieces: &[&str]) -> Self {
-        let mut message = Self { bytes: [0; CAPACITY], len: 0, cut: false };
+        let mut message = Self { bytes: [0; CAPACITY], len: 0, truncated: false };
         message.push(pieces);
         message
     }
 
     pub(crate) const fn push(&mut self, mut pieces: &[&str]) {
-        while let (false, [piece, rest @ ..]) = (self.cut, pieces) {
-            self.cut = self.len + piece.len() + RESERVE > CAPACITY;
-            self.append(if self.cut { ELLIPSIS } else { piece });
+        while let (false, [piece, rest @ ..]) = (self.truncated, pieces) {
+            self.truncated = self.len + piece.len() + RESERVE > CAPACITY;
+            self.append(if self.truncated { ELLIPSIS } else { piece });
             pieces = rest;
         }
     }
@@ -42,7 +43,7 @@ impl Message {
     /// Ends with one short line, which is kept even if the text before it was cut.
     pub(crate) const fn conclude(&mut self, line: &str) {
         self.append(line);
-        self.cut = true;
+        self.truncated = true;
     }
 
     const fn append(&mut self, text: &str) {

@@ -1,4 +1,5 @@
-//! The checks that the macros run in `const` items, each on the token that it blames.
+//! The checks that the macros call in `const` items. A check fails by panicking, which the compiler
+//! shows as an error. Each is `#[track_caller]`, so the error points at the argument that is wrong.
 
 use super::cycle::{unreported_cycle, wrong_constraint};
 use super::node::{Kind, Root};
@@ -19,7 +20,7 @@ const fn head_of_loop(member: NodeRef) -> NodeRef {
     head
 }
 
-/// Why the item is in no phase, and the item to blame for that.
+/// If the item is in no phase: the item that must report that, and the message.
 const fn bad_nesting(item: NodeRef) -> Option<(NodeRef, Message)> {
     match item.root() {
         Root::Phase(..) | Root::Unknown => None,
@@ -56,16 +57,17 @@ pub(crate) const fn check_placement(item: NodeRef) -> Result<(), Message> {
 /// Refuses a type that is no system or group. `spelled` is how the user named it.
 #[track_caller]
 pub const fn check_named(item: NodeRef, spelled: &str) {
-    if let Kind::Unfit = item.get().kind {
+    if let Kind::NotAnItem = item.get().kind {
         Message::raise(&Err(mistake::not_an_item(spelled)));
     }
 }
 
-/// Refuses a parent that is no group, and groups nested in a loop.
+/// Refuses a parent that is no group, and groups nested in a loop. Only the item whose own `group` or
+/// `parent` is wrong reports it, and not the items inside that one.
 #[track_caller]
 pub const fn check_parent(item: NodeRef, spelled: &str) {
     if let Some(parent) = item.parent()
-        && let Kind::Unfit = parent.get().kind
+        && let Kind::NotAnItem = parent.get().kind
     {
         Message::raise(&Err(mistake::not_a_group(spelled)));
     }
@@ -89,6 +91,8 @@ impl Verdict {
     }
 }
 
+/// Refuses one entry of `before` or `after`.
+///
 /// # Panics
 /// If the mistake is at `index`, counting through `before` and then `after`.
 #[track_caller]
@@ -119,7 +123,7 @@ pub const fn check_repeat(item: NodeRef) {
 
 /// Refuses a cycle among the items and all that they name, unless one of them already does.
 ///
-/// Every other mistake of order is certain to be refused by the item that makes it.
+/// This is `check_order!`. It looks only for cycles, since each item finds its other mistakes itself.
 #[track_caller]
 pub const fn check_all(items: &[NodeRef]) {
     Message::raise(&unreported_cycle(items));

@@ -4,13 +4,14 @@ use super::node::Root;
 use super::{NodeRef, Phase, mistake};
 use crate::message::Message;
 
-/// Who asks for a constraint.
+/// Where a constraint is declared.
 #[derive(Clone, Copy, Debug)]
-pub(crate) enum Source {
+pub(crate) enum Origin {
     /// The earlier item, with `before`.
     Before,
     /// The later item, with `after`.
     After,
+    /// `AppBuilder::order`.
     Builder,
 }
 
@@ -19,10 +20,11 @@ pub(crate) enum Source {
 pub(crate) struct Constraint {
     pub(crate) earlier: NodeRef,
     pub(crate) later: NodeRef,
-    pub(crate) source: Source,
+    pub(crate) origin: Origin,
 }
 
-/// What a constraint comes to: an order of two items of one group.
+/// The two siblings that a constraint orders. A group runs as one block, so a constraint between
+/// items of different groups is *lifted* to the ancestors of theirs that share a parent.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Edge {
     pub(crate) from: NodeRef,
@@ -35,16 +37,16 @@ impl Constraint {
     pub(crate) const fn of(item: NodeRef, index: usize) -> Option<Self> {
         let node = item.get();
         if index < node.before.len() {
-            Some(Self { earlier: item, later: node.before[index], source: Source::Before })
+            Some(Self { earlier: item, later: node.before[index], origin: Origin::Before })
         } else if index - node.before.len() < node.after.len() {
             let earlier = node.after[index - node.before.len()];
-            Some(Self { earlier, later: item, source: Source::After })
+            Some(Self { earlier, later: item, origin: Origin::After })
         } else {
             None
         }
     }
 
-    /// Climbs from both ends to the two ancestors that are siblings.
+    /// Lifts the constraint to two siblings, or says why it can never hold.
     ///
     /// There is no edge if the phases already keep the constraint, or if an end is wrongly nested,
     /// which is a mistake of its own.
@@ -62,6 +64,7 @@ impl Constraint {
                 _ => Ok(None),
             };
         }
+        // Bring both ends to the same depth, then climb in step until they share a parent.
         let (mut from, mut to) = (self.earlier, self.later);
         while let (true, Some(parent)) = (from_depth > to_depth, from.parent()) {
             (from, from_depth) = (parent, from_depth - 1);

@@ -1,109 +1,119 @@
-//! How the compiler finds a cycle, and which of those that see it says so.
+//! The search for a cycle that each item makes through its own constraints.
 //!
-//! Every item looks for a cycle through its own constraints, so none may read the whole program:
-//! that would be quadratic. Each reads its neighbourhood, and beyond that only until it meets an
-//! item of higher rank. Ranks are as good as random, so the cost is logarithmic on average, and yet
-//! the top item of a ring goes all round.
+//! An item's search reads its own constraints, then those of the items that they name, and so on,
+//! breadth first. If every item read all that it can reach, a crate would take quadratic time. So
+//! a search reads [`MIN_LINKS`] constraints, and after that stops at the first item of a higher
+//! [`priority`] than its own. Priorities come from a hash, so a search reads a logarithmic number
+//! of items on average. Yet the item of the highest priority on a ring is never stopped, and finds
+//! the ring whatever its length.
+//!
+//! Several items may find the same cycle. [`report`] picks the one that gives the error.
 
 use super::graph::Graph;
 use super::node::Node;
 use super::{NodeRef, mistake};
 use crate::message::Message;
 
-/// Every item reads this many constraints.
-const NEIGHBOURHOOD: usize = 32;
-/// Even an item of top rank stops once it has this many more constraints than items. Only a dense
-/// graph has those, and there reading is dear.
-const SURPLUS: usize = 256;
-/// Room for what nearly every item reads. More would be slow to clear.
+/// Every search reads at least this many constraints.
+const MIN_LINKS: usize = 32;
+/// Even a search of top priority stops once it has read this many more constraints than items. Only
+/// a dense graph has those, and reading one is slow.
+const MAX_EXCESS_LINKS: usize = 256;
+/// The capacity that nearly every search needs. A larger graph takes longer to initialise.
 const SMALL: usize = 384;
-/// Room for the most that an item reads.
+/// The capacity with which a search is repeated if it overflows.
 const LARGE: usize = 4096;
-/// Room for all that one `check_order!` reaches.
+/// The capacity for all that one `check_order!` reaches.
 const WHOLE: usize = 65_536;
-/// The effort that may go into asking who else sees a cycle, which is well within the compiler's
-/// limit on evaluation.
-const RIVAL_BUDGET: usize = 30_000;
+/// The most [`Graph::cost`] that may go into repeating other items' searches. It is well within the
+/// compiler's limit on `const` evaluation.
+const REPEAT_BUDGET: usize = 30_000;
 
-/// The vertex of the item that looks.
-const LOOKER: usize = 1;
+/// The vertex of the item that searches.
+const START: usize = 1;
 
-/// What an item finds wrong with one of its constraints.
+/// What an item's search finds wrong with one of the item's own constraints.
 enum Finding {
     /// The constraint at this index is wrong by itself.
-    Fault(usize, Message),
-    Cycle(Sighting),
+    Invalid(usize, Message),
+    Cycle(CyclicLink),
     Nothing,
 }
 
-/// A link of the looker's own that is on a cycle.
+/// A link that the searching item declares, and that is on a cycle.
 #[derive(Clone, Copy)]
-struct Sighting {
+struct CyclicLink {
     link: usize,
+    /// The link's earlier end, by which another search can tell whether it is the same cycle.
     from: NodeRef,
 }
 
 /// The item's first wrong constraint, by its index, unless another item reports the same mistake.
 pub(crate) const fn wrong_constraint(item: NodeRef) -> Option<(usize, Message)> {
-    match look(item) {
-        (Finding::Fault(index, mistake), _) => Some((index, mistake)),
-        (Finding::Cycle(sighting), seen) => report(item, sighting, seen),
+    match search(item) {
+        (Finding::Invalid(index, mistake), _) => Some((index, mistake)),
+        (Finding::Cycle(found), cost) => report(item, found, cost),
         (Finding::Nothing, _) => None,
     }
 }
 
-/// What the item finds, and how much it has read, as [`Graph::effort`] counts.
-const fn look(item: NodeRef) -> (Finding, usize) {
-    if let Some(seen) = open_chain(item.get()) {
-        return (Finding::Nothing, seen);
+/// What the item's search finds, and its [`Graph::cost`].
+const fn search(item: NodeRef) -> (Finding, usize) {
+    if let Some(cost) = follow_chain(item.get()) {
+        return (Finding::Nothing, cost);
     }
     let mut graph = Graph::<SMALL>::new();
     explore(&mut graph, item);
-    if graph.overflowed { look_far(item) } else { (examine(&graph), graph.effort()) }
+    if graph.overflowed { search_large(item) } else { (examine(&graph), graph.cost()) }
 }
 
-/// Most items have one constraint, on a sibling that has at most one. Such a chain can be followed
-/// with no graph, at a fraction of the cost. Gives the links read, unless it forks or comes back.
-const fn open_chain(start: &Node) -> Option<usize> {
+/// The fast path. Most items have one constraint, on a sibling that has at most one, and such a
+/// chain can be followed without building a graph. Returns the number of links read, or `None` if
+/// the chain branches, leaves its group or comes back to `start`.
+const fn follow_chain(start: &Node) -> Option<usize> {
     let Some(group) = start.parent else { return Some(0) };
     let group = group.get().id;
-    let (mut node, mut outranked, mut seen) = (start, false, 0);
-    while seen < if outranked { NEIGHBOURHOOD } else { LARGE } {
+    let (mut node, mut met_higher, mut cost) = (start, false, 0);
+    while cost < if met_higher { MIN_LINKS } else { LARGE } {
         node = match (node.before, node.after) {
             ([], []) => break,
             ([next], []) | ([], [next]) => next.get(),
             _ => return None,
         };
         match node.parent {
-            Some(parent) if node.id != start.id && parent.get().id == group => seen += 1,
+            Some(parent) if node.id != start.id && parent.get().id == group => cost += 1,
             _ => return None,
         }
-        outranked |= node.id > start.id;
+        met_higher |= node.id > start.id;
     }
-    Some(seen)
+    Some(cost)
 }
 
-const fn look_far(item: NodeRef) -> (Finding, usize) {
+const fn search_large(item: NodeRef) -> (Finding, usize) {
     let mut graph = Graph::<LARGE>::new();
     explore(&mut graph, item);
-    (examine(&graph), graph.effort())
+    (examine(&graph), graph.cost())
 }
 
+/// Reads constraints into `graph`, until the rule in the module's documentation stops it.
 const fn explore<const N: usize>(graph: &mut Graph<N>, item: NodeRef) {
-    let own_rank = rank(item.get());
+    let own_priority = priority(item.get());
     let mut enough = false;
     graph.vertex(item);
     while let Some(node) = graph.unread() {
-        enough = enough || rank(node) > own_rank || graph.link_count > graph.vertex_count + SURPLUS;
-        if enough && graph.link_count >= NEIGHBOURHOOD {
+        enough = enough
+            || priority(node) > own_priority
+            || graph.link_count > graph.vertex_count + MAX_EXCESS_LINKS;
+        if enough && graph.link_count >= MIN_LINKS {
             return;
         }
         graph.read_next(node);
     }
 }
 
-/// An item with both `before` and `after` ranks high, as it may be the only one to see its cycle.
-const fn rank(node: &Node) -> u64 {
+/// An item with both `before` and `after` comes above all others. Possibly nothing names it, and
+/// then only its own search can find a cycle through it.
+const fn priority(node: &Node) -> u64 {
     match (node.before, node.after) {
         ([], []) => 0,
         ([], _) | (_, []) => node.id >> 1,
@@ -111,24 +121,26 @@ const fn rank(node: &Node) -> u64 {
     }
 }
 
+/// Looks for an invalid or cyclic constraint among those of the item at [`START`].
 const fn examine<const N: usize>(graph: &Graph<N>) -> Finding {
-    if let Some((LOOKER, index)) = graph.fault
-        && let Err(mistake) = graph.edge(LOOKER, index)
+    if let Some((START, index)) = graph.invalid
+        && let Err(mistake) = graph.edge(START, index)
     {
-        return Finding::Fault(index, mistake);
+        return Finding::Invalid(index, mistake);
     }
-    // The looker's links meet at itself or at one of its groups, so one search clears many.
+    // Each of the item's links has one end at the item or at a group around it. If that end is on no
+    // cycle, all the links that share it are cleared at once.
     let mut cleared = [false; N];
-    let befores = graph.item(LOOKER).get().before.len();
+    let befores = graph.item(START).get().before.len();
     let mut link = 1;
-    while link <= graph.link_count && graph.links[link].author == LOOKER {
+    while link <= graph.link_count && graph.links[link].author == START {
         let own = &graph.links[link];
         let near_end = if own.index < befores { own.from } else { own.to };
-        if !cleared[near_end] && graph.is_enclosed(own) {
-            if graph.ways_from(near_end)[near_end] == 0 {
+        if !cleared[near_end] && graph.may_be_cyclic(own) {
+            if graph.shortest_paths(near_end)[near_end] == 0 {
                 cleared[near_end] = true;
-            } else if graph.ways_from(own.to)[own.from] != 0 {
-                return Finding::Cycle(Sighting { link, from: graph.item(own.from) });
+            } else if graph.shortest_paths(own.to)[own.from] != 0 {
+                return Finding::Cycle(CyclicLink { link, from: graph.item(own.from) });
             }
         }
         link += 1;
@@ -136,26 +148,30 @@ const fn examine<const N: usize>(graph: &Graph<N>) -> Finding {
     Finding::Nothing
 }
 
-/// One wrong constraint can close many cycles, and many items can see each. Of those that do, the
-/// one that has read least reports it: it may not know of the others, while they know of it.
-const fn report(item: NodeRef, sighting: Sighting, seen: usize) -> Option<(usize, Message)> {
+/// Words the cycle that `item` has found, unless another item reports it.
+///
+/// One wrong constraint can close many cycles, and many items can find each. To give one error, the
+/// item repeats the searches of all the items that it can reach. It stays silent if one of them
+/// finds a cycle in the same strongly connected component at a lower cost. The cheapest search wins
+/// because it may not reach the other items, while theirs reach it.
+const fn report(item: NodeRef, found: CyclicLink, cost: usize) -> Option<(usize, Message)> {
     let mut graph = Graph::<LARGE>::new();
     graph.vertex(item);
     graph.read_all();
-    let own = graph.links[sighting.link];
-    let downstream = graph.ways_from(own.from);
+    let own = graph.links[found.link];
+    let downstream = graph.shortest_paths(own.from);
 
-    let (mut vertex, mut spent) = (LOOKER + 1, 0);
-    while vertex <= graph.vertex_count && spent < RIVAL_BUDGET {
-        let rival = graph.item(vertex);
-        let (finding, rival_seen) = look(rival);
-        spent += rival_seen + 1;
-        if let Finding::Cycle(Sighting { from, .. }) = finding
-            && (rival_seen < seen || rival_seen == seen && rival.is_written_before(item))
+    let (mut vertex, mut spent) = (START + 1, 0);
+    while vertex <= graph.vertex_count && spent < REPEAT_BUDGET {
+        let other = graph.item(vertex);
+        let (finding, other_cost) = search(other);
+        spent += other_cost + 1;
+        if let Finding::Cycle(CyclicLink { from, .. }) = finding
+            && (other_cost < cost || other_cost == cost && other.is_written_before(item))
         {
             let from = graph.vertex(from);
             if downstream[from] != 0 {
-                if graph.ways_from(from)[own.from] != 0 {
+                if graph.shortest_paths(from)[own.from] != 0 {
                     return None;
                 }
                 spent += graph.link_count;
@@ -163,10 +179,11 @@ const fn report(item: NodeRef, sighting: Sighting, seen: usize) -> Option<(usize
         }
         vertex += 1;
     }
-    Some((own.index, graph.cycle_through(sighting.link)))
+    Some((own.index, graph.cycle_through(found.link)))
 }
 
-/// A cycle among all that the items name, if none of these finds one by itself.
+/// Searches all that the items name, directly or not. A cycle is an error unless one of those items
+/// finds a cycle by its own search, and so gives an error already.
 pub(crate) const fn unreported_cycle(items: &[NodeRef]) -> Result<(), Message> {
     if let Some(checked) = search_whole::<SMALL>(items) {
         checked
@@ -191,12 +208,12 @@ const fn search_whole<const N: usize>(mut items: &[NodeRef]) -> Option<Result<()
     }
     let Some(member) = graph.in_any_cycle() else { return Some(Ok(())) };
     let (mut vertex, mut spent) = (1, 0);
-    while vertex <= graph.vertex_count && spent < RIVAL_BUDGET {
-        match look(graph.item(vertex)) {
+    while vertex <= graph.vertex_count && spent < REPEAT_BUDGET {
+        match search(graph.item(vertex)) {
             (Finding::Cycle(_), _) => return Some(Ok(())),
-            (_, seen) => spent += seen + 1,
+            (_, cost) => spent += cost + 1,
         }
         vertex += 1;
     }
-    Some(Err(graph.cycle_through(graph.ways_from(member)[member])))
+    Some(Err(graph.cycle_through(graph.shortest_paths(member)[member])))
 }

@@ -1,7 +1,10 @@
-//! The edges that can be reached by name from some items, in arrays that `const` code can hold.
+//! The graph of the constraints that can be reached by name from some items.
 //!
-//! The compiler interprets this code, and a call costs as much as a dozen statements. So the loops
-//! are flat, and index 0 of each array stands for "none".
+//! `const` code cannot allocate, so the graph is a hash table of vertices and an adjacency list of
+//! links, in arrays of a fixed capacity. Index 0 of each array stands for "none".
+//!
+//! The compiler interprets this code, and there a call costs as much as a dozen statements. That is
+//! why the loops are flat, with few helper functions.
 
 use super::node::Node;
 use super::{Constraint, Edge, NodeRef, cycle_message};
@@ -13,25 +16,28 @@ struct Vertex {
     id: u64,
     /// The id of its parent.
     group: u64,
-    /// The next vertex in its bucket.
+    /// The next vertex in its hash bucket.
     collision: usize,
-    /// The newest link that leaves it.
-    exit: usize,
+    /// The head of the list of links that leave it.
+    first_out: usize,
     /// How many links enter it.
-    entries: usize,
+    in_degree: usize,
 }
+
+const UNUSED: Vertex =
+    Vertex { node: None, id: 0, group: 0, collision: 0, first_out: 0, in_degree: 0 };
 
 /// An [`Edge`] between two vertices.
 #[derive(Clone, Copy)]
 pub(super) struct Link {
     pub(super) from: usize,
     pub(super) to: usize,
-    /// The vertex that declares it.
+    /// The vertex whose `before` or `after` declares it. That is an end, or an item inside an end.
     pub(super) author: usize,
     /// Which of the author's constraints it is.
     pub(super) index: usize,
     /// The next link that leaves `from`.
-    sibling: usize,
+    next_out: usize,
 }
 
 /// Holds fewer than `N` vertices, and as many links.
@@ -43,27 +49,26 @@ pub(super) struct Graph<const N: usize> {
     pub(super) link_count: usize,
     /// The vertices up to this one have had their constraints read.
     read_count: usize,
-    /// How many constraints have left their group.
+    /// How many constraints were not between siblings, and had to be lifted to two that are.
     lift_count: usize,
     /// Whether something did not fit.
     pub(super) overflowed: bool,
     /// The author and index of the first constraint read that is wrong by itself.
-    pub(super) fault: Option<(usize, usize)>,
+    pub(super) invalid: Option<(usize, usize)>,
 }
 
 impl<const N: usize> Graph<N> {
     pub(super) const fn new() -> Self {
         Self {
-            vertices: [Vertex { node: None, id: 0, group: 0, collision: 0, exit: 0, entries: 0 };
-                N],
+            vertices: [UNUSED; N],
             buckets: [0; N],
-            links: [Link { from: 0, to: 0, author: 0, index: 0, sibling: 0 }; N],
+            links: [Link { from: 0, to: 0, author: 0, index: 0, next_out: 0 }; N],
             vertex_count: 0,
             link_count: 0,
             read_count: 0,
             lift_count: 0,
             overflowed: false,
-            fault: None,
+            invalid: None,
         }
     }
 
@@ -91,8 +96,7 @@ impl<const N: usize> Graph<N> {
         }
         let group = if let Some(parent) = node.parent { parent.get().id } else { 0 };
         let collision = self.buckets[bucket];
-        self.vertices[vertex] =
-            Vertex { node: Some(node), id, group, collision, exit: 0, entries: 0 };
+        self.vertices[vertex] = Vertex { node: Some(node), id, group, collision, ..UNUSED };
         self.buckets[bucket] = vertex;
         self.vertex_count = vertex;
         vertex
@@ -141,22 +145,23 @@ impl<const N: usize> Graph<N> {
                     self.overflowed = true;
                     return;
                 }
-                let exit = &mut self.vertices[from].exit;
-                self.links[link] = Link { from, to, author, index, sibling: *exit };
-                *exit = link;
+                let first_out = &mut self.vertices[from].first_out;
+                self.links[link] = Link { from, to, author, index, next_out: *first_out };
+                *first_out = link;
                 self.link_count = link;
-                self.vertices[to].entries += 1;
+                self.vertices[to].in_degree += 1;
             }
             index += 1;
         }
     }
 
-    /// The slow way to a link's ends, for a constraint that leaves its group.
+    /// The slow path, for a constraint that is not between siblings: gives the two sibling ancestors
+    /// that it orders, or zeros if it orders none.
     const fn lift(&mut self, author: usize, index: usize) -> (usize, usize) {
         self.lift_count += 1;
         match self.edge(author, index) {
             Ok(Some(edge)) => return (self.vertex(edge.from), self.vertex(edge.to)),
-            Err(_) if self.fault.is_none() => self.fault = Some((author, index)),
+            Err(_) if self.invalid.is_none() => self.invalid = Some((author, index)),
             _ => {}
         }
         (0, 0)
@@ -176,23 +181,24 @@ impl<const N: usize> Graph<N> {
         }
     }
 
-    /// What the reading has cost the compiler, in links between siblings.
-    pub(super) const fn effort(&self) -> usize {
+    /// An estimate of the compiler's time so far. Its unit is one constraint between siblings.
+    pub(super) const fn cost(&self) -> usize {
         self.link_count + 10 * self.lift_count
     }
 
-    /// A quick test that every link of a cycle passes.
-    pub(super) const fn is_enclosed(&self, link: &Link) -> bool {
-        self.vertices[link.from].entries != 0 && self.vertices[link.to].exit != 0
+    /// A quick test: a link is on no cycle if nothing enters its start or nothing leaves its end.
+    pub(super) const fn may_be_cyclic(&self, link: &Link) -> bool {
+        self.vertices[link.from].in_degree != 0 && self.vertices[link.to].first_out != 0
     }
 
     /// Some vertex on a cycle, if there is one.
     pub(super) const fn in_any_cycle(&self) -> Option<usize> {
-        // Kahn's algorithm frees every vertex that is neither on a cycle nor behind one.
+        // Kahn's algorithm: keep removing the vertices that no remaining link enters. Those that are
+        // left are on a cycle, or after one.
         let (mut released, mut free) = ([0; N], [0; N]);
         let (mut free_count, mut vertex) = (0, 1);
         while vertex <= self.vertex_count {
-            if self.vertices[vertex].entries == 0 {
+            if self.vertices[vertex].in_degree == 0 {
                 free[free_count] = vertex;
                 free_count += 1;
             }
@@ -200,28 +206,28 @@ impl<const N: usize> Graph<N> {
         }
         let mut done = 0;
         while done < free_count {
-            let mut link = self.vertices[free[done]].exit;
+            let mut link = self.vertices[free[done]].first_out;
             while link != 0 {
-                let Link { to, sibling, .. } = self.links[link];
+                let Link { to, next_out, .. } = self.links[link];
                 released[to] += 1;
-                if released[to] == self.vertices[to].entries {
+                if released[to] == self.vertices[to].in_degree {
                     free[free_count] = to;
                     free_count += 1;
                 }
-                link = sibling;
+                link = next_out;
             }
             done += 1;
         }
         if free_count == self.vertex_count { None } else { Some(self.trace_back(&released)) }
     }
 
-    /// Each stuck vertex waits for another, so going back far enough ends on a cycle.
+    /// Each vertex that is left has a predecessor that is left, so going back far enough ends on a cycle.
     const fn trace_back(&self, released: &[usize; N]) -> usize {
         let mut waits_for = [0; N];
         let (mut vertex, mut link) = (0, 1);
         while link <= self.link_count {
             let Link { from, to, .. } = self.links[link];
-            if released[from] != self.vertices[from].entries {
+            if released[from] != self.vertices[from].in_degree {
                 (waits_for[to], vertex) = (from, to);
             }
             link += 1;
@@ -233,31 +239,32 @@ impl<const N: usize> Graph<N> {
         vertex
     }
 
-    /// For each vertex, the last link of a shortest way to it from `start`, of one link or more.
-    pub(super) const fn ways_from(&self, start: usize) -> [usize; N] {
-        let (mut ways, mut queue) = ([0; N], [0; N]);
+    /// For each vertex, the last link of a shortest path to it from `start`, or 0 if there is none.
+    /// A path has at least one link, so `start` itself has one only if it is on a cycle.
+    pub(super) const fn shortest_paths(&self, start: usize) -> [usize; N] {
+        let (mut paths, mut queue) = ([0; N], [0; N]);
         queue[0] = start;
         let (mut done, mut queued) = (0, 1);
         while done < queued {
-            let mut link = self.vertices[queue[done]].exit;
+            let mut link = self.vertices[queue[done]].first_out;
             while link != 0 {
-                let Link { to, sibling, .. } = self.links[link];
-                if ways[to] == 0 {
-                    ways[to] = link;
+                let Link { to, next_out, .. } = self.links[link];
+                if paths[to] == 0 {
+                    paths[to] = link;
                     queue[queued] = to;
                     queued += 1;
                 }
-                link = sibling;
+                link = next_out;
             }
             done += 1;
         }
-        ways
+        paths
     }
 
     /// Words the shortest cycle through a link that is on one.
     pub(super) const fn cycle_through(&self, closing: usize) -> Message {
         let start = self.links[closing].to;
-        let ways = self.ways_from(start);
+        let paths = self.shortest_paths(start);
         let mut edges = [None; N];
         let (mut link, mut first) = (self.links[closing], N);
         loop {
@@ -268,7 +275,7 @@ impl<const N: usize> Graph<N> {
             if link.from == start {
                 return cycle_message(edges.split_at(first).1);
             }
-            link = self.links[ways[link.from]];
+            link = self.links[paths[link.from]];
         }
     }
 }

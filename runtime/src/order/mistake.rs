@@ -1,9 +1,9 @@
 //! The wording of every mistake of order, shared by the compiler's checks and `App::new`.
 
-use super::{Constraint, Edge, NodeRef, Phase, Source};
+use super::{Constraint, Edge, NodeRef, Origin, Phase};
 use crate::message::Message;
 
-const fn push_place(text: &mut Message, item: NodeRef) {
+const fn push_location(text: &mut Message, item: NodeRef) {
     if item.is_built_in() {
         return text.push(&[" (built in)"]);
     }
@@ -15,15 +15,15 @@ const fn push_place(text: &mut Message, item: NodeRef) {
 /// Quotes a declaration: "`steer` says `before = integrate` (src/ai.rs:12)".
 const fn push_quote(text: &mut Message, item: NodeRef, argument: &str, value: NodeRef) {
     text.push(&["`", item.name(), "` says `", argument, " = ", value.name(), "`"]);
-    push_place(text, item);
+    push_location(text, item);
 }
 
 const fn push_constraint(text: &mut Message, constraint: Constraint) {
-    let Constraint { earlier, later, source } = constraint;
-    match source {
-        Source::Before => push_quote(text, earlier, "before", later),
-        Source::After => push_quote(text, later, "after", earlier),
-        Source::Builder => {
+    let Constraint { earlier, later, origin } = constraint;
+    match origin {
+        Origin::Before => push_quote(text, earlier, "before", later),
+        Origin::After => push_quote(text, later, "after", earlier),
+        Origin::Builder => {
             text.push(&["the builder puts `", earlier.name(), "` before `", later.name(), "`"]);
         }
     }
@@ -40,7 +40,7 @@ impl Edge {
 }
 
 /// A headline, the constraint at fault, and the fix.
-const fn about(constraint: Constraint, headline: &[&str], fix: &[&str]) -> Message {
+const fn with_constraint(constraint: Constraint, headline: &[&str], fix: &[&str]) -> Message {
     let mut text = Message::of(headline);
     text.push(&[":\n  "]);
     push_constraint(&mut text, constraint);
@@ -49,11 +49,11 @@ const fn about(constraint: Constraint, headline: &[&str], fix: &[&str]) -> Messa
     text
 }
 
-/// The item that declares the constraint, how it is to stand to the other, and the other.
+/// The item that declares the constraint, the word "before" or "after", and the item that it names.
 const fn as_written(constraint: Constraint) -> (NodeRef, &'static str, NodeRef) {
-    match constraint.source {
-        Source::Before | Source::Builder => (constraint.earlier, "before", constraint.later),
-        Source::After => (constraint.later, "after", constraint.earlier),
+    match constraint.origin {
+        Origin::Before | Origin::Builder => (constraint.earlier, "before", constraint.later),
+        Origin::After => (constraint.later, "after", constraint.earlier),
     }
 }
 
@@ -63,9 +63,9 @@ pub(super) const fn within_itself(constraint: Constraint, outer: NodeRef) -> Mes
     let (name, target) = (item.name(), other.name());
     if item.is(other) {
         let fix = "name another system or group, or remove this constraint";
-        return about(constraint, &["`", name, "` cannot run ", side, " itself"], &[fix]);
+        return with_constraint(constraint, &["`", name, "` cannot run ", side, " itself"], &[fix]);
     }
-    let end = if let Source::After = constraint.source { "last" } else { "first" };
+    let end = if let Origin::After = constraint.origin { "last" } else { "first" };
     let (inner, relation) = if outer.is(item) {
         (target, "`, which is inside it")
     } else {
@@ -74,10 +74,10 @@ pub(super) const fn within_itself(constraint: Constraint, outer: NodeRef) -> Mes
     let headline = ["`", name, "` cannot run ", side, " `", target, relation];
     if outer.is(item) {
         let fix = ["move `", inner, "` out of `", name, "`, or remove this constraint"];
-        about(constraint, &headline, &fix)
+        with_constraint(constraint, &headline, &fix)
     } else {
         let fix = ["write `", end, "` instead, or move `", inner, "` out of `", target, "`"];
-        about(constraint, &headline, &fix)
+        with_constraint(constraint, &headline, &fix)
     }
 }
 
@@ -99,17 +99,13 @@ const fn push_phase(text: &mut Message, item: NodeRef) {
     }
 }
 
-/// Only one end of the constraint, `hook`, runs on a change of state.
-pub(super) const fn across_transition(constraint: Constraint, hook: NodeRef) -> Message {
-    let other = if hook.is(constraint.earlier) { constraint.later } else { constraint.earlier };
-    let (hook, other) = (hook.name(), other.name());
-    about(
-        constraint,
-        &["`", hook, "` runs when a state changes, so it cannot be ordered against `", other, "`"],
-        &[
-            "remove this constraint: `on_enter` and `on_exit` systems are ordered only among themselves",
-        ],
-    )
+/// Only one end of the constraint, `item`, runs on a change of state.
+pub(super) const fn across_transition(constraint: Constraint, item: NodeRef) -> Message {
+    let other = if item.is(constraint.earlier) { constraint.later } else { constraint.earlier };
+    let (item, other) = (item.name(), other.name());
+    let why = "` runs when a state changes, so it cannot be ordered against `";
+    let fix = "remove this constraint: `on_enter` and `on_exit` systems are ordered only among themselves";
+    with_constraint(constraint, &["`", item, why, other, "`"], &[fix])
 }
 
 pub(super) const fn not_an_item(spelled: &str) -> Message {
@@ -154,7 +150,7 @@ pub(super) const fn nesting_loop(start: NodeRef) -> Message {
 pub(super) const fn outside_ticks(item: NodeRef, argument: &str, phase: Phase) -> Message {
     let mut text = Message::of(&["`", argument, "` works only in a tick phase, and `"]);
     text.push(&[item.name(), "`"]);
-    push_place(&mut text, item);
+    push_location(&mut text, item);
     match phase {
         Phase::Transition => text.push(&[" runs when a state changes:\n  remove `"]),
         _ => text.push(&[

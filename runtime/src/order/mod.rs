@@ -1,7 +1,20 @@
 //! What a game declares about order, in a form that the compiler can check.
 //!
-//! Each system and group is one `static` [`Node`]. Everything here is `const`, and knows nothing
-//! of worlds or of what a system does.
+//! Each system and group is one `static` [`Node`], which points at its parent and at the items that
+//! it names in `before` and `after`. The macros emit the node, and a `const` item that calls the
+//! functions of `check` on it. The compiler evaluates that constant even in `cargo check`, and shows
+//! a panic in it as an error.
+//!
+//! | File | Job |
+//! |---|---|
+//! | `node`, `phase` | The declarations |
+//! | `constraint` | Lifts one constraint to the two siblings that it orders |
+//! | `graph` | Gathers the constraints that some items reach |
+//! | `cycle` | Searches that graph, and decides which item reports a cycle |
+//! | `mistake` | The messages, which `App::new` uses too |
+//! | `check` | What the macros call |
+//!
+//! Nothing here knows of worlds, or of what a system does. `schedule` sorts the nodes at run time.
 
 #![expect(
     clippy::large_enum_variant,
@@ -21,7 +34,7 @@ pub(crate) use check::check_placement;
 pub use check::{
     Verdict, check_all, check_constraint, check_every, check_named, check_parent, check_repeat,
 };
-pub(crate) use constraint::{Constraint, Edge, Source};
+pub(crate) use constraint::{Constraint, Edge, Origin};
 #[cfg(test)]
 pub(crate) use cycle::{unreported_cycle, wrong_constraint};
 pub(crate) use mistake::cycle_message;

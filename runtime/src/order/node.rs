@@ -22,7 +22,8 @@ pub struct Site {
     pub(crate) file: &'static str,
     pub(crate) line: u32,
     pub(crate) column: u32,
-    /// Tells apart namesakes that one `macro_rules!` call declares in separate blocks.
+    /// A hash of its tokens. One `macro_rules!` call can declare two items of one name in separate
+    /// blocks, and then the other fields are equal.
     pub(crate) text: u64,
 }
 
@@ -44,7 +45,7 @@ impl Site {
         Self { text, ..self }
     }
 
-    /// FNV leaves similar names with similar hashes, so the bits are stirred once more.
+    /// A hash of the site. FNV gives similar names similar hashes, so it is mixed once more.
     const fn id(&self) -> u64 {
         let position = (self.line as u64) << 32 | self.column as u64;
         let id = stable_hash(position ^ self.text, &[self.module, self.name]);
@@ -58,10 +59,10 @@ pub(super) enum Kind {
     System,
     Group,
     Phase(Phase),
-    /// Stands for an item whose own declaration is wrong, and already reported.
+    /// A placeholder for an item whose own declaration is wrong. That error is already reported.
     Unknown,
-    /// Stands for a type that is no system or group, which is still to be reported.
-    Unfit,
+    /// A placeholder for a type that is no system or group. The item that names it reports that.
+    NotAnItem,
 }
 
 /// Where among its siblings an item asks to run.
@@ -74,7 +75,7 @@ pub(crate) enum Position {
 
 /// What one item declares. It lives in a `static`, since statics may name each other in a cycle.
 pub struct Node {
-    /// Stands in for the address, which `const` code cannot compare.
+    /// Identifies the node in `const` code, which cannot compare addresses.
     pub(super) id: u64,
     pub(super) site: Site,
     pub(super) kind: Kind,
@@ -88,7 +89,8 @@ pub struct Node {
     payload: Option<&'static (dyn Any + Sync)>,
 }
 
-// None of these reads another node: that would make a cycle of nodes a cycle in the compiler.
+// None of these may read another node. If two nodes that name each other did, the compiler would
+// report a cycle between their initialisers, in its own words.
 impl Node {
     const fn new(site: Site, kind: Kind, parent: Option<NodeRef>) -> Self {
         Self {
@@ -162,7 +164,7 @@ impl Node {
         Self { repeat: Some(times), ..self }
     }
 
-    /// Carries what the executor needs, which means nothing to the order.
+    /// Attaches the item's `Definition`, as `Any` because this module is below the one that has it.
     #[must_use]
     pub const fn payload(self, payload: &'static (dyn Any + Sync)) -> Self {
         Self { payload: Some(payload), ..self }
@@ -177,8 +179,8 @@ impl fmt::Debug for Node {
 
 /// A `&'static Node`, equal by address.
 ///
-/// It holds a raw pointer, because the compiler validates all that a constant's references reach,
-/// and that is every node of a chain, or never ends.
+/// It holds a raw pointer because the compiler validates all that a constant's references reach.
+/// With a reference, each node of a chain would have the rest of the chain validated again.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub struct NodeRef(*const Node);
 
@@ -215,8 +217,8 @@ impl NodeRef {
 
     /// Stands for a type that is named where a system or group belongs.
     pub(crate) const fn unfit() -> Self {
-        static UNFIT: Node = Node::root("!", Kind::Unfit);
-        Self::new(&UNFIT)
+        static NOT_AN_ITEM: Node = Node::root("!", Kind::NotAnItem);
+        Self::new(&NOT_AN_ITEM)
     }
 
     #[expect(unsafe_code, reason = "the one place that follows the pointer")]
@@ -230,7 +232,7 @@ impl NodeRef {
         self.get().id == other.get().id
     }
 
-    /// An order that `const` code can afford, which in one file is the order of reading.
+    /// Compares lines, and then ids. It ignores the file, since comparing strings in `const` code is slow.
     pub(super) const fn is_written_before(self, other: Self) -> bool {
         let (this, other) = (self.get(), other.get());
         if this.site.line == other.site.line {
@@ -240,22 +242,23 @@ impl NodeRef {
         }
     }
 
-    /// Climbs the parents, with Brent's method for noticing a loop.
+    /// Follows the parents to their end. Brent's algorithm detects a loop: the walk remembers a node
+    /// at each power of two, and is in a loop if it meets that node again.
     pub(super) const fn root(self) -> Root {
         let (mut item, mut node) = (self, self.get());
-        let (mut depth, mut landmark) = (0_usize, node.id);
+        let (mut depth, mut remembered) = (0_usize, node.id);
         while let Some(parent) = node.parent {
             node = parent.get();
             if let Kind::System = node.kind {
                 return Root::InSystem(item);
             }
-            if node.id == landmark {
+            if node.id == remembered {
                 return Root::Loop(parent);
             }
             item = parent;
             depth += 1;
             if depth.is_power_of_two() {
-                landmark = node.id;
+                remembered = node.id;
             }
         }
         match node.kind {

@@ -1,13 +1,17 @@
-//! The phases, groups and systems as a tree, with each constraint lifted to two siblings.
+//! The phases, groups and systems as one tree for each phase, with each constraint lifted to an edge
+//! between two siblings.
+//!
+//! It holds every item of the program, also those that the builder leaves out, so that leaving some
+//! out does not change the order of the rest.
 
 use std::collections::{HashMap, VecDeque};
 use std::ops::{Index, IndexMut};
 
 use super::Entry;
 use crate::access::Footprint;
-use crate::order::{Constraint, Edge, NodeRef, Phase, Position, Source, check_placement};
+use crate::order::{Constraint, Edge, NodeRef, Origin, Phase, Position, check_placement};
 
-/// An item's place in the forest. Ids ascend in the order that breaks ties between siblings.
+/// An item's index in the forest. Ids ascend in the order that breaks ties between siblings.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(super) struct Id(pub(super) usize);
 
@@ -20,17 +24,18 @@ impl From<Phase> for Id {
 #[derive(Debug)]
 pub(super) struct Item {
     pub(super) node: NodeRef,
+    /// Whether it can issue commands.
     pub(super) commands: bool,
     pub(super) footprint: Footprint,
     /// Whether it, or anything inside it, is selected.
     pub(super) kept: bool,
-    /// None for a phase, and for what is left out and in no phase.
+    /// `None` for a phase, and for a left-out item whose groups are wrongly nested.
     pub(super) parent: Option<Id>,
     /// The siblings that it must follow.
     pub(super) earlier: Vec<(Id, Edge)>,
     /// The siblings that it must precede.
     pub(super) later: Vec<(Id, Edge)>,
-    /// Its own `first` or `last`, until the sort spreads these along the edges.
+    /// Its own `first` or `last`, until the sort propagates these along the edges.
     pub(super) position: Position,
     /// In running order, once sorted.
     pub(super) children: Vec<Id>,
@@ -77,11 +82,12 @@ impl Forest {
             }
         }
         for &(earlier, later) in extra {
-            forest.constrain(Constraint { earlier, later, source: Source::Builder })?;
+            forest.constrain(Constraint { earlier, later, origin: Origin::Builder })?;
         }
         Ok(forest)
     }
 
+    /// Sets each item's parent, and keeps the groups around each item that is kept.
     fn nest(&mut self) -> Result<(), String> {
         for id in self.ids() {
             let Item { node, kept, .. } = self[id];
@@ -100,6 +106,7 @@ impl Forest {
         Ok(())
     }
 
+    /// Adds the constraint's edge. An invalid constraint is an error only if one of its ends is kept.
     fn constrain(&mut self, constraint: Constraint) -> Result<(), String> {
         let ends = [constraint.earlier, constraint.later];
         let matters = ends.iter().any(|&end| self.find(end).is_some_and(|id| self[id].kept));
@@ -120,7 +127,7 @@ impl Forest {
     }
 
     /// Frees what only the sort needed, so that a system that is left out costs an app little.
-    pub(super) fn lighten(&mut self) {
+    pub(super) fn shrink(&mut self) {
         self.items.shrink_to_fit();
         for item in self.items.iter_mut().filter(|item| !item.kept) {
             item.footprint = Footprint::default();
@@ -159,7 +166,7 @@ impl Forest {
         a_side.zip(b_side).take_while(|(a, b)| a != b).last()
     }
 
-    /// The fewest edges, at least one, that lead from `start` to its sibling `goal` or to itself.
+    /// A shortest path of at least one edge from `start` to `goal`, which is a sibling or `start` itself.
     pub(super) fn route(&self, start: Id, goal: Id) -> Option<Vec<Edge>> {
         let mut reached_by = HashMap::new();
         let mut queue = VecDeque::from([start]);
@@ -184,7 +191,8 @@ impl Forest {
 fn in_tie_order(mut entries: Vec<Entry>) -> Vec<Entry> {
     entries.sort_by_cached_key(|Entry { node, footprint, .. }| {
         let site = node.site();
-        // One macro call can declare namesakes in separate blocks. Only their insides differ.
+        // One macro call can declare two systems of one name in separate blocks. Only their tokens,
+        // or the types that they access, tell them apart.
         let data: (Vec<_>, Vec<_>) = (footprint.writes().collect(), footprint.reads().collect());
         (
             !node.is_built_in(),

@@ -5,7 +5,7 @@ use super::sort::sort;
 use crate::access::Footprint;
 use crate::order::{NodeRef, Phase};
 
-/// A system or group, with what its node does not tell.
+/// A system or group, with what the plan needs to know beyond its node.
 #[derive(Debug)]
 pub(crate) struct Entry {
     pub(crate) node: NodeRef,
@@ -25,7 +25,7 @@ impl Entry {
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) enum Step {
     System(NodeRef),
-    /// The steps end with [`Step::ApplyCommands`], and so must a skip of the group.
+    /// The steps end with [`Step::ApplyCommands`]. If the group is skipped, commands apply all the same.
     Group(NodeRef, Vec<Step>),
     ApplyCommands,
 }
@@ -44,7 +44,7 @@ impl Plan {
         let mut forest = Forest::new(entries, extra)?;
         sort(&mut forest)?;
         let phases = Phase::ALL.map(|phase| steps_of(&forest, phase.into(), |item| item.kept));
-        forest.lighten();
+        forest.shrink();
         Ok(Self { forest, phases })
     }
 
@@ -58,7 +58,11 @@ impl Plan {
     }
 }
 
-/// What is left out still moves the points where commands apply, so all selections share them.
+/// The steps of a sorted group. Commands apply at its end, and before each child that a constraint
+/// puts after a system whose commands may still be queued.
+///
+/// Children that `keep` rejects count too, so that commands apply at the same points whichever
+/// systems the builder selects.
 fn steps_of(forest: &Forest, group: Id, keep: fn(&Item) -> bool) -> Vec<Step> {
     let mut steps = Vec::new();
     let apply = |steps: &mut Vec<Step>| {
@@ -66,7 +70,7 @@ fn steps_of(forest: &Forest, group: Id, keep: fn(&Item) -> bool) -> Vec<Step> {
             steps.push(Step::ApplyCommands);
         }
     };
-    // The commands of the children below this rank are applied.
+    // The children of a lower rank than this have had their commands applied.
     let mut applied = 0;
     for &child in &forest[group].children {
         let item = &forest[child];
