@@ -23,6 +23,7 @@ pages! {
     interpolation = "docs/interpolation.md",
     performance = "docs/performance.md",
     linking = "docs/linking.md",
+    macros = "docs/macros.md",
     order = "docs/order.md",
     saves = "docs/saves.md",
     states = "docs/states.md",
