@@ -1,5 +1,6 @@
 //! Modules depend one way, as `docs/architecture.md` draws them.
 
+use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
 use std::path::{Path, PathBuf};
 
@@ -67,6 +68,57 @@ fn wrong_imports(folder: &str, layers: &Layers) -> Vec<String> {
         }
     }
     wrong
+}
+
+/// The words of each statement that begins with `prefix`, after that prefix.
+fn statements<'a>(source: &'a str, prefix: &str) -> Vec<Vec<&'a str>> {
+    let words = |rest: &'a str| {
+        let statement = rest.split(';').next().unwrap();
+        statement
+            .split(|c: char| !c.is_alphanumeric() && c != '_')
+            .filter(|w| !w.is_empty())
+            .collect()
+    };
+    source.split(prefix).skip(1).map(words).collect()
+}
+
+/// The files of one folder that import each other, directly or through a name that `mod.rs`
+/// re-exports. `sources` has the text of each file, by the name of its module.
+fn mutual_imports(sources: &BTreeMap<String, String>) -> Vec<(String, String)> {
+    let mut home: BTreeMap<&str, &str> = sources.keys().map(|name| (&**name, &**name)).collect();
+    for words in statements(sources.get("mod").map_or("", String::as_str), "use ") {
+        if let [module, names @ ..] = words.strip_prefix(&["self"]).unwrap_or(&words)
+            && sources.contains_key(*module)
+        {
+            home.extend(names.iter().map(|name| (*name, *module)));
+        }
+    }
+    let imports = |file: &str| -> BTreeSet<&str> {
+        let words = statements(&sources[file], "\nuse super::").into_iter().flatten();
+        words.filter_map(|word| home.get(word).copied()).collect()
+    };
+    let pairs = sources.keys().flat_map(|a| imports(a).into_iter().map(move |b| (a.as_str(), b)));
+    let mutual = pairs.filter(|&(a, b)| a < b && imports(b).contains(a));
+    mutual.map(|(a, b)| (a.to_owned(), b.to_owned())).collect()
+}
+
+#[test]
+fn no_two_files_of_the_runtime_import_each_other() {
+    let mut folders = BTreeMap::<_, BTreeMap<_, _>>::new();
+    for file in files(Path::new(env!("CARGO_MANIFEST_DIR")).join("../runtime/src")) {
+        let module = file.file_stem().unwrap().to_str().unwrap().to_owned();
+        let folder = folders.entry(file.parent().unwrap().to_owned()).or_default();
+        folder.insert(module, fs::read_to_string(&file).unwrap());
+    }
+    assert_eq!(folders.values().flat_map(mutual_imports).collect::<Vec<_>>(), []);
+}
+
+#[test]
+fn two_files_that_import_each_other_through_a_re_export_are_found() {
+    let sources =
+        [("mod", "pub use a::{A, B};"), ("a", "\nuse super::b::C;"), ("b", "\nuse super::B;")];
+    let sources = sources.map(|(name, text)| (name.to_owned(), text.to_owned()));
+    assert_eq!(mutual_imports(&sources.into()), [("a".to_owned(), "b".to_owned())]);
 }
 
 #[test]

@@ -47,7 +47,7 @@ mod message;
 pub mod netplay;
 mod order;
 mod query;
-mod registry;
+mod registration;
 #[cfg(feature = "serde")]
 mod save;
 mod schedule;

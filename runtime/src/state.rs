@@ -3,11 +3,11 @@
 use std::mem;
 
 use crate::data::{
-    About, AsComponent, AsSingleton, Checksum, Checksummer, Component, Data, Declaration, Keeping,
-    Saved, Singleton,
+    AsComponent, AsSingleton, Checksum, Checksummer, Component, Data, Declaration, Descriptor,
+    Saved, Singleton, StateVTable,
 };
 use crate::entity::{Entity, Realm};
-use crate::world::{Beat, Driver, SlotId, World};
+use crate::world::{FrameEvent, SlotId, World};
 
 /// One kind of state: an enum that derives this trait, `Clone`, `PartialEq` and `Default`.
 ///
@@ -47,14 +47,14 @@ pub trait States: Checksum + Clone + PartialEq + Default + Send + Sync + 'static
     #[doc(hidden)]
     const DECLARATION: Declaration;
     #[doc(hidden)]
-    const KEEPING: Keeping<Self>;
+    const VTABLE: StateVTable<Self>;
     #[doc(hidden)]
     const TRANSIENT: bool;
 }
 
 #[derive(Clone, Debug)]
 enum Stage<S> {
-    Unborn,
+    NotEntered,
     Entering,
     Settled,
     Leaving { to: S },
@@ -62,7 +62,7 @@ enum Stage<S> {
 
 /// How far the frame phases have followed the present entry into a state. It is not rolled back.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-enum Cue {
+enum EntryStatus {
     /// A restore or a load has brought another entry, and the old one's display entities are left.
     Stale,
     Due,
@@ -78,13 +78,19 @@ pub struct State<S> {
     stage: Stage<S>,
     /// Tells one entry into a state from the next.
     entries: u64,
-    cue: Cue,
+    entry_status: EntryStatus,
 }
 
 impl<S> State<S> {
     /// A state to start in, for `App::builder().singleton(…)`.
     pub fn new(initial: S) -> Self {
-        Self { current: initial, requested: None, stage: Stage::Unborn, entries: 0, cue: Cue::Due }
+        Self {
+            current: initial,
+            requested: None,
+            stage: Stage::NotEntered,
+            entries: 0,
+            entry_status: EntryStatus::Due,
+        }
     }
 
     /// The present state.
@@ -114,9 +120,9 @@ impl<S> State<S> {
 impl<S: States> State<S> {
     /// Moves to the next stage, and says whether that has `on_exit` or `on_enter` systems to run.
     fn advance(world: &mut World, slot: SlotId) -> bool {
-        let state: &mut Self = world.filled(slot);
+        let state: &mut Self = world.slot_mut(slot);
         match mem::replace(&mut state.stage, Stage::Settled) {
-            Stage::Unborn => state.stage = Stage::Entering,
+            Stage::NotEntered => state.stage = Stage::Entering,
             Stage::Entering => return false,
             Stage::Settled => match state.requested.take() {
                 Some(to) => state.stage = Stage::Leaving { to },
@@ -124,7 +130,7 @@ impl<S: States> State<S> {
             },
             Stage::Leaving { to } => {
                 state.stage = Stage::Entering;
-                (state.entries, state.cue) = (state.entries + 1, Cue::Due);
+                (state.entries, state.entry_status) = (state.entries + 1, EntryStatus::Due);
                 let left = mem::replace(&mut state.current, to);
                 despawn_ended(world, |_, ends_with: &S| *ends_with == left);
             }
@@ -132,13 +138,15 @@ impl<S: States> State<S> {
         true
     }
 
-    fn follow(world: &mut World, slot: SlotId, beat: Beat) {
-        let cue = &mut world.filled::<Self>(slot).cue;
-        match (beat, *cue) {
-            (Beat::TicksEnded, Cue::Due) => *cue = Cue::Showing,
-            (Beat::FrameEnded | Beat::FrameBegan, Cue::Showing) => *cue = Cue::Shown,
-            (Beat::Replaced, Cue::Stale) => {
-                *cue = Cue::Due;
+    fn on_frame_event(world: &mut World, slot: SlotId, event: FrameEvent) {
+        let entry_status = &mut world.slot_mut::<Self>(slot).entry_status;
+        match (event, *entry_status) {
+            (FrameEvent::TicksEnded, EntryStatus::Due) => *entry_status = EntryStatus::Showing,
+            (FrameEvent::FrameEnded | FrameEvent::FrameBegan, EntryStatus::Showing) => {
+                *entry_status = EntryStatus::Shown
+            }
+            (FrameEvent::Replaced, EntryStatus::Stale) => {
+                *entry_status = EntryStatus::Due;
                 despawn_ended(world, |entity, _: &S| entity.is_display());
             }
             _ => {}
@@ -147,12 +155,15 @@ impl<S: States> State<S> {
 
     fn rewind(&mut self, to: &Self) {
         let same_entry = self.entries == to.entries && self.current == to.current;
-        *self = Self { cue: if same_entry { self.cue } else { Cue::Stale }, ..to.clone() };
+        *self = Self {
+            entry_status: if same_entry { self.entry_status } else { EntryStatus::Stale },
+            ..to.clone()
+        };
     }
 }
 
 fn despawn_ended<S: States>(world: &mut World, has_ended: impl Fn(Entity, &S) -> bool) {
-    world.seeing(Realm::Display, |world| {
+    world.with_visible(Realm::Display, |world| {
         let rows = world.query::<(Entity, &EndsWith<S>)>();
         let ended = rows.filter(|(entity, ends_with)| has_ended(*entity, &ends_with.0));
         for entity in ended.map(|(entity, _)| entity).collect::<Vec<_>>() {
@@ -178,14 +189,15 @@ impl<S: States> Singleton for State<S> {}
 
 impl<S: States> Data for State<S> {
     type DeclaredAs = AsSingleton;
-    const ABOUT: About<Self> = About::singleton(
+    const DESCRIPTOR: Descriptor<Self> = Descriptor::singleton(
         Declaration::wrapping("State", S::DECLARATION.key, || S::DECLARATION.label::<S>()),
-        Keeping::WHOLE.rewind(Self::rewind).saved(Self::CODEC),
+        StateVTable::WHOLE.rewind(Self::rewind).saved(Self::CODEC),
     )
     .shared()
     .transient(S::TRANSIENT)
     .default(Some(Self::default))
-    .behaviour(&Driver { follow: Self::follow, advance: Some(Self::advance) });
+    .on_frame_event(Self::on_frame_event)
+    .advance_state(Self::advance);
 }
 
 /// A component whose entity is despawned when the app leaves the given state.
@@ -196,11 +208,11 @@ impl<S: States> Component for EndsWith<S> {}
 
 impl<S: States> Data for EndsWith<S> {
     type DeclaredAs = AsComponent;
-    const ABOUT: About<Self> = About::component(
+    const DESCRIPTOR: Descriptor<Self> = Descriptor::component(
         Declaration::wrapping("EndsWith", S::DECLARATION.key, || S::DECLARATION.label::<S>()),
-        Keeping::fed_by(|ends: &Self, sum| ends.0.checksum(sum)).saved(Self::CODEC),
+        StateVTable::with_checksum(|ends: &Self, sum| ends.0.checksum(sum)).saved(Self::CODEC),
     )
-    .transient_with::<State<S>>();
+    .transient_with(&<State<S>>::DESCRIPTOR);
 }
 
 /// A condition for `run_if` that holds while the app is in the given state.
@@ -223,45 +235,45 @@ pub fn leaving<S: States>(state: S) -> impl Fn(&State<S>) -> bool {
 /// It holds for one frame after the app has come into the given state, whether by a change, a
 /// restore or a load. By then the display entities that ended with the old state are gone.
 pub fn just_entered<S: States>(state: S) -> impl Fn(&State<S>) -> bool {
-    move |present| present.cue == Cue::Showing && present.current == state
+    move |present| present.entry_status == EntryStatus::Showing && present.current == state
 }
 
 #[cfg(feature = "serde")]
 mod saved {
-    use super::{Cue, EndsWith, Saved, Stage, State, States};
+    use super::{EndsWith, EntryStatus, Saved, Stage, State, States};
     use crate::codec::{Decoder, Encoder, Fault};
     use crate::data::Codec;
 
     impl<S: States> Saved for EndsWith<S> {
         const CODEC: Option<Codec<Self>> = Codec::around(
-            S::KEEPING.codec,
-            |ends, encoder| encoder.put(S::KEEPING.codec, &ends.0),
-            |decoder| decoder.take(S::KEEPING.codec).map(Self),
+            S::VTABLE.codec,
+            |ends, encoder| encoder.put(S::VTABLE.codec, &ends.0),
+            |decoder| decoder.take(S::VTABLE.codec).map(Self),
         );
     }
 
     /// Whether the state has been entered, the state, and then the request if there is one.
     impl<S: States> Saved for State<S> {
         const CODEC: Option<Codec<Self>> = Codec::around(
-            S::KEEPING.codec,
+            S::VTABLE.codec,
             |state, encoder| encoder.list(|encoder| write(state, encoder)),
             |decoder| decoder.list(read),
         );
     }
 
     fn write<S: States>(state: &State<S>, encoder: &mut Encoder) -> Result<(), Fault> {
-        encoder.write(&!matches!(state.stage, Stage::Unborn))?;
-        encoder.put(S::KEEPING.codec, &state.current)?;
+        encoder.write(&!matches!(state.stage, Stage::NotEntered))?;
+        encoder.put(S::VTABLE.codec, &state.current)?;
         // Only a panic leaves a change half made. It is then made again.
         let unfinished = if let Stage::Leaving { to } = &state.stage { Some(to) } else { None };
         let next = state.requested.as_ref().or(unfinished);
-        next.map_or(Ok(()), |next| encoder.put(S::KEEPING.codec, next))
+        next.map_or(Ok(()), |next| encoder.put(S::VTABLE.codec, next))
     }
 
     fn read<S: States>(decoder: &mut Decoder<'_>) -> Result<State<S>, Fault> {
-        let stage = if decoder.read()? { Stage::Settled } else { Stage::Unborn };
-        let current = decoder.take(S::KEEPING.codec)?;
-        let requested = decoder.has_more().then(|| decoder.take(S::KEEPING.codec)).transpose()?;
-        Ok(State { current, requested, stage, entries: 0, cue: Cue::Stale })
+        let stage = if decoder.read()? { Stage::Settled } else { Stage::NotEntered };
+        let current = decoder.take(S::VTABLE.codec)?;
+        let requested = decoder.has_more().then(|| decoder.take(S::VTABLE.codec)).transpose()?;
+        Ok(State { current, requested, stage, entries: 0, entry_status: EntryStatus::Stale })
     }
 }

@@ -64,7 +64,7 @@ fn fields(fields: &Fields, owner: &str, sum: &Ident) -> Result<(TokenStream, Tok
             let name = format!("{owner}.{}", member.to_token_stream());
             bindings.extend(quote!(#member: ref #value,));
             feeds.extend(
-                quote!(#sum.field(#value, __tickwork::feed!(__tickwork::Own<#ty>), #name);),
+                quote!(#sum.field(#value, __tickwork::checksum_fn!(__tickwork::Own<#ty>), #name);),
             );
         }
     }

@@ -8,17 +8,17 @@ use super::{blame, checksum, register, saving, scoped};
 use crate::ast::Data;
 
 pub fn component(data: &Data) -> TokenStream {
-    let about = quote!(.interpolated(__tickwork::Probe::<Self>::INTERPOLATION));
+    let extra = quote!(.interpolated(__tickwork::Probe::<Self>::INTERPOLATION));
     let mut items =
-        kept(data, "Component", &quote!(::core::marker::Send + ::core::marker::Sync), &about);
+        kept(data, "Component", &quote!(::core::marker::Send + ::core::marker::Sync), &extra);
     let name = &data.input.ident;
     items.extend((!data.is_generic()).then(|| register_component(&quote!(#name))));
     scoped(&data.args.krate(), &items)
 }
 
 pub fn event(data: &Data) -> TokenStream {
-    let about = if data.args.has("input") { quote!(.input()) } else { quote!() };
-    let items = kept(data, "Event", &quote!(::core::clone::Clone + ::core::marker::Send), &about);
+    let extra = if data.args.has("input") { quote!(.input()) } else { quote!() };
+    let items = kept(data, "Event", &quote!(::core::clone::Clone + ::core::marker::Send), &extra);
     scoped(&data.args.krate(), &items)
 }
 
@@ -26,8 +26,8 @@ pub fn event(data: &Data) -> TokenStream {
 pub fn singleton(data: &Data, is_right: bool) -> TokenStream {
     let has_default = is_right && !data.args.has("manual");
     let default = has_default.then(|| quote!(.default(__tickwork::Probe::<Self>::DEFAULT)));
-    let about = quote!(.threads(&__tickwork::Probe::<Self>::SEND, &__tickwork::Probe::<Self>::SYNC) #default);
-    let mut items = kept(data, "Singleton", &quote!(::core::marker::Sized), &about);
+    let extra = quote!(.threads(&__tickwork::Probe::<Self>::SEND, &__tickwork::Probe::<Self>::SYNC) #default);
+    let mut items = kept(data, "Singleton", &quote!(::core::marker::Sized), &extra);
 
     let name = &data.input.ident;
     if has_default {
@@ -55,8 +55,8 @@ pub fn states(data: &Data) -> TokenStream {
         checksum::implement(data, &data.input.generics),
         register_singleton(&quote!(#krate::State<#name>)),
     );
-    let (keeping, ends_with) =
-        (saving::keeping(data), register_component(&quote!(#krate::EndsWith<#name>)));
+    let (vtable, ends_with) =
+        (saving::vtable(data), register_component(&quote!(#krate::EndsWith<#name>)));
     let transient = data.args.has("transient");
     let advice = format!(
         "take `&State<{0}>` to read the state, or `&mut State<{0}>` to change it",
@@ -71,7 +71,7 @@ pub fn states(data: &Data) -> TokenStream {
         }
         impl #krate::States for #name {
             const DECLARATION: __tickwork::Declaration = #declaration;
-            const KEEPING: __tickwork::Keeping<Self> = #keeping;
+            const VTABLE: __tickwork::StateVTable<Self> = #vtable;
             const TRANSIENT: ::core::primitive::bool = #transient;
         }
         #ends_with
@@ -125,7 +125,7 @@ fn declaration(data: &Data) -> TokenStream {
 }
 
 /// Implements `Data`, `Checksum` and the trait `kind`. A generic type gets them where it has `bounds`.
-fn kept(data: &Data, kind: &str, bounds: &TokenStream, about: &TokenStream) -> TokenStream {
+fn kept(data: &Data, kind: &str, bounds: &TokenStream, extra: &TokenStream) -> TokenStream {
     let mut generics: Generics = data.input.generics.clone();
     if data.is_generic() {
         generics.make_where_clause().predicates.push(parse_quote!(Self: #bounds + 'static));
@@ -133,7 +133,7 @@ fn kept(data: &Data, kind: &str, bounds: &TokenStream, about: &TokenStream) -> T
     let (parameters, arguments, predicates) = generics.split_for_impl();
     let (krate, name, declaration) = (data.args.krate(), &data.input.ident, declaration(data));
     let (public_trait, seal) = (format_ident!("{kind}"), format_ident!("As{kind}"));
-    let (constructor, keeping) = (format_ident!("{}", kind.to_lowercase()), saving::keeping(data));
+    let (constructor, vtable) = (format_ident!("{}", kind.to_lowercase()), saving::vtable(data));
     let (transient, checksum) =
         (data.args.has("transient"), checksum::implement(data, &data.input.generics));
     quote! {
@@ -141,10 +141,10 @@ fn kept(data: &Data, kind: &str, bounds: &TokenStream, about: &TokenStream) -> T
 
         impl #parameters __tickwork::Data for #name #arguments #predicates {
             type DeclaredAs = __tickwork::#seal;
-            const ABOUT: __tickwork::About<Self> =
-                __tickwork::About::#constructor(#declaration, #keeping)
+            const DESCRIPTOR: __tickwork::Descriptor<Self> =
+                __tickwork::Descriptor::#constructor(#declaration, #vtable)
                     .transient(#transient)
-                    #about;
+                    #extra;
         }
 
         #checksum

@@ -13,12 +13,12 @@ pub fn kept_name(data: &Data) -> Option<TokenStream> {
     Some(quote!(.named(#name)))
 }
 
-/// The type's `Keeping`, with a way to read each of its older versions.
-pub fn keeping(data: &Data) -> TokenStream {
+/// The type's `StateVTable`, with a way to read each of its older versions.
+pub fn vtable(data: &Data) -> TokenStream {
     // A probe is blind to the bound `'de: 'static`: it would find a codec, and then fail to compile.
     let unsaved = (data.args.has("transient") || data.deserializes_only_from_static())
         .then(|| quote!(, unsaved));
-    let probed = quote!(__tickwork::keeping!(__tickwork::Own<Self> #unsaved));
+    let probed = quote!(__tickwork::vtable!(__tickwork::Own<Self> #unsaved));
     let older = &data.args.older;
     let version = data.args.version();
     let Some(oldest) = data.args.oldest_version().filter(|_| version > 1) else { return probed };

@@ -102,13 +102,18 @@ fn signature(system: &System) -> TokenStream {
         quote! {
             __tickwork::Parameter {
                 spelled: #spelled,
-                shape: __tickwork::Probe::<#ty>::SHAPE,
+                info: __tickwork::Probe::<#ty>::INFO,
                 advice: __tickwork::Probe::<#ty>::ADVICE,
             }
         }
     });
     let filters = system.args.filters.iter().map(|(argument, ty)| {
-        let (spelled, watch) = (spelled(ty), (argument == "changed").then(|| quote!(__tickwork::Probe::<#ty>::CHANGES)));
+        let spelled = spelled(ty);
+        let watch = match argument.to_string().as_str() {
+            "added" => quote!(__tickwork::Probe::<#ty>::ADDITIONS),
+            "changed" => quote!(__tickwork::Probe::<#ty>::CHANGES),
+            _ => quote!(),
+        };
         quote!(__tickwork::RowFilter::#argument(#spelled, __tickwork::Probe::<#ty>::COMPONENT, #watch))
     });
     let parallel = system.args.has("parallel");
@@ -143,9 +148,9 @@ fn declared(ty: &Type) -> TokenStream {
         Type::Reference(shared) if shared.mutability.is_none() => parameter,
         // No save can hold a reference. One that is in sight is refused whatever the value.
         Type::Reference(local) if spelled(&local.elem).contains('&') => {
-            quote!(#parameter.keeping(__tickwork::keeping!(#ty, unsaved)))
+            quote!(#parameter.vtable(__tickwork::vtable!(#ty, unsaved)))
         }
-        _ => quote!(#parameter.keeping(__tickwork::keeping!(#ty))),
+        _ => quote!(#parameter.vtable(__tickwork::vtable!(#ty))),
     }
 }
 

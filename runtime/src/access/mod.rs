@@ -1,16 +1,16 @@
 //! What a parameter or a query reads and writes, as plain data that `const` code can walk.
 
-mod footprint;
+mod system;
 
 use std::any::{TypeId, type_name};
 
-pub(crate) use footprint::Footprint;
+pub(crate) use system::SystemAccess;
 
 use crate::hash::stable_hash;
 
 /// Where the values of a type live.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Kind {
+pub enum DataKind {
     Component,
     Singleton,
     Event,
@@ -18,7 +18,7 @@ pub enum Kind {
 
 /// A component's part in interpolation, which decides the phases that may touch it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Role {
+pub enum InterpolationRole {
     Plain,
     /// Written by the simulation and then interpolated, as `LocalTransform` is.
     Source,
@@ -28,13 +28,13 @@ pub enum Role {
 
 /// A type's identity for `const` code, which cannot compare a `TypeId`.
 #[derive(Clone, Copy, Debug)]
-pub enum Key {
+pub enum ConstTypeId {
     Exact(u64),
     /// Shared by all instances of one generic type.
     Family(u64),
 }
 
-impl Key {
+impl ConstTypeId {
     pub(crate) const fn surely_is(self, other: Self) -> bool {
         matches!((self, other), (Self::Exact(a), Self::Exact(b)) if a == b)
     }
@@ -66,25 +66,27 @@ pub(crate) enum Naming {
 
 /// What is known of a type once its name is erased.
 #[derive(Clone, Copy, Debug)]
-pub struct Facts {
+pub struct TypeInfo {
     pub(crate) id: TypeId,
     /// The type that makes this one transient when the builder marks it: itself, or what it wraps.
     pub(crate) origin: TypeId,
-    pub(crate) key: Key,
+    pub(crate) key: ConstTypeId,
     /// As declared, without generic arguments.
     pub(crate) name: &'static str,
     pub(crate) path: fn() -> &'static str,
     pub(crate) naming: Naming,
     pub(crate) size: usize,
-    pub(crate) kind: Kind,
-    pub(crate) role: Role,
-    /// Whether its previous value is a copy of its bytes, which a system's loop can make.
-    pub(crate) mirrored: bool,
+    pub(crate) kind: DataKind,
+    pub(crate) role: InterpolationRole,
     pub(crate) sync: bool,
 }
 
-impl Facts {
-    pub(crate) const fn of<T: 'static>(kind: Kind, name: &'static str, key: Key) -> Self {
+impl TypeInfo {
+    pub(crate) const fn of<T: 'static>(
+        kind: DataKind,
+        name: &'static str,
+        key: ConstTypeId,
+    ) -> Self {
         let (id, path) = (TypeId::of::<T>(), type_name::<T>);
         Self {
             id,
@@ -95,24 +97,32 @@ impl Facts {
             naming: Naming::Declared,
             size: size_of::<T>(),
             kind,
-            role: Role::Plain,
-            mirrored: false,
+            role: InterpolationRole::Plain,
             sync: false,
         }
     }
 
     /// Orders types of one label, alike in every build of a program.
     pub(crate) fn tie_break(&self) -> (&'static str, u64) {
-        let (Key::Exact(key) | Key::Family(key)) = self.key;
+        let (ConstTypeId::Exact(key) | ConstTypeId::Family(key)) = self.key;
         ((self.path)(), key)
     }
 
-    /// The name that a game's author would write: `Prev<Angle>`.
+    /// The name that a game's author would write, such as `Prev<Angle>`. Checksums and saves hold it.
+    ///
+    /// Rust does not promise that `type_name` stays the same, so only a generic type depends on it.
     pub(crate) fn label(&self) -> String {
-        let declared = without_modules((self.path)());
+        let path = (self.path)();
         match self.naming {
-            Naming::Declared => declared,
+            // The macros drop the `r#` of a type that is named like a keyword, and saves have it.
+            Naming::Declared
+                if matches!(self.key, ConstTypeId::Exact(_)) && !path.contains("r#") =>
+            {
+                self.name.to_owned()
+            }
+            Naming::Declared => without_modules(path),
             Naming::Kept(name) => {
+                let declared = without_modules(path);
                 name.to_owned() + declared.find('<').map_or("", |at| &declared[at..])
             }
             Naming::Around(inner) => format!("{}<{}>", self.name, inner()),
@@ -134,7 +144,7 @@ pub(crate) fn without_modules(path: &str) -> String {
 
 /// How a type is used.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Mode {
+pub enum AccessMode {
     Read,
     Write,
     ReadIfPresent,
@@ -143,7 +153,7 @@ pub enum Mode {
     Without,
 }
 
-impl Mode {
+impl AccessMode {
     pub(crate) const fn writes(self) -> bool {
         matches!(self, Self::Write | Self::WriteIfPresent)
     }
@@ -176,34 +186,34 @@ impl Mode {
 
 /// One use of one type.
 #[derive(Clone, Copy, Debug)]
-pub struct Claim {
-    pub(crate) facts: Facts,
-    pub(crate) mode: Mode,
+pub struct TypeAccess {
+    pub(crate) info: TypeInfo,
+    pub(crate) mode: AccessMode,
 }
 
-impl Claim {
+impl TypeAccess {
     /// Whether both could not hold one value at once.
     fn clashes(&self, other: &Self) -> bool {
-        self.facts.id == other.facts.id && self.mode.clashes(other.mode)
+        self.info.id == other.info.id && self.mode.clashes(other.mode)
     }
 }
 
 /// Claims, nested as the tuples of a query are.
 #[derive(Clone, Copy, Debug)]
 pub enum Access {
-    One(Claim),
+    One(TypeAccess),
     All(&'static [Access]),
 }
 
 impl Access {
     pub(crate) const NONE: Self = Self::All(&[]);
 
-    pub(crate) const fn one(facts: Facts, mode: Mode) -> Self {
-        Self::One(Claim { facts, mode })
+    pub(crate) const fn one(info: TypeInfo, mode: AccessMode) -> Self {
+        Self::One(TypeAccess { info, mode })
     }
 
     /// The claim at `index`, counting depth first, or else the number of claims.
-    pub(crate) const fn nth(&self, index: usize) -> Result<&Claim, usize> {
+    pub(crate) const fn nth(&self, index: usize) -> Result<&TypeAccess, usize> {
         let mut parts = match self {
             Self::One(claim) if index == 0 => return Ok(claim),
             Self::One(_) => return Err(1),
@@ -220,7 +230,7 @@ impl Access {
         Err(passed)
     }
 
-    pub(crate) fn claims(&self) -> impl Iterator<Item = &Claim> + Clone {
+    pub(crate) fn type_accesses(&self) -> impl Iterator<Item = &TypeAccess> + Clone {
         (0..).map_while(|index| self.nth(index).ok())
     }
 
@@ -231,7 +241,7 @@ impl Access {
             at += 1;
             let mut later = at;
             while let Ok(b) = self.nth(later) {
-                if a.facts.key.may_be(b.facts.key) && a.mode.clashes(b.mode) {
+                if a.info.key.may_be(b.info.key) && a.mode.clashes(b.mode) {
                     return true;
                 }
                 later += 1;
@@ -241,11 +251,11 @@ impl Access {
     }
 
     /// A type that this access would borrow mutably and then again.
-    pub(crate) fn aliased(&self) -> Option<&Facts> {
-        let mut later = self.claims();
+    pub(crate) fn aliased(&self) -> Option<&TypeInfo> {
+        let mut later = self.type_accesses();
         while let Some(a) = later.next() {
             if later.clone().any(|b| a.clashes(b)) {
-                return Some(&a.facts);
+                return Some(&a.info);
             }
         }
         None

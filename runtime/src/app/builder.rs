@@ -8,14 +8,15 @@ use std::time::Duration;
 use super::selection::{Selection, SystemList};
 use super::sync_test::SyncTest;
 use super::{App, BuildError, OnError};
-use crate::access::{Claim, Mode};
+use crate::access::{AccessMode, TypeAccess};
 use crate::calendar::WorldTime;
 use crate::data::{Data, Singleton};
 use crate::order::{NodeRef, Ordered};
-use crate::registry;
+use crate::registration;
 use crate::schedule::{Entry, Executor, Plan, Timings};
+use crate::storage::{DataType, Scope};
 use crate::system::{Condition, Definition, RowFilter, RunIf, SystemError};
-use crate::transform::{COPY_PREV_DEFERRED, CopyPrev, Interpolate};
+use crate::transform::{CopyPrev, Interpolate, LocalTransform, deferred_copy};
 use crate::world::World;
 
 type Setting = Box<dyn FnOnce(&mut World)>;
@@ -43,7 +44,7 @@ type Setting = Box<dyn FnOnce(&mut World)>;
 #[derive(Default)]
 pub struct AppBuilder {
     selection: Selection,
-    pub(super) singletons: Vec<Setting>,
+    pub(super) settings: Vec<Setting>,
     edges: Vec<(NodeRef, NodeRef)>,
     conditions: HashMap<NodeRef, Vec<Condition>>,
     transient: Vec<TypeId>,
@@ -58,7 +59,7 @@ pub struct AppBuilder {
 impl AppBuilder {
     /// Gives a singleton this value in place of its default.
     pub fn singleton(mut self, value: impl Singleton) -> Self {
-        self.singletons.push(Box::new(|world| drop(world.set_singleton(value))));
+        self.settings.push(Box::new(|world| drop(world.set_singleton(value))));
         self
     }
 
@@ -125,11 +126,11 @@ impl AppBuilder {
     ///
     /// An event that is marked `input` cannot be, and fails the build.
     pub fn transient<T: Data>(mut self) -> Self {
-        if T::ABOUT.input {
+        if T::DESCRIPTOR.input {
             self.mistake = Some(format!(
                 "`{}` is marked `input`, so the simulation depends on it and it cannot be \
                  transient; remove that call to `transient`",
-                T::ABOUT.facts.label()
+                T::DESCRIPTOR.info.label()
             ));
         }
         self.transient.push(TypeId::of::<T>());
@@ -173,11 +174,12 @@ impl AppBuilder {
         self.catalog.complete(&self.selection, &universe);
         let mut executor =
             Executor::new(&plan, self.conditions, self.timings, &mut world).map_err(BuildError)?;
-        executor.defer(COPY_PREV_DEFERRED, &mut world);
+        if let Some(copy) = deferred_copy(&mut world) {
+            executor.defer(copy);
+        }
         let on_error = self.on_error.unwrap_or_else(|| Box::new(SystemError::panic));
         App::start(
             world,
-            self.selection,
             plan,
             executor,
             on_error,
@@ -189,7 +191,7 @@ impl AppBuilder {
 
     /// A world with its singletons. Those outside the selection are made only if they are reached.
     fn world(&mut self, universe: &[NodeRef]) -> Result<World, String> {
-        let declared = registry::singletons();
+        let declared = registration::singletons();
         let modules = universe.iter().map(|node| node.module());
         let modules: Vec<_> =
             modules.chain(declared.iter().map(|singleton| singleton.module)).collect();
@@ -197,12 +199,20 @@ impl AppBuilder {
 
         let mut world = World::with_transient(self.transient.clone());
         world.subscribers.in_app = true;
-        self.singletons.drain(..).for_each(|set| set(&mut world));
+        self.settings.drain(..).for_each(|set| set(&mut world));
         world.adopt_config();
         world.singleton_mut::<WorldTime>();
+        let scope = |module| {
+            if self.selection.covers(module) { Scope::Selected } else { Scope::Unselected }
+        };
+        world.storage.types.declare(&DataType::of::<LocalTransform>(), Scope::Selected);
+        for component in registration::components() {
+            world.storage.types.declare(&(component.data)(), scope(component.module));
+        }
         for singleton in declared {
+            world.storage.types.declare(&(singleton.data)(), scope(singleton.module));
             let slot = (singleton.register)(&mut world);
-            if self.selection.covers(singleton.module) {
+            if scope(singleton.module) == Scope::Selected {
                 world.slots[slot].fill();
             }
         }
@@ -215,11 +225,14 @@ impl AppBuilder {
         let all_conditions = self.conditions.entry(node).or_default();
         all_conditions.splice(..0, conditions());
 
-        let mut footprint = signature.footprint();
-        let tested = all_conditions.iter().flat_map(|condition| condition.access.claims().copied());
+        let mut access = signature.access();
+        let tested =
+            all_conditions.iter().flat_map(|condition| condition.access.type_accesses().copied());
         let compared = signature.filters.iter().filter_map(RowFilter::compared);
-        footprint.add_view(tested.chain(compared.map(|facts| Claim { facts, mode: Mode::Read })));
-        Entry { node, selected, commands: signature.issues_commands(), footprint }
+        access.add_view(
+            tested.chain(compared.map(|info| TypeAccess { info, mode: AccessMode::Read })),
+        );
+        Entry { node, selected, commands: signature.issues_commands(), access }
     }
 }
 

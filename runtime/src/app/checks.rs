@@ -1,9 +1,9 @@
 //! Judges all the state that a simulation could come to hold, and not only what it holds now.
 
 use super::App;
-use crate::registry;
-use crate::storage::ComponentType;
-use crate::world::{SlotId, SnapshotError, Standing, World};
+use crate::access::DataKind;
+use crate::storage::RollbackPolicy;
+use crate::world::{SlotId, SnapshotError, World};
 
 impl App {
     /// Says whether [`snapshot`](Self::snapshot) will work whatever comes to be spawned or set, so
@@ -17,7 +17,7 @@ impl App {
     /// With the name of each type that is not `transient`, and lacks `Clone` or `Send`.
     pub fn check_snapshot(&self) -> Result<(), SnapshotError> {
         let slots = self.possible_slots().map(|id| self.world.slots.entry(id));
-        World::check_copying(self.possible_components().iter(), slots)
+        World::check_cloneable(self.world.possible_types(DataKind::Component), slots)
     }
 
     /// [`check_snapshot`](Self::check_snapshot) for [`save`](Self::save).
@@ -31,24 +31,17 @@ impl App {
     #[cfg(feature = "serde")]
     pub fn check_save(&self) -> Result<(), crate::save::SaveError> {
         let slots: Vec<_> = self.possible_slots().collect();
-        crate::save::check(&self.world, &self.catalog, &self.possible_components(), &slots)
-    }
-
-    fn possible_components(&self) -> Vec<ComponentType> {
-        let selected = registry::components().filter(|d| self.selection.covers(d.module));
-        let all =
-            selected.map(|declared| (declared.component)()).chain(self.world.met_components());
-        all.filter(|component| !self.world.storage.is_transient(component)).collect()
+        crate::save::check(&self.world, &slots)
     }
 
     /// Those with a value, and the selection's `manual` singletons that wait for one.
     fn possible_slots(&self) -> impl Iterator<Item = SlotId> {
-        let mut selected = registry::singletons();
-        selected.retain(|declared| self.selection.covers(declared.module));
         self.world.slots.ids().filter(move |&id| {
             let entry = self.world.slots.entry(id);
-            let is_selected = || selected.iter().any(|d| d.id == entry.slot.about().facts.id);
-            entry.tenancy.standing != Standing::Transient
+            let type_id = entry.slot.data_type().info.id;
+            let is_selected =
+                || self.world.possible_types(DataKind::Singleton).any(|it| it.info.id == type_id);
+            entry.meta.policy != RollbackPolicy::Transient
                 && (entry.slot.is_filled() || is_selected())
         })
     }

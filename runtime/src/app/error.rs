@@ -4,14 +4,14 @@ use std::error::Error;
 use std::fmt;
 
 use crate::message::debug_as_display;
-use crate::schedule::Unmet;
+use crate::schedule::Skipped;
 
 /// A mistake that the compiler could not see. `Debug` gives the message too, since `main` prints that.
 #[derive(Clone, PartialEq, Eq)]
 pub struct BuildError(pub(super) String);
 
 impl BuildError {
-    pub(super) fn unmet((node, missing): Unmet) -> Self {
+    pub(super) fn unmet((node, missing): Skipped) -> Self {
         Self(format!("`{}` cannot run: {missing}", node.name()))
     }
 }

@@ -1,12 +1,11 @@
 //! A frame, its two halves, and a tick.
 
-use super::{App, Life};
-use crate::entity::Realm;
+use super::{App, Lifecycle};
 use crate::order::Phase;
 use crate::time::{Delta, Frame};
 use crate::trace::span;
-use crate::transform::EnsurePrevRender;
-use crate::world::Beat;
+use crate::transform::ensure_copies;
+use crate::world::FrameEvent;
 
 /// How many ticks and frames pass between two sweeps for empty tables.
 const SWEEP_PERIOD: u64 = 256;
@@ -40,19 +39,19 @@ impl App {
     }
 
     fn open_frame(&mut self, delta: Delta) -> u32 {
-        match self.life {
-            Life::Over => return 0,
-            Life::InFrame => _ = self.end_frame(),
-            Life::Starting | Life::Running => {}
+        match self.lifecycle {
+            Lifecycle::Over => return 0,
+            Lifecycle::InFrame => _ = self.end_frame(),
+            Lifecycle::Starting | Lifecycle::Running => {}
         }
-        self.life = Life::InFrame;
+        self.lifecycle = Lifecycle::InFrame;
         self.guarded(|app| {
             app.sweep_now_and_then();
             let config = app.world.fixed_config();
             app.time().open_frame(delta, config);
-            app.world.beat(Beat::FrameBegan);
+            app.world.emit(FrameEvent::FrameBegan);
             app.run_frame_phase(Phase::ReadInput);
-            app.world.beat(Beat::InputRead);
+            app.world.emit(FrameEvent::InputRead);
             let config = app.world.fixed_config();
             app.time().settle_frame(config)
         })
@@ -62,21 +61,21 @@ impl App {
     ///
     /// With no frame open, it ends one that took no time.
     pub fn end_frame(&mut self) -> Frame {
-        if self.life == Life::Running {
+        if self.lifecycle == Lifecycle::Running {
             self.open_frame(Delta::default());
         }
-        if self.life == Life::Over {
+        if self.lifecycle == Lifecycle::Over {
             return Frame::default();
         }
-        self.life = Life::Running;
+        self.lifecycle = Lifecycle::Running;
         self.guarded(|app| {
             let config = app.world.fixed_config();
             let frame = app.time().close_frame(config);
-            app.world.beat(Beat::TicksEnded);
+            app.world.emit(FrameEvent::TicksEnded);
             for phase in [Phase::Update, Phase::Presentation, Phase::LateUpdate] {
                 app.run_frame_phase(phase);
             }
-            app.world.beat(Beat::FrameEnded);
+            app.world.emit(FrameEvent::FrameEnded);
             app.serve_saves();
             frame
         })
@@ -84,7 +83,7 @@ impl App {
 
     /// Runs exactly `ticks` ticks and no other phase, whatever the pause, the scale and the cap.
     pub fn step(&mut self, ticks: u32) {
-        if self.life != Life::Over {
+        if self.lifecycle != Lifecycle::Over {
             self.guarded(|app| (0..ticks).for_each(|_| app.run_tick()));
         }
     }
@@ -108,17 +107,17 @@ impl App {
         self.time().begin_tick(config);
         span!("tick", number = self.time().tick());
         self.world.subscribers.replaying = self.time().is_replay();
-        self.world.storage.horizon = Realm::Simulation;
-        self.world.beat(Beat::TickBegan);
-        EnsurePrevRender(&mut self.world);
-        self.run_phases(&[Phase::FixedStep, Phase::Physics, Phase::Contacts]);
-        self.change_states();
-        self.world.storage.horizon = Realm::Display;
+        self.in_simulation(|app| {
+            app.world.emit(FrameEvent::TickBegan);
+            ensure_copies(&mut app.world);
+            app.run_phases(&[Phase::FixedStep, Phase::Physics, Phase::Contacts]);
+            app.change_states();
+        });
         self.end_tick();
     }
 
     fn run_frame_phase(&mut self, phase: Phase) {
-        let before = self.sync_test.is_some().then(|| self.evidence(phase)).flatten();
+        let before = self.sync_test.is_some().then(|| self.baseline(phase)).flatten();
         self.run_phases(&[phase]);
         self.change_states();
         if let Some(before) = before {

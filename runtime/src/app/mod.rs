@@ -18,20 +18,20 @@ pub use builder::AppBuilder;
 pub use error::BuildError;
 pub use selection::SystemList;
 
-use self::selection::Selection;
 use self::sync_test::SyncTest;
 use crate::command::Queue;
 use crate::entity::Realm;
 use crate::order::Phase;
 use crate::schedule::{Executor, Plan, Schedule, Timing};
+use crate::storage::with_visible;
 use crate::system::{Definition, SystemError};
 use crate::time::EcsTime;
-use crate::world::{Beat, World};
+use crate::world::{FrameEvent, World};
 
 type OnError = Box<dyn FnMut(SystemError) + Send>;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-enum Life {
+enum Lifecycle {
     /// The hooks may have run, but Startup has not finished.
     Starting,
     Running,
@@ -54,7 +54,6 @@ enum Life {
 /// commands not yet applied are dropped. The app can go on from there, or from a snapshot.
 pub struct App {
     world: World,
-    selection: Selection,
     plan: Plan,
     executor: Executor,
     queue: Queue,
@@ -64,7 +63,7 @@ pub struct App {
     sync_test: Option<SyncTest>,
     #[cfg(feature = "serde")]
     catalog: crate::save::Catalog,
-    life: Life,
+    lifecycle: Lifecycle,
     /// Whether the last call ended in a panic.
     interrupted: bool,
     ticks_and_frames: u64,
@@ -86,7 +85,6 @@ impl App {
 
     fn start(
         world: World,
-        selection: Selection,
         plan: Plan,
         executor: Executor,
         on_error: OnError,
@@ -96,7 +94,6 @@ impl App {
         let mut app = Self {
             queue: Queue::new(&world),
             world,
-            selection,
             plan,
             executor,
             on_error,
@@ -104,12 +101,12 @@ impl App {
             sync_test,
             #[cfg(feature = "serde")]
             catalog,
-            life: Life::Starting,
+            lifecycle: Lifecycle::Starting,
             interrupted: false,
             ticks_and_frames: 0,
         };
         app.guarded(Self::run_startup)?;
-        app.life = Life::Running;
+        app.lifecycle = Lifecycle::Running;
         Ok(app)
     }
 
@@ -121,13 +118,14 @@ impl App {
             self.on_destroy.extend(definition.on_destroy);
         }
         self.world.adopt_config();
-        let unmet = self.try_phase(Phase::Startup).or_else(|| self.executor.unmet(&mut self.world));
+        let unmet =
+            self.try_phase(Phase::Startup).or_else(|| self.executor.first_skipped(&mut self.world));
         unmet.map_or(Ok(()), |unmet| Err(BuildError::unmet(unmet)))?;
         self.world.adopt_config();
         self.change_states();
         self.world.adopt_config();
         #[cfg(feature = "serde")]
-        self.note_born();
+        self.record_startup_slots();
         self.serve_saves();
         Ok(())
     }
@@ -157,9 +155,9 @@ impl App {
     ///
     /// It happens once. Afterwards the world can still be read, and frames and steps do nothing.
     pub fn shutdown(&mut self) {
-        let life = std::mem::replace(&mut self.life, Life::Over);
+        let lifecycle = std::mem::replace(&mut self.lifecycle, Lifecycle::Over);
         self.guarded(|app| {
-            if matches!(life, Life::Running | Life::InFrame) {
+            if matches!(lifecycle, Lifecycle::Running | Lifecycle::InFrame) {
                 app.run_phases(&[Phase::Shutdown]);
                 app.serve_saves();
             }
@@ -174,20 +172,25 @@ impl App {
         self.interrupted = false;
         catch_unwind(AssertUnwindSafe(|| work(self))).unwrap_or_else(|panic| {
             self.interrupted = true;
-            if self.life == Life::InFrame {
-                self.life = Life::Running;
+            if self.lifecycle == Lifecycle::InFrame {
+                self.lifecycle = Lifecycle::Running;
             }
-            self.world.storage.horizon = Realm::Display;
             self.end_tick();
             self.queue.discard(&mut self.world);
             resume_unwind(panic)
         })
     }
 
+    /// Runs `work` with the display entities hidden, as they are from all code of the simulation.
+    #[inline]
+    fn in_simulation<T>(&mut self, work: impl FnOnce(&mut Self) -> T) -> T {
+        with_visible(self, |app| &mut app.world.storage, Realm::Simulation, work)
+    }
+
     fn end_tick(&mut self) {
         self.world.subscribers.replaying = false;
         self.time().end_tick();
-        self.world.beat(Beat::TickEnded);
+        self.world.emit(FrameEvent::TickEnded);
     }
 
     #[cfg(not(feature = "serde"))]

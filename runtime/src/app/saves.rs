@@ -5,15 +5,13 @@ use std::mem;
 use std::path::Path;
 
 use super::selection::Selection;
-use super::{App, AppBuilder, Life};
-use crate::access::Kind;
+use super::{App, AppBuilder, Lifecycle};
+use crate::access::DataKind;
 use crate::data::Data;
 use crate::order::NodeRef;
-use crate::registry;
 use crate::save::{self, Catalog, Request, SaveError, SaveOutcome, Saves, file};
-use crate::storage::ComponentType;
-use crate::system::standing;
-use crate::world::Standing;
+use crate::storage::{DataType, RollbackPolicy, Scope};
+use crate::system::rollback_policy;
 
 impl App {
     /// The simulation as bytes: all that a [snapshot](Self::snapshot) covers, and the time played.
@@ -72,15 +70,15 @@ impl App {
     }
 
     /// Once Startup is over.
-    pub(super) fn note_born(&mut self) {
+    pub(super) fn record_startup_slots(&mut self) {
         let slots = &self.world.slots;
-        self.catalog.born = slots.ids().filter(|&id| slots[id].is_filled()).collect();
+        self.catalog.startup_slots = slots.ids().filter(|&id| slots[id].is_filled()).collect();
     }
 
     /// Meets the requests to [`Saves`], unless a frame is open and will.
     #[inline]
     pub(super) fn serve_saves(&mut self) {
-        if self.life != Life::InFrame
+        if self.lifecycle != Lifecycle::InFrame
             && self.world.get_singleton().is_some_and(|saves: &Saves| !saves.requests.is_empty())
         {
             let requests = mem::take(&mut self.world.singleton_mut::<Saves>().requests);
@@ -103,7 +101,7 @@ impl App {
             },
         };
         // After Shutdown no system runs again, so no reader can be counted on.
-        let is_unheard = self.life == Life::Over
+        let is_unheard = self.lifecycle == Lifecycle::Over
             || self.world.subscribers.readers(TypeId::of::<SaveOutcome>()).is_empty();
         if let SaveOutcome::NotSaved(_, error) | SaveOutcome::NotLoaded(_, error) = &outcome
             && is_unheard
@@ -118,13 +116,15 @@ impl AppBuilder {
     /// Lets a load make a component or a singleton that the app may not have met yet: a generic
     /// component that no system names, or a type that the linker has lost.
     pub fn loadable<T: Data>(mut self) -> Self {
-        match T::ABOUT.facts.kind {
-            Kind::Component => self.catalog.components.push((ComponentType::of::<T>(), true)),
-            Kind::Singleton => {
-                self.singletons.push(Box::new(|world| _ = world.singleton_slot::<T>()));
+        match T::DESCRIPTOR.info.kind {
+            DataKind::Component => self.settings.push(Box::new(|world| {
+                world.storage.types.declare(&DataType::of::<T>(), Scope::Loadable)
+            })),
+            DataKind::Singleton => {
+                self.settings.push(Box::new(|world| _ = world.singleton_slot::<T>()));
             }
             // An event is saved in its readers' inboxes, which the app has from the start.
-            Kind::Event => {}
+            DataKind::Event => {}
         }
         self
     }
@@ -152,11 +152,10 @@ impl AppBuilder {
 }
 
 impl Catalog {
-    /// Adds what the linker and the selection know.
+    /// Records the tagged systems that the selection leaves out.
     pub(super) fn complete(&mut self, selection: &Selection, universe: &[NodeRef]) {
-        let declared = registry::components();
-        self.components.extend(declared.map(|d| ((d.component)(), selection.covers(d.module))));
-        let tagged = universe.iter().filter(|&&node| standing(node) == Standing::Unchecked);
+        let tagged =
+            universe.iter().filter(|&&node| rollback_policy(node) == RollbackPolicy::Unchecked);
         let absent = tagged.filter(|&&node| !selection.selects(node));
         self.absent_systems = absent.map(|node| node.name()).collect();
     }

@@ -4,7 +4,7 @@ use std::any::TypeId;
 use std::collections::HashSet;
 
 use crate::order::{NodeRef, Ordered};
-use crate::registry;
+use crate::registration;
 use crate::system::Definition;
 use crate::transform::{CopyPrev, EnsurePrevRender, Interpolate};
 
@@ -55,7 +55,7 @@ pub(super) struct Selection {
 impl Selection {
     /// Every system and group that can be found: those registered, and all that they name.
     pub(super) fn universe(&self) -> Result<Vec<NodeRef>, String> {
-        let mut found: Vec<_> = registry::items().collect();
+        let mut found: Vec<_> = registration::items().collect();
         if self.listed.is_none() && !BUILT_INS.iter().all(|built_in| found.contains(built_in)) {
             return Err("tickwork's own systems were not registered, so the game's are probably lost too\n  \
                 link a static library as a whole archive; on wasm, call `__wasm_call_ctors` first\n  \

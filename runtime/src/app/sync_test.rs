@@ -4,7 +4,7 @@ use std::fmt::Write;
 
 use super::App;
 use crate::order::Phase;
-use crate::transform::EnsurePrevRender;
+use crate::transform::ensure_copies;
 use crate::world::{Checksums, Difference, Snapshot, SnapshotError};
 
 #[derive(Debug, Default)]
@@ -13,9 +13,9 @@ pub(super) struct SyncTest {
 }
 
 /// The simulation as a frame phase found it.
-pub(super) struct Evidence {
+pub(super) struct Baseline {
     checksums: Checksums,
-    restructurings: u64,
+    structure_changes: u64,
 }
 
 impl App {
@@ -50,24 +50,24 @@ impl App {
         Ok(first.compare(&self.world.checksums()?))
     }
 
-    pub(super) fn evidence(&mut self, phase: Phase) -> Option<Evidence> {
+    pub(super) fn baseline(&mut self, phase: Phase) -> Option<Baseline> {
         // It moves rows, but as the next tick would have.
         if phase == Phase::Presentation {
-            EnsurePrevRender(&mut self.world);
+            ensure_copies(&mut self.world);
         }
         let checksums =
             self.world.checksums().map_err(|error| self.report(phase.name(), error.to_string()));
-        Some(Evidence {
+        Some(Baseline {
             checksums: checksums.ok()?,
-            restructurings: self.world.storage.restructurings(),
+            structure_changes: self.world.storage.structure_changes(),
         })
     }
 
-    pub(super) fn check_untouched(&mut self, phase: Phase, before: &Evidence) {
-        let Some(after) = self.evidence(phase) else { return };
+    pub(super) fn check_untouched(&mut self, phase: Phase, before: &Baseline) {
+        let Some(after) = self.baseline(phase) else { return };
         let differences = before.checksums.compare(&after.checksums);
         let changed = match differences[..] {
-            [] if before.restructurings == after.restructurings => return,
+            [] if before.structure_changes == after.structure_changes => return,
             [] => "the order of the rows".to_owned(),
             _ => list(&differences),
         };

@@ -4,9 +4,9 @@ use super::{
     Calendar, GameDate, GameDateTime, GameTimeDuration, HoursTime, TimeFormat, TimeUnits, WorldTime,
 };
 use crate::data::{
-    About, AsSingleton, Data, Declaration, Keeping, Saved, Singleton, checksum_by_hash,
+    AsSingleton, Data, Declaration, Descriptor, Saved, Singleton, StateVTable, checksum_by_hash,
 };
-use crate::world::{Beat, Driver, SlotId, World};
+use crate::world::{FrameEvent, SlotId, World};
 
 checksum_by_hash!(
     Calendar,
@@ -23,24 +23,24 @@ impl Singleton for WorldTime {}
 
 impl Data for WorldTime {
     type DeclaredAs = AsSingleton;
-    const ABOUT: About<Self> = About::singleton(
+    const DESCRIPTOR: Descriptor<Self> = Descriptor::singleton(
         Declaration::built_in("WorldTime"),
-        Keeping::WHOLE.rewind(Self::rewind).saved(Self::CODEC),
+        StateVTable::WHOLE.rewind(Self::rewind).saved(Self::CODEC),
     )
     .shared()
     .default(Some(Self::default))
-    .behaviour(&Driver::new(advance));
+    .on_frame_event(advance);
 }
 
-fn advance(world: &mut World, slot: SlotId, beat: Beat) {
-    match beat {
-        Beat::FrameBegan => {
+fn advance(world: &mut World, slot: SlotId, event: FrameEvent) {
+    match event {
+        FrameEvent::FrameBegan => {
             let duration = world.time().frame_duration();
-            world.filled::<WorldTime>(slot).advance_frame(duration);
+            world.slot_mut::<WorldTime>(slot).advance_frame(duration);
         }
-        Beat::TickBegan => {
+        FrameEvent::TickBegan => {
             let step = world.time().step();
-            world.filled::<WorldTime>(slot).advance_tick(step);
+            world.slot_mut::<WorldTime>(slot).advance_tick(step);
         }
         _ => {}
     }

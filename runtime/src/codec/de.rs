@@ -8,7 +8,7 @@ use serde::de::{
 };
 use serde::{Deserialize, Deserializer, forward_to_deserialize_any};
 
-use super::lending::{Lending, Lent, Shown};
+use super::borrowing::{Borrowed, Borrowing, Copied};
 use super::{Decoder, Fault, tag};
 
 /// Where the parts of a value come to lie.
@@ -23,12 +23,12 @@ impl Decoder<'_> {
     #[doc(hidden)]
     #[inline]
     pub fn read<T: DeserializeOwned>(&mut self) -> Result<T, Fault> {
-        Offer::<Lent>::of(self).seeded(PhantomData)
+        Offer::<Borrowed>::of(self).seeded(PhantomData)
     }
 
     /// Like `read`, but a value that would borrow from the save is an error.
-    pub(crate) fn read_unlent<T: Deserialize<'static>>(&mut self) -> Result<T, Fault> {
-        Offer::<Shown>::of(self).seeded(PhantomData)
+    pub(crate) fn read_copied<T: Deserialize<'static>>(&mut self) -> Result<T, Fault> {
+        Offer::<Copied>::of(self).seeded(PhantomData)
     }
 }
 
@@ -58,7 +58,7 @@ impl<'a, 'bytes, L> Offer<'a, 'bytes, L> {
     #[inline]
     fn seeded<'de, S: DeserializeSeed<'de>>(&mut self, seed: S) -> Result<S::Value, Fault>
     where
-        L: Lending<'bytes, 'de>,
+        L: Borrowing<'bytes, 'de>,
     {
         let before = self.remaining();
         let value = seed.deserialize(Offer::<L>::of(self.0))?;
@@ -70,7 +70,7 @@ impl<'a, 'bytes, L> Offer<'a, 'bytes, L> {
 
     fn visit<'de, V: Visitor<'de>>(mut self, room: Room, visitor: V) -> Result<V::Value, Fault>
     where
-        L: Lending<'bytes, 'de>,
+        L: Borrowing<'bytes, 'de>,
     {
         match self.byte()? {
             small @ tag::SMALL.. => visitor.visit_u64((small - tag::SMALL).into()),
@@ -121,7 +121,7 @@ impl<'a, 'bytes, L> Offer<'a, 'bytes, L> {
 
 type Read<'de, V> = Result<<V as Visitor<'de>>::Value, Fault>;
 
-impl<'bytes, 'de, L: Lending<'bytes, 'de>> Deserializer<'de> for Offer<'_, 'bytes, L> {
+impl<'bytes, 'de, L: Borrowing<'bytes, 'de>> Deserializer<'de> for Offer<'_, 'bytes, L> {
     type Error = Fault;
 
     forward_to_deserialize_any! {
@@ -200,7 +200,7 @@ impl<'bytes, L> Parts<'_, 'bytes, L> {
     #[inline]
     fn next<'de, S: DeserializeSeed<'de>>(&mut self, seed: S) -> Result<S::Value, Fault>
     where
-        L: Lending<'bytes, 'de>,
+        L: Borrowing<'bytes, 'de>,
     {
         if self.room == Room::Heap {
             self.decoder.spend::<S::Value>(1)?;
@@ -209,7 +209,7 @@ impl<'bytes, L> Parts<'_, 'bytes, L> {
     }
 }
 
-impl<'bytes, 'de, L: Lending<'bytes, 'de>> SeqAccess<'de> for Parts<'_, 'bytes, L> {
+impl<'bytes, 'de, L: Borrowing<'bytes, 'de>> SeqAccess<'de> for Parts<'_, 'bytes, L> {
     type Error = Fault;
 
     #[inline]
@@ -221,7 +221,7 @@ impl<'bytes, 'de, L: Lending<'bytes, 'de>> SeqAccess<'de> for Parts<'_, 'bytes, 
     }
 }
 
-impl<'bytes, 'de, L: Lending<'bytes, 'de>> MapAccess<'de> for Parts<'_, 'bytes, L> {
+impl<'bytes, 'de, L: Borrowing<'bytes, 'de>> MapAccess<'de> for Parts<'_, 'bytes, L> {
     type Error = Fault;
 
     #[inline]
@@ -246,7 +246,7 @@ impl<'bytes, 'de, L: Lending<'bytes, 'de>> MapAccess<'de> for Parts<'_, 'bytes, 
     }
 }
 
-impl<'bytes, 'de, L: Lending<'bytes, 'de>> EnumAccess<'de> for Offer<'_, 'bytes, L> {
+impl<'bytes, 'de, L: Borrowing<'bytes, 'de>> EnumAccess<'de> for Offer<'_, 'bytes, L> {
     type Error = Fault;
     type Variant = Self;
 
@@ -255,7 +255,7 @@ impl<'bytes, 'de, L: Lending<'bytes, 'de>> EnumAccess<'de> for Offer<'_, 'bytes,
     }
 }
 
-impl<'bytes, 'de, L: Lending<'bytes, 'de>> VariantAccess<'de> for Offer<'_, 'bytes, L> {
+impl<'bytes, 'de, L: Borrowing<'bytes, 'de>> VariantAccess<'de> for Offer<'_, 'bytes, L> {
     type Error = Fault;
 
     fn unit_variant(self) -> Result<(), Fault> {

@@ -1,6 +1,6 @@
 //! Reads numbers, names and values from bytes that nobody vouches for.
 
-use super::{Blame, Fault, LONGEST_NAME, MOST_DEPTH, MOST_NAMES, NEW_NAME, tag, within};
+use super::{Fault, FaultKind, LONGEST_NAME, MOST_DEPTH, MOST_NAMES, NEW_NAME, tag, within};
 use crate::entity::{Entity, EntityMap};
 
 /// The lists that an inbox or a memory puts around a game's value, which count only in a skip.
@@ -61,7 +61,7 @@ impl<'de> Decoder<'de> {
     pub(super) fn end(&mut self) -> Result<(), Fault> {
         match self.byte()? {
             tag::END => Ok(()),
-            _ => Err(Fault::new(Blame::Type, "a value has more parts than its type")),
+            _ => Err(Fault::new(FaultKind::Type, "a value has more parts than its type")),
         }
     }
 

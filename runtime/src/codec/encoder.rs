@@ -4,14 +4,14 @@ use serde::Serialize;
 
 use super::{Fault, LONGEST_NAME, MOST_DEPTH, MOST_NAMES, NEW_NAME, tag, within};
 use crate::entity::EntityMap;
-use crate::hash::QuickMap;
+use rustc_hash::FxHashMap;
 
 /// The bytes of a save so far.
 #[derive(Debug)]
 pub struct Encoder {
     pub(super) bytes: Vec<u8>,
     /// Each name that has been spelled out, and the number that stands for it.
-    names: QuickMap<Box<str>, usize>,
+    names: FxHashMap<Box<str>, usize>,
     depth: usize,
     /// A panic can leave links and memories of the dead, which a load would refuse.
     pub(crate) living: EntityMap<()>,
@@ -20,7 +20,7 @@ pub struct Encoder {
 impl Encoder {
     /// Writes after `bytes`.
     pub(crate) fn new(bytes: Vec<u8>) -> Self {
-        Self { bytes, names: QuickMap::default(), depth: 0, living: EntityMap::default() }
+        Self { bytes, names: FxHashMap::default(), depth: 0, living: EntityMap::default() }
     }
 
     pub(crate) fn into_bytes(self) -> Vec<u8> {

@@ -4,10 +4,10 @@
 //! end with a mark and carry no count, so no file can claim more values than it has bytes.
 //! `docs/save-format.md` specifies them. Old saves must load, so they never change.
 
+mod borrowing;
 mod de;
 mod decoder;
 mod encoder;
-mod lending;
 mod ser;
 
 use std::error::Error;
@@ -51,10 +51,10 @@ const NEW_NAME: usize = 1;
 
 /// Why a value could not be written or read. Boxed, since every value's result has room for it.
 #[derive(Debug)]
-pub struct Fault(Box<(Blame, String)>);
+pub struct Fault(Box<(FaultKind, String)>);
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Blame {
+pub(crate) enum FaultKind {
     /// No save is ever written like this.
     Bytes,
     Limit,
@@ -64,7 +64,7 @@ pub(crate) enum Blame {
 
 impl Fault {
     #[cold]
-    fn new(blame: Blame, cause: impl Display) -> Self {
+    fn new(blame: FaultKind, cause: impl Display) -> Self {
         let mut text = Brief(String::new());
         if write!(text, "{cause}").is_err() {
             text.0.push('…');
@@ -73,19 +73,19 @@ impl Fault {
     }
 
     pub(crate) fn corrupt(cause: impl Display) -> Self {
-        Self::new(Blame::Bytes, cause)
+        Self::new(FaultKind::Bytes, cause)
     }
 
     /// `what` is a plural, as in "tables".
     pub(crate) fn over(limit: usize, what: &str) -> Self {
-        Self::new(Blame::Limit, format_args!("it has more than {limit} {what}"))
+        Self::new(FaultKind::Limit, format_args!("it has more than {limit} {what}"))
     }
 
     pub(crate) fn no_memory() -> Self {
-        Self::new(Blame::Limit, "this machine has no memory for it")
+        Self::new(FaultKind::Limit, "this machine has no memory for it")
     }
 
-    pub(crate) fn into_parts(self) -> (Blame, String) {
+    pub(crate) fn into_parts(self) -> (FaultKind, String) {
         *self.0
     }
 }
@@ -111,13 +111,13 @@ impl Error for Fault {}
 
 impl serde::ser::Error for Fault {
     fn custom<T: Display>(cause: T) -> Self {
-        Self::new(Blame::Type, cause)
+        Self::new(FaultKind::Type, cause)
     }
 }
 
 impl serde::de::Error for Fault {
     fn custom<T: Display>(cause: T) -> Self {
-        Self::new(Blame::Type, cause)
+        Self::new(FaultKind::Type, cause)
     }
 }
 

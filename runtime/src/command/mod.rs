@@ -5,9 +5,9 @@ mod queue;
 use std::fmt;
 use std::marker::PhantomData;
 
-pub(crate) use queue::{Queue, Refusal};
+pub(crate) use queue::{CommandError, Queue};
 
-use self::queue::Birth;
+use self::queue::SpawnId;
 use crate::data::Component;
 use crate::entity::{DeadEntity, Entity, Ids, PerRealm, Realm};
 use crate::storage::Bundle;
@@ -66,7 +66,7 @@ impl<'w> Commands<'w> {
         self.push(move |world| {
             world.set_parent(child, parent).map_err(|_| {
                 _ = world.despawn(child);
-                Refusal::Dead
+                CommandError::Dead
             })
         });
         child
@@ -75,7 +75,7 @@ impl<'w> Commands<'w> {
     #[inline]
     fn spawn_in(&mut self, realm: Realm, bundle: impl Bundle) -> Entity {
         let entity = self.ids[realm].take();
-        push_spawn(self.queue, Birth::Named(entity), bundle);
+        push_spawn(self.queue, SpawnId::Reserved(entity), bundle);
         entity
     }
 }
@@ -95,28 +95,28 @@ impl ParallelCommands {
 
     /// Spawns an entity.
     pub fn spawn(&mut self, bundle: impl Bundle) {
-        push_spawn(&mut self.queue, Birth::Unnamed(Realm::Simulation), bundle);
+        push_spawn(&mut self.queue, SpawnId::Pending(Realm::Simulation), bundle);
     }
 
     /// Spawns a display entity; see [`World::spawn_display`].
     pub fn spawn_display(&mut self, bundle: impl Bundle) {
-        push_spawn(&mut self.queue, Birth::Unnamed(Realm::Display), bundle);
+        push_spawn(&mut self.queue, SpawnId::Pending(Realm::Display), bundle);
     }
 }
 
 #[inline]
-fn push_spawn(queue: &mut Queue, birth: Birth, bundle: impl Bundle) {
-    queue.push(birth, move |world: &mut World, entity: Option<Entity>| {
+fn push_spawn(queue: &mut Queue, spawn_id: SpawnId, bundle: impl Bundle) {
+    queue.push(spawn_id, move |world: &mut World, entity: Option<Entity>| {
         let entity = entity.expect("a spawn has an id by now");
         world.storage.spawn(entity, bundle.into_parts());
         if entity.is_display() {
-            world.date_display_entity(entity);
+            world.record_spawn_tick(entity);
         }
         Ok(())
     });
 }
 
-impl From<DeadEntity> for Refusal {
+impl From<DeadEntity> for CommandError {
     fn from(_: DeadEntity) -> Self {
         Self::Dead
     }
@@ -128,8 +128,8 @@ macro_rules! common_commands {
             /// Queues a change to one entity. A tick can name only the display entities that it
             /// has spawned, so it may as well finish them.
             #[inline]
-            pub(crate) fn push(&mut self, command: impl FnOnce(&mut World) -> Result<(), Refusal> + Send + 'static) {
-                self.queue.push(Birth::None, move |world: &mut World, _| world.seeing(Realm::Display, command));
+            pub(crate) fn push(&mut self, command: impl FnOnce(&mut World) -> Result<(), CommandError> + Send + 'static) {
+                self.queue.push(SpawnId::None, move |world: &mut World, _| world.with_visible(Realm::Display, command));
             }
 
             /// Despawns an entity, and its children with it.
@@ -156,8 +156,8 @@ macro_rules! common_commands {
                 let issuer = self.issuer;
                 self.push(move |world| {
                     world.set_parent(child, parent).map_err(|error| match error {
-                        HierarchyError::Dead(_) => Refusal::Dead,
-                        error => Refusal::Mistake { issuer, message: error.to_string() },
+                        HierarchyError::Dead(_) => CommandError::Dead,
+                        error => CommandError::Mistake { issuer, message: error.to_string() },
                     })
                 });
             }
@@ -169,7 +169,7 @@ macro_rules! common_commands {
 
             /// Runs a closure on the whole world, in its turn among the other commands.
             pub fn queue(&mut self, command: impl FnOnce(&mut World) + Send + 'static) {
-                self.queue.push(Birth::None, move |world: &mut World, _| {
+                self.queue.push(SpawnId::None, move |world: &mut World, _| {
                     command(world);
                     Ok(())
                 });

@@ -28,7 +28,7 @@ pub trait Checksum {
 }
 
 /// A way to feed a `T` to a checksum.
-pub type Feed<T> = fn(&T, &mut Checksummer);
+pub type ChecksumFn<T> = fn(&T, &mut Checksummer);
 
 /// The running state of a checksum. As a [`Hasher`], it widens every integer to 64 bits.
 #[derive(Debug)]
@@ -47,7 +47,7 @@ impl Checksummer {
 
     #[doc(hidden)]
     #[inline]
-    pub fn field<T>(&mut self, value: &T, feed: Option<Feed<T>>, name: &'static str) {
+    pub fn field<T>(&mut self, value: &T, feed: Option<ChecksumFn<T>>, name: &'static str) {
         match feed {
             Some(feed) => feed(value, self),
             None => _ = self.refused.get_or_insert(name),

@@ -44,7 +44,7 @@ macro_rules! float {
 float!(f32, f64);
 
 /// Implements the trait by way of another value that has it.
-macro_rules! by_way_of {
+macro_rules! delegate {
     ($([$($generics:tt)*] $type:ty: |$this:pat_param| $other:expr;)*) => {$(
         impl<$($generics)*> Checksum for $type {
             #[inline]
@@ -56,7 +56,7 @@ macro_rules! by_way_of {
     )*};
 }
 
-by_way_of! {
+delegate! {
     [] String: |text| text.as_str();
     [T: Checksum + ?Sized] &T: |value| (**value);
     [T: Checksum + ?Sized] Box<T>: |value| (**value);

@@ -5,11 +5,10 @@ use std::ops::RangeInclusive;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
-use super::Keeping;
 use crate::codec::{Decoder, Encoder, Fault};
 
 type Write<T> = fn(&T, &mut Encoder) -> Result<(), Fault>;
-type Read<T> = fn(&mut Decoder<'_>) -> Result<T, Fault>;
+pub(super) type Read<T> = fn(&mut Decoder<'_>) -> Result<T, Fault>;
 
 /// `Serialize` and `Deserialize`, as a value.
 #[derive(Debug)]
@@ -41,10 +40,10 @@ impl<T: Serialize + Deserialize<'static>> Codec<T> {
         |value, encoder| {
             let mut trial = Encoder::new(Vec::new());
             trial.write(value)?;
-            Decoder::new(&trial.into_bytes(), usize::MAX).read_unlent::<T>()?;
+            Decoder::new(&trial.into_bytes(), usize::MAX).read_copied::<T>()?;
             encoder.write(value)
         },
-        |decoder| decoder.read_unlent(),
+        |decoder| decoder.read_copied(),
     );
 }
 
@@ -66,6 +65,11 @@ impl<T> Codec<T> {
 
     pub(crate) const fn whole(self) -> Self {
         Self { whole: true, ..self }
+    }
+
+    /// `read_older` reads the versions from `oldest` to the one before `version`.
+    pub(super) const fn versioned(self, oldest: u32, version: u32, read_older: Read<T>) -> Self {
+        Self { oldest, version, read_older, ..self }
     }
 
     /// The versions that it reads. It writes the last.
@@ -101,18 +105,6 @@ impl Decoder<'_> {
     pub(crate) fn take<T>(&mut self, codec: Option<Codec<T>>) -> Result<T, Fault> {
         let codec = codec.expect(CHECKED);
         if self.version == codec.version { (codec.read)(self) } else { (codec.read_older)(self) }
-    }
-}
-
-#[doc(hidden)]
-impl<T> Keeping<T> {
-    /// `read_older` reads the versions from `oldest` to the one before `version`.
-    #[must_use]
-    pub const fn versioned(mut self, oldest: u32, version: u32, read_older: Read<T>) -> Self {
-        if let Some(codec) = self.codec {
-            self.codec = Some(Codec { oldest, version, read_older, ..codec });
-        }
-        self
     }
 }
 

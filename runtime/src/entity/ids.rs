@@ -21,10 +21,10 @@ impl Ids {
     #[inline]
     pub(crate) fn take(&mut self) -> Entity {
         self.free.pop().unwrap_or_else(|| {
-            let place = self.fresh;
-            assert!(place | DISPLAY_BIT != u32::MAX, "a world holds fewer than 2^31 entities");
+            let raw_index = self.fresh;
+            assert!(raw_index | DISPLAY_BIT != u32::MAX, "a world holds fewer than 2^31 entities");
             self.fresh += 1;
-            Entity { place, generation: NonZeroU32::MIN }
+            Entity { raw_index, generation: NonZeroU32::MIN }
         })
     }
 
@@ -41,8 +41,9 @@ impl Ids {
         taken.extend(self.free.drain(self.free.len() - reused..).rev());
         let first = self.fresh;
         self.fresh += u32::try_from(count - reused).expect("there is room");
-        taken
-            .extend((first..self.fresh).map(|place| Entity { place, generation: NonZeroU32::MIN }));
+        taken.extend(
+            (first..self.fresh).map(|raw_index| Entity { raw_index, generation: NonZeroU32::MIN }),
+        );
     }
 
     /// A place whose generations have run out is retired, so no id is ever given twice.
@@ -66,8 +67,8 @@ impl Ids {
         (&self.free, self.fresh as usize)
     }
 
-    pub(crate) fn from_parts(free: Vec<Entity>, places: usize) -> Self {
-        Self { free, fresh: u32::try_from(places).expect("a save's places are limited") }
+    pub(crate) fn from_parts(free: Vec<Entity>, slots: usize) -> Self {
+        Self { free, fresh: u32::try_from(slots).expect("a save's places are limited") }
     }
 }
 

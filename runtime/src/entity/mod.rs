@@ -9,7 +9,7 @@ use std::num::NonZeroU32;
 use std::ops::{Index, IndexMut};
 
 pub(crate) use ids::Ids;
-pub(crate) use map::{EntityMap, Places};
+pub(crate) use map::{EntityMap, EntitySlots};
 
 use crate::message::debug_as_display;
 
@@ -21,24 +21,24 @@ const DISPLAY_BIT: u32 = 1 << 31;
 /// exception is a restore, which gives out once more the ids of the future that it discards.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Entity {
-    place: u32,
+    raw_index: u32,
     generation: NonZeroU32,
 }
 
 impl Entity {
     /// Sorts before every other id.
-    pub(crate) const LOWEST: Self = Self { place: 0, generation: NonZeroU32::MIN };
+    pub(crate) const LOWEST: Self = Self { raw_index: 0, generation: NonZeroU32::MIN };
 
     /// The id as a number, for a physics engine's user data or the network. It is never zero.
     pub const fn to_bits(self) -> u64 {
-        (self.generation.get() as u64) << 32 | self.place as u64
+        (self.generation.get() as u64) << 32 | self.raw_index as u64
     }
 
     /// The reverse of [`to_bits`](Self::to_bits); `None` for a number that is no entity's.
     #[expect(clippy::cast_possible_truncation, reason = "it takes the two halves apart")]
     pub const fn from_bits(bits: u64) -> Option<Self> {
         match NonZeroU32::new((bits >> 32) as u32) {
-            Some(generation) => Some(Self { place: bits as u32, generation }),
+            Some(generation) => Some(Self { raw_index: bits as u32, generation }),
             None => None,
         }
     }
@@ -46,7 +46,7 @@ impl Entity {
     /// Whether it came from [`spawn_display`](crate::World::spawn_display).
     #[inline]
     pub const fn is_display(self) -> bool {
-        self.place & DISPLAY_BIT != 0
+        self.raw_index & DISPLAY_BIT != 0
     }
 
     #[inline]
@@ -56,7 +56,7 @@ impl Entity {
 
     #[inline]
     pub(crate) const fn index(self) -> usize {
-        (self.place & !DISPLAY_BIT) as usize
+        (self.raw_index & !DISPLAY_BIT) as usize
     }
 }
 
@@ -70,15 +70,15 @@ impl fmt::Debug for Entity {
 #[cfg(feature = "serde")]
 impl serde::Serialize for Entity {
     fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        (self.place, self.generation).serialize(serializer)
+        (self.raw_index, self.generation).serialize(serializer)
     }
 }
 
 #[cfg(feature = "serde")]
 impl<'de> serde::Deserialize<'de> for Entity {
     fn deserialize<D: serde::Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        let (place, generation) = serde::Deserialize::deserialize(deserializer)?;
-        Ok(Self { place, generation })
+        let (raw_index, generation) = serde::Deserialize::deserialize(deserializer)?;
+        Ok(Self { raw_index, generation })
     }
 }
 
@@ -117,6 +117,12 @@ pub enum Realm {
 /// One `T` for each realm.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct PerRealm<T>(pub(crate) [T; 2]);
+
+impl<T> PerRealm<T> {
+    pub(crate) fn new(make: impl FnMut(Realm) -> T) -> Self {
+        Self([Realm::Simulation, Realm::Display].map(make))
+    }
+}
 
 impl<T> Index<Realm> for PerRealm<T> {
     type Output = T;

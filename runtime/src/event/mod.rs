@@ -10,7 +10,8 @@ pub use removed::Removed;
 
 use crate::data::Event;
 use crate::entity::Realm;
-use crate::world::{Slot, SlotKey, Standing, Subscriber, Tenancy, World};
+use crate::storage::RollbackPolicy;
+use crate::world::{Slot, SlotKey, SlotMeta, Subscriber, World};
 
 /// Sends events from a system. Every [`EventReader`] of their type gets each one, once and in order.
 ///
@@ -67,9 +68,6 @@ impl<E> Default for EventWriter<E> {
     }
 }
 
-/// The behaviour of an event that the world sends by itself.
-struct Source(fn(&mut World, Subscriber));
-
 impl World {
     /// Sends an event to every reader of its type.
     pub fn send<E: Event>(&mut self, event: E) {
@@ -82,10 +80,10 @@ impl World {
     /// `on_create` hook to hear Startup too. On a bare world it holds every event sent.
     pub fn events<E: Event>(&mut self) -> &mut EventReader<E> {
         let key = SlotKey::singleton::<EventReader<E>>();
-        let tenancy = Tenancy { key, owner: None, standing: Standing::Transient };
-        let slot = self.slots.find_or_add(tenancy, || Slot::new(&EventReader::<E>::ABOUT));
+        let meta = SlotMeta { key, owner: None, policy: RollbackPolicy::Transient };
+        let slot = self.slots.find_or_add(meta, || Slot::new(&EventReader::<E>::DESCRIPTOR));
         self.subscribe::<E>(Subscriber { slot, side: Realm::Display, period: 1 });
-        self.filled(slot)
+        self.slot_mut(slot)
     }
 
     pub(crate) fn subscribe<E: Event>(&mut self, subscriber: Subscriber) {
@@ -96,10 +94,10 @@ impl World {
         if let Some(host) = self.slots.find(SlotKey::singleton::<EventReader<E>>())
             && !self.subscribers.in_app
         {
-            *self.filled(subscriber.slot) = self.filled::<EventReader<E>>(host).clone();
+            *self.slot_mut(subscriber.slot) = self.slot_mut::<EventReader<E>>(host).clone();
         }
-        if let Some(Source(connect)) = E::ABOUT.behaviour.and_then(|b| b.downcast_ref()) {
-            connect(self, subscriber);
+        if let Some(on_subscribe) = E::DESCRIPTOR.hooks.on_subscribe {
+            on_subscribe(self, subscriber);
         }
     }
 
@@ -108,17 +106,17 @@ impl World {
             self.events::<E>();
         }
         // The orders for one tick are one sending, so that no pause or frame rate can drop any.
-        let tick = E::ABOUT.input.then(|| self.time().tick());
+        let tick = E::DESCRIPTOR.input.then(|| self.time().tick());
         let Self { subscribers, slots, .. } = self;
         for reader in subscribers.readers(TypeId::of::<E>()) {
             // An inbox that was not rolled back had these events when the tick first ran.
-            let rolled_back = slots.entry(reader.slot).tenancy.standing != Standing::Transient;
+            let rolled_back = slots.entry(reader.slot).meta.policy != RollbackPolicy::Transient;
             // A restore empties an inbox that was opened in the discarded future.
             if (rolled_back || !subscribers.replaying) && slots[reader.slot].is_filled() {
                 let inbox: &mut EventReader<E> =
                     slots[reader.slot].get_mut().expect("it has a default");
                 let tick = tick.filter(|_| reader.side == Realm::Simulation);
-                inbox.receive(events, tick.unwrap_or(subscribers.moment()), reader.period);
+                inbox.receive(events, tick.unwrap_or(subscribers.batch_id()), reader.period);
             }
         }
     }

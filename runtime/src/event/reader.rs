@@ -4,11 +4,13 @@ use std::collections::VecDeque;
 use std::hash::Hasher;
 use std::iter;
 
-use crate::access::Kind;
-use crate::data::{About, Checksummer, Cloning, Declaration, Event, Keeping, Saved, label};
+use crate::access::DataKind;
+use crate::data::{
+    Checksummer, CloneFns, Declaration, Descriptor, Event, Saved, StateVTable, label,
+};
 
 /// How many sendings an inbox holds, for each tick between two runs of its system.
-const SENDINGS: usize = 1024;
+const MOST_BATCHES: usize = 1024;
 
 /// Reads events in a system; see [`EventWriter`](crate::EventWriter).
 ///
@@ -21,19 +23,24 @@ const SENDINGS: usize = 1024;
 pub struct EventReader<E> {
     events: VecDeque<E>,
     /// How many of the waiting events each sending brought.
-    sendings: VecDeque<usize>,
+    batches: VecDeque<usize>,
     missed: u64,
     /// The moment of the last sending.
-    moment: Option<u64>,
+    batch_id: Option<u64>,
 }
 
 impl<E: Event> EventReader<E> {
-    pub(crate) const ABOUT: About<Self> = {
-        let declaration = Declaration::wrapping("EventReader", E::ABOUT.facts.key, label::<E>);
-        let feed = if E::ABOUT.keeping.feed.is_some() { Some(Self::feed as _) } else { None };
-        About::new(Kind::Event, declaration, Keeping::new(Cloning::NEW, feed).saved(Self::CODEC))
-            .sent()
-            .default(Some(Self::default))
+    pub(crate) const DESCRIPTOR: Descriptor<Self> = {
+        let declaration = Declaration::wrapping("EventReader", E::DESCRIPTOR.info.key, label::<E>);
+        let feed =
+            if E::DESCRIPTOR.vtable.checksum.is_some() { Some(Self::feed as _) } else { None };
+        Descriptor::new(
+            DataKind::Event,
+            declaration,
+            StateVTable::new(CloneFns::NEW, feed).saved(Self::CODEC),
+        )
+        .sent()
+        .default(Some(Self::default))
     };
 }
 
@@ -41,10 +48,10 @@ impl<E> EventReader<E> {
     /// Takes the waiting events, oldest first. Any that the loop does not reach stay for next time.
     pub fn read(&mut self) -> impl Iterator<Item = E> {
         iter::from_fn(|| {
-            let oldest = self.sendings.front_mut()?;
+            let oldest = self.batches.front_mut()?;
             *oldest -= 1;
             if *oldest == 0 {
-                self.sendings.pop_front();
+                self.batches.pop_front();
             }
             self.events.pop_front()
         })
@@ -53,7 +60,7 @@ impl<E> EventReader<E> {
     /// Drops the waiting events, such as those from while the system's `run_if` was false.
     pub fn clear(&mut self) {
         self.events.clear();
-        self.sendings.clear();
+        self.batches.clear();
     }
 
     /// The number of waiting events.
@@ -73,38 +80,38 @@ impl<E> EventReader<E> {
 }
 
 impl<E: Event> EventReader<E> {
-    pub(super) fn receive(&mut self, events: &[E], moment: u64, period: u32) {
+    pub(super) fn receive(&mut self, events: &[E], batch_id: u64, period: u32) {
         for event in events {
-            self.push(event.clone(), moment);
+            self.push(event.clone(), batch_id);
         }
-        while self.sendings.len() > SENDINGS.saturating_mul(period as usize) {
-            let dropped = self.sendings.pop_front().unwrap_or(0);
+        while self.batches.len() > MOST_BATCHES.saturating_mul(period as usize) {
+            let dropped = self.batches.pop_front().unwrap_or(0);
             self.missed = self.missed.saturating_add(dropped as u64);
             self.events.drain(..dropped);
         }
     }
 
-    fn push(&mut self, event: E, moment: u64) {
+    fn push(&mut self, event: E, batch_id: u64) {
         self.events.push_back(event);
-        match self.sendings.back_mut() {
-            Some(latest) if self.moment == Some(moment) => *latest += 1,
-            _ => self.sendings.push_back(1),
+        match self.batches.back_mut() {
+            Some(latest) if self.batch_id == Some(batch_id) => *latest += 1,
+            _ => self.batches.push_back(1),
         }
-        self.moment = Some(moment);
+        self.batch_id = Some(batch_id);
     }
 
     fn feed(&self, sum: &mut Checksummer) {
         sum.write_u64(self.missed);
         sum.write_usize(self.events.len());
         for event in &self.events {
-            sum.field(event, E::ABOUT.keeping.feed, E::ABOUT.facts.name);
+            sum.field(event, E::DESCRIPTOR.vtable.checksum, E::DESCRIPTOR.info.name);
         }
     }
 }
 
 impl<E> Default for EventReader<E> {
     fn default() -> Self {
-        Self { events: VecDeque::new(), sendings: VecDeque::new(), missed: 0, moment: None }
+        Self { events: VecDeque::new(), batches: VecDeque::new(), missed: 0, batch_id: None }
     }
 }
 
@@ -119,8 +126,9 @@ impl<E: Event> Clone for EventReader<E> {
 
     fn clone_from(&mut self, source: &Self) {
         self.events.clone_from(&source.events);
-        self.sendings.clone_from(&source.sendings);
-        (self.missed, self.moment) = (source.missed, source.moment.filter(|_| E::ABOUT.input));
+        self.batches.clone_from(&source.batches);
+        (self.missed, self.batch_id) =
+            (source.missed, source.batch_id.filter(|_| E::DESCRIPTOR.input));
     }
 }
 
@@ -142,7 +150,7 @@ mod saved {
     /// The count of missed events, and then a list for each sending.
     impl<E: Event> Saved for EventReader<E> {
         const CODEC: Option<Codec<Self>> = Codec::around(
-            E::ABOUT.keeping.codec,
+            E::DESCRIPTOR.vtable.codec,
             |inbox, encoder| encoder.list(|encoder| write(inbox, encoder)),
             |decoder| decoder.list(read),
         );
@@ -151,9 +159,9 @@ mod saved {
     fn write<E: Event>(inbox: &EventReader<E>, encoder: &mut Encoder) -> Result<(), Fault> {
         encoder.write(&inbox.missed)?;
         let mut events = inbox.events.iter();
-        inbox.sendings.iter().try_for_each(|&count| {
-            let mut sending = events.by_ref().take(count);
-            encoder.list(|list| sending.try_for_each(|e| list.put(E::ABOUT.keeping.codec, e)))
+        inbox.batches.iter().try_for_each(|&count| {
+            let mut batch = events.by_ref().take(count);
+            encoder.list(|list| batch.try_for_each(|e| list.put(E::DESCRIPTOR.vtable.codec, e)))
         })
     }
 
@@ -162,16 +170,16 @@ mod saved {
         while decoder.has_more() {
             let before = inbox.events.len();
             decoder.spend::<usize>(1)?;
-            decoder.list(|sending| {
-                while sending.has_more() {
-                    sending.spend::<E>(1)?;
-                    inbox.events.push_back(sending.take(E::ABOUT.keeping.codec)?);
+            decoder.list(|batch| {
+                while batch.has_more() {
+                    batch.spend::<E>(1)?;
+                    inbox.events.push_back(batch.take(E::DESCRIPTOR.vtable.codec)?);
                 }
                 Ok(())
             })?;
             match inbox.events.len() - before {
                 0 => return Err(Fault::corrupt("a sending has no events")),
-                count => inbox.sendings.push_back(count),
+                count => inbox.batches.push_back(count),
             }
         }
         Ok(inbox)

@@ -3,15 +3,15 @@
 use std::fmt;
 use std::marker::PhantomData;
 
-use super::{EventReader, Source};
-use crate::access::Role;
+use super::reader::EventReader;
+use crate::access::InterpolationRole;
 #[cfg(feature = "serde")]
 use crate::data::Codec;
 use crate::data::{
-    About, AsEvent, Checksum, Component, Data, Declaration, Event, Keeping, Saved, label,
+    AsEvent, Checksum, Component, Data, Declaration, Descriptor, Event, Saved, StateVTable, label,
 };
 use crate::entity::Entity;
-use crate::world::{Subscriber, World};
+use crate::world::{RemoveHook, Subscriber, World};
 
 /// An entity lost its `C`, or was despawned with one. Read it with `&mut EventReader<Removed<C>>`.
 ///
@@ -31,12 +31,13 @@ impl<C: Component> Removed<C> {
 
     fn connect(world: &mut World, subscriber: Subscriber) {
         let component = world.storage.register::<C>();
-        world.subscribers.add_mourner(component, subscriber, |world, subscriber, entity| {
-            let (event, moment) =
-                (Self { entity, component: PhantomData }, world.subscribers.moment());
-            let inbox: &mut EventReader<Self> = world.filled(subscriber.slot);
-            inbox.receive(&[event], moment, subscriber.period);
-        });
+        let on_remove = |world: &mut World, subscriber: Subscriber, entity| {
+            let (event, batch_id) =
+                (Self { entity, component: PhantomData }, world.subscribers.batch_id());
+            let inbox: &mut EventReader<Self> = world.slot_mut(subscriber.slot);
+            inbox.receive(&[event], batch_id, subscriber.period);
+        };
+        world.subscribers.add_remove_hook(component, RemoveHook { subscriber, on_remove });
     }
 }
 
@@ -44,14 +45,18 @@ impl<C: Component> Event for Removed<C> {}
 
 impl<C: Component> Data for Removed<C> {
     type DeclaredAs = AsEvent;
-    const ABOUT: About<Self> = About::event(
-        Declaration::wrapping("Removed", C::ABOUT.facts.key, label::<C>),
-        Keeping::fed_by(|this: &Self, sum| this.entity.checksum(sum)).saved(Self::CODEC),
+    const DESCRIPTOR: Descriptor<Self> = Descriptor::event(
+        Declaration::wrapping("Removed", C::DESCRIPTOR.info.key, label::<C>),
+        StateVTable::with_checksum(|this: &Self, sum| this.entity.checksum(sum)).saved(Self::CODEC),
     )
-    .transient_with::<C>()
+    .transient_with(&C::DESCRIPTOR)
     // A drawn copy goes in a frame or in the next tick, whichever comes first, so no tick may ask.
-    .role(if matches!(C::ABOUT.facts.role, Role::Copy) { Role::Copy } else { Role::Plain })
-    .behaviour(&Source(Self::connect));
+    .role(if matches!(C::DESCRIPTOR.info.role, InterpolationRole::Copy) {
+        InterpolationRole::Copy
+    } else {
+        InterpolationRole::Plain
+    })
+    .on_subscribe(Self::connect);
 }
 
 #[cfg(feature = "serde")]

@@ -10,9 +10,10 @@ use std::ops::{Deref, DerefMut};
 pub use value::{Action, PlayerInput};
 
 use crate::data::{
-    About, AsSingleton, Checksum, Checksummer, Data, Declaration, Keeping, Saved, Singleton,
+    AsSingleton, Checksum, Checksummer, Data, Declaration, Descriptor, Saved, Singleton,
+    StateVTable,
 };
-use crate::world::{Beat, Driver, SlotId, World};
+use crate::world::{FrameEvent, SlotId, World};
 
 /// One player's controls: feed them from any window library, and read them in any phase.
 ///
@@ -90,18 +91,18 @@ impl<A: Action> Controls<A> {
         &mut self.pending
     }
 
-    fn follow(&mut self, beat: Beat, paused: bool) {
-        match beat {
-            Beat::FrameBegan | Beat::TickEnded => self.in_tick = false,
-            Beat::InputRead if paused => self.pending = self.tick.settled_as(&self.frame),
+    fn on_frame_event(&mut self, event: FrameEvent, paused: bool) {
+        match event {
+            FrameEvent::FrameBegan | FrameEvent::TickEnded => self.in_tick = false,
+            FrameEvent::InputRead if paused => self.pending = self.tick.settled_as(&self.frame),
             // A restore may have brought back a key that is up by now.
-            Beat::InputRead => self.pending.hold_as(&self.frame),
-            Beat::TickBegan => {
+            FrameEvent::InputRead => self.pending.hold_as(&self.frame),
+            FrameEvent::TickBegan => {
                 self.tick = self.dictated.take().unwrap_or_else(|| self.take_pending());
                 self.in_tick = true;
             }
-            Beat::FrameEnded => self.frame = self.frame.continued(),
-            Beat::TicksEnded | Beat::Replaced => {}
+            FrameEvent::FrameEnded => self.frame = self.frame.continued(),
+            FrameEvent::TicksEnded | FrameEvent::Replaced => {}
         }
     }
 }
@@ -171,15 +172,15 @@ impl<A: Action> Input<A> {
         self.players.resize(players.max(self.players.len()), newcomer);
     }
 
-    fn follow(world: &mut World, slot: SlotId, beat: Beat) {
+    fn on_frame_event(world: &mut World, slot: SlotId, event: FrameEvent) {
         let paused = world.time().is_paused();
-        let input: &mut Self = world.filled(slot);
-        if beat == Beat::FrameBegan {
+        let input: &mut Self = world.slot_mut(slot);
+        if event == FrameEvent::FrameBegan {
             input.frame_began_paused = paused;
         }
         // The click that resumes the game still belongs to the pause.
         let paused = paused || input.frame_began_paused;
-        input.players.iter_mut().for_each(|controls| controls.follow(beat, paused));
+        input.players.iter_mut().for_each(|controls| controls.on_frame_event(event, paused));
     }
 
     /// The frame's input mirrors real devices, and stays.
@@ -202,13 +203,13 @@ impl<A: Action> Singleton for Input<A> {}
 
 impl<A: Action> Data for Input<A> {
     type DeclaredAs = AsSingleton;
-    const ABOUT: About<Self> = About::singleton(
+    const DESCRIPTOR: Descriptor<Self> = Descriptor::singleton(
         Declaration::wrapping("Input", A::DECLARATION.key, || A::DECLARATION.label::<A>()),
-        Keeping::fed_by(Self::feed_checksum).rewind(Self::rewind).saved(Self::CODEC),
+        StateVTable::with_checksum(Self::feed_checksum).rewind(Self::rewind).saved(Self::CODEC),
     )
     .shared()
     .default(Some(Self::default))
-    .behaviour(&Driver::new(Self::follow));
+    .on_frame_event(Self::on_frame_event);
 }
 
 impl<A: Action> Default for Input<A> {

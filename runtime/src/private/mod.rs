@@ -11,17 +11,20 @@ pub use probe::{NearMiss, Own, Probe, either, require};
 pub use tickwork_macros::{Singleton, unpack};
 pub use value::{Value, fits};
 
-pub use crate::data::{About, AsComponent, AsEvent, AsSingleton, Data, Declaration, Keeping};
+pub use crate::data::{
+    AsComponent, AsEvent, AsSingleton, Data, Declaration, Descriptor, StateVTable,
+};
 pub use crate::order::phase::Transition;
 pub use crate::order::{
     Node, NodeRef, Site, Verdict, check_all, check_constraint, check_every, check_named,
     check_parent, check_repeat,
 };
-pub use crate::registry::{DeclaredComponent, Registration};
+pub use crate::registration::{DeclaredComponent, Registration};
 pub use crate::storage::Parts;
 pub use crate::system::{Definition, Parameter, RowFilter, Signature, body};
 pub use crate::{
-    __tickwork_feed as feed, __tickwork_if_saves as if_saves, __tickwork_keeping as keeping,
+    __tickwork_checksum_fn as checksum_fn, __tickwork_if_saves as if_saves,
+    __tickwork_vtable as vtable,
 };
 
 /// The traits that answer for a type that lacks what a probe asks about.
@@ -34,7 +37,7 @@ pub mod fallback {
 /// The best way that a type offers to feed a checksum.
 #[doc(hidden)]
 #[macro_export]
-macro_rules! __tickwork_feed {
+macro_rules! __tickwork_checksum_fn {
     ($subject:ty) => {
         // As a constant, so that no code is made for the ways not taken.
         const {
@@ -52,15 +55,15 @@ macro_rules! __tickwork_feed {
 /// All that a type offers for keeping its values or, with `unsaved`, all but a codec.
 #[doc(hidden)]
 #[macro_export]
-macro_rules! __tickwork_keeping {
+macro_rules! __tickwork_vtable {
     ($subject:ty) => {
-        $crate::__private::keeping!($subject, unsaved)
+        $crate::__private::vtable!($subject, unsaved)
             .saved($crate::__private::Probe::<$subject>::CODEC)
     };
     ($subject:ty, unsaved) => {
-        $crate::__private::Keeping::new(
+        $crate::__private::StateVTable::new(
             $crate::__private::Probe::<$subject>::CLONE,
-            $crate::__private::feed!($subject),
+            $crate::__private::checksum_fn!($subject),
         )
     };
 }

@@ -8,18 +8,20 @@ use std::hash::Hash;
 use std::marker::PhantomData;
 
 use super::outcome::Returnable;
-use crate::access::Kind;
+use crate::access::DataKind;
 use crate::command::{Commands, ParallelCommands};
-use crate::data::{Checksum, Checksummer, Cloning, Codec, Component, Data, Feed, Proof};
+use crate::data::{
+    Checksum, ChecksumFn, Checksummer, CloneFns, Codec, Component, Data, ThreadSafe,
+};
 use crate::entity::Entity;
 use crate::event::{EventReader, EventWriter};
 use crate::order::{NodeRef, Ordered};
 use crate::query::{Query, With, Without};
 use crate::state::State;
-use crate::storage::{Bundle, ComponentType, Parts};
-use crate::system::{Declared, EVENT_ADVICE, Form, Invalid, Local, Param, Shape, Watch};
-use crate::transform::{Interpolated, Interpolation, Prev, Render};
-use crate::world::World;
+use crate::storage::{Bundle, DataType, Parts};
+use crate::system::{Declared, EVENT_ADVICE, Invalid, Local, Param, ParamInfo, ParamKind, Watch};
+use crate::transform::{Interpolated, Prev, Render};
+use crate::world::{Interpolation, World};
 
 pub struct Probe<T: ?Sized>(PhantomData<T>);
 
@@ -27,32 +29,32 @@ pub struct Probe<T: ?Sized>(PhantomData<T>);
 pub struct Own<T>(PhantomData<T>);
 
 pub trait Subject {
-    type Kept;
+    type Stored;
 }
 
 impl<T> Subject for Own<T> {
-    type Kept = T;
+    type Stored = T;
 }
 
 impl<T> Subject for &mut Local<T> {
-    type Kept = Local<T>;
+    type Stored = Local<T>;
 }
 
-impl<S: Subject<Kept: Clone>> Probe<S> {
-    pub const CLONE: Option<Cloning<S::Kept>> = Cloning::NEW;
+impl<S: Subject<Stored: Clone>> Probe<S> {
+    pub const CLONE: Option<CloneFns<S::Stored>> = CloneFns::NEW;
 }
 
-impl<S: Subject<Kept: Checksum>> Probe<S> {
-    pub const CHECKSUM: Option<Feed<S::Kept>> = Some(Checksum::checksum);
+impl<S: Subject<Stored: Checksum>> Probe<S> {
+    pub const CHECKSUM: Option<ChecksumFn<S::Stored>> = Some(Checksum::checksum);
 }
 
-impl<S: Subject<Kept: Hash>> Probe<S> {
-    pub const HASH: Option<Feed<S::Kept>> = Some(Checksummer::by_hash);
+impl<S: Subject<Stored: Hash>> Probe<S> {
+    pub const HASH: Option<ChecksumFn<S::Stored>> = Some(Checksummer::by_hash);
 }
 
 #[cfg(feature = "serde")]
-impl<S: Subject<Kept: serde::Serialize>> Probe<S> {
-    pub const SERIALIZE: Option<Feed<S::Kept>> = Some(Checksummer::by_serde);
+impl<S: Subject<Stored: serde::Serialize>> Probe<S> {
+    pub const SERIALIZE: Option<ChecksumFn<S::Stored>> = Some(Checksummer::by_serde);
 }
 
 #[cfg(feature = "serde")]
@@ -73,28 +75,28 @@ impl<T: Default> Probe<T> {
 }
 
 impl<T: Send> Probe<T> {
-    pub const SEND: Option<Proof<T, false>> = Proof::SEND;
+    pub const SEND: Option<ThreadSafe<T, false>> = ThreadSafe::SEND;
 }
 
 impl<T: Sync> Probe<T> {
-    pub const SYNC: Option<Proof<T, true>> = Proof::SYNC;
+    pub const SYNC: Option<ThreadSafe<T, true>> = ThreadSafe::SYNC;
 }
 
 pub trait Lacks<T> {
-    const CLONE: Option<Cloning<T>> = None;
-    const CHECKSUM: Option<Feed<T>> = None;
-    const HASH: Option<Feed<T>> = None;
-    const SERIALIZE: Option<Feed<T>> = None;
+    const CLONE: Option<CloneFns<T>> = None;
+    const CHECKSUM: Option<ChecksumFn<T>> = None;
+    const HASH: Option<ChecksumFn<T>> = None;
+    const SERIALIZE: Option<ChecksumFn<T>> = None;
     const CODEC: Option<Codec<T>> = None;
     const DEFAULT: Option<fn() -> T> = None;
-    const SEND: Option<Proof<T, false>> = None;
-    const SYNC: Option<Proof<T, true>> = None;
+    const SEND: Option<ThreadSafe<T, false>> = None;
+    const SYNC: Option<ThreadSafe<T, true>> = None;
 }
 
 impl<S: ?Sized, T> Lacks<T> for Probe<S> {}
 
 impl<T: Interpolated> Probe<T> {
-    pub const INTERPOLATION: Option<&'static Interpolation> = Some(&Interpolation::of::<T>());
+    pub const INTERPOLATION: Option<&'static Interpolation> = Some(T::PASSES);
 }
 
 impl<T: Ordered> Probe<(T,)> {
@@ -102,7 +104,8 @@ impl<T: Ordered> Probe<(T,)> {
 }
 
 impl<T: Component> Probe<T> {
-    pub const COMPONENT: Option<ComponentType> = Some(ComponentType::of::<T>());
+    pub const COMPONENT: Option<DataType> = Some(DataType::of::<T>());
+    pub const ADDITIONS: Option<Watch> = Some(Watch::added::<T>());
 }
 
 impl<T: Component + Clone + PartialEq> Probe<T> {
@@ -123,7 +126,7 @@ impl<T: Returnable> Probe<T> {
 }
 
 impl<P: Param> Probe<P> {
-    pub const SHAPE: Shape = P::SHAPE;
+    pub const INFO: ParamInfo = P::INFO;
     pub const PARAM: Declared<P> = Declared::NEW;
 }
 
@@ -135,11 +138,12 @@ pub trait Unknown {
     const HAS_DEFAULT: bool = false;
     const INTERPOLATION: Option<&'static Interpolation> = None;
     const NODE: NodeRef = NodeRef::unfit();
-    const COMPONENT: Option<ComponentType> = None;
+    const COMPONENT: Option<DataType> = None;
+    const ADDITIONS: Option<Watch> = None;
     const CHANGES: Option<Watch> = None;
     const IS_BUNDLE: bool = false;
     const IS_RETURNABLE: bool = false;
-    const SHAPE: Shape = Shape::bare(Form::Invalid);
+    const INFO: ParamInfo = ParamInfo::bare(ParamKind::Invalid);
     const ADVICE: Option<&'static str> = None;
 
     fn into_parts<T>(_: T) {}
@@ -167,9 +171,9 @@ macro_rules! near_misses {
 }
 
 impl<T: Data> NearMiss for T {
-    const ADVICE: &'static str = match T::ABOUT.facts.kind {
-        Kind::Event => EVENT_ADVICE,
-        Kind::Component | Kind::Singleton => {
+    const ADVICE: &'static str = match T::DESCRIPTOR.info.kind {
+        DataKind::Event => EVENT_ADVICE,
+        DataKind::Component | DataKind::Singleton => {
             "the world keeps the value, so take it by reference: with `&` to read it, or `&mut` to write it"
         }
     };

@@ -4,7 +4,7 @@ use std::marker::PhantomData;
 use std::ptr::NonNull;
 use std::slice;
 
-use crate::access::{Access, Mode};
+use crate::access::{Access, AccessMode};
 use crate::data::Component;
 use crate::entity::Entity;
 use crate::storage::{ComponentId, Storage, Table};
@@ -19,9 +19,9 @@ pub trait Term {
     fn ids(storage: &Storage) -> Self::Ids;
     fn register(storage: &mut Storage);
     /// Whether it names a transient component, so that each row must be asked separately.
-    fn is_scattered(ids: Self::Ids) -> bool;
+    fn has_sparse(ids: Self::Ids) -> bool;
     /// Whether any row of `table` could match.
-    fn admits(ids: Self::Ids, table: &Table) -> bool;
+    fn matches_table(ids: Self::Ids, table: &Table) -> bool;
     /// `None` if the row, which must exist, does not match.
     fn pointers(
         ids: Self::Ids,
@@ -78,7 +78,7 @@ macro_rules! component_term {
     ($type:ty, $mode:ident, $pointers:ty, |$address:ident| $found:expr) => {
         #[diagnostic::do_not_recommend]
         impl<C: Component> Term for $type {
-            const ACCESS: Access = Access::one(C::ABOUT.facts, Mode::$mode);
+            const ACCESS: Access = Access::one(C::DESCRIPTOR.info, AccessMode::$mode);
             type Ids = ComponentId;
             type Pointers = $pointers;
 
@@ -92,13 +92,13 @@ macro_rules! component_term {
             }
 
             #[inline]
-            fn is_scattered(id: ComponentId) -> bool {
-                id.is_loose()
+            fn has_sparse(id: ComponentId) -> bool {
+                id.is_sparse()
             }
 
             #[inline]
-            fn admits(id: ComponentId, table: &Table) -> bool {
-                id.is_loose() || Mode::$mode.admits(table.has(id))
+            fn matches_table(id: ComponentId, table: &Table) -> bool {
+                id.is_sparse() || AccessMode::$mode.admits(table.has(id))
             }
 
             #[inline]
@@ -182,12 +182,12 @@ impl Term for Entity {
     fn register(_: &mut Storage) {}
 
     #[inline]
-    fn is_scattered((): ()) -> bool {
+    fn has_sparse((): ()) -> bool {
         false
     }
 
     #[inline]
-    fn admits((): (), _: &Table) -> bool {
+    fn matches_table((): (), _: &Table) -> bool {
         true
     }
 
@@ -234,13 +234,13 @@ macro_rules! tuple {
             }
 
             #[inline]
-            fn is_scattered(ids: Self::Ids) -> bool {
-                false $(|| $item::is_scattered(ids.$index))*
+            fn has_sparse(ids: Self::Ids) -> bool {
+                false $(|| $item::has_sparse(ids.$index))*
             }
 
             #[inline]
-            fn admits(ids: Self::Ids, table: &Table) -> bool {
-                true $(&& $item::admits(ids.$index, table))*
+            fn matches_table(ids: Self::Ids, table: &Table) -> bool {
+                true $(&& $item::matches_table(ids.$index, table))*
             }
 
             #[inline]

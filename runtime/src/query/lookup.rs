@@ -8,9 +8,9 @@ use std::slice;
 
 use super::QueryError;
 use super::fetch::{Fetch, Filter, Term};
-use super::rows::{Place, Rows};
-use crate::entity::{Entity, Places};
-use crate::storage::{Location, Matched, Storage};
+use super::rows::{RowAddress, Rows};
+use crate::entity::{Entity, EntitySlots};
+use crate::storage::{Location, MatchedTables, Storage};
 
 type Read<'a, Q> = <<Q as Fetch>::ReadOnly as Fetch>::Item<'a>;
 
@@ -32,14 +32,14 @@ type Read<'a, Q> = <<Q as Fetch>::ReadOnly as Fetch>::Item<'a>;
 /// }
 /// ```
 pub struct Query<'w, Q, F = ()> {
-    /// Valid, like `places` and `starts`, whenever a system can reach the query.
+    /// Valid, like `locations` and `starts`, whenever a system can reach the query.
     storage: NonNull<Storage>,
-    places: NonNull<Places<Location>>,
-    matched: Matched,
-    /// A `Typed<Q, F>`. It is erased so that this type needs no bounds: a wrong `Q` would break
+    locations: NonNull<EntitySlots<Location>>,
+    matched: MatchedTables,
+    /// A `QueryState<Q, F>`. It is erased so that this type needs no bounds: a wrong `Q` would break
     /// those again wherever the generated code names the parameter.
-    typed: Box<dyn Any>,
-    /// The `starts` in `typed`, one step nearer.
+    state: Box<dyn Any>,
+    /// The `starts` in `state`, one step nearer.
     starts: (NonNull<()>, usize),
     /// Invariant, so that no safe swap can trade this query for one of another run.
     borrow: Invariant<(&'w (), Q, F)>,
@@ -47,7 +47,7 @@ pub struct Query<'w, Q, F = ()> {
 
 type Invariant<T> = PhantomData<fn(T) -> T>;
 
-struct Typed<Q: Term, F: Term> {
+struct QueryState<Q: Term, F: Term> {
     ids: (Q::Ids, F::Ids),
     /// The first row of each table that matches, by the table's id. Empty if scattered.
     starts: Vec<Option<Q::Pointers>>,
@@ -58,23 +58,33 @@ impl<Q: Fetch + 'static, F: Filter + 'static> Query<'_, Q, F> {
         <(Q, F)>::register(storage);
         Self {
             storage: NonNull::dangling(),
-            places: NonNull::from_ref(&[]),
-            matched: Matched::default(),
-            typed: Box::new(Typed::<Q, F> { ids: <(Q, F)>::ids(storage), starts: Vec::new() }),
+            locations: NonNull::from_ref(&[]),
+            matched: MatchedTables::default(),
+            state: Box::new(QueryState::<Q, F> { ids: <(Q, F)>::ids(storage), starts: Vec::new() }),
             starts: (NonNull::<Option<Q::Pointers>>::dangling().cast(), 0),
             borrow: PhantomData,
         }
     }
 
-    /// Finds the columns for one run, in the storage that the query was made for.
-    pub(crate) fn prepare(&mut self, storage: &Storage) {
+    /// Finds the columns for one run, and so makes the query usable.
+    ///
+    /// # Safety
+    /// `storage` must be the one that the query was made for. For as long as the query is then used
+    /// no row may move, and the query must have the right to borrow the matching rows: for reading
+    /// through `&self`, and as `Q` says through `&mut self`.
+    pub(crate) unsafe fn prepare(&mut self, storage: NonNull<Storage>) {
+        self.storage = storage;
+        // SAFETY: the caller vouches for it.
+        let storage = unsafe { storage.as_ref() };
+        self.locations = storage.simulation_slots().into();
         // SAFETY: `new` made it of this type.
-        let typed = unsafe { NonNull::from_mut(&mut *self.typed).cast::<Typed<Q, F>>().as_mut() };
-        let (ids, starts) = (typed.ids, &mut typed.starts);
-        self.matched.refresh(storage, |table| <(Q, F)>::admits(ids, table));
-        if !<(Q, F)>::is_scattered(ids) {
+        let state =
+            unsafe { NonNull::from_mut(&mut *self.state).cast::<QueryState<Q, F>>().as_mut() };
+        let (ids, starts) = (state.ids, &mut state.starts);
+        self.matched.refresh(storage, |table| <(Q, F)>::matches_table(ids, table));
+        if !<(Q, F)>::has_sparse(ids) {
             starts.resize(storage.table_count(), None);
-            for &id in self.matched.in_sight(storage) {
+            for &id in self.matched.visible(storage) {
                 let start = <(Q, F)>::pointers(ids, storage, storage.table(id), 0);
                 starts[id.index()] = start.map(|(start, _)| start);
             }
@@ -87,7 +97,7 @@ impl<Q: Fetch, F: Filter> Query<'_, Q, F> {
     #[inline]
     fn ids(&self) -> (Q::Ids, F::Ids) {
         // SAFETY: `new` made it of this type.
-        unsafe { NonNull::from_ref(&*self.typed).cast::<Typed<Q, F>>().as_ref().ids }
+        unsafe { NonNull::from_ref(&*self.state).cast::<QueryState<Q, F>>().as_ref().ids }
     }
 
     #[inline]
@@ -96,38 +106,26 @@ impl<Q: Fetch, F: Filter> Query<'_, Q, F> {
         unsafe { slice::from_raw_parts(self.starts.0.cast().as_ptr(), self.starts.1) }
     }
 
-    /// Makes the query usable.
-    ///
-    /// # Safety
-    /// `prepare` must have come after the last change to the rows of `storage`. For as long as the
-    /// query is then used, it must have the right to borrow the matching rows: for reading through
-    /// `&self`, and as `Q` says through `&mut self`.
-    #[inline]
-    pub(crate) unsafe fn open(&mut self, storage: &Storage) {
-        self.storage = storage.into();
-        self.places = storage.simulated_places().into();
-    }
-
     #[inline]
     fn storage(&self) -> &Storage {
-        // SAFETY: a query is reached only after `open`, whose caller keeps the storage unchanged.
+        // SAFETY: a query is reached only after `prepare`, whose caller keeps the storage unchanged.
         unsafe { self.storage.as_ref() }
     }
 
     #[inline]
-    fn place(&self, entity: Entity) -> Option<Place<Q>> {
+    fn address(&self, entity: Entity) -> Option<RowAddress<Q>> {
         // SAFETY: as in `storage`.
-        if let Some(at) = entity.among_simulated(unsafe { self.places.as_ref() })
+        if let Some(at) = entity.look_up_in(unsafe { self.locations.as_ref() })
             && let Some(start) = self.starts().get(at.table.index())
         {
             return Some(((*start)?, at.row()));
         }
-        self.rarer_place(entity)
+        self.address_slow(entity)
     }
 
     /// For a display entity, a dead one, or a query that names a transient component.
     #[cold]
-    fn rarer_place(&self, entity: Entity) -> Option<Place<Q>> {
+    fn address_slow(&self, entity: Entity) -> Option<RowAddress<Q>> {
         let storage = self.storage();
         let at = storage.locate(entity)?;
         if let Some(start) = self.starts().get(at.table.index()) {
@@ -141,21 +139,21 @@ impl<Q: Fetch, F: Filter> Query<'_, Q, F> {
     /// Reads every matching entity.
     #[inline]
     pub fn iter(&self) -> Rows<'_, Q::ReadOnly, F> {
-        // SAFETY: `open` gave the right to read, and `&self` keeps writers out.
-        unsafe { Rows::new(self.storage(), self.ids(), self.matched.in_sight(self.storage())) }
+        // SAFETY: `prepare` gave the right to read, and `&self` keeps writers out.
+        unsafe { Rows::new(self.storage(), self.ids(), self.matched.visible(self.storage())) }
     }
 
     /// Reads and writes every matching entity.
     #[inline]
     pub fn iter_mut(&mut self) -> Rows<'_, Q, F> {
-        // SAFETY: `open` gave the right to write, and `&mut self` keeps all others out.
-        unsafe { Rows::new(self.storage(), self.ids(), self.matched.in_sight(self.storage())) }
+        // SAFETY: `prepare` gave the right to write, and `&mut self` keeps all others out.
+        unsafe { Rows::new(self.storage(), self.ids(), self.matched.visible(self.storage())) }
     }
 
     /// Reads one entity; `None` if it is dead or does not match.
     #[inline]
     pub fn get(&self, entity: Entity) -> Option<Read<'_, Q>> {
-        let (pointers, offset) = self.place(entity)?;
+        let (pointers, offset) = self.address(entity)?;
         // SAFETY: the row matches; the rest as in `iter`.
         Some(unsafe { Q::ReadOnly::item(pointers, offset) })
     }
@@ -163,7 +161,7 @@ impl<Q: Fetch, F: Filter> Query<'_, Q, F> {
     /// Reads and writes one entity; `None` if it is dead or does not match.
     #[inline]
     pub fn get_mut(&mut self, entity: Entity) -> Option<Q::Item<'_>> {
-        let (pointers, offset) = self.place(entity)?;
+        let (pointers, offset) = self.address(entity)?;
         // SAFETY: the row matches; the rest as in `iter_mut`.
         Some(unsafe { Q::item(pointers, offset) })
     }
@@ -171,7 +169,7 @@ impl<Q: Fetch, F: Filter> Query<'_, Q, F> {
     /// Whether an entity is alive and matches.
     #[inline]
     pub fn contains(&self, entity: Entity) -> bool {
-        self.place(entity).is_some()
+        self.address(entity).is_some()
     }
 
     /// The number of matching entities.
@@ -212,8 +210,8 @@ impl<Q: Fetch, F: Filter> Query<'_, Q, F> {
         if a == b {
             return Err(QueryError::SameEntity(a));
         }
-        let a = self.place(a).ok_or(QueryError::NoMatch(a))?;
-        let b = self.place(b).ok_or(QueryError::NoMatch(b))?;
+        let a = self.address(a).ok_or(QueryError::NoMatch(a))?;
+        let b = self.address(b).ok_or(QueryError::NoMatch(b))?;
         // SAFETY: two entities have two rows; the rest as in `iter_mut`.
         Ok(unsafe { (Q::item(a.0, a.1), Q::item(b.0, b.1)) })
     }
@@ -222,12 +220,12 @@ impl<Q: Fetch, F: Filter> Query<'_, Q, F> {
     pub fn pairs(&self) -> impl Iterator<Item = (Read<'_, Q>, Read<'_, Q>)> {
         // SAFETY: the rows match and are only read; the rest as in `iter`.
         let read = |(pointers, offset)| unsafe { Q::ReadOnly::item(pointers, offset) };
-        self.iter().pair_places().map(move |(a, b)| (read(a), read(b)))
+        self.iter().pair_addresses().map(move |(a, b)| (read(a), read(b)))
     }
 
     /// Reads and writes every unordered pair of matching entities, once.
     pub fn for_each_pair_mut(&mut self, mut visit: impl FnMut(Q::Item<'_>, Q::Item<'_>)) {
-        self.iter_mut().pair_places().for_each(|(a, b)| {
+        self.iter_mut().pair_addresses().for_each(|(a, b)| {
             // SAFETY: the two rows differ, and `visit` cannot keep them for the next pair.
             unsafe { visit(Q::item(a.0, a.1), Q::item(b.0, b.1)) }
         });

@@ -12,7 +12,7 @@ pub use fetch::{Fetch, Filter, With, Without};
 pub use lookup::Query;
 pub use rows::{Chunks, Rows};
 
-use crate::storage::Matched;
+use crate::storage::MatchedTables;
 use crate::world::World;
 
 impl World {
@@ -36,7 +36,7 @@ impl World {
     pub fn query_filtered<Q: Fetch, F: Filter>(&self) -> Rows<'_, Q::ReadOnly, F> {
         let storage = &self.storage;
         // SAFETY: the world is borrowed, and the rows are only read.
-        unsafe { Rows::new(storage, <(Q, F)>::ids(storage), storage.awake()) }
+        unsafe { Rows::new(storage, <(Q, F)>::ids(storage), storage.active_tables()) }
     }
 
     /// Reads and writes every entity that has what `Q` asks for.
@@ -57,17 +57,17 @@ impl World {
         refuse_aliasing::<Q>();
         let storage = &self.storage;
         // SAFETY: the world is borrowed mutably, and `Q` does not alias itself.
-        unsafe { Rows::new(storage, <(Q, F)>::ids(storage), storage.awake()) }
+        unsafe { Rows::new(storage, <(Q, F)>::ids(storage), storage.active_tables()) }
     }
 
     /// Like `query_filtered_mut`, but it visits only the tables that `matched` remembers for it.
-    pub(crate) fn query_again<'w, Q: Fetch, F: Filter>(
+    pub(crate) fn query_cached<'w, Q: Fetch, F: Filter>(
         &'w mut self,
-        matched: &'w mut Matched,
+        matched: &'w mut MatchedTables,
     ) -> Rows<'w, Q, F> {
         refuse_aliasing::<Q>();
         let (storage, ids) = (&self.storage, <(Q, F)>::ids(&self.storage));
-        let tables = matched.refresh(storage, |table| <(Q, F)>::admits(ids, table));
+        let tables = matched.refresh(storage, |table| <(Q, F)>::matches_table(ids, table));
         // SAFETY: as above. `Rows` checks each table again, so the list need only be free of repeats.
         unsafe { Rows::new(storage, ids, tables) }
     }
@@ -77,9 +77,9 @@ impl World {
 #[track_caller]
 fn refuse_aliasing<Q: Fetch>() {
     if const { Q::ACCESS.may_alias() }
-        && let Some(facts) = Q::ACCESS.aliased()
+        && let Some(info) = Q::ACCESS.aliased()
     {
-        let name = facts.label();
+        let name = info.label();
         panic!("this query asks for `{name}` as `&mut` and again; ask for it once");
     }
 }

@@ -8,7 +8,7 @@ use super::fetch::{Fetch, Filter, Term};
 use crate::storage::{Storage, TableId};
 
 /// The start of a chunk, and a row's offset in it.
-pub(super) type Place<Q> = (<Q as Term>::Pointers, usize);
+pub(super) type RowAddress<Q> = (<Q as Term>::Pointers, usize);
 
 /// The entities that a query matches. Each item is what `Q` asks for.
 #[must_use = "it is an iterator, and does nothing by itself"]
@@ -50,7 +50,7 @@ impl<'w, Q: Fetch, F: Filter> Rows<'w, Q, F> {
         while self.offset == self.len {
             let (&table, rest) = self.tables.split_first()?;
             let (table, row) = (self.storage.table(table), self.next_row);
-            let by_row = <(Q, F)>::is_scattered(self.ids) && <(Q, F)>::admits(self.ids, table);
+            let by_row = <(Q, F)>::has_sparse(self.ids) && <(Q, F)>::matches_table(self.ids, table);
             let end = if by_row { table.len().min(row + 1) } else { table.len() };
             (self.tables, self.next_row) =
                 if end == table.len() { (rest, 0) } else { (self.tables, end) };
@@ -65,18 +65,18 @@ impl<'w, Q: Fetch, F: Filter> Rows<'w, Q, F> {
 
     /// Where the next row is, without borrowing it.
     #[inline]
-    fn next_place(&mut self) -> Option<Place<Q>> {
+    fn next_address(&mut self) -> Option<RowAddress<Q>> {
         let chunk = self.current()?;
         self.offset += 1;
         Some((chunk, self.offset - 1))
     }
 
     /// Where each row is, with each row that comes after it.
-    pub(super) fn pair_places(mut self) -> impl Iterator<Item = (Place<Q>, Place<Q>)> {
+    pub(super) fn pair_addresses(mut self) -> impl Iterator<Item = (RowAddress<Q>, RowAddress<Q>)> {
         let with_later = move || {
-            let first = self.next_place()?;
+            let first = self.next_address()?;
             let mut later = Self { ..self };
-            Some(iter::from_fn(move || Some((first, later.next_place()?))))
+            Some(iter::from_fn(move || Some((first, later.next_address()?))))
         };
         iter::from_fn(with_later).flatten()
     }
@@ -87,7 +87,7 @@ impl<'w, Q: Fetch, F: Filter> Iterator for Rows<'w, Q, F> {
 
     #[inline]
     fn next(&mut self) -> Option<Self::Item> {
-        let (chunk, offset) = self.next_place()?;
+        let (chunk, offset) = self.next_address()?;
         // SAFETY: the row is in the chunk and is yielded once; `new` vouched for the borrow.
         Some(unsafe { Q::item(chunk, offset) })
     }

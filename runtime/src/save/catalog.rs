@@ -4,33 +4,30 @@ use std::collections::BTreeMap;
 use std::fmt;
 
 use super::{DEFAULT_LIMIT, SaveError};
-use crate::storage::ComponentType;
-use crate::transform::{Interpolation, LocalTransform};
-use crate::world::{SlotId, Standing, World};
+use crate::access::DataKind;
+use crate::storage::{DataType, RollbackPolicy, Scope};
+use crate::world::{SlotId, World};
 
 /// What an app knows for its saves, beyond what its world has met.
 #[derive(Debug)]
 pub(crate) struct Catalog {
     pub(crate) limit: usize,
-    /// Each with whether it is within the builder's selection.
-    pub(crate) components: Vec<(ComponentType, bool)>,
     pub(crate) discarded: Vec<String>,
     pub(crate) renamed: Vec<(String, String)>,
     /// The tagged systems that this app leaves out, and that another of the same game may run.
     pub(crate) absent_systems: Vec<&'static str>,
     /// The slots that had a value once Startup was over.
-    pub(crate) born: Vec<SlotId>,
+    pub(crate) startup_slots: Vec<SlotId>,
 }
 
 impl Default for Catalog {
     fn default() -> Self {
         Self {
             limit: DEFAULT_LIMIT,
-            components: vec![(ComponentType::of::<LocalTransform>(), true)],
             discarded: Vec::new(),
             renamed: Vec::new(),
             absent_systems: Vec::new(),
-            born: Vec::new(),
+            startup_slots: Vec::new(),
         }
     }
 }
@@ -135,26 +132,25 @@ impl Catalog {
             |word: &String| words(&name.system, word).chain(words(&name.kind, word)).count() > 0;
         self.discarded.iter().any(is_named) || self.absent_systems.contains(&name.system.as_str())
     }
+}
 
-    pub(super) fn components(&self, world: &World) -> Index<ComponentType> {
-        let mut types = BTreeMap::new();
-        let met = world.storage.tabled_types().map(|component| (component, true));
-        for (component, selected) in self.components.iter().copied().chain(met) {
-            let interpolation = component.behaviour.and_then(|b| b.downcast_ref::<Interpolation>());
-            let copies = interpolation.into_iter().flat_map(|passes| (passes.copies)());
-            for component in copies.chain([component]) {
-                types.entry(component.facts.id).or_insert((component, false)).1 |= selected;
-            }
+/// The components in the world's type registry, with the copies of the interpolated ones, by name.
+pub(super) fn components(world: &World) -> Index<DataType> {
+    let (registry, mut types) = (&world.storage.types, BTreeMap::new());
+    for (&data, scope) in registry.known().filter(|(it, _)| it.info.kind == DataKind::Component) {
+        let copies = data.hooks.interpolation.into_iter().flat_map(|passes| (passes.types)());
+        for data in copies.chain([data]) {
+            types.entry(data.info.id).or_insert((data, false)).1 |= scope != Scope::Unselected;
         }
-        let mut index = Index(BTreeMap::new());
-        for (target, selected) in types.into_values() {
-            let usage = Use::of(world.storage.is_transient(&target), target.codec.is_some());
-            let path = (target.facts.path)().to_owned();
-            let meaning = Meaning { rank: (!selected, usage), path, target };
-            index.add(Name::of_type(target.facts.label()), meaning);
-        }
-        index
     }
+    let mut index = Index(BTreeMap::new());
+    for (target, selected) in types.into_values() {
+        let usage = Use::of(registry.is_transient(&target), target.versions.is_some());
+        let path = (target.info.path)().to_owned();
+        let meaning = Meaning { rank: (!selected, usage), path, target };
+        index.add(Name::of_type(target.info.label()), meaning);
+    }
+    index
 }
 
 /// Each slot of the world with its name, in the order of those.
@@ -162,10 +158,10 @@ pub(super) fn slot_names(world: &World) -> Vec<(Name, SlotId)> {
     let mut counts = BTreeMap::<_, usize>::new();
     let named = world.slots.ids().map(|id| {
         let entry = world.slots.entry(id);
-        let facts = entry.slot.about().facts;
-        let Some(owner) = entry.tenancy.owner else { return (Name::of_type(facts.label()), id) };
-        let kind = facts.lasting_name();
-        let count = counts.entry((entry.tenancy.key.system(), kind.clone())).or_default();
+        let info = entry.slot.data_type().info;
+        let Some(owner) = entry.meta.owner else { return (Name::of_type(info.label()), id) };
+        let kind = info.lasting_name();
+        let count = counts.entry((entry.meta.key.system(), kind.clone())).or_default();
         *count += 1;
         (Name { system: owner.system.to_owned(), kind, ordinal: *count - 1 }, id)
     });
@@ -178,11 +174,12 @@ pub(super) fn slots(world: &World) -> Index<SlotId> {
     let mut index = Index(BTreeMap::new());
     for (name, target) in slot_names(world) {
         let entry = world.slots.entry(target);
-        let about = entry.slot.about();
-        let usage = Use::of(entry.tenancy.standing == Standing::Transient, about.codec.is_some());
-        let path = match entry.tenancy.owner {
+        let data = entry.slot.data_type();
+        let usage =
+            Use::of(entry.meta.policy == RollbackPolicy::Transient, data.versions.is_some());
+        let path = match entry.meta.owner {
             Some(owner) => format!("{}::{}", owner.module, owner.system),
-            None => (about.facts.path)().to_owned(),
+            None => (data.info.path)().to_owned(),
         };
         index.add(name, Meaning { rank: (!entry.slot.is_filled(), usage), path, target });
     }

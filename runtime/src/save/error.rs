@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use std::{fmt, io};
 
 use super::envelope::FORMAT;
-use crate::codec::{Blame, Fault};
+use crate::codec::{Fault, FaultKind};
 use crate::message::debug_as_display;
 
 /// Why the simulation could not be saved or loaded. The world has not changed.
@@ -89,16 +89,16 @@ impl SaveError {
     /// A fault outside any value.
     pub(super) fn framing(fault: Fault) -> Self {
         match fault.into_parts() {
-            (Blame::Limit, cause) => Self::TooLarge(cause),
-            (Blame::Bytes | Blame::Type, cause) => Self::Corrupt(cause),
+            (FaultKind::Limit, cause) => Self::TooLarge(cause),
+            (FaultKind::Bytes | FaultKind::Type, cause) => Self::Corrupt(cause),
         }
     }
 
     pub(super) fn reading(name: &str, fault: Fault) -> Self {
         match fault.into_parts() {
-            (Blame::Limit, cause) => Self::TooLarge(format!("at `{name}`, {cause}")),
-            (Blame::Bytes, cause) => Self::Corrupt(format!("at `{name}`, {cause}")),
-            (Blame::Type, cause) => Self::Unreadable { name: name.to_owned(), cause },
+            (FaultKind::Limit, cause) => Self::TooLarge(format!("at `{name}`, {cause}")),
+            (FaultKind::Bytes, cause) => Self::Corrupt(format!("at `{name}`, {cause}")),
+            (FaultKind::Type, cause) => Self::Unreadable { name: name.to_owned(), cause },
         }
     }
 

@@ -20,6 +20,6 @@ pub(crate) use write::{check, write};
 /// The default limit on the bytes of a file and, apart from that, of its decoded values.
 const DEFAULT_LIMIT: usize = 1 << 31;
 /// The most ids that have ever been in use at once.
-const MOST_PLACES: usize = 1 << 26;
+const MOST_INDEXES: usize = 1 << 26;
 /// Of component types, of tables and of slots, each.
 const MOST_PARTS: usize = 1 << 16;

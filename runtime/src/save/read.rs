@@ -4,12 +4,12 @@ use std::collections::HashSet;
 use std::mem;
 
 use super::catalog::{self, Name};
-use super::{Catalog, MOST_PARTS, MOST_PLACES, SaveError, envelope};
+use super::{Catalog, MOST_INDEXES, MOST_PARTS, SaveError, envelope};
 use crate::codec::{Decoder, Fault, within};
 use crate::data::Versions;
 use crate::entity::{Entity, Ids};
-use crate::storage::{Column, ComponentType, LoadedTable, Location};
-use crate::world::{Loaded, Slot, SlotId, Standing, World};
+use crate::storage::{Column, DataType, LoadedTable, Location, RollbackPolicy};
+use crate::world::{Loaded, Slot, SlotId, World};
 
 pub(crate) fn read(file: &[u8], world: &World, catalog: &Catalog) -> Result<Loaded, SaveError> {
     let decoder = Decoder::new(envelope::open(file, catalog.limit)?, catalog.limit);
@@ -18,8 +18,8 @@ pub(crate) fn read(file: &[u8], world: &World, catalog: &Catalog) -> Result<Load
     let ids = reader.unused_ids().map_err(SaveError::framing)?;
     let tables = (0..reader.count("tables")?).map(|_| reader.table(&types));
     let tables = tables.collect::<Result<_, _>>()?;
-    if let Some(place) = reader.claimed.iter().position(|&claimed| !claimed) {
-        return Err(SaveError::Corrupt(format!("the id {place} is neither alive nor unused")));
+    if let Some(index) = reader.claimed.iter().position(|&claimed| !claimed) {
+        return Err(SaveError::Corrupt(format!("the id {index} is neither alive nor unused")));
     }
     let slots = reader.slots()?;
     if reader.decoder.remaining() > 0 {
@@ -41,7 +41,7 @@ struct SavedType<'a> {
     name: &'a str,
     version: u32,
     /// `None` if its values are dropped.
-    component: Option<ComponentType>,
+    component: Option<DataType>,
 }
 
 fn check_version(name: &Name, saved: u32, versions: Versions) -> Result<(), SaveError> {
@@ -63,15 +63,15 @@ impl<'a> Reader<'a> {
     }
 
     fn types(&mut self) -> Result<Vec<SavedType<'a>>, SaveError> {
-        let (index, mut seen) = (self.catalog.components(self.world), HashSet::new());
+        let (index, mut seen) = (catalog::components(self.world), HashSet::new());
         let types = (0..self.count("component types")?).map(|_| {
             let name = self.decoder.name().map_err(SaveError::framing)?;
             let version = self.decoder.number().map_err(SaveError::framing)?;
             let full_name = Name::of_type(name);
             let component = index.find(&full_name, self.catalog)?;
-            if let Some(ComponentType { facts, codec: Some(codec), .. }) = component {
-                check_version(&full_name, version, codec.versions)?;
-                if !seen.insert(facts.id) {
+            if let Some(DataType { info, versions: Some(versions), .. }) = component {
+                check_version(&full_name, version, versions)?;
+                if !seen.insert(info.id) {
                     return Err(twice(name));
                 }
             }
@@ -81,30 +81,30 @@ impl<'a> Reader<'a> {
     }
 
     fn unused_ids(&mut self) -> Result<Ids, Fault> {
-        let places = within(self.decoder.count()?, MOST_PLACES, "entities")?;
-        self.decoder.spend::<(Entity, Option<(u32, Location)>)>(places)?;
-        self.claimed = vec![false; places];
+        let indexes = within(self.decoder.count()?, MOST_INDEXES, "entities")?;
+        self.decoder.spend::<(Entity, Option<(u32, Location)>)>(indexes)?;
+        self.claimed = vec![false; indexes];
         let free = self.ids()?;
         for _ in 0..self.decoder.count()? {
             self.claim()?;
         }
-        Ok(Ids::from_parts(free, places))
+        Ok(Ids::from_parts(free, indexes))
     }
 
     fn claim(&mut self) -> Result<u32, Fault> {
-        let place: u32 = self.decoder.number()?;
-        match self.claimed.get_mut(place as usize).map(|claimed| mem::replace(claimed, true)) {
-            Some(false) => Ok(place),
-            Some(true) => Err(Fault::corrupt(format_args!("the id {place} is used twice"))),
-            None => Err(Fault::corrupt(format_args!("the id {place} was never given out"))),
+        let index: u32 = self.decoder.number()?;
+        match self.claimed.get_mut(index as usize).map(|claimed| mem::replace(claimed, true)) {
+            Some(false) => Ok(index),
+            Some(true) => Err(Fault::corrupt(format_args!("the id {index} is used twice"))),
+            None => Err(Fault::corrupt(format_args!("the id {index} was never given out"))),
         }
     }
 
     fn ids(&mut self) -> Result<Vec<Entity>, Fault> {
         let ids = (0..self.decoder.count()?).map(|_| {
-            let (place, generation) = (self.claim()?, self.decoder.number::<u32>()?);
-            Entity::from_bits(u64::from(generation) << 32 | u64::from(place))
-                .ok_or_else(|| Fault::corrupt(format_args!("the id {place} has generation 0")))
+            let (index, generation) = (self.claim()?, self.decoder.number::<u32>()?);
+            Entity::from_bits(u64::from(generation) << 32 | u64::from(index))
+                .ok_or_else(|| Fault::corrupt(format_args!("the id {index} has generation 0")))
         });
         ids.collect()
     }
@@ -131,14 +131,17 @@ impl<'a> Reader<'a> {
         Ok(LoadedTable { entities, columns })
     }
 
-    fn column(&mut self, saved: &SavedType<'_>, rows: usize) -> Result<Option<Column>, Fault> {
-        let Some(ComponentType { new_column, codec: Some(codec), .. }) = saved.component else {
+    fn column(
+        &mut self,
+        saved: &SavedType<'_>,
+        rows: usize,
+    ) -> Result<Option<(DataType, Column)>, Fault> {
+        let Some(data) = saved.component else {
             return (0..rows).try_for_each(|_| self.decoder.skip()).map(|()| None);
         };
         self.decoder.spend::<(Column, Vec<()>)>(1)?;
         self.decoder.version = saved.version;
-        let mut column = new_column();
-        (codec.read)(&mut column, rows, &mut self.decoder).map(|()| Some(column))
+        data.new_column().decode(rows, &mut self.decoder).map(|column| Some((data, column)))
     }
 
     fn slot_name(&mut self) -> Result<Name, Fault> {
@@ -160,11 +163,10 @@ impl<'a> Reader<'a> {
             if !seen.insert(id) {
                 return Err(twice(name));
             }
-            let mut slot = self.world.slots[id].empty_twin();
-            let codec = slot.about().codec.expect("only slots with a codec are found");
-            check_version(&name, self.decoder.version, codec.versions)?;
-            (codec.read)(&mut slot, &mut self.decoder).map_err(failed)?;
-            slots.push((id, slot));
+            let slot = &self.world.slots[id];
+            let versions = slot.data_type().versions.expect("only serializable slots are found");
+            check_version(&name, self.decoder.version, versions)?;
+            slots.push((id, slot.decode(&mut self.decoder).map_err(failed)?));
         }
         let unsaved = self.world.slots.ids().filter(|id| !seen.contains(id));
         slots.extend(unsaved.filter_map(|id| Some((id, self.afresh(id)?))));
@@ -174,12 +176,12 @@ impl<'a> Reader<'a> {
     /// The new content of a slot that the save lacks; `None` if it keeps what it has.
     fn afresh(&self, id: SlotId) -> Option<Slot> {
         let entry = self.world.slots.entry(id);
-        if entry.tenancy.standing == Standing::Transient || !entry.slot.is_filled() {
+        if entry.meta.policy == RollbackPolicy::Transient || !entry.slot.is_filled() {
             return None;
         }
         // What every such app starts with is missing only because the game has gained it since.
-        let is_gained = entry.tenancy.owner.is_some() || self.catalog.born.contains(&id);
-        let slot = entry.slot.empty_twin();
+        let is_gained = entry.meta.owner.is_some() || self.catalog.startup_slots.contains(&id);
+        let slot = entry.slot.new_empty();
         (!is_gained || slot.fill()).then_some(slot)
     }
 }

@@ -3,8 +3,10 @@
 use std::path::PathBuf;
 
 use super::SaveError;
-use crate::data::{About, AsEvent, AsSingleton, Data, Declaration, Event, Keeping, Singleton};
-use crate::world::{Beat, Driver, SlotId, World};
+use crate::data::{
+    AsEvent, AsSingleton, Data, Declaration, Descriptor, Event, Singleton, StateVTable,
+};
+use crate::world::{FrameEvent, SlotId, World};
 
 /// The singleton through which a system asks for a save or a load.
 ///
@@ -60,8 +62,8 @@ impl Saves {
         }
     }
 
-    fn follow(world: &mut World, slot: SlotId, _: Beat) {
-        world.filled::<Self>(slot).replaying = world.subscribers.replaying;
+    fn on_frame_event(world: &mut World, slot: SlotId, _: FrameEvent) {
+        world.slot_mut::<Self>(slot).replaying = world.subscribers.replaying;
     }
 }
 
@@ -69,11 +71,12 @@ impl Singleton for Saves {}
 
 impl Data for Saves {
     type DeclaredAs = AsSingleton;
-    const ABOUT: About<Self> = About::singleton(Declaration::built_in("Saves"), Keeping::NOTHING)
-        .shared()
-        .transient(true)
-        .default(Some(Self::default))
-        .behaviour(&Driver::new(Self::follow));
+    const DESCRIPTOR: Descriptor<Self> =
+        Descriptor::singleton(Declaration::built_in("Saves"), StateVTable::NOTHING)
+            .shared()
+            .transient(true)
+            .default(Some(Self::default))
+            .on_frame_event(Self::on_frame_event);
 }
 
 /// The event that answers each request to [`Saves`], with its path.
@@ -97,6 +100,7 @@ impl Event for SaveOutcome {}
 
 impl Data for SaveOutcome {
     type DeclaredAs = AsEvent;
-    const ABOUT: About<Self> =
-        About::event(Declaration::built_in("SaveOutcome"), Keeping::NOTHING).transient(true);
+    const DESCRIPTOR: Descriptor<Self> =
+        Descriptor::event(Declaration::built_in("SaveOutcome"), StateVTable::NOTHING)
+            .transient(true);
 }

@@ -4,30 +4,35 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use super::catalog::{self, Name};
 use super::envelope::{self, HEADER};
-use super::{Catalog, MOST_PARTS, MOST_PLACES, SaveError};
+use super::{Catalog, MOST_INDEXES, MOST_PARTS, SaveError};
+use crate::access::DataKind;
 use crate::codec::{Encoder, within};
+use crate::data::Versions;
 use crate::entity::{Entity, Realm};
-use crate::storage::{ColumnCodec, ComponentType, Table};
-use crate::world::{Slot, SlotCodec, SlotId, World};
+use crate::storage::{DataType, Table};
+use crate::world::{Slot, SlotId, World};
 
 /// All that there is to write, once it is known that it can be.
 struct Contents<'w> {
     world: &'w World,
     /// Each with its place in the list of them.
-    types: BTreeMap<&'w str, (usize, ColumnCodec)>,
-    slots: Vec<(Name, &'w Slot, SlotCodec)>,
+    types: BTreeMap<&'w str, (usize, Versions)>,
+    slots: Vec<(Name, &'w Slot, Versions)>,
 }
 
 pub(crate) fn write(world: &World, catalog: &Catalog) -> Result<Vec<u8>, SaveError> {
-    let columns = world.storage.simulated().flat_map(|table| world.storage.columns(table));
-    let components = columns.map(|(tabled, _)| (tabled.label.as_str(), &tabled.component));
+    let columns = world.storage.simulation_tables().flat_map(|table| world.storage.columns(table));
+    let components = columns.map(|(component, _)| (component.label.as_str(), &component.data));
     let is_simulated = |id| world.slots.entry(id).is_simulated();
-    let contents = Contents::of(world, catalog, components, is_simulated)?;
+    let contents = Contents::of(world, components, is_simulated)?;
     let mut encoder = Encoder::new(vec![0; HEADER]);
     contents.write_types(&mut encoder)?;
     contents.write_unused_ids(&mut encoder)?;
-    write_count(&mut encoder, world.storage.simulated().count(), "tables")?;
-    world.storage.simulated().try_for_each(|table| contents.write_table(table, &mut encoder))?;
+    write_count(&mut encoder, world.storage.simulation_tables().count(), "tables")?;
+    world
+        .storage
+        .simulation_tables()
+        .try_for_each(|table| contents.write_table(table, &mut encoder))?;
     contents.write_slots(&mut encoder)?;
     let mut bytes = encoder.into_bytes();
     envelope::seal(&mut bytes, catalog.limit).map(|()| bytes)
@@ -46,37 +51,32 @@ fn write_ids(encoder: &mut Encoder, ids: &[Entity]) {
     }
 }
 
-/// Fails if a save could not hold the given types and slots.
-pub(crate) fn check(
-    world: &World,
-    catalog: &Catalog,
-    components: &[ComponentType],
-    slots: &[SlotId],
-) -> Result<(), SaveError> {
-    let labels: Vec<_> = components.iter().map(|component| component.facts.label()).collect();
-    let components = labels.iter().map(String::as_str).zip(components);
-    Contents::of(world, catalog, components, |id| slots.contains(&id)).map(drop)
+/// Fails if a save could not hold the given slots, or a component that the simulation could come to hold.
+pub(crate) fn check(world: &World, slots: &[SlotId]) -> Result<(), SaveError> {
+    let components = || world.possible_types(DataKind::Component);
+    let labels: Vec<_> = components().map(|component| component.info.label()).collect();
+    let components = labels.iter().map(String::as_str).zip(components());
+    Contents::of(world, components, |id| slots.contains(&id)).map(drop)
 }
 
 impl<'w> Contents<'w> {
     fn of(
         world: &'w World,
-        catalog: &Catalog,
-        components: impl Iterator<Item = (&'w str, &'w ComponentType)>,
+        components: impl Iterator<Item = (&'w str, &'w DataType)>,
         is_wanted: impl Fn(SlotId) -> bool,
     ) -> Result<Self, SaveError> {
         let (mut types, mut slots, mut lacking) = (BTreeMap::new(), Vec::new(), BTreeSet::new());
         for (label, component) in components {
-            match component.codec {
-                Some(codec) => _ = types.insert(label, (0, codec)),
+            match component.versions {
+                Some(versions) => _ = types.insert(label, (0, versions)),
                 None => _ = lacking.insert(label.to_owned()),
             }
         }
         for (name, id) in catalog::slot_names(world) {
             let entry = world.slots.entry(id);
-            match entry.slot.about().codec {
+            match entry.slot.data_type().versions {
                 _ if !is_wanted(id) => {}
-                Some(codec) => slots.push((name, &entry.slot, codec)),
+                Some(versions) => slots.push((name, &entry.slot, versions)),
                 None => _ = lacking.insert(entry.label.clone()),
             }
         }
@@ -84,7 +84,7 @@ impl<'w> Contents<'w> {
             return Err(SaveError::NotSerializable(lacking.into_iter().collect()));
         }
 
-        let (components, known_slots) = (catalog.components(world), catalog::slots(world));
+        let (components, known_slots) = (catalog::components(world), catalog::slots(world));
         types.keys().try_for_each(|&label| components.check(&Name::of_type(label)))?;
         slots.iter().try_for_each(|(name, ..)| known_slots.check(name))?;
         types.values_mut().enumerate().for_each(|(at, (number, _))| *number = at);
@@ -93,26 +93,26 @@ impl<'w> Contents<'w> {
 
     fn write_types(&self, encoder: &mut Encoder) -> Result<(), SaveError> {
         write_count(encoder, self.types.len(), "component types")?;
-        for (label, (_, codec)) in &self.types {
+        for (label, (_, versions)) in &self.types {
             encoder.name(label).map_err(|fault| SaveError::writing(label, fault))?;
-            encoder.number(codec.versions.written());
+            encoder.number(versions.written());
         }
         Ok(())
     }
 
     /// Even a retired place is listed, so that the size of a file bounds that of its indexes.
     fn write_unused_ids(&self, encoder: &mut Encoder) -> Result<(), SaveError> {
-        let (free, places) = self.world.ids[Realm::Simulation].parts();
-        encoder.count(within(places, MOST_PLACES, "entities").map_err(SaveError::framing)?);
+        let (free, indexes) = self.world.ids[Realm::Simulation].parts();
+        encoder.count(within(indexes, MOST_INDEXES, "entities").map_err(SaveError::framing)?);
         write_ids(encoder, free);
 
-        let mut is_retired = vec![true; places];
-        let living = self.world.storage.simulated().flat_map(Table::entities);
+        let mut is_retired = vec![true; indexes];
+        let living = self.world.storage.simulation_tables().flat_map(Table::entities);
         living.chain(free).for_each(|id| is_retired[id.index()] = false);
-        let retired: Vec<_> = (0..places).filter(|&place| is_retired[place]).collect();
+        let retired: Vec<_> = (0..indexes).filter(|&index| is_retired[index]).collect();
         encoder.count(retired.len());
-        for place in retired {
-            encoder.count(place);
+        for index in retired {
+            encoder.count(index);
         }
         Ok(())
     }
@@ -123,24 +123,23 @@ impl<'w> Contents<'w> {
             encoder.living.insert(entity, ());
         }
         encoder.count(self.world.storage.columns(table).count());
-        for (tabled, column) in self.world.storage.columns(table) {
-            let (number, codec) = self.types[tabled.label.as_str()];
+        for (component, column) in self.world.storage.columns(table) {
+            let (number, _) = self.types[component.label.as_str()];
             encoder.count(number);
-            (codec.write)(column, encoder)
-                .map_err(|fault| SaveError::writing(&tabled.label, fault))?;
+            column.encode(encoder).map_err(|fault| SaveError::writing(&component.label, fault))?;
         }
         Ok(())
     }
 
     fn write_slots(&self, encoder: &mut Encoder) -> Result<(), SaveError> {
         write_count(encoder, self.slots.len(), "singletons and states of systems")?;
-        for (name, slot, codec) in &self.slots {
+        for (name, slot, versions) in &self.slots {
             let mut write = || {
                 encoder.name(&name.system)?;
                 encoder.name(&name.kind)?;
                 encoder.count(name.ordinal);
-                encoder.number(codec.versions.written());
-                (codec.write)(slot, encoder)
+                encoder.number(versions.written());
+                slot.encode(encoder)
             };
             write().map_err(|fault| SaveError::writing(&name.to_string(), fault))?;
         }

@@ -1,55 +1,26 @@
-//! A plan's systems, made for one world.
+//! Holds an app's systems, and runs them phase by phase.
 
 use std::collections::HashMap;
 
+use super::deferred_copy::{CopyMode, DeferredCopy};
+use super::plan::Plan;
 use super::run::Run;
-use super::{Plan, Step, Timing, Timings};
+use super::task::{Runnable, Skipped, Work};
+use super::timing::{Timing, Timings};
 use crate::order::{NodeRef, Phase};
-use crate::system::{Backlog, Condition, Context, Regard, System};
+use crate::system::{Condition, Definition, RunContext};
 use crate::time::Pace;
-use crate::world::{Missing, World};
-
-/// A system or group that could not run, and the singleton that it lacked.
-pub(crate) type Unmet = (NodeRef, Missing);
-
-pub(super) enum Task {
-    ApplyCommands,
-    Item(Item),
-}
-
-pub(super) struct Item {
-    pub(super) node: NodeRef,
-    /// Its own `every` and `repeat`, joined with those of the groups around it.
-    pub(super) pace: Pace,
-    pub(super) conditions: Vec<Condition>,
-    pub(super) work: Work,
-}
-
-pub(super) enum Work {
-    System(System),
-    Group(Vec<Task>),
-    /// Stands in for a [`Deferral`]'s system.
-    Defer(fn(&mut World)),
-}
-
-/// A system of the ticks whose main work is a copy that can be put off.
-#[derive(Clone, Copy)]
-pub(crate) struct Deferral {
-    pub(crate) system: NodeRef,
-    pub(crate) backlog: fn(&mut World) -> Option<Backlog>,
-    /// All that the system does besides that copy.
-    pub(crate) rest: fn(&mut World),
-}
+use crate::world::World;
 
 pub(crate) struct Executor {
-    /// Each as a group.
-    phases: Vec<Item>,
+    /// Each phase as a group, in the order of [`Phase::ALL`].
+    phases: Vec<Runnable>,
     timings: Option<Timings>,
-    backlog: Option<Backlog>,
+    deferred_copy: Option<DeferredCopy>,
 }
 
 impl Executor {
-    /// Makes the plan's systems for `world`. `conditions` holds each item's `run_if`s.
+    /// Makes the plan's systems for `world`. `conditions` holds the `run_if`s of each node.
     pub(crate) fn new(
         plan: &Plan,
         mut conditions: HashMap<NodeRef, Vec<Condition>>,
@@ -57,129 +28,82 @@ impl Executor {
         world: &mut World,
     ) -> Result<Self, String> {
         let phase = |phase: &Phase| {
-            Item::new(phase.node(), Some(plan.steps(*phase)), Pace::PLAIN, &mut conditions, world)
+            Runnable::new(
+                phase.node(),
+                Some(plan.steps(*phase)),
+                Pace::PLAIN,
+                &mut conditions,
+                world,
+            )
         };
         let phases = Phase::ALL.iter().map(phase).collect::<Result<_, _>>()?;
-        Ok(Self { phases, timings, backlog: None })
+        Ok(Self { phases, timings, deferred_copy: None })
     }
 
-    /// Has the system put off its copy, if another could carry it. Timings would show that, as the
-    /// cost of one system in the figure of another, so they rule it out.
-    pub(crate) fn defer(&mut self, deferral: Deferral, world: &mut World) {
-        let mut has_carrier = false;
+    /// Defers `copy`, if a system can perform it. An app with timings never does, since they would
+    /// show the cost of the copy in the figure of that system.
+    pub(crate) fn defer(&mut self, copy: DeferredCopy) {
+        let mut can_fuse = false;
         self.visit(&mut |item| {
-            has_carrier |= item.node.phase().is_some_and(Phase::is_tick)
-                && matches!(&item.work, Work::System(system) if system.regard() == Regard::Carries);
+            if let Work::System(system, mode) = &mut item.work {
+                *mode = copy.mode_of(system, Definition::of(item.node).signature.filters);
+                can_fuse |=
+                    *mode == CopyMode::Fuse && item.node.phase().is_some_and(Phase::is_tick);
+            }
         });
-        self.backlog =
-            (has_carrier && self.timings.is_none()).then_some(world).and_then(deferral.backlog);
-        if self.backlog.is_some() {
+        if can_fuse && self.timings.is_none() {
             self.visit(&mut |item| {
-                if item.node == deferral.system {
-                    item.work = Work::Defer(deferral.rest);
+                if item.node == copy.system {
+                    item.work = Work::BeginDeferredCopy;
                 }
             });
+            self.deferred_copy = Some(copy);
         }
     }
 
-    /// Runs phases in turn. What lacks a singleton is skipped, and after each phase `on_unmet` is
-    /// told of the first such.
+    /// Runs phases in turn. A system or group that lacks a singleton is skipped, and after each
+    /// phase `on_skipped` is told of the first of them.
     pub(crate) fn run(
         &mut self,
         phases: &[Phase],
-        cx: &mut Context<'_>,
-        on_unmet: &mut dyn FnMut(&mut Context<'_>, Unmet),
+        cx: &mut RunContext<'_>,
+        on_skipped: &mut dyn FnMut(&mut RunContext<'_>, Skipped),
     ) {
-        let (items, backlog) = (&mut self.phases[..], self.backlog.as_mut());
+        let (all, copy) = (&mut self.phases[..], self.deferred_copy.as_mut());
         match &mut self.timings {
-            None => Run::new(cx, &mut (), backlog).phases(items, phases, on_unmet),
-            Some(timings) => Run::new(cx, timings, backlog).phases(items, phases, on_unmet),
+            None => Run::new(cx, &mut (), copy).phases(all, phases, on_skipped),
+            Some(timings) => Run::new(cx, timings, copy).phases(all, phases, on_skipped),
         }
     }
 
-    /// What each system has cost since the last call, in the order in which they run.
+    /// What each system has cost since the last call, in running order.
     pub(crate) fn take_timings(&mut self) -> Vec<Timing> {
         let systems = self.nodes().into_iter().filter(|node| node.is_system());
         systems.filter_map(|system| Some(self.timings.as_mut()?.take(system))).collect()
     }
 
-    /// Every system and group, in the order in which they run.
+    /// Every system and group, in running order.
     pub(crate) fn nodes(&mut self) -> Vec<NodeRef> {
         let mut nodes = Vec::new();
         self.visit(&mut |item| nodes.push(item.node));
         nodes
     }
 
-    /// The first system or condition that lacks a singleton.
-    pub(crate) fn unmet(&mut self, world: &mut World) -> Option<Unmet> {
-        let mut unmet = None;
+    /// The first system or group that would be skipped for lack of a singleton.
+    pub(crate) fn first_skipped(&mut self, world: &mut World) -> Option<Skipped> {
+        let mut first = None;
         self.visit(&mut |item| {
             let mut needs =
                 item.conditions.iter().try_for_each(|condition| (condition.check_needs)(world));
-            if let Work::System(system) = &mut item.work {
+            if let Work::System(system, _) = &mut item.work {
                 needs = needs.and_then(|()| system.check_needs(world));
             }
-            unmet = unmet.or(needs.err().map(|missing| (item.node, missing)));
+            first = first.or(needs.err().map(|missing| (item.node, missing)));
         });
-        unmet
+        first
     }
 
-    fn visit(&mut self, visit: &mut dyn FnMut(&mut Item)) {
+    fn visit(&mut self, visit: &mut dyn FnMut(&mut Runnable)) {
         self.phases.iter_mut().for_each(|phase| phase.visit(visit));
     }
-}
-
-impl Item {
-    /// A group if it has `steps`, and otherwise a system.
-    fn new(
-        node: NodeRef,
-        steps: Option<&[Step]>,
-        outer: Pace,
-        all_conditions: &mut HashMap<NodeRef, Vec<Condition>>,
-        world: &mut World,
-    ) -> Result<Self, String> {
-        let pace = nested_pace(outer, node).ok_or_else(|| {
-            let name = node.name();
-            format!("with the groups around it, `{name}` has an `every` or a `repeat` of more than {}; make one smaller", u32::MAX)
-        })?;
-        let conditions = all_conditions.remove(&node).unwrap_or_default();
-        for condition in &conditions {
-            (condition.register)(world);
-        }
-        let Some(steps) = steps else {
-            let work = Work::System(System::new(node, world, pace.every)?);
-            return Ok(Self { node, pace, conditions, work });
-        };
-        let tasks = steps.iter().map(|step| match step {
-            Step::ApplyCommands => Ok(Task::ApplyCommands),
-            Step::System(node) => {
-                Self::new(*node, None, pace, all_conditions, world).map(Task::Item)
-            }
-            Step::Group(node, steps) => {
-                Self::new(*node, Some(steps), pace, all_conditions, world).map(Task::Item)
-            }
-        });
-        Ok(Self { node, pace, conditions, work: Work::Group(tasks.collect::<Result<_, _>>()?) })
-    }
-
-    fn visit(&mut self, visit: &mut dyn FnMut(&mut Self)) {
-        visit(self);
-        if let Work::Group(tasks) = &mut self.work {
-            for task in tasks {
-                if let Task::Item(item) = task {
-                    item.visit(visit);
-                }
-            }
-        }
-    }
-}
-
-/// An item runs on the ticks that suit every `every` around it, and repeats multiply.
-fn nested_pace(outer: Pace, node: NodeRef) -> Option<Pace> {
-    let (mut divisor, mut rest) = (outer.every, node.period());
-    while rest != 0 {
-        (divisor, rest) = (rest, divisor % rest);
-    }
-    let every = (outer.every / divisor).checked_mul(node.period())?;
-    Some(Pace { every, repeat: outer.repeat.checked_mul(node.repeats())? })
 }

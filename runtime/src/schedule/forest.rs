@@ -8,7 +8,7 @@ use std::collections::{HashMap, VecDeque};
 use std::ops::{Index, IndexMut};
 
 use super::Entry;
-use crate::access::Footprint;
+use crate::access::SystemAccess;
 use crate::order::{Constraint, Edge, NodeRef, Origin, Phase, Position, check_placement};
 
 /// An item's index in the forest. Ids ascend in the order that breaks ties between siblings.
@@ -26,7 +26,7 @@ pub(super) struct Item {
     pub(super) node: NodeRef,
     /// Whether it can issue commands.
     pub(super) commands: bool,
-    pub(super) footprint: Footprint,
+    pub(super) access: SystemAccess,
     /// Whether it, or anything inside it, is selected.
     pub(super) kept: bool,
     /// `None` for a phase, and for a left-out item whose groups are wrongly nested.
@@ -44,11 +44,11 @@ pub(super) struct Item {
 }
 
 impl Item {
-    fn new(Entry { node, selected, commands, footprint }: Entry) -> Self {
+    fn new(Entry { node, selected, commands, access }: Entry) -> Self {
         Self {
             node,
             commands,
-            footprint,
+            access,
             kept: selected,
             parent: None,
             earlier: Vec::new(),
@@ -130,7 +130,7 @@ impl Forest {
     pub(super) fn shrink(&mut self) {
         self.items.shrink_to_fit();
         for item in self.items.iter_mut().filter(|item| !item.kept) {
-            item.footprint = Footprint::default();
+            item.access = SystemAccess::default();
         }
     }
 
@@ -189,11 +189,11 @@ impl Forest {
 
 /// Sorts by what the source says alone, so that the linker's order never shows.
 fn in_tie_order(mut entries: Vec<Entry>) -> Vec<Entry> {
-    entries.sort_by_cached_key(|Entry { node, footprint, .. }| {
+    entries.sort_by_cached_key(|Entry { node, access, .. }| {
         let site = node.site();
         // One macro call can declare two systems of one name in separate blocks. Only their tokens,
         // or the types that they access, tell them apart.
-        let data: (Vec<_>, Vec<_>) = (footprint.writes().collect(), footprint.reads().collect());
+        let data: (Vec<_>, Vec<_>) = (access.writes().collect(), access.reads().collect());
         (
             !node.is_built_in(),
             site.module,

@@ -1,17 +1,25 @@
-//! The one order in which an app's systems run, as plain data.
+//! The one order in which an app's systems run, and the executor that runs them in it.
+//!
+//! `forest` nests the systems in their groups and phases, `sort` orders each group's children, and
+//! `plan` turns that into steps, adding the points where commands apply. So far all is plain data,
+//! which `view` can print. `task` then makes each system for one world, and `run` walks the result.
 
+mod deferred_copy;
 mod executor;
 mod forest;
 mod plan;
 mod run;
 mod sort;
+mod task;
 #[cfg(test)]
 mod tests;
 mod timing;
 mod view;
 
-pub(crate) use executor::{Deferral, Executor, Unmet};
+pub(crate) use deferred_copy::{CopiedEachTick, DeferredCopy};
+pub(crate) use executor::Executor;
 pub(crate) use plan::{Entry, Plan, Step};
+pub(crate) use task::Skipped;
 pub use timing::Timing;
 pub(crate) use timing::Timings;
 pub use view::{Ambiguity, Schedule};

@@ -2,7 +2,7 @@
 
 use super::forest::{Forest, Id, Item};
 use super::sort::sort;
-use crate::access::Footprint;
+use crate::access::SystemAccess;
 use crate::order::{NodeRef, Phase};
 
 /// A system or group, with what the plan needs to know beyond its node.
@@ -13,12 +13,12 @@ pub(crate) struct Entry {
     pub(crate) selected: bool,
     /// Whether it can issue commands.
     pub(crate) commands: bool,
-    pub(crate) footprint: Footprint,
+    pub(crate) access: SystemAccess,
 }
 
 impl Entry {
     pub(super) fn left_out(node: NodeRef) -> Self {
-        Self { node, selected: false, commands: false, footprint: Footprint::default() }
+        Self { node, selected: false, commands: false, access: SystemAccess::default() }
     }
 }
 

@@ -1,72 +1,74 @@
-//! One run through the items of some phases.
+//! One walk through the tasks of some phases.
+//!
+//! A system with `every` or `repeat` sees a longer or a shorter `delta()`. This file is the only
+//! place that tells the clock of that pace, and each phase ends with the plain one.
 
-use super::executor::{Item, Task, Unmet, Work};
+use super::deferred_copy::{CopyMode, DeferredCopy};
+use super::task::{Runnable, Skipped, Task, Work};
 use super::timing::Meter;
 use crate::order::{NodeRef, Phase};
-use crate::system::{Backlog, Context, Regard, System};
+use crate::system::{RunContext, System};
 use crate::time::Pace;
 use crate::trace::span;
 
 pub(super) struct Run<'a, 'cx, M> {
-    cx: &'a mut Context<'cx>,
+    cx: &'a mut RunContext<'cx>,
     meter: &'a mut M,
-    /// The pace that the clock has been told of.
+    /// The pace that the clock has now.
     pace: Pace,
-    unmet: Option<Unmet>,
-    /// The backlog is in one of these two: in `owed` while some of its copy is yet to be made.
-    settled: Option<&'a mut Backlog>,
-    owed: Option<&'a mut Backlog>,
+    /// The first system or group of the present phase that lacked a singleton.
+    skipped: Option<Skipped>,
+    copy: Option<&'a mut DeferredCopy>,
 }
 
 impl<'a, 'cx, M: Meter> Run<'a, 'cx, M> {
     pub(super) fn new(
-        cx: &'a mut Context<'cx>,
+        cx: &'a mut RunContext<'cx>,
         meter: &'a mut M,
-        backlog: Option<&'a mut Backlog>,
+        copy: Option<&'a mut DeferredCopy>,
     ) -> Self {
-        Self { cx, meter, pace: Pace::PLAIN, unmet: None, settled: backlog, owed: None }
+        Self { cx, meter, pace: Pace::PLAIN, skipped: None, copy }
     }
 
-    /// `items` holds every phase, as a group.
+    /// Runs `phases`. `all` holds every phase, as a group.
     pub(super) fn phases(
         mut self,
-        items: &mut [Item],
+        all: &mut [Runnable],
         phases: &[Phase],
-        on_unmet: &mut dyn FnMut(&mut Context<'_>, Unmet),
+        on_skipped: &mut dyn FnMut(&mut RunContext<'_>, Skipped),
     ) {
         for &phase in phases {
-            match &mut items[phase as usize] {
-                Item { conditions, work: Work::Group(tasks), .. } if conditions.is_empty() => {
+            match &mut all[phase as usize] {
+                Runnable { conditions, work: Work::Group(tasks), .. } if conditions.is_empty() => {
                     span!("group", name = phase.node().name());
                     self.tasks(tasks, Pace::PLAIN);
                 }
-                item => self.item(item, Pace::PLAIN),
+                item => self.run_if_due(item, Pace::PLAIN),
             }
             self.set_pace(Pace::PLAIN);
-            if let Some(unmet) = self.unmet.take() {
-                on_unmet(self.cx, unmet);
+            if let Some(skipped) = self.skipped.take() {
+                on_skipped(self.cx, skipped);
             }
         }
     }
 
+    /// `outer` is the pace of the group around the item.
     #[inline(never)]
-    fn item(&mut self, item: &mut Item, outer: Pace) {
+    fn run_if_due(&mut self, item: &mut Runnable, outer: Pace) {
         let runs = self.is_due(item);
         match &mut item.work {
-            Work::System(system) if runs => self.system(item.node, system),
-            Work::Defer(rest) if runs => {
+            Work::System(system, mode) if runs => self.system(item.node, system, *mode),
+            Work::BeginDeferredCopy if runs => {
                 span!("system", name = item.node.name());
-                // Asked now, since a refusal while unwinding would abort.
-                self.settled.iter().for_each(|backlog| self.cx.world.assert_is(backlog.world()));
-                self.owed = self.settled.take();
-                rest(self.cx.world);
+                self.copy.iter_mut().for_each(|copy| copy.begin(self.cx.world));
             }
-            Work::System(_) | Work::Defer(_) => {}
+            Work::System(..) | Work::BeginDeferredCopy => {}
             Work::Group(tasks) if runs => {
                 span!("group", name = item.node.name());
                 (0..item.node.repeats()).for_each(|_| self.tasks(tasks, item.pace));
             }
-            // The points where commands apply do not move when a group is skipped.
+            // A group ends by applying commands, and a skipped one does too. So what a later system
+            // sees does not depend on whether the group ran.
             Work::Group(_) => self.apply_commands(outer),
         }
     }
@@ -76,18 +78,20 @@ impl<'a, 'cx, M: Meter> Run<'a, 'cx, M> {
         for task in tasks {
             match task {
                 Task::ApplyCommands => self.apply_commands(outer),
-                // The clock is only ever told of a pace that is due, so this system is.
-                Task::Item(Item { node, pace, conditions, work: Work::System(system) })
-                    if *pace == self.pace && conditions.is_empty() =>
-                {
-                    self.system(*node, system);
+                // Fast path: the clock has this pace only if it was found due in this tick.
+                Task::Run(Runnable {
+                    node,
+                    pace,
+                    conditions,
+                    work: Work::System(system, mode),
+                }) if *pace == self.pace && conditions.is_empty() => {
+                    self.system(*node, system, *mode);
                 }
-                Task::Item(item) => self.item(item, outer),
+                Task::Run(item) => self.run_if_due(item, outer),
             }
         }
     }
 
-    /// A queued closure sees the `delta()` of its group, whichever system ran last.
     #[inline]
     fn apply_commands(&mut self, group: Pace) {
         if !self.cx.queue.is_empty() {
@@ -97,33 +101,28 @@ impl<'a, 'cx, M: Meter> Run<'a, 'cx, M> {
 
     #[inline(never)]
     fn apply_waiting_commands(&mut self, group: Pace) {
+        // A queued closure sees the `delta()` of its group, whichever system ran last.
         self.set_pace(group);
-        self.settle();
+        self.flush_copy();
         self.cx.apply_commands();
     }
 
     #[inline(always)]
     #[expect(clippy::inline_always, reason = "a call would be a tenth of a short system's run")]
-    fn system(&mut self, node: NodeRef, system: &mut System) {
+    fn system(&mut self, node: NodeRef, system: &mut System, mode: CopyMode) {
         span!("system", name = node.name());
         let started = self.meter.start();
-        let outcome = match (system.regard(), &mut self.owed) {
-            (Regard::Carries, Some(backlog)) => system.carry(self.cx, backlog),
-            (regard, _) => {
-                if regard == Regard::Sees {
-                    self.settle();
-                }
-                system.run(self.cx)
-            }
-        };
+        let hook = self.copy.as_mut().and_then(|copy| copy.before_system(mode, self.cx.world));
+        let outcome = system.run(self.cx, hook);
         self.meter.stop(node, started);
         if let Err(missing) = outcome {
-            self.unmet.get_or_insert((node, missing));
+            self.skipped.get_or_insert((node, missing));
         }
     }
 
+    /// Tests `every`, gives the clock the item's pace, and then tests `run_if`.
     #[inline]
-    fn is_due(&mut self, item: &Item) -> bool {
+    fn is_due(&mut self, item: &Runnable) -> bool {
         let every = item.pace.every;
         if every != 1 && !self.cx.world.time().tick().is_multiple_of(every.into()) {
             return false;
@@ -131,7 +130,7 @@ impl<'a, 'cx, M: Meter> Run<'a, 'cx, M> {
         self.set_pace(item.pace);
         item.conditions.iter().all(|condition| {
             (condition.test)(self.cx.world).unwrap_or_else(|missing| {
-                self.unmet.get_or_insert((item.node, missing));
+                self.skipped.get_or_insert((item.node, missing));
                 false
             })
         })
@@ -152,18 +151,14 @@ impl<'a, 'cx, M: Meter> Run<'a, 'cx, M> {
 }
 
 impl<M> Run<'_, '_, M> {
-    #[inline]
-    fn settle(&mut self) {
-        if let Some(backlog) = self.owed.take() {
-            backlog.settle(self.cx.world);
-            self.settled = Some(backlog);
-        }
+    fn flush_copy(&mut self) {
+        self.copy.iter_mut().for_each(|copy| copy.flush(self.cx.world));
     }
 }
 
-/// Even a panic leaves nothing owed.
+/// The deferred copy is completed even if a system panics.
 impl<M> Drop for Run<'_, '_, M> {
     fn drop(&mut self) {
-        self.settle();
+        self.flush_copy();
     }
 }

@@ -1,4 +1,4 @@
-//! How long each system takes. The clock is the host's, and nothing is ever decided by it.
+//! How long each system takes. The host supplies the clock, and the simulation never reads it.
 
 use std::collections::HashMap;
 use std::time::Duration;
@@ -45,7 +45,8 @@ impl Timing {
     }
 }
 
-/// Surrounds each run of a system. The executor is compiled once for each kind, so no timing costs nothing.
+/// Is called around each run of a system. The executor is compiled once for `()` and once for
+/// [`Timings`], so an app without timings pays nothing for them.
 pub(super) trait Meter {
     type Start;
 

@@ -3,7 +3,7 @@
 
 use super::Storage;
 use super::bundle::Parts;
-use super::table::Addition;
+use super::table::{InsertEdge, TableId};
 use crate::entity::{Entity, Ids, Realm};
 
 impl Storage {
@@ -13,22 +13,21 @@ impl Storage {
         mut bundles: impl Iterator<Item = P>,
         ids: &mut Ids,
     ) -> &[Entity] {
-        let addition = self.addition::<P>(Self::bare_table(Realm::Simulation));
-        let target = addition.target;
-        self.touch(target);
-        let (table, parts) = (&mut self.tables[target.index()], &self.parts[addition.parts]);
+        let edge = self.insert_edge::<P>(TableId::empty(Realm::Simulation));
+        let target = edge.target;
+        self.activate(target);
+        let (table, parts) = (&mut self.tables[target.index()], &self.bundle_ids[edge.bundle]);
         let (first, promised) = (table.len(), bundles.size_hint().0);
         assert!(promised <= ids.room(), "a world holds fewer than 2^31 entities");
-        // Otherwise a part is transient, or comes twice.
+        // The fast path needs a column for each part: none may be sparse, or come twice.
         if parts.len() == table.columns.len() {
-            let columns = P::lend(table, &mut parts.iter());
-            Batch::<P> { storage: self, addition, ids, columns, rows: 0 }
-                .fill(&mut bundles, promised);
+            let columns = P::take_columns(table, &mut parts.iter());
+            Batch::<P> { storage: self, edge, ids, columns, rows: 0 }.fill(&mut bundles, promised);
             if self.table(target).len() < first + promised {
                 return &self.table(target).entities[first..];
             }
         }
-        bundles.for_each(|parts| self.push(addition, ids.take(), parts));
+        bundles.for_each(|parts| self.push(edge, ids.take(), parts));
         &self.table(target).entities[first..]
     }
 }
@@ -37,10 +36,10 @@ impl Storage {
 /// and gives the new rows their ids, so an iterator that panics leaves whole rows.
 struct Batch<'a, P: Parts> {
     storage: &'a mut Storage,
-    addition: Addition,
+    edge: InsertEdge,
     ids: &'a mut Ids,
     columns: P::Columns,
-    /// How many rows are staged.
+    /// How many rows have been written past the columns' lengths.
     rows: usize,
 }
 
@@ -51,7 +50,8 @@ impl<P: Parts> Batch<'_, P> {
         Self::stage(&mut self.columns, &mut self.rows, bundles, most);
     }
 
-    /// As separate arguments, these are known not to be written over, and so stay in registers.
+    /// A function of its own, since the optimiser then knows that the arguments do not alias, and
+    /// keeps them in registers.
     #[inline(never)]
     fn stage(
         columns: &mut P::Columns,
@@ -71,12 +71,12 @@ impl<P: Parts> Batch<'_, P> {
 
 impl<P: Parts> Drop for Batch<'_, P> {
     fn drop(&mut self) {
-        let (target, parts) = (self.addition.target, &self.storage.parts[self.addition.parts]);
+        let (target, parts) = (self.edge.target, &self.storage.bundle_ids[self.edge.bundle]);
         let table = &mut self.storage.tables[target.index()];
         let first = table.len();
         // SAFETY: `rows` counts the rows that were staged.
         unsafe { P::commit(&mut self.columns, self.rows) };
-        P::give_back(&mut self.columns, table, &mut parts.iter());
+        P::return_columns(&mut self.columns, table, &mut parts.iter());
         self.ids.take_many(self.rows, &mut table.entities);
         self.storage.locate_rows(target, first);
     }

@@ -3,7 +3,7 @@
 
 use std::{mem, slice};
 
-use super::loose::Loose;
+use super::sparse::SparseSets;
 use super::{Column, ComponentId, Storage, Table};
 use crate::data::Component;
 use crate::entity::Entity;
@@ -36,13 +36,15 @@ pub trait Bundle: Send + 'static {
     fn into_parts(self) -> impl Parts;
 }
 
-/// A bundle taken apart.
+/// A bundle as nested tuples of single components.
 pub trait Parts: Write {}
 
 impl<T: Write> Parts for T {}
 
-/// It cannot be named outside this crate, so no user code runs, and nothing can panic, while a row
-/// is half written.
+/// Writes a bundle's components: one row with `write`, or a batch with the other methods.
+///
+/// No other crate can name this trait. So no user code runs, and nothing can panic, while a row is
+/// half written.
 pub trait Write: 'static {
     /// The values that were replaced, to be dropped once the row is whole.
     type Replaced;
@@ -54,7 +56,7 @@ pub trait Write: 'static {
     fn write(self, row: &mut RowWriter<'_>) -> Self::Replaced;
 
     /// Takes the parts' columns out of `table`, which must have a different one for each.
-    fn lend(table: &mut Table, ids: &mut slice::Iter<'_, ComponentId>) -> Self::Columns;
+    fn take_columns(table: &mut Table, ids: &mut slice::Iter<'_, ComponentId>) -> Self::Columns;
     fn reserve(columns: &mut Self::Columns, rows: usize);
 
     /// Puts the parts `offset` rows past their columns' ends.
@@ -67,22 +69,24 @@ pub trait Write: 'static {
     /// The first `rows` offsets must have been staged.
     unsafe fn commit(columns: &mut Self::Columns, rows: usize);
 
-    fn give_back(
+    fn return_columns(
         columns: &mut Self::Columns,
         table: &mut Table,
         ids: &mut slice::Iter<'_, ComponentId>,
     );
 }
 
+/// The row that a bundle is being written to.
 pub struct RowWriter<'a> {
     /// The parts' ids, in the order in which they were registered.
     pub(super) ids: slice::Iter<'a, ComponentId>,
     pub(super) table: &'a mut Table,
-    pub(super) loose: &'a mut [Loose],
+    pub(super) sparse: &'a mut SparseSets,
     pub(super) entity: Entity,
     pub(super) row: usize,
 }
 
+/// A single component of a bundle.
 pub struct One<C>(C);
 
 #[diagnostic::do_not_recommend]
@@ -102,7 +106,7 @@ impl<C: Component> Write for One<C> {
     }
 
     #[inline]
-    fn lend(table: &mut Table, ids: &mut slice::Iter<'_, ComponentId>) -> Vec<C> {
+    fn take_columns(table: &mut Table, ids: &mut slice::Iter<'_, ComponentId>) -> Vec<C> {
         mem::take(&mut next_column(table, ids).edit())
     }
 
@@ -113,7 +117,7 @@ impl<C: Component> Write for One<C> {
 
     #[inline]
     unsafe fn stage(self, column: &mut Vec<C>, offset: usize) {
-        // SAFETY: the caller has reserved this place.
+        // SAFETY: the caller has reserved this row.
         unsafe { column.as_mut_ptr().add(column.len() + offset).write(self.0) };
     }
 
@@ -124,7 +128,11 @@ impl<C: Component> Write for One<C> {
     }
 
     #[inline]
-    fn give_back(column: &mut Vec<C>, table: &mut Table, ids: &mut slice::Iter<'_, ComponentId>) {
+    fn return_columns(
+        column: &mut Vec<C>,
+        table: &mut Table,
+        ids: &mut slice::Iter<'_, ComponentId>,
+    ) {
         mem::swap(column, &mut next_column(table, ids).edit());
     }
 
@@ -133,7 +141,7 @@ impl<C: Component> Write for One<C> {
         let id = *row.ids.next().expect("each part has an id");
         match row.table.column_mut(id) {
             Some(column) => column.edit().put(row.row, self.0),
-            None => row.loose[id.loose_index()].put(row.entity, self.0),
+            None => row.sparse[id].insert(row.entity, self.0),
         }
     }
 }
@@ -162,8 +170,8 @@ macro_rules! tuple {
             }
 
             #[inline]
-            fn lend(table: &mut Table, ids: &mut slice::Iter<'_, ComponentId>) -> Self::Columns {
-                ($($item::lend(table, ids),)*)
+            fn take_columns(table: &mut Table, ids: &mut slice::Iter<'_, ComponentId>) -> Self::Columns {
+                ($($item::take_columns(table, ids),)*)
             }
 
             #[inline]
@@ -184,8 +192,8 @@ macro_rules! tuple {
             }
 
             #[inline]
-            fn give_back(columns: &mut Self::Columns, table: &mut Table, ids: &mut slice::Iter<'_, ComponentId>) {
-                $($item::give_back(&mut columns.$index, table, ids);)*
+            fn return_columns(columns: &mut Self::Columns, table: &mut Table, ids: &mut slice::Iter<'_, ComponentId>) {
+                $($item::return_columns(&mut columns.$index, table, ids);)*
             }
 
             #[inline]

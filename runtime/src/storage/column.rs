@@ -1,59 +1,42 @@
 //! A `Vec<C>` with its type erased.
-#![expect(unsafe_code, reason = "a checked downcast, and the pointer that rows are lent through")]
+#![expect(
+    unsafe_code,
+    reason = "a checked downcast, and the pointer that systems reach rows through"
+)]
 
 use std::any::TypeId;
 use std::ops::{Deref, DerefMut};
 use std::ptr::NonNull;
 
-use crate::access::{Facts, Kind};
-use crate::data::{Behaviour, Checksummer, Data};
+use crate::access::DataKind;
+#[cfg(feature = "serde")]
+use crate::codec::{Decoder, Encoder, Fault};
+use crate::data::{Checksummer, Data};
 
-/// A component type, for code that does not know which.
-#[derive(Clone, Copy, Debug)]
-pub struct ComponentType {
-    pub(crate) facts: Facts,
-    pub(crate) label: fn() -> String,
-    pub(crate) transient: bool,
-    pub(crate) clones: bool,
-    pub(crate) feeds: bool,
-    #[cfg(feature = "serde")]
-    pub(crate) codec: Option<super::ColumnCodec>,
-    pub(crate) behaviour: Option<Behaviour>,
-    pub(crate) new_column: fn() -> Column,
-}
-
-impl ComponentType {
-    pub(crate) const fn of<C: Data>() -> Self {
-        let about = C::ABOUT;
-        Self {
-            facts: about.facts,
-            label: crate::data::label::<C>,
-            transient: about.transient,
-            clones: about.keeping.cloning.is_some(),
-            feeds: about.keeping.feed.is_some(),
-            #[cfg(feature = "serde")]
-            codec: super::ColumnCodec::of::<C>(),
-            behaviour: about.behaviour,
-            new_column: Column::new::<C>,
-        }
-    }
-}
-
-/// What can be done to a column without knowing its type. No method moves its own buffer.
+/// What can be done to a column's `Vec` without knowing its type.
+///
+/// No method may reallocate `self`, since the [`Column`] has cached its address. One that must grow
+/// a `Vec` takes that column as `target`, and grows it through an [`Edit`].
 trait Values {
-    fn component(&self) -> ComponentType;
+    fn new_empty(&self) -> Column;
     fn drop_row(&mut self, row: usize);
     /// # Safety
     /// `target` must hold the same type.
     unsafe fn move_row(&mut self, row: usize, target: &mut Column);
     fn clear(&mut self);
     fn copy_onto(&self, target: &mut Column);
-    fn feed(&self, row: usize, sum: &mut Checksummer);
+    fn checksum(&self, row: usize, sum: &mut Checksummer);
+    #[cfg(feature = "serde")]
+    fn encode(&self, encoder: &mut Encoder) -> Result<(), Fault>;
+    #[cfg(feature = "serde")]
+    fn decode(&self, rows: usize, decoder: &mut Decoder<'_>) -> Result<Column, Fault>;
+    #[cfg(feature = "serde")]
+    fn append_to(self: Box<Self>, target: &mut Column);
 }
 
 impl<C: Data> Values for Vec<C> {
-    fn component(&self) -> ComponentType {
-        ComponentType::of::<C>()
+    fn new_empty(&self) -> Column {
+        Column::new::<C>()
     }
 
     fn drop_row(&mut self, row: usize) {
@@ -61,7 +44,7 @@ impl<C: Data> Values for Vec<C> {
     }
 
     unsafe fn move_row(&mut self, row: usize, target: &mut Column) {
-        /// Out of line, so that the usual move saves no registers.
+        /// Not inlined, which keeps the common case below free of calls.
         #[cold]
         #[inline(never)]
         fn grow_and_move<C: Data>(values: &mut Vec<C>, row: usize, target: &mut Column) {
@@ -75,7 +58,7 @@ impl<C: Data> Values for Vec<C> {
             return grow_and_move(self, row, target);
         }
         to.spare_capacity_mut()[0].write(self.swap_remove(row));
-        // SAFETY: that place has just been written.
+        // SAFETY: the element at `len` has just been written.
         unsafe { to.set_len(len + 1) };
     }
 
@@ -84,20 +67,43 @@ impl<C: Data> Values for Vec<C> {
     }
 
     fn copy_onto(&self, target: &mut Column) {
-        let cloning = C::ABOUT.keeping.cloning.expect("only cloneable columns are copied");
-        (cloning.all_onto)(&mut target.edit(), self);
+        let clone_fns = C::DESCRIPTOR.vtable.clone_fns.expect("only cloneable columns are copied");
+        (clone_fns.clone_vec)(&mut target.edit(), self);
     }
 
-    fn feed(&self, row: usize, sum: &mut Checksummer) {
-        if let Some(feed) = C::ABOUT.keeping.feed {
-            feed(&self[row], sum);
+    fn checksum(&self, row: usize, sum: &mut Checksummer) {
+        if let Some(checksum) = C::DESCRIPTOR.vtable.checksum {
+            checksum(&self[row], sum);
         }
+    }
+
+    #[cfg(feature = "serde")]
+    fn encode(&self, encoder: &mut Encoder) -> Result<(), Fault> {
+        self.iter().try_for_each(|value| encoder.put(C::DESCRIPTOR.vtable.codec, value))
+    }
+
+    #[cfg(feature = "serde")]
+    fn decode(&self, rows: usize, decoder: &mut Decoder<'_>) -> Result<Column, Fault> {
+        decoder.spend::<C>(rows)?;
+        let (mut column, mut values) = (Column::new::<C>(), Self::new());
+        values.try_reserve_exact(rows).map_err(|_| Fault::no_memory())?;
+        for _ in 0..rows {
+            values.push(decoder.take(C::DESCRIPTOR.vtable.codec)?);
+        }
+        *column.edit() = values;
+        Ok(column)
+    }
+
+    #[cfg(feature = "serde")]
+    fn append_to(mut self: Box<Self>, target: &mut Column) {
+        let mut values = target.edit();
+        if values.is_empty() { *values = *self } else { values.append(&mut self) }
     }
 }
 
 /// The values of one component for the rows of one table.
 pub(crate) struct Column {
-    /// The `Vec`'s buffer. Only an [`Edit`] can move it, and that puts this right again.
+    /// The address of the `Vec`'s buffer. Only an [`Edit`] can reallocate that, and it updates this.
     base: NonNull<u8>,
     type_id: TypeId,
     values: Box<dyn Values>,
@@ -109,15 +115,16 @@ unsafe impl Send for Column {}
 unsafe impl Sync for Column {}
 
 impl Column {
-    fn new<C: Data>() -> Self {
-        let facts = C::ABOUT.facts;
-        assert!(facts.kind == Kind::Component, "`{}` is not a component", facts.name);
+    pub(super) fn new<C: Data>() -> Self {
+        let info = C::DESCRIPTOR.info;
+        assert!(info.kind == DataKind::Component, "`{}` is not a component", info.name);
         let base = NonNull::<C>::dangling().cast();
         Self { base, type_id: TypeId::of::<C>(), values: Box::new(Vec::<C>::new()) }
     }
 
-    pub(crate) fn component(&self) -> ComponentType {
-        self.values.component()
+    /// An empty column of the same type.
+    pub(crate) fn new_empty(&self) -> Self {
+        self.values.new_empty()
     }
 
     #[inline]
@@ -125,8 +132,8 @@ impl Column {
         self.type_id
     }
 
-    /// Where the value of `row` is, if the column holds `C`. Whoever has the right to that row may
-    /// write through it.
+    /// The address of the value of `row`, if the column holds `C`. It is not derived from a
+    /// reference, so a caller that has exclusive access to the row may write through it.
     #[inline]
     pub(crate) fn address<C>(&self, row: usize) -> *mut C {
         self.base.cast::<C>().as_ptr().wrapping_add(row)
@@ -147,14 +154,16 @@ impl Column {
         Edit { values, base: &mut self.base }
     }
 
-    /// Drops a value and puts the last in its place.
+    /// Swap-removes a value, and drops it.
     #[inline]
     pub(crate) fn drop_row(&mut self, row: usize) {
         self.values.drop_row(row);
     }
 
-    /// Moves the values of `row` to the ends of their columns in `to`, and puts the last in their
-    /// place. One list must have all the types of the other, in the same order: `to`, if it `gains`.
+    /// Swap-removes `row` from each column of `from` that `to` has too, and pushes the value there.
+    ///
+    /// If the row `gains` components, `to` must have all the types of `from`, and otherwise the
+    /// reverse. Both lists are sorted alike, so one pass pairs them.
     #[inline]
     pub(super) fn move_row(row: usize, from: &mut [Self], to: &mut [Self], gains: bool) {
         let (fewer, mut more) = if gains { (from, to.iter_mut()) } else { (to, from.iter_mut()) };
@@ -174,28 +183,35 @@ impl Column {
         source.values.copy_onto(self);
     }
 
-    pub(crate) fn feed(&self, row: usize, sum: &mut Checksummer) {
-        self.values.feed(row, sum);
+    pub(crate) fn checksum(&self, row: usize, sum: &mut Checksummer) {
+        self.values.checksum(row, sum);
     }
 }
 
-/// A column's `Vec`, on loan.
+#[cfg(feature = "serde")]
+impl Column {
+    pub(crate) fn encode(&self, encoder: &mut Encoder) -> Result<(), Fault> {
+        self.values.encode(encoder)
+    }
+
+    /// Reads `rows` values of this column's type into a new column.
+    pub(crate) fn decode(&self, rows: usize, decoder: &mut Decoder<'_>) -> Result<Self, Fault> {
+        self.values.decode(rows, decoder)
+    }
+
+    pub(super) fn append(&mut self, more: Self) {
+        more.values.append_to(self);
+    }
+}
+
+/// Mutable access to a column's `Vec`. Dropping it refreshes the column's cached address.
 pub(crate) struct Edit<'a, C> {
     values: &'a mut Vec<C>,
     base: &'a mut NonNull<u8>,
 }
 
-impl<'a, C> Edit<'a, C> {
-    /// A slice cannot move the buffer, so it may outlive the edit.
-    #[inline]
-    pub(crate) fn into_slice(self) -> &'a mut [C] {
-        let (start, len) = (self.values.as_mut_ptr(), self.values.len());
-        drop(self);
-        // SAFETY: the `Vec` was borrowed for `'a`, and that borrow passes to the slice.
-        unsafe { std::slice::from_raw_parts_mut(start, len) }
-    }
-
-    /// Replaces the value of an existing row, or adds the next row.
+impl<C> Edit<'_, C> {
+    /// Replaces the value of an existing row and returns the old one, or adds the next row.
     #[inline]
     pub(crate) fn put(&mut self, row: usize, value: C) -> Option<C> {
         if let Some(old) = self.values.get_mut(row) {

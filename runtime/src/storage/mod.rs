@@ -1,64 +1,47 @@
-//! Where components live: one table for each set of components, and one `Vec` for each column.
+//! Where components are stored.
 //!
-//! Tables are visited in the order of their components' names, so iteration depends on what the
-//! world holds and never on how it came to hold it.
+//! Entities with the same set of components share a [`Table`], which has one `Vec` for each
+//! component. A sparse component is in a set of its own instead. `locations` says which table and
+//! row each entity is in.
+//!
+//! Tables are visited in the order of their components' names. So the order of iteration depends on
+//! what the world holds, and never on the order in which its tables were made.
 
-mod awake;
+mod active;
 mod batch;
 mod bundle;
 mod column;
-mod image;
-mod loose;
 mod rows;
 #[cfg(feature = "serde")]
 mod saved;
+mod snapshot;
+mod sparse;
 mod table;
+#[cfg(test)]
+mod tests;
+mod types;
 
 use std::any::TypeId;
-use std::cmp::Ordering;
 use std::ptr::NonNull;
 
-pub(crate) use awake::Matched;
+pub(crate) use active::MatchedTables;
 pub use bundle::{Bundle, Parts};
 pub(crate) use column::Column;
-pub use column::ComponentType;
-pub(crate) use image::Image;
+use rustc_hash::FxHashMap;
 #[cfg(feature = "serde")]
-pub(crate) use saved::{ColumnCodec, LoadedTable};
+pub(crate) use saved::LoadedTable;
+pub(crate) use snapshot::StorageSnapshot;
 pub(crate) use table::{Table, TableId};
+pub use types::{ComponentId, DataType};
+pub(crate) use types::{Registered, RollbackPolicy, Scope, TypeRegistry};
 
-use self::awake::TableList;
-use self::loose::Loose;
-use self::table::{Addition, Tables};
-use crate::data::{Behaviour, Data};
-use crate::entity::{Entity, EntityMap, Places, Realm};
-use crate::hash::QuickMap;
+use self::active::TableList;
+use self::sparse::SparseSets;
+use self::table::{InsertEdge, Tables};
+use crate::data::Data;
+use crate::entity::{Entity, EntityMap, EntitySlots, PerRealm, Realm};
 
-/// A component type within one world.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub struct ComponentId(u32);
-
-impl ComponentId {
-    const LOOSE_BIT: u32 = 1 << 31;
-    /// Stands for a type that the world has never met, and is in no table.
-    pub(crate) const UNKNOWN: Self = Self(Self::LOOSE_BIT - 1);
-
-    /// Whether its values live outside the tables, and so must be looked up row by row.
-    #[inline]
-    pub(crate) fn is_loose(self) -> bool {
-        self.0 & Self::LOOSE_BIT != 0
-    }
-
-    #[inline]
-    fn index(self) -> usize {
-        self.0 as usize
-    }
-
-    fn loose_index(self) -> usize {
-        (self.0 & !Self::LOOSE_BIT) as usize
-    }
-}
-
+/// The table and the row that hold an entity.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Location {
     pub(crate) table: TableId,
@@ -78,157 +61,114 @@ impl Location {
     }
 }
 
-/// A component type, with the name that orders its tables.
-pub(crate) struct Tabled {
-    pub(crate) label: String,
-    pub(crate) component: ComponentType,
-}
-
-impl Tabled {
-    fn order(&self, other: &Self) -> Ordering {
-        let tie_break = |tabled: &Self| tabled.component.facts.tie_break();
-        self.label.cmp(&other.label).then_with(|| tie_break(self).cmp(&tie_break(other)))
-    }
-}
-
-/// The behaviour of a component that is derived from another: it registers that one. So a world
-/// that meets it only in a snapshot or a save goes on as the world that made it would.
-pub(crate) struct DerivedFrom(fn(&mut Storage) -> ComponentId);
-
-impl DerivedFrom {
-    pub(crate) const fn of<C: Data>() -> Self {
-        Self(Storage::register::<C>)
-    }
-}
-
-/// While this stays the same, so do the tables in sight, their lengths and their columns' addresses.
+/// Changes whenever the visible tables, their lengths or their columns' addresses may have changed.
+/// Writing to a component does not change it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) struct Stamp(u64);
+pub(crate) struct StorageVersion(u64);
 
-impl Stamp {
-    /// No storage ever has it.
+impl StorageVersion {
+    /// No storage ever has this version, so a cache that starts with it is stale.
     pub(crate) const NEVER: Self = Self(u64::MAX);
 }
 
 pub struct Storage {
-    ids: QuickMap<TypeId, ComponentId>,
-    tabled: Vec<Tabled>,
-    loose: Vec<Loose>,
-    /// Types that the builder made transient.
-    transient: Vec<TypeId>,
-    /// By the name of the component.
-    behaviours: Vec<(Tabled, Behaviour)>,
-
+    pub(crate) types: TypeRegistry,
     tables: Tables,
-    table_of: [QuickMap<Box<[ComponentId]>, TableId>; 2],
-    awake: TableList,
-    /// The ids of a bundle's parts, for each table that it has been given to.
-    parts: Vec<Box<[ComponentId]>>,
-    addition_of: QuickMap<(TableId, TypeId), Addition>,
-    removals: QuickMap<(TableId, ComponentId), TableId>,
-
+    table_of: PerRealm<FxHashMap<Box<[ComponentId]>, TableId>>,
+    active: TableList,
+    sparse: SparseSets,
     locations: EntityMap<Location>,
-    /// The last realm in sight. During a tick that is the simulation.
-    pub(crate) horizon: Realm,
+
+    /// Where a row goes when it gains a type of bundle, or loses a component.
+    insert_edges: FxHashMap<(TableId, TypeId), InsertEdge>,
+    remove_edges: FxHashMap<(TableId, ComponentId), TableId>,
+    /// The component ids of a bundle, in the bundle's own order, for each insert edge.
+    bundle_ids: Vec<Box<[ComponentId]>>,
+
+    /// Which entities are visible: only the simulation's during a tick, otherwise all.
+    visible_realm: Realm,
     /// Counts the changes to which rows the simulation's tables hold.
-    restructurings: u64,
+    structure_changes: u64,
+}
+
+/// Runs `work` with only the realms up to `realm` visible, and puts that back even after a panic.
+///
+/// `owner` is the world or the app, and `storage` finds the storage in it.
+#[inline]
+pub(crate) fn with_visible<Owner, T>(
+    owner: &mut Owner,
+    storage: fn(&mut Owner) -> &mut Storage,
+    realm: Realm,
+    work: impl FnOnce(&mut Owner) -> T,
+) -> T {
+    struct Guard<'a, Owner>(&'a mut Owner, fn(&mut Owner) -> &mut Storage, Realm);
+
+    impl<Owner> Drop for Guard<'_, Owner> {
+        #[inline]
+        fn drop(&mut self) {
+            self.1(self.0).visible_realm = self.2;
+        }
+    }
+
+    let outer = std::mem::replace(&mut storage(owner).visible_realm, realm);
+    work(Guard(owner, storage, outer).0)
 }
 
 impl Storage {
-    pub(crate) fn new(transient: Vec<TypeId>) -> Self {
+    pub(crate) fn new(types: TypeRegistry) -> Self {
         let mut storage = Self {
-            ids: QuickMap::default(),
-            tabled: Vec::new(),
-            loose: Vec::new(),
-            transient,
-            behaviours: Vec::new(),
+            types,
             tables: Tables::default(),
-            table_of: Default::default(),
-            awake: TableList::default(),
-            parts: Vec::new(),
-            addition_of: QuickMap::default(),
-            removals: QuickMap::default(),
+            table_of: PerRealm::default(),
+            active: TableList::default(),
+            sparse: SparseSets::default(),
             locations: EntityMap::default(),
-            horizon: Realm::Display,
-            restructurings: 0,
+            insert_edges: FxHashMap::default(),
+            remove_edges: FxHashMap::default(),
+            bundle_ids: Vec::new(),
+            visible_realm: Realm::Display,
+            structure_changes: 0,
         };
-        for realm in [Realm::Simulation, Realm::Display] {
-            storage.table_with(realm, &mut Vec::new());
-        }
+        // The tables without components get the ids that `TableId::empty` gives.
+        _ = PerRealm::new(|realm| storage.table_with(realm, &mut Vec::new()));
         storage
     }
 
     #[inline]
     pub(crate) fn id_of<C: 'static>(&self) -> ComponentId {
-        self.id_by_type(TypeId::of::<C>())
-    }
-
-    #[inline]
-    pub(crate) fn id_by_type(&self, id: TypeId) -> ComponentId {
-        self.ids.get(&id).copied().unwrap_or(ComponentId::UNKNOWN)
+        self.types.id(TypeId::of::<C>())
     }
 
     pub(crate) fn register<C: Data>(&mut self) -> ComponentId {
-        self.register_type(&const { ComponentType::of::<C>() })
+        self.register_type(&const { DataType::of::<C>() })
     }
 
-    pub(crate) fn register_type(&mut self, component: &ComponentType) -> ComponentId {
-        if let Some(&id) = self.ids.get(&component.facts.id) {
-            return id;
+    /// The id of a component, which is given one if this is its first use.
+    pub(crate) fn register_type(&mut self, component: &DataType) -> ComponentId {
+        let mut id = self.types.id(component.info.id);
+        if id == ComponentId::UNKNOWN {
+            id = self.types.register(component);
+            if id.is_sparse() {
+                self.sparse.add(id, component);
+            }
         }
-        let label = component.facts.label();
-        if let Some(DerivedFrom(register)) = component.behaviour.and_then(|it| it.downcast_ref()) {
-            register(self);
-        } else if let Some(behaviour) = component.behaviour {
-            let named = Tabled { label: label.clone(), component: *component };
-            let at = self.behaviours.partition_point(|(other, _)| other.order(&named).is_lt());
-            self.behaviours.insert(at, (named, behaviour));
-        }
-        let number = |count: usize| u32::try_from(count).expect("types are few");
-        let id = if self.is_transient(component) {
-            self.loose.push(Loose::new((component.new_column)()));
-            ComponentId(number(self.loose.len() - 1) | ComponentId::LOOSE_BIT)
-        } else {
-            self.tabled.push(Tabled { label, component: *component });
-            ComponentId(number(self.tabled.len() - 1))
-        };
-        self.ids.insert(component.facts.id, id);
         id
     }
 
-    /// The types that this world has met, but for the transient ones.
-    pub(crate) fn tabled_types(&self) -> impl Iterator<Item = ComponentType> {
-        self.tabled.iter().map(|tabled| tabled.component)
-    }
-
-    pub(crate) fn is_transient(&self, component: &ComponentType) -> bool {
-        component.transient || self.is_marked_transient(component.facts.origin)
-    }
-
-    pub(crate) fn is_marked_transient(&self, id: TypeId) -> bool {
-        self.transient.contains(&id)
-    }
-
-    /// The behaviour of the `index`th component type that has one, by name.
-    pub(crate) fn behaviour(&self, index: usize) -> Option<Behaviour> {
-        Some(self.behaviours.get(index)?.1)
-    }
-
-    /// Finds or makes the table for `components`, which it puts in order.
+    /// Finds or makes the table for `components`, which it sorts and rids of the sparse ones.
     fn table_with(&mut self, realm: Realm, components: &mut Vec<ComponentId>) -> TableId {
-        components.retain(|id| !id.is_loose());
-        components.sort_unstable_by(|a, b| {
-            self.tabled[a.index()].order(&self.tabled[b.index()]).then(a.0.cmp(&b.0))
+        components.retain(|id| !id.is_sparse());
+        components.sort_unstable_by(|&a, &b| {
+            self.types[a].order(&self.types[b]).then(a.index().cmp(&b.index()))
         });
         components.dedup();
-        let table_of = &mut self.table_of[realm as usize];
-        if let Some(&table) = table_of.get(components.as_slice()) {
+        if let Some(&table) = self.table_of[realm].get(components.as_slice()) {
             return table;
         }
         let table = TableId(u32::try_from(self.tables.len()).expect("tables are few"));
-        let columns = components.iter().map(|id| (self.tabled[id.index()].component.new_column)());
+        let columns = components.iter().map(|&id| self.types[id].data.new_column());
         self.tables.push(Table::new(realm, components, columns.collect()));
-        table_of.insert(components.as_slice().into(), table);
+        self.table_of[realm].insert(components.as_slice().into(), table);
         table
     }
 
@@ -238,8 +178,12 @@ impl Storage {
     }
 
     #[inline]
-    pub(crate) fn stamp(&self) -> Stamp {
-        Stamp(self.tables.edits * 2 + self.horizon as u64)
+    pub(crate) fn version(&self) -> StorageVersion {
+        StorageVersion(self.tables.edits * 2 + self.visible_realm as u64)
+    }
+
+    pub(crate) fn visible_realm(&self) -> Realm {
+        self.visible_realm
     }
 
     pub(crate) fn table_count(&self) -> usize {
@@ -250,29 +194,37 @@ impl Storage {
     pub(crate) fn columns<'a>(
         &'a self,
         table: &'a Table,
-    ) -> impl Iterator<Item = (&'a Tabled, &'a Column)> {
-        table.components.iter().map(|id| &self.tabled[id.index()]).zip(&table.columns)
+    ) -> impl Iterator<Item = (&'a Registered, &'a Column)> {
+        table.components.iter().map(|&id| &self.types[id]).zip(&table.columns)
     }
 
-    pub(crate) fn restructurings(&self) -> u64 {
-        self.restructurings
+    /// The simulation's values of each sparse component that is rolled back, as tables of one column.
+    pub(crate) fn simulation_sets(&self) -> impl Iterator<Item = &Table> {
+        let sets = self.sparse.sets.iter();
+        let rolled_back = sets.filter(|set| self.types[set.id].policy != RollbackPolicy::Transient);
+        rolled_back.map(|set| &set.tables[Realm::Simulation]).filter(|table| table.len() > 0)
     }
 
-    /// Where an entity is, whether or not it is in sight.
+    pub(crate) fn structure_changes(&self) -> u64 {
+        self.structure_changes
+    }
+
+    /// Where an entity is, even if it is not visible.
     #[inline]
     pub(crate) fn locate_any(&self, entity: Entity) -> Option<Location> {
         self.locations.get(entity).copied()
     }
 
+    /// Where an entity is; `None` if it is dead or not visible.
     #[inline]
     pub(crate) fn locate(&self, entity: Entity) -> Option<Location> {
-        self.locate_any(entity).filter(|_| entity.realm() <= self.horizon)
+        self.locate_any(entity).filter(|_| entity.realm() <= self.visible_realm)
     }
 
-    /// Where the simulation's entities are. They are always in sight.
+    /// The locations of the simulation's entities, which are always visible.
     #[inline]
-    pub(crate) fn simulated_places(&self) -> &Places<Location> {
-        self.locations.simulated_places()
+    pub(crate) fn simulation_slots(&self) -> &EntitySlots<Location> {
+        self.locations.simulation_slots()
     }
 
     pub(crate) fn has(&self, id: ComponentId, table: &Table, row: usize) -> bool {
@@ -281,7 +233,7 @@ impl Storage {
 
     /// The column that holds the component `id` of an existing row, and the value's index in it.
     #[inline]
-    fn cell<'a>(
+    pub(crate) fn cell<'a>(
         &'a self,
         id: ComponentId,
         table: &'a Table,
@@ -289,15 +241,15 @@ impl Storage {
     ) -> Option<(&'a Column, usize)> {
         match table.column(id) {
             Some(column) => Some((column, row)),
-            None if id.is_loose() => self.loose_cell(id, table.entities[row]),
+            None if id.is_sparse() => self.sparse_cell(id, table.entities[row]),
             None => None,
         }
     }
 
     #[cold]
-    fn loose_cell(&self, id: ComponentId, entity: Entity) -> Option<(&Column, usize)> {
-        let loose = &self.loose[id.loose_index()];
-        Some((&loose.column, loose.row(entity)?))
+    fn sparse_cell(&self, id: ComponentId, entity: Entity) -> Option<(&Column, usize)> {
+        let set = &self.sparse[id];
+        Some((&set.tables[entity.realm()].columns[0], set.row(entity)?))
     }
 
     #[inline]
@@ -311,22 +263,18 @@ impl Storage {
         column.values().get(index)
     }
 
+    /// Leaves the [`StorageVersion`] alone: no row or buffer can move through the reference.
     #[inline]
+    #[expect(unsafe_code, reason = "a mutable table would count as a change of structure")]
     pub(crate) fn get_mut<C: 'static>(&mut self, id: ComponentId, at: Location) -> Option<&mut C> {
-        let table = &mut self.tables[at.table.index()];
-        let (column, index) = if id.is_loose() {
-            let loose = &mut self.loose[id.loose_index()];
-            let index = loose.row(table.entities[at.row()])?;
-            (&mut loose.column, index)
-        } else {
-            (table.column_mut(id)?, at.row())
-        };
-        column.edit().into_slice().get_mut(index)
+        let (column, index) = self.cell(id, self.table(at.table), at.row())?;
+        // SAFETY: the column holds a `C` at that index, and `&mut self` keeps all other borrows out.
+        (index < column.values::<C>().len()).then(|| unsafe { &mut *column.address(index) })
     }
 
     /// The address of the component `id`, whose type is `C`, for an existing row.
     ///
-    /// Unless `id` is loose, the values of the table's later rows follow it.
+    /// Unless `id` is sparse, the values of the table's later rows follow it.
     #[inline]
     pub(crate) fn address<C>(
         &self,
@@ -336,16 +284,5 @@ impl Storage {
     ) -> Option<NonNull<C>> {
         let (column, index) = self.cell(id, table, row)?;
         NonNull::new(column.address(index))
-    }
-
-    /// [`address`](Self::address), for code that knows only the size of the type.
-    pub(crate) fn address_of_bytes(
-        &self,
-        (id, size): (ComponentId, usize),
-        table: &Table,
-        row: usize,
-    ) -> Option<NonNull<u8>> {
-        let (column, index) = self.cell(id, table, row)?;
-        NonNull::new(column.address::<u8>(index * size))
     }
 }

@@ -1,59 +1,57 @@
-//! Adds, moves and removes rows. The bookkeeping is finished before any component is dropped.
+//! Adds, moves and removes rows.
+//!
+//! A component's `Drop` may panic, so ids and locations are always updated before a value is dropped.
 
 use std::any::TypeId;
 
 use super::bundle::{Parts, RowWriter};
-use super::table::{Addition, Removal, despite_panic};
+use super::table::{InsertEdge, RemoveEdge, for_each_despite_panic};
 use super::{Column, ComponentId, Location, Storage, Table, TableId};
-use crate::entity::{Entity, EntityMap, Realm};
+use crate::entity::{Entity, EntityMap};
 
 impl Storage {
-    /// The tables without components were made first.
-    pub(super) fn bare_table(realm: Realm) -> TableId {
-        TableId(realm as u32)
-    }
-
+    /// Where a row of `from` goes when it gains the bundle `P`.
     #[inline]
-    pub(super) fn addition<P: Parts>(&mut self, from: TableId) -> Addition {
-        match self.table(from).last_addition {
-            Some((bundle, addition)) if bundle == TypeId::of::<P>() => addition,
-            _ => self.find_addition((from, TypeId::of::<P>()), P::register),
+    pub(super) fn insert_edge<P: Parts>(&mut self, from: TableId) -> InsertEdge {
+        match self.table(from).last_insert {
+            Some((bundle, edge)) if bundle == TypeId::of::<P>() => edge,
+            _ => self.find_insert_edge((from, TypeId::of::<P>()), P::register),
         }
     }
 
-    fn find_addition(
+    fn find_insert_edge(
         &mut self,
         key: (TableId, TypeId),
         register: fn(&mut Self, &mut Vec<ComponentId>),
-    ) -> Addition {
-        let known = self.addition_of.get(&key).copied();
-        let addition = known.unwrap_or_else(|| self.plan_addition(key, register));
-        self.tables[key.0.index()].last_addition = Some((key.1, addition));
-        addition
+    ) -> InsertEdge {
+        let known = self.insert_edges.get(&key).copied();
+        let edge = known.unwrap_or_else(|| self.make_insert_edge(key, register));
+        self.tables[key.0.index()].last_insert = Some((key.1, edge));
+        edge
     }
 
     #[cold]
-    fn plan_addition(
+    fn make_insert_edge(
         &mut self,
         key: (TableId, TypeId),
         register: fn(&mut Self, &mut Vec<ComponentId>),
-    ) -> Addition {
+    ) -> InsertEdge {
         let mut parts = Vec::new();
         register(self, &mut parts);
         let from = self.table(key.0);
         let target = self.table_with(from.realm, &mut [&from.components[..], &parts].concat());
-        let addition = Addition { parts: self.parts.len(), target };
-        self.parts.push(parts.into());
-        self.addition_of.insert(key, addition);
-        addition
+        let edge = InsertEdge { bundle: self.bundle_ids.len(), target };
+        self.bundle_ids.push(parts.into());
+        self.insert_edges.insert(key, edge);
+        edge
     }
 
     /// Makes a row for `entity`, which must not have one.
     #[inline]
     pub(crate) fn spawn<P: Parts>(&mut self, entity: Entity, parts: P) {
-        let addition = self.addition::<P>(Self::bare_table(entity.realm()));
-        self.touch(addition.target);
-        self.push(addition, entity, parts);
+        let edge = self.insert_edge::<P>(TableId::empty(entity.realm()));
+        self.activate(edge.target);
+        self.push(edge, entity, parts);
     }
 
     /// Records where the rows of a simulation's table are, from `first` on.
@@ -62,30 +60,31 @@ impl Storage {
         self.locations.insert_simulated(entities, |offset| Location::new(table, first + offset));
     }
 
+    /// Adds a row to the target of `edge`, which must be active.
     #[inline]
-    pub(super) fn push<P: Parts>(&mut self, addition: Addition, entity: Entity, parts: P) {
-        let table = &mut self.tables[addition.target.index()];
+    pub(super) fn push<P: Parts>(&mut self, edge: InsertEdge, entity: Entity, parts: P) {
+        let table = &mut self.tables[edge.target.index()];
         let row = table.len();
         table.entities.push(entity);
-        self.locations.insert(entity, Location::new(addition.target, row));
-        let (ids, loose) = (self.parts[addition.parts].iter(), &mut self.loose);
-        drop(parts.write(&mut RowWriter { ids, table, loose, entity, row }));
+        self.locations.insert(entity, Location::new(edge.target, row));
+        let (ids, sparse) = (self.bundle_ids[edge.bundle].iter(), &mut self.sparse);
+        drop(parts.write(&mut RowWriter { ids, table, sparse, entity, row }));
     }
 
     #[inline]
     pub(crate) fn insert<P: Parts>(&mut self, entity: Entity, at: Location, parts: P) {
-        let addition @ Addition { target, .. } = self.addition::<P>(at.table);
+        let edge @ InsertEdge { target, .. } = self.insert_edge::<P>(at.table);
         let (table, row) = if target == at.table {
             (&mut self.tables[target.index()], at.row())
         } else {
-            self.touch(target);
+            self.activate(target);
             let [from, to] = self.tables.pair(at.table, target);
-            let row = relocate(&mut self.locations, entity, (from, at), (to, target));
+            let row = move_id(&mut self.locations, entity, (from, at), (to, target));
             Column::move_row(at.row(), &mut from.columns, &mut to.columns, true);
             (to, row)
         };
-        let (ids, loose) = (self.parts[addition.parts].iter(), &mut self.loose);
-        drop(parts.write(&mut RowWriter { ids, table, loose, entity, row }));
+        let (ids, sparse) = (self.bundle_ids[edge.bundle].iter(), &mut self.sparse);
+        drop(parts.write(&mut RowWriter { ids, table, sparse, entity, row }));
     }
 
     #[inline]
@@ -95,35 +94,35 @@ impl Storage {
         at: Location,
         id: ComponentId,
     ) -> Option<C> {
-        let Removal { column, target, .. } = match self.table(at.table).last_removal {
-            Some(removal) if removal.id == id => removal,
-            _ if id.is_loose() => return self.loose[id.loose_index()].take(entity),
-            _ => self.find_removal(at.table, id)?,
+        let RemoveEdge { column, target, .. } = match self.table(at.table).last_remove {
+            Some(edge) if edge.id == id => edge,
+            _ if id.is_sparse() => return self.sparse[id].remove(entity),
+            _ => self.find_remove_edge(at.table, id)?,
         };
-        self.touch(target);
+        self.activate(target);
         let [from, to] = self.tables.pair(at.table, target);
         let value = from.columns[column].edit().swap_remove(at.row());
-        relocate(&mut self.locations, entity, (from, at), (to, target));
+        move_id(&mut self.locations, entity, (from, at), (to, target));
         Column::move_row(at.row(), &mut from.columns, &mut to.columns, false);
         Some(value)
     }
 
-    /// Like `id_of`, and quicker if a `C` is what a row of `table` lost last.
+    /// Like `id_of`, without the hash lookup if the last removal from `table` was of a `C` too.
     #[inline]
     pub(crate) fn id_to_remove<C: 'static>(&self, table: TableId) -> ComponentId {
-        match self.table(table).last_removal {
-            Some(removal) if removal.component == TypeId::of::<C>() => removal.id,
+        match self.table(table).last_remove {
+            Some(edge) if edge.component == TypeId::of::<C>() => edge.id,
             _ => self.id_of::<C>(),
         }
     }
 
-    fn find_removal(&mut self, from: TableId, id: ComponentId) -> Option<Removal> {
+    fn find_remove_edge(&mut self, from: TableId, id: ComponentId) -> Option<RemoveEdge> {
         let table = self.table(from);
         let column = table.components.iter().position(|&other| other == id)?;
         let component = table.columns[column].value_type();
-        let known = self.removals.get(&(from, id)).copied();
-        let target = known.unwrap_or_else(|| self.plan_removal(from, id));
-        Some(*self.tables[from.index()].last_removal.insert(Removal {
+        let known = self.remove_edges.get(&(from, id)).copied();
+        let target = known.unwrap_or_else(|| self.make_remove_edge(from, id));
+        Some(*self.tables[from.index()].last_remove.insert(RemoveEdge {
             component,
             id,
             column,
@@ -132,36 +131,36 @@ impl Storage {
     }
 
     #[cold]
-    fn plan_removal(&mut self, from: TableId, id: ComponentId) -> TableId {
+    fn make_remove_edge(&mut self, from: TableId, id: ComponentId) -> TableId {
         let table = self.table(from);
         let mut rest = table.components.iter().copied().filter(|&other| other != id).collect();
         let target = self.table_with(table.realm, &mut rest);
-        self.removals.insert((from, id), target);
+        self.remove_edges.insert((from, id), target);
         target
     }
 
     pub(crate) fn despawn(&mut self, entity: Entity, at: Location) {
-        self.restructurings += u64::from(!entity.is_display());
+        self.structure_changes += u64::from(!entity.is_display());
         self.locations.remove(entity);
-        let (table, loose) = (&mut self.tables[at.table.index()], &mut self.loose);
-        vacate(&mut self.locations, table, at);
-        // The table first, and then each transient component.
-        despite_panic(0..=loose.len(), |turn| match turn.checked_sub(1) {
+        let (table, sets) = (&mut self.tables[at.table.index()], &mut self.sparse.sets);
+        swap_remove_id(&mut self.locations, table, at);
+        // The table's values first, and then those in each sparse set.
+        for_each_despite_panic(0..=sets.len(), |step| match step.checked_sub(1) {
             None => table.drop_values(at.row()),
-            Some(index) => loose[index].discard(entity),
+            Some(set) => sets[set].discard(entity),
         });
     }
 }
 
 /// Moves an entity's id, but not its values, to the end of another table. Returns its new row.
 #[inline]
-fn relocate(
+fn move_id(
     locations: &mut EntityMap<Location>,
     entity: Entity,
     (from, at): (&mut Table, Location),
     (to, target): (&mut Table, TableId),
 ) -> usize {
-    vacate(locations, from, at);
+    swap_remove_id(locations, from, at);
     let row = to.len();
     to.entities.push(entity);
     locations.replace(entity, Location::new(target, row));
@@ -170,7 +169,7 @@ fn relocate(
 
 /// Takes a row out of its table's list of entities, and puts the last in its place.
 #[inline]
-fn vacate(locations: &mut EntityMap<Location>, table: &mut Table, at: Location) {
+fn swap_remove_id(locations: &mut EntityMap<Location>, table: &mut Table, at: Location) {
     let last = table.entities.pop();
     if let (Some(last), Some(gap)) = (last, table.entities.get_mut(at.row())) {
         *gap = last;

@@ -3,20 +3,22 @@
 use std::any::TypeId;
 use std::ops::{Deref, DerefMut};
 
-use super::ComponentId;
 use super::column::Column;
+use super::types::ComponentId;
 use crate::entity::{Entity, Realm};
 
 const NO_COLUMN: u16 = u16::MAX;
-/// An empty table with room for more rows than this gives its memory back when it falls asleep.
+/// An empty table with room for more rows than this frees its memory when it becomes inactive.
 const KEPT_ROWS: usize = 1024;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct TableId(pub(super) u32);
 
 impl TableId {
-    /// The simulation's table without components.
-    pub(crate) const BARE: Self = Self(0);
+    /// The table of a realm's entities that have no component.
+    pub(crate) const fn empty(realm: Realm) -> Self {
+        Self(realm as u32)
+    }
 
     #[inline]
     pub(crate) fn index(self) -> usize {
@@ -24,32 +26,36 @@ impl TableId {
     }
 }
 
-/// A table falls asleep after a whole sweep without a row, and then costs no system anything.
+/// How recently a table has held a row. Each sweep that finds it empty moves it one step down.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Activity {
-    Busy,
+    Used,
     Idle,
-    Asleep,
+    Inactive,
 }
 
-/// What giving one kind of bundle to a row of one table comes to.
+/// The cached result of adding one type of bundle to a row of one table.
 #[derive(Clone, Copy)]
-pub(super) struct Addition {
-    /// Where the storage keeps the ids of the bundle's parts.
-    pub(super) parts: usize,
+pub(super) struct InsertEdge {
+    /// The index of the bundle's component ids in the storage's `bundle_ids`.
+    pub(super) bundle: usize,
     pub(super) target: TableId,
 }
 
-/// What taking one component from a row of one table comes to.
+/// The cached result of removing one component from a row of one table.
 #[derive(Clone, Copy)]
-pub(super) struct Removal {
+pub(super) struct RemoveEdge {
     pub(super) component: TypeId,
     pub(super) id: ComponentId,
+    /// The index of the component's column.
     pub(super) column: usize,
     pub(super) target: TableId,
 }
 
-/// Every column is as long as `entities`, even after a component's `Drop` has panicked.
+/// An archetype: the entities of one realm that have exactly the same components in columns.
+///
+/// Every column is as long as `entities`, even after a component's `Drop` has panicked. The
+/// `unsafe` code relies on that.
 pub struct Table {
     pub(super) realm: Realm,
     pub(super) activity: Activity,
@@ -57,10 +63,11 @@ pub struct Table {
     /// Sorted by name, like `columns`.
     pub(super) components: Box<[ComponentId]>,
     pub(super) columns: Box<[Column]>,
+    /// The index in `columns`, by component id.
     column_of: Box<[u16]>,
-    /// The moves last made from here, which spare a run of like moves the hash maps.
-    pub(super) last_addition: Option<(TypeId, Addition)>,
-    pub(super) last_removal: Option<Removal>,
+    /// The edges used last, so that repeating an insert or a removal needs no hash lookup.
+    pub(super) last_insert: Option<(TypeId, InsertEdge)>,
+    pub(super) last_remove: Option<RemoveEdge>,
 }
 
 impl Table {
@@ -70,7 +77,7 @@ impl Table {
         for (column, id) in (0..NO_COLUMN).zip(components) {
             column_of[id.index()] = column;
         }
-        let (activity, entities) = (Activity::Asleep, Vec::new());
+        let (activity, entities) = (Activity::Inactive, Vec::new());
         Self {
             realm,
             activity,
@@ -78,8 +85,8 @@ impl Table {
             components: components.into(),
             columns,
             column_of,
-            last_addition: None,
-            last_removal: None,
+            last_insert: None,
+            last_remove: None,
         }
     }
 
@@ -109,30 +116,30 @@ impl Table {
     }
 
     pub(super) fn drop_values(&mut self, row: usize) {
-        despite_panic(&mut self.columns, |column| column.drop_row(row));
+        for_each_despite_panic(&mut self.columns, |column| column.drop_row(row));
     }
 
     pub(super) fn clear(&mut self) {
         self.entities.clear();
-        despite_panic(&mut self.columns, Column::clear);
+        for_each_despite_panic(&mut self.columns, Column::clear);
     }
 
-    pub(super) fn sweep(&mut self) {
+    /// Updates the table's activity, and returns it.
+    pub(super) fn sweep(&mut self) -> Activity {
         self.activity = match self.activity {
-            _ if !self.entities.is_empty() => Activity::Busy,
-            Activity::Busy => Activity::Idle,
-            Activity::Idle | Activity::Asleep => Activity::Asleep,
+            _ if !self.entities.is_empty() => Activity::Used,
+            Activity::Used => Activity::Idle,
+            Activity::Idle | Activity::Inactive => Activity::Inactive,
         };
-        if self.activity == Activity::Asleep && self.entities.capacity() > KEPT_ROWS {
+        if self.activity == Activity::Inactive && self.entities.capacity() > KEPT_ROWS {
             self.entities = Vec::new();
-            for column in &mut self.columns {
-                *column = (column.component().new_column)();
-            }
+            self.columns.iter_mut().for_each(|column| *column = column.new_empty());
         }
+        self.activity
     }
 }
 
-/// Every table. It counts each chance to change one, so nothing remembered of them goes stale unseen.
+/// Every table. Each mutable access is counted, so no row can move unnoticed by a cached address.
 #[derive(Default)]
 pub(super) struct Tables {
     list: Vec<Table>,
@@ -164,7 +171,7 @@ impl DerefMut for Tables {
 }
 
 /// Visits every item even if one visit panics. A second panic aborts, as it does in a `Vec`.
-pub(super) fn despite_panic<I: IntoIterator>(items: I, visit: impl FnMut(I::Item)) {
+pub(super) fn for_each_despite_panic<I: IntoIterator>(items: I, visit: impl FnMut(I::Item)) {
     struct Rest<I: Iterator, F: FnMut(I::Item)>(I, F);
 
     impl<I: Iterator, F: FnMut(I::Item)> Drop for Rest<I, F> {

@@ -1,225 +1,244 @@
-//! The loops around a system's function. They are monomorphic, and the long ones use AVX2.
+//! A system's function with the state of its parameters, and the loop that calls it.
+//!
+//! This is the only code that is compiled anew for each system. The function is inlined into the
+//! loop, which is compiled plainly, for AVX2, and for some systems with a [`SideCopy`] too.
 #![expect(unsafe_code, reason = "it erases the body's type, and calls code built for AVX2")]
 #![expect(clippy::inline_always, reason = "code is compiled for AVX2 only where it is inlined")]
 
 use std::ptr::NonNull;
 use std::sync::Arc;
 
-use super::backlog::Carrier;
-use super::param::{Alone, At, Escort};
-use super::params::{Outcome, Params};
-use super::rows::Span;
+use super::block_hook::{BlockHook, SideCopy};
+use super::param::ParamContext;
+use super::param_info::{ParamInfo, ParamKind};
+use super::params::{Outcome, Params, SIDE_COPY_LOOP};
+use super::range::RowRange;
 use super::setup::Setup;
-use super::{Form, Shape};
+use crate::access::{Access, AccessMode, InterpolationRole, TypeAccess};
 use crate::command::Queue;
 use crate::cpu::has_avx2;
-use crate::world::{Missing, World};
+use crate::storage::Storage;
+use crate::world::{MissingSingleton, World};
 
-/// Shorter chunks would not repay the start of a loop that is compiled for AVX2.
+/// On fewer rows than this, starting the AVX2 loop costs more than it saves.
 const WIDE_ROWS: usize = 8;
 
-/// What a loop works in.
-pub(super) struct Scene<'a> {
-    pub(super) world: NonNull<World>,
-    pub(super) queue: NonNull<Queue>,
-    /// Where the errors that the function returns go.
-    pub(super) errors: &'a mut Vec<String>,
-    /// Whether this is the whole run. If it is only a part, the caller prepares and finishes.
-    pub(super) whole: bool,
+/// A loop of the body that its first argument points to. Errors that the function returns go to
+/// the last.
+type Loop = unsafe fn(NonNull<()>, &[RowRange], &mut Vec<String>);
+type SideCopyLoop = unsafe fn(NonNull<()>, RowRange, SideCopy, &mut Vec<String>);
+
+pub(super) struct Loops {
+    plain: Loop,
+    wide: Loop,
+    with_side_copy: Option<SideCopyLoop>,
 }
 
-/// A loop of the body that its first argument points to.
-type Loop = unsafe fn(NonNull<()>, &mut Scene<'_>, &[Span]) -> Result<(), Missing>;
-type CarryingLoop = unsafe fn(NonNull<()>, &mut Scene<'_>, Span, &mut Carrier<'_>);
-
-/// A system's function with the state of its parameters.
+/// A system's function and parameters, with their types erased.
 pub struct Body {
-    /// Kept here and not in the vtable, which would cost each run a load from a page of its own.
-    chosen: Loop,
+    /// Kept here and not in the vtable, which would cost each run a cache miss.
+    chosen_loop: Loop,
     typed: Box<dyn Erased>,
+    /// Whether any parameter has work to do in that step. A step without any is not called.
+    prepares: bool,
+    finishes: bool,
 }
 
-/// All of a body but its loops.
 pub(super) trait Erased: Send {
-    fn shapes(&self) -> &'static [Shape];
+    fn infos(&self) -> &'static [ParamInfo];
+
     fn loops(&self) -> &'static Loops;
 
     /// The identity of the world that it was made for.
     fn world(&self) -> &Arc<()>;
 
-    /// The same function with states of its own, for another thread.
+    /// The same function with new parameter states, for another thread.
     #[cfg(feature = "parallel")]
-    fn twin(&self, setup: &mut Setup<'_>) -> Body;
+    fn duplicate(&self, setup: &mut Setup<'_>) -> Body;
 
-    /// # Errors
-    /// If a singleton that it needs has no value.
-    fn prepare(&mut self, world: &mut World) -> Result<(), Missing>;
+    /// # Safety
+    /// As for [`Param::prepare`](super::Param::prepare).
+    unsafe fn prepare(&mut self, cx: ParamContext) -> Result<(), MissingSingleton>;
 
-    /// Delivers what the function sent.
     fn finish(&mut self, world: &mut World, queue: &mut Queue);
 }
 
-pub(super) struct Loops {
-    portable: Loop,
-    wide: Loop,
-    carrying: Option<CarryingLoop>,
-}
-
-/// Whether the loops that are compiled for AVX2 may run. On other processors they are plain code.
-fn wide_is_safe() -> bool {
-    !cfg!(target_arch = "x86_64") || has_avx2()
-}
-
 impl Body {
-    pub(super) fn erased(&mut self) -> &mut dyn Erased {
-        &mut *self.typed
+    pub(super) fn erased(&self) -> &dyn Erased {
+        &*self.typed
     }
 
-    /// Chooses the loop that suits `spans`. Any spans may follow: it is only a matter of speed.
-    pub(super) fn tune_for(&mut self, spans: &[Span]) {
-        let Loops { portable, wide, .. } = *self.typed.loops();
-        let long = spans.iter().any(|span| span.len() >= WIDE_ROWS);
-        self.chosen = if long && wide_is_safe() { wide } else { portable };
+    /// Chooses the faster loop for `ranges`. Either loop is correct for any ranges.
+    pub(super) fn choose_loop(&mut self, ranges: &[RowRange]) {
+        let Loops { plain, wide, .. } = *self.typed.loops();
+        let long = ranges.iter().any(|range| range.len() >= WIDE_ROWS);
+        self.chosen_loop = if long && has_avx2() { wide } else { plain };
     }
 
-    /// Calls the function for each span or, if it has no rows, once.
-    ///
-    /// # Errors
-    /// If the run is whole, and a singleton that it needs has no value.
+    /// Resolves the parameters' pointers for one run.
     ///
     /// # Safety
-    /// As for [`Param::chunk`](super::Param::chunk), for every span, in the world that the body was
-    /// made for. A whole run prepares itself, and needs the world and the queue to itself.
+    /// As for [`Param::prepare`](super::Param::prepare).
     #[inline(always)]
-    pub(super) unsafe fn run(
-        &mut self,
-        scene: &mut Scene<'_>,
-        spans: &[Span],
-    ) -> Result<(), Missing> {
-        // SAFETY: the loop is this body's own, and the caller vouches for the rest.
-        unsafe { (self.chosen)(NonNull::from_mut(&mut *self.typed).cast(), scene, spans) }
+    pub(super) unsafe fn prepare(&mut self, cx: ParamContext) -> Result<(), MissingSingleton> {
+        // SAFETY: the caller's promise is passed on.
+        if self.prepares { unsafe { self.typed.prepare(cx) } } else { Ok(()) }
     }
 
-    pub(super) fn can_carry(&self) -> bool {
-        self.typed.loops().carrying.is_some() && wide_is_safe()
-    }
-
-    /// Runs one span as a part of a run, with `carrier` as the escort of its rows.
+    /// Calls the function for each row or chunk of `ranges` or, if it has no rows, once.
     ///
     /// # Safety
-    /// As for `run` and [`Escort::visit`], and `can_carry` must be true.
-    pub(super) unsafe fn carry(
+    /// As for [`Param::chunk`](super::Param::chunk), for every range.
+    #[inline(always)]
+    pub(super) unsafe fn call(&mut self, ranges: &[RowRange], errors: &mut Vec<String>) {
+        // SAFETY: the loop is this body's own, and the caller vouches for the rest.
+        unsafe { (self.chosen_loop)(NonNull::from_mut(&mut *self.typed).cast(), ranges, errors) }
+    }
+
+    /// The loop that makes a side copy, if this body has one and this processor can run it.
+    pub(super) fn side_copy_loop(&self) -> Option<SideCopyLoop> {
+        self.typed.loops().with_side_copy.filter(|_| has_avx2() || !cfg!(target_arch = "x86_64"))
+    }
+
+    /// Like `call`, in the blocks that `hook` chooses.
+    ///
+    /// # Safety
+    /// As for `call` and [`BlockHook::before_block`].
+    pub(super) unsafe fn call_in_blocks(
         &mut self,
-        scene: &mut Scene<'_>,
-        span: Span,
-        carrier: &mut Carrier<'_>,
+        ranges: &[RowRange],
+        hook: &mut dyn BlockHook,
+        storage: &Storage,
+        errors: &mut Vec<String>,
     ) {
-        let carrying = self.typed.loops().carrying.expect("the body can carry");
-        // SAFETY: as in `run`.
-        unsafe { carrying(NonNull::from_mut(&mut *self.typed).cast(), scene, span, carrier) };
+        let side_copy_loop = self.side_copy_loop().expect("only such a system is given a hook");
+        for &range in ranges {
+            let mut rows = range.rows();
+            while !rows.is_empty() {
+                // SAFETY: the rows are among the caller's, and nothing is borrowed between calls.
+                unsafe {
+                    let (len, side_copy) = hook.before_block(storage, range.part(rows.clone()));
+                    let (this, block) = (
+                        NonNull::from_mut(&mut *self.typed).cast(),
+                        range.part(rows.start..rows.start + len),
+                    );
+                    match side_copy {
+                        Some(side_copy) => side_copy_loop(this, block, side_copy, errors),
+                        None => self.call(&[block], errors),
+                    }
+                    rows.start += len;
+                }
+            }
+        }
+    }
+
+    /// Delivers the events and the parallel commands that the function buffered.
+    #[inline(always)]
+    pub(super) fn finish(&mut self, world: &mut World, queue: &mut Queue) {
+        if self.finishes {
+            self.typed.finish(world, queue);
+        }
     }
 }
 
-struct Typed<P: Params, F> {
+struct TypedBody<P: Params, F> {
     function: F,
     states: P::States,
     world: Arc<()>,
 }
 
 // SAFETY: the states are `Send` but for their pointers, and `prepare` makes those anew each run.
-unsafe impl<P: Params, F: Send> Send for Typed<P, F> {}
+unsafe impl<P: Params, F: Send> Send for TypedBody<P, F> {}
 
-/// Joins a system's parameters to the closure that calls its function.
+/// Joins a system's parameters to the closure that calls its function. `#[system]` calls this.
 pub fn body<P: Params, F>(setup: &mut Setup<'_>, parameters: P, function: F) -> Body
 where
     F: Fn(P::Items<'_>) -> Outcome + Copy + Send + 'static,
 {
     let (states, world) = (parameters.states(setup), Arc::clone(&setup.world.identity));
-    let chosen = Typed::<P, F>::LOOPS.portable;
-    Body { chosen, typed: Box::new(Typed::<P, F> { function, states, world }) }
+    erase(Box::new(TypedBody::<P, F> { function, states, world }))
 }
 
-impl<P: Params, F: Fn(P::Items<'_>) -> Outcome> Typed<P, F> {
-    const ROWS: Option<Form> = Shape::rows_of(P::SHAPES);
+fn erase(typed: Box<dyn Erased>) -> Body {
+    let infos = typed.infos();
+    let prepares = !infos.iter().all(ParamInfo::has_rows);
+    let finishes = infos.iter().any(|info| matches!(info.kind, ParamKind::Buffered { .. }));
+    Body { chosen_loop: typed.loops().plain, typed, prepares, finishes }
+}
 
-    /// Only the loops that are named here are compiled.
+impl<P: Params, F: Fn(P::Items<'_>) -> Outcome> TypedBody<P, F> {
+    const ROWS: Option<ParamKind> = ParamInfo::rows_of(P::INFOS);
+
+    /// A constant, so that a loop which is not named here is not compiled.
     const LOOPS: Loops = Loops {
-        portable: Self::run::<false>,
+        plain: Self::run::<0>,
         wide: if cfg!(target_arch = "x86_64") && Self::ROWS.is_some() {
-            Self::wide
+            Self::run_wide
         } else {
-            Self::run::<false>
+            Self::run::<0>
         },
-        carrying: if Shape::any_carries(P::SHAPES) { Some(Self::carrying) } else { None },
+        with_side_copy: if moves_transforms(P::INFOS) {
+            Some(Self::run_with_side_copy)
+        } else {
+            None
+        },
     };
 
     /// # Safety
-    /// `this` must point to a `Self` that nothing else uses. The rest is as for [`Body::run`].
+    /// `this` must point to a `Self` that nothing else uses. The rest is as for [`Body::call`].
     #[inline(always)]
-    unsafe fn run<const WIDE: bool>(
+    unsafe fn run<const LOOP: u8>(
         this: NonNull<()>,
-        scene: &mut Scene<'_>,
-        spans: &[Span],
-    ) -> Result<(), Missing> {
-        // SAFETY: the caller vouches for all of it, and the parameters are gone by `finish`.
-        unsafe {
-            let this = this.cast::<Self>().as_mut();
-            if scene.whole {
-                P::prepare(&mut this.states, scene.world.as_mut())?;
-            }
-            if const { Self::ROWS.is_none() } {
-                this.call(scene, Span::NOWHERE, &mut Alone::<WIDE>);
-            } else {
-                for &span in spans {
-                    this.call(scene, span, &mut Alone::<WIDE>);
-                }
-            }
-            if scene.whole {
-                P::finish(&mut this.states, scene.world.as_mut(), scene.queue.as_mut());
-            }
+        ranges: &[RowRange],
+        errors: &mut Vec<String>,
+    ) {
+        // SAFETY: the caller vouches for the pointer.
+        let Self { function, states, .. } = unsafe { this.cast::<Self>().as_mut() };
+        let ranges = if const { Self::ROWS.is_none() } { &[RowRange::NONE] } else { ranges };
+        for &rows in ranges {
+            let calls =
+                if const { matches!(Self::ROWS, Some(ParamKind::Row)) } { rows.len() } else { 1 };
+            // SAFETY: the caller vouches for the rows.
+            unsafe { P::call::<LOOP>(function, states, rows, calls, None, errors) };
         }
-        Ok(())
     }
 
     /// # Safety
     /// As for `run`, and the processor must have AVX2.
     #[cfg_attr(target_arch = "x86_64", target_feature(enable = "avx2"))]
-    unsafe fn wide(
-        this: NonNull<()>,
-        scene: &mut Scene<'_>,
-        spans: &[Span],
-    ) -> Result<(), Missing> {
+    unsafe fn run_wide(this: NonNull<()>, ranges: &[RowRange], errors: &mut Vec<String>) {
         // SAFETY: the caller's promise is passed on.
-        unsafe { Self::run::<true>(this, scene, spans) }
+        unsafe { Self::run::<1>(this, ranges, errors) }
     }
 
     /// # Safety
-    /// As for `wide` and [`Body::carry`].
+    /// As for `run_wide`, and the copy must be valid for these rows.
     #[cfg_attr(target_arch = "x86_64", target_feature(enable = "avx2"))]
-    unsafe fn carrying(
+    unsafe fn run_with_side_copy(
         this: NonNull<()>,
-        scene: &mut Scene<'_>,
-        span: Span,
-        carrier: &mut Carrier<'_>,
+        rows: RowRange,
+        copy: SideCopy,
+        errors: &mut Vec<String>,
     ) {
         // SAFETY: the caller's promise is passed on.
-        unsafe { this.cast::<Self>().as_mut().call(scene, span, carrier) };
-    }
-
-    /// # Safety
-    /// As for [`Params::call`].
-    #[inline(always)]
-    unsafe fn call(&mut self, scene: &mut Scene<'_>, span: Span, escort: &mut impl Escort) {
-        let calls = if const { matches!(Self::ROWS, Some(Form::Row)) } { span.len() } else { 1 };
-        let at = At { world: scene.world, queue: scene.queue, span, parameter: 0 };
-        // SAFETY: the caller's promise is passed on.
-        unsafe { P::call(&self.function, &mut self.states, at, calls, escort, scene.errors) };
+        unsafe {
+            let Self { function, states, .. } = this.cast::<Self>().as_mut();
+            P::call::<SIDE_COPY_LOOP>(function, states, rows, rows.len(), Some(copy), errors);
+        }
     }
 }
 
-impl<P: Params, F: Fn(P::Items<'_>) -> Outcome + Copy + Send + 'static> Erased for Typed<P, F> {
-    fn shapes(&self) -> &'static [Shape] {
-        P::SHAPES
+/// Whether a system writes, row by row, an interpolated component that a [`SideCopy`] could copy.
+const fn moves_transforms(infos: &[ParamInfo]) -> bool {
+    let [first, rest @ ..] = infos else { return false };
+    moves_transforms(rest)
+        || matches!(first, ParamInfo { kind: ParamKind::Row, access: Access::One(TypeAccess { info, mode: AccessMode::Write }) }
+        if matches!(info.role, InterpolationRole::Source) && info.size == SideCopy::SIZE)
+}
+
+impl<P: Params, F: Fn(P::Items<'_>) -> Outcome + Copy + Send + 'static> Erased for TypedBody<P, F> {
+    fn infos(&self) -> &'static [ParamInfo] {
+        P::INFOS
     }
 
     fn loops(&self) -> &'static Loops {
@@ -231,12 +250,13 @@ impl<P: Params, F: Fn(P::Items<'_>) -> Outcome + Copy + Send + 'static> Erased f
     }
 
     #[cfg(feature = "parallel")]
-    fn twin(&self, setup: &mut Setup<'_>) -> Body {
+    fn duplicate(&self, setup: &mut Setup<'_>) -> Body {
         body(setup, P::BARE, self.function)
     }
 
-    fn prepare(&mut self, world: &mut World) -> Result<(), Missing> {
-        P::prepare(&mut self.states, world)
+    unsafe fn prepare(&mut self, cx: ParamContext) -> Result<(), MissingSingleton> {
+        // SAFETY: the caller's promise is passed on.
+        unsafe { P::prepare(&mut self.states, cx) }
     }
 
     fn finish(&mut self, world: &mut World, queue: &mut Queue) {

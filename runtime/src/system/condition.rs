@@ -2,9 +2,9 @@
 
 use std::fmt;
 
-use crate::access::{Access, Mode};
+use crate::access::{Access, AccessMode};
 use crate::data::Singleton;
-use crate::world::{Missing, World};
+use crate::world::{MissingSingleton, World};
 
 /// A function that takes singletons by `&` and returns a `bool`. `Singletons` is inferred.
 #[diagnostic::on_unimplemented(
@@ -18,13 +18,13 @@ pub trait RunIf<Singletons>: Send + 'static {
     fn into_condition(self) -> Condition;
 }
 
-type Test = dyn Fn(&World) -> Result<bool, Missing> + Send;
+type Test = dyn Fn(&World) -> Result<bool, MissingSingleton> + Send;
 
 /// A `run_if` with its type erased.
 pub struct Condition {
     pub(crate) access: Access,
     pub(crate) register: fn(&mut World),
-    pub(crate) check_needs: fn(&World) -> Result<(), Missing>,
+    pub(crate) check_needs: fn(&World) -> Result<(), MissingSingleton>,
     pub(crate) test: Box<Test>,
 }
 
@@ -34,8 +34,8 @@ impl fmt::Debug for Condition {
     }
 }
 
-fn needed<S: Singleton>(world: &World) -> Result<&S, Missing> {
-    world.get_singleton().ok_or(Missing::of(&S::ABOUT.facts))
+fn needed<S: Singleton>(world: &World) -> Result<&S, MissingSingleton> {
+    world.get_singleton().ok_or(MissingSingleton::of(&S::DESCRIPTOR.info))
 }
 
 macro_rules! function {
@@ -48,7 +48,7 @@ macro_rules! function {
         {
             fn into_condition(self) -> Condition {
                 Condition {
-                    access: const { Access::All(&[$(Access::one($item::ABOUT.facts, Mode::Read)),*]) },
+                    access: const { Access::All(&[$(Access::one($item::DESCRIPTOR.info, AccessMode::Read)),*]) },
                     register: |world| { $(world.singleton_slot::<$item>();)* },
                     check_needs: |world| {
                         $(needed::<$item>(world)?;)*

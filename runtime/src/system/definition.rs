@@ -3,8 +3,9 @@
 use std::any::TypeId;
 
 use super::body::Body;
+use super::condition::Condition;
 use super::setup::Setup;
-use super::{Condition, Signature};
+use super::signature::Signature;
 use crate::order::{NodeRef, Ordered};
 use crate::world::World;
 
@@ -20,6 +21,7 @@ pub trait IsSystem: Ordered {
 
 type MakeBody = fn(&mut Setup<'_>) -> Body;
 
+/// It hangs on the item's node as a payload, since `order` knows nothing of what a system does.
 #[doc(hidden)]
 pub struct Definition {
     pub signature: Signature<'static>,
@@ -41,6 +43,11 @@ impl Definition {
         on_create: None,
         on_destroy: None,
     };
+
+    /// Tells the system from every other in this process.
+    pub(super) fn address(&'static self) -> usize {
+        std::ptr::from_ref(self).addr()
+    }
 
     /// A phase has the empty definition.
     pub(crate) fn of(node: NodeRef) -> &'static Self {

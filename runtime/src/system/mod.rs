@@ -1,9 +1,14 @@
 //! Turns a plain function into something that runs over a world.
 //!
-//! `#[system]` emits a [`Definition`]. Its [`Signature`] is checked while compiling, and again,
-//! exactly, when a [`System`] is made from it for one world.
+//! `#[system]` emits a [`Definition`]. Its [`Signature`] is checked while compiling (`rules`), and
+//! again, exactly, when a [`System`] is made from it for one world. One run of that (`runner`) is:
+//!
+//! 1. `selection` finds the rows that match, as ranges that hold their columns' addresses;
+//! 2. each other parameter resolves its pointer, such as that to a singleton (`param`);
+//! 3. the loop in `body` calls the function for each row or chunk, without touching the world;
+//! 4. the events that the function sent are delivered. Its commands wait in the queue.
 
-mod backlog;
+mod block_hook;
 mod body;
 mod condition;
 mod definition;
@@ -11,25 +16,29 @@ mod error;
 mod local;
 mod parallel;
 mod param;
+mod param_info;
 mod params;
-mod rows;
+mod range;
 mod rules;
 mod runner;
+mod selection;
 mod setup;
 mod signature;
 mod watch;
 
-pub(crate) use backlog::{Backlog, Mirrored, Regard};
+pub(crate) use block_hook::{BlockHook, SideCopy};
 pub use body::body;
 pub use condition::{Condition, RunIf};
 pub use definition::{Definition, IsSystem};
 pub use error::SystemError;
 pub use local::Local;
 pub use param::{Invalid, Param};
+pub use param_info::{ParamInfo, ParamKind};
 pub use params::{Declared, Outcome};
+pub(crate) use range::RowRange;
 pub(crate) use rules::EVENT_ADVICE;
 #[cfg(feature = "serde")]
-pub(crate) use runner::standing;
-pub(crate) use runner::{Context, System};
-pub use signature::{Form, Parameter, RowFilter, Shape, Signature};
+pub(crate) use runner::rollback_policy;
+pub(crate) use runner::{RunContext, System};
+pub use signature::{Parameter, RowFilter, Signature};
 pub use watch::Watch;

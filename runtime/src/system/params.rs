@@ -3,51 +3,63 @@
 
 use std::marker::PhantomData;
 
-use super::Shape;
-use super::param::{At, Escort, Param};
+use super::block_hook::SideCopy;
+use super::param::{Param, ParamContext};
+use super::param_info::ParamInfo;
+use super::range::RowRange;
 use super::setup::Setup;
 use crate::command::Queue;
-use crate::data::Keeping;
-use crate::world::{Missing, World};
+use crate::data::StateVTable;
+use crate::world::{MissingSingleton, World};
 
-/// What one call of a system's function came to.
+/// The result of one call of a system's function, with its error as text.
 pub type Outcome = Result<(), String>;
 
-/// One parameter, with what the macro found out about its `Local`.
-pub struct Declared<P: Param>(Keeping<P::Kept>, PhantomData<P>);
+/// One parameter as the macro passes it. For a `Local` it says how to clone, checksum and save the
+/// value, which only a macro that sees the concrete type can find out.
+pub struct Declared<P: Param>(StateVTable<P::Stored>, PhantomData<P>);
 
 impl<P: Param> Declared<P> {
-    pub(crate) const NEW: Self = Self(Keeping::NOTHING, PhantomData);
+    pub(crate) const NEW: Self = Self(StateVTable::NOTHING, PhantomData);
 
     #[must_use]
-    pub const fn keeping(mut self, keeping: Keeping<P::Kept>) -> Self {
-        self.0 = keeping;
+    pub const fn vtable(mut self, vtable: StateVTable<P::Stored>) -> Self {
+        self.0 = vtable;
         self
     }
 }
 
+/// The one of a system's loops that makes a side copy.
+pub(super) const SIDE_COPY_LOOP: u8 = 2;
+
 /// A tuple of [`Declared`] parameters.
 pub trait Params: 'static {
-    const SHAPES: &'static [Shape];
+    const INFOS: &'static [ParamInfo];
     /// The parameters, with nothing known of their `Local`s.
     const BARE: Self;
     type States;
     type Items<'a>;
 
     fn states(self, setup: &mut Setup<'_>) -> Self::States;
-    fn prepare(states: &mut Self::States, world: &mut World) -> Result<(), Missing>;
+
+    /// # Safety
+    /// As for [`Param::prepare`].
+    unsafe fn prepare(states: &mut Self::States, cx: ParamContext) -> Result<(), MissingSingleton>;
+
     fn finish(states: &mut Self::States, world: &mut World, queue: &mut Queue);
 
-    /// Calls `function` for the first `calls` rows of `at`, and shows each to `escort` first.
+    /// Calls `function` `calls` times: once for each of `rows`, or once for all of them.
+    ///
+    /// `LOOP` only gives each of a system's loops its own copy of this code.
     ///
     /// # Safety
-    /// As for [`Param::chunk`] and [`Escort::visit`].
-    unsafe fn call(
+    /// As for [`Param::chunk`].
+    unsafe fn call<const LOOP: u8>(
         function: &impl Fn(Self::Items<'_>) -> Outcome,
         states: &mut Self::States,
-        at: At,
+        rows: RowRange,
         calls: usize,
-        escort: &mut impl Escort,
+        side_copy: Option<SideCopy>,
         errors: &mut Vec<String>,
     );
 }
@@ -59,7 +71,7 @@ macro_rules! params {
             reason = "one body serves every length of tuple"
         )]
         impl<$($item: Param),*> Params for ($(Declared<$item>,)*) {
-            const SHAPES: &'static [Shape] = &[$($item::SHAPE),*];
+            const INFOS: &'static [ParamInfo] = &[$($item::INFO),*];
             const BARE: Self = ($(Declared::<$item>::NEW,)*);
             type States = ($($item::State,)*);
             type Items<'a> = ($($item::Item<'a>,)*);
@@ -69,8 +81,9 @@ macro_rules! params {
             }
 
             #[inline]
-            fn prepare(states: &mut Self::States, world: &mut World) -> Result<(), Missing> {
-                $($item::prepare(&mut states.$index, world)?;)*
+            unsafe fn prepare(states: &mut Self::States, cx: ParamContext) -> Result<(), MissingSingleton> {
+                // SAFETY: the caller's promise is passed on.
+                $(unsafe { $item::prepare(&mut states.$index, cx) }?;)*
                 Ok(())
             }
 
@@ -80,26 +93,28 @@ macro_rules! params {
             }
 
             #[inline(always)]
-            unsafe fn call(
+            unsafe fn call<const LOOP: u8>(
                 function: &impl Fn(Self::Items<'_>) -> Outcome,
                 states: &mut Self::States,
-                at: At,
+                rows: RowRange,
                 calls: usize,
-                escort: &mut impl Escort,
+                side_copy: Option<SideCopy>,
                 errors: &mut Vec<String>,
             ) {
                 #[inline]
-                unsafe fn each_row<$($item: Param),*>(
+                unsafe fn each_row<const LOOP: u8, $($item: Param),*>(
                     function: &impl for<'a> Fn(($($item::Item<'a>,)*)) -> Outcome,
                     calls: usize,
-                    escort: &mut impl Escort,
+                    side_copy: Option<SideCopy>,
                     errors: &mut Vec<String>,
                     $(mut $item: $item::Chunk<'_>),*
                 ) {
                     let mut row = 0;
                     while row < calls {
-                        // SAFETY: the caller vouches for `calls` rows, and for the escort.
-                        $(unsafe { $item::show(&$item, row, escort) };)*
+                        if let (SIDE_COPY_LOOP, Some(side_copy)) = (LOOP, side_copy) {
+                            // SAFETY: the caller vouches for `calls` rows.
+                            unsafe { side_copy.copy(row) };
+                        }
                         // SAFETY: as above.
                         if let Err(error) = function(unsafe { ($($item::item(&mut $item, row),)*) }) {
                             errors.push(error);
@@ -108,12 +123,13 @@ macro_rules! params {
                     }
                 }
 
-                // As arguments, the chunks are known not to overlap. That survives only if LLVM
-                // simplifies `each_row` and then inlines it, as it does a function with one caller.
-                // So it is not `inline(always)`, and a pointer hides it from rustc's own inliner.
-                let each_row: unsafe fn(_, _, _, _, $($item::Chunk<'_>),*) = each_row::<$($item),*>;
+                // The chunks are arguments of `each_row` so that LLVM knows that they do not overlap,
+                // and can vectorise the loop. It keeps that knowledge only if it optimises `each_row`
+                // first and inlines it afterwards, as it does a function with one caller. So that is
+                // not `inline(always)`, and this pointer hides it from rustc's own inliner.
+                let each_row: unsafe fn(_, _, _, _, $($item::Chunk<'_>),*) = each_row::<LOOP, $($item),*>;
                 // SAFETY: the caller vouches for the rows.
-                unsafe { each_row(function, calls, escort, errors, $($item::chunk(&mut states.$index, At { parameter: $index, ..at })),*) };
+                unsafe { each_row(function, calls, side_copy, errors, $($item::chunk(&mut states.$index, rows, $index)),*) };
             }
         }
     };

@@ -4,8 +4,8 @@
 //! [`Signature::validate`] then decides by `TypeId`.
 #![expect(clippy::result_large_err, reason = "`const` code cannot box a message")]
 
-use super::{Form, Parameter, RowFilter, Signature};
-use crate::access::{Claim, Facts, Kind, Mode, Role};
+use super::{ParamKind, Parameter, RowFilter, Signature};
+use crate::access::{AccessMode, DataKind, InterpolationRole, TypeAccess, TypeInfo};
 use crate::message::Message;
 use crate::order::{NodeRef, Phase};
 
@@ -34,7 +34,7 @@ macro_rules! require {
 macro_rules! each_claim {
     ($index:ident, $claim:ident in $parameter:expr => $body:block) => {
         let mut $index = 0;
-        while let Ok($claim) = $parameter.shape.access.nth($index) {
+        while let Ok($claim) = $parameter.info.access.nth($index) {
             $body
             $index += 1;
         }
@@ -67,21 +67,22 @@ impl Signature<'_> {
         if let Some(event) = self.event_written_twice() {
             return Err(two_writers(system, &event.label()).to_string());
         }
-        match self.footprint().aliased() {
-            Some(facts) => Err(format!(
+        match self.access().aliased() {
+            Some(info) => Err(format!(
                 "`{}` takes `{}` as `&mut` and again, and both could be the same value; take it once",
                 system.name(),
-                facts.label()
+                info.label()
             )),
             None => Ok(()),
         }
     }
 
     /// Two writers' events would arrive in an order that depends on how the rows were split.
-    fn event_written_twice(&self) -> Option<Facts> {
-        let shapes = self.parameters.iter().map(|parameter| &parameter.shape);
-        let outboxes = shapes.filter(|shape| matches!(shape.form, Form::Outbox { .. }));
-        let mut events = outboxes.flat_map(|shape| shape.access.claims()).map(|claim| claim.facts);
+    fn event_written_twice(&self) -> Option<TypeInfo> {
+        let infos = self.parameters.iter().map(|parameter| &parameter.info);
+        let outboxes = infos.filter(|info| matches!(info.kind, ParamKind::Buffered { .. }));
+        let mut events =
+            outboxes.flat_map(|info| info.access.type_accesses()).map(|claim| claim.info);
         while let Some(event) = events.next() {
             if events.clone().any(|later| later.id == event.id) {
                 return Some(event);
@@ -114,13 +115,13 @@ impl Signature<'_> {
         system: NodeRef,
         index: usize,
         nth: usize,
-        claim: &Claim,
+        claim: &TypeAccess,
     ) -> Checked {
         let mut other = 0;
         while other <= index {
             each_claim!(at, earlier in self.parameters[other] => {
                 let is_earlier = other < index || at < nth;
-                if is_earlier && claim.facts.key.surely_is(earlier.facts.key) {
+                if is_earlier && claim.info.key.surely_is(earlier.info.key) {
                     require!(self.can_share(system, (other, earlier), (index, claim)));
                 }
             });
@@ -130,8 +131,13 @@ impl Signature<'_> {
     }
 
     /// Judges two claims on one type, each given with the index of its parameter.
-    const fn can_share(&self, system: NodeRef, a: (usize, &Claim), b: (usize, &Claim)) -> Checked {
-        let (name, kind) = (a.1.facts.name, a.1.facts.kind);
+    const fn can_share(
+        &self,
+        system: NodeRef,
+        a: (usize, &TypeAccess),
+        b: (usize, &TypeAccess),
+    ) -> Checked {
+        let (name, kind) = (a.1.info.name, a.1.info.kind);
         if a.0 == b.0 && a.1.mode.contradicts(b.1.mode) {
             refuse! {
                 "no entity can match this query, which both needs `", name,
@@ -140,11 +146,13 @@ impl Signature<'_> {
         }
         let (first, second) = (self.view(a.0), self.view(b.0));
         let two_views = a.0 != b.0 && (first.is_some() || second.is_some());
-        let can_part = two_views && matches!(kind, Kind::Component);
+        let can_part = two_views && matches!(kind, DataKind::Component);
         match kind {
             _ if !a.1.mode.clashes(b.1.mode) => Ok(()),
-            Kind::Event if a.1.mode.writes() && b.1.mode.writes() => Err(two_writers(system, name)),
-            Kind::Event => Ok(()),
+            DataKind::Event if a.1.mode.writes() && b.1.mode.writes() => {
+                Err(two_writers(system, name))
+            }
+            DataKind::Event => Ok(()),
             _ if can_part && self.may_be_apart(first, second) => Ok(()),
             _ if a.0 == b.0 => {
                 refuse!("this query asks for `", name, "` as `&mut` and again; ask for it once")
@@ -170,16 +178,20 @@ impl Signature<'_> {
 
     /// The query that a parameter is, or `None` for the system's own rows.
     const fn view(&self, index: usize) -> Option<usize> {
-        if matches!(self.parameters[index].shape.form, Form::Query) { Some(index) } else { None }
+        if matches!(self.parameters[index].info.kind, ParamKind::Query) {
+            Some(index)
+        } else {
+            None
+        }
     }
 
-    const fn claim_in(&self, view: Option<usize>, mut nth: usize) -> Option<Claim> {
+    const fn claim_in(&self, view: Option<usize>, mut nth: usize) -> Option<TypeAccess> {
         let mut index = 0;
         while index < self.parameters.len() {
-            let shape = &self.parameters[index].shape;
-            if matches!(view, Some(query) if query == index) || (view.is_none() && shape.has_rows())
+            let info = &self.parameters[index].info;
+            if matches!(view, Some(query) if query == index) || (view.is_none() && info.has_rows())
             {
-                match shape.access.nth(nth) {
+                match info.access.nth(nth) {
                     Ok(claim) => return Some(*claim),
                     Err(count) => nth -= count,
                 }
@@ -194,7 +206,7 @@ impl Signature<'_> {
         while let Some(a) = self.claim_in(first, i) {
             let mut j = 0;
             while let Some(b) = self.claim_in(second, j) {
-                if a.facts.key.may_be(b.facts.key) && a.mode.contradicts(b.mode) {
+                if a.info.key.may_be(b.info.key) && a.mode.contradicts(b.mode) {
                     return true;
                 }
                 j += 1;
@@ -220,12 +232,12 @@ impl Signature<'_> {
                 "` with its last value, so it needs `#[derive(Clone, PartialEq)]`",
             };
         }
-        if let Some(facts) = filter.compared() {
-            require!(suits_phase(system, &Claim { facts, mode: Mode::Read }, spelled));
+        if let Some(info) = filter.compared() {
+            require!(suits_phase(system, &TypeAccess { info, mode: AccessMode::Read }, spelled));
         }
         let mut nth = 0;
-        while let (Mode::Without, Some(other)) = (claim.mode, self.claim_in(None, nth)) {
-            if other.facts.key.surely_is(claim.facts.key) && other.mode.requires() {
+        while let (AccessMode::Without, Some(other)) = (claim.mode, self.claim_in(None, nth)) {
+            if other.info.key.surely_is(claim.info.key) && other.mode.requires() {
                 refuse! {
                     "no entity can match `", system.name(), "`, which both needs `", spelled,
                     "` and says `without = ", spelled, "`; remove one of the two",
@@ -239,7 +251,7 @@ impl Signature<'_> {
     const fn has_rows_for(&self, system: NodeRef, argument: &str) -> Checked {
         let mut parameters = self.parameters;
         while let [parameter, rest @ ..] = parameters {
-            if parameter.shape.has_rows() {
+            if parameter.info.has_rows() {
                 return Ok(());
             }
             parameters = rest;
@@ -258,14 +270,16 @@ const fn two_writers(system: NodeRef, event: &str) -> Message {
 
 const fn is_a_parameter(parameter: &Parameter) -> Checked {
     let spelled = parameter.spelled;
-    match (parameter.shape.form, parameter.advice) {
-        (Form::Invalid, Some(advice)) => refuse!("a system cannot take `", spelled, "`; ", advice),
-        (Form::Invalid, None) => refuse! {
+    match (parameter.info.kind, parameter.advice) {
+        (ParamKind::Invalid, Some(advice)) => {
+            refuse!("a system cannot take `", spelled, "`; ", advice)
+        }
+        (ParamKind::Invalid, None) => refuse! {
             "a system cannot take `", spelled, "`, which is neither a component nor a singleton\n",
             "  if entities have one each, put `#[derive(Component)]` on the type\n",
             "  if the app has just one, put `#[singleton]` on the type",
         },
-        (Form::Event, _) => {
+        (ParamKind::Event, _) => {
             refuse!("a system cannot take `", spelled, "`, which is an event; ", EVENT_ADVICE)
         }
         _ => Ok(()),
@@ -274,26 +288,27 @@ const fn is_a_parameter(parameter: &Parameter) -> Checked {
 
 const fn can_stand_together(system: NodeRef, earlier: &Parameter, later: &Parameter) -> Checked {
     let name = system.name();
-    match (earlier.shape.form, later.shape.form) {
-        (Form::World, _) | (_, Form::World) => refuse! {
+    match (earlier.info.kind, later.info.kind) {
+        (ParamKind::World, _) | (_, ParamKind::World) => refuse! {
             "`", name, "` takes `&mut World`, which holds everything, so it can take nothing ",
             "else; reach the rest through the world, or take `&mut Commands` in its place",
         },
-        (Form::Row, Form::Chunk) | (Form::Chunk, Form::Row) => refuse! {
+        (ParamKind::Row, ParamKind::Chunk) | (ParamKind::Chunk, ParamKind::Row) => refuse! {
             "`", name, "` takes `", earlier.spelled, "` and `", later.spelled,
             "`, but a system runs either once per entity or once per chunk; ",
             "make all of them slices, or none",
         },
-        (Form::Row | Form::Chunk, Form::Inbox) | (Form::Inbox, Form::Row | Form::Chunk) => {
+        (ParamKind::Row | ParamKind::Chunk, ParamKind::EventReader)
+        | (ParamKind::EventReader, ParamKind::Row | ParamKind::Chunk) => {
             refuse! {
                 "`", name, "` runs once for each entity or chunk, so the first would read every ",
                 "event and the rest none; take the components through a `Query`",
             }
         }
-        (Form::Outbox { commands: true }, Form::Outbox { commands: true }) => {
+        (ParamKind::Buffered { commands: true }, ParamKind::Buffered { commands: true }) => {
             refuse!("`", name, "` takes `&mut ParallelCommands` twice; take it once")
         }
-        (Form::Commands, Form::Commands) => {
+        (ParamKind::Commands, ParamKind::Commands) => {
             refuse!("`", name, "` takes `&mut Commands` twice; take it once")
         }
         _ => Ok(()),
@@ -304,14 +319,18 @@ const fn threads_can_share(system: NodeRef, parameter: &Parameter) -> Checked {
     let (mut writes, mut sync) = (false, true);
     each_claim!(at, claim in parameter => {
         writes |= claim.mode.writes();
-        sync &= claim.facts.sync;
+        sync &= claim.info.sync;
     });
-    let fix = match parameter.shape.form {
-        Form::Commands => "take `&mut ParallelCommands`",
-        Form::Singleton if writes => "take it by `&`, and send events to a system that writes it",
-        Form::Singleton if !sync => "make the singleton `Sync`",
-        Form::Query if writes => "take it by `&`",
-        Form::World | Form::Local | Form::Inbox => "move that part to another system",
+    let fix = match parameter.info.kind {
+        ParamKind::Commands => "take `&mut ParallelCommands`",
+        ParamKind::Singleton if writes => {
+            "take it by `&`, and send events to a system that writes it"
+        }
+        ParamKind::Singleton if !sync => "make the singleton `Sync`",
+        ParamKind::Query if writes => "take it by `&`",
+        ParamKind::World | ParamKind::Local | ParamKind::EventReader => {
+            "move that part to another system"
+        }
         _ => return Ok(()),
     };
     refuse! {
@@ -320,19 +339,19 @@ const fn threads_can_share(system: NodeRef, parameter: &Parameter) -> Checked {
     };
 }
 
-const fn suits_phase(system: NodeRef, claim: &Claim, spelled: &str) -> Checked {
-    let Facts { name, role, .. } = claim.facts;
-    if matches!(role, Role::Plain) || system.is_built_in() {
+const fn suits_phase(system: NodeRef, claim: &TypeAccess, spelled: &str) -> Checked {
+    let TypeInfo { name, role, .. } = claim.info;
+    if matches!(role, InterpolationRole::Plain) || system.is_built_in() {
         return Ok(());
     }
     match (role, system.phase()) {
-        (Role::Copy, Some(phase)) if claim.mode.borrows() && phase.is_simulation() => {
+        (InterpolationRole::Copy, Some(phase)) if claim.mode.borrows() && phase.is_simulation() => {
             let [open, when, close] = match phase {
                 Phase::Transition => ["", "when a state changes", ""],
                 _ => ["in `", phase.name(), "`"],
             };
-            let [article, subject, quote] = match claim.facts.kind {
-                Kind::Event => ["that component", "", ""],
+            let [article, subject, quote] = match claim.info.kind {
+                DataKind::Event => ["that component", "", ""],
                 _ => ["a `", name, "`"],
             };
             refuse! {
@@ -343,7 +362,7 @@ const fn suits_phase(system: NodeRef, claim: &Claim, spelled: &str) -> Checked {
                 "  or move the system to `Presentation` or `LateUpdate`",
             }
         }
-        (Role::Source, Some(phase @ (Phase::Presentation | Phase::LateUpdate)))
+        (InterpolationRole::Source, Some(phase @ (Phase::Presentation | Phase::LateUpdate)))
             if claim.mode.writes() =>
         {
             refuse! {

@@ -1,30 +1,35 @@
-//! One system, made for one world, and what it runs in.
+//! One system, made for one world, and the one path by which it runs.
 #![expect(unsafe_code, reason = "it runs a body, having checked what that relies on")]
 
 use std::ptr::NonNull;
 use std::sync::Arc;
 
-use super::backlog::{Backlog, Regard};
-use super::body::{Body, Scene};
+use super::block_hook::BlockHook;
+use super::body::Body;
+use super::definition::{Definition, IsSystem};
+use super::error::SystemError;
 use super::parallel::Jobs;
-use super::rows::{Selection, Span};
+use super::param::ParamContext;
+use super::param_info::ParamInfo;
+use super::selection::Selection;
 use super::setup::Setup;
-use super::{Definition, IsSystem, Parameter, Signature, SystemError};
+use super::signature::{Parameter, Signature};
 use crate::command::Queue;
 use crate::entity::Realm;
 use crate::order::{NodeRef, Phase};
-use crate::world::{Missing, Standing, World};
+use crate::storage::RollbackPolicy;
+use crate::world::{MissingSingleton, World};
 
-/// The world, and the places where a system's commands and errors go.
-pub(crate) struct Context<'a> {
+/// The world that systems run in, and where their commands and errors go.
+pub(crate) struct RunContext<'a> {
     pub(crate) world: &'a mut World,
     pub(crate) queue: &'a mut Queue,
-    pub(crate) on_error: &'a mut dyn FnMut(SystemError),
-    /// What the running system has returned so far.
+    on_error: &'a mut dyn FnMut(SystemError),
+    /// The errors that the running system has returned so far.
     errors: Vec<String>,
 }
 
-impl<'a> Context<'a> {
+impl<'a> RunContext<'a> {
     pub(crate) fn new(
         world: &'a mut World,
         queue: &'a mut Queue,
@@ -34,20 +39,12 @@ impl<'a> Context<'a> {
     }
 
     #[inline]
-    fn scene(&mut self, whole: bool) -> Scene<'_> {
-        let (world, queue) = (NonNull::from_mut(self.world), NonNull::from_mut(self.queue));
-        Scene { world, queue, errors: &mut self.errors, whole }
-    }
-
-    #[inline]
-    fn report_errors(&mut self, system: NodeRef) {
-        if !self.errors.is_empty() {
-            self.report_waiting_errors(system);
-        }
+    fn pointers(&mut self) -> ParamContext {
+        ParamContext { world: NonNull::from_mut(self.world), queue: NonNull::from_mut(self.queue) }
     }
 
     #[cold]
-    fn report_waiting_errors(&mut self, system: NodeRef) {
+    fn report_errors(&mut self, system: NodeRef) {
         for message in std::mem::take(&mut self.errors) {
             self.report(system.name(), message);
         }
@@ -60,171 +57,156 @@ impl<'a> Context<'a> {
         });
     }
 
-    pub(crate) fn report(&mut self, culprit: &'static str, message: String) {
-        (self.on_error)(SystemError::new(self.world, culprit, message));
+    pub(crate) fn report(&mut self, system: &'static str, message: String) {
+        (self.on_error)(SystemError::new(self.world, system, message));
     }
 }
 
 pub(crate) struct System {
     node: NodeRef,
+    /// The identity of the world whose ids and addresses it has cached.
     world: Arc<()>,
     body: Body,
+    /// `None` if it has no rows, and so is called once for each run.
     selection: Option<Selection>,
+    /// `None` unless it is `parallel`.
     jobs: Option<Box<Jobs>>,
-    /// Whether it is `parallel`, or takes only some rows of its tables.
-    in_parts: bool,
-    regard: Regard,
 }
 
 impl System {
-    /// `period` is the number of ticks between two of its runs.
+    /// `period` is the number of ticks from one of its runs to the next.
     pub(crate) fn new(node: NodeRef, world: &mut World, period: u32) -> Result<Self, String> {
         let definition = Definition::of(node);
         // Whatever its group, a system that a tick runs through `World::run` is the simulation's.
-        let standing = match standing(node) {
-            Standing::Transient if world.storage.horizon == Realm::Simulation => Standing::Checked,
+        let in_tick = world.storage.visible_realm() == Realm::Simulation;
+        let policy = match rollback_policy(node) {
+            RollbackPolicy::Transient if in_tick => RollbackPolicy::Checked,
             declared => declared,
         };
-        let mut setup = Setup { world, system: node, standing, period, private_slots: 0 };
-        let mut body = definition.body.expect("the node is a system's")(&mut setup);
-
+        let mut setup = Setup::new(world, node, definition.address(), policy, period);
+        let body = definition.body.expect("the node is a system's")(&mut setup);
         let identity = Arc::clone(body.erased().world());
         setup.world.assert_is(&identity);
 
-        // The shapes come from the body's own types, so no false definition gets past the check.
+        // Safe code can write a false `Definition`. So what is validated comes from the types that
+        // the body was compiled with, and only the spelling for messages from the definition.
         let declared = definition.signature.parameters;
-        let parameters: Vec<_> = (body.erased().shapes().iter().enumerate())
-            .map(|(at, &shape)| {
+        let parameters: Vec<_> = (body.erased().infos().iter().enumerate())
+            .map(|(at, &info)| {
                 let spelled = declared.get(at).map_or("", |parameter| parameter.spelled);
-                Parameter { spelled, shape, advice: None }
+                Parameter { spelled, info, advice: None }
             })
             .collect();
         let signature = Signature { parameters: &parameters, ..definition.signature };
         signature.validate(node)?;
 
-        let has_rows = parameters.iter().any(|parameter| parameter.shape.has_rows());
+        let has_rows = parameters.iter().any(|parameter| parameter.info.has_rows());
         let selection = has_rows.then(|| Selection::new(&signature, &mut setup));
         let jobs = (has_rows && signature.parallel).then(Box::default);
-        let in_parts = jobs.is_some() || selection.as_ref().is_some_and(|rows| !rows.is_plain());
-        let regard = Regard::of(&signature, body.can_carry() && !in_parts);
-        Ok(Self { node, world: identity, body, selection, jobs, in_parts, regard })
+        Ok(Self { node, world: identity, body, selection, jobs })
     }
 
-    pub(crate) fn regard(&self) -> Regard {
-        self.regard
+    /// The parameters that its function was compiled with.
+    pub(crate) fn parameters(&self) -> &'static [ParamInfo] {
+        self.body.erased().infos()
     }
 
-    /// Fails if the system could not run for want of a singleton.
-    pub(crate) fn check_needs(&mut self, world: &mut World) -> Result<(), Missing> {
+    /// Whether [`run`](Self::run) can be given a hook.
+    pub(crate) fn takes_block_hook(&self) -> bool {
+        self.jobs.is_none() && self.body.side_copy_loop().is_some()
+    }
+
+    /// Fails if the system could not run for lack of a singleton.
+    pub(crate) fn check_needs(&mut self, world: &mut World) -> Result<(), MissingSingleton> {
         world.assert_is(&self.world);
-        self.body.erased().prepare(world)
+        let cx = ParamContext { world: NonNull::from_mut(world), queue: NonNull::dangling() };
+        // SAFETY: it is this system's world, borrowed mutably, and only `chunk` follows the queue.
+        unsafe { self.body.prepare(cx) }
     }
 
+    /// Selects the rows, resolves the parameters' pointers, calls the function, and delivers what
+    /// it has buffered.
     #[inline(always)]
     #[expect(clippy::inline_always, reason = "a call would be a tenth of a short system's run")]
-    pub(crate) fn run(&mut self, cx: &mut Context<'_>) -> Result<(), Missing> {
-        self.look_at(cx.world);
-        if self.in_parts {
-            self.run_in_parts(cx)?;
-        } else {
-            let spans = self.selection.as_ref().map_or(&[][..], Selection::tables);
-            // SAFETY: `new` validated the body in this world, and the spans were checked just now.
-            unsafe { self.body.run(&mut cx.scene(true), spans) }?;
-        }
-        cx.report_errors(self.node);
-        Ok(())
-    }
-
-    /// Like `run`, and it makes the backlog's copies of its own rows on the way.
-    #[inline(never)]
-    pub(crate) fn carry(
+    pub(crate) fn run(
         &mut self,
-        cx: &mut Context<'_>,
-        backlog: &mut Backlog,
-    ) -> Result<(), Missing> {
-        assert_eq!(self.regard, Regard::Carries);
-        cx.world.assert_is(backlog.world());
-        self.look_at(cx.world);
-        self.body.erased().prepare(cx.world)?;
-        for &span in self.selection.iter().flat_map(Selection::tables) {
-            let carrier = backlog.carrier(&cx.world.storage, span);
-            let scene = &mut cx.scene(false);
-            // SAFETY: as in `run`; the body is prepared, and the carrier is this span's.
-            unsafe {
-                match carrier {
-                    Some(mut carrier) => self.body.carry(scene, span, &mut carrier),
-                    None => self.body.run(scene, &[span])?,
-                }
+        cx: &mut RunContext<'_>,
+        hook: Option<&mut dyn BlockHook>,
+    ) -> Result<(), MissingSingleton> {
+        let Self { node, body, selection, jobs, world } = self;
+        cx.world.assert_is(world);
+        let mut ranges = match selection {
+            Some(selection) => selection.select(cx.world, |tables| body.choose_loop(tables)),
+            None => &[],
+        };
+        if let Some(jobs) = jobs {
+            jobs.cut(ranges);
+            ranges = if call_on_threads(*node, body, jobs, cx)? { &[] } else { &jobs.blocks };
+        }
+        let pointers = cx.pointers();
+        // SAFETY: `new` validated the body for this world, which is borrowed mutably. The ranges
+        // were selected just now, and nothing changes the world before the last call.
+        unsafe {
+            body.prepare(pointers)?;
+            match hook {
+                None => body.call(ranges, &mut cx.errors),
+                Some(hook) => body.call_in_blocks(
+                    ranges,
+                    hook,
+                    &(*pointers.world.as_ptr()).storage,
+                    &mut cx.errors,
+                ),
             }
         }
-        self.body.erased().finish(cx.world, cx.queue);
-        cx.report_errors(self.node);
+        body.finish(cx.world, cx.queue);
+        selection.iter().for_each(|selection| selection.record_seen(cx.world));
+        if !cx.errors.is_empty() {
+            cx.report_errors(*node);
+        }
         Ok(())
-    }
-
-    /// Comes before every run.
-    #[inline]
-    fn look_at(&mut self, world: &World) {
-        world.assert_is(&self.world);
-        if self.selection.as_ref().is_some_and(|selection| selection.is_stale(&world.storage)) {
-            self.find_tables(world);
-        }
-    }
-
-    #[inline(never)]
-    fn find_tables(&mut self, world: &World) {
-        if let Some(selection) = &mut self.selection {
-            selection.find(&world.storage);
-            self.body.tune_for(selection.tables());
-        }
-    }
-
-    #[inline(never)]
-    fn run_in_parts(&mut self, cx: &mut Context<'_>) -> Result<(), Missing> {
-        let selection = self.selection.as_mut().expect("only rows have parts");
-        let spans = selection.spans(cx.world);
-        let (count, spans): (_, &[Span]) = match &mut self.jobs {
-            Some(jobs) => (jobs.cut(spans), &jobs.blocks),
-            None => (1, spans),
-        };
-        if count == 1 {
-            // SAFETY: as in `run`.
-            unsafe { self.body.run(&mut cx.scene(true), spans) }?;
-        } else {
-            #[cfg(feature = "parallel")]
-            self.run_jobs(count, cx)?;
-        }
-        self.selection.iter().for_each(|selection| selection.note_seen(cx.world));
-        Ok(())
-    }
-
-    #[cfg(feature = "parallel")]
-    fn run_jobs(&mut self, count: usize, cx: &mut Context<'_>) -> Result<(), Missing> {
-        let jobs = self.jobs.as_mut().expect("only a parallel system has several jobs");
-        jobs.hire(count, || {
-            self.body.erased().twin(&mut Setup {
-                world: cx.world,
-                system: self.node,
-                standing: Standing::Transient,
-                period: 1,
-                private_slots: 0,
-            })
-        });
-        // SAFETY: as in `run`; the signature was validated as parallel, and the twins share it.
-        unsafe { jobs.run(count, cx.world, cx.queue, &mut cx.errors) }
     }
 }
 
-/// What a system's own state is to snapshots and checksums.
-pub(crate) fn standing(system: NodeRef) -> Standing {
-    let mut lineage = std::iter::successors(Some(system), |node| node.parent());
+/// Has copies of `body` run the blocks of `jobs` on threads if that pays, and says whether it did.
+#[cfg(feature = "parallel")]
+fn call_on_threads(
+    node: NodeRef,
+    body: &Body,
+    jobs: &mut Jobs,
+    cx: &mut RunContext<'_>,
+) -> Result<bool, MissingSingleton> {
+    let count = jobs.count();
+    if count > 1 {
+        // A `parallel` system has no parameter with a private slot, so these settings are unused.
+        let setup = &mut Setup::new(cx.world, node, 0, RollbackPolicy::Transient, 1);
+        jobs.ensure_workers(count, || body.erased().duplicate(setup));
+        // SAFETY: as in `System::run`; the signature was validated as `parallel`.
+        unsafe { jobs.run(count, cx.pointers(), &mut cx.errors) }?;
+    }
+    Ok(count > 1)
+}
+
+#[cfg(not(feature = "parallel"))]
+#[expect(clippy::unnecessary_wraps, reason = "it stands in for the function above")]
+fn call_on_threads(
+    _: NodeRef,
+    _: &Body,
+    _: &mut Jobs,
+    _: &mut RunContext<'_>,
+) -> Result<bool, MissingSingleton> {
+    Ok(false)
+}
+
+/// The policy of a system's own state: its `Local`s, its inboxes, and what `changed` last saw.
+pub(crate) fn rollback_policy(system: NodeRef) -> RollbackPolicy {
+    let mut ancestors = std::iter::successors(Some(system), |node| node.parent());
     if !system.phase().is_some_and(Phase::is_simulation) {
-        Standing::Transient
-    } else if lineage.any(|node| !Definition::of(node).tags.is_empty()) {
+        RollbackPolicy::Transient
+    } else if ancestors.any(|node| !Definition::of(node).tags.is_empty()) {
         // A client and a server that agree may each run tagged systems of their own.
-        Standing::Unchecked
+        RollbackPolicy::Unchecked
     } else {
-        Standing::Checked
+        RollbackPolicy::Checked
     }
 }
 
@@ -255,8 +237,8 @@ impl World {
             Err(mistake) => panic!("{mistake}"),
         };
         let (queue, on_error) = (&mut Queue::new(self), &mut SystemError::panic);
-        let mut cx = Context::new(self, queue, on_error);
-        if let Err(missing) = system.run(&mut cx) {
+        let mut cx = RunContext::new(self, queue, on_error);
+        if let Err(missing) = system.run(&mut cx, None) {
             panic!("`{name}` cannot run: {missing}");
         }
         cx.apply_commands();

@@ -1,51 +1,64 @@
-//! What a system's parameters are made with.
+//! What a system's parameters make their states with.
 
-use super::Definition;
-use crate::data::About;
+use crate::data::Descriptor;
 use crate::entity::Realm;
 use crate::order::NodeRef;
-use crate::world::{Owner, Slot, SlotKey, Standing, Subscriber, Tenancy, World};
+use crate::storage::RollbackPolicy;
+use crate::world::{Owner, Slot, SlotKey, SlotMeta, Subscriber, World};
 
-/// What a parameter needs in order to make its state.
+/// The world and the system that a parameter is being made for.
 pub struct Setup<'a> {
     pub(super) world: &'a mut World,
     pub(super) system: NodeRef,
-    pub(super) standing: Standing,
-    pub(super) period: u32,
-    pub(super) private_slots: usize,
+    /// The address of the system's definition, which tells it from every other in this process.
+    address: usize,
+    policy: RollbackPolicy,
+    /// The number of ticks from one of the system's runs to the next.
+    period: u32,
+    /// How many private slots its earlier parameters have taken.
+    private_slots: usize,
 }
 
-impl Setup<'_> {
-    /// The system's next slot of its own. It outlasts the system, so `World::run` finds it again.
+impl<'a> Setup<'a> {
+    pub(super) fn new(
+        world: &'a mut World,
+        system: NodeRef,
+        address: usize,
+        policy: RollbackPolicy,
+        period: u32,
+    ) -> Self {
+        Self { world, system, address, policy, period, private_slots: 0 }
+    }
+
+    /// The system's next private slot, which is in checksums only if `checked`.
+    ///
+    /// The slot belongs to the world and outlasts the system, so each `World::run` finds it again.
     pub(super) fn private_slot<T: 'static>(
         &mut self,
-        about: &About<T>,
+        descriptor: &Descriptor<T>,
         checked: bool,
     ) -> Subscriber {
         let position = self.private_slots;
         self.private_slots += 1;
-        let address = std::ptr::from_ref(Definition::of(self.system)).addr();
-        let standing = match self.standing {
-            _ if about.transient => Standing::Transient,
-            Standing::Checked if !checked => Standing::Unchecked,
-            standing => standing,
+        let policy = match self.policy {
+            _ if descriptor.transient => RollbackPolicy::Transient,
+            RollbackPolicy::Checked if !checked => RollbackPolicy::Unchecked,
+            policy => policy,
         };
-        // A system that both frames and ticks run has one state for each.
-        let key = SlotKey::private::<T>(
-            address,
-            2 * position + usize::from(standing == Standing::Transient),
-        );
+        // A system that both frames and ticks run has one slot for each.
+        let is_transient = policy == RollbackPolicy::Transient;
+        let key = SlotKey::private::<T>(self.address, 2 * position + usize::from(is_transient));
         let owner = Some(Owner {
             system: self.system.name(),
             #[cfg(feature = "serde")]
             module: self.system.module(),
             position,
         });
-        let tenancy = Tenancy { key, owner, standing };
-        let slot = self.world.slots.find_or_add(tenancy, || Slot::new(about));
+        let meta = SlotMeta { key, owner, policy };
+        let slot = self.world.slots.find_or_add(meta, || Slot::new(descriptor));
         self.world.slots[slot].fill();
-        let side =
-            if self.standing == Standing::Transient { Realm::Display } else { Realm::Simulation };
+        let in_frames = self.policy == RollbackPolicy::Transient;
+        let side = if in_frames { Realm::Display } else { Realm::Simulation };
         Subscriber { slot, side, period: self.period }
     }
 }

@@ -1,84 +1,106 @@
-//! `added` and `changed`. A system remembers what it last saw, so the storage tracks nothing, and
-//! a write that leaves a value as it was is no change.
+//! The filters `added` and `changed`.
+//!
+//! A system keeps the last value that it saw for each entity, in a slot of its own, and compares.
+//! So a write that leaves a value as it was is no change, and snapshots and saves need nothing
+//! special to bring the filters back.
 
-use super::rows::Span;
+use std::marker::PhantomData;
+
+use super::range::RowRange;
 use super::setup::Setup;
-use crate::access::Kind;
-use crate::data::{About, Cloning, Component, Declaration, Keeping, Saved};
+use crate::access::DataKind;
+use crate::data::{CloneFns, Component, Data, Declaration, Descriptor, Saved, StateVTable, label};
 use crate::entity::EntityMap;
-use crate::storage::{ComponentId, ComponentType, Storage, Table};
-use crate::world::{SlotId, World};
+use crate::storage::{ComponentId, RollbackPolicy, Table};
+use crate::world::{RemoveHook, SlotId, World};
 
-/// What a system remembers of one entity's component.
-trait Memory: Clone + Saved + Send + 'static {
+/// What a system keeps of one entity's component.
+trait LastSeen: Clone + Saved + Send + 'static {
+    /// The name of the slot, which saves hold.
     const NAME: &'static str;
+    type Component: Component;
 
-    fn of(storage: &Storage, id: ComponentId, table: &Table, row: usize) -> Option<Self>;
-    fn still_holds(&self, storage: &Storage, id: ComponentId, table: &Table, row: usize) -> bool;
+    fn of(value: &Self::Component) -> Self;
+    fn matches(&self, value: &Self::Component) -> bool;
 }
 
-/// Only that it was there.
-#[derive(Clone)]
-struct Added;
+/// Only that the component was there.
+struct Added<C>(PhantomData<C>);
 
-impl Memory for Added {
+impl<C> Clone for Added<C> {
+    fn clone(&self) -> Self {
+        Self(PhantomData)
+    }
+}
+
+impl<C: Component> LastSeen for Added<C> {
     const NAME: &'static str = "Added";
+    type Component = C;
 
-    fn of(_: &Storage, _: ComponentId, _: &Table, _: usize) -> Option<Self> {
-        Some(Self)
+    fn of(_: &C) -> Self {
+        Self(PhantomData)
     }
 
-    fn still_holds(&self, _: &Storage, _: ComponentId, _: &Table, _: usize) -> bool {
+    fn matches(&self, _: &C) -> bool {
         true
     }
 }
 
-/// Its value.
+/// The component's value.
 #[derive(Clone)]
 struct Changed<C>(C);
 
-impl<C: Component + Clone + PartialEq> Memory for Changed<C> {
+impl<C: Component + Clone + PartialEq> LastSeen for Changed<C> {
     const NAME: &'static str = "Changed";
+    type Component = C;
 
-    fn of(storage: &Storage, id: ComponentId, table: &Table, row: usize) -> Option<Self> {
-        storage.get(id, table, row).cloned().map(Self)
+    fn of(value: &C) -> Self {
+        Self(value.clone())
     }
 
-    fn still_holds(&self, storage: &Storage, id: ComponentId, table: &Table, row: usize) -> bool {
-        storage.get(id, table, row) == Some(&self.0)
+    fn matches(&self, value: &C) -> bool {
+        *value == self.0
     }
 }
 
+/// The value in a watcher's slot.
 #[derive(Clone)]
 struct Seen<M>(EntityMap<M>);
 
-/// One way of watching a component.
+/// `added` or `changed` for one component, with its type erased.
 #[derive(Clone, Copy, Debug)]
 pub struct Watch {
+    /// Whether it reads the component's values.
     pub(super) compares: bool,
-    begin: fn(&ComponentType, ComponentId, &mut Setup<'_>) -> SlotId,
-    mark_fresh: fn(&Watcher, &World, &Table, &mut [bool]),
-    note_seen: fn(&Watcher, &mut World, &[Span]),
+    begin: fn(ComponentId, &mut Setup<'_>) -> SlotId,
+    mark_unseen: fn(&Watcher, &World, &Table, &mut [bool]),
+    record_seen: fn(&Watcher, &mut World, &[RowRange]),
 }
 
 impl Watch {
-    pub(super) const ADDED: Self = Self::of::<Added>(false);
+    pub(crate) const fn added<C: Component>() -> Self {
+        Self::of::<Added<C>>(false)
+    }
 
     pub(crate) const fn changed<C: Component + Clone + PartialEq>() -> Self {
         Self::of::<Changed<C>>(true)
     }
 
-    const fn of<M: Memory>(compares: bool) -> Self {
-        Self { compares, begin: begin::<M>, mark_fresh: mark_fresh::<M>, note_seen: note_seen::<M> }
+    const fn of<M: LastSeen>(compares: bool) -> Self {
+        Self {
+            compares,
+            begin: begin::<M>,
+            mark_unseen: mark_unseen::<M>,
+            record_seen: record_seen::<M>,
+        }
     }
 
-    pub(super) fn begin(self, watched: &ComponentType, setup: &mut Setup<'_>) -> Watcher {
-        let component = setup.world.storage.id_by_type(watched.facts.id);
-        Watcher { watch: self, component, slot: (self.begin)(watched, component, setup) }
+    pub(super) fn begin(self, component: ComponentId, setup: &mut Setup<'_>) -> Watcher {
+        Watcher { watch: self, component, slot: (self.begin)(component, setup) }
     }
 }
 
-/// A watch that one system keeps in one world.
+/// A [`Watch`] of one system in one world.
 pub(super) struct Watcher {
     watch: Watch,
     component: ComponentId,
@@ -86,52 +108,51 @@ pub(super) struct Watcher {
 }
 
 impl Watcher {
-    /// Sets the flag of each row that is new to the system.
-    pub(super) fn mark_fresh(&self, world: &World, table: &Table, fresh: &mut [bool]) {
-        (self.watch.mark_fresh)(self, world, table, fresh);
+    /// Sets the flag of each row whose component is not as the system last saw it.
+    pub(super) fn mark_unseen(&self, world: &World, table: &Table, unseen: &mut [bool]) {
+        (self.watch.mark_unseen)(self, world, table, unseen);
     }
 
-    pub(super) fn note_seen(&self, world: &mut World, spans: &[Span]) {
-        (self.watch.note_seen)(self, world, spans);
+    pub(super) fn record_seen(&self, world: &mut World, ranges: &[RowRange]) {
+        (self.watch.record_seen)(self, world, ranges);
     }
 }
 
-fn begin<M: Memory>(
-    watched: &ComponentType,
-    component: ComponentId,
-    setup: &mut Setup<'_>,
-) -> SlotId {
-    let declaration = Declaration::wrapping(M::NAME, watched.facts.key, watched.label);
-    let about = About::new(
-        Kind::Singleton,
-        declaration,
-        Keeping::new(Cloning::NEW, None).saved(Seen::CODEC),
-    )
-    .sent()
-    .transient(component.is_loose())
-    .default(Some(|| Seen::<M>(EntityMap::default())));
-    let subscriber = setup.private_slot(&about, false);
-    setup.world.subscribers.add_mourner(component, subscriber, |world, subscriber, entity| {
-        world.filled::<Seen<M>>(subscriber.slot).0.remove(entity);
-    });
+/// Makes the slot, and has it forget each entity that loses the component.
+fn begin<M: LastSeen>(component: ComponentId, setup: &mut Setup<'_>) -> SlotId {
+    let key = M::Component::DESCRIPTOR.info.key;
+    let declaration = Declaration::wrapping(M::NAME, key, label::<M::Component>);
+    let vtable = StateVTable::new(CloneFns::NEW, None).saved(Seen::CODEC);
+    let descriptor = Descriptor::new(DataKind::Singleton, declaration, vtable)
+        .sent()
+        .transient(setup.world.storage.types[component].policy == RollbackPolicy::Transient)
+        .default(Some(|| Seen::<M>(EntityMap::default())));
+    let subscriber = setup.private_slot(&descriptor, false);
+    let hook = RemoveHook {
+        subscriber,
+        on_remove: |world, subscriber, entity| {
+            world.slot_mut::<Seen<M>>(subscriber.slot).0.remove(entity);
+        },
+    };
+    setup.world.subscribers.add_remove_hook(component, hook);
     subscriber.slot
 }
 
-fn mark_fresh<M: Memory>(watcher: &Watcher, world: &World, table: &Table, fresh: &mut [bool]) {
+fn mark_unseen<M: LastSeen>(watcher: &Watcher, world: &World, table: &Table, unseen: &mut [bool]) {
     let Seen::<M>(seen) = world.slots[watcher.slot].get().expect("it has a default");
-    for (row, (&entity, fresh)) in table.entities().iter().zip(fresh).enumerate() {
-        let holds = |memory: &M| memory.still_holds(&world.storage, watcher.component, table, row);
-        *fresh |= !seen.get(entity).is_some_and(holds);
+    for (row, (&entity, unseen)) in table.entities().iter().zip(unseen).enumerate() {
+        let value = world.storage.get(watcher.component, table, row);
+        *unseen |= !seen.get(entity).zip(value).is_some_and(|(last, value)| last.matches(value));
     }
 }
 
-fn note_seen<M: Memory>(watcher: &Watcher, world: &mut World, spans: &[Span]) {
+fn record_seen<M: LastSeen>(watcher: &Watcher, world: &mut World, ranges: &[RowRange]) {
     let Seen::<M>(seen) = world.slots[watcher.slot].get_mut().expect("it has a default");
-    for span in spans {
-        let table = world.storage.table(span.table);
-        for row in span.rows() {
-            if let Some(memory) = M::of(&world.storage, watcher.component, table, row) {
-                seen.insert(table.entities()[row], memory);
+    for range in ranges {
+        let table = world.storage.table(range.table);
+        for row in range.rows() {
+            if let Some(value) = world.storage.get(watcher.component, table, row) {
+                seen.insert(table.entities()[row], M::of(value));
             }
         }
     }
@@ -143,16 +164,18 @@ mod saved {
     use crate::codec::{Decoder, Fault};
     use crate::data::Codec;
 
-    impl Saved for Added {
-        const CODEC: Option<Codec<Self>> =
-            Codec::new(|_, encoder| encoder.write(&()), |decoder| decoder.read().map(|()| Self));
+    impl<C> Saved for Added<C> {
+        const CODEC: Option<Codec<Self>> = Codec::new(
+            |_, encoder| encoder.write(&()),
+            |decoder| decoder.read().map(|()| Self(super::PhantomData)),
+        );
     }
 
     impl<C: Component> Saved for Changed<C> {
         const CODEC: Option<Codec<Self>> = Codec::around(
-            C::ABOUT.keeping.codec,
-            |last, encoder| encoder.put(C::ABOUT.keeping.codec, &last.0),
-            |decoder| decoder.take(C::ABOUT.keeping.codec).map(Self),
+            C::DESCRIPTOR.vtable.codec,
+            |last, encoder| encoder.put(C::DESCRIPTOR.vtable.codec, &last.0),
+            |decoder| decoder.take(C::DESCRIPTOR.vtable.codec).map(Self),
         );
     }
 
@@ -161,10 +184,10 @@ mod saved {
             M::CODEC,
             |seen, encoder| {
                 encoder.list(|encoder| {
-                    for (entity, memory) in seen.0.simulated() {
+                    for (entity, last) in seen.0.simulated() {
                         if encoder.living.get(entity).is_some() {
                             encoder.write(&entity)?;
-                            encoder.put(M::CODEC, memory)?;
+                            encoder.put(M::CODEC, last)?;
                         }
                     }
                     Ok(())
@@ -175,14 +198,14 @@ mod saved {
     }
 
     fn read<M: Saved>(decoder: &mut Decoder<'_>) -> Result<Seen<M>, Fault> {
-        let (mut seen, mut places) = (EntityMap::default(), 0);
+        let (mut seen, mut indexes) = (EntityMap::default(), 0);
         while decoder.has_more() {
             let entity = decoder.living()?;
-            let passed = entity.index().checked_sub(places);
+            let passed = entity.index().checked_sub(indexes);
             let passed = passed.ok_or_else(|| Fault::corrupt("its entities are out of order"))?;
             decoder.spend::<(u32, M)>(passed + 1)?;
             seen.insert(entity, decoder.take(M::CODEC)?);
-            places = entity.index() + 1;
+            indexes = entity.index() + 1;
         }
         Ok(Seen(seen))
     }

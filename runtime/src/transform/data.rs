@@ -1,15 +1,17 @@
-//! Makes components of the three transforms, and gives glam's types a checksum.
+//! Makes components of the transforms and of the copies of a `Lerp` type, and gives glam's types a checksum.
 
 use glam::{Affine2, Affine3A, DQuat, DVec2, DVec3, DVec4, IVec2, IVec3, IVec4, Mat2, Mat3, Mat4};
 use glam::{Quat, UVec2, UVec3, UVec4, Vec2, Vec3, Vec3A, Vec4};
 
-use super::passes::Interpolation;
-use super::{LocalTransform, PrevTransform, RenderTransform};
-use crate::access::Role;
+use super::lerp::{Lerp, Prev, Render};
+use super::passes::Passes;
+use super::types::{LocalTransform, PrevTransform, RenderTransform};
+#[cfg(feature = "serde")]
+use crate::data::Codec;
 use crate::data::{
-    About, AsComponent, Checksum, Checksummer, Component, Data, Declaration, Keeping, Saved,
+    AsComponent, Checksum, Checksummer, CloneFns, Component, Data, Declaration, Descriptor, Saved,
+    StateVTable, label,
 };
-use crate::storage::DerivedFrom;
 
 macro_rules! checksum_as_array {
     ($method:ident: $($type:ty),*) => {$(
@@ -37,19 +39,46 @@ macro_rules! transform {
 
         #[cfg(feature = "serde")]
         impl Saved for $type {
-            const CODEC: Option<crate::data::Codec<Self>> = crate::data::Codec::SERDE;
+            const CODEC: Option<Codec<Self>> = Codec::SERDE;
         }
 
         impl Component for $type {}
 
         impl Data for $type {
             type DeclaredAs = AsComponent;
-            const ABOUT: About<Self> =
-                About::component(Declaration::built_in(stringify!($type)), Keeping::WHOLE.saved(Self::CODEC))$($role)*;
+            const DESCRIPTOR: Descriptor<Self> =
+                Descriptor::component(Declaration::built_in(stringify!($type)), StateVTable::WHOLE.saved(Self::CODEC))$($role)*;
         }
     };
 }
 
-transform!(LocalTransform.interpolated(Some(&Interpolation::of::<Self>())).mirrored());
-transform!(PrevTransform.role(Role::Copy).behaviour(&DerivedFrom::of::<LocalTransform>()));
-transform!(RenderTransform.role(Role::Copy).behaviour(&DerivedFrom::of::<LocalTransform>()));
+transform!(LocalTransform.interpolated(Some(Self::PASSES)));
+transform!(PrevTransform.copy_of(LocalTransform::PASSES));
+transform!(RenderTransform.copy_of(LocalTransform::PASSES));
+
+macro_rules! lerp_copy {
+    ($($name:ident),*) => {$(
+        impl<T: Component + Lerp> Component for $name<T> {}
+
+        impl<T: Component + Lerp> Data for $name<T> {
+            type DeclaredAs = AsComponent;
+            const DESCRIPTOR: Descriptor<Self> = Descriptor::component(
+                Declaration::wrapping(stringify!($name), T::DESCRIPTOR.info.key, label::<T>),
+                StateVTable::new(CloneFns::NEW, None).saved(Self::CODEC),
+            )
+            .transient_with(&T::DESCRIPTOR)
+            .copy_of(T::PASSES);
+        }
+
+        #[cfg(feature = "serde")]
+        impl<T: Component> Saved for $name<T> {
+            const CODEC: Option<Codec<Self>> = Codec::around(
+                T::DESCRIPTOR.vtable.codec,
+                |copy, encoder| encoder.put(T::DESCRIPTOR.vtable.codec, copy),
+                |decoder| decoder.take(T::DESCRIPTOR.vtable.codec).map(Self::new),
+            );
+        }
+    )*};
+}
+
+lerp_copy!(Prev, Render);

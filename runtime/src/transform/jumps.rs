@@ -23,7 +23,7 @@ impl World {
     ///
     /// It moves display entities too, even from a tick, unless that tick is a replay.
     pub fn shift_origin(&mut self, offset: Vec3) {
-        self.seeing(self.shifted_realms(), |world| {
+        self.with_visible(self.shifted_realms(), |world| {
             let mut relative = Vec::new();
             descend(world, |world, entity, outer| {
                 relative.extend(outer.map(|_| entity));
@@ -48,7 +48,7 @@ impl World {
     /// [`shift_origin`](Self::shift_origin) for a [`Lerp`] component: applies `shift` to each
     /// value, and to its previous and drawn copies.
     pub fn shift_origin_with<T: Component + Lerp>(&mut self, shift: impl Fn(&mut T)) {
-        self.seeing(self.shifted_realms(), |world| {
+        self.with_visible(self.shifted_realms(), |world| {
             world.query_mut::<&mut T>().for_each(&shift);
             world.query_mut::<&mut Prev<T>>().for_each(|prev| shift(prev));
             world.query_mut::<&mut Render<T>>().for_each(|drawn| shift(drawn));

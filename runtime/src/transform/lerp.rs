@@ -5,13 +5,6 @@ use std::ops::{Deref, DerefMut};
 use glam::{DVec2, DVec3, Quat, Vec2, Vec3, Vec3A, Vec4};
 
 use super::kernel::Blend;
-use crate::access::Role;
-#[cfg(feature = "serde")]
-use crate::data::Codec;
-use crate::data::{
-    About, AsComponent, Cloning, Component, Data, Declaration, Keeping, Saved, label,
-};
-use crate::storage::DerivedFrom;
 
 /// A value that can be drawn part of the way between two ticks.
 ///
@@ -87,28 +80,6 @@ macro_rules! copy_of {
             pub const fn new(value: T) -> Self {
                 Self { value }
             }
-        }
-
-        impl<T: Component + Lerp> Component for $name<T> {}
-
-        impl<T: Component + Lerp> Data for $name<T> {
-            type DeclaredAs = AsComponent;
-            const ABOUT: About<Self> = About::component(
-                Declaration::wrapping(stringify!($name), T::ABOUT.facts.key, label::<T>),
-                Keeping::new(Cloning::NEW, None).saved(Self::CODEC),
-            )
-            .transient_with::<T>()
-            .role(Role::Copy)
-            .behaviour(&const { DerivedFrom::of::<T>() });
-        }
-
-        #[cfg(feature = "serde")]
-        impl<T: Component> Saved for $name<T> {
-            const CODEC: Option<Codec<Self>> = Codec::around(
-                T::ABOUT.keeping.codec,
-                |copy, encoder| encoder.put(T::ABOUT.keeping.codec, &copy.value),
-                |decoder| decoder.take(T::ABOUT.keeping.codec).map(Self::new),
-            );
         }
 
         impl<T> Deref for $name<T> {

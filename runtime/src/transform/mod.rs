@@ -11,9 +11,8 @@ mod types;
 
 pub use kernel::{integrate_positions, integrate_rotations, interpolate_transforms};
 pub use lerp::{Lerp, Prev, Render};
-pub(crate) use passes::Interpolation;
 pub use passes::{Interpolated, NoInterpolation};
-pub(crate) use systems::COPY_PREV_DEFERRED;
 pub use systems::{CopyPrev, EnsurePrevRender, Interpolate, InterpolationMode};
+pub(crate) use systems::{deferred_copy, ensure_copies};
 pub use tickwork_macros::Lerp;
 pub use types::{LocalTransform, PrevTransform, RenderTransform};

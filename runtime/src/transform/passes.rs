@@ -1,19 +1,18 @@
 //! The three passes of interpolation, for any one interpolated component.
 
+use std::any::TypeId;
 use std::mem;
 
 use tickwork_macros::Component;
 
 use super::kernel::{Blend, copy_to_prev};
 use super::{Lerp, LocalTransform, Prev, PrevTransform, Render, RenderTransform};
-use crate::access::{Kind, Role};
-use crate::data::{About, Component, Declaration, Keeping};
+use crate::access::DataKind;
+use crate::data::{Component, Declaration, Descriptor, StateVTable};
 use crate::entity::Entity;
 use crate::query::{Term, With, Without};
-#[cfg(feature = "serde")]
-use crate::storage::ComponentType;
-use crate::storage::Matched;
-use crate::world::{Slot, SlotKey, Standing, Tenancy, World};
+use crate::storage::{DataType, MatchedTables, RollbackPolicy};
+use crate::world::{Interpolation, Slot, SlotKey, SlotMeta, World};
 
 /// A component that is interpolated: `LocalTransform`, or any that implements [`Lerp`].
 #[diagnostic::on_unimplemented(
@@ -28,7 +27,15 @@ impl<T: Passes> Interpolated for T {}
 pub trait Passes: Component + Clone {
     type Prev: Component;
     type Render: Component;
-    const MIRRORED: bool = false;
+    const PASSES: &'static Interpolation = &Interpolation {
+        source: TypeId::of::<Self>(),
+        types: || {
+            [DataType::of::<Self>(), DataType::of::<Self::Prev>(), DataType::of::<Self::Render>()]
+        },
+        ensure_copies: ensure_copies::<Self>,
+        copy_prev: copy_prev::<Self>,
+        interpolate: interpolate::<Self>,
+    };
 
     fn to_prev(&self) -> Self::Prev;
     fn to_render(&self) -> Self::Render;
@@ -45,7 +52,6 @@ pub trait Passes: Component + Clone {
 impl Passes for LocalTransform {
     type Prev = PrevTransform;
     type Render = RenderTransform;
-    const MIRRORED: bool = true;
 
     #[inline]
     fn to_prev(&self) -> PrevTransform {
@@ -93,98 +99,49 @@ impl<T: Component + Lerp> Passes for T {
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct NoInterpolation;
 
-/// The behaviour of an interpolated component.
-#[derive(Debug)]
-pub struct Interpolation {
-    pub(super) mirrored: bool,
-    pub(super) ensure: fn(&mut World),
-    pub(super) copy_prev: fn(&mut World),
-    pub(super) interpolate: fn(&mut World, Option<f32>),
-    #[cfg(feature = "serde")]
-    pub(crate) copies: fn() -> [ComponentType; 2],
-}
-
-impl Interpolation {
-    pub(crate) const fn of<T: Interpolated>() -> Self {
-        Self {
-            mirrored: T::MIRRORED,
-            ensure: ensure::<T>,
-            copy_prev: copy_prev::<T>,
-            interpolate: interpolate::<T>,
-            #[cfg(feature = "serde")]
-            copies: || [ComponentType::of::<T::Prev>(), ComponentType::of::<T::Render>()],
-        }
-    }
-
-    /// Calls `pass` for each interpolated type that the world has met, in the order of their names.
-    pub(super) fn each(world: &mut World, pass: impl Fn(&Self, &mut World)) {
-        let mut index = 0;
-        while let Some(behaviour) = world.storage.behaviour(index) {
-            if let Some(interpolation) = behaviour.downcast_ref() {
-                pass(interpolation, world);
-            }
-            index += 1;
-        }
-    }
-}
-
-#[doc(hidden)]
-impl<T: 'static> About<T> {
-    #[must_use]
-    pub const fn interpolated(self, interpolation: Option<&'static Interpolation>) -> Self {
-        match interpolation {
-            Some(interpolation) => self.role(Role::Source).behaviour(interpolation),
-            None => self,
-        }
-    }
-
-    pub(super) const fn mirrored(mut self) -> Self {
-        self.facts.mirrored = true;
-        self
-    }
-}
-
 /// What the passes of one type remember, so that a table that they skip costs nothing.
 #[derive(Default)]
-struct Memory {
-    orphaned: Matched,
-    without_prev: Matched,
-    without_render: Matched,
-    with_prev: Matched,
-    with_both: Matched,
+struct PassCache {
+    orphaned: MatchedTables,
+    without_prev: MatchedTables,
+    without_render: MatchedTables,
+    with_prev: MatchedTables,
+    with_both: MatchedTables,
     found: Vec<Entity>,
 }
 
 /// Lends a pass the memory of `T` beside the world.
-fn remembering<T: Passes>(world: &mut World, pass: impl FnOnce(&mut World, &mut Memory)) {
-    let key = SlotKey::singleton::<(Memory, T)>();
+fn with_cache<T: Passes>(world: &mut World, pass: impl FnOnce(&mut World, &mut PassCache)) {
+    let key = SlotKey::singleton::<(PassCache, T)>();
     let slot = world.slots.find_or_add(
-        Tenancy { key, owner: None, standing: Standing::Transient },
+        SlotMeta { key, owner: None, policy: RollbackPolicy::Transient },
         || {
-            <(&T::Prev, &T::Render, &NoInterpolation)>::register(&mut world.storage);
+            <(&T, &T::Prev, &T::Render, &NoInterpolation)>::register(&mut world.storage);
             let declaration = Declaration::private("Memory");
-            let about = About::new(Kind::Singleton, declaration, Keeping::NOTHING);
-            Slot::new::<Option<Box<Memory>>>(&about.sent().default(Some(|| None)))
+            let descriptor =
+                Descriptor::new(DataKind::Singleton, declaration, StateVTable::NOTHING);
+            Slot::new::<Option<Box<PassCache>>>(&descriptor.sent().default(Some(|| None)))
         },
     );
-    let mut memory: Box<Memory> = mem::take(world.filled::<Option<_>>(slot)).unwrap_or_default();
-    pass(world, &mut memory);
-    *world.filled(slot) = Some(memory);
+    let mut cache: Box<PassCache> =
+        mem::take(world.slot_mut::<Option<_>>(slot)).unwrap_or_default();
+    pass(world, &mut cache);
+    *world.slot_mut(slot) = Some(cache);
 }
 
-fn ensure<T: Passes>(world: &mut World) {
-    remembering::<T>(world, |world, memory| {
-        let Memory { orphaned, without_prev, without_render, found, .. } = memory;
+fn ensure_copies<T: Passes>(world: &mut World) {
+    with_cache::<T>(world, |world, cache| {
+        let PassCache { orphaned, without_prev, without_render, found, .. } = cache;
         if [&*orphaned, without_prev, without_render].iter().all(|it| it.is_none(&world.storage)) {
             return;
         }
-        found.extend(world.query_again::<Entity, (With<T::Prev>, Without<T>)>(orphaned));
+        found.extend(world.query_cached::<Entity, (With<T::Prev>, Without<T>)>(orphaned));
         for entity in found.drain(..) {
             _ = (world.remove::<T::Prev>(entity), world.remove::<T::Render>(entity));
         }
-        found.extend(world.query_again::<Entity, (With<T>, Without<T::Prev>)>(without_prev));
+        found.extend(world.query_cached::<Entity, (With<T>, Without<T::Prev>)>(without_prev));
         found.extend(
-            world.query_again::<Entity, (With<T>, With<T::Prev>, Without<T::Render>)>(
+            world.query_cached::<Entity, (With<T>, With<T::Prev>, Without<T::Render>)>(
                 without_render,
             ),
         );
@@ -205,9 +162,9 @@ fn complete<T: Passes>(world: &mut World, entity: Entity) {
 }
 
 fn copy_prev<T: Passes>(world: &mut World) {
-    remembering::<T>(world, |world, memory| {
+    with_cache::<T>(world, |world, cache| {
         for (prev, present) in
-            world.query_again::<(&mut T::Prev, &T), ()>(&mut memory.with_prev).chunks()
+            world.query_cached::<(&mut T::Prev, &T), ()>(&mut cache.with_prev).chunks()
         {
             T::copy_to_prev(prev, present);
         }
@@ -225,8 +182,8 @@ fn interpolate<T: Passes>(world: &mut World, alpha: Option<f32>) {
     );
 
     let blend = alpha.map(T::blender);
-    remembering::<T>(world, |world, memory| {
-        for chunk in world.query_again::<Drawn<'_, T>, ()>(&mut memory.with_both).chunks() {
+    with_cache::<T>(world, |world, cache| {
+        for chunk in world.query_cached::<Drawn<'_, T>, ()>(&mut cache.with_both).chunks() {
             let (entities, prev, present, render, opted_out) = chunk;
             // A display entity moves once a frame, so there is nothing between its positions.
             match blend.as_ref().filter(|_| opted_out.is_none() && !entities[0].is_display()) {

@@ -7,11 +7,12 @@ use std::collections::BTreeMap;
 use std::fmt;
 use std::hash::Hash;
 
-use super::{SnapshotError, Standing, World};
-use crate::access::Role;
+use super::{SnapshotError, World};
+use crate::access::InterpolationRole;
 use crate::data::Checksummer;
 use crate::entity::{Entity, Realm};
 use crate::hash::stable_hash;
+use crate::storage::{RollbackPolicy, Table};
 
 /// What one value adds to the checksum.
 struct Part<'a> {
@@ -32,35 +33,35 @@ impl World {
         self.ids[Realm::Simulation].hash(&mut sum);
         part("unused ids", None, sum)?;
 
-        for table in self.storage.simulated() {
-            for &entity in table.entities() {
-                part("Entity", Some(entity), start(0, entity))?;
-            }
-            for (tabled, column) in self.storage.columns(table) {
-                if tabled.component.facts.role == Role::Copy {
+        for &entity in self.storage.simulation_tables().flat_map(Table::entities) {
+            part("Entity", Some(entity), start(0, entity))?;
+        }
+        for table in self.storage.simulation_tables().chain(self.storage.simulation_sets()) {
+            for (component, column) in self.storage.columns(table) {
+                if component.data.info.role == InterpolationRole::Copy {
                     continue;
                 }
-                if !tabled.component.feeds {
-                    return Err(missing(&tabled.label));
+                if !component.data.has_checksum {
+                    return Err(missing(&component.label));
                 }
-                let seed = stable_hash(0, &[&tabled.label]);
+                let seed = stable_hash(0, &[&component.label]);
                 for (row, &entity) in table.entities().iter().enumerate() {
                     let mut sum = start(seed, entity);
-                    column.feed(row, &mut sum);
-                    part(&tabled.label, Some(entity), sum)?;
+                    column.checksum(row, &mut sum);
+                    part(&component.label, Some(entity), sum)?;
                 }
             }
         }
 
         for entry in self.slots.entries() {
-            if entry.tenancy.standing != Standing::Checked || !entry.slot.is_filled() {
+            if entry.meta.policy != RollbackPolicy::Checked || !entry.slot.is_filled() {
                 continue;
             }
-            if !entry.slot.about().feeds {
+            if !entry.slot.data_type().has_checksum {
                 return Err(missing(&entry.label));
             }
             let mut sum = Checksummer::new(stable_hash(0, &[&entry.label]));
-            entry.slot.feed(&mut sum);
+            entry.slot.checksum(&mut sum);
             part(&entry.label, None, sum)?;
         }
         Ok(())

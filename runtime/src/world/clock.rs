@@ -1,12 +1,12 @@
 //! The clock's two singletons, and the parts of them that are the simulation's.
 
-use std::any::TypeId;
 use std::hash::Hash;
 
 use super::singletons::register;
 use super::slots::Slots;
 use super::{SlotId, World};
-use crate::data::{About, AsSingleton, Data, Declaration, Keeping, Saved, Singleton};
+use crate::data::{AsSingleton, Data, Declaration, Descriptor, Saved, Singleton, StateVTable};
+use crate::storage::{DataType, TypeRegistry};
 use crate::time::{EcsTime, FixedConfig};
 
 /// Every world has both, and a frame reaches them too often to look them up.
@@ -16,13 +16,10 @@ pub(super) struct ClockSlots {
 }
 
 impl ClockSlots {
-    pub(super) fn register(slots: &mut Slots, transient: &[TypeId]) -> Self {
+    pub(super) fn register(slots: &mut Slots, types: &TypeRegistry) -> Self {
         Self {
-            config: register::<FixedConfig>(
-                slots,
-                transient.contains(&TypeId::of::<FixedConfig>()),
-            ),
-            time: register::<EcsTime>(slots, transient.contains(&TypeId::of::<EcsTime>())),
+            config: register::<FixedConfig>(slots, types.policy(&DataType::of::<FixedConfig>())),
+            time: register::<EcsTime>(slots, types.policy(&DataType::of::<EcsTime>())),
         }
     }
 }
@@ -35,10 +32,10 @@ impl World {
 
     #[inline]
     pub(crate) fn time_mut(&mut self) -> &mut EcsTime {
-        self.filled(self.clock.time)
+        self.slot_mut(self.clock.time)
     }
 
-    /// For a change of settings that no frame or tick is about to pass to the clock.
+    /// Gives the clock the present `FixedConfig` now. Frames and ticks do that by themselves.
     pub(crate) fn adopt_config(&mut self) {
         let config = self.fixed_config();
         self.time_mut().configure(config);
@@ -54,9 +51,9 @@ impl Singleton for EcsTime {}
 
 impl Data for EcsTime {
     type DeclaredAs = AsSingleton;
-    const ABOUT: About<Self> = About::singleton(
+    const DESCRIPTOR: Descriptor<Self> = Descriptor::singleton(
         Declaration::built_in("EcsTime"),
-        Keeping::fed_by(|time: &Self, sum| time.simulated().hash(sum))
+        StateVTable::with_checksum(|time: &Self, sum| time.simulated().hash(sum))
             .rewind(|time, to| time.rewind(to.simulated()))
             .saved(Self::CODEC),
     )
@@ -68,10 +65,10 @@ impl Singleton for FixedConfig {}
 
 impl Data for FixedConfig {
     type DeclaredAs = AsSingleton;
-    /// Two machines that agree may differ in the cap and the rate lock.
-    const ABOUT: About<Self> = About::singleton(
+    /// Only the step is checksummed: two machines that agree may differ in the cap and the rate lock.
+    const DESCRIPTOR: Descriptor<Self> = Descriptor::singleton(
         Declaration::built_in("FixedConfig"),
-        Keeping::fed_by(|config: &Self, sum| config.step().hash(sum)).saved(Self::CODEC),
+        StateVTable::with_checksum(|config: &Self, sum| config.step().hash(sum)).saved(Self::CODEC),
     )
     .shared()
     .default(Some(Self::default));

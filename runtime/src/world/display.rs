@@ -1,7 +1,7 @@
 //! What becomes of display entities when the simulation beside them is replaced.
 
-use super::{Beat, World};
-use crate::data::{About, AsComponent, Component, Data, Declaration, Keeping};
+use super::{FrameEvent, World};
+use crate::data::{AsComponent, Component, Data, Declaration, Descriptor, StateVTable};
 use crate::entity::{Entity, Realm};
 
 /// The tick that spawned a display entity.
@@ -11,32 +11,33 @@ impl Component for SpawnedIn {}
 
 impl Data for SpawnedIn {
     type DeclaredAs = AsComponent;
-    const ABOUT: About<Self> =
-        About::component(Declaration::built_in("SpawnedIn"), Keeping::NOTHING);
+    const DESCRIPTOR: Descriptor<Self> =
+        Descriptor::component(Declaration::built_in("SpawnedIn"), StateVTable::NOTHING);
 }
 
 impl World {
-    /// Follows the spawning of every display entity.
-    pub(crate) fn date_display_entity(&mut self, entity: Entity) {
+    /// Must be called for each new display entity.
+    pub(crate) fn record_spawn_tick(&mut self, entity: Entity) {
         if self.time().in_tick() {
-            let date = SpawnedIn(self.time().tick());
-            _ = self.seeing(Realm::Display, |world| world.insert(entity, date));
+            let tick = SpawnedIn(self.time().tick());
+            _ = self.with_visible(Realm::Display, |world| world.insert(entity, tick));
         }
     }
 
-    /// Ends a restore or a load. What the discarded ticks spawned goes, or a replay would double it.
-    pub(super) fn settle_display(&mut self) {
+    /// The last step of a restore or a load. It despawns the display entities that ticks after the
+    /// restored one spawned, since a replay of those ticks spawns them again.
+    pub(super) fn despawn_discarded_display(&mut self) {
         let (now, id) = (self.time().tick(), self.storage.id_of::<SpawnedIn>());
-        let mut unborn = Vec::new();
-        for table in self.storage.displayed() {
-            let dates = table.column(id).map_or(&[][..], |dates| dates.values());
-            let rows = table.entities().iter().zip(dates);
-            unborn
+        let mut discarded = Vec::new();
+        for table in self.storage.display_tables() {
+            let ticks = table.column(id).map_or(&[][..], |ticks| ticks.values());
+            let rows = table.entities().iter().zip(ticks);
+            discarded
                 .extend(rows.filter(|(_, SpawnedIn(tick))| *tick > now).map(|(&entity, _)| entity));
         }
-        for entity in unborn {
+        for entity in discarded {
             self.despawn_tree(entity);
         }
-        self.beat(Beat::Replaced);
+        self.emit(FrameEvent::Replaced);
     }
 }

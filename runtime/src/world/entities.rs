@@ -19,7 +19,7 @@ impl World {
     /// spawns is despawned by a restore to before that tick, so that the replay does not double it.
     pub fn spawn_display(&mut self, bundle: impl Bundle) -> Entity {
         let entity = self.spawn_in(Realm::Display, bundle);
-        self.date_display_entity(entity);
+        self.record_spawn_tick(entity);
         entity
     }
 
@@ -46,10 +46,10 @@ impl World {
         Ok(())
     }
 
-    /// Despawns an entity that has no links, even if it is out of sight.
+    /// Despawns an entity that has no links, even if it is not visible.
     pub(super) fn despawn_alone(&mut self, entity: Entity) {
         if let Some(at) = self.storage.locate_any(entity) {
-            self.announce_loss(entity, at, None);
+            self.on_despawn(entity, at);
             self.ids[entity.realm()].release(entity);
             self.storage.despawn(entity, at);
         }
@@ -74,7 +74,7 @@ impl World {
     pub fn remove<C: Component>(&mut self, entity: Entity) -> Result<Option<C>, DeadEntity> {
         let at = self.locate(entity)?;
         let id = self.storage.id_to_remove::<C>(at.table);
-        self.announce_loss(entity, at, Some(id));
+        self.on_remove(entity, at, id);
         Ok(self.storage.remove(entity, at, id))
     }
 
@@ -86,7 +86,7 @@ impl World {
 
     /// The number of entities. Outside ticks it includes display entities.
     pub fn len(&self) -> usize {
-        self.storage.awake().iter().map(|&table| self.storage.table(table).len()).sum()
+        self.storage.active_tables().iter().map(|&table| self.storage.table(table).len()).sum()
     }
 
     /// Whether there are no entities.

@@ -4,7 +4,9 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::iter;
 
 use super::{HierarchyError, World};
-use crate::data::{About, AsSingleton, Checksum, Data, Declaration, Keeping, Saved, Singleton};
+use crate::data::{
+    AsSingleton, Checksum, Data, Declaration, Descriptor, Saved, Singleton, StateVTable,
+};
 use crate::entity::{DeadEntity, Entity, PerRealm, Realm};
 
 /// The links of the children of one realm.
@@ -33,11 +35,13 @@ impl Singleton for Hierarchy {}
 
 impl Data for Hierarchy {
     type DeclaredAs = AsSingleton;
-    const ABOUT: About<Self> = About::singleton(
+    const DESCRIPTOR: Descriptor<Self> = Descriptor::singleton(
         Declaration::built_in("Hierarchy"),
-        Keeping::fed_by(|this: &Self, sum| this.0[Realm::Simulation].parents.checksum(sum))
-            .rewind(|this, to| this.0[Realm::Simulation].clone_from(&to.0[Realm::Simulation]))
-            .saved(Self::CODEC),
+        StateVTable::with_checksum(|this: &Self, sum| {
+            this.0[Realm::Simulation].parents.checksum(sum)
+        })
+        .rewind(|this, to| this.0[Realm::Simulation].clone_from(&to.0[Realm::Simulation]))
+        .saved(Self::CODEC),
     )
     .shared()
     .default(Some(|| Self(PerRealm::default())));
@@ -135,7 +139,7 @@ impl World {
 
     #[inline]
     fn hierarchy_mut(&mut self) -> &mut Hierarchy {
-        self.filled(self.hierarchy)
+        self.slot_mut(self.hierarchy)
     }
 
     /// Despawns from the leaves up, which needs no stack however deep the tree is.

@@ -1,12 +1,29 @@
 //! A game's state: entities with their components, and singletons.
+//!
+//! Components are in the [`Storage`]. Everything else is in a *slot*: singletons, `Local`s, inboxes,
+//! and what `changed` last saw. Snapshots, checksums and saves know only those two, so a feature
+//! that keeps its state in a slot is covered by all three.
+//!
+//! The public methods of [`World`] are in the files of their subjects:
+//!
+//! | Methods | File |
+//! |---|---|
+//! | `spawn`, `despawn`, `insert`, `remove`, `get` and their relatives | `world/entities.rs` |
+//! | `singleton` and its relatives | `world/singletons.rs` |
+//! | `set_parent`, `remove_parent` | `world/hierarchy.rs` |
+//! | `query` and its relatives | `query/mod.rs` |
+//! | `send`, `events` | `event/mod.rs` |
+//! | `run` | `system/runner.rs` |
+//! | `teleport`, `shift_origin`, `shift_origin_with` | `transform/jumps.rs` |
+//! | `world_transform` | `transform/tree.rs` |
 
-mod beat;
 mod checksums;
 mod clock;
 mod display;
 mod entities;
 mod error;
 mod hierarchy;
+mod hooks;
 #[cfg(feature = "serde")]
 mod saved;
 mod singletons;
@@ -19,22 +36,24 @@ use std::any::TypeId;
 use std::fmt;
 use std::sync::Arc;
 
-pub(crate) use beat::{Beat, Driver};
 pub use checksums::{Checksums, Difference};
 pub use error::{HierarchyError, SnapshotError};
 pub use hierarchy::Hierarchy;
+pub(crate) use hooks::FrameEvent;
+pub use hooks::Interpolation;
 #[cfg(feature = "serde")]
-pub(crate) use saved::{Loaded, SlotCodec};
-pub(crate) use singletons::Missing;
+pub(crate) use saved::Loaded;
+pub(crate) use singletons::MissingSingleton;
 pub(crate) use slot::Slot;
-pub(crate) use slots::{Owner, SlotId, SlotKey, Standing, Tenancy};
+pub(crate) use slots::{Owner, SlotId, SlotKey, SlotMeta};
 pub use snapshot::Snapshot;
-pub(crate) use subscribers::{Subscriber, Subscribers};
+pub(crate) use subscribers::{RemoveHook, Subscriber, Subscribers};
 
 use self::clock::ClockSlots;
+use self::hooks::InterpolatedTypes;
 use self::slots::Slots;
 use crate::entity::{Ids, PerRealm, Realm};
-use crate::storage::Storage;
+use crate::storage::{RollbackPolicy, Storage, TypeRegistry, with_visible};
 
 /// Entities, their components, and singletons.
 ///
@@ -57,10 +76,11 @@ pub struct World {
     pub(crate) ids: PerRealm<Ids>,
     pub(crate) slots: Slots,
     pub(crate) subscribers: Subscribers,
-    /// Shared with the systems that have cached this world's tables and ids.
+    /// Its address identifies this world. Whatever caches the world's ids holds a clone.
     pub(crate) identity: Arc<()>,
     hierarchy: SlotId,
     clock: ClockSlots,
+    interpolated: InterpolatedTypes,
     pub(crate) skipped_commands: u64,
 }
 
@@ -72,23 +92,27 @@ impl World {
 
     /// A world that treats the given types as if they were declared `transient`.
     pub(crate) fn with_transient(types: Vec<TypeId>) -> Self {
-        let mut slots = Slots::default();
-        let hierarchy = singletons::register::<Hierarchy>(&mut slots, false);
+        let (mut slots, types) = (Slots::default(), TypeRegistry::new(types));
+        let hierarchy = singletons::register::<Hierarchy>(&mut slots, RollbackPolicy::Checked);
         slots[hierarchy].fill();
         let clock = ClockSlots::register(&mut slots, &types);
         Self {
             storage: Storage::new(types),
-            ids: PerRealm([Realm::Simulation, Realm::Display].map(Ids::new)),
+            ids: PerRealm::new(Ids::new),
             slots,
             subscribers: Subscribers::default(),
             identity: Arc::default(),
             hierarchy,
             clock,
+            interpolated: InterpolatedTypes::default(),
             skipped_commands: 0,
         }
     }
 
-    /// Refuses to stand in for the world that has `identity`. The `unsafe` code relies on this.
+    /// Panics unless this is the world that has `identity`.
+    ///
+    /// Safe code can put another world in the place of an app's own. Systems have cached that one's
+    /// ids and addresses, so the `unsafe` code relies on this check.
     #[inline]
     pub(crate) fn assert_is(&self, identity: &Arc<()>) {
         assert!(
@@ -97,13 +121,14 @@ impl World {
         );
     }
 
-    /// Runs `work` with the realms up to `horizon` in sight.
+    /// Runs `work` with only the realms up to `visible_realm` visible.
     #[inline]
-    pub(crate) fn seeing<T>(&mut self, horizon: Realm, work: impl FnOnce(&mut Self) -> T) -> T {
-        let before = std::mem::replace(&mut self.storage.horizon, horizon);
-        let result = work(self);
-        self.storage.horizon = before;
-        result
+    pub(crate) fn with_visible<T>(
+        &mut self,
+        visible_realm: Realm,
+        work: impl FnOnce(&mut Self) -> T,
+    ) -> T {
+        with_visible(self, |world| &mut world.storage, visible_realm, work)
     }
 
     /// How many commands have done nothing because their entity was dead.

@@ -1,24 +1,24 @@
 //! The values of which a world has one.
 
-use std::any::TypeId;
 use std::fmt;
 
 use super::slots::Slots;
-use super::{Slot, SlotId, SlotKey, Standing, Tenancy, World};
-use crate::access::Facts;
+use super::{Slot, SlotId, SlotKey, SlotMeta, World};
+use crate::access::TypeInfo;
 use crate::data::{Data, Singleton};
+use crate::storage::{DataType, RollbackPolicy};
 
 /// A singleton without a default that nobody has set.
 #[derive(Clone, Copy, Debug)]
-pub struct Missing(fn() -> &'static str);
+pub struct MissingSingleton(fn() -> &'static str);
 
-impl Missing {
-    pub(crate) fn of(facts: &Facts) -> Self {
-        Self(facts.path)
+impl MissingSingleton {
+    pub(crate) fn of(info: &TypeInfo) -> Self {
+        Self(info.path)
     }
 }
 
-impl fmt::Display for Missing {
+impl fmt::Display for MissingSingleton {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let name = crate::access::without_modules((self.0)());
         write!(
@@ -29,11 +29,9 @@ impl fmt::Display for Missing {
     }
 }
 
-pub(super) fn register<S: Data>(slots: &mut Slots, marked_transient: bool) -> SlotId {
-    let transient = S::ABOUT.transient || marked_transient;
-    let standing = if transient { Standing::Transient } else { Standing::Checked };
-    let tenancy = Tenancy { key: SlotKey::singleton::<S>(), owner: None, standing };
-    slots.find_or_add(tenancy, || Slot::new(&S::ABOUT))
+pub(super) fn register<S: Data>(slots: &mut Slots, policy: RollbackPolicy) -> SlotId {
+    let meta = SlotMeta { key: SlotKey::singleton::<S>(), owner: None, policy };
+    slots.find_or_add(meta, || Slot::new(&S::DESCRIPTOR))
 }
 
 impl World {
@@ -46,7 +44,7 @@ impl World {
     pub fn singleton<S: Singleton>(&self) -> &S {
         match self.get_singleton() {
             Some(value) => value,
-            None => panic!("{}", Missing::of(&S::ABOUT.facts)),
+            None => panic!("{}", MissingSingleton::of(&S::DESCRIPTOR.info)),
         }
     }
 
@@ -59,7 +57,7 @@ impl World {
     pub fn singleton_mut<S: Singleton>(&mut self) -> &mut S {
         match self.get_singleton_mut() {
             Some(value) => value,
-            None => panic!("{}", Missing::of(&S::ABOUT.facts)),
+            None => panic!("{}", MissingSingleton::of(&S::DESCRIPTOR.info)),
         }
     }
 
@@ -88,13 +86,16 @@ impl World {
     #[inline]
     pub(crate) fn singleton_slot<S: Data>(&mut self) -> SlotId {
         self.slots.find(SlotKey::singleton::<S>()).unwrap_or_else(|| {
-            register::<S>(&mut self.slots, self.storage.is_marked_transient(TypeId::of::<S>()))
+            register::<S>(
+                &mut self.slots,
+                self.storage.types.policy(&const { DataType::of::<S>() }),
+            )
         })
     }
 
     /// The value in a slot whose type has a default.
     #[inline]
-    pub(crate) fn filled<T: 'static>(&mut self, slot: SlotId) -> &mut T {
+    pub(crate) fn slot_mut<T: 'static>(&mut self, slot: SlotId) -> &mut T {
         self.slots[slot].get_mut().expect("the slot has a default")
     }
 }

@@ -6,48 +6,58 @@ use std::cell::{Cell, OnceCell};
 use std::mem;
 use std::thread::{self, ThreadId};
 
-use crate::access::Facts;
-use crate::data::{About, Behaviour, Checksummer, Keeping};
+#[cfg(feature = "serde")]
+use crate::codec::{Decoder, Encoder, Fault};
+use crate::data::{Checksummer, Descriptor, StateVTable};
+use crate::storage::DataType;
 
 /// What can be done to a slot without knowing its type.
 trait Content {
     fn is_filled(&self) -> bool;
     fn fill(&self) -> bool;
     fn empty(&mut self);
-    fn feed(&self, sum: &mut Checksummer);
-    fn empty_twin(&self) -> Box<dyn Content>;
+    fn checksum(&self, sum: &mut Checksummer);
+    fn new_empty(&self) -> Box<dyn Content>;
+    /// With `rewind`, it copies only the part of the value that belongs to the simulation.
     fn copy_onto(&self, target: &mut Slot, rewind: bool);
+    #[cfg(feature = "serde")]
+    fn encode(&self, encoder: &mut Encoder) -> Result<(), Fault>;
+    #[cfg(feature = "serde")]
+    fn decode(&self, target: &mut Slot, decoder: &mut Decoder<'_>) -> Result<(), Fault>;
+    /// Whether a load leaves a part of the old value in place, as a restore does.
+    #[cfg(feature = "serde")]
+    fn loads_in_part(&self) -> bool;
 }
 
-struct Typed<T> {
+struct TypedSlot<T> {
     value: OnceCell<T>,
     default: Option<fn() -> T>,
-    keeping: Keeping<T>,
+    vtable: StateVTable<T>,
     send: bool,
     /// For a type that is not `Send`, the thread that the value was made on.
-    home: Cell<Option<ThreadId>>,
+    thread: Cell<Option<ThreadId>>,
 }
 
-impl<T> Typed<T> {
-    fn new(default: Option<fn() -> T>, keeping: Keeping<T>, send: bool) -> Self {
-        Self { value: OnceCell::new(), default, keeping, send, home: Cell::new(None) }
+impl<T> TypedSlot<T> {
+    fn new(default: Option<fn() -> T>, vtable: StateVTable<T>, send: bool) -> Self {
+        Self { value: OnceCell::new(), default, vtable, send, thread: Cell::new(None) }
     }
 
-    fn is_away(&self) -> bool {
-        self.value.get().is_some() && self.home.get() != Some(thread::current().id())
+    fn is_on_other_thread(&self) -> bool {
+        self.value.get().is_some() && self.thread.get() != Some(thread::current().id())
     }
 
-    /// Comes before every use of the value.
+    /// Must come before every use of the value. It binds one that is not `Send` to this thread.
     #[inline]
     #[track_caller]
-    fn visit(&self) {
+    fn check_thread(&self) {
         if !self.send {
-            assert!(!self.is_away(), "{}", Self::away("reached"));
-            self.home.set(Some(thread::current().id()));
+            assert!(!self.is_on_other_thread(), "{}", Self::wrong_thread("reached"));
+            self.thread.set(Some(thread::current().id()));
         }
     }
 
-    fn away(verb: &str) -> String {
+    fn wrong_thread(verb: &str) -> String {
         format!(
             "the singleton `{}` is not `Send`, and was {verb} on another thread than the one that \
              made it; keep this app on one thread, or make the type `Send`",
@@ -58,28 +68,28 @@ impl<T> Typed<T> {
     #[inline]
     #[track_caller]
     fn get(&self) -> Option<&T> {
-        if self.send && self.value.get().is_some() { self.value.get() } else { self.get_slowly() }
+        if self.send && self.value.get().is_some() { self.value.get() } else { self.get_slow() }
     }
 
     #[cold]
     #[inline(never)]
     #[track_caller]
-    fn get_slowly(&self) -> Option<&T> {
-        self.visit();
+    fn get_slow(&self) -> Option<&T> {
+        self.check_thread();
         self.value.get().or_else(|| Some(self.value.get_or_init(self.default?)))
     }
 }
 
-impl<T> Drop for Typed<T> {
+impl<T> Drop for TypedSlot<T> {
     fn drop(&mut self) {
-        if !self.send && self.is_away() {
+        if !self.send && self.is_on_other_thread() {
             mem::forget(self.value.take());
-            assert!(thread::panicking(), "{}", Self::away("dropped"));
+            assert!(thread::panicking(), "{}", Self::wrong_thread("dropped"));
         }
     }
 }
 
-impl<T: 'static> Content for Typed<T> {
+impl<T: 'static> Content for TypedSlot<T> {
     fn is_filled(&self) -> bool {
         self.value.get().is_some()
     }
@@ -89,84 +99,79 @@ impl<T: 'static> Content for Typed<T> {
     }
 
     fn empty(&mut self) {
-        self.visit();
+        self.check_thread();
         self.value.take();
     }
 
-    fn feed(&self, sum: &mut Checksummer) {
-        if let (Some(feed), Some(value)) = (self.keeping.feed, self.get()) {
-            feed(value, sum);
+    fn checksum(&self, sum: &mut Checksummer) {
+        if let (Some(checksum), Some(value)) = (self.vtable.checksum, self.get()) {
+            checksum(value, sum);
         }
     }
 
-    fn empty_twin(&self) -> Box<dyn Content> {
-        Box::new(Self::new(self.default, self.keeping, self.send))
+    fn new_empty(&self) -> Box<dyn Content> {
+        Box::new(Self::new(self.default, self.vtable, self.send))
     }
 
     fn copy_onto(&self, target: &mut Slot, rewind: bool) {
-        let cloning = self.keeping.cloning.expect("only cloneable slots are copied");
+        let clone_fns = self.vtable.clone_fns.expect("only cloneable slots are copied");
         let source = self.get().expect("only filled slots are copied");
-        let onto = self.keeping.rewind.filter(|_| rewind).unwrap_or(cloning.onto);
+        let onto = self.vtable.rewind.filter(|_| rewind).unwrap_or(clone_fns.clone_from);
         if target.is_filled() {
             onto(target.get_mut().expect("it is filled"), source);
         } else {
-            target.set((cloning.one)(source));
+            target.set((clone_fns.clone)(source));
         }
+    }
+
+    #[cfg(feature = "serde")]
+    fn encode(&self, encoder: &mut Encoder) -> Result<(), Fault> {
+        encoder.put(self.vtable.codec, self.get().expect("only filled slots are saved"))
+    }
+
+    #[cfg(feature = "serde")]
+    fn decode(&self, target: &mut Slot, decoder: &mut Decoder<'_>) -> Result<(), Fault> {
+        decoder.take(self.vtable.codec).map(|value| drop(target.set(value)))
+    }
+
+    #[cfg(feature = "serde")]
+    fn loads_in_part(&self) -> bool {
+        self.vtable.rewind.is_some() && self.vtable.codec.is_some_and(|codec| !codec.whole)
     }
 }
 
-/// What the rest of the runtime needs to know about a slot's type.
-#[derive(Clone, Copy, Debug)]
-pub(crate) struct SlotType {
-    pub(crate) facts: Facts,
-    pub(crate) send: bool,
-    pub(crate) clones: bool,
-    pub(crate) feeds: bool,
-    #[cfg(feature = "serde")]
-    pub(crate) codec: Option<super::SlotCodec>,
-    pub(crate) behaviour: Option<Behaviour>,
-}
-
-/// A place for one value. While empty, it fills itself from its default when first reached.
+/// Holds one value, or none. An empty slot takes its default, if it has one, when first read.
 pub(crate) struct Slot {
-    about: SlotType,
+    data: DataType,
     content: Box<dyn Content>,
 }
 
-// SAFETY: `About` proves that the value is `Send`; otherwise `Typed` refuses to lend or drop it on
+// SAFETY: `Descriptor` proves that the value is `Send`; otherwise `TypedSlot` refuses to borrow or drop it on
 // any thread but its own.
 unsafe impl Send for Slot {}
 
 impl Slot {
-    pub(crate) fn new<T: 'static>(about: &About<T>) -> Self {
-        let &About { facts, send, default, keeping, behaviour, .. } = about;
-        let (clones, feeds) = (keeping.cloning.is_some(), keeping.feed.is_some());
-        let about = SlotType {
-            facts,
-            send,
-            clones,
-            feeds,
-            #[cfg(feature = "serde")]
-            codec: super::SlotCodec::of(&keeping),
-            behaviour,
-        };
-        Self { about, content: Box::new(Typed::new(default, keeping, send)) }
-    }
-
-    pub(crate) fn about(&self) -> &SlotType {
-        &self.about
+    pub(crate) fn new<T: 'static>(descriptor: &Descriptor<T>) -> Self {
+        let &Descriptor { send, default, vtable, .. } = descriptor;
+        let content = Box::new(TypedSlot::new(default, vtable, send));
+        Self { data: DataType::erase(descriptor), content }
     }
 
     #[inline]
-    fn typed<T: 'static>(&self) -> &Typed<T> {
-        assert!(self.about.facts.id == TypeId::of::<T>(), "a slot holds one type");
-        // SAFETY: `new` boxed a `Typed` of the type that `facts` describes.
+    pub(crate) fn data_type(&self) -> &DataType {
+        &self.data
+    }
+
+    #[inline]
+    fn typed<T: 'static>(&self) -> &TypedSlot<T> {
+        assert!(self.data.info.id == TypeId::of::<T>(), "a slot holds one type");
+        // SAFETY: `new` boxed a `TypedSlot` of the type that `info` describes.
         unsafe { &*(&raw const *self.content).cast() }
     }
 
     #[inline]
-    fn typed_mut<T: 'static>(&mut self) -> &mut Typed<T> {
-        assert!(self.about.facts.id == TypeId::of::<T>(), "a slot holds one type");
+    fn typed_mut<T: 'static>(&mut self) -> &mut TypedSlot<T> {
+        assert!(self.data.info.id == TypeId::of::<T>(), "a slot holds one type");
         // SAFETY: as in `typed`.
         unsafe { &mut *(&raw mut *self.content).cast() }
     }
@@ -188,13 +193,8 @@ impl Slot {
     #[track_caller]
     pub(crate) fn set<T: 'static>(&mut self, value: T) -> Option<T> {
         let typed = self.typed_mut();
-        typed.visit();
+        typed.check_thread();
         mem::replace(&mut typed.value, value.into()).into_inner()
-    }
-
-    #[cfg(feature = "serde")]
-    pub(super) fn keeping<T: 'static>(&self) -> &Keeping<T> {
-        &self.typed().keeping
     }
 
     pub(crate) fn is_filled(&self) -> bool {
@@ -210,12 +210,12 @@ impl Slot {
         self.content.empty();
     }
 
-    pub(crate) fn feed(&self, sum: &mut Checksummer) {
-        self.content.feed(sum);
+    pub(crate) fn checksum(&self, sum: &mut Checksummer) {
+        self.content.checksum(sum);
     }
 
-    pub(crate) fn empty_twin(&self) -> Self {
-        Self { about: self.about, content: self.content.empty_twin() }
+    pub(crate) fn new_empty(&self) -> Self {
+        Self { data: self.data, content: self.content.new_empty() }
     }
 
     pub(crate) fn copy_from(&mut self, source: &Self) {
@@ -225,5 +225,27 @@ impl Slot {
     /// Takes from `source` the part of the value that belongs to the simulation.
     pub(crate) fn rewind_to(&mut self, source: &Self) {
         source.content.copy_onto(self, true);
+    }
+}
+
+#[cfg(feature = "serde")]
+impl Slot {
+    pub(crate) fn encode(&self, encoder: &mut Encoder) -> Result<(), Fault> {
+        self.content.encode(encoder)
+    }
+
+    /// Reads a value of this slot's type into a new slot.
+    pub(crate) fn decode(&self, decoder: &mut Decoder<'_>) -> Result<Self, Fault> {
+        let mut slot = self.new_empty();
+        self.content.decode(&mut slot, decoder).map(|()| slot)
+    }
+
+    /// Takes on what a load has read, and leaves whatever is to be dropped in `loaded`.
+    pub(super) fn load(&mut self, loaded: &mut Self) {
+        if self.content.loads_in_part() && loaded.is_filled() {
+            self.rewind_to(loaded);
+        } else {
+            mem::swap(self, loaded);
+        }
     }
 }

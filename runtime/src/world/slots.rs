@@ -1,11 +1,11 @@
-//! All that a world keeps besides entities. Snapshots and checksums treat it all alike.
+//! The list of a world's slots, each with its owner and its rollback policy.
 
 use std::any::TypeId;
 use std::ops::{Index, IndexMut};
 
-use super::Driver;
 use super::slot::Slot;
-use crate::hash::QuickMap;
+use crate::storage::RollbackPolicy;
+use rustc_hash::FxHashMap;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct SlotId(usize);
@@ -36,15 +36,6 @@ impl SlotKey {
     }
 }
 
-/// How far a value belongs to the simulation.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Standing {
-    Transient,
-    /// Rolled back, but two machines that agree may still differ in it.
-    Unchecked,
-    Checked,
-}
-
 /// The system that a slot is private to.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Owner {
@@ -57,31 +48,32 @@ pub(crate) struct Owner {
 
 /// Whose a slot is, and what snapshots and checksums make of it.
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct Tenancy {
+pub(crate) struct SlotMeta {
     pub(crate) key: SlotKey,
     pub(crate) owner: Option<Owner>,
-    pub(crate) standing: Standing,
+    pub(crate) policy: RollbackPolicy,
 }
 
-pub(crate) struct Entry {
-    pub(crate) tenancy: Tenancy,
-    /// The same in every build.
+pub(crate) struct SlotEntry {
+    pub(crate) meta: SlotMeta,
+    /// Its name in checksums and messages, which is the same in every build.
     pub(crate) label: String,
     pub(crate) slot: Slot,
 }
 
-impl Entry {
+impl SlotEntry {
+    /// Whether a snapshot or a save holds it now.
     pub(crate) fn is_simulated(&self) -> bool {
-        self.tenancy.standing != Standing::Transient && self.slot.is_filled()
+        self.meta.policy != RollbackPolicy::Transient && self.slot.is_filled()
     }
 }
 
 #[derive(Default)]
 pub(crate) struct Slots {
-    entries: Vec<Entry>,
-    ids: QuickMap<SlotKey, SlotId>,
-    /// The slots whose type follows the beat, by name.
-    drivers: Vec<(SlotId, &'static Driver)>,
+    entries: Vec<SlotEntry>,
+    ids: FxHashMap<SlotKey, SlotId>,
+    /// The slots whose type has an `on_frame_event` hook, in the order of their names.
+    with_frame_hook: Vec<SlotId>,
 }
 
 impl Slots {
@@ -91,30 +83,30 @@ impl Slots {
     }
 
     #[inline]
-    pub(crate) fn find_or_add(&mut self, tenancy: Tenancy, slot: impl FnOnce() -> Slot) -> SlotId {
-        self.find(tenancy.key).unwrap_or_else(|| self.add(tenancy, slot()))
+    pub(crate) fn find_or_add(&mut self, meta: SlotMeta, slot: impl FnOnce() -> Slot) -> SlotId {
+        self.find(meta.key).unwrap_or_else(|| self.add(meta, slot()))
     }
 
-    fn add(&mut self, tenancy: Tenancy, slot: Slot) -> SlotId {
+    fn add(&mut self, meta: SlotMeta, slot: Slot) -> SlotId {
         let id = SlotId(self.entries.len());
-        let mut label = slot.about().facts.label();
-        if let Some(Owner { system, position, .. }) = tenancy.owner {
+        let mut label = slot.data_type().info.label();
+        if let Some(Owner { system, position, .. }) = meta.owner {
             label = format!("{label} of {system}, state {}", position + 1);
         }
-        if let Some(driver) = slot.about().behaviour.and_then(|it| it.downcast_ref()) {
-            let order = (&label, slot.about().facts.tie_break());
-            let at = self.drivers.partition_point(|(other, _)| {
+        if slot.data_type().hooks.on_frame_event.is_some() {
+            let order = (&label, slot.data_type().info.tie_break());
+            let at = self.with_frame_hook.partition_point(|other| {
                 let other = &self.entries[other.0];
-                (&other.label, other.slot.about().facts.tie_break()) < order
+                (&other.label, other.slot.data_type().info.tie_break()) < order
             });
-            self.drivers.insert(at, (id, driver));
+            self.with_frame_hook.insert(at, id);
         }
-        self.ids.insert(tenancy.key, id);
-        self.entries.push(Entry { tenancy, label, slot });
+        self.ids.insert(meta.key, id);
+        self.entries.push(SlotEntry { meta, label, slot });
         id
     }
 
-    pub(crate) fn entry(&self, id: SlotId) -> &Entry {
+    pub(crate) fn entry(&self, id: SlotId) -> &SlotEntry {
         &self.entries[id.0]
     }
 
@@ -122,17 +114,17 @@ impl Slots {
         (0..self.entries.len()).map(SlotId)
     }
 
-    pub(crate) fn entries(&self) -> &[Entry] {
+    pub(crate) fn entries(&self) -> &[SlotEntry] {
         &self.entries
     }
 
-    pub(crate) fn entries_mut(&mut self) -> &mut [Entry] {
+    pub(crate) fn entries_mut(&mut self) -> &mut [SlotEntry] {
         &mut self.entries
     }
 
     #[inline]
-    pub(crate) fn drivers(&self) -> &[(SlotId, &'static Driver)] {
-        &self.drivers
+    pub(crate) fn with_frame_hook(&self) -> &[SlotId] {
+        &self.with_frame_hook
     }
 }
 

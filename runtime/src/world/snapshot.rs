@@ -1,26 +1,50 @@
-//! The simulation's state, copied in memory.
+//! Snapshots: the simulation's state, copied in memory, and how a restore puts it back.
+//!
+//! The state is in three places, and a snapshot has a copy of each:
+//!
+//! 1. the components, in the storage;
+//! 2. the unused entity ids, so that a replayed spawn gets the id that it got the first time;
+//! 3. the slots that are not transient: singletons, and what the systems of the ticks keep.
+//!
+//! A restore overwrites those three. What belongs to the frame phases is not rolled back, so the
+//! restore then brings it into line: it drops the transient components of entities that are gone,
+//! tells frame-side readers of each component that went, and despawns the display entities that the
+//! discarded ticks spawned or whose parent is gone.
 
 use std::any::TypeId;
 use std::collections::BTreeSet;
 use std::fmt;
 
 use super::display::SpawnedIn;
-use super::slots::Entry;
-use super::{Slot, SnapshotError, Standing, Tenancy, World};
-use crate::access::Facts;
+use super::slot::Slot;
+use super::slots::{SlotEntry, SlotMeta};
+use super::{SnapshotError, World};
+use crate::access::DataKind;
 use crate::entity::{Ids, Realm};
-use crate::storage::{ComponentType, Image};
+use crate::storage::{DataType, RollbackPolicy, Scope, StorageSnapshot};
 
 /// The whole state of a simulation at one tick, from [`App::snapshot`](crate::App::snapshot).
 ///
 /// Any app of the same program can restore it. The default is empty: a buffer for
-/// [`App::snapshot_into`](crate::App::snapshot_into).
+/// [`App::snapshot_into`](crate::App::snapshot_into), which reuses its memory.
+///
+/// ```standalone_crate
+/// # use tickwork::{Snapshot, prelude::*};
+/// let (mut app, mut snapshot) = (App::new()?, Snapshot::default());
+/// app.step(5);
+/// app.snapshot_into(&mut snapshot)?;
+/// app.step(3);
+///
+/// app.restore(&snapshot)?;
+/// assert_eq!(app.world().singleton::<EcsTime>().tick(), 5);
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 pub struct Snapshot {
-    /// `None` until everything has been copied.
+    /// `None` until everything has been copied, so a `Clone` that panics leaves the snapshot empty.
     tick: Option<u64>,
-    image: Image,
+    storage: StorageSnapshot,
     ids: Ids,
-    slots: Vec<(Tenancy, Slot)>,
+    slots: Vec<(SlotMeta, Slot)>,
 }
 
 impl Snapshot {
@@ -32,8 +56,8 @@ impl Snapshot {
 
 impl Default for Snapshot {
     fn default() -> Self {
-        let (image, ids) = (Image::default(), Ids::new(Realm::Simulation));
-        Self { tick: None, image, ids, slots: Vec::new() }
+        let (storage, ids) = (StorageSnapshot::default(), Ids::new(Realm::Simulation));
+        Self { tick: None, storage, ids, slots: Vec::new() }
     }
 }
 
@@ -41,33 +65,28 @@ impl fmt::Debug for Snapshot {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_struct("Snapshot")
             .field("tick", &self.tick)
-            .field("entities", &self.image.entity_count())
+            .field("entities", &self.storage.entity_count())
             .finish_non_exhaustive()
     }
 }
 
 impl World {
-    fn simulated_slots(&self) -> impl Iterator<Item = &Entry> {
+    fn simulation_slots(&self) -> impl Iterator<Item = &SlotEntry> {
         self.slots.entries().iter().filter(|entry| entry.is_simulated())
     }
 
-    fn check_cloneable(&self) -> Result<(), SnapshotError> {
-        let columns = self.storage.simulated().flat_map(|table| self.storage.columns(table));
-        Self::check_copying(columns.map(|(tabled, _)| &tabled.component), self.simulated_slots())
-    }
-
-    /// Fails with every one of the given types that a snapshot cannot hold.
-    pub(crate) fn check_copying<'a>(
-        components: impl Iterator<Item = &'a ComponentType>,
-        slots: impl Iterator<Item = &'a Entry>,
+    /// Fails with the name of each of the given types that a snapshot cannot hold.
+    pub(crate) fn check_cloneable<'a>(
+        components: impl Iterator<Item = &'a DataType>,
+        slots: impl Iterator<Item = &'a SlotEntry>,
     ) -> Result<(), SnapshotError> {
-        let lacking = components.filter(|component| !component.clones);
+        let lacking = components.filter(|component| !component.is_clone);
         let (mut not_clone, mut not_send) = (BTreeSet::new(), BTreeSet::new());
-        lacking.for_each(|component| _ = not_clone.insert(component.facts.label()));
+        lacking.for_each(|component| _ = not_clone.insert(component.info.label()));
         for entry in slots {
-            match entry.slot.about() {
-                about if !about.clones => _ = not_clone.insert(entry.label.clone()),
-                about if !about.send => _ = not_send.insert(entry.label.clone()),
+            match entry.slot.data_type() {
+                data if !data.is_clone => _ = not_clone.insert(entry.label.clone()),
+                data if !data.send => _ = not_send.insert(entry.label.clone()),
                 _ => {}
             }
         }
@@ -78,24 +97,32 @@ impl World {
         }
     }
 
-    /// The component types that this world has met, and that its simulation could come to hold.
-    pub(crate) fn met_components(&self) -> impl Iterator<Item = ComponentType> {
-        let is_for_display = |id| id == TypeId::of::<SpawnedIn>();
-        self.storage.tabled_types().filter(move |component| !is_for_display(component.facts.id))
+    /// The types of one kind that the simulation could come to hold.
+    pub(crate) fn possible_types(&self, kind: DataKind) -> impl Iterator<Item = &DataType> {
+        let types = &self.storage.types;
+        let selected = types.known().filter(|&(_, scope)| scope == Scope::Selected);
+        selected.map(|(data, _)| data).filter(move |data| {
+            let is_for_display = data.info.id == TypeId::of::<SpawnedIn>();
+            data.info.kind == kind && !types.is_transient(data) && !is_for_display
+        })
     }
 
+    /// Overwrites `snapshot` with the simulation. It is unchanged if this returns an error.
     pub(crate) fn capture(&self, snapshot: &mut Snapshot) -> Result<(), SnapshotError> {
-        self.check_cloneable()?;
+        let tables = self.storage.simulation_tables().chain(self.storage.simulation_sets());
+        let columns = tables.flat_map(|table| self.storage.columns(table));
+        Self::check_cloneable(columns.map(|(it, _)| &it.data), self.simulation_slots())?;
+
         snapshot.tick = None;
-        snapshot.image.capture(&self.storage);
+        snapshot.storage.capture(&self.storage);
         snapshot.ids.copy_from(&self.ids[Realm::Simulation]);
+        // A used snapshot nearly always has the same slots in the same order, and is overwritten.
         let mut used = 0;
-        for entry in self.simulated_slots() {
-            if snapshot.slots.get(used).is_none_or(|(tenancy, _)| tenancy.key != entry.tenancy.key)
-            {
-                snapshot.slots.insert(used, (entry.tenancy, entry.slot.empty_twin()));
+        for entry in self.simulation_slots() {
+            if snapshot.slots.get(used).is_none_or(|(meta, _)| meta.key != entry.meta.key) {
+                snapshot.slots.insert(used, (entry.meta, entry.slot.new_empty()));
             }
-            snapshot.slots[used].0 = entry.tenancy;
+            snapshot.slots[used].0 = entry.meta;
             snapshot.slots[used].1.copy_from(&entry.slot);
             used += 1;
         }
@@ -104,42 +131,43 @@ impl World {
         Ok(())
     }
 
-    fn check_fits(&self, snapshot: &Snapshot) -> Result<(), SnapshotError> {
+    /// Refuses a snapshot that is empty, or that holds a type which is transient in this world.
+    fn check_restorable(&self, snapshot: &Snapshot) -> Result<(), SnapshotError> {
         snapshot.tick.ok_or(SnapshotError::Empty)?;
-        let is_marked = |id: TypeId| self.storage.is_marked_transient(id);
-        let slots = snapshot.slots.iter().map(|(_, slot)| slot.about().facts);
-        let components = self.storage.misfit(&snapshot.image).map(|component| component.facts);
-        let misfit: Option<Facts> =
-            slots.filter(|facts| is_marked(facts.id)).chain(components).next();
-        misfit.map_or(Ok(()), |facts| Err(SnapshotError::TransientHere(facts.label())))
+        let slots = snapshot.slots.iter().map(|(_, slot)| slot.data_type());
+        let mut types = slots.chain(snapshot.storage.types());
+        let transient = types.find(|data| self.storage.types.is_transient(data));
+        transient.map_or(Ok(()), |data| Err(SnapshotError::TransientHere(data.info.label())))
     }
 
     pub(crate) fn restore(&mut self, snapshot: &Snapshot) -> Result<(), SnapshotError> {
-        self.check_fits(snapshot)?;
+        self.check_restorable(snapshot)?;
         let holders = self.holders();
+
         self.ids[Realm::Simulation].copy_from(&snapshot.ids);
-        self.storage.restore(&snapshot.image);
+        self.storage.restore(&snapshot.storage);
         self.storage.retain_transient(|_| true);
         self.restore_slots(&snapshot.slots);
-        self.announce_losses(holders);
+
+        self.report_losses(holders, true);
         self.despawn_orphans();
-        self.settle_display();
+        self.despawn_discarded_display();
         Ok(())
     }
 
-    fn restore_slots(&mut self, saved: &[(Tenancy, Slot)]) {
-        for (tenancy, slot) in saved {
-            let id = self.slots.find_or_add(*tenancy, || slot.empty_twin());
-            if self.slots.entry(id).tenancy.standing != Standing::Transient {
+    fn restore_slots(&mut self, saved: &[(SlotMeta, Slot)]) {
+        for (meta, slot) in saved {
+            let id = self.slots.find_or_add(*meta, || slot.new_empty());
+            if self.slots.entry(id).meta.policy != RollbackPolicy::Transient {
                 self.slots[id].rewind_to(slot);
             }
         }
-        if self.simulated_slots().count() == saved.len() {
+        if self.simulation_slots().count() == saved.len() {
             return;
         }
-        // What first got a value in the discarded future goes back to having none.
+        // A slot that got its first value after the snapshot goes back to having none.
         for entry in self.slots.entries_mut().iter_mut().filter(|entry| entry.is_simulated()) {
-            if saved.iter().all(|(tenancy, _)| tenancy.key != entry.tenancy.key) {
+            if saved.iter().all(|(meta, _)| meta.key != entry.meta.key) {
                 entry.slot.empty();
             }
         }

@@ -1,57 +1,62 @@
-//! Who is to be told of an event, or of a component that an entity loses.
+//! Which slots are told of an event, or of a component that an entity loses.
 
 use std::any::TypeId;
 
-use super::{SlotId, World};
-use crate::entity::{Entity, Realm};
-use crate::hash::QuickMap;
-use crate::storage::{ComponentId, Location};
+use rustc_hash::FxHashMap;
 
-/// A slot that wants to be told.
+use super::World;
+use super::slots::SlotId;
+use crate::entity::{Entity, Realm};
+use crate::storage::{ComponentId, Location, RollbackPolicy};
+
+/// A slot that is told of something: a reader's inbox, or what `added` or `changed` last saw.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Subscriber {
     pub(crate) slot: SlotId,
-    /// `Simulation` if it belongs to a system of the ticks.
+    /// `Simulation` if its system runs in ticks, and so must not hear of display entities.
     pub(crate) side: Realm,
-    /// The ticks between two runs of its system.
+    /// The number of ticks from one run of its system to the next.
     pub(crate) period: u32,
 }
 
-pub(crate) type Notify = fn(&mut World, Subscriber, Entity);
-
+/// Called just before an entity loses a component, whether by a removal or a despawn.
 #[derive(Clone, Copy)]
-struct Mourner {
-    component: ComponentId,
-    subscriber: Subscriber,
-    notify: Notify,
+pub(crate) struct RemoveHook {
+    pub(crate) subscriber: Subscriber,
+    pub(crate) on_remove: fn(&mut World, Subscriber, Entity),
 }
 
 #[derive(Default)]
 pub(crate) struct Subscribers {
-    readers: QuickMap<TypeId, Vec<Subscriber>>,
-    mourners: Vec<Mourner>,
-    /// Changes with each tick, and with each stretch of a frame outside its ticks.
-    moment: u64,
+    /// By the type of the event.
+    readers: FxHashMap<TypeId, Vec<Subscriber>>,
+    /// By [`ComponentId::index`].
+    remove_hooks: Vec<Vec<RemoveHook>>,
+    /// The components that have any.
+    hooked: Vec<ComponentId>,
+    /// Identifies the present batch of events. Each tick begins a new one, and so does each stretch
+    /// of a frame between its ticks.
+    batch_id: u64,
     /// Whether a tick is running again after a restore.
     pub(crate) replaying: bool,
-    /// An app knows its readers from the start. A bare world meets them as they are run.
+    /// An app knows all of its readers from the start. A bare world meets them as they are run.
     pub(crate) in_app: bool,
 }
 
 impl Subscribers {
-    pub(crate) fn moment(&self) -> u64 {
-        self.moment
+    pub(crate) fn batch_id(&self) -> u64 {
+        self.batch_id
     }
 
-    pub(super) fn next_moment(&mut self) {
-        self.moment += 1;
+    pub(super) fn next_batch(&mut self) {
+        self.batch_id += 1;
     }
 
     pub(crate) fn readers(&self, event: TypeId) -> &[Subscriber] {
         self.readers.get(&event).map_or(&[], Vec::as_slice)
     }
 
-    /// Says whether the reader is new.
+    /// Returns whether the reader is new.
     pub(crate) fn add_reader(&mut self, event: TypeId, subscriber: Subscriber) -> bool {
         let readers = self.readers.entry(event).or_default();
         let is_new = readers.iter().all(|reader| reader.slot != subscriber.slot);
@@ -59,73 +64,79 @@ impl Subscribers {
         is_new
     }
 
-    /// Has `notify` called whenever an entity is about to lose `component`.
-    pub(crate) fn add_mourner(
-        &mut self,
-        component: ComponentId,
-        subscriber: Subscriber,
-        notify: Notify,
-    ) {
-        if self.mourners.iter().all(|mourner| mourner.subscriber.slot != subscriber.slot) {
-            self.mourners.push(Mourner { component, subscriber, notify });
+    /// Does nothing if that slot has a hook on `component` already.
+    pub(crate) fn add_remove_hook(&mut self, component: ComponentId, hook: RemoveHook) {
+        self.remove_hooks.resize_with(self.remove_hooks.len().max(component.index() + 1), Vec::new);
+        let hooks = &mut self.remove_hooks[component.index()];
+        self.hooked.extend(hooks.is_empty().then_some(component));
+        if hooks.iter().all(|other| other.subscriber.slot != hook.subscriber.slot) {
+            hooks.push(hook);
         }
+    }
+
+    #[inline]
+    fn remove_hooks(&self, component: ComponentId) -> &[RemoveHook] {
+        self.remove_hooks.get(component.index()).map_or(&[], Vec::as_slice)
     }
 }
 
-/// Which entities had the components that the frame phases follow, before a restore or a load.
-pub(super) struct Holders(Vec<(Mourner, Entity)>);
+/// Before a restore or a load: each entity with a component whose removal a frame phase follows.
+pub(super) struct Holders(Vec<(ComponentId, RemoveHook, Entity)>);
 
 impl World {
-    /// Announces that an entity is losing one component, or all of them.
+    /// Calls the hooks of one component, if the entity at `at` has it.
     #[inline]
-    pub(super) fn announce_loss(
-        &mut self,
-        entity: Entity,
-        at: Location,
-        lost: Option<ComponentId>,
-    ) {
-        for index in 0..self.subscribers.mourners.len() {
-            let Mourner { component, subscriber, notify } = self.subscribers.mourners[index];
-            if lost.is_none_or(|lost| lost == component)
-                && entity.realm() <= subscriber.side
-                && self.slots[subscriber.slot].is_filled()
-                && self.storage.has(component, self.storage.table(at.table), at.row())
-            {
-                notify(self, subscriber, entity);
+    pub(super) fn on_remove(&mut self, entity: Entity, at: Location, component: ComponentId) {
+        let count = self.subscribers.remove_hooks(component).len();
+        if count > 0 && self.has_at(at, component) {
+            for index in 0..count {
+                let RemoveHook { subscriber, on_remove } =
+                    self.subscribers.remove_hooks(component)[index];
+                if entity.realm() <= subscriber.side && self.slots[subscriber.slot].is_filled() {
+                    on_remove(self, subscriber, entity);
+                }
             }
         }
     }
 
+    /// Calls the hooks of every component that the entity at `at` has.
+    #[inline]
+    pub(super) fn on_despawn(&mut self, entity: Entity, at: Location) {
+        for index in 0..self.subscribers.hooked.len() {
+            self.on_remove(entity, at, self.subscribers.hooked[index]);
+        }
+    }
+
+    fn has_at(&self, at: Location, component: ComponentId) -> bool {
+        self.storage.has(component, self.storage.table(at.table), at.row())
+    }
+
+    /// A subscriber in the ticks is rolled back itself, so only those of the frame phases count.
     pub(super) fn holders(&self) -> Holders {
         let mut holders = Vec::new();
-        for &mourner in &self.subscribers.mourners {
-            let Mourner { component, subscriber, .. } = mourner;
-            if self.slots.entry(subscriber.slot).tenancy.standing != super::Standing::Transient {
-                continue;
-            }
-            for table in self.storage.simulated() {
-                let rows = table.entities().iter().enumerate();
-                let holding = rows.filter(|&(row, _)| self.storage.has(component, table, row));
-                holders.extend(holding.map(|(_, &entity)| (mourner, entity)));
+        for &component in &self.subscribers.hooked {
+            for &hook in self.subscribers.remove_hooks(component) {
+                if self.slots.entry(hook.subscriber.slot).meta.policy != RollbackPolicy::Transient {
+                    continue;
+                }
+                for table in self.storage.simulation_tables() {
+                    let rows = table.entities().iter().enumerate();
+                    let holding = rows.filter(|&(row, _)| self.storage.has(component, table, row));
+                    holders.extend(holding.map(|(_, &entity)| (component, hook, entity)));
+                }
             }
         }
         Holders(holders)
     }
 
-    #[cfg(feature = "serde")]
-    pub(super) fn announce_all_lost(&mut self, before: Holders) {
-        for (Mourner { subscriber, notify, .. }, entity) in before.0 {
-            notify(self, subscriber, entity);
-        }
-    }
-
-    /// Announces the components that a restore took away, so that a renderer's copy stays true.
-    pub(super) fn announce_losses(&mut self, before: Holders) {
-        for (Mourner { component, subscriber, notify }, entity) in before.0 {
-            let has =
-                |at: Location| self.storage.has(component, self.storage.table(at.table), at.row());
-            if !self.storage.locate_any(entity).is_some_and(has) {
-                notify(self, subscriber, entity);
+    /// Tells the frame phases of the components that a restore or a load took away, so that a
+    /// renderer's copy of the world stays true. Unless ids are `comparable` with those from before,
+    /// every component counts as taken away.
+    pub(super) fn report_losses(&mut self, before: Holders, comparable: bool) {
+        for (component, hook, entity) in before.0 {
+            let at = self.storage.locate_any(entity).filter(|_| comparable);
+            if !at.is_some_and(|at| self.has_at(at, component)) {
+                (hook.on_remove)(self, hook.subscriber, entity);
             }
         }
     }

@@ -8,7 +8,7 @@ mod random;
 use model::{PHASES, Place, Program};
 
 use super::{Entry, Plan, Step};
-use crate::access::Footprint;
+use crate::access::SystemAccess;
 use crate::order::{Node, NodeRef, Phase, Site, unreported_cycle, wrong_constraint};
 
 const REAL_PHASES: [Phase; PHASES.len()] = [Phase::FixedStep, Phase::Physics, Phase::Update];
@@ -58,8 +58,8 @@ impl Linked {
     }
 
     fn entries(&self) -> Vec<Entry> {
-        let footprint = Footprint::default;
-        let entry = |&node| Entry { node, selected: true, commands: false, footprint: footprint() };
+        let access = SystemAccess::default;
+        let entry = |&node| Entry { node, selected: true, commands: false, access: access() };
         self.declared().iter().map(entry).collect()
     }
 

@@ -75,7 +75,7 @@ pub(super) fn find(forest: &Forest) -> Vec<Ambiguity> {
             for &b in
                 systems[at + 1..].iter().filter(|&&b| !forest.fork(a, b).is_some_and(is_declared))
             {
-                let shared = forest[a].footprint.shared_with(&forest[b].footprint);
+                let shared = forest[a].access.shared_with(&forest[b].access);
                 if !shared.is_empty() {
                     let (earlier, later) = (forest[a].node, forest[b].node);
                     found.push(Ambiguity { earlier, later, shared });

@@ -49,13 +49,13 @@ fn write_item(f: &mut Formatter<'_>, forest: &Forest, node: NodeRef) -> fmt::Res
         }
     }
     if let Some(item) = forest.find(node).map(|id| &forest[id]) {
-        let reads: Vec<_> = item.footprint.reads().collect();
-        for (verb, types) in [("reads", reads), ("writes", item.footprint.writes().collect())] {
+        let reads: Vec<_> = item.access.reads().collect();
+        for (verb, types) in [("reads", reads), ("writes", item.access.writes().collect())] {
             if !types.is_empty() {
                 notes.push(format!("{verb} {}", types.join(", ")));
             }
         }
-        notes.extend(item.footprint.is_exclusive().then(|| "writes World".to_owned()));
+        notes.extend(item.access.is_exclusive().then(|| "writes World".to_owned()));
         notes.extend(item.commands.then(|| "issues commands".to_owned()));
     }
     let colon = if notes.is_empty() { "" } else { ": " };

@@ -6,7 +6,6 @@ use std::slice;
 
 use super::lanes::WIDTH;
 use crate::cpu::{prefetch, streams_well};
-use crate::system::Mirrored;
 use crate::transform::types::{LocalTransform, PrevTransform, RenderTransform};
 
 /// How a pass uses the cache. The choice affects only the speed, never the result.
@@ -46,15 +45,6 @@ impl CacheMode {
                 prefetch(ahead.wrapping_add(line * 64));
             }
         }
-    }
-}
-
-// SAFETY: both types are `repr(C)` with the same fields, and `transform::data` gives the facts.
-unsafe impl Mirrored for LocalTransform {
-    type Mirror = PrevTransform;
-
-    fn copy(prev: &mut [PrevTransform], local: &[Self]) {
-        copy_to_prev(prev, local);
     }
 }
 

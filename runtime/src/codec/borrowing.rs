@@ -9,7 +9,7 @@ use serde::de::value::{
 use super::Fault;
 
 /// Offers pieces of a save that lasts for `'bytes` to a type that is `Deserialize<'de>`.
-pub(super) trait Lending<'bytes, 'de> {
+pub(super) trait Borrowing<'bytes, 'de> {
     fn text(
         text: &'bytes str,
     ) -> impl Deserializer<'de, Error = Fault> + EnumAccess<'de, Error = Fault>;
@@ -17,9 +17,9 @@ pub(super) trait Lending<'bytes, 'de> {
 }
 
 /// The usual way. Even a type that owns its data may borrow for a moment, to parse it.
-pub(super) enum Lent {}
+pub(super) enum Borrowed {}
 
-impl<'de> Lending<'de, 'de> for Lent {
+impl<'de> Borrowing<'de, 'de> for Borrowed {
     fn text(
         text: &'de str,
     ) -> impl Deserializer<'de, Error = Fault> + EnumAccess<'de, Error = Fault> {
@@ -32,9 +32,9 @@ impl<'de> Lending<'de, 'de> for Lent {
 }
 
 /// For a type that may want them for longer than the save lasts.
-pub(super) enum Shown {}
+pub(super) enum Copied {}
 
-impl<'bytes, 'de> Lending<'bytes, 'de> for Shown {
+impl<'bytes, 'de> Borrowing<'bytes, 'de> for Copied {
     fn text(
         text: &'bytes str,
     ) -> impl Deserializer<'de, Error = Fault> + EnumAccess<'de, Error = Fault> {

@@ -1,46 +1,48 @@
 //! All that one system touches, compared by `TypeId`. The `unsafe` code relies on this check alone.
 
-use super::{Claim, Facts, Kind};
+use super::{DataKind, TypeAccess, TypeInfo};
 
 /// Claims on one set of entities: a system's own rows, or those of one of its queries.
 #[derive(Clone, Debug)]
-struct View(Vec<Claim>);
+struct View(Vec<TypeAccess>);
 
 impl View {
     fn is_apart_from(&self, other: &Self) -> bool {
-        let contradicts = |a: &Claim, b: &Claim| {
-            a.facts.kind == Kind::Component
-                && a.facts.id == b.facts.id
+        let contradicts = |a: &TypeAccess, b: &TypeAccess| {
+            a.info.kind == DataKind::Component
+                && a.info.id == b.info.id
                 && a.mode.contradicts(b.mode)
         };
         self.0.iter().any(|a| other.0.iter().any(|b| contradicts(a, b)))
     }
 
     /// The types of which both views could hold one value, with at least one of them writing.
-    fn shared_with<'a>(&'a self, other: &'a Self) -> impl Iterator<Item = &'a Facts> {
+    fn shared_with<'a>(&'a self, other: &'a Self) -> impl Iterator<Item = &'a TypeInfo> {
         self.0
             .iter()
             .filter(|a| other.0.iter().any(|b| a.clashes(b)))
-            .filter(|a| a.facts.kind != Kind::Component || !self.is_apart_from(other))
-            .map(|claim| &claim.facts)
+            .filter(|a| a.info.kind != DataKind::Component || !self.is_apart_from(other))
+            .map(|claim| &claim.info)
     }
 
-    fn aliased(&self) -> impl Iterator<Item = &Facts> {
-        let claims = self.0.iter().enumerate();
-        claims.filter(|&(at, a)| self.0[..at].iter().any(|b| a.clashes(b))).map(|(_, a)| &a.facts)
+    fn aliased(&self) -> impl Iterator<Item = &TypeInfo> {
+        let type_accesses = self.0.iter().enumerate();
+        type_accesses
+            .filter(|&(at, a)| self.0[..at].iter().any(|b| a.clashes(b)))
+            .map(|(_, a)| &a.info)
     }
 }
 
 /// The data that a system reads and writes.
 #[derive(Clone, Debug, Default)]
-pub(crate) struct Footprint {
+pub(crate) struct SystemAccess {
     views: Vec<View>,
     exclusive: bool,
 }
 
-impl Footprint {
-    pub(crate) fn add_view(&mut self, claims: impl IntoIterator<Item = Claim>) {
-        self.views.push(View(claims.into_iter().collect()));
+impl SystemAccess {
+    pub(crate) fn add_view(&mut self, type_accesses: impl IntoIterator<Item = TypeAccess>) {
+        self.views.push(View(type_accesses.into_iter().collect()));
     }
 
     pub(crate) fn add_world(&mut self) {
@@ -51,23 +53,23 @@ impl Footprint {
         self.exclusive
     }
 
-    pub(crate) fn claims(&self) -> impl Iterator<Item = &Claim> {
+    pub(crate) fn type_accesses(&self) -> impl Iterator<Item = &TypeAccess> {
         self.views.iter().flat_map(|view| &view.0)
     }
 
     /// The types that are read and not written, by name.
     pub(crate) fn reads(&self) -> impl Iterator<Item = String> {
-        let written = |facts: &Facts| self.written().any(|other| other.id == facts.id);
-        let borrowed = self.claims().filter(|claim| claim.mode.borrows());
-        labels(borrowed.map(|claim| &claim.facts).filter(|facts| !written(facts))).into_iter()
+        let written = |info: &TypeInfo| self.written().any(|other| other.id == info.id);
+        let borrowed = self.type_accesses().filter(|claim| claim.mode.borrows());
+        labels(borrowed.map(|claim| &claim.info).filter(|info| !written(info))).into_iter()
     }
 
     pub(crate) fn writes(&self) -> impl Iterator<Item = String> {
         labels(self.written()).into_iter()
     }
 
-    fn written(&self) -> impl Iterator<Item = &Facts> {
-        self.claims().filter(|claim| claim.mode.writes()).map(|claim| &claim.facts)
+    fn written(&self) -> impl Iterator<Item = &TypeInfo> {
+        self.type_accesses().filter(|claim| claim.mode.writes()).map(|claim| &claim.info)
     }
 
     /// What makes the order of two systems matter: data that both reach and one writes.
@@ -75,7 +77,7 @@ impl Footprint {
         match (self.exclusive, other.exclusive) {
             (true, true) => vec!["World".to_owned()],
             (true, false) => {
-                labels(other.claims().filter(|c| c.mode.borrows()).map(|claim| &claim.facts))
+                labels(other.type_accesses().filter(|c| c.mode.borrows()).map(|claim| &claim.info))
             }
             (false, true) => other.shared_with(self),
             (false, false) => labels(
@@ -85,17 +87,17 @@ impl Footprint {
     }
 
     /// A type that the system would hold mutably and again at the same time.
-    pub(crate) fn aliased(&self) -> Option<&Facts> {
+    pub(crate) fn aliased(&self) -> Option<&TypeInfo> {
         let per_view = self.views.iter().enumerate().flat_map(|(at, view)| {
             view.aliased().chain(self.views[..at].iter().flat_map(|other| view.shared_with(other)))
         });
         // Each writer and reader of an event has a buffer of its own.
-        per_view.into_iter().find(|facts| facts.kind != Kind::Event)
+        per_view.into_iter().find(|info| info.kind != DataKind::Event)
     }
 }
 
-fn labels<'a>(types: impl Iterator<Item = &'a Facts>) -> Vec<String> {
-    let mut labels: Vec<String> = types.map(Facts::label).collect();
+fn labels<'a>(types: impl Iterator<Item = &'a TypeInfo>) -> Vec<String> {
+    let mut labels: Vec<String> = types.map(TypeInfo::label).collect();
     labels.sort();
     labels.dedup();
     labels

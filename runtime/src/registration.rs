@@ -1,10 +1,8 @@
 //! The one reader of `inventory`. What it returns is in link order, which must decide nothing.
 
-use std::any::TypeId;
-
 use crate::data::{Component, Singleton};
 use crate::order::NodeRef;
-use crate::storage::ComponentType;
+use crate::storage::DataType;
 use crate::world::{SlotId, World};
 
 /// One declaration, as the macros submit it.
@@ -18,16 +16,15 @@ pub enum Registration {
 #[derive(Clone, Copy, Debug)]
 pub struct DeclaredSingleton {
     pub(crate) module: &'static str,
-    pub(crate) id: TypeId,
-    pub(crate) path: fn() -> &'static str,
+    pub(crate) data: fn() -> DataType,
     pub(crate) register: fn(&mut World) -> SlotId,
 }
 
 #[doc(hidden)]
 impl Registration {
     pub const fn singleton<S: Singleton>(module: &'static str) -> Self {
-        let (path, register) = (std::any::type_name::<S>, World::singleton_slot::<S>);
-        Self::Singleton(DeclaredSingleton { module, id: TypeId::of::<S>(), path, register })
+        let (data, register) = (DataType::of::<S>, World::singleton_slot::<S>);
+        Self::Singleton(DeclaredSingleton { module, data, register })
     }
 }
 
@@ -49,7 +46,7 @@ pub(crate) fn singletons() -> Vec<DeclaredSingleton> {
             Registration::Item(_) => None,
         })
         .collect();
-    singletons.sort_by_key(|singleton| (singleton.path)());
+    singletons.sort_by_cached_key(|singleton| ((singleton.data)().info.path)());
     singletons
 }
 
@@ -57,13 +54,13 @@ pub(crate) fn singletons() -> Vec<DeclaredSingleton> {
 #[derive(Clone, Copy, Debug)]
 pub struct DeclaredComponent {
     pub(crate) module: &'static str,
-    pub(crate) component: fn() -> ComponentType,
+    pub(crate) data: fn() -> DataType,
 }
 
 #[doc(hidden)]
 impl DeclaredComponent {
     pub const fn new<C: Component>(module: &'static str) -> Self {
-        Self { module, component: ComponentType::of::<C> }
+        Self { module, data: DataType::of::<C> }
     }
 }
 

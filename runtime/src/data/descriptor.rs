@@ -1,0 +1,206 @@
+//! What the derive macros record about a type, as one constant.
+
+use std::fmt::Debug;
+use std::marker::PhantomData;
+
+use super::StateVTable;
+use crate::access::{ConstTypeId, DataKind, InterpolationRole, Naming, TypeInfo};
+use crate::hash::stable_hash;
+
+/// Declares the type of a [`Descriptor`]'s table of hooks, without defining it.
+///
+/// Hooks take a `World`, which is defined above this module. So `world::hooks` implements this
+/// trait for [`WorldHooks`], and the layers in between carry the table without importing it.
+pub trait HookTable {
+    type Table: Copy + Debug;
+    const EMPTY: Self::Table;
+}
+
+/// The one implementor of [`HookTable`].
+pub enum WorldHooks {}
+
+/// The table that `world::hooks` defines.
+pub(crate) type Hooks = <WorldHooks as HookTable>::Table;
+
+/// Where the values of a component are stored.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum StorageKind {
+    /// In a column of the entity's table. Iterating is fastest, and adding one moves the row.
+    Table,
+    /// In a sparse set beside the tables. Adding one moves no row.
+    Sparse,
+}
+
+/// Evidence that `T` is `Send` or, if `SYNC`, that it is `Sync`.
+///
+/// It can be made only where that bound holds, so `unsafe` code may trust the flags that it sets.
+#[derive(Debug)]
+pub struct ThreadSafe<T, const SYNC: bool>(PhantomData<fn(T) -> T>);
+
+impl<T: Send> ThreadSafe<T, false> {
+    pub(crate) const SEND: Option<Self> = Some(Self(PhantomData));
+}
+
+impl<T: Sync> ThreadSafe<T, true> {
+    pub(crate) const SYNC: Option<Self> = Some(Self(PhantomData));
+}
+
+/// Everything that the runtime knows about `T`. The macros build it with the `const` methods below.
+#[derive(Debug)]
+pub struct Descriptor<T> {
+    pub(crate) info: TypeInfo,
+    pub(crate) send: bool,
+    /// Whether it was declared `transient`. An app's builder can make more types transient.
+    pub(crate) transient: bool,
+    pub(crate) storage: StorageKind,
+    /// Whether it is an event that comes to the ticks from outside, as a player's order does.
+    pub(crate) input: bool,
+    pub(crate) default: Option<fn() -> T>,
+    pub(crate) vtable: StateVTable<T>,
+    pub(crate) hooks: Hooks,
+}
+
+/// A type's name and identity, as its declaration gives them.
+#[derive(Clone, Copy, Debug)]
+pub struct Declaration {
+    pub(crate) name: &'static str,
+    pub(crate) key: ConstTypeId,
+    naming: Naming,
+}
+
+#[doc(hidden)]
+impl Declaration {
+    pub const fn new(name: &'static str, module: &str, line: u32, column: u32) -> Self {
+        let position = (line as u64) << 32 | column as u64;
+        Self {
+            name,
+            key: ConstTypeId::Exact(stable_hash(position, &[module, name])),
+            naming: Naming::Declared,
+        }
+    }
+
+    #[must_use]
+    pub const fn generic(self) -> Self {
+        let (ConstTypeId::Exact(key) | ConstTypeId::Family(key)) = self.key;
+        Self { key: ConstTypeId::Family(key), ..self }
+    }
+
+    #[must_use]
+    pub const fn named(self, kept: &'static str) -> Self {
+        Self { naming: Naming::Kept(kept), ..self }
+    }
+
+    /// For the type of a value that is private to a system or to the runtime.
+    pub(crate) const fn private(name: &'static str) -> Self {
+        Self { name, key: ConstTypeId::Family(0), naming: Naming::Declared }
+    }
+
+    pub(crate) const fn built_in(name: &'static str) -> Self {
+        Self::new(name, "tickwork", 0, 0)
+    }
+
+    /// One of the runtime's generic types, applied to the type with the given key and label.
+    pub(crate) const fn wrapping(
+        name: &'static str,
+        inner: ConstTypeId,
+        label: fn() -> String,
+    ) -> Self {
+        Self { name, key: inner.within(name), naming: Naming::Around(label) }
+    }
+
+    pub(crate) const fn info<T: 'static>(self, kind: DataKind) -> TypeInfo {
+        TypeInfo { naming: self.naming, ..TypeInfo::of::<T>(kind, self.name, self.key) }
+    }
+
+    pub(crate) fn label<T: 'static>(self) -> String {
+        self.info::<T>(DataKind::Singleton).label()
+    }
+}
+
+#[doc(hidden)]
+impl<T: 'static> Descriptor<T> {
+    pub(crate) const fn new(
+        kind: DataKind,
+        declaration: Declaration,
+        vtable: StateVTable<T>,
+    ) -> Self {
+        let info = declaration.info::<T>(kind);
+        Self {
+            info,
+            send: false,
+            transient: false,
+            storage: StorageKind::Table,
+            input: false,
+            default: None,
+            vtable,
+            hooks: WorldHooks::EMPTY,
+        }
+    }
+
+    pub const fn component(declaration: Declaration, vtable: StateVTable<T>) -> Self
+    where
+        T: Send + Sync,
+    {
+        Self::new(DataKind::Component, declaration, vtable).shared()
+    }
+
+    pub const fn singleton(declaration: Declaration, vtable: StateVTable<T>) -> Self {
+        Self::new(DataKind::Singleton, declaration, vtable)
+    }
+
+    pub const fn event(declaration: Declaration, vtable: StateVTable<T>) -> Self {
+        Self::new(DataKind::Event, declaration, vtable)
+    }
+
+    #[must_use]
+    pub const fn threads(
+        mut self,
+        send: &Option<ThreadSafe<T, false>>,
+        sync: &Option<ThreadSafe<T, true>>,
+    ) -> Self {
+        (self.send, self.info.sync) = (send.is_some(), sync.is_some());
+        self
+    }
+
+    /// Records that the type is `Send`.
+    pub(crate) const fn sent(self) -> Self
+    where
+        T: Send,
+    {
+        self.threads(&ThreadSafe::SEND, &None)
+    }
+
+    /// Records that the type is `Send` and `Sync`.
+    pub(crate) const fn shared(self) -> Self
+    where
+        T: Send + Sync,
+    {
+        self.threads(&ThreadSafe::SEND, &ThreadSafe::SYNC)
+    }
+
+    #[must_use]
+    pub const fn transient(self, transient: bool) -> Self {
+        Self { transient, ..self }
+    }
+
+    #[must_use]
+    pub const fn input(self) -> Self {
+        Self { input: true, ..self }
+    }
+
+    #[must_use]
+    pub const fn default(self, default: Option<fn() -> T>) -> Self {
+        Self { default, ..self }
+    }
+
+    /// Makes the type transient in every app where `inner` is.
+    pub(crate) const fn transient_with<Inner>(mut self, inner: &Descriptor<Inner>) -> Self {
+        self.info.origin = inner.info.id;
+        self.transient(inner.transient)
+    }
+
+    pub(crate) const fn role(mut self, role: InterpolationRole) -> Self {
+        self.info.role = role;
+        self
+    }
+}

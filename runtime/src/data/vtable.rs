@@ -1,0 +1,84 @@
+//! How the values of a type are copied into a snapshot, fed to a checksum and saved.
+
+use super::{Checksum, ChecksumFn, Codec};
+
+/// `Clone`, as a value.
+#[derive(Debug)]
+pub struct CloneFns<T> {
+    pub(crate) clone: fn(&T) -> T,
+    pub(crate) clone_from: fn(&mut T, &T),
+    pub(crate) clone_vec: fn(&mut Vec<T>, &Vec<T>),
+}
+
+impl<T: Clone> CloneFns<T> {
+    pub(crate) const NEW: Option<Self> =
+        Some(Self { clone: T::clone, clone_from: T::clone_from, clone_vec: Vec::clone_from });
+}
+
+/// What a type offers for keeping its values. Whatever needs a missing part names the type.
+#[derive(Debug)]
+pub struct StateVTable<T> {
+    pub(crate) clone_fns: Option<CloneFns<T>>,
+    pub(crate) checksum: Option<ChecksumFn<T>>,
+    pub(crate) codec: Option<Codec<T>>,
+    /// Restores a value of which only a part is the simulation's.
+    pub(crate) rewind: Option<fn(&mut T, &T)>,
+}
+
+#[doc(hidden)]
+impl<T> StateVTable<T> {
+    pub(crate) const NOTHING: Self = Self::new(None, None);
+
+    pub const fn new(clone_fns: Option<CloneFns<T>>, checksum: Option<ChecksumFn<T>>) -> Self {
+        Self { clone_fns, checksum, codec: None, rewind: None }
+    }
+
+    #[must_use]
+    pub const fn saved(mut self, codec: Option<Codec<T>>) -> Self {
+        self.codec = codec;
+        self
+    }
+
+    /// `read_older` reads the versions from `oldest` to the one before `version`.
+    #[cfg(feature = "serde")]
+    #[must_use]
+    pub const fn versioned(
+        self,
+        oldest: u32,
+        version: u32,
+        read_older: super::saving::Read<T>,
+    ) -> Self {
+        let Some(codec) = self.codec else { return self };
+        self.saved(Some(codec.versioned(oldest, version, read_older)))
+    }
+
+    pub(crate) const fn rewind(self, rewind: fn(&mut T, &T)) -> Self {
+        Self { rewind: Some(rewind), ..self }
+    }
+}
+
+impl<T: Clone> StateVTable<T> {
+    pub(crate) const fn with_checksum(checksum: ChecksumFn<T>) -> Self {
+        Self::new(CloneFns::NEW, Some(checksum))
+    }
+}
+
+impl<T: Clone + Checksum> StateVTable<T> {
+    pub(crate) const WHOLE: Self = Self::with_checksum(T::checksum);
+}
+
+impl<T> Clone for CloneFns<T> {
+    fn clone(&self) -> Self {
+        *self
+    }
+}
+
+impl<T> Copy for CloneFns<T> {}
+
+impl<T> Clone for StateVTable<T> {
+    fn clone(&self) -> Self {
+        *self
+    }
+}
+
+impl<T> Copy for StateVTable<T> {}

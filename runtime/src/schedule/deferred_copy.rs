@@ -1,0 +1,196 @@
+//! Fuses `CopyPrev` with the first system that moves transforms.
+//!
+//! Run by itself, the copy from `LocalTransform` to `PrevTransform` is one pass over memory, and the
+//! system that then moves the transforms is a second. So the executor defers the copy. The system
+//! gets its rows in blocks, and while it works on one block its loop copies the next.
+//!
+//! Whatever could tell that the copy is late has the rest of it flushed first: any other system that
+//! writes the one component or borrows the other, the applying of commands, and the end of the tick.
+#![expect(unsafe_code, reason = "it copies between two columns of a shared storage")]
+
+use std::any::TypeId;
+use std::ops::Range;
+use std::slice;
+use std::sync::Arc;
+
+use crate::access::{AccessMode, TypeAccess};
+use crate::data::Component;
+use crate::order::NodeRef;
+use crate::storage::{ComponentId, MatchedTables, Storage, Table};
+use crate::system::{BlockHook, ParamInfo, ParamKind, RowFilter, RowRange, SideCopy, System};
+use crate::world::World;
+
+/// The rows in a block. With 64 the calls cost more, and with 256 the copy of the first block does.
+const BLOCK: usize = 128;
+
+/// Whether a system ignores, performs or must flush the deferred copy.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum CopyMode {
+    Ignore,
+    Fuse,
+    Flush,
+}
+
+/// A component that is copied to a second one at the start of each tick.
+///
+/// # Safety
+/// Its bytes must be a valid `Target`, which must be another type.
+pub(crate) unsafe trait CopiedEachTick: Component + Copy {
+    type Target: Component + Copy;
+
+    fn copy(targets: &mut [Self::Target], sources: &[Self]);
+}
+
+/// The copy of one component, and how much of it has been made in this tick.
+pub(crate) struct DeferredCopy {
+    /// The system whose work it is.
+    pub(super) system: NodeRef,
+    /// All that the system does besides this copy.
+    other_work: fn(&mut World),
+    source: (TypeId, ComponentId),
+    target: (TypeId, ComponentId),
+    copy: unsafe fn(&Self, &Table, Range<usize>),
+    /// The identity of the world that the ids belong to.
+    world: Arc<()>,
+    tables: MatchedTables,
+    /// By table, how many rows have been copied.
+    copied: Vec<usize>,
+    /// How many more the running block is copying. After a panic they count as not copied.
+    in_side_copy: usize,
+    pending: bool,
+}
+
+impl DeferredCopy {
+    /// `None` if either component is sparse, and so has no column.
+    pub(crate) fn new<C: CopiedEachTick>(
+        world: &mut World,
+        system: NodeRef,
+        other_work: fn(&mut World),
+    ) -> Option<Self> {
+        const { assert!(size_of::<C>() == SideCopy::SIZE) };
+        let source = (TypeId::of::<C>(), world.storage.register::<C>());
+        let target = (TypeId::of::<C::Target>(), world.storage.register::<C::Target>());
+        (!source.1.is_sparse() && !target.1.is_sparse()).then(|| Self {
+            system,
+            other_work,
+            source,
+            target,
+            copy: Self::copy_rows::<C>,
+            world: Arc::clone(&world.identity),
+            tables: MatchedTables::default(),
+            copied: Vec::new(),
+            in_side_copy: 0,
+            pending: false,
+        })
+    }
+
+    /// # Safety
+    /// The table must be of this copy's world and have these rows, and nothing may borrow them.
+    unsafe fn copy_rows<C: CopiedEachTick>(&self, table: &Table, rows: Range<usize>) {
+        if let (Some(from), Some(to)) = (table.column(self.source.1), table.column(self.target.1)) {
+            // SAFETY: the ids are those of the two types, and the caller vouches for the rows.
+            unsafe {
+                let targets = slice::from_raw_parts_mut(to.address(rows.start), rows.len());
+                C::copy(targets, slice::from_raw_parts(from.address(rows.start), rows.len()));
+            }
+        }
+    }
+
+    /// A system can perform the copy if it takes the source as `&mut` row by row on one thread, and
+    /// cannot otherwise see that the copy is late.
+    pub(super) fn mode_of(&self, system: &System, filters: &[RowFilter]) -> CopyMode {
+        let sees_it = |TypeAccess { info, mode }: &TypeAccess| {
+            (info.id == self.source.0 && mode.writes())
+                || (info.id == self.target.0 && mode.borrows())
+        };
+        let can_fuse = |param: &&ParamInfo| {
+            let mut accesses = param.access.type_accesses();
+            matches!(param.kind, ParamKind::Row)
+                && system.takes_block_hook()
+                && accesses.any(|it| it.info.id == self.source.0 && it.mode == AccessMode::Write)
+        };
+        let (fusing, others): (Vec<_>, Vec<_>) = system.parameters().iter().partition(can_fuse);
+        let mut compared = filters.iter().filter_map(RowFilter::compared);
+        let must_flush = |param: &ParamInfo| {
+            matches!(param.kind, ParamKind::World) || param.access.type_accesses().any(sees_it)
+        };
+        if others.into_iter().any(must_flush) || compared.any(|info| info.id == self.target.0) {
+            CopyMode::Flush
+        } else if fusing.is_empty() {
+            CopyMode::Ignore
+        } else {
+            CopyMode::Fuse
+        }
+    }
+
+    /// Runs in place of the system.
+    pub(super) fn begin(&mut self, world: &mut World) {
+        // Checked now, since a panic in a `flush` during unwinding would abort.
+        world.assert_is(&self.world);
+        self.copied.resize(world.storage.table_count(), 0);
+        (self.pending, self.in_side_copy) = (true, 0);
+        (self.other_work)(world);
+    }
+
+    /// The hook for a system that is about to run, after a flush if the system needs one.
+    #[inline]
+    pub(super) fn before_system(
+        &mut self,
+        mode: CopyMode,
+        world: &mut World,
+    ) -> Option<&mut dyn BlockHook> {
+        if mode == CopyMode::Flush {
+            self.flush(world);
+        }
+        (mode == CopyMode::Fuse && self.pending).then_some(self)
+    }
+
+    /// Makes what is left of the copy. It must come before any row moves.
+    pub(super) fn flush(&mut self, world: &mut World) {
+        if !std::mem::take(&mut self.pending) {
+            return;
+        }
+        world.assert_is(&self.world);
+        let (storage, source, target) = (&world.storage, self.source.1, self.target.1);
+        self.tables.refresh(storage, |table| table.has(source) && table.has(target));
+        for &id in self.tables.visible(storage) {
+            let (table, copied) = (storage.table(id), self.copied[id.index()]);
+            if copied < table.len() {
+                // SAFETY: the rows exist, and the world is this copy's and is borrowed mutably.
+                unsafe { (self.copy)(self, table, copied..table.len()) };
+            }
+            self.copied[id.index()] = 0;
+        }
+    }
+}
+
+impl BlockHook for DeferredCopy {
+    unsafe fn before_block(
+        &mut self,
+        storage: &Storage,
+        range: RowRange,
+    ) -> (usize, Option<SideCopy>) {
+        let (table, rows) = (storage.table(range.table), range.rows());
+        let mut copied = self.copied[range.table.index()];
+        // The block before this one has ended, so its side copy is complete.
+        copied += std::mem::take(&mut self.in_side_copy);
+        self.copied[range.table.index()] = copied;
+        let columns = table.column(self.source.1).zip(table.column(self.target.1));
+        let Some((from, to)) = columns.filter(|_| copied < rows.end) else {
+            return (rows.len(), None);
+        };
+
+        // Rows that a filter passed over are copied too, so that one count says what is done.
+        let end = if copied > rows.start { copied } else { rows.end.min(rows.start + BLOCK) };
+        // SAFETY: `begin` checked the world, and the caller vouches for the rest.
+        unsafe { (self.copy)(self, table, copied..end) };
+        self.copied[range.table.index()] = end;
+        // The side copy is of the rows after `end`, which the block does not borrow.
+        self.in_side_copy = (end - rows.start).min(rows.end - end);
+        let at = end * SideCopy::SIZE;
+        match self.in_side_copy {
+            0 => (end - rows.start, None),
+            len => (len, Some(SideCopy::new(from.address(at), to.address(at)))),
+        }
+    }
+}

@@ -1,0 +1,196 @@
+//! The type registry: what one world knows about each component, singleton and event type.
+
+use std::any::TypeId;
+use std::cmp::Ordering;
+use std::ops::Index;
+
+use rustc_hash::FxHashMap;
+
+use super::column::Column;
+use crate::access::{DataKind, TypeInfo};
+use crate::data::{Data, Descriptor, Hooks, StorageKind};
+
+/// A [`Descriptor`] with its type erased, for code that does not know which type it handles.
+#[derive(Clone, Copy, Debug)]
+pub struct DataType {
+    pub(crate) info: TypeInfo,
+    pub(crate) send: bool,
+    pub(crate) is_clone: bool,
+    pub(crate) has_checksum: bool,
+    /// The versions that a save can hold; `None` if the type is not serializable.
+    #[cfg(feature = "serde")]
+    pub(crate) versions: Option<crate::data::Versions>,
+    pub(crate) hooks: Hooks,
+    transient: bool,
+    storage: StorageKind,
+    /// Only a component has one.
+    new_column: Option<fn() -> Column>,
+}
+
+impl DataType {
+    pub(crate) const fn of<T: Data>() -> Self {
+        let new_column: Option<fn() -> Column> = match T::DESCRIPTOR.info.kind {
+            DataKind::Component => Some(Column::new::<T>),
+            DataKind::Singleton | DataKind::Event => None,
+        };
+        Self { new_column, ..Self::erase(&T::DESCRIPTOR) }
+    }
+
+    /// For a type that no entity can have, such as that of a `Local`.
+    pub(crate) const fn erase<T>(descriptor: &Descriptor<T>) -> Self {
+        let &Descriptor { info, send, transient, storage, vtable, hooks, .. } = descriptor;
+        Self {
+            info,
+            send,
+            is_clone: vtable.clone_fns.is_some(),
+            has_checksum: vtable.checksum.is_some(),
+            #[cfg(feature = "serde")]
+            versions: match vtable.codec {
+                Some(codec) => Some(codec.versions()),
+                None => None,
+            },
+            hooks,
+            transient,
+            storage,
+            new_column: None,
+        }
+    }
+
+    pub(crate) fn new_column(&self) -> Column {
+        self.new_column.expect("only components are stored in columns")()
+    }
+}
+
+/// What snapshots, checksums and saves do with a value. It says nothing of where it is stored.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum RollbackPolicy {
+    /// No part of the simulation: all three leave it alone.
+    Transient,
+    /// In snapshots and saves, but not in checksums: two machines that agree may differ in it.
+    Unchecked,
+    /// In all three.
+    Checked,
+}
+
+/// Identifies a component type within one world.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct ComponentId(u32);
+
+impl ComponentId {
+    const SPARSE_BIT: u32 = 1 << 31;
+    /// Stands for a type that the world has never used, and that is therefore in no table.
+    pub(crate) const UNKNOWN: Self = Self(Self::SPARSE_BIT - 1);
+
+    /// Whether its values are in a sparse set, and so must be looked up row by row.
+    #[inline]
+    pub(crate) fn is_sparse(self) -> bool {
+        self.0 & Self::SPARSE_BIT != 0
+    }
+
+    /// Its position among the registered types.
+    #[inline]
+    pub(crate) fn index(self) -> usize {
+        (self.0 & !Self::SPARSE_BIT) as usize
+    }
+}
+
+/// A component type that the world uses.
+pub(crate) struct Registered {
+    pub(crate) data: DataType,
+    pub(crate) label: String,
+    pub(crate) policy: RollbackPolicy,
+}
+
+impl Registered {
+    /// The order of columns and tables. It is the same in every build, whichever type came first.
+    pub(super) fn order(&self, other: &Self) -> Ordering {
+        let tie_break = |this: &Self| this.data.info.tie_break();
+        self.label.cmp(&other.label).then_with(|| tie_break(self).cmp(&tie_break(other)))
+    }
+}
+
+/// How a type that the program declares relates to one app.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Scope {
+    /// It is declared in a module that the builder left out.
+    Unselected,
+    /// The builder named it, so that a load can create it.
+    #[cfg(feature = "serde")]
+    Loadable,
+    /// It is declared within the builder's selection, or the world uses it.
+    Selected,
+}
+
+/// Every type that a world knows.
+///
+/// A type is *declared* when the app is built, so that saves and checks can find it by name. A
+/// component is also *registered*, which gives it an id, when a system or an entity first uses it.
+#[derive(Default)]
+pub(crate) struct TypeRegistry {
+    declared: Vec<(DataType, Scope)>,
+    registered: Vec<Registered>,
+    ids: FxHashMap<TypeId, ComponentId>,
+    /// The types that the builder made transient.
+    made_transient: Vec<TypeId>,
+}
+
+impl TypeRegistry {
+    pub(crate) fn new(made_transient: Vec<TypeId>) -> Self {
+        Self { made_transient, ..Self::default() }
+    }
+
+    pub(crate) fn declare(&mut self, data: &DataType, scope: Scope) {
+        self.declared.push((*data, scope));
+    }
+
+    /// The declared types, and the registered ones that are not transient. A type may come twice.
+    pub(crate) fn known(&self) -> impl Iterator<Item = (&DataType, Scope)> {
+        let used = self.registered.iter().filter(|it| it.policy != RollbackPolicy::Transient);
+        let declared = self.declared.iter().map(|(data, scope)| (data, *scope));
+        declared.chain(used.map(|it| (&it.data, Scope::Selected)))
+    }
+
+    /// The components in use, by [`ComponentId::index`]. The list only grows.
+    #[inline]
+    pub(crate) fn registered(&self) -> &[Registered] {
+        &self.registered
+    }
+
+    #[inline]
+    pub(crate) fn id(&self, type_id: TypeId) -> ComponentId {
+        self.ids.get(&type_id).copied().unwrap_or(ComponentId::UNKNOWN)
+    }
+
+    pub(crate) fn policy(&self, data: &DataType) -> RollbackPolicy {
+        if data.transient || self.made_transient.contains(&data.info.origin) {
+            RollbackPolicy::Transient
+        } else {
+            RollbackPolicy::Checked
+        }
+    }
+
+    pub(crate) fn is_transient(&self, data: &DataType) -> bool {
+        self.policy(data) == RollbackPolicy::Transient
+    }
+
+    /// Gives an id to a component that has none yet.
+    pub(super) fn register(&mut self, data: &DataType) -> ComponentId {
+        let policy = self.policy(data);
+        // Frames add and remove transient components. In a table that would reorder the rows of
+        // the simulation, so they are sparse whatever their declaration says.
+        let sparse = data.storage == StorageKind::Sparse || policy == RollbackPolicy::Transient;
+        let index = u32::try_from(self.registered.len()).expect("types are few");
+        let id = ComponentId(if sparse { index | ComponentId::SPARSE_BIT } else { index });
+        self.registered.push(Registered { data: *data, label: data.info.label(), policy });
+        self.ids.insert(data.info.id, id);
+        id
+    }
+}
+
+impl Index<ComponentId> for TypeRegistry {
+    type Output = Registered;
+
+    fn index(&self, id: ComponentId) -> &Registered {
+        &self.registered[id.index()]
+    }
+}

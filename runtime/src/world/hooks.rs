@@ -1,0 +1,144 @@
+//! Hooks: functions that a feature attaches to a type, and that the world calls at fixed points.
+//!
+//! This is how input, states, events and interpolation take part in a frame although the world does
+//! not import them. A new kind of hook is a field of [`Hooks`], a setter on [`Descriptor`], and a
+//! call at the point where it applies.
+
+use std::any::TypeId;
+
+use super::World;
+use super::slots::SlotId;
+use super::subscribers::Subscriber;
+use crate::access::InterpolationRole;
+use crate::data::{Descriptor, HookTable, WorldHooks};
+use crate::storage::DataType;
+
+/// A point in the frame that a singleton can follow without a system of its own.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum FrameEvent {
+    FrameBegan,
+    /// ReadInput has run, and the frame's ticks come next.
+    InputRead,
+    TickBegan,
+    TickEnded,
+    /// The frame's ticks have run, and Update comes next.
+    TicksEnded,
+    FrameEnded,
+    /// A restore or a load has replaced the simulation.
+    Replaced,
+}
+
+/// The hooks of one type. Each is optional, and setting one leaves the others alone.
+#[derive(Clone, Copy, Debug)]
+pub struct Hooks {
+    /// For a singleton: called at each [`FrameEvent`], once the singleton has a value.
+    pub(crate) on_frame_event: Option<fn(&mut World, SlotId, FrameEvent)>,
+    /// For a `State`: takes the next step of a change, and says whether that has systems to run.
+    pub(crate) advance_state: Option<fn(&mut World, SlotId) -> bool>,
+    /// For an event that the world itself sends: called for each new reader.
+    pub(crate) on_subscribe: Option<fn(&mut World, Subscriber)>,
+    /// For an interpolated component and for its two copies: the passes of that component.
+    pub(crate) interpolation: Option<&'static Interpolation>,
+}
+
+impl HookTable for WorldHooks {
+    type Table = Hooks;
+    const EMPTY: Hooks = Hooks {
+        on_frame_event: None,
+        advance_state: None,
+        on_subscribe: None,
+        interpolation: None,
+    };
+}
+
+/// The passes that the built-in systems run for one interpolated component.
+#[derive(Debug)]
+pub struct Interpolation {
+    pub(crate) source: TypeId,
+    /// The component, its previous copy and its drawn copy.
+    pub(crate) types: fn() -> [DataType; 3],
+    /// Adds the copies that an entity lacks, and removes those whose component is gone.
+    pub(crate) ensure_copies: fn(&mut World),
+    pub(crate) copy_prev: fn(&mut World),
+    /// Sets the drawn copies for an alpha or, without one, to the present values.
+    pub(crate) interpolate: fn(&mut World, Option<f32>),
+}
+
+#[doc(hidden)]
+impl<T: 'static> Descriptor<T> {
+    pub(crate) const fn on_frame_event(mut self, hook: fn(&mut World, SlotId, FrameEvent)) -> Self {
+        self.hooks.on_frame_event = Some(hook);
+        self
+    }
+
+    pub(crate) const fn advance_state(mut self, hook: fn(&mut World, SlotId) -> bool) -> Self {
+        self.hooks.advance_state = Some(hook);
+        self
+    }
+
+    pub(crate) const fn on_subscribe(mut self, hook: fn(&mut World, Subscriber)) -> Self {
+        self.hooks.on_subscribe = Some(hook);
+        self
+    }
+
+    /// The macros pass `None` for a component that does not implement `Lerp`.
+    #[must_use]
+    pub const fn interpolated(mut self, passes: Option<&'static Interpolation>) -> Self {
+        self.hooks.interpolation = passes;
+        if passes.is_some() { self.role(InterpolationRole::Source) } else { self }
+    }
+
+    /// For the previous or the drawn copy. It carries its component's passes, so they also run in a
+    /// world that has met only the copy, in a snapshot or a save.
+    pub(crate) const fn copy_of(self, passes: &'static Interpolation) -> Self {
+        self.interpolated(Some(passes)).role(InterpolationRole::Copy)
+    }
+}
+
+/// The interpolated components that a world uses, in the order of their names.
+#[derive(Default)]
+pub(super) struct InterpolatedTypes {
+    list: Vec<&'static Interpolation>,
+    /// How many of the registered components have been looked at.
+    scanned: usize,
+}
+
+impl World {
+    /// Calls the `on_frame_event` hooks, in the order of their types' names.
+    pub(crate) fn emit(&mut self, event: FrameEvent) {
+        self.subscribers.next_batch();
+        // By index, since a hook may add a slot.
+        let mut next = 0;
+        while let Some(&slot) = self.slots.with_frame_hook().get(next) {
+            next += 1;
+            if let Some(hook) = self.slots[slot].data_type().hooks.on_frame_event
+                && self.slots[slot].is_filled()
+            {
+                hook(self, slot, event);
+            }
+        }
+    }
+
+    /// Calls `pass` for each interpolated component in use, in the order of their names.
+    pub(crate) fn for_each_interpolated(&mut self, pass: impl Fn(&Interpolation, &mut Self)) {
+        if self.interpolated.scanned < self.storage.types.registered().len() {
+            self.find_interpolated();
+        }
+        for index in 0..self.interpolated.list.len() {
+            pass(self.interpolated.list[index], self);
+        }
+    }
+
+    #[cold]
+    fn find_interpolated(&mut self) {
+        let InterpolatedTypes { list, scanned } = &mut self.interpolated;
+        let registered = self.storage.types.registered();
+        list.extend(registered[*scanned..].iter().filter_map(|it| it.data.hooks.interpolation));
+        list.sort_by_cached_key(|passes| {
+            let [source, ..] = (passes.types)();
+            (source.info.label(), source.info.tie_break())
+        });
+        list.dedup_by_key(|passes| passes.source);
+        *scanned = registered.len();
+    }
+}
