@@ -78,7 +78,7 @@ pub struct State<S> {
     stage: Stage<S>,
     /// Tells one entry into a state from the next.
     entries: u64,
-    entry_status: EntryStatus,
+    status: EntryStatus,
 }
 
 impl<S> State<S> {
@@ -89,7 +89,7 @@ impl<S> State<S> {
             requested: None,
             stage: Stage::NotEntered,
             entries: 0,
-            entry_status: EntryStatus::Due,
+            status: EntryStatus::Due,
         }
     }
 
@@ -130,7 +130,7 @@ impl<S: States> State<S> {
             },
             Stage::Leaving { to } => {
                 state.stage = Stage::Entering;
-                (state.entries, state.entry_status) = (state.entries + 1, EntryStatus::Due);
+                (state.entries, state.status) = (state.entries + 1, EntryStatus::Due);
                 let left = mem::replace(&mut state.current, to);
                 despawn_ended(world, |_, ends_with: &S| *ends_with == left);
             }
@@ -139,14 +139,14 @@ impl<S: States> State<S> {
     }
 
     fn on_frame_event(world: &mut World, slot: SlotId, event: FrameEvent) {
-        let entry_status = &mut world.slot_mut::<Self>(slot).entry_status;
-        match (event, *entry_status) {
-            (FrameEvent::TicksEnded, EntryStatus::Due) => *entry_status = EntryStatus::Showing,
+        let status = &mut world.slot_mut::<Self>(slot).status;
+        match (event, *status) {
+            (FrameEvent::TicksEnded, EntryStatus::Due) => *status = EntryStatus::Showing,
             (FrameEvent::FrameEnded | FrameEvent::FrameBegan, EntryStatus::Showing) => {
-                *entry_status = EntryStatus::Shown
+                *status = EntryStatus::Shown
             }
             (FrameEvent::Replaced, EntryStatus::Stale) => {
-                *entry_status = EntryStatus::Due;
+                *status = EntryStatus::Due;
                 despawn_ended(world, |entity, _: &S| entity.is_display());
             }
             _ => {}
@@ -156,7 +156,7 @@ impl<S: States> State<S> {
     fn rewind(&mut self, to: &Self) {
         let same_entry = self.entries == to.entries && self.current == to.current;
         *self = Self {
-            entry_status: if same_entry { self.entry_status } else { EntryStatus::Stale },
+            status: if same_entry { self.status } else { EntryStatus::Stale },
             ..to.clone()
         };
     }
@@ -235,7 +235,7 @@ pub fn leaving<S: States>(state: S) -> impl Fn(&State<S>) -> bool {
 /// It holds for one frame after the app has come into the given state, whether by a change, a
 /// restore or a load. By then the display entities that ended with the old state are gone.
 pub fn just_entered<S: States>(state: S) -> impl Fn(&State<S>) -> bool {
-    move |present| present.entry_status == EntryStatus::Showing && present.current == state
+    move |present| present.status == EntryStatus::Showing && present.current == state
 }
 
 #[cfg(feature = "serde")]
@@ -274,6 +274,6 @@ mod saved {
         let stage = if decoder.read()? { Stage::Settled } else { Stage::NotEntered };
         let current = decoder.take(S::VTABLE.codec)?;
         let requested = decoder.has_more().then(|| decoder.take(S::VTABLE.codec)).transpose()?;
-        Ok(State { current, requested, stage, entries: 0, entry_status: EntryStatus::Stale })
+        Ok(State { current, requested, stage, entries: 0, status: EntryStatus::Stale })
     }
 }

@@ -118,7 +118,7 @@ impl AppBuilder {
     pub fn loadable<T: Data>(mut self) -> Self {
         match T::DESCRIPTOR.info.kind {
             DataKind::Component => self.settings.push(Box::new(|world| {
-                world.storage.types.declare(&DataType::of::<T>(), Scope::Loadable)
+                world.storage.types.declare(&DataType::of::<T>(), Scope::Loadable);
             })),
             DataKind::Singleton => {
                 self.settings.push(Box::new(|world| _ = world.singleton_slot::<T>()));

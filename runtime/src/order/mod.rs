@@ -26,6 +26,7 @@ mod check;
 mod constraint;
 mod cycle;
 mod graph;
+mod lift;
 mod mistake;
 mod node;
 pub mod phase;
@@ -38,6 +39,6 @@ pub(crate) use constraint::{Constraint, Edge, Origin};
 #[cfg(test)]
 pub(crate) use cycle::{unreported_cycle, wrong_constraint};
 pub(crate) use mistake::cycle_message;
+pub(crate) use node::Phase;
 pub(crate) use node::Position;
 pub use node::{Node, NodeRef, Ordered, Site};
-pub(crate) use phase::Phase;

@@ -3,8 +3,22 @@
 use std::any::Any;
 use std::fmt;
 
-use super::Phase;
 use crate::hash::stable_hash;
+
+/// A phase as a value. Phases compare in the order in which they run; `phase.rs` describes each.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub(crate) enum Phase {
+    Startup,
+    ReadInput,
+    FixedStep,
+    Physics,
+    Contacts,
+    Update,
+    Presentation,
+    LateUpdate,
+    Shutdown,
+    Transition,
+}
 
 /// A system, a group or a phase: whatever `before`, `after` and `group` can name.
 ///

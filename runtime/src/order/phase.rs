@@ -8,16 +8,10 @@
 //! at the end    Shutdown
 //! ```
 
-use super::node::{Kind, Node, NodeRef, Ordered};
+use super::node::{Kind, Node, NodeRef, Ordered, Phase};
 
 macro_rules! phases {
     ($($(#[$attribute:meta])* $name:ident,)*) => {
-        /// A phase as a value. Phases compare in the order in which they run.
-        #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-        pub(crate) enum Phase {
-            $($(#[$attribute])* $name,)*
-        }
-
         impl Phase {
             /// Every phase, so that `ALL[phase as usize]` is `phase`.
             pub(crate) const ALL: [Self; 10] = [$(Self::$name),*];

@@ -1,10 +1,9 @@
 //! The header, which tells a save from another file, and a whole one from a damaged one.
 
-use super::SaveError;
+use super::{FORMAT, SaveError};
 
 /// The first byte is no text, and the last two are spoiled by a transfer that converts newlines.
 const MAGIC: [u8; 8] = *b"\x89TWSV\x1a\r\n";
-pub(super) const FORMAT: u32 = 1;
 pub(super) const HEADER: usize = 24;
 
 /// Fills in the header, for which `file` begins with room.

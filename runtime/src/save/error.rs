@@ -5,7 +5,7 @@ use std::ops::RangeInclusive;
 use std::path::{Path, PathBuf};
 use std::{fmt, io};
 
-use super::envelope::FORMAT;
+use super::FORMAT;
 use crate::codec::{Fault, FaultKind};
 use crate::message::debug_as_display;
 

@@ -17,6 +17,8 @@ pub(crate) use request::Request;
 pub use request::{SaveOutcome, Saves};
 pub(crate) use write::{check, write};
 
+/// The format that this build writes.
+const FORMAT: u32 = 1;
 /// The default limit on the bytes of a file and, apart from that, of its decoded values.
 const DEFAULT_LIMIT: usize = 1 << 31;
 /// The most ids that have ever been in use at once.

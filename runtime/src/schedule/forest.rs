@@ -7,9 +7,25 @@
 use std::collections::{HashMap, VecDeque};
 use std::ops::{Index, IndexMut};
 
-use super::Entry;
 use crate::access::SystemAccess;
 use crate::order::{Constraint, Edge, NodeRef, Origin, Phase, Position, check_placement};
+
+/// A system or group, with what the plan needs to know beyond its node.
+#[derive(Debug)]
+pub(crate) struct Entry {
+    pub(crate) node: NodeRef,
+    /// Whether the builder wants it. A group also stays if anything inside it does.
+    pub(crate) selected: bool,
+    /// Whether it can issue commands.
+    pub(crate) commands: bool,
+    pub(crate) access: SystemAccess,
+}
+
+impl Entry {
+    pub(super) fn left_out(node: NodeRef) -> Self {
+        Self { node, selected: false, commands: false, access: SystemAccess::default() }
+    }
+}
 
 /// An item's index in the forest. Ids ascend in the order that breaks ties between siblings.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]

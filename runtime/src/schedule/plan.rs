@@ -1,26 +1,8 @@
 //! Turns the declarations into the steps that each phase takes.
 
-use super::forest::{Forest, Id, Item};
+use super::forest::{Entry, Forest, Id, Item};
 use super::sort::sort;
-use crate::access::SystemAccess;
 use crate::order::{NodeRef, Phase};
-
-/// A system or group, with what the plan needs to know beyond its node.
-#[derive(Debug)]
-pub(crate) struct Entry {
-    pub(crate) node: NodeRef,
-    /// Whether the builder wants it. A group also stays if anything inside it does.
-    pub(crate) selected: bool,
-    /// Whether it can issue commands.
-    pub(crate) commands: bool,
-    pub(crate) access: SystemAccess,
-}
-
-impl Entry {
-    pub(super) fn left_out(node: NodeRef) -> Self {
-        Self { node, selected: false, commands: false, access: SystemAccess::default() }
-    }
-}
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) enum Step {

@@ -17,8 +17,6 @@ mod saved;
 mod snapshot;
 mod sparse;
 mod table;
-#[cfg(test)]
-mod tests;
 mod types;
 
 use std::any::TypeId;

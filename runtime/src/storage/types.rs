@@ -12,6 +12,7 @@ use crate::data::{Data, Descriptor, Hooks, StorageKind};
 
 /// A [`Descriptor`] with its type erased, for code that does not know which type it handles.
 #[derive(Clone, Copy, Debug)]
+#[expect(clippy::struct_excessive_bools, reason = "each is a fact of its own")]
 pub struct DataType {
     pub(crate) info: TypeInfo,
     pub(crate) send: bool,

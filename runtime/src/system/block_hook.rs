@@ -1,6 +1,5 @@
 //! Lets other work be interleaved with a system's rows, so that both make one pass over memory.
 #![expect(unsafe_code, reason = "the side copy goes through raw pointers")]
-#![expect(clippy::inline_always, reason = "it is part of a system's loop")]
 
 use std::mem::MaybeUninit;
 

@@ -159,7 +159,9 @@ impl System {
             }
         }
         body.finish(cx.world, cx.queue);
-        selection.iter().for_each(|selection| selection.record_seen(cx.world));
+        if let Some(selection) = selection {
+            selection.record_seen(cx.world);
+        }
         if !cx.errors.is_empty() {
             cx.report_errors(*node);
         }

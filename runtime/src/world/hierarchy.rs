@@ -38,7 +38,7 @@ impl Data for Hierarchy {
     const DESCRIPTOR: Descriptor<Self> = Descriptor::singleton(
         Declaration::built_in("Hierarchy"),
         StateVTable::with_checksum(|this: &Self, sum| {
-            this.0[Realm::Simulation].parents.checksum(sum)
+            this.0[Realm::Simulation].parents.checksum(sum);
         })
         .rewind(|this, to| this.0[Realm::Simulation].clone_from(&to.0[Realm::Simulation]))
         .saved(Self::CODEC),

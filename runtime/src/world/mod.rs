@@ -31,6 +31,8 @@ mod slot;
 mod slots;
 mod snapshot;
 mod subscribers;
+#[cfg(test)]
+mod tests;
 
 use std::any::TypeId;
 use std::fmt;
