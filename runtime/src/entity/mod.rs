@@ -108,9 +108,10 @@ debug_as_display!(DeadEntity);
 impl Error for DeadEntity {}
 
 /// The two sides of a world. Nothing on the display side can disturb the simulation.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Realm {
     Simulation,
+    #[default]
     Display,
 }
 

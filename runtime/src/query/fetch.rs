@@ -108,7 +108,8 @@ macro_rules! component_term {
                 table: &Table,
                 row: usize,
             ) -> Option<$pointers> {
-                let $address = storage.address::<C>(id, table, row);
+                let cell = storage.cell(id, table, row);
+                let $address = cell.and_then(|(column, at)| NonNull::<C>::new(column.address(at)));
                 $found
             }
         }

@@ -163,7 +163,7 @@ pub(super) fn slot_names(world: &World) -> Vec<(Name, SlotId)> {
         let kind = info.lasting_name();
         let count = counts.entry((entry.meta.key.system(), kind.clone())).or_default();
         *count += 1;
-        (Name { system: owner.system.to_owned(), kind, ordinal: *count - 1 }, id)
+        (Name { system: owner.system.name().to_owned(), kind, ordinal: *count - 1 }, id)
     });
     let mut named: Vec<_> = named.collect();
     named.sort_by(|a, b| a.0.cmp(&b.0));
@@ -178,7 +178,7 @@ pub(super) fn slots(world: &World) -> Index<SlotId> {
         let usage =
             Use::of(entry.meta.policy == RollbackPolicy::Transient, data.versions.is_some());
         let path = match entry.meta.owner {
-            Some(owner) => format!("{}::{}", owner.module, owner.system),
+            Some(owner) => format!("{}::{}", owner.system.module(), owner.system.name()),
             None => (data.info.path)().to_owned(),
         };
         index.add(name, Meaning { rank: (!entry.slot.is_filled(), usage), path, target });

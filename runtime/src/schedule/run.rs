@@ -139,14 +139,9 @@ impl<'a, 'cx, M: Meter> Run<'a, 'cx, M> {
     #[inline]
     fn set_pace(&mut self, pace: Pace) {
         if pace != self.pace {
-            self.change_pace(pace);
+            self.pace = pace;
+            self.cx.world.time_mut().set_pace(pace);
         }
-    }
-
-    #[inline(never)]
-    fn change_pace(&mut self, pace: Pace) {
-        self.pace = pace;
-        self.cx.world.time_mut().set_pace(pace);
     }
 }
 

@@ -22,7 +22,9 @@ impl Storage {
         // The fast path needs a column for each part: none may be sparse, or come twice.
         if parts.len() == table.columns.len() {
             let columns = P::take_columns(table, &mut parts.iter());
-            Batch::<P> { storage: self, edge, ids, columns, rows: 0 }.fill(&mut bundles, promised);
+            let mut batch = Batch::<P> { storage: self, edge, ids, columns, rows: 0 };
+            Batch::<P>::stage(&mut batch.columns, &mut batch.rows, &mut bundles, promised);
+            drop(batch);
             if self.table(target).len() < first + promised {
                 return &self.table(target).entities[first..];
             }
@@ -45,11 +47,7 @@ struct Batch<'a, P: Parts> {
 
 impl<P: Parts> Batch<'_, P> {
     /// Stages up to `most` rows.
-    fn fill(&mut self, bundles: &mut impl Iterator<Item = P>, most: usize) {
-        P::reserve(&mut self.columns, most);
-        Self::stage(&mut self.columns, &mut self.rows, bundles, most);
-    }
-
+    ///
     /// A function of its own, since the optimiser then knows that the arguments do not alias, and
     /// keeps them in registers.
     #[inline(never)]
@@ -59,10 +57,11 @@ impl<P: Parts> Batch<'_, P> {
         bundles: &mut impl Iterator<Item = P>,
         most: usize,
     ) {
+        P::reserve(columns, most);
         while *rows < most
             && let Some(parts) = bundles.next()
         {
-            // SAFETY: `fill` has reserved `most` rows.
+            // SAFETY: `most` rows are reserved.
             unsafe { parts.stage(columns, *rows) };
             *rows += 1;
         }
@@ -75,8 +74,7 @@ impl<P: Parts> Drop for Batch<'_, P> {
         let table = &mut self.storage.tables[target.index()];
         let first = table.len();
         // SAFETY: `rows` counts the rows that were staged.
-        unsafe { P::commit(&mut self.columns, self.rows) };
-        P::return_columns(&mut self.columns, table, &mut parts.iter());
+        unsafe { P::commit(&mut self.columns, self.rows, table, &mut parts.iter()) };
         self.ids.take_many(self.rows, &mut table.entities);
         self.storage.locate_rows(target, first);
     }

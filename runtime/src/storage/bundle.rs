@@ -56,7 +56,7 @@ pub trait Write: 'static {
     fn write(self, row: &mut RowWriter<'_>) -> Self::Replaced;
 
     /// Takes the parts' columns out of `table`, which must have a different one for each.
-    fn take_columns(table: &mut Table, ids: &mut slice::Iter<'_, ComponentId>) -> Self::Columns;
+    fn take_columns(table: &mut Table, ids: &mut PartIds<'_>) -> Self::Columns;
     fn reserve(columns: &mut Self::Columns, rows: usize);
 
     /// Puts the parts `offset` rows past their columns' ends.
@@ -65,21 +65,24 @@ pub trait Write: 'static {
     /// More than `offset` rows must have been reserved.
     unsafe fn stage(self, columns: &mut Self::Columns, offset: usize);
 
+    /// Adds `rows` to the length of each column, and puts it back into `table`.
+    ///
     /// # Safety
     /// The first `rows` offsets must have been staged.
-    unsafe fn commit(columns: &mut Self::Columns, rows: usize);
-
-    fn return_columns(
+    unsafe fn commit(
         columns: &mut Self::Columns,
+        rows: usize,
         table: &mut Table,
-        ids: &mut slice::Iter<'_, ComponentId>,
+        ids: &mut PartIds<'_>,
     );
 }
 
+/// The ids of a bundle's parts, in the order in which they were registered.
+type PartIds<'a> = slice::Iter<'a, ComponentId>;
+
 /// The row that a bundle is being written to.
 pub struct RowWriter<'a> {
-    /// The parts' ids, in the order in which they were registered.
-    pub(super) ids: slice::Iter<'a, ComponentId>,
+    pub(super) ids: PartIds<'a>,
     pub(super) table: &'a mut Table,
     pub(super) sparse: &'a mut SparseSets,
     pub(super) entity: Entity,
@@ -106,7 +109,7 @@ impl<C: Component> Write for One<C> {
     }
 
     #[inline]
-    fn take_columns(table: &mut Table, ids: &mut slice::Iter<'_, ComponentId>) -> Vec<C> {
+    fn take_columns(table: &mut Table, ids: &mut PartIds<'_>) -> Vec<C> {
         mem::take(&mut next_column(table, ids).edit())
     }
 
@@ -122,17 +125,9 @@ impl<C: Component> Write for One<C> {
     }
 
     #[inline]
-    unsafe fn commit(column: &mut Vec<C>, rows: usize) {
+    unsafe fn commit(column: &mut Vec<C>, rows: usize, table: &mut Table, ids: &mut PartIds<'_>) {
         // SAFETY: the caller has written these values.
         unsafe { column.set_len(column.len() + rows) };
-    }
-
-    #[inline]
-    fn return_columns(
-        column: &mut Vec<C>,
-        table: &mut Table,
-        ids: &mut slice::Iter<'_, ComponentId>,
-    ) {
         mem::swap(column, &mut next_column(table, ids).edit());
     }
 
@@ -146,7 +141,7 @@ impl<C: Component> Write for One<C> {
     }
 }
 
-fn next_column<'a>(table: &'a mut Table, ids: &mut slice::Iter<'_, ComponentId>) -> &'a mut Column {
+fn next_column<'a>(table: &'a mut Table, ids: &mut PartIds<'_>) -> &'a mut Column {
     ids.next().and_then(|&id| table.column_mut(id)).expect("each part has a column")
 }
 
@@ -170,7 +165,7 @@ macro_rules! tuple {
             }
 
             #[inline]
-            fn take_columns(table: &mut Table, ids: &mut slice::Iter<'_, ComponentId>) -> Self::Columns {
+            fn take_columns(table: &mut Table, ids: &mut PartIds<'_>) -> Self::Columns {
                 ($($item::take_columns(table, ids),)*)
             }
 
@@ -186,14 +181,9 @@ macro_rules! tuple {
             }
 
             #[inline]
-            unsafe fn commit(columns: &mut Self::Columns, rows: usize) {
+            unsafe fn commit(columns: &mut Self::Columns, rows: usize, table: &mut Table, ids: &mut PartIds<'_>) {
                 // SAFETY: the caller's promise covers every column.
-                $(unsafe { $item::commit(&mut columns.$index, rows) };)*
-            }
-
-            #[inline]
-            fn return_columns(columns: &mut Self::Columns, table: &mut Table, ids: &mut slice::Iter<'_, ComponentId>) {
-                $($item::return_columns(&mut columns.$index, table, ids);)*
+                $(unsafe { $item::commit(&mut columns.$index, rows, table, ids) };)*
             }
 
             #[inline]

@@ -17,8 +17,10 @@ use crate::data::{Checksummer, Data};
 ///
 /// No method may reallocate `self`, since the [`Column`] has cached its address. One that must grow
 /// a `Vec` takes that column as `target`, and grows it through an [`Edit`].
-trait Values {
+pub(crate) trait Values {
+    /// An empty column of the same type.
     fn new_empty(&self) -> Column;
+    /// Swap-removes a value, and drops it.
     fn drop_row(&mut self, row: usize);
     /// # Safety
     /// `target` must hold the same type.
@@ -28,8 +30,10 @@ trait Values {
     fn checksum(&self, row: usize, sum: &mut Checksummer);
     #[cfg(feature = "serde")]
     fn encode(&self, encoder: &mut Encoder) -> Result<(), Fault>;
+    /// Reads `rows` values of this type into a new column.
     #[cfg(feature = "serde")]
     fn decode(&self, rows: usize, decoder: &mut Decoder<'_>) -> Result<Column, Fault>;
+    /// Consumes the values, so no address of theirs is left to go stale.
     #[cfg(feature = "serde")]
     fn append_to(self: Box<Self>, target: &mut Column);
 }
@@ -122,11 +126,6 @@ impl Column {
         Self { base, type_id: TypeId::of::<C>(), values: Box::new(Vec::<C>::new()) }
     }
 
-    /// An empty column of the same type.
-    pub(crate) fn new_empty(&self) -> Self {
-        self.values.new_empty()
-    }
-
     #[inline]
     pub(crate) fn value_type(&self) -> TypeId {
         self.type_id
@@ -154,10 +153,9 @@ impl Column {
         Edit { values, base: &mut self.base }
     }
 
-    /// Swap-removes a value, and drops it.
-    #[inline]
-    pub(crate) fn drop_row(&mut self, row: usize) {
-        self.values.drop_row(row);
+    #[cfg(feature = "serde")]
+    pub(super) fn append(&mut self, more: Self) {
+        more.values.append_to(self);
     }
 
     /// Swap-removes `row` from each column of `from` that `to` has too, and pushes the value there.
@@ -174,33 +172,21 @@ impl Column {
             unsafe { from.values.move_row(row, to) };
         }
     }
+}
 
-    pub(crate) fn clear(&mut self) {
-        self.values.clear();
-    }
+impl Deref for Column {
+    type Target = dyn Values;
 
-    pub(crate) fn copy_from(&mut self, source: &Self) {
-        source.values.copy_onto(self);
-    }
-
-    pub(crate) fn checksum(&self, row: usize, sum: &mut Checksummer) {
-        self.values.checksum(row, sum);
+    #[inline]
+    fn deref(&self) -> &Self::Target {
+        &*self.values
     }
 }
 
-#[cfg(feature = "serde")]
-impl Column {
-    pub(crate) fn encode(&self, encoder: &mut Encoder) -> Result<(), Fault> {
-        self.values.encode(encoder)
-    }
-
-    /// Reads `rows` values of this column's type into a new column.
-    pub(crate) fn decode(&self, rows: usize, decoder: &mut Decoder<'_>) -> Result<Self, Fault> {
-        self.values.decode(rows, decoder)
-    }
-
-    pub(super) fn append(&mut self, more: Self) {
-        more.values.append_to(self);
+impl DerefMut for Column {
+    #[inline]
+    fn deref_mut(&mut self) -> &mut Self::Target {
+        &mut *self.values
     }
 }
 

@@ -20,7 +20,6 @@ mod table;
 mod types;
 
 use std::any::TypeId;
-use std::ptr::NonNull;
 
 pub(crate) use active::MatchedTables;
 pub use bundle::{Bundle, Parts};
@@ -69,6 +68,7 @@ impl StorageVersion {
     pub(crate) const NEVER: Self = Self(u64::MAX);
 }
 
+#[derive(Default)]
 pub struct Storage {
     pub(crate) types: TypeRegistry,
     tables: Tables,
@@ -114,19 +114,7 @@ pub(crate) fn with_visible<Owner, T>(
 
 impl Storage {
     pub(crate) fn new(types: TypeRegistry) -> Self {
-        let mut storage = Self {
-            types,
-            tables: Tables::default(),
-            table_of: PerRealm::default(),
-            active: TableList::default(),
-            sparse: SparseSets::default(),
-            locations: EntityMap::default(),
-            insert_edges: FxHashMap::default(),
-            remove_edges: FxHashMap::default(),
-            bundle_ids: Vec::new(),
-            visible_realm: Realm::Display,
-            structure_changes: 0,
-        };
+        let mut storage = Self { types, ..Self::default() };
         // The tables without components get the ids that `TableId::empty` gives.
         _ = PerRealm::new(|realm| storage.table_with(realm, &mut Vec::new()));
         storage
@@ -268,19 +256,5 @@ impl Storage {
         let (column, index) = self.cell(id, self.table(at.table), at.row())?;
         // SAFETY: the column holds a `C` at that index, and `&mut self` keeps all other borrows out.
         (index < column.values::<C>().len()).then(|| unsafe { &mut *column.address(index) })
-    }
-
-    /// The address of the component `id`, whose type is `C`, for an existing row.
-    ///
-    /// Unless `id` is sparse, the values of the table's later rows follow it.
-    #[inline]
-    pub(crate) fn address<C>(
-        &self,
-        id: ComponentId,
-        table: &Table,
-        row: usize,
-    ) -> Option<NonNull<C>> {
-        let (column, index) = self.cell(id, table, row)?;
-        NonNull::new(column.address(index))
     }
 }

@@ -24,25 +24,16 @@ impl Storage {
         key: (TableId, TypeId),
         register: fn(&mut Self, &mut Vec<ComponentId>),
     ) -> InsertEdge {
-        let known = self.insert_edges.get(&key).copied();
-        let edge = known.unwrap_or_else(|| self.make_insert_edge(key, register));
+        let edge = self.insert_edges.get(&key).copied().unwrap_or_else(|| {
+            let mut ids = Vec::new();
+            register(self, &mut ids);
+            let from = self.table(key.0);
+            let target = self.table_with(from.realm, &mut [&from.components[..], &ids].concat());
+            self.bundle_ids.push(ids.into());
+            let edge = InsertEdge { bundle: self.bundle_ids.len() - 1, target };
+            *self.insert_edges.entry(key).or_insert(edge)
+        });
         self.tables[key.0.index()].last_insert = Some((key.1, edge));
-        edge
-    }
-
-    #[cold]
-    fn make_insert_edge(
-        &mut self,
-        key: (TableId, TypeId),
-        register: fn(&mut Self, &mut Vec<ComponentId>),
-    ) -> InsertEdge {
-        let mut parts = Vec::new();
-        register(self, &mut parts);
-        let from = self.table(key.0);
-        let target = self.table_with(from.realm, &mut [&from.components[..], &parts].concat());
-        let edge = InsertEdge { bundle: self.bundle_ids.len(), target };
-        self.bundle_ids.push(parts.into());
-        self.insert_edges.insert(key, edge);
         edge
     }
 
@@ -120,23 +111,14 @@ impl Storage {
         let table = self.table(from);
         let column = table.components.iter().position(|&other| other == id)?;
         let component = table.columns[column].value_type();
-        let known = self.remove_edges.get(&(from, id)).copied();
-        let target = known.unwrap_or_else(|| self.make_remove_edge(from, id));
-        Some(*self.tables[from.index()].last_remove.insert(RemoveEdge {
-            component,
-            id,
-            column,
-            target,
-        }))
-    }
-
-    #[cold]
-    fn make_remove_edge(&mut self, from: TableId, id: ComponentId) -> TableId {
-        let table = self.table(from);
-        let mut rest = table.components.iter().copied().filter(|&other| other != id).collect();
-        let target = self.table_with(table.realm, &mut rest);
-        self.remove_edges.insert((from, id), target);
-        target
+        let target = self.remove_edges.get(&(from, id)).copied().unwrap_or_else(|| {
+            let table = self.table(from);
+            let mut rest = table.components.iter().copied().filter(|&other| other != id).collect();
+            let target = self.table_with(table.realm, &mut rest);
+            *self.remove_edges.entry((from, id)).or_insert(target)
+        });
+        let edge = RemoveEdge { component, id, column, target };
+        Some(*self.tables[from.index()].last_remove.insert(edge))
     }
 
     pub(crate) fn despawn(&mut self, entity: Entity, at: Location) {

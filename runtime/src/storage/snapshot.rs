@@ -38,7 +38,7 @@ impl TableCopy {
         for column in &self.columns {
             let mut targets = table.columns.iter_mut();
             let target = targets.find(|target| target.value_type() == column.value_type());
-            target.expect("the table was chosen for these types").copy_from(column);
+            column.copy_onto(target.expect("the table was chosen for these types"));
         }
         table.entities.clone_from(&self.entities);
     }
@@ -62,11 +62,11 @@ impl TableCopies {
             self.copies.swap(self.used, found);
             let copy = &mut self.copies[self.used];
             copy.entities.clone_from(&table.entities);
-            copy.columns.iter_mut().zip(&table.columns).for_each(|(to, from)| to.copy_from(from));
+            copy.columns.iter_mut().zip(&table.columns).for_each(|(to, from)| from.copy_onto(to));
             self.used += 1;
         }
         for spare in &mut self.copies[self.used..] {
-            spare.columns.iter_mut().for_each(Column::clear);
+            spare.columns.iter_mut().for_each(|column| column.clear());
         }
     }
 }

@@ -11,7 +11,7 @@ const NO_COLUMN: u16 = u16::MAX;
 /// An empty table with room for more rows than this frees its memory when it becomes inactive.
 const KEPT_ROWS: usize = 1024;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Default)]
 pub struct TableId(pub(super) u32);
 
 impl TableId {
@@ -27,10 +27,11 @@ impl TableId {
 }
 
 /// How recently a table has held a row. Each sweep that finds it empty moves it one step down.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub(super) enum Activity {
     Used,
     Idle,
+    #[default]
     Inactive,
 }
 
@@ -56,6 +57,7 @@ pub(super) struct RemoveEdge {
 ///
 /// Every column is as long as `entities`, even after a component's `Drop` has panicked. The
 /// `unsafe` code relies on that.
+#[derive(Default)]
 pub struct Table {
     pub(super) realm: Realm,
     pub(super) activity: Activity,
@@ -77,17 +79,7 @@ impl Table {
         for (column, id) in (0..NO_COLUMN).zip(components) {
             column_of[id.index()] = column;
         }
-        let (activity, entities) = (Activity::Inactive, Vec::new());
-        Self {
-            realm,
-            activity,
-            entities,
-            components: components.into(),
-            columns,
-            column_of,
-            last_insert: None,
-            last_remove: None,
-        }
+        Self { realm, components: components.into(), columns, column_of, ..Self::default() }
     }
 
     #[inline]
@@ -121,7 +113,7 @@ impl Table {
 
     pub(super) fn clear(&mut self) {
         self.entities.clear();
-        for_each_despite_panic(&mut self.columns, Column::clear);
+        for_each_despite_panic(&mut self.columns, |column| column.clear());
     }
 
     /// Updates the table's activity, and returns it.

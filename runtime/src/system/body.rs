@@ -28,7 +28,9 @@ const WIDE_ROWS: usize = 8;
 type Loop = unsafe fn(NonNull<()>, &[RowRange], &mut Vec<String>);
 type SideCopyLoop = unsafe fn(NonNull<()>, RowRange, SideCopy, &mut Vec<String>);
 
-pub(super) struct Loops {
+/// What is compiled for one system.
+pub(super) struct Compiled {
+    pub(super) infos: &'static [ParamInfo],
     plain: Loop,
     wide: Loop,
     with_side_copy: Option<SideCopyLoop>,
@@ -38,20 +40,16 @@ pub(super) struct Loops {
 pub struct Body {
     /// Kept here and not in the vtable, which would cost each run a cache miss.
     chosen_loop: Loop,
-    typed: Box<dyn Erased>,
+    pub(super) typed: Box<dyn Erased>,
+    pub(super) compiled: &'static Compiled,
+    /// The identity of the world that it was made for, whose ids and addresses it caches.
+    pub(super) world: Arc<()>,
     /// Whether any parameter has work to do in that step. A step without any is not called.
     prepares: bool,
     finishes: bool,
 }
 
 pub(super) trait Erased: Send {
-    fn infos(&self) -> &'static [ParamInfo];
-
-    fn loops(&self) -> &'static Loops;
-
-    /// The identity of the world that it was made for.
-    fn world(&self) -> &Arc<()>;
-
     /// The same function with new parameter states, for another thread.
     #[cfg(feature = "parallel")]
     fn duplicate(&self, setup: &mut Setup<'_>) -> Body;
@@ -64,13 +62,17 @@ pub(super) trait Erased: Send {
 }
 
 impl Body {
-    pub(super) fn erased(&self) -> &dyn Erased {
-        &*self.typed
+    fn new(typed: Box<dyn Erased>, compiled: &'static Compiled, world: &World) -> Self {
+        let prepares = !compiled.infos.iter().all(ParamInfo::has_rows);
+        let finishes =
+            compiled.infos.iter().any(|it| matches!(it.kind, ParamKind::Buffered { .. }));
+        let world = Arc::clone(&world.identity);
+        Self { chosen_loop: compiled.plain, typed, compiled, world, prepares, finishes }
     }
 
     /// Chooses the faster loop for `ranges`. Either loop is correct for any ranges.
     pub(super) fn choose_loop(&mut self, ranges: &[RowRange]) {
-        let Loops { plain, wide, .. } = *self.typed.loops();
+        let Compiled { plain, wide, .. } = *self.compiled;
         let long = ranges.iter().any(|range| range.len() >= WIDE_ROWS);
         self.chosen_loop = if long && has_avx2() { wide } else { plain };
     }
@@ -97,7 +99,7 @@ impl Body {
 
     /// The loop that makes a side copy, if this body has one and this processor can run it.
     pub(super) fn side_copy_loop(&self) -> Option<SideCopyLoop> {
-        self.typed.loops().with_side_copy.filter(|_| has_avx2() || !cfg!(target_arch = "x86_64"))
+        self.compiled.with_side_copy.filter(|_| has_avx2() || !cfg!(target_arch = "x86_64"))
     }
 
     /// Like `call`, in the blocks that `hook` chooses.
@@ -144,7 +146,6 @@ impl Body {
 struct TypedBody<P: Params, F> {
     function: F,
     states: P::States,
-    world: Arc<()>,
 }
 
 // SAFETY: the states are `Send` but for their pointers, and `prepare` makes those anew each run.
@@ -155,22 +156,16 @@ pub fn body<P: Params, F>(setup: &mut Setup<'_>, parameters: P, function: F) -> 
 where
     F: Fn(P::Items<'_>) -> Outcome + Copy + Send + 'static,
 {
-    let (states, world) = (parameters.states(setup), Arc::clone(&setup.world.identity));
-    erase(Box::new(TypedBody::<P, F> { function, states, world }))
-}
-
-fn erase(typed: Box<dyn Erased>) -> Body {
-    let infos = typed.infos();
-    let prepares = !infos.iter().all(ParamInfo::has_rows);
-    let finishes = infos.iter().any(|info| matches!(info.kind, ParamKind::Buffered { .. }));
-    Body { chosen_loop: typed.loops().plain, typed, prepares, finishes }
+    let typed = Box::new(TypedBody::<P, F> { function, states: parameters.states(setup) });
+    Body::new(typed, &TypedBody::<P, F>::COMPILED, setup.world)
 }
 
 impl<P: Params, F: Fn(P::Items<'_>) -> Outcome> TypedBody<P, F> {
     const ROWS: Option<ParamKind> = ParamInfo::rows_of(P::INFOS);
 
     /// A constant, so that a loop which is not named here is not compiled.
-    const LOOPS: Loops = Loops {
+    const COMPILED: Compiled = Compiled {
+        infos: P::INFOS,
         plain: Self::run::<0>,
         wide: if cfg!(target_arch = "x86_64") && Self::ROWS.is_some() {
             Self::run_wide
@@ -237,18 +232,6 @@ const fn moves_transforms(infos: &[ParamInfo]) -> bool {
 }
 
 impl<P: Params, F: Fn(P::Items<'_>) -> Outcome + Copy + Send + 'static> Erased for TypedBody<P, F> {
-    fn infos(&self) -> &'static [ParamInfo] {
-        P::INFOS
-    }
-
-    fn loops(&self) -> &'static Loops {
-        &Self::LOOPS
-    }
-
-    fn world(&self) -> &Arc<()> {
-        &self.world
-    }
-
     #[cfg(feature = "parallel")]
     fn duplicate(&self, setup: &mut Setup<'_>) -> Body {
         body(setup, P::BARE, self.function)

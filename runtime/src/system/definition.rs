@@ -44,11 +44,6 @@ impl Definition {
         on_destroy: None,
     };
 
-    /// Tells the system from every other in this process.
-    pub(super) fn address(&'static self) -> usize {
-        std::ptr::from_ref(self).addr()
-    }
-
     /// A phase has the empty definition.
     pub(crate) fn of(node: NodeRef) -> &'static Self {
         let payload = node.payload().map(|payload| payload as &dyn std::any::Any);

@@ -19,6 +19,7 @@ const BLOCK: usize = 2048;
 
 #[derive(Default)]
 pub(super) struct Jobs {
+    /// Those that have yet to run.
     pub(super) blocks: Vec<RowRange>,
     /// Each job's own copy of the body, and the errors that it has returned.
     #[cfg(feature = "parallel")]
@@ -59,6 +60,7 @@ impl Jobs {
     /// # Safety
     /// As for `Body::prepare` and `Body::call`. The system must have been validated as `parallel`,
     /// so that it writes only its own rows and shares only what is `Sync`.
+    #[inline(never)]
     pub(super) unsafe fn run(
         &mut self,
         jobs: usize,
@@ -84,6 +86,7 @@ impl Jobs {
             unsafe { body.finish(cx.world.as_mut(), cx.queue.as_mut()) };
             all_errors.append(errors);
         }
+        self.blocks.clear();
         Ok(())
     }
 }

@@ -2,7 +2,6 @@
 #![expect(unsafe_code, reason = "it runs a body, having checked what that relies on")]
 
 use std::ptr::NonNull;
-use std::sync::Arc;
 
 use super::block_hook::BlockHook;
 use super::body::Body;
@@ -64,8 +63,6 @@ impl<'a> RunContext<'a> {
 
 pub(crate) struct System {
     node: NodeRef,
-    /// The identity of the world whose ids and addresses it has cached.
-    world: Arc<()>,
     body: Body,
     /// `None` if it has no rows, and so is called once for each run.
     selection: Option<Selection>,
@@ -83,15 +80,14 @@ impl System {
             RollbackPolicy::Transient if in_tick => RollbackPolicy::Checked,
             declared => declared,
         };
-        let mut setup = Setup::new(world, node, definition.address(), policy, period);
+        let mut setup = Setup::new(world, node, policy, period);
         let body = definition.body.expect("the node is a system's")(&mut setup);
-        let identity = Arc::clone(body.erased().world());
-        setup.world.assert_is(&identity);
+        setup.world.assert_is(&body.world);
 
         // Safe code can write a false `Definition`. So what is validated comes from the types that
         // the body was compiled with, and only the spelling for messages from the definition.
         let declared = definition.signature.parameters;
-        let parameters: Vec<_> = (body.erased().infos().iter().enumerate())
+        let parameters: Vec<_> = (body.compiled.infos.iter().enumerate())
             .map(|(at, &info)| {
                 let spelled = declared.get(at).map_or("", |parameter| parameter.spelled);
                 Parameter { spelled, info, advice: None }
@@ -103,12 +99,12 @@ impl System {
         let has_rows = parameters.iter().any(|parameter| parameter.info.has_rows());
         let selection = has_rows.then(|| Selection::new(&signature, &mut setup));
         let jobs = (has_rows && signature.parallel).then(Box::default);
-        Ok(Self { node, world: identity, body, selection, jobs })
+        Ok(Self { node, body, selection, jobs })
     }
 
     /// The parameters that its function was compiled with.
     pub(crate) fn parameters(&self) -> &'static [ParamInfo] {
-        self.body.erased().infos()
+        self.body.compiled.infos
     }
 
     /// Whether [`run`](Self::run) can be given a hook.
@@ -118,7 +114,7 @@ impl System {
 
     /// Fails if the system could not run for lack of a singleton.
     pub(crate) fn check_needs(&mut self, world: &mut World) -> Result<(), MissingSingleton> {
-        world.assert_is(&self.world);
+        world.assert_is(&self.body.world);
         let cx = ParamContext { world: NonNull::from_mut(world), queue: NonNull::dangling() };
         // SAFETY: it is this system's world, borrowed mutably, and only `chunk` follows the queue.
         unsafe { self.body.prepare(cx) }
@@ -133,15 +129,23 @@ impl System {
         cx: &mut RunContext<'_>,
         hook: Option<&mut dyn BlockHook>,
     ) -> Result<(), MissingSingleton> {
-        let Self { node, body, selection, jobs, world } = self;
-        cx.world.assert_is(world);
+        let Self { node, body, selection, jobs } = self;
+        cx.world.assert_is(&body.world);
         let mut ranges = match selection {
             Some(selection) => selection.select(cx.world, |tables| body.choose_loop(tables)),
             None => &[],
         };
         if let Some(jobs) = jobs {
             jobs.cut(ranges);
-            ranges = if call_on_threads(*node, body, jobs, cx)? { &[] } else { &jobs.blocks };
+            #[cfg(feature = "parallel")]
+            if let count @ 2.. = jobs.count() {
+                // A `parallel` system has no private slot, so these settings are not used.
+                let setup = &mut Setup::new(cx.world, *node, RollbackPolicy::Transient, 1);
+                jobs.ensure_workers(count, || body.typed.duplicate(setup));
+                // SAFETY: as below, and the signature was validated as `parallel`.
+                unsafe { jobs.run(count, cx.pointers(), &mut cx.errors) }?;
+            }
+            ranges = &jobs.blocks;
         }
         let pointers = cx.pointers();
         // SAFETY: `new` validated the body for this world, which is borrowed mutably. The ranges
@@ -167,36 +171,6 @@ impl System {
         }
         Ok(())
     }
-}
-
-/// Has copies of `body` run the blocks of `jobs` on threads if that pays, and says whether it did.
-#[cfg(feature = "parallel")]
-fn call_on_threads(
-    node: NodeRef,
-    body: &Body,
-    jobs: &mut Jobs,
-    cx: &mut RunContext<'_>,
-) -> Result<bool, MissingSingleton> {
-    let count = jobs.count();
-    if count > 1 {
-        // A `parallel` system has no parameter with a private slot, so these settings are unused.
-        let setup = &mut Setup::new(cx.world, node, 0, RollbackPolicy::Transient, 1);
-        jobs.ensure_workers(count, || body.erased().duplicate(setup));
-        // SAFETY: as in `System::run`; the signature was validated as `parallel`.
-        unsafe { jobs.run(count, cx.pointers(), &mut cx.errors) }?;
-    }
-    Ok(count > 1)
-}
-
-#[cfg(not(feature = "parallel"))]
-#[expect(clippy::unnecessary_wraps, reason = "it stands in for the function above")]
-fn call_on_threads(
-    _: NodeRef,
-    _: &Body,
-    _: &mut Jobs,
-    _: &mut RunContext<'_>,
-) -> Result<bool, MissingSingleton> {
-    Ok(false)
 }
 
 /// The policy of a system's own state: its `Local`s, its inboxes, and what `changed` last saw.

@@ -58,7 +58,7 @@ impl ValueSource {
 /// Narrows whole tables to the rows that pass the tests which differ from row to row.
 #[derive(Default)]
 struct RowMask {
-    watchers: Vec<Watcher>,
+    watchers: Vec<Box<dyn Watcher>>,
     /// Whether a term is sparse. Its values are not consecutive, so each row is a range of its own.
     has_sparse: bool,
     /// The result of the last `narrow`.
@@ -88,7 +88,7 @@ impl Selection {
             let component = filter.component.expect("the signature was validated");
             let id = setup.world.storage.register_type(&component);
             search.terms.push((id, filter.mode));
-            mask.watchers.extend(filter.watch.flatten().map(|watch| watch.begin(id, setup)));
+            mask.watchers.extend(filter.watch.flatten().map(|watch| (watch.begin)(id, setup)));
         }
         mask.has_sparse = search.terms.iter().any(|(id, _)| id.is_sparse());
         let mask = (mask.has_sparse || !mask.watchers.is_empty()).then(|| Box::new(mask));

@@ -10,8 +10,6 @@ use crate::world::{Owner, Slot, SlotKey, SlotMeta, Subscriber, World};
 pub struct Setup<'a> {
     pub(super) world: &'a mut World,
     pub(super) system: NodeRef,
-    /// The address of the system's definition, which tells it from every other in this process.
-    address: usize,
     policy: RollbackPolicy,
     /// The number of ticks from one of the system's runs to the next.
     period: u32,
@@ -23,11 +21,10 @@ impl<'a> Setup<'a> {
     pub(super) fn new(
         world: &'a mut World,
         system: NodeRef,
-        address: usize,
         policy: RollbackPolicy,
         period: u32,
     ) -> Self {
-        Self { world, system, address, policy, period, private_slots: 0 }
+        Self { world, system, policy, period, private_slots: 0 }
     }
 
     /// The system's next private slot, which is in checksums only if `checked`.
@@ -47,13 +44,10 @@ impl<'a> Setup<'a> {
         };
         // A system that both frames and ticks run has one slot for each.
         let is_transient = policy == RollbackPolicy::Transient;
-        let key = SlotKey::private::<T>(self.address, 2 * position + usize::from(is_transient));
-        let owner = Some(Owner {
-            system: self.system.name(),
-            #[cfg(feature = "serde")]
-            module: self.system.module(),
-            position,
-        });
+        // The address of a system's definition tells it from every other in this process.
+        let address = self.system.payload().map_or(0, |it| std::ptr::from_ref(it).addr());
+        let key = SlotKey::private::<T>(address, 2 * position + usize::from(is_transient));
+        let owner = Some(Owner { system: self.system, position });
         let meta = SlotMeta { key, owner, policy };
         let slot = self.world.slots.find_or_add(meta, || Slot::new(descriptor));
         self.world.slots[slot].fill();

@@ -12,7 +12,7 @@ use crate::access::DataKind;
 use crate::data::{CloneFns, Component, Data, Declaration, Descriptor, Saved, StateVTable, label};
 use crate::entity::EntityMap;
 use crate::storage::{ComponentId, RollbackPolicy, Table};
-use crate::world::{RemoveHook, SlotId, World};
+use crate::world::{RemoveHook, SlotId, Subscriber, World};
 
 /// What a system keeps of one entity's component.
 trait LastSeen: Clone + Saved + Send + 'static {
@@ -72,54 +72,31 @@ struct Seen<M>(EntityMap<M>);
 pub struct Watch {
     /// Whether it reads the component's values.
     pub(super) compares: bool,
-    begin: fn(ComponentId, &mut Setup<'_>) -> SlotId,
-    mark_unseen: fn(&Watcher, &World, &Table, &mut [bool]),
-    record_seen: fn(&Watcher, &mut World, &[RowRange]),
+    pub(super) begin: fn(ComponentId, &mut Setup<'_>) -> Box<dyn Watcher>,
 }
 
 impl Watch {
     pub(crate) const fn added<C: Component>() -> Self {
-        Self::of::<Added<C>>(false)
+        Self { compares: false, begin: begin::<Added<C>> }
     }
 
     pub(crate) const fn changed<C: Component + Clone + PartialEq>() -> Self {
-        Self::of::<Changed<C>>(true)
-    }
-
-    const fn of<M: LastSeen>(compares: bool) -> Self {
-        Self {
-            compares,
-            begin: begin::<M>,
-            mark_unseen: mark_unseen::<M>,
-            record_seen: record_seen::<M>,
-        }
-    }
-
-    pub(super) fn begin(self, component: ComponentId, setup: &mut Setup<'_>) -> Watcher {
-        Watcher { watch: self, component, slot: (self.begin)(component, setup) }
+        Self { compares: true, begin: begin::<Changed<C>> }
     }
 }
 
 /// A [`Watch`] of one system in one world.
-pub(super) struct Watcher {
-    watch: Watch,
-    component: ComponentId,
-    slot: SlotId,
-}
-
-impl Watcher {
+pub(super) trait Watcher: Send {
     /// Sets the flag of each row whose component is not as the system last saw it.
-    pub(super) fn mark_unseen(&self, world: &World, table: &Table, unseen: &mut [bool]) {
-        (self.watch.mark_unseen)(self, world, table, unseen);
-    }
-
-    pub(super) fn record_seen(&self, world: &mut World, ranges: &[RowRange]) {
-        (self.watch.record_seen)(self, world, ranges);
-    }
+    fn mark_unseen(&self, world: &World, table: &Table, unseen: &mut [bool]);
+    fn record_seen(&self, world: &mut World, ranges: &[RowRange]);
 }
+
+/// The watched component, and the slot of its [`Seen`].
+struct TypedWatcher<M>(ComponentId, SlotId, PhantomData<M>);
 
 /// Makes the slot, and has it forget each entity that loses the component.
-fn begin<M: LastSeen>(component: ComponentId, setup: &mut Setup<'_>) -> SlotId {
+fn begin<M: LastSeen>(component: ComponentId, setup: &mut Setup<'_>) -> Box<dyn Watcher> {
     let key = M::Component::DESCRIPTOR.info.key;
     let declaration = Declaration::wrapping(M::NAME, key, label::<M::Component>);
     let vtable = StateVTable::new(CloneFns::NEW, None).saved(Seen::CODEC);
@@ -128,31 +105,31 @@ fn begin<M: LastSeen>(component: ComponentId, setup: &mut Setup<'_>) -> SlotId {
         .transient(setup.world.storage.types[component].policy == RollbackPolicy::Transient)
         .default(Some(|| Seen::<M>(EntityMap::default())));
     let subscriber = setup.private_slot(&descriptor, false);
-    let hook = RemoveHook {
-        subscriber,
-        on_remove: |world, subscriber, entity| {
-            world.slot_mut::<Seen<M>>(subscriber.slot).0.remove(entity);
-        },
+    let on_remove = |world: &mut World, seen: Subscriber, entity| {
+        world.slot_mut::<Seen<M>>(seen.slot).0.remove(entity);
     };
-    setup.world.subscribers.add_remove_hook(component, hook);
-    subscriber.slot
+    setup.world.subscribers.add_remove_hook(component, RemoveHook { subscriber, on_remove });
+    Box::new(TypedWatcher::<M>(component, subscriber.slot, PhantomData))
 }
 
-fn mark_unseen<M: LastSeen>(watcher: &Watcher, world: &World, table: &Table, unseen: &mut [bool]) {
-    let Seen::<M>(seen) = world.slots[watcher.slot].get().expect("it has a default");
-    for (row, (&entity, unseen)) in table.entities().iter().zip(unseen).enumerate() {
-        let value = world.storage.get(watcher.component, table, row);
-        *unseen |= !seen.get(entity).zip(value).is_some_and(|(last, value)| last.matches(value));
+impl<M: LastSeen> Watcher for TypedWatcher<M> {
+    fn mark_unseen(&self, world: &World, table: &Table, unseen: &mut [bool]) {
+        let Seen::<M>(seen) = world.slots[self.1].get().expect("it has a default");
+        for (row, (&entity, unseen)) in table.entities().iter().zip(unseen).enumerate() {
+            let value = world.storage.get(self.0, table, row);
+            *unseen |=
+                !seen.get(entity).zip(value).is_some_and(|(last, value)| last.matches(value));
+        }
     }
-}
 
-fn record_seen<M: LastSeen>(watcher: &Watcher, world: &mut World, ranges: &[RowRange]) {
-    let Seen::<M>(seen) = world.slots[watcher.slot].get_mut().expect("it has a default");
-    for range in ranges {
-        let table = world.storage.table(range.table);
-        for row in range.rows() {
-            if let Some(value) = world.storage.get(watcher.component, table, row) {
-                seen.insert(table.entities()[row], M::of(value));
+    fn record_seen(&self, world: &mut World, ranges: &[RowRange]) {
+        let Seen::<M>(seen) = world.slots[self.1].get_mut().expect("it has a default");
+        for range in ranges {
+            let table = world.storage.table(range.table);
+            for row in range.rows() {
+                if let Some(value) = world.storage.get(self.0, table, row) {
+                    seen.insert(table.entities()[row], M::of(value));
+                }
             }
         }
     }

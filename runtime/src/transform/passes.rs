@@ -23,7 +23,7 @@ pub trait Interpolated: Passes {}
 
 impl<T: Passes> Interpolated for T {}
 
-/// It cannot be named outside this crate.
+/// How a component is copied and interpolated. It seals [`Interpolated`]: no other crate can name it.
 pub trait Passes: Component + Clone {
     type Prev: Component;
     type Render: Component;
@@ -99,7 +99,7 @@ impl<T: Component + Lerp> Passes for T {
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct NoInterpolation;
 
-/// What the passes of one type remember, so that a table that they skip costs nothing.
+/// The tables that each pass of one type visits, so that the other tables cost it nothing.
 #[derive(Default)]
 struct PassCache {
     orphaned: MatchedTables,
@@ -110,7 +110,7 @@ struct PassCache {
     found: Vec<Entity>,
 }
 
-/// Lends a pass the memory of `T` beside the world.
+/// Takes the cache of `T` out of its slot for the pass, so that both it and the world can be `&mut`.
 fn with_cache<T: Passes>(world: &mut World, pass: impl FnOnce(&mut World, &mut PassCache)) {
     let key = SlotKey::singleton::<(PassCache, T)>();
     let slot = world.slots.find_or_add(

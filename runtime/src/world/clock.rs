@@ -2,37 +2,19 @@
 
 use std::hash::Hash;
 
-use super::singletons::register;
-use super::slots::Slots;
 use super::{SlotId, World};
 use crate::data::{AsSingleton, Data, Declaration, Descriptor, Saved, Singleton, StateVTable};
-use crate::storage::{DataType, TypeRegistry};
 use crate::time::{EcsTime, FixedConfig};
-
-/// Every world has both, and a frame reaches them too often to look them up.
-pub(super) struct ClockSlots {
-    time: SlotId,
-    config: SlotId,
-}
-
-impl ClockSlots {
-    pub(super) fn register(slots: &mut Slots, types: &TypeRegistry) -> Self {
-        Self {
-            config: register::<FixedConfig>(slots, types.policy(&DataType::of::<FixedConfig>())),
-            time: register::<EcsTime>(slots, types.policy(&DataType::of::<EcsTime>())),
-        }
-    }
-}
 
 impl World {
     #[inline]
     pub(crate) fn time(&self) -> &EcsTime {
-        self.slots[self.clock.time].get().expect("it has a default")
+        self.slots[SlotId::TIME].get().expect("it has a default")
     }
 
     #[inline]
     pub(crate) fn time_mut(&mut self) -> &mut EcsTime {
-        self.slot_mut(self.clock.time)
+        self.slot_mut(SlotId::TIME)
     }
 
     /// Gives the clock the present `FixedConfig` now. Frames and ticks do that by themselves.
@@ -43,7 +25,7 @@ impl World {
 
     #[inline]
     pub(crate) fn fixed_config(&self) -> FixedConfig {
-        *self.slots[self.clock.config].get().expect("it has a default")
+        *self.slots[SlotId::FIXED_CONFIG].get().expect("it has a default")
     }
 }
 

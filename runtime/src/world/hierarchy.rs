@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::iter;
 
-use super::{HierarchyError, World};
+use super::{HierarchyError, SlotId, World};
 use crate::data::{
     AsSingleton, Checksum, Data, Declaration, Descriptor, Saved, Singleton, StateVTable,
 };
@@ -134,12 +134,12 @@ impl World {
 
     #[inline]
     pub(crate) fn hierarchy(&self) -> &Hierarchy {
-        self.slots[self.hierarchy].get().expect("it has a default")
+        self.slots[SlotId::HIERARCHY].get().expect("it has a default")
     }
 
     #[inline]
     fn hierarchy_mut(&mut self) -> &mut Hierarchy {
-        self.slot_mut(self.hierarchy)
+        self.slot_mut(SlotId::HIERARCHY)
     }
 
     /// Despawns from the leaves up, which needs no stack however deep the tree is.

@@ -51,11 +51,11 @@ pub(crate) use slots::{Owner, SlotId, SlotKey, SlotMeta};
 pub use snapshot::Snapshot;
 pub(crate) use subscribers::{RemoveHook, Subscriber, Subscribers};
 
-use self::clock::ClockSlots;
 use self::hooks::InterpolatedTypes;
 use self::slots::Slots;
 use crate::entity::{Ids, PerRealm, Realm};
-use crate::storage::{RollbackPolicy, Storage, TypeRegistry, with_visible};
+use crate::storage::{Storage, TypeRegistry, with_visible};
+use crate::time::{EcsTime, FixedConfig};
 
 /// Entities, their components, and singletons.
 ///
@@ -80,8 +80,6 @@ pub struct World {
     pub(crate) subscribers: Subscribers,
     /// Its address identifies this world. Whatever caches the world's ids holds a clone.
     pub(crate) identity: Arc<()>,
-    hierarchy: SlotId,
-    clock: ClockSlots,
     interpolated: InterpolatedTypes,
     pub(crate) skipped_commands: u64,
 }
@@ -93,22 +91,23 @@ impl World {
     }
 
     /// A world that treats the given types as if they were declared `transient`.
-    pub(crate) fn with_transient(types: Vec<TypeId>) -> Self {
-        let (mut slots, types) = (Slots::default(), TypeRegistry::new(types));
-        let hierarchy = singletons::register::<Hierarchy>(&mut slots, RollbackPolicy::Checked);
-        slots[hierarchy].fill();
-        let clock = ClockSlots::register(&mut slots, &types);
-        Self {
-            storage: Storage::new(types),
+    pub(crate) fn with_transient(mut types: Vec<TypeId>) -> Self {
+        // A restore must bring back the links, or they would name dead entities.
+        types.retain(|&id| id != TypeId::of::<Hierarchy>());
+        let mut world = Self {
+            storage: Storage::new(TypeRegistry::new(types)),
             ids: PerRealm::new(Ids::new),
-            slots,
+            slots: Slots::default(),
             subscribers: Subscribers::default(),
             identity: Arc::default(),
-            hierarchy,
-            clock,
             interpolated: InterpolatedTypes::default(),
             skipped_commands: 0,
-        }
+        };
+        // In the order of the constants in `SlotId`.
+        world.singleton_mut::<Hierarchy>();
+        world.singleton_slot::<FixedConfig>();
+        world.singleton_slot::<EcsTime>();
+        world
     }
 
     /// Panics unless this is the world that has `identity`.

@@ -2,11 +2,10 @@
 
 use std::fmt;
 
-use super::slots::Slots;
 use super::{Slot, SlotId, SlotKey, SlotMeta, World};
 use crate::access::TypeInfo;
 use crate::data::{Data, Singleton};
-use crate::storage::{DataType, RollbackPolicy};
+use crate::storage::DataType;
 
 /// A singleton without a default that nobody has set.
 #[derive(Clone, Copy, Debug)]
@@ -27,11 +26,6 @@ impl fmt::Display for MissingSingleton {
              `App::builder().singleton(value)` or `world.set_singleton(value)`"
         )
     }
-}
-
-pub(super) fn register<S: Data>(slots: &mut Slots, policy: RollbackPolicy) -> SlotId {
-    let meta = SlotMeta { key: SlotKey::singleton::<S>(), owner: None, policy };
-    slots.find_or_add(meta, || Slot::new(&S::DESCRIPTOR))
 }
 
 impl World {
@@ -85,11 +79,10 @@ impl World {
 
     #[inline]
     pub(crate) fn singleton_slot<S: Data>(&mut self) -> SlotId {
-        self.slots.find(SlotKey::singleton::<S>()).unwrap_or_else(|| {
-            register::<S>(
-                &mut self.slots,
-                self.storage.types.policy(&const { DataType::of::<S>() }),
-            )
+        let key = SlotKey::singleton::<S>();
+        self.slots.find(key).unwrap_or_else(|| {
+            let policy = self.storage.types.policy(&const { DataType::of::<S>() });
+            self.slots.add(SlotMeta { key, owner: None, policy }, Slot::new(&S::DESCRIPTOR))
         })
     }
 

@@ -4,6 +4,7 @@
 use std::any::TypeId;
 use std::cell::{Cell, OnceCell};
 use std::mem;
+use std::ops::Deref;
 use std::thread::{self, ThreadId};
 
 #[cfg(feature = "serde")]
@@ -12,18 +13,18 @@ use crate::data::{Checksummer, Descriptor, StateVTable};
 use crate::storage::DataType;
 
 /// What can be done to a slot without knowing its type.
-trait Content {
+pub(crate) trait Content {
     fn is_filled(&self) -> bool;
+    /// Makes the default value if there is none yet, and says whether there is a value now.
     fn fill(&self) -> bool;
-    fn empty(&mut self);
     fn checksum(&self, sum: &mut Checksummer);
-    fn new_empty(&self) -> Box<dyn Content>;
+    fn boxed_empty(&self) -> Box<dyn Content>;
     /// With `rewind`, it copies only the part of the value that belongs to the simulation.
     fn copy_onto(&self, target: &mut Slot, rewind: bool);
     #[cfg(feature = "serde")]
     fn encode(&self, encoder: &mut Encoder) -> Result<(), Fault>;
     #[cfg(feature = "serde")]
-    fn decode(&self, target: &mut Slot, decoder: &mut Decoder<'_>) -> Result<(), Fault>;
+    fn decode_onto(&self, target: &mut Slot, decoder: &mut Decoder<'_>) -> Result<(), Fault>;
     /// Whether a load leaves a part of the old value in place, as a restore does.
     #[cfg(feature = "serde")]
     fn loads_in_part(&self) -> bool;
@@ -98,18 +99,13 @@ impl<T: 'static> Content for TypedSlot<T> {
         self.get().is_some()
     }
 
-    fn empty(&mut self) {
-        self.check_thread();
-        self.value.take();
-    }
-
     fn checksum(&self, sum: &mut Checksummer) {
         if let (Some(checksum), Some(value)) = (self.vtable.checksum, self.get()) {
             checksum(value, sum);
         }
     }
 
-    fn new_empty(&self) -> Box<dyn Content> {
+    fn boxed_empty(&self) -> Box<dyn Content> {
         Box::new(Self::new(self.default, self.vtable, self.send))
     }
 
@@ -130,7 +126,7 @@ impl<T: 'static> Content for TypedSlot<T> {
     }
 
     #[cfg(feature = "serde")]
-    fn decode(&self, target: &mut Slot, decoder: &mut Decoder<'_>) -> Result<(), Fault> {
+    fn decode_onto(&self, target: &mut Slot, decoder: &mut Decoder<'_>) -> Result<(), Fault> {
         decoder.take(self.vtable.codec).map(|value| drop(target.set(value)))
     }
 
@@ -171,8 +167,8 @@ impl Slot {
 
     #[inline]
     fn typed_mut<T: 'static>(&mut self) -> &mut TypedSlot<T> {
-        assert!(self.data.info.id == TypeId::of::<T>(), "a slot holds one type");
-        // SAFETY: as in `typed`.
+        self.typed::<T>();
+        // SAFETY: that has checked the type.
         unsafe { &mut *(&raw mut *self.content).cast() }
     }
 
@@ -197,25 +193,12 @@ impl Slot {
         mem::replace(&mut typed.value, value.into()).into_inner()
     }
 
-    pub(crate) fn is_filled(&self) -> bool {
-        self.content.is_filled()
-    }
-
-    /// Makes the default value if there is none yet, and says whether there is a value now.
-    pub(crate) fn fill(&self) -> bool {
-        self.content.fill()
-    }
-
     pub(crate) fn empty(&mut self) {
-        self.content.empty();
-    }
-
-    pub(crate) fn checksum(&self, sum: &mut Checksummer) {
-        self.content.checksum(sum);
+        *self = self.new_empty();
     }
 
     pub(crate) fn new_empty(&self) -> Self {
-        Self { data: self.data, content: self.content.new_empty() }
+        Self { data: self.data, content: self.content.boxed_empty() }
     }
 
     pub(crate) fn copy_from(&mut self, source: &Self) {
@@ -228,16 +211,20 @@ impl Slot {
     }
 }
 
+impl Deref for Slot {
+    type Target = dyn Content;
+
+    fn deref(&self) -> &Self::Target {
+        &*self.content
+    }
+}
+
 #[cfg(feature = "serde")]
 impl Slot {
-    pub(crate) fn encode(&self, encoder: &mut Encoder) -> Result<(), Fault> {
-        self.content.encode(encoder)
-    }
-
     /// Reads a value of this slot's type into a new slot.
     pub(crate) fn decode(&self, decoder: &mut Decoder<'_>) -> Result<Self, Fault> {
         let mut slot = self.new_empty();
-        self.content.decode(&mut slot, decoder).map(|()| slot)
+        self.content.decode_onto(&mut slot, decoder).map(|()| slot)
     }
 
     /// Takes on what a load has read, and leaves whatever is to be dropped in `loaded`.

@@ -4,11 +4,19 @@ use std::any::TypeId;
 use std::ops::{Index, IndexMut};
 
 use super::slot::Slot;
+use crate::order::NodeRef;
 use crate::storage::RollbackPolicy;
 use rustc_hash::FxHashMap;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct SlotId(usize);
+
+/// Every world makes these slots first, since a frame reaches them too often to look them up.
+impl SlotId {
+    pub(super) const HIERARCHY: Self = Self(0);
+    pub(super) const FIXED_CONFIG: Self = Self(1);
+    pub(super) const TIME: Self = Self(2);
+}
 
 /// Tells slots apart within one process.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -39,9 +47,7 @@ impl SlotKey {
 /// The system that a slot is private to.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Owner {
-    pub(crate) system: &'static str,
-    #[cfg(feature = "serde")]
-    pub(crate) module: &'static str,
+    pub(crate) system: NodeRef,
     /// Which of that system's private slots this is.
     pub(crate) position: usize,
 }
@@ -87,11 +93,11 @@ impl Slots {
         self.find(meta.key).unwrap_or_else(|| self.add(meta, slot()))
     }
 
-    fn add(&mut self, meta: SlotMeta, slot: Slot) -> SlotId {
+    pub(super) fn add(&mut self, meta: SlotMeta, slot: Slot) -> SlotId {
         let id = SlotId(self.entries.len());
         let mut label = slot.data_type().info.label();
-        if let Some(Owner { system, position, .. }) = meta.owner {
-            label = format!("{label} of {system}, state {}", position + 1);
+        if let Some(Owner { system, position }) = meta.owner {
+            label = format!("{label} of {}, state {}", system.name(), position + 1);
         }
         if slot.data_type().hooks.on_frame_event.is_some() {
             let order = (&label, slot.data_type().info.tie_break());
