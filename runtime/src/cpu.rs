@@ -3,31 +3,23 @@
 /// Whether code compiled for AVX2 may run here. After the first call this is a load and a bit test.
 #[inline]
 pub(crate) fn has_avx2() -> bool {
-    #[cfg(any(target_arch = "x86", target_arch = "x86_64"))]
-    {
-        std::arch::is_x86_feature_detected!("avx2")
-    }
-    #[cfg(not(any(target_arch = "x86", target_arch = "x86_64")))]
-    {
-        false
+    cfg_select! {
+        any(target_arch = "x86", target_arch = "x86_64") => std::arch::is_x86_feature_detected!("avx2"),
+        _ => false,
     }
 }
 
-/// Whether one core writes faster past the cache than through it. That was so on AMD's Zen 3 and not
-/// on Intel's Skylake, and only AMD has `sse4a`.
+/// Whether non-temporal stores, which bypass the cache, are faster than plain ones on one core. They
+/// are on AMD's Zen 3 and not on Intel's Skylake. Only AMD has `sse4a`, so that tells them apart.
 #[inline]
 pub(crate) fn streams_well() -> bool {
-    #[cfg(target_arch = "x86_64")]
-    {
-        std::arch::is_x86_feature_detected!("sse4a")
-    }
-    #[cfg(not(target_arch = "x86_64"))]
-    {
-        false
+    cfg_select! {
+        target_arch = "x86_64" => std::arch::is_x86_feature_detected!("sse4a"),
+        _ => false,
     }
 }
 
-/// Asks for the memory at `address`, which a loop will reach shortly. Any address will do.
+/// Prefetches the memory at `address`, which a loop will reach shortly. Any address will do.
 #[inline(always)]
 pub(crate) fn prefetch<T>(address: *const T) {
     #[cfg(target_arch = "x86_64")]

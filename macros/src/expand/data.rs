@@ -10,7 +10,7 @@ use crate::ast::Data;
 pub fn component(data: &Data) -> TokenStream {
     let extra = quote!(.interpolated(__tickwork::Probe::<Self>::INTERPOLATION));
     let mut items =
-        kept(data, "Component", &quote!(::core::marker::Send + ::core::marker::Sync), &extra);
+        data_impls(data, "Component", &quote!(::core::marker::Send + ::core::marker::Sync), &extra);
     let name = &data.input.ident;
     items.extend((!data.is_generic()).then(|| register_component(&quote!(#name))));
     scoped(&data.args.krate(), &items)
@@ -18,16 +18,17 @@ pub fn component(data: &Data) -> TokenStream {
 
 pub fn event(data: &Data) -> TokenStream {
     let extra = if data.args.has("input") { quote!(.input()) } else { quote!() };
-    let items = kept(data, "Event", &quote!(::core::clone::Clone + ::core::marker::Send), &extra);
+    let items =
+        data_impls(data, "Event", &quote!(::core::clone::Clone + ::core::marker::Send), &extra);
     scoped(&data.args.krate(), &items)
 }
 
 /// A singleton with a mistake in it keeps its traits, so that the systems that take it compile.
-pub fn singleton(data: &Data, is_right: bool) -> TokenStream {
-    let has_default = is_right && !data.args.has("manual");
+pub fn singleton(data: &Data, is_valid: bool) -> TokenStream {
+    let has_default = is_valid && !data.args.has("manual");
     let default = has_default.then(|| quote!(.default(__tickwork::Probe::<Self>::DEFAULT)));
     let extra = quote!(.threads(&__tickwork::Probe::<Self>::SEND, &__tickwork::Probe::<Self>::SYNC) #default);
-    let mut items = kept(data, "Singleton", &quote!(::core::marker::Sized), &extra);
+    let mut items = data_impls(data, "Singleton", &quote!(::core::marker::Sized), &extra);
 
     let name = &data.input.ident;
     if has_default {
@@ -42,7 +43,7 @@ pub fn singleton(data: &Data, is_right: bool) -> TokenStream {
         );
         items.extend(quote!(const _: () = { #check };));
     }
-    items.extend(is_right.then(|| register_singleton(&quote!(#name))));
+    items.extend(is_valid.then(|| register_singleton(&quote!(#name))));
     scoped(&data.args.krate(), &items)
 }
 
@@ -120,12 +121,12 @@ fn register_singleton(ty: &TokenStream) -> TokenStream {
 
 fn declaration(data: &Data) -> TokenStream {
     let (name, generic) = (data.name(), data.is_generic().then(|| quote!(.generic())));
-    let kept = saving::kept_name(data);
-    quote!(__tickwork::Declaration::new(#name, ::core::module_path!(), ::core::line!(), ::core::column!()) #generic #kept)
+    let renamed = saving::renamed(data);
+    quote!(__tickwork::Declaration::new(#name, ::core::module_path!(), ::core::line!(), ::core::column!()) #generic #renamed)
 }
 
 /// Implements `Data`, `Checksum` and the trait `kind`. A generic type gets them where it has `bounds`.
-fn kept(data: &Data, kind: &str, bounds: &TokenStream, extra: &TokenStream) -> TokenStream {
+fn data_impls(data: &Data, kind: &str, bounds: &TokenStream, extra: &TokenStream) -> TokenStream {
     let mut generics: Generics = data.input.generics.clone();
     if data.is_generic() {
         generics.make_where_clause().predicates.push(parse_quote!(Self: #bounds + 'static));

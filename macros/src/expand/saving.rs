@@ -8,7 +8,8 @@ use syn::{Ident, Type};
 
 use crate::ast::Data;
 
-pub fn kept_name(data: &Data) -> Option<TokenStream> {
+/// The call that records `name = …`, if the type has that argument.
+pub fn renamed(data: &Data) -> Option<TokenStream> {
     let name = data.args.name.as_ref()?.unraw().to_string();
     Some(quote!(.named(#name)))
 }

@@ -10,7 +10,7 @@ use super::{blame, lints, shown_at};
 use crate::ast::{System, spelled};
 use crate::valid::RETURN_TYPE;
 
-/// An attribute macro sees a parameter's `#[cfg]` unanswered. So this asks for the system again,
+/// An attribute macro sees a parameter's `#[cfg]` before it is evaluated. So this asks for the system again,
 /// once with the first such parameter and once without, and the compiler keeps one of the two.
 pub fn by_configuration(system: &System, arguments: &TokenStream) -> Option<TokenStream> {
     let mut with = system.function.clone();
@@ -84,7 +84,8 @@ fn marker(system: &System) -> Ident {
 /// The items beside the function. Types and functions have separate namespaces, so one `use` brings
 /// in both it and its marker.
 ///
-/// They travel as one item, which an `impl` block refuses with one error and the right advice.
+/// They are emitted as the argument of `unpack`, on one dummy item. If `#[system]` is misused inside
+/// an `impl` block, the compiler then reports one error, not one for each item.
 fn companions(system: &System, marker: &Ident, rest: &TokenStream) -> TokenStream {
     let (krate, visibility, name) = (system.args.krate(), &system.function.vis, system.marker());
     let declaration = shown_at(name.span(), quote!(#visibility enum #marker {}));
@@ -141,12 +142,12 @@ fn body(system: &System) -> TokenStream {
     }
 }
 
-/// A parameter, with the ways to keep its value if it could be a `Local`.
+/// A parameter's declaration, with a `StateVTable` if it could be a `Local`.
 fn declared(ty: &Type) -> TokenStream {
     let parameter = quote!(__tickwork::Probe::<#ty>::PARAM);
     match ty {
         Type::Reference(shared) if shared.mutability.is_none() => parameter,
-        // No save can hold a reference. One that is in sight is refused whatever the value.
+        // No save can hold a reference. A type that is written with one gets no codec.
         Type::Reference(local) if spelled(&local.elem).contains('&') => {
             quote!(#parameter.vtable(__tickwork::vtable!(#ty, unsaved)))
         }
@@ -220,7 +221,7 @@ fn checks(system: &System) -> TokenStream {
     checks
 }
 
-/// It leaves out white space, which compilers print differently.
+/// Hashes the function's text, leaving out white space, which compilers print differently.
 fn hash(tokens: &impl quote::ToTokens) -> u64 {
     let text = tokens.to_token_stream().to_string();
     let bytes = text.bytes().filter(|byte| !byte.is_ascii_whitespace());

@@ -54,17 +54,17 @@ impl ConstTypeId {
     }
 }
 
-/// How a type comes by its label, which orders tables and names it in checksums and saves.
+/// Where a type's label comes from. The label orders tables and names it in checksums and saves.
 #[derive(Clone, Copy, Debug)]
 pub(crate) enum Naming {
     Declared,
     /// From `name = …`, in place of the declared name.
-    Kept(&'static str),
+    Renamed(&'static str),
     /// The declared name, around the label of a game's type.
-    Around(fn() -> String),
+    Wrapper(fn() -> String),
 }
 
-/// What is known of a type once its name is erased.
+/// A type's identity, names and properties, without the type as a generic parameter.
 #[derive(Clone, Copy, Debug)]
 pub struct TypeInfo {
     pub(crate) id: TypeId,
@@ -121,17 +121,17 @@ impl TypeInfo {
                 self.name.to_owned()
             }
             Naming::Declared => without_modules(path),
-            Naming::Kept(name) => {
+            Naming::Renamed(name) => {
                 let declared = without_modules(path);
                 name.to_owned() + declared.find('<').map_or("", |at| &declared[at..])
             }
-            Naming::Around(inner) => format!("{}<{}>", self.name, inner()),
+            Naming::Wrapper(inner) => format!("{}<{}>", self.name, inner()),
         }
     }
 
-    /// The label, less the arguments that only the compiler names, as in `Local`.
+    /// The name under which a system's state is saved: the label, but `Local` for any `Local<T>`.
     #[cfg(feature = "serde")]
-    pub(crate) fn lasting_name(&self) -> String {
+    pub(crate) fn saved_kind(&self) -> String {
         if matches!(self.naming, Naming::Declared) { self.name.to_owned() } else { self.label() }
     }
 }
@@ -198,7 +198,7 @@ impl TypeAccess {
     }
 }
 
-/// Claims, nested as the tuples of a query are.
+/// The type accesses of a parameter or a query, nested as its tuples are.
 #[derive(Clone, Copy, Debug)]
 pub enum Access {
     One(TypeAccess),
@@ -212,17 +212,17 @@ impl Access {
         Self::One(TypeAccess { info, mode })
     }
 
-    /// The claim at `index`, counting depth first, or else the number of claims.
+    /// The access at `index`, counting depth first, or else the number of accesses.
     pub(crate) const fn nth(&self, index: usize) -> Result<&TypeAccess, usize> {
         let mut parts = match self {
-            Self::One(claim) if index == 0 => return Ok(claim),
+            Self::One(access) if index == 0 => return Ok(access),
             Self::One(_) => return Err(1),
             Self::All(parts) => *parts,
         };
         let mut passed = 0;
         while let [part, rest @ ..] = parts {
             match part.nth(index - passed) {
-                Ok(claim) => return Ok(claim),
+                Ok(access) => return Ok(access),
                 Err(count) => passed += count,
             }
             parts = rest;

@@ -1,13 +1,13 @@
 //! All that one system touches, compared by `TypeId`. The `unsafe` code relies on this check alone.
 
-use super::{DataKind, TypeAccess, TypeInfo};
+use super::{AccessMode, DataKind, TypeAccess, TypeInfo};
 
-/// Claims on one set of entities: a system's own rows, or those of one of its queries.
+/// The accesses to one set of entities: a system's own rows, or those of one of its queries.
 #[derive(Clone, Debug)]
 struct View(Vec<TypeAccess>);
 
 impl View {
-    fn is_apart_from(&self, other: &Self) -> bool {
+    fn is_disjoint_from(&self, other: &Self) -> bool {
         let contradicts = |a: &TypeAccess, b: &TypeAccess| {
             a.info.kind == DataKind::Component
                 && a.info.id == b.info.id
@@ -21,8 +21,8 @@ impl View {
         self.0
             .iter()
             .filter(|a| other.0.iter().any(|b| a.clashes(b)))
-            .filter(|a| a.info.kind != DataKind::Component || !self.is_apart_from(other))
-            .map(|claim| &claim.info)
+            .filter(|a| a.info.kind != DataKind::Component || !self.is_disjoint_from(other))
+            .map(|access| &access.info)
     }
 
     fn aliased(&self) -> impl Iterator<Item = &TypeInfo> {
@@ -59,26 +59,25 @@ impl SystemAccess {
 
     /// The types that are read and not written, by name.
     pub(crate) fn reads(&self) -> impl Iterator<Item = String> {
-        let written = |info: &TypeInfo| self.written().any(|other| other.id == info.id);
-        let borrowed = self.type_accesses().filter(|claim| claim.mode.borrows());
-        labels(borrowed.map(|claim| &claim.info).filter(|info| !written(info))).into_iter()
+        let is_written =
+            |info: &TypeInfo| self.types(AccessMode::writes).any(|it| it.id == info.id);
+        labels(self.types(AccessMode::borrows).filter(|info| !is_written(info))).into_iter()
     }
 
     pub(crate) fn writes(&self) -> impl Iterator<Item = String> {
-        labels(self.written()).into_iter()
+        labels(self.types(AccessMode::writes)).into_iter()
     }
 
-    fn written(&self) -> impl Iterator<Item = &TypeInfo> {
-        self.type_accesses().filter(|claim| claim.mode.writes()).map(|claim| &claim.info)
+    /// The types that are accessed in a mode for which `wanted` holds.
+    fn types(&self, wanted: fn(AccessMode) -> bool) -> impl Iterator<Item = &TypeInfo> {
+        self.type_accesses().filter(move |access| wanted(access.mode)).map(|access| &access.info)
     }
 
     /// What makes the order of two systems matter: data that both reach and one writes.
     pub(crate) fn shared_with(&self, other: &Self) -> Vec<String> {
         match (self.exclusive, other.exclusive) {
             (true, true) => vec!["World".to_owned()],
-            (true, false) => {
-                labels(other.type_accesses().filter(|c| c.mode.borrows()).map(|claim| &claim.info))
-            }
+            (true, false) => labels(other.types(AccessMode::borrows)),
             (false, true) => other.shared_with(self),
             (false, false) => labels(
                 self.views.iter().flat_map(|a| other.views.iter().flat_map(|b| a.shared_with(b))),

@@ -2,8 +2,7 @@
 //!
 //! Old saves must load, so the fields and their order never change.
 
-use serde::de::Error;
-use serde::{Deserialize, Deserializer, Serialize, Serializer};
+use serde::{Deserialize, Serialize};
 
 use super::world_time::Progress;
 use super::{
@@ -12,57 +11,24 @@ use super::{
 };
 use crate::data::{Codec, Saved};
 use crate::time::Delta;
+use crate::time::checked_serde::checked_serde;
 
 /// A load brings back the time played, which a restore leaves alone.
 impl Saved for WorldTime {
     const CODEC: Option<Codec<Self>> = Some(Codec::SERDE.unwrap().whole());
 }
 
-/// Implements serde for each type through a plain struct of its parts. `Parts::of` takes a value
-/// apart, and `Parts::check` validates loaded parts and rebuilds the value.
-macro_rules! saved_as {
-    ($($value:ty => $parts:ty,)*) => {$(
-        impl Serialize for $value {
-            fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-                <$parts>::of(self).serialize(serializer)
-            }
-        }
-
-        impl<'de> Deserialize<'de> for $value {
-            fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-                <$parts>::deserialize(deserializer)?.check().map_err(D::Error::custom)
-            }
-        }
-    )*};
-}
-
-saved_as! {
-    TimeUnits => UnitsParts,
-    HoursTime => HoursParts,
-    GameDate => DateParts,
-    Calendar => CalendarParts,
-    TimeFormat => Pattern,
-    WorldTime => WorldParts,
-}
-
 #[derive(Serialize, Deserialize)]
-#[serde(rename = "TimeUnits")]
+#[serde(remote = "TimeUnits", rename = "TimeUnits")]
 struct UnitsParts {
     seconds_per_minute: u32,
     minutes_per_hour: u32,
     hours_per_day: u32,
 }
 
-impl UnitsParts {
-    fn of(units: &TimeUnits) -> Self {
-        let TimeUnits { seconds_per_minute, minutes_per_hour, hours_per_day } = *units;
-        Self { seconds_per_minute, minutes_per_hour, hours_per_day }
-    }
-
-    fn check(self) -> Result<TimeUnits, CalendarError> {
-        TimeUnits::new(self.seconds_per_minute, self.minutes_per_hour, self.hours_per_day)
-    }
-}
+checked_serde!(TimeUnits, UnitsParts, |units: TimeUnits| {
+    Self::new(units.seconds_per_minute, units.minutes_per_hour, units.hours_per_day)
+});
 
 #[derive(Serialize, Deserialize)]
 #[serde(rename = "HoursTime")]
@@ -71,37 +37,25 @@ struct HoursParts {
     units: TimeUnits,
 }
 
-impl HoursParts {
-    fn of(time: &HoursTime) -> Self {
-        Self { since_midnight: time.since_midnight(), units: time.units() }
-    }
-
-    fn check(self) -> Result<HoursTime, CalendarError> {
-        HoursTime::after_midnight(self.since_midnight, self.units)
-    }
-}
+checked_serde!(
+    HoursTime,
+    HoursParts,
+    |time: &HoursTime| HoursParts { since_midnight: time.since_midnight(), units: time.units() },
+    |HoursParts { since_midnight, units }| Self::after_midnight(since_midnight, units)
+);
 
 #[derive(Serialize, Deserialize)]
-#[serde(rename = "GameDate")]
+#[serde(remote = "GameDate", rename = "GameDate")]
 struct DateParts {
     year: i64,
     month: u32,
     day: u32,
 }
 
-impl DateParts {
-    fn of(&GameDate { year, month, day }: &GameDate) -> Self {
-        Self { year, month, day }
-    }
-
-    /// The upper limits are a calendar's to check, as it does whenever it is given a date.
-    fn check(self) -> Result<GameDate, &'static str> {
-        match self {
-            Self { month: 0, .. } | Self { day: 0, .. } => Err("months and days count from 1"),
-            Self { year, month, day } => Ok(GameDate { year, month, day }),
-        }
-    }
-}
+// The upper limits are a calendar's to check, as it does whenever it is given a date.
+checked_serde!(GameDate, DateParts, |date: GameDate| {
+    if date.month == 0 || date.day == 0 { Err("months and days count from 1") } else { Ok(date) }
+});
 
 #[derive(Serialize, Deserialize)]
 #[serde(rename = "Calendar")]
@@ -131,22 +85,11 @@ impl CalendarParts {
     }
 }
 
-#[derive(Serialize, Deserialize)]
-#[serde(transparent)]
-struct Pattern(String);
-
-impl Pattern {
-    fn of(format: &TimeFormat) -> Self {
-        Self(format.pattern().to_owned())
-    }
-
-    fn check(self) -> Result<TimeFormat, CalendarError> {
-        TimeFormat::new(&self.0)
-    }
-}
+checked_serde!(Calendar, CalendarParts, CalendarParts::of, CalendarParts::check);
+checked_serde!(TimeFormat, String, TimeFormat::pattern, |pattern: String| Self::new(&pattern));
 
 #[derive(Serialize, Deserialize)]
-#[serde(rename = "WorldTime")]
+#[serde(remote = "WorldTime", rename = "WorldTime")]
 struct WorldParts {
     calendar: Calendar,
     speed: f64,
@@ -154,22 +97,13 @@ struct WorldParts {
     played: Delta,
 }
 
-impl WorldParts {
-    fn of(world: &WorldTime) -> Self {
-        let WorldTime { calendar, speed, progress, played } = world.clone();
-        Self { calendar, speed, progress, played }
+checked_serde!(WorldTime, WorldParts, |mut world: WorldTime| {
+    let progress = &world.progress;
+    if progress.carry >= Delta::MICROSECOND {
+        return Err("world time must carry less than 1 µs".to_owned());
     }
-
-    fn check(self) -> Result<WorldTime, String> {
-        let Self { calendar, speed, progress, played } = self;
-        if progress.carry >= Delta::MICROSECOND {
-            return Err("world time must carry less than 1 µs".into());
-        }
-        if progress.reported > progress.now || progress.window.0 > progress.window.1 {
-            return Err("world time reports hours that have not begun".into());
-        }
-        let mut world = WorldTime { progress, played, ..WorldTime::new(calendar) };
-        world.set_speed(speed).map_err(|error| error.to_string())?;
-        Ok(world)
+    if progress.reported > progress.now || progress.window.0 > progress.window.1 {
+        return Err("world time reports hours that have not begun".to_owned());
     }
-}
+    world.set_speed(world.speed).map(|()| world).map_err(|error| error.to_string())
+});

@@ -1,47 +1,25 @@
-//! Whether a type may borrow text and bytes from the save while it is read.
+//! Whether a type may borrow text and bytes from the save while it is deserialized.
 
-use serde::Deserializer;
-use serde::de::EnumAccess;
-use serde::de::value::{
-    BorrowedBytesDeserializer, BorrowedStrDeserializer, BytesDeserializer, StrDeserializer,
-};
-
-use super::Fault;
-
-/// Offers pieces of a save that lasts for `'bytes` to a type that is `Deserialize<'de>`.
+/// Decides whether data that lives for `'bytes` can be given to a `Deserialize<'de>` by reference.
 pub(super) trait Borrowing<'bytes, 'de> {
-    fn text(
-        text: &'bytes str,
-    ) -> impl Deserializer<'de, Error = Fault> + EnumAccess<'de, Error = Fault>;
-    fn bytes(bytes: &'bytes [u8]) -> impl Deserializer<'de, Error = Fault>;
+    /// `None` if the type must make its own copy.
+    fn borrow<T: ?Sized>(data: &'bytes T) -> Option<&'de T>;
 }
 
-/// The usual way. Even a type that owns its data may borrow for a moment, to parse it.
+/// The usual way. Even a type that owns its data may borrow a `&str` for a moment, to parse it.
 pub(super) enum Borrowed {}
 
 impl<'de> Borrowing<'de, 'de> for Borrowed {
-    fn text(
-        text: &'de str,
-    ) -> impl Deserializer<'de, Error = Fault> + EnumAccess<'de, Error = Fault> {
-        BorrowedStrDeserializer::new(text)
-    }
-
-    fn bytes(bytes: &'de [u8]) -> impl Deserializer<'de, Error = Fault> {
-        BorrowedBytesDeserializer::new(bytes)
+    fn borrow<T: ?Sized>(data: &'de T) -> Option<&'de T> {
+        Some(data)
     }
 }
 
-/// For a type that may want them for longer than the save lasts.
+/// For a type that is only known to be `Deserialize<'static>`, and so could outlive the save.
 pub(super) enum Copied {}
 
-impl<'bytes, 'de> Borrowing<'bytes, 'de> for Copied {
-    fn text(
-        text: &'bytes str,
-    ) -> impl Deserializer<'de, Error = Fault> + EnumAccess<'de, Error = Fault> {
-        StrDeserializer::new(text)
-    }
-
-    fn bytes(bytes: &'bytes [u8]) -> impl Deserializer<'de, Error = Fault> {
-        BytesDeserializer::new(bytes)
+impl<'de> Borrowing<'_, 'de> for Copied {
+    fn borrow<T: ?Sized>(_: &T) -> Option<&'de T> {
+        None
     }
 }

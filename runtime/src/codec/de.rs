@@ -1,8 +1,8 @@
-//! How each kind of value is offered to serde.
+//! serde's `Deserializer`, on top of the [`Decoder`].
 
 use std::marker::PhantomData;
-use std::ops::{Deref, DerefMut};
 
+use serde::de::value::{BorrowedStrDeserializer, StrDeserializer};
 use serde::de::{
     DeserializeOwned, DeserializeSeed, EnumAccess, MapAccess, SeqAccess, VariantAccess, Visitor,
 };
@@ -11,11 +11,13 @@ use serde::{Deserialize, Deserializer, forward_to_deserialize_any};
 use super::borrowing::{Borrowed, Borrowing, Copied};
 use super::{Decoder, Fault, tag};
 
-/// Where the parts of a value come to lie.
+/// Where the elements of a compound value are stored, which decides whether they count against
+/// the memory limit.
 #[derive(Clone, Copy, PartialEq, Eq)]
-enum Room {
-    /// Within the value, whose memory has been counted.
+enum Placement {
+    /// In the value itself, as in a struct or a tuple. Its size has been counted already.
     Inline,
+    /// In an allocation, as in a `Vec`. Each element is counted as it is read.
     Heap,
 }
 
@@ -23,94 +25,93 @@ impl Decoder<'_> {
     #[doc(hidden)]
     #[inline]
     pub fn read<T: DeserializeOwned>(&mut self) -> Result<T, Fault> {
-        Offer::<Borrowed>::of(self).seeded(PhantomData)
+        ValueReader::<Borrowed>::of(self).seeded(PhantomData)
     }
 
     /// Like `read`, but a value that would borrow from the save is an error.
     pub(crate) fn read_copied<T: Deserialize<'static>>(&mut self) -> Result<T, Fault> {
-        Offer::<Copied>::of(self).seeded(PhantomData)
+        ValueReader::<Copied>::of(self).seeded(PhantomData)
     }
 }
 
-/// A decoder, with its way of lending.
-struct Offer<'a, 'bytes, L>(&'a mut Decoder<'bytes>, PhantomData<L>);
+/// A decoder, with the [`Borrowing`] `L` that applies to the value being read.
+struct ValueReader<'a, 'bytes, L>(&'a mut Decoder<'bytes>, PhantomData<L>);
 
-impl<'bytes, L> Deref for Offer<'_, 'bytes, L> {
-    type Target = Decoder<'bytes>;
-
-    fn deref(&self) -> &Decoder<'bytes> {
-        self.0
-    }
-}
-
-impl<L> DerefMut for Offer<'_, '_, L> {
-    fn deref_mut(&mut self) -> &mut Self::Target {
-        self.0
-    }
-}
-
-impl<'a, 'bytes, L> Offer<'a, 'bytes, L> {
+impl<'a, 'bytes, 'de, L: Borrowing<'bytes, 'de>> ValueReader<'a, 'bytes, L> {
     fn of(decoder: &'a mut Decoder<'bytes>) -> Self {
         Self(decoder, PhantomData)
     }
 
-    /// Takes one value off the bytes, even for a type that does not look at it.
+    /// Consumes exactly one value, even if the type's `Deserialize` reads nothing.
     #[inline]
-    fn seeded<'de, S: DeserializeSeed<'de>>(&mut self, seed: S) -> Result<S::Value, Fault>
-    where
-        L: Borrowing<'bytes, 'de>,
-    {
-        let before = self.remaining();
-        let value = seed.deserialize(Offer::<L>::of(self.0))?;
-        if self.remaining() == before {
-            self.skip()?;
+    fn seeded<S: DeserializeSeed<'de>>(&mut self, seed: S) -> Result<S::Value, Fault> {
+        let before = self.0.remaining();
+        let value = seed.deserialize(ValueReader::<L>::of(self.0))?;
+        if self.0.remaining() == before {
+            self.0.skip()?;
         }
         Ok(value)
     }
 
-    fn visit<'de, V: Visitor<'de>>(mut self, room: Room, visitor: V) -> Result<V::Value, Fault>
-    where
-        L: Borrowing<'bytes, 'de>,
-    {
-        match self.byte()? {
+    /// Gives the name of a field or a variant to `seed`.
+    #[inline]
+    fn identifier<S: DeserializeSeed<'de>>(name: &'bytes str, seed: S) -> Result<S::Value, Fault> {
+        match L::borrow(name) {
+            Some(name) => seed.deserialize(BorrowedStrDeserializer::new(name)),
+            None => seed.deserialize(StrDeserializer::new(name)),
+        }
+    }
+
+    /// Calls the visitor's method for whichever kind of value comes next.
+    fn visit<V: Visitor<'de>>(self, placement: Placement, visitor: V) -> Result<V::Value, Fault> {
+        match self.0.byte()? {
             small @ tag::SMALL.. => visitor.visit_u64((small - tag::SMALL).into()),
             tag::UNIT => visitor.visit_unit(),
             tag::FALSE => visitor.visit_bool(false),
             tag::TRUE => visitor.visit_bool(true),
             tag::NATURAL => {
-                let number: u128 = self.number()?;
+                let number: u128 = self.0.number()?;
                 match u64::try_from(number) {
                     Ok(narrow) => visitor.visit_u64(narrow),
                     Err(_) => visitor.visit_u128(number),
                 }
             }
             tag::NEGATIVE => {
-                let number = !self.number::<i128>()?;
+                let number = !self.0.number::<i128>()?;
                 match i64::try_from(number) {
                     Ok(narrow) => visitor.visit_i64(narrow),
                     Err(_) => visitor.visit_i128(number),
                 }
             }
-            tag::F32 => visitor.visit_f32(f32::from_le_bytes(self.array()?)),
-            tag::F64 => visitor.visit_f64(f64::from_le_bytes(self.array()?)),
+            tag::F32 => visitor.visit_f32(f32::from_le_bytes(self.0.array()?)),
+            tag::F64 => visitor.visit_f64(f64::from_le_bytes(self.0.array()?)),
             kind @ (tag::TEXT | tag::NAME) => {
-                let text = if kind == tag::TEXT { self.text() } else { self.name() }?;
-                self.spend::<u8>(text.len())?;
-                L::text(text).deserialize_any(visitor)
+                let text = if kind == tag::TEXT { self.0.text() } else { self.0.name() }?;
+                self.0.spend::<u8>(text.len())?;
+                match L::borrow(text) {
+                    Some(text) => visitor.visit_borrowed_str(text),
+                    None => visitor.visit_str(text),
+                }
             }
             tag::BYTES => {
-                let bytes = self.blob()?;
-                self.spend::<u8>(bytes.len())?;
-                L::bytes(bytes).deserialize_any(visitor)
+                let bytes = self.0.blob()?;
+                self.0.spend::<u8>(bytes.len())?;
+                match L::borrow(bytes) {
+                    Some(bytes) => visitor.visit_borrowed_bytes(bytes),
+                    None => visitor.visit_bytes(bytes),
+                }
             }
             tag::NONE => visitor.visit_none(),
-            tag::SOME => self.nested(|this| visitor.visit_some(Offer::<L>::of(this))),
-            kind @ (tag::LIST | tag::MAP | tag::RECORD) => self.nested(|this| {
-                let parts =
-                    Parts { decoder: Offer::<L>::of(this), room, named: kind == tag::RECORD };
+            tag::SOME => self.0.nested(|this| visitor.visit_some(ValueReader::<L>::of(this))),
+            kind @ (tag::LIST | tag::MAP | tag::RECORD) => self.0.nested(|this| {
+                let elements = Elements {
+                    values: ValueReader::<L>::of(this),
+                    placement,
+                    named: kind == tag::RECORD,
+                };
                 let value = match kind {
-                    tag::LIST => visitor.visit_seq(parts),
-                    _ => visitor.visit_map(parts),
+                    tag::LIST => visitor.visit_seq(elements),
+                    _ => visitor.visit_map(elements),
                 }?;
                 this.end().map(|()| value)
             }),
@@ -121,7 +122,7 @@ impl<'a, 'bytes, L> Offer<'a, 'bytes, L> {
 
 type Read<'de, V> = Result<<V as Visitor<'de>>::Value, Fault>;
 
-impl<'bytes, 'de, L: Borrowing<'bytes, 'de>> Deserializer<'de> for Offer<'_, 'bytes, L> {
+impl<'bytes, 'de, L: Borrowing<'bytes, 'de>> Deserializer<'de> for ValueReader<'_, 'bytes, L> {
     type Error = Fault;
 
     forward_to_deserialize_any! {
@@ -130,57 +131,56 @@ impl<'bytes, 'de, L: Borrowing<'bytes, 'de>> Deserializer<'de> for Offer<'_, 'by
     }
 
     fn deserialize_any<V: Visitor<'de>>(self, visitor: V) -> Read<'de, V> {
-        self.visit(Room::Heap, visitor)
+        self.visit(Placement::Heap, visitor)
     }
 
-    /// Most of a game's state is these.
+    /// A fast path, since most of a game's state is `f32`.
     #[inline]
-    fn deserialize_f32<V: Visitor<'de>>(mut self, visitor: V) -> Read<'de, V> {
-        if self.peek() != Some(tag::F32) {
+    fn deserialize_f32<V: Visitor<'de>>(self, visitor: V) -> Read<'de, V> {
+        if self.0.peek() != Some(tag::F32) {
             return self.deserialize_any(visitor);
         }
-        let [_, bytes @ ..] = self.array::<5>()?;
+        let [_, bytes @ ..] = self.0.array::<5>()?;
         visitor.visit_f32(f32::from_le_bytes(bytes))
     }
 
-    fn deserialize_newtype_struct<V: Visitor<'de>>(mut self, _: &str, visitor: V) -> Read<'de, V> {
-        self.nested(|this| visitor.visit_newtype_struct(Offer::<L>::of(this)))
+    fn deserialize_newtype_struct<V: Visitor<'de>>(self, _: &str, visitor: V) -> Read<'de, V> {
+        self.0.nested(|this| visitor.visit_newtype_struct(ValueReader::<L>::of(this)))
     }
 
     fn deserialize_tuple<V: Visitor<'de>>(self, _: usize, visitor: V) -> Read<'de, V> {
-        self.visit(Room::Inline, visitor)
+        self.visit(Placement::Inline, visitor)
     }
 
     fn deserialize_tuple_struct<V: Visitor<'de>>(self, _: &str, _: usize, v: V) -> Read<'de, V> {
-        self.visit(Room::Inline, v)
+        self.visit(Placement::Inline, v)
     }
 
     fn deserialize_struct<V: Visitor<'de>>(self, _: &str, _: &[&str], visitor: V) -> Read<'de, V> {
-        self.visit(Room::Inline, visitor)
+        self.visit(Placement::Inline, visitor)
     }
 
-    fn deserialize_enum<V: Visitor<'de>>(
-        mut self,
-        _: &str,
-        _: &[&str],
-        visitor: V,
-    ) -> Read<'de, V> {
-        match self.peek() {
+    fn deserialize_enum<V: Visitor<'de>>(self, _: &str, _: &[&str], visitor: V) -> Read<'de, V> {
+        match self.0.peek() {
             Some(tag::NAME) => {
-                self.byte()?;
-                visitor.visit_enum(L::text(self.name()?))
+                self.0.byte()?;
+                let name = self.0.name()?;
+                match L::borrow(name) {
+                    Some(name) => visitor.visit_enum(BorrowedStrDeserializer::new(name)),
+                    None => visitor.visit_enum(StrDeserializer::new(name)),
+                }
             }
-            Some(tag::RECORD) => self.nested(|this| {
+            Some(tag::RECORD) => self.0.nested(|this| {
                 this.byte()?;
-                let value = visitor.visit_enum(Offer::<L>::of(this))?;
+                let value = visitor.visit_enum(ValueReader::<L>::of(this))?;
                 this.end().map(|()| value)
             }),
             _ => self.deserialize_any(visitor),
         }
     }
 
-    fn deserialize_ignored_any<V: Visitor<'de>>(mut self, visitor: V) -> Read<'de, V> {
-        self.skip()?;
+    fn deserialize_ignored_any<V: Visitor<'de>>(self, visitor: V) -> Read<'de, V> {
+        self.0.skip()?;
         visitor.visit_unit()
     }
 
@@ -190,26 +190,24 @@ impl<'bytes, 'de, L: Borrowing<'bytes, 'de>> Deserializer<'de> for Offer<'_, 'by
 }
 
 /// The inside of a list, a map or a record.
-struct Parts<'a, 'bytes, L> {
-    decoder: Offer<'a, 'bytes, L>,
-    room: Room,
+struct Elements<'a, 'bytes, L> {
+    values: ValueReader<'a, 'bytes, L>,
+    placement: Placement,
+    /// Whether it is a record, whose keys are names and not values.
     named: bool,
 }
 
-impl<'bytes, L> Parts<'_, 'bytes, L> {
+impl<'bytes, 'de, L: Borrowing<'bytes, 'de>> Elements<'_, 'bytes, L> {
     #[inline]
-    fn next<'de, S: DeserializeSeed<'de>>(&mut self, seed: S) -> Result<S::Value, Fault>
-    where
-        L: Borrowing<'bytes, 'de>,
-    {
-        if self.room == Room::Heap {
-            self.decoder.spend::<S::Value>(1)?;
+    fn next<S: DeserializeSeed<'de>>(&mut self, seed: S) -> Result<S::Value, Fault> {
+        if self.placement == Placement::Heap {
+            self.values.0.spend::<S::Value>(1)?;
         }
-        self.decoder.seeded(seed)
+        self.values.seeded(seed)
     }
 }
 
-impl<'bytes, 'de, L: Borrowing<'bytes, 'de>> SeqAccess<'de> for Parts<'_, 'bytes, L> {
+impl<'bytes, 'de, L: Borrowing<'bytes, 'de>> SeqAccess<'de> for Elements<'_, 'bytes, L> {
     type Error = Fault;
 
     #[inline]
@@ -217,11 +215,11 @@ impl<'bytes, 'de, L: Borrowing<'bytes, 'de>> SeqAccess<'de> for Parts<'_, 'bytes
         &mut self,
         seed: S,
     ) -> Result<Option<S::Value>, Fault> {
-        if self.decoder.has_more() { self.next(seed).map(Some) } else { Ok(None) }
+        if self.values.0.has_more() { self.next(seed).map(Some) } else { Ok(None) }
     }
 }
 
-impl<'bytes, 'de, L: Borrowing<'bytes, 'de>> MapAccess<'de> for Parts<'_, 'bytes, L> {
+impl<'bytes, 'de, L: Borrowing<'bytes, 'de>> MapAccess<'de> for Elements<'_, 'bytes, L> {
     type Error = Fault;
 
     #[inline]
@@ -229,15 +227,15 @@ impl<'bytes, 'de, L: Borrowing<'bytes, 'de>> MapAccess<'de> for Parts<'_, 'bytes
         &mut self,
         seed: S,
     ) -> Result<Option<S::Value>, Fault> {
-        if !(self.named && self.decoder.has_more()) {
+        if !(self.named && self.values.0.has_more()) {
             return self.next_element_seed(seed);
         }
-        let name = self.decoder.name()?;
-        if self.room == Room::Heap {
-            self.decoder.spend::<S::Value>(1)?;
-            self.decoder.spend::<u8>(name.len())?;
+        let name = self.values.0.name()?;
+        if self.placement == Placement::Heap {
+            self.values.0.spend::<S::Value>(1)?;
+            self.values.0.spend::<u8>(name.len())?;
         }
-        seed.deserialize(L::text(name)).map(Some)
+        ValueReader::<L>::identifier(name, seed).map(Some)
     }
 
     #[inline]
@@ -246,16 +244,16 @@ impl<'bytes, 'de, L: Borrowing<'bytes, 'de>> MapAccess<'de> for Parts<'_, 'bytes
     }
 }
 
-impl<'bytes, 'de, L: Borrowing<'bytes, 'de>> EnumAccess<'de> for Offer<'_, 'bytes, L> {
+impl<'bytes, 'de, L: Borrowing<'bytes, 'de>> EnumAccess<'de> for ValueReader<'_, 'bytes, L> {
     type Error = Fault;
     type Variant = Self;
 
-    fn variant_seed<S: DeserializeSeed<'de>>(mut self, seed: S) -> Result<(S::Value, Self), Fault> {
-        Ok((seed.deserialize(L::text(self.name()?))?, self))
+    fn variant_seed<S: DeserializeSeed<'de>>(self, seed: S) -> Result<(S::Value, Self), Fault> {
+        Ok((Self::identifier(self.0.name()?, seed)?, self))
     }
 }
 
-impl<'bytes, 'de, L: Borrowing<'bytes, 'de>> VariantAccess<'de> for Offer<'_, 'bytes, L> {
+impl<'bytes, 'de, L: Borrowing<'bytes, 'de>> VariantAccess<'de> for ValueReader<'_, 'bytes, L> {
     type Error = Fault;
 
     fn unit_variant(self) -> Result<(), Fault> {
@@ -267,10 +265,10 @@ impl<'bytes, 'de, L: Borrowing<'bytes, 'de>> VariantAccess<'de> for Offer<'_, 'b
     }
 
     fn tuple_variant<V: Visitor<'de>>(self, _: usize, visitor: V) -> Read<'de, V> {
-        self.visit(Room::Inline, visitor)
+        self.visit(Placement::Inline, visitor)
     }
 
     fn struct_variant<V: Visitor<'de>>(self, _: &[&str], visitor: V) -> Read<'de, V> {
-        self.visit(Room::Inline, visitor)
+        self.visit(Placement::Inline, visitor)
     }
 }

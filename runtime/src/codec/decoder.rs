@@ -1,22 +1,24 @@
-//! Reads numbers, names and values from bytes that nobody vouches for.
+//! Reads numbers, names and values from untrusted bytes.
 
 use super::{Fault, FaultKind, LONGEST_NAME, MOST_DEPTH, MOST_NAMES, NEW_NAME, tag, within};
 use crate::entity::{Entity, EntityMap};
 
-/// The lists that an inbox or a memory puts around a game's value, which count only in a skip.
+/// The lists that the runtime puts around a game's value, as around the events of a reader. They do
+/// not count as nesting when a value is read, so they must not when it is skipped.
 const WRAPPING_DEPTH: usize = 2;
 
-/// What is left of a save, and what has been learned from the part before it.
+/// Reads a save's body: the unread bytes, and the names and entities met so far.
 #[derive(Debug)]
 pub struct Decoder<'de> {
     rest: &'de [u8],
     names: Vec<&'de str>,
     depth: usize,
-    /// The memory that the values may take, and that they have taken.
+    /// The bytes of memory that the decoded values may take; `spent` is what they have taken.
     limit: usize,
     spent: usize,
     /// The version of the type that is being read.
     pub(crate) version: u32,
+    /// The entities of the tables read so far.
     pub(crate) living: EntityMap<()>,
 }
 
@@ -65,7 +67,7 @@ impl<'de> Decoder<'de> {
         }
     }
 
-    /// Must come before memory for `count` values of `T` is taken.
+    /// Counts `count` values of `T` against the memory limit. Call it before allocating them.
     #[inline]
     pub(crate) fn spend<T>(&mut self, count: usize) -> Result<(), Fault> {
         self.spent = self.spent.saturating_add(count.saturating_mul(size_of::<T>()));
@@ -120,7 +122,7 @@ impl<'de> Decoder<'de> {
         Ok(None)
     }
 
-    /// The number of things to come, each of which takes at least a byte.
+    /// Reads the length of a sequence. Each item takes at least a byte, which bounds it.
     pub(crate) fn count(&mut self) -> Result<usize, Fault> {
         Some(self.number()?).filter(|&count| count <= self.rest.len()).ok_or_else(Self::ended)
     }
@@ -137,14 +139,14 @@ impl<'de> Decoder<'de> {
     #[inline]
     pub(crate) fn name(&mut self) -> Result<&'de str, Fault> {
         match self.number::<usize>()? {
-            NEW_NAME => self.spelled(),
+            NEW_NAME => self.new_name(),
             number => (self.names.get(number.wrapping_sub(NEW_NAME + 1)).copied())
                 .ok_or_else(|| Fault::corrupt("a name is used before it is spelled out")),
         }
     }
 
     #[cold]
-    fn spelled(&mut self) -> Result<&'de str, Fault> {
+    fn new_name(&mut self) -> Result<&'de str, Fault> {
         let name = self.text()?;
         within(name.len(), LONGEST_NAME, "bytes in one name")?;
         within(self.names.len() + 1, MOST_NAMES, "names")?;
@@ -163,7 +165,7 @@ impl<'de> Decoder<'de> {
         value
     }
 
-    /// Passes over one value, and learns the names that it spells out.
+    /// Skips one value, but records the names that it defines, since later values refer to them.
     pub(crate) fn skip(&mut self) -> Result<(), Fault> {
         self.skip_at(self.depth)
     }

@@ -10,10 +10,11 @@ use rustc_hash::FxHashMap;
 #[derive(Debug)]
 pub struct Encoder {
     pub(super) bytes: Vec<u8>,
-    /// Each name that has been spelled out, and the number that stands for it.
+    /// Each name written so far, and the number that stands for it from then on.
     names: FxHashMap<Box<str>, usize>,
     depth: usize,
-    /// A panic can leave links and memories of the dead, which a load would refuse.
+    /// The entities of the tables written so far. After a panic, parent links and last seen values
+    /// can still name dead entities. A load would refuse those, so their writers leave them out.
     pub(crate) living: EntityMap<()>,
 }
 
@@ -67,13 +68,13 @@ impl Encoder {
 
     #[inline]
     pub(crate) fn name(&mut self, name: &str) -> Result<(), Fault> {
-        let Some(&number) = self.names.get(name) else { return self.spell(name) };
+        let Some(&number) = self.names.get(name) else { return self.new_name(name) };
         self.count(number);
         Ok(())
     }
 
     #[cold]
-    fn spell(&mut self, name: &str) -> Result<(), Fault> {
+    fn new_name(&mut self, name: &str) -> Result<(), Fault> {
         within(name.len(), LONGEST_NAME, "bytes in one name")?;
         let count = within(self.names.len() + 1, MOST_NAMES, "names")?;
         self.names.insert(name.into(), NEW_NAME + count);

@@ -1,7 +1,7 @@
 //! serde's values as bytes. It knows nothing of worlds or files.
 //!
 //! The bytes describe themselves, so a type that has changed is noticed and never misread. Lists
-//! end with a mark and carry no count, so no file can claim more values than it has bytes.
+//! end with a mark and carry no count, so no file can announce more values than it has bytes.
 //! `docs/save-format.md` specifies them. Old saves must load, so they never change.
 
 mod borrowing;
@@ -46,17 +46,18 @@ mod tag {
     pub(super) const SMALL: u8 = 128;
 }
 
-/// Comes before a name that is spelled out. Higher numbers stand for the names spelled so far.
+/// Comes before the text of a name on its first use. Higher numbers refer to earlier names.
 const NEW_NAME: usize = 1;
 
-/// Why a value could not be written or read. Boxed, since every value's result has room for it.
+/// Why a value could not be written or read. Boxed, to keep each value's `Result` small.
 #[derive(Debug)]
 pub struct Fault(Box<(FaultKind, String)>);
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum FaultKind {
-    /// No save is ever written like this.
+    /// The bytes break the format.
     Bytes,
+    /// A stated limit is exceeded.
     Limit,
     /// The value does not suit its type.
     Type,
@@ -64,12 +65,12 @@ pub(crate) enum FaultKind {
 
 impl Fault {
     #[cold]
-    fn new(blame: FaultKind, cause: impl Display) -> Self {
+    fn new(kind: FaultKind, cause: impl Display) -> Self {
         let mut text = Brief(String::new());
         if write!(text, "{cause}").is_err() {
             text.0.push('…');
         }
-        Self(Box::new((blame, text.0)))
+        Self(Box::new((kind, text.0)))
     }
 
     pub(crate) fn corrupt(cause: impl Display) -> Self {
@@ -90,7 +91,8 @@ impl Fault {
     }
 }
 
-/// serde's messages quote the offending value, which a file can make as long as itself.
+/// A message that is cut off at 400 bytes. serde's messages quote the offending value, which can
+/// be as long as the file.
 struct Brief(String);
 
 impl Write for Brief {

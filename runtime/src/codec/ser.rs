@@ -55,6 +55,16 @@ macro_rules! widened {
     )*};
 }
 
+/// The methods that begin a compound value, each with its unused arguments and its tag.
+macro_rules! opening {
+    ($($method:ident($($unused:ty),*) => $tag:ident;)*) => {$(
+        #[inline]
+        fn $method(self, $(_: $unused),*) -> Result<Self, Fault> {
+            self.open(tag::$tag)
+        }
+    )*};
+}
+
 impl Serializer for &mut Encoder {
     type Ok = ();
     type Error = Fault;
@@ -153,32 +163,16 @@ impl Serializer for &mut Encoder {
         self.close(1)
     }
 
-    #[inline]
-    fn serialize_seq(self, _: Option<usize>) -> Result<Self, Fault> {
-        self.open(tag::LIST)
-    }
-
-    #[inline]
-    fn serialize_tuple(self, _: usize) -> Result<Self, Fault> {
-        self.open(tag::LIST)
-    }
-
-    #[inline]
-    fn serialize_tuple_struct(self, _: &str, _: usize) -> Result<Self, Fault> {
-        self.open(tag::LIST)
+    opening! {
+        serialize_seq(Option<usize>) => LIST;
+        serialize_tuple(usize) => LIST;
+        serialize_tuple_struct(&str, usize) => LIST;
+        serialize_map(Option<usize>) => MAP;
+        serialize_struct(&str, usize) => RECORD;
     }
 
     fn serialize_tuple_variant(self, _: &str, _: u32, name: &str, _: usize) -> Result<Self, Fault> {
         self.open_variant(name)?.open(tag::LIST)
-    }
-
-    fn serialize_map(self, _: Option<usize>) -> Result<Self, Fault> {
-        self.open(tag::MAP)
-    }
-
-    #[inline]
-    fn serialize_struct(self, _: &str, _: usize) -> Result<Self, Fault> {
-        self.open(tag::RECORD)
     }
 
     fn serialize_struct_variant(

@@ -33,7 +33,7 @@ impl Feeder<'_> {
         Ok(self)
     }
 
-    /// The mark before each part, and the other after the last, keep neighbouring lists apart.
+    /// Feeds one element. A 1 before each and a 0 after the last tell `[a], [b]` from `[a, b], []`.
     fn part<T: Serialize + ?Sized>(&mut self, value: &T) -> Fed {
         self.0.write_u8(1);
         value.serialize(Feeder(self.0))

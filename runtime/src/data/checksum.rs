@@ -34,7 +34,7 @@ pub type ChecksumFn<T> = fn(&T, &mut Checksummer);
 #[derive(Debug)]
 pub struct Checksummer {
     state: u64,
-    /// The first field met that offers no way to be fed.
+    /// The first field whose type has neither `Checksum`, `Hash` nor `Serialize`.
     refused: Option<&'static str>,
 }
 
@@ -58,7 +58,13 @@ impl Checksummer {
         value.hash(sum);
     }
 
-    /// Feeds a collection whose order means nothing.
+    /// Feeds a collection's length, and then its items in order.
+    pub(crate) fn ordered<T: Checksum>(&mut self, items: impl ExactSizeIterator<Item = T>) {
+        self.write_usize(items.len());
+        items.for_each(|item| item.checksum(self));
+    }
+
+    /// Feeds a collection whose order means nothing, as the sum of its items' checksums.
     pub(crate) fn unordered<T: Checksum>(&mut self, items: impl Iterator<Item = T>) {
         let mut total = 0_u64;
         for item in items {
@@ -87,7 +93,7 @@ macro_rules! widened {
 }
 
 impl Hasher for Checksummer {
-    /// Each step can be undone, so a change to any one word always changes the result.
+    /// Each step is invertible, so a change to any one word always changes the result.
     #[inline]
     fn write_u64(&mut self, word: u64) {
         let mixed = (self.state ^ word).wrapping_mul(0x9e37_79b9_7f4a_7c15);

@@ -29,90 +29,45 @@ checksum_by_hash!(u8, u16, u32, u64, u128, usize, i8, i16, i32, i64, i128, isize
 checksum_by_hash!(bool, char, Duration, Entity);
 checksum_by_hash!(Delta, FixedConfig, FixedStepper, Stopwatch, Timer);
 
-macro_rules! float {
-    ($($type:ty),*) => {$(
-        impl Checksum for $type {
-            /// Processors disagree on the bits of a NaN, so all count as one.
-            #[inline]
-            fn checksum(&self, sum: &mut Checksummer) {
-                sum.write_u64(if self.is_nan() { u64::MAX } else { self.to_bits().into() });
-            }
-        }
-    )*};
-}
-
-float!(f32, f64);
-
-/// Implements the trait by way of another value that has it.
-macro_rules! delegate {
-    ($([$($generics:tt)*] $type:ty: |$this:pat_param| $other:expr;)*) => {$(
+/// Implements the trait for each type, with the given expression as the method's body.
+macro_rules! checksum_impls {
+    ($([$($generics:tt)*] $type:ty: |$this:pat_param, $sum:pat_param| $body:expr;)*) => {$(
         impl<$($generics)*> Checksum for $type {
             #[inline]
-            fn checksum(&self, sum: &mut Checksummer) {
+            fn checksum(&self, $sum: &mut Checksummer) {
                 let $this = self;
-                $other.checksum(sum);
+                $body;
             }
         }
     )*};
 }
 
-delegate! {
-    [] String: |text| text.as_str();
-    [T: Checksum + ?Sized] &T: |value| (**value);
-    [T: Checksum + ?Sized] Box<T>: |value| (**value);
-    [T: Checksum + ?Sized] Arc<T>: |value| (**value);
-    [T: ?Sized] PhantomData<T>: |_| ();
-    [T: Checksum] Option<T>: |value| value.as_slice();
-    [T: Checksum, E: Checksum] Result<T, E>: |value| (value.as_ref().ok(), value.as_ref().err());
-    [T: Checksum] Reverse<T>: |value| value.0;
-    [T: Checksum] Range<T>: |range| (&range.start, &range.end);
-    [T: Checksum] RangeInclusive<T>: |range| (range.start(), range.end());
-}
+checksum_impls! {
+    // Processors disagree on the bits of a NaN, so all NaNs count as one value.
+    [] f32: |x, sum| sum.write_u64(if x.is_nan() { u64::MAX } else { x.to_bits().into() });
+    [] f64: |x, sum| sum.write_u64(if x.is_nan() { u64::MAX } else { x.to_bits() });
+    [] str: |text, sum| sum.write(text.as_bytes());
+    [] String: |text, sum| text.as_str().checksum(sum);
 
-impl Checksum for str {
-    fn checksum(&self, sum: &mut Checksummer) {
-        sum.write(self.as_bytes());
-    }
-}
+    [T: Checksum + ?Sized] &T: |value, sum| (**value).checksum(sum);
+    [T: Checksum + ?Sized] Box<T>: |value, sum| (**value).checksum(sum);
+    [T: Checksum + ?Sized] Arc<T>: |value, sum| (**value).checksum(sum);
+    [T: ?Sized] PhantomData<T>: |_, sum| ().checksum(sum);
+    [T: Checksum] Option<T>: |value, sum| value.as_slice().checksum(sum);
+    [T: Checksum, E: Checksum] Result<T, E>: |it, sum| (it.as_ref().ok(), it.as_ref().err()).checksum(sum);
+    [T: Checksum] Reverse<T>: |value, sum| value.0.checksum(sum);
+    [T: Checksum] Range<T>: |range, sum| (&range.start, &range.end).checksum(sum);
+    [T: Checksum] RangeInclusive<T>: |range, sum| (range.start(), range.end()).checksum(sum);
 
-impl<T: Checksum, const N: usize> Checksum for [T; N] {
-    #[inline]
-    fn checksum(&self, sum: &mut Checksummer) {
-        for item in self {
-            item.checksum(sum);
-        }
-    }
-}
-
-macro_rules! ordered {
-    ($([$($item:ident),*] $type:ty;)*) => {$(
-        impl<$($item: Checksum),*> Checksum for $type {
-            fn checksum(&self, sum: &mut Checksummer) {
-                sum.write_usize(self.len());
-                for item in self {
-                    item.checksum(sum);
-                }
-            }
-        }
-    )*};
-}
-
-ordered! { [T] [T]; [T] Vec<T>; [T] VecDeque<T>; [T] BTreeSet<T>; [K, V] BTreeMap<K, V>; }
-
-macro_rules! unordered {
-    ($([$($generics:tt)*] $type:ty;)*) => {$(
-        impl<$($generics)*> Checksum for $type {
-            fn checksum(&self, sum: &mut Checksummer) {
-                sum.unordered(self.iter());
-            }
-        }
-    )*};
-}
-
-unordered! {
-    [T: Checksum] BinaryHeap<T>;
-    [T: Checksum, S] HashSet<T, S>;
-    [K: Checksum, V: Checksum, S] HashMap<K, V, S>;
+    [T: Checksum, const N: usize] [T; N]: |items, sum| for item in items { item.checksum(sum) };
+    [T: Checksum] [T]: |items, sum| sum.ordered(items.iter());
+    [T: Checksum] Vec<T>: |items, sum| sum.ordered(items.iter());
+    [T: Checksum] VecDeque<T>: |items, sum| sum.ordered(items.iter());
+    [T: Checksum] BTreeSet<T>: |items, sum| sum.ordered(items.iter());
+    [K: Checksum, V: Checksum] BTreeMap<K, V>: |items, sum| sum.ordered(items.iter());
+    [T: Checksum] BinaryHeap<T>: |items, sum| sum.unordered(items.iter());
+    [T: Checksum, S] HashSet<T, S>: |items, sum| sum.unordered(items.iter());
+    [K: Checksum, V: Checksum, S] HashMap<K, V, S>: |items, sum| sum.unordered(items.iter());
 }
 
 macro_rules! tuple {

@@ -86,8 +86,8 @@ impl Declaration {
     }
 
     #[must_use]
-    pub const fn named(self, kept: &'static str) -> Self {
-        Self { naming: Naming::Kept(kept), ..self }
+    pub const fn named(self, name: &'static str) -> Self {
+        Self { naming: Naming::Renamed(name), ..self }
     }
 
     /// For the type of a value that is private to a system or to the runtime.
@@ -105,7 +105,7 @@ impl Declaration {
         inner: ConstTypeId,
         label: fn() -> String,
     ) -> Self {
-        Self { name, key: inner.within(name), naming: Naming::Around(label) }
+        Self { name, key: inner.within(name), naming: Naming::Wrapper(label) }
     }
 
     pub(crate) const fn info<T: 'static>(self, kind: DataKind) -> TypeInfo {
@@ -124,9 +124,8 @@ impl<T: 'static> Descriptor<T> {
         declaration: Declaration,
         vtable: StateVTable<T>,
     ) -> Self {
-        let info = declaration.info::<T>(kind);
         Self {
-            info,
+            info: declaration.info::<T>(kind),
             send: false,
             transient: false,
             storage: StorageKind::Table,
@@ -135,13 +134,6 @@ impl<T: 'static> Descriptor<T> {
             vtable,
             hooks: WorldHooks::EMPTY,
         }
-    }
-
-    pub const fn component(declaration: Declaration, vtable: StateVTable<T>) -> Self
-    where
-        T: Send + Sync,
-    {
-        Self::new(DataKind::Component, declaration, vtable).shared()
     }
 
     pub const fn singleton(declaration: Declaration, vtable: StateVTable<T>) -> Self {
@@ -160,22 +152,6 @@ impl<T: 'static> Descriptor<T> {
     ) -> Self {
         (self.send, self.info.sync) = (send.is_some(), sync.is_some());
         self
-    }
-
-    /// Records that the type is `Send`.
-    pub(crate) const fn sent(self) -> Self
-    where
-        T: Send,
-    {
-        self.threads(&ThreadSafe::SEND, &None)
-    }
-
-    /// Records that the type is `Send` and `Sync`.
-    pub(crate) const fn shared(self) -> Self
-    where
-        T: Send + Sync,
-    {
-        self.threads(&ThreadSafe::SEND, &ThreadSafe::SYNC)
     }
 
     #[must_use]
@@ -202,5 +178,24 @@ impl<T: 'static> Descriptor<T> {
     pub(crate) const fn role(mut self, role: InterpolationRole) -> Self {
         self.info.role = role;
         self
+    }
+}
+
+impl<T: Send + 'static> Descriptor<T> {
+    /// Records that the type is `Send`.
+    pub(crate) const fn sent(self) -> Self {
+        Self { send: true, ..self }
+    }
+}
+
+#[doc(hidden)]
+impl<T: Send + Sync + 'static> Descriptor<T> {
+    pub const fn component(declaration: Declaration, vtable: StateVTable<T>) -> Self {
+        Self::new(DataKind::Component, declaration, vtable).shared()
+    }
+
+    /// Records that the type is `Send` and `Sync`.
+    pub(crate) const fn shared(self) -> Self {
+        self.threads(&ThreadSafe::SEND, &ThreadSafe::SYNC)
     }
 }

@@ -1,5 +1,18 @@
 //! What makes a type a component, a singleton or an event, and what the runtime can do with it.
 
+/// `Clone` and `Copy` for a struct of function pointers. A derive would require them of `T` too.
+macro_rules! copy_for_any {
+    ($name:ident) => {
+        impl<T> Clone for $name<T> {
+            fn clone(&self) -> Self {
+                *self
+            }
+        }
+
+        impl<T> Copy for $name<T> {}
+    };
+}
+
 #[cfg(feature = "serde")]
 mod by_serde;
 mod checksum;
@@ -43,6 +56,17 @@ pub use vtable::{CloneFns, StateVTable};
 pub trait Component: Data<DeclaredAs = AsComponent> + Send + Sync {}
 
 /// A value of which an app has one. Declare it with [`#[singleton]`](macro@crate::singleton).
+///
+/// ```
+/// # use tickwork::prelude::*;
+/// #[singleton]
+/// #[derive(Clone, Default)]
+/// struct Score(u32);
+///
+/// let mut world = World::new();
+/// world.singleton_mut::<Score>().0 += 10;
+/// assert_eq!(world.singleton::<Score>().0, 10);
+/// ```
 #[diagnostic::on_unimplemented(
     message = "`{Self}` is not a singleton",
     label = "not a singleton",

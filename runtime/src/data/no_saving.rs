@@ -1,6 +1,6 @@
 //! Stands in for `saving` without the `serde` feature, so that the types' descriptions need no `cfg`.
 
-/// No type has one.
+/// No codec is ever made, so every `Option<Codec<T>>` is `None`.
 pub type Codec<T> = fn(std::convert::Infallible) -> T;
 
 pub(crate) trait Saved: Sized {

@@ -1,7 +1,5 @@
 //! How the values of a type are written to a save, and read from one of any version.
 
-use std::ops::RangeInclusive;
-
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
@@ -10,11 +8,10 @@ use crate::codec::{Decoder, Encoder, Fault};
 type Write<T> = fn(&T, &mut Encoder) -> Result<(), Fault>;
 pub(super) type Read<T> = fn(&mut Decoder<'_>) -> Result<T, Fault>;
 
-/// `Serialize` and `Deserialize`, as a value.
+/// A type's `Serialize` and `Deserialize`, as function pointers.
 #[derive(Debug)]
 pub struct Codec<T> {
-    oldest: u32,
-    version: u32,
+    pub(crate) versions: Versions,
     write: Write<T>,
     read: Read<T>,
     read_older: Read<T>,
@@ -50,7 +47,7 @@ impl<T: Serialize + Deserialize<'static>> Codec<T> {
 impl<T> Codec<T> {
     #[expect(clippy::unnecessary_wraps, reason = "every codec is kept in an `Option`")]
     pub(crate) const fn new(write: Write<T>, read: Read<T>) -> Option<Self> {
-        Some(Self { oldest: 1, version: 1, write, read, read_older: read, whole: false })
+        Some(Self { versions: Versions::FIRST, write, read, read_older: read, whole: false })
     }
 
     /// For a type that holds values of another, and so has its versions.
@@ -59,8 +56,8 @@ impl<T> Codec<T> {
         write: Write<T>,
         read: Read<T>,
     ) -> Option<Self> {
-        let Some(Codec { oldest, version, .. }) = inner else { return None };
-        Some(Self { oldest, version, write, read, read_older: read, whole: false })
+        let Some(Codec { versions, .. }) = inner else { return None };
+        Some(Self { versions, write, read, read_older: read, whole: false })
     }
 
     pub(crate) const fn whole(self) -> Self {
@@ -69,26 +66,19 @@ impl<T> Codec<T> {
 
     /// `read_older` reads the versions from `oldest` to the one before `version`.
     pub(super) const fn versioned(self, oldest: u32, version: u32, read_older: Read<T>) -> Self {
-        Self { oldest, version, read_older, ..self }
-    }
-
-    /// The versions that it reads. It writes the last.
-    pub(crate) const fn versions(self) -> Versions {
-        Versions(self.oldest, self.version)
+        Self { versions: Versions { oldest, current: version }, read_older, ..self }
     }
 }
 
+/// The versions of a type that a build reads. It writes `current`.
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct Versions(u32, u32);
+pub(crate) struct Versions {
+    pub(crate) oldest: u32,
+    pub(crate) current: u32,
+}
 
 impl Versions {
-    pub(crate) fn readable(self) -> RangeInclusive<u32> {
-        self.0..=self.1
-    }
-
-    pub(crate) fn written(self) -> u32 {
-        self.1
-    }
+    const FIRST: Self = Self { oldest: 1, current: 1 };
 }
 
 const CHECKED: &str = "a type without a codec is refused before its values are reached";
@@ -104,14 +94,10 @@ impl Decoder<'_> {
     #[inline]
     pub(crate) fn take<T>(&mut self, codec: Option<Codec<T>>) -> Result<T, Fault> {
         let codec = codec.expect(CHECKED);
-        if self.version == codec.version { (codec.read)(self) } else { (codec.read_older)(self) }
+        let read =
+            if self.version == codec.versions.current { codec.read } else { codec.read_older };
+        read(self)
     }
 }
 
-impl<T> Clone for Codec<T> {
-    fn clone(&self) -> Self {
-        *self
-    }
-}
-
-impl<T> Copy for Codec<T> {}
+copy_for_any!(Codec);

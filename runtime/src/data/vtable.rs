@@ -2,7 +2,7 @@
 
 use super::{Checksum, ChecksumFn, Codec};
 
-/// `Clone`, as a value.
+/// A type's `Clone`, as function pointers.
 #[derive(Debug)]
 pub struct CloneFns<T> {
     pub(crate) clone: fn(&T) -> T,
@@ -15,7 +15,8 @@ impl<T: Clone> CloneFns<T> {
         Some(Self { clone: T::clone, clone_from: T::clone_from, clone_vec: Vec::clone_from });
 }
 
-/// What a type offers for keeping its values. Whatever needs a missing part names the type.
+/// How to clone, checksum and save a type. Each is `None` if the type lacks the trait; the snapshot,
+/// checksum or save that needs it then fails with an error that names the type.
 #[derive(Debug)]
 pub struct StateVTable<T> {
     pub(crate) clone_fns: Option<CloneFns<T>>,
@@ -67,18 +68,5 @@ impl<T: Clone + Checksum> StateVTable<T> {
     pub(crate) const WHOLE: Self = Self::with_checksum(T::checksum);
 }
 
-impl<T> Clone for CloneFns<T> {
-    fn clone(&self) -> Self {
-        *self
-    }
-}
-
-impl<T> Copy for CloneFns<T> {}
-
-impl<T> Clone for StateVTable<T> {
-    fn clone(&self) -> Self {
-        *self
-    }
-}
-
-impl<T> Copy for StateVTable<T> {}
+copy_for_any!(CloneFns);
+copy_for_any!(StateVTable);

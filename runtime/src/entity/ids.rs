@@ -7,9 +7,9 @@ use super::{DISPLAY_BIT, Entity, Realm};
 /// The unused ids of one realm.
 #[derive(Debug, Hash)]
 pub(crate) struct Ids {
-    /// Freed places, each with its next generation. The last is used first.
+    /// Freed indices, each with its next generation. The last is used first.
     free: Vec<Entity>,
-    /// The first place that has never been used.
+    /// The first index that has never been used.
     fresh: u32,
 }
 
@@ -46,7 +46,7 @@ impl Ids {
         );
     }
 
-    /// A place whose generations have run out is retired, so no id is ever given twice.
+    /// An index whose generations have run out is retired, so no id is ever given twice.
     #[inline]
     pub(crate) fn release(&mut self, entity: Entity) {
         if let Some(generation) = entity.generation.checked_add(1) {
@@ -62,13 +62,13 @@ impl Ids {
 
 #[cfg(feature = "serde")]
 impl Ids {
-    /// The free ids of the simulation, and the number of its places that have ever been used.
+    /// The free ids of the simulation, and the number of its indices that have ever been used.
     pub(crate) fn parts(&self) -> (&[Entity], usize) {
         (&self.free, self.fresh as usize)
     }
 
     pub(crate) fn from_parts(free: Vec<Entity>, slots: usize) -> Self {
-        Self { free, fresh: u32::try_from(slots).expect("a save's places are limited") }
+        Self { free, fresh: u32::try_from(slots).expect("a save's indices are limited") }
     }
 }
 
@@ -95,7 +95,7 @@ mod tests {
     }
 
     #[test]
-    fn a_place_whose_generations_run_out_is_never_used_again() {
+    fn an_index_whose_generations_run_out_is_never_used_again() {
         let mut ids = Ids::new(Realm::Simulation);
         let first = ids.take();
         ids.release(Entity { generation: NonZeroU32::new(u32::MAX - 1).unwrap(), ..first });

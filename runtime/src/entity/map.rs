@@ -4,11 +4,11 @@ use std::num::NonZeroU32;
 
 use super::{Entity, PerRealm, Realm};
 
-/// One realm's values, by place.
+/// One realm's values, by index.
 pub(crate) type EntitySlots<V> = [Option<(NonZeroU32, V)>];
 
 impl Entity {
-    /// Its value among the simulation's places. A display entity's place lies past their end.
+    /// Its value among the simulation's indices. A display entity's index lies past their end.
     #[inline]
     pub(crate) fn look_up_in<V>(self, slots: &EntitySlots<V>) -> Option<&V> {
         let (generation, value) = slots.get(self.raw_index as usize)?.as_ref()?;
@@ -28,7 +28,7 @@ impl<V> Default for EntityMap<V> {
 impl<V> EntityMap<V> {
     #[inline]
     pub(crate) fn get(&self, entity: Entity) -> Option<&V> {
-        // A branch, so that the common address does not wait for the realm.
+        // Try the simulation first: a predicted branch is faster than indexing by the realm.
         entity.look_up_in(self.simulation_slots()).or_else(|| self.get_in_any_realm(entity))
     }
 
@@ -39,13 +39,13 @@ impl<V> EntityMap<V> {
         (*generation == entity.generation).then_some(value)
     }
 
-    /// Replaces the value of whichever entity had this place.
+    /// Replaces the value of whichever entity had this index.
     #[inline]
     pub(crate) fn insert(&mut self, entity: Entity, value: V) {
         let slots = &mut self.0[entity.realm()];
         let entry = Some((entity.generation, value));
-        if let Some(raw_index) = slots.get_mut(entity.index()) {
-            *raw_index = entry;
+        if let Some(slot) = slots.get_mut(entity.index()) {
+            *slot = entry;
         } else {
             slots.resize_with(entity.index(), || None);
             slots.push(entry);
@@ -54,19 +54,16 @@ impl<V> EntityMap<V> {
 
     #[inline]
     pub(crate) fn remove(&mut self, entity: Entity) -> Option<V> {
-        let raw_index = self.0[entity.realm()].get_mut(entity.index())?;
-        raw_index
-            .take_if(|(generation, _)| *generation == entity.generation)
-            .map(|(_, value)| value)
+        let slot = self.0[entity.realm()].get_mut(entity.index())?;
+        slot.take_if(|(generation, _)| *generation == entity.generation).map(|(_, value)| value)
     }
 
     /// The simulation's entities, in order.
     #[cfg(feature = "serde")]
     pub(crate) fn simulated(&self) -> impl Iterator<Item = (Entity, &V)> {
         (0..).zip(&self.0[Realm::Simulation]).filter_map(|(raw_index, entry)| {
-            entry
-                .as_ref()
-                .map(|(generation, value)| (Entity { raw_index, generation: *generation }, value))
+            let (generation, value) = entry.as_ref()?;
+            Some((Entity { raw_index, generation: *generation }, value))
         })
     }
 
@@ -74,7 +71,7 @@ impl<V> EntityMap<V> {
     #[inline]
     pub(crate) fn replace(&mut self, entity: Entity, value: V) {
         match self.0[Realm::Simulation].get_mut(entity.raw_index as usize) {
-            Some(raw_index) => *raw_index = Some((entity.generation, value)),
+            Some(slot) => *slot = Some((entity.generation, value)),
             None => self.replace_in_any_realm(entity, value),
         }
     }
@@ -85,14 +82,14 @@ impl<V> EntityMap<V> {
         self.insert(entity, value);
     }
 
-    /// Gives each of some simulation's entities the value for its position among them.
+    /// Gives `entities[i]`, which must belong to the simulation, the value `value(i)`.
     #[inline]
     pub(crate) fn insert_simulated(&mut self, entities: &[Entity], value: impl Fn(usize) -> V) {
         let slots = &mut self.0[Realm::Simulation];
         let entries =
             entities.iter().enumerate().map(|(at, entity)| Some((entity.generation, value(at))));
-        // Entities that were spawned together have the next places, in order.
-        let next = u32::try_from(slots.len()).expect("there are fewer than 2^31 places");
+        // Entities that were spawned together have the next indices, in order.
+        let next = u32::try_from(slots.len()).expect("there are fewer than 2^31 indices");
         let misplaced =
             |any, (entity, raw_index): (&Entity, u32)| any | (entity.raw_index ^ raw_index);
         if entities.iter().zip(next..u32::MAX).fold(0, misplaced) == 0 {

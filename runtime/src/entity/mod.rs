@@ -17,8 +17,18 @@ const DISPLAY_BIT: u32 = 1 << 31;
 
 /// The id of a thing in a [`World`](crate::World).
 ///
-/// Once its entity is despawned an id finds nothing, even after its place is used again. The one
+/// Once its entity is despawned an id finds nothing, even after its index is used again. The one
 /// exception is a restore, which gives out once more the ids of the future that it discards.
+///
+/// ```
+/// # use tickwork::prelude::*;
+/// let mut world = World::new();
+/// let ship = world.spawn(LocalTransform::IDENTITY);
+/// assert_eq!(Entity::from_bits(ship.to_bits()), Some(ship));
+///
+/// world.despawn(ship);
+/// assert!(world.get::<LocalTransform>(ship).is_none());
+/// ```
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Entity {
     raw_index: u32,

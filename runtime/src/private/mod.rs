@@ -52,7 +52,7 @@ macro_rules! __tickwork_checksum_fn {
     };
 }
 
-/// All that a type offers for keeping its values or, with `unsaved`, all but a codec.
+/// A type's `StateVTable`, from the traits that it has. With `unsaved` it gets no codec.
 #[doc(hidden)]
 #[macro_export]
 macro_rules! __tickwork_vtable {

@@ -25,9 +25,10 @@ use crate::world::{Interpolation, World};
 
 pub struct Probe<T: ?Sized>(PhantomData<T>);
 
-/// Asks about `T` itself, where a parameter would be asked about its `Local`.
+/// Makes a probe ask about `T` itself. A probe of `&mut Local<T>` asks about the `Local`.
 pub struct Own<T>(PhantomData<T>);
 
+/// The type whose values a probe's subject would store.
 pub trait Subject {
     type Stored;
 }
@@ -82,6 +83,7 @@ impl<T: Sync> Probe<T> {
     pub const SYNC: Option<ThreadSafe<T, true>> = ThreadSafe::SYNC;
 }
 
+/// The fallbacks whose type mentions the stored type.
 pub trait Lacks<T> {
     const CLONE: Option<CloneFns<T>> = None;
     const CHECKSUM: Option<ChecksumFn<T>> = None;
@@ -134,6 +136,7 @@ impl<T: NearMiss> Probe<T> {
     pub const ADVICE: Option<&'static str> = Some(T::ADVICE);
 }
 
+/// The other fallbacks.
 pub trait Unknown {
     const HAS_DEFAULT: bool = false;
     const INTERPOLATION: Option<&'static Interpolation> = None;
@@ -157,7 +160,7 @@ pub trait NotParam<T: 'static> {
 
 impl<T: 'static> NotParam<T> for Probe<T> {}
 
-/// A type that is nearly a parameter.
+/// A type that is often mistaken for a parameter, with the advice that the error then gives.
 pub trait NearMiss {
     const ADVICE: &'static str;
 }
@@ -220,7 +223,7 @@ pub const fn either<T: Copy>(first: Option<T>, second: Option<T>) -> Option<T> {
 /// Fails the compilation, at the caller's token, unless a probe found what it asked about.
 ///
 /// # Panics
-/// That is how.
+/// If `found` is false. In `const` code that is a compile error with `message`.
 #[track_caller]
 pub const fn require(found: bool, message: &str) {
     assert!(found, "{}", message);

@@ -13,12 +13,12 @@ use crate::storage::{ComponentId, Storage, Table};
 pub trait Term {
     const ACCESS: Access;
     type Ids: Copy + Send;
-    /// Where the values of one row are. Unless the term is scattered, later rows follow them.
+    /// Where the values of one row are. Unless the term is sparse, later rows follow them.
     type Pointers: Copy;
 
     fn ids(storage: &Storage) -> Self::Ids;
     fn register(storage: &mut Storage);
-    /// Whether it names a transient component, so that each row must be asked separately.
+    /// Whether it names a sparse component, so that each row must be looked up separately.
     fn has_sparse(ids: Self::Ids) -> bool;
     /// Whether any row of `table` could match.
     fn matches_table(ids: Self::Ids, table: &Table) -> bool;
@@ -67,10 +67,21 @@ pub trait Fetch: Term {
 pub trait Filter: Term {}
 
 /// Keeps the entities that have a `C`, without borrowing it.
+///
+/// ```
+/// # use tickwork::prelude::*;
+/// #[derive(Component, Clone)]
+/// struct Enemy;
+///
+/// let mut world = World::new();
+/// let (orc, tree) = (world.spawn(Enemy), world.spawn(LocalTransform::IDENTITY));
+/// assert!(world.query_filtered::<Entity, With<Enemy>>().eq([orc]));
+/// assert!(world.query_filtered::<Entity, Without<Enemy>>().eq([tree]));
+/// ```
 #[derive(Debug)]
 pub struct With<C>(PhantomData<C>);
 
-/// Keeps the entities that have no `C`.
+/// Keeps the entities that have no `C`. See [`With`] for an example.
 #[derive(Debug)]
 pub struct Without<C>(PhantomData<C>);
 

@@ -39,7 +39,7 @@ pub struct Query<'w, Q, F = ()> {
     /// A `QueryState<Q, F>`. It is erased so that this type needs no bounds: a wrong `Q` would break
     /// those again wherever the generated code names the parameter.
     state: Box<dyn Any>,
-    /// The `starts` in `state`, one step nearer.
+    /// The address and length of `state.starts`, which saves `get` one indirection.
     starts: (NonNull<()>, usize),
     /// Invariant, so that no safe swap can trade this query for one of another run.
     borrow: Invariant<(&'w (), Q, F)>,
@@ -49,7 +49,8 @@ type Invariant<T> = PhantomData<fn(T) -> T>;
 
 struct QueryState<Q: Term, F: Term> {
     ids: (Q::Ids, F::Ids),
-    /// The first row of each table that matches, by the table's id. Empty if scattered.
+    /// The first row of each table that matches, by the table's id. Empty if the query names a
+    /// sparse component.
     starts: Vec<Option<Q::Pointers>>,
 }
 
@@ -123,7 +124,7 @@ impl<Q: Fetch, F: Filter> Query<'_, Q, F> {
         self.address_slow(entity)
     }
 
-    /// For a display entity, a dead one, or a query that names a transient component.
+    /// For a display entity, a dead one, or a query that names a sparse component.
     #[cold]
     fn address_slow(&self, entity: Entity) -> Option<RowAddress<Q>> {
         let storage = self.storage();

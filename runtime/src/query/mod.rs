@@ -1,5 +1,5 @@
 //! Reading and writing the entities that have certain components.
-#![expect(unsafe_code, reason = "rows are lent through pointers, once their access is checked")]
+#![expect(unsafe_code, reason = "rows are borrowed through pointers, once their access is checked")]
 
 mod error;
 mod fetch;
@@ -60,7 +60,7 @@ impl World {
         unsafe { Rows::new(storage, <(Q, F)>::ids(storage), storage.active_tables()) }
     }
 
-    /// Like `query_filtered_mut`, but it visits only the tables that `matched` remembers for it.
+    /// Like `query_filtered_mut`, but it visits only the tables that are cached in `matched`.
     pub(crate) fn query_cached<'w, Q: Fetch, F: Filter>(
         &'w mut self,
         matched: &'w mut MatchedTables,

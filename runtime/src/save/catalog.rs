@@ -76,21 +76,23 @@ impl Use {
     }
 }
 
-struct Meaning<T> {
-    /// The lowest wins. Whatever is outside the selection comes last, so that the tests of one
+/// One type or slot that a name could refer to.
+struct Candidate<T> {
+    /// Whether it is outside the app's selection, and its use. The lowest wins. Whatever is outside the selection comes last, so that the tests of one
     /// program can each have a `Health`.
     rank: (bool, Use),
     path: String,
     target: T,
 }
 
-/// Names, and all that each could mean.
-pub(super) struct Index<T>(BTreeMap<Name, Vec<Meaning<T>>>);
+/// The candidates for each name, best first.
+pub(super) struct Index<T>(BTreeMap<Name, Vec<Candidate<T>>>);
 
 impl<T: Copy> Index<T> {
-    fn add(&mut self, name: Name, meaning: Meaning<T>) {
-        let meanings = self.0.entry(name).or_default();
-        meanings.insert(meanings.partition_point(|other| other.rank <= meaning.rank), meaning);
+    fn add(&mut self, name: Name, candidate: Candidate<T>) {
+        let candidates = self.0.entry(name).or_default();
+        candidates
+            .insert(candidates.partition_point(|other| other.rank <= candidate.rank), candidate);
     }
 
     /// Fails if a load could not tell what `name` means.
@@ -109,14 +111,14 @@ impl<T: Copy> Index<T> {
     pub(super) fn find(&self, saved: &Name, catalog: &Catalog) -> Result<Option<T>, SaveError> {
         let mut name = saved.clone();
         for (old, new) in &catalog.renamed {
-            if self.0.get(&name).is_none_or(|meanings| meanings[0].rank.0) {
+            if self.0.get(&name).is_none_or(|candidates| candidates[0].rank.0) {
                 name.system = replace_word(&name.system, old, new);
                 name.kind = replace_word(&name.kind, old, new);
             }
         }
-        let best = self.0.get(&name).map(|meanings| &meanings[0]);
+        let best = self.0.get(&name).map(|candidates| &candidates[0]);
         let dropped = || catalog.drops(saved) || catalog.drops(&name);
-        match best.map(|meaning| (meaning.rank, meaning.target)) {
+        match best.map(|candidate| (candidate.rank, candidate.target)) {
             Some(((_, Use::Drop), _)) => Ok(None),
             Some(((true, _) | (_, Use::Refuse), _)) | None if dropped() => Ok(None),
             Some(((_, Use::Read), target)) => self.check(&name).map(|()| Some(target)),
@@ -147,20 +149,20 @@ pub(super) fn components(world: &World) -> Index<DataType> {
     for (target, selected) in types.into_values() {
         let usage = Use::of(registry.is_transient(&target), target.versions.is_some());
         let path = (target.info.path)().to_owned();
-        let meaning = Meaning { rank: (!selected, usage), path, target };
-        index.add(Name::of_type(target.info.label()), meaning);
+        let candidate = Candidate { rank: (!selected, usage), path, target };
+        index.add(Name::of_type(target.info.label()), candidate);
     }
     index
 }
 
-/// Each slot of the world with its name, in the order of those.
+/// Each slot of the world with its name, sorted by name.
 pub(super) fn slot_names(world: &World) -> Vec<(Name, SlotId)> {
     let mut counts = BTreeMap::<_, usize>::new();
     let named = world.slots.ids().map(|id| {
         let entry = world.slots.entry(id);
         let info = entry.slot.data_type().info;
         let Some(owner) = entry.meta.owner else { return (Name::of_type(info.label()), id) };
-        let kind = info.lasting_name();
+        let kind = info.saved_kind();
         let count = counts.entry((entry.meta.key.system(), kind.clone())).or_default();
         *count += 1;
         (Name { system: owner.system.name().to_owned(), kind, ordinal: *count - 1 }, id)
@@ -181,12 +183,12 @@ pub(super) fn slots(world: &World) -> Index<SlotId> {
             Some(owner) => format!("{}::{}", owner.system.module(), owner.system.name()),
             None => (data.info.path)().to_owned(),
         };
-        index.add(name, Meaning { rank: (!entry.slot.is_filled(), usage), path, target });
+        index.add(name, Candidate { rank: (!entry.slot.is_filled(), usage), path, target });
     }
     index
 }
 
-/// Where `word` stands whole in `text`, as `Angle` does in `Prev<Angle>`.
+/// The offsets at which `word` is a whole identifier in `text`, as `Angle` is in `Prev<Angle>`.
 fn words<'a>(text: &'a str, word: &'a str) -> impl Iterator<Item = usize> + 'a {
     let is_letter = |c: char| c.is_alphanumeric() || c == '_';
     text.match_indices(word).map(|(at, _)| at).filter(move |&at| {

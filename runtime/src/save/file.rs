@@ -34,25 +34,25 @@ fn replace(path: &Path, bytes: &[u8]) -> io::Result<()> {
         return Err(io::Error::new(ErrorKind::InvalidInput, "it is not a plain file"));
     };
 
-    let (draft, mut file) = create_draft(folder)?;
+    let (temporary, mut file) = create_temporary(folder)?;
     // Some file systems have no permissions to set, and the save matters more.
     _ = old.map(|old| file.set_permissions(old.permissions()));
     let written = file.write_all(bytes).and_then(|()| file.sync_all());
     drop(file);
     written
-        .and_then(|()| fs::rename(&draft, &path))
-        .inspect_err(|_| _ = fs::remove_file(&draft))?;
+        .and_then(|()| fs::rename(&temporary, &path))
+        .inspect_err(|_| _ = fs::remove_file(&temporary))?;
     sync_folder(folder)
 }
 
-/// A file of our own, even if other apps or processes are saving into the same folder.
-fn create_draft(folder: &Path) -> io::Result<(PathBuf, File)> {
+/// Creates a file with an unused name, even if other apps or processes are saving into the same folder.
+fn create_temporary(folder: &Path) -> io::Result<(PathBuf, File)> {
     let mut number = 0_u64;
     loop {
-        let draft = folder.join(format!(".tickwork-{number}.tmp"));
-        match File::create_new(&draft) {
+        let temporary = folder.join(format!(".tickwork-{number}.tmp"));
+        match File::create_new(&temporary) {
             Err(error) if error.kind() == ErrorKind::AlreadyExists => number += 1,
-            created => return Ok((draft, created?)),
+            created => return Ok((temporary, created?)),
         }
     }
 }

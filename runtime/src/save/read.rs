@@ -13,12 +13,12 @@ use crate::world::{Loaded, Slot, SlotId, World};
 
 pub(crate) fn read(file: &[u8], world: &World, catalog: &Catalog) -> Result<Loaded, SaveError> {
     let decoder = Decoder::new(envelope::open(file, catalog.limit)?, catalog.limit);
-    let mut reader = Reader { world, catalog, decoder, claimed: Vec::new() };
+    let mut reader = Reader { world, catalog, decoder, listed: Vec::new() };
     let types = reader.types()?;
     let ids = reader.unused_ids().map_err(SaveError::framing)?;
     let tables = (0..reader.count("tables")?).map(|_| reader.table(&types));
     let tables = tables.collect::<Result<_, _>>()?;
-    if let Some(index) = reader.claimed.iter().position(|&claimed| !claimed) {
+    if let Some(index) = reader.listed.iter().position(|&listed| !listed) {
         return Err(SaveError::Corrupt(format!("the id {index} is neither alive nor unused")));
     }
     let slots = reader.slots()?;
@@ -32,8 +32,8 @@ struct Reader<'a> {
     world: &'a World,
     catalog: &'a Catalog,
     decoder: Decoder<'a>,
-    /// For each place of an id, whether it has been met. Each must be, exactly once.
-    claimed: Vec<bool>,
+    /// For each entity index, whether the save has listed it. Each must be listed exactly once.
+    listed: Vec<bool>,
 }
 
 /// One entry in a save's list of component types.
@@ -45,7 +45,7 @@ struct SavedType<'a> {
 }
 
 fn check_version(name: &Name, saved: u32, versions: Versions) -> Result<(), SaveError> {
-    let readable = versions.readable();
+    let readable = versions.oldest..=versions.current;
     if readable.contains(&saved) {
         return Ok(());
     }
@@ -83,17 +83,17 @@ impl<'a> Reader<'a> {
     fn unused_ids(&mut self) -> Result<Ids, Fault> {
         let indexes = within(self.decoder.count()?, MOST_INDEXES, "entities")?;
         self.decoder.spend::<(Entity, Option<(u32, Location)>)>(indexes)?;
-        self.claimed = vec![false; indexes];
+        self.listed = vec![false; indexes];
         let free = self.ids()?;
         for _ in 0..self.decoder.count()? {
-            self.claim()?;
+            self.index()?;
         }
         Ok(Ids::from_parts(free, indexes))
     }
 
-    fn claim(&mut self) -> Result<u32, Fault> {
+    fn index(&mut self) -> Result<u32, Fault> {
         let index: u32 = self.decoder.number()?;
-        match self.claimed.get_mut(index as usize).map(|claimed| mem::replace(claimed, true)) {
+        match self.listed.get_mut(index as usize).map(|listed| mem::replace(listed, true)) {
             Some(false) => Ok(index),
             Some(true) => Err(Fault::corrupt(format_args!("the id {index} is used twice"))),
             None => Err(Fault::corrupt(format_args!("the id {index} was never given out"))),
@@ -102,7 +102,7 @@ impl<'a> Reader<'a> {
 
     fn ids(&mut self) -> Result<Vec<Entity>, Fault> {
         let ids = (0..self.decoder.count()?).map(|_| {
-            let (index, generation) = (self.claim()?, self.decoder.number::<u32>()?);
+            let (index, generation) = (self.index()?, self.decoder.number::<u32>()?);
             Entity::from_bits(u64::from(generation) << 32 | u64::from(index))
                 .ok_or_else(|| Fault::corrupt(format_args!("the id {index} has generation 0")))
         });
@@ -117,14 +117,14 @@ impl<'a> Reader<'a> {
         for &entity in &entities {
             self.decoder.living.insert(entity, ());
         }
-        let (mut columns, mut unmet) = (Vec::new(), 0);
+        let (mut columns, mut lowest_allowed) = (Vec::new(), 0);
         for _ in 0..self.count("component types")? {
             let number: usize = self.decoder.number().map_err(SaveError::framing)?;
-            let Some(saved) = types.get(number).filter(|_| number >= unmet) else {
+            let Some(saved) = types.get(number).filter(|_| number >= lowest_allowed) else {
                 let cause = "a table's types are repeated, out of order or not in the list";
                 return Err(SaveError::Corrupt(cause.to_owned()));
             };
-            unmet = number + 1;
+            lowest_allowed = number + 1;
             let column = self.column(saved, entities.len());
             columns.extend(column.map_err(|fault| SaveError::reading(saved.name, fault))?);
         }
@@ -169,19 +169,20 @@ impl<'a> Reader<'a> {
             slots.push((id, slot.decode(&mut self.decoder).map_err(failed)?));
         }
         let unsaved = self.world.slots.ids().filter(|id| !seen.contains(id));
-        slots.extend(unsaved.filter_map(|id| Some((id, self.afresh(id)?))));
+        slots.extend(unsaved.filter_map(|id| Some((id, self.replacement_for_unsaved(id)?))));
         Ok(slots)
     }
 
     /// The new content of a slot that the save lacks; `None` if it keeps what it has.
-    fn afresh(&self, id: SlotId) -> Option<Slot> {
+    fn replacement_for_unsaved(&self, id: SlotId) -> Option<Slot> {
         let entry = self.world.slots.entry(id);
         if entry.meta.policy == RollbackPolicy::Transient || !entry.slot.is_filled() {
             return None;
         }
-        // What every such app starts with is missing only because the game has gained it since.
-        let is_gained = entry.meta.owner.is_some() || self.catalog.startup_slots.contains(&id);
+        // A system's state, or a singleton that exists after Startup, can be missing only because
+        // the save is from an older game. It takes its default. Any other singleton is removed.
+        let is_new = entry.meta.owner.is_some() || self.catalog.startup_slots.contains(&id);
         let slot = entry.slot.new_empty();
-        (!is_gained || slot.fill()).then_some(slot)
+        (!is_new || slot.fill()).then_some(slot)
     }
 }

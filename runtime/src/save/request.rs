@@ -10,7 +10,7 @@ use crate::world::{FrameEvent, SlotId, World};
 
 /// The singleton through which a system asks for a save or a load.
 ///
-/// Requests are met in order at the end of the frame; or of the tick, if [`step`](crate::App::step)
+/// Requests are carried out in order at the end of the frame; or of the tick, if [`step`](crate::App::step)
 /// runs it outside any frame; or of Startup or Shutdown. Each then sends a [`SaveOutcome`]. What a
 /// [replayed](crate::EcsTime::is_replay) tick asks for is ignored.
 ///
@@ -55,7 +55,7 @@ impl Saves {
         self.ask(Request::Load(path.into()));
     }
 
-    /// The same request twice in a row, as from each row of a system, is met once.
+    /// The same request twice in a row, as from each row of a system, is carried out once.
     fn ask(&mut self, request: Request) {
         if !self.replaying && self.requests.last() != Some(&request) {
             self.requests.push(request);

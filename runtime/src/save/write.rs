@@ -12,10 +12,10 @@ use crate::entity::{Entity, Realm};
 use crate::storage::{DataType, Table};
 use crate::world::{Slot, SlotId, World};
 
-/// All that there is to write, once it is known that it can be.
+/// The types and slots to write, all checked to be serializable and to have distinct names.
 struct Contents<'w> {
     world: &'w World,
-    /// Each with its place in the list of them.
+    /// The component types by name, each with its index in the save's list of types.
     types: BTreeMap<&'w str, (usize, Versions)>,
     slots: Vec<(Name, &'w Slot, Versions)>,
 }
@@ -95,12 +95,13 @@ impl<'w> Contents<'w> {
         write_count(encoder, self.types.len(), "component types")?;
         for (label, (_, versions)) in &self.types {
             encoder.name(label).map_err(|fault| SaveError::writing(label, fault))?;
-            encoder.number(versions.written());
+            encoder.number(versions.current);
         }
         Ok(())
     }
 
-    /// Even a retired place is listed, so that the size of a file bounds that of its indexes.
+    /// Retired indices are listed too. Every index then takes at least a byte of the file, so a
+    /// small file cannot make a load allocate for many.
     fn write_unused_ids(&self, encoder: &mut Encoder) -> Result<(), SaveError> {
         let (free, indexes) = self.world.ids[Realm::Simulation].parts();
         encoder.count(within(indexes, MOST_INDEXES, "entities").map_err(SaveError::framing)?);
@@ -138,7 +139,7 @@ impl<'w> Contents<'w> {
                 encoder.name(&name.system)?;
                 encoder.name(&name.kind)?;
                 encoder.count(name.ordinal);
-                encoder.number(versions.written());
+                encoder.number(versions.current);
                 slot.encode(encoder)
             };
             write().map_err(|fault| SaveError::writing(&name.to_string(), fault))?;

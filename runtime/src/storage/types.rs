@@ -47,7 +47,7 @@ impl DataType {
             has_checksum: vtable.checksum.is_some(),
             #[cfg(feature = "serde")]
             versions: match vtable.codec {
-                Some(codec) => Some(codec.versions()),
+                Some(codec) => Some(codec.versions),
                 None => None,
             },
             hooks,

@@ -7,6 +7,20 @@ use crate::data::Singleton;
 use crate::world::{MissingSingleton, World};
 
 /// A function that takes singletons by `&` and returns a `bool`. `Singletons` is inferred.
+///
+/// ```
+/// # use tickwork::prelude::*;
+/// #[singleton]
+/// #[derive(Clone, Default)]
+/// struct Lives(u32);
+///
+/// fn is_alive(lives: &Lives) -> bool {
+///     lives.0 > 0
+/// }
+///
+/// #[system(run_if = is_alive)]
+/// fn steer() {}
+/// ```
 #[diagnostic::on_unimplemented(
     message = "this cannot be used as `run_if`",
     label = "not a function of singletons that returns `bool`",

@@ -1,4 +1,4 @@
-//! The rules that a signature must keep, as `const` code, with the words for breaking each.
+//! The rules that a signature must keep, as `const` code, with the error message for each.
 //!
 //! The check on aliasing passes what it cannot decide, such as two instances of one generic type.
 //! [`Signature::validate`] then decides by `TypeId`.
@@ -14,7 +14,7 @@ type Checked = Result<(), Message>;
 pub(crate) const EVENT_ADVICE: &str =
     "take `&mut EventReader<_>` to read such events, or `&mut EventWriter<_>` to send them";
 
-/// Returns the pieces as a mistake. Called with braces, it keeps its lines from rustfmt.
+/// Returns an error whose message is the pieces joined. rustfmt leaves a call with braces alone.
 macro_rules! refuse {
     ($($piece:expr),* $(,)?) => {
         return Err(Message::of(&[$($piece),*]))
@@ -30,11 +30,11 @@ macro_rules! require {
     };
 }
 
-/// A `for` loop over the claims of a parameter, which `const` code lacks too.
-macro_rules! each_claim {
-    ($index:ident, $claim:ident in $parameter:expr => $body:block) => {
+/// A `for` loop over the accesses of a parameter, which `const` code lacks too.
+macro_rules! each_access {
+    ($index:ident, $access:ident in $parameter:expr => $body:block) => {
         let mut $index = 0;
-        while let Ok($claim) = $parameter.info.access.nth($index) {
+        while let Ok($access) = $parameter.info.access.nth($index) {
             $body
             $index += 1;
         }
@@ -46,12 +46,12 @@ impl Signature<'_> {
     /// Fails the compilation if a parameter is wrong by itself, or beside an earlier one.
     #[track_caller]
     pub const fn check_parameter(&self, system: NodeRef, index: usize) {
-        Message::raise(&self.parameter_is_right(system, index));
+        Message::raise(&self.validate_parameter(system, index));
     }
 
     #[track_caller]
     pub const fn check_filter(&self, system: NodeRef, index: usize) {
-        Message::raise(&self.filter_is_right(system, index));
+        Message::raise(&self.validate_filter(system, index));
     }
 
     #[track_caller]
@@ -61,8 +61,8 @@ impl Signature<'_> {
 
     /// Checks every rule again, and aliasing exactly. The `unsafe` code relies on this alone.
     pub(crate) fn validate(&self, system: NodeRef) -> Result<(), String> {
-        let parameters = (0..self.parameters.len()).map(|at| self.parameter_is_right(system, at));
-        let filters = (0..self.filters.len()).map(|at| self.filter_is_right(system, at));
+        let parameters = (0..self.parameters.len()).map(|at| self.validate_parameter(system, at));
+        let filters = (0..self.filters.len()).map(|at| self.validate_filter(system, at));
         parameters.chain(filters).collect::<Checked>().map_err(|mistake| mistake.to_string())?;
         if let Some(event) = self.event_written_twice() {
             return Err(two_writers(system, &event.label()).to_string());
@@ -80,9 +80,9 @@ impl Signature<'_> {
     /// Two writers' events would arrive in an order that depends on how the rows were split.
     fn event_written_twice(&self) -> Option<TypeInfo> {
         let infos = self.parameters.iter().map(|parameter| &parameter.info);
-        let outboxes = infos.filter(|info| matches!(info.kind, ParamKind::Buffered { .. }));
+        let writers = infos.filter(|info| matches!(info.kind, ParamKind::Buffered { .. }));
         let mut events =
-            outboxes.flat_map(|info| info.access.type_accesses()).map(|claim| claim.info);
+            writers.flat_map(|info| info.access.type_accesses()).map(|access| access.info);
         while let Some(event) = events.next() {
             if events.clone().any(|later| later.id == event.id) {
                 return Some(event);
@@ -91,7 +91,7 @@ impl Signature<'_> {
         None
     }
 
-    const fn parameter_is_right(&self, system: NodeRef, index: usize) -> Checked {
+    const fn validate_parameter(&self, system: NodeRef, index: usize) -> Checked {
         let parameter = &self.parameters[index];
         require!(is_a_parameter(parameter));
         if self.parallel {
@@ -99,30 +99,30 @@ impl Signature<'_> {
         }
         let mut earlier = 0;
         while earlier < index {
-            require!(can_stand_together(system, &self.parameters[earlier], parameter));
+            require!(are_compatible(system, &self.parameters[earlier], parameter));
             earlier += 1;
         }
-        each_claim!(at, claim in parameter => {
-            require!(suits_phase(system, claim, parameter.spelled));
-            require!(self.is_not_aliased(system, index, at, claim));
+        each_access!(at, access in parameter => {
+            require!(suits_phase(system, access, parameter.spelled));
+            require!(self.is_not_aliased(system, index, at, access));
         });
         Ok(())
     }
 
-    /// Compares the `nth` claim of a parameter with every claim that is written before it.
+    /// Compares the `nth` access of a parameter with every access that is written before it.
     const fn is_not_aliased(
         &self,
         system: NodeRef,
         index: usize,
         nth: usize,
-        claim: &TypeAccess,
+        access: &TypeAccess,
     ) -> Checked {
         let mut other = 0;
         while other <= index {
-            each_claim!(at, earlier in self.parameters[other] => {
+            each_access!(at, earlier in self.parameters[other] => {
                 let is_earlier = other < index || at < nth;
-                if is_earlier && claim.info.key.surely_is(earlier.info.key) {
-                    require!(self.can_share(system, (other, earlier), (index, claim)));
+                if is_earlier && access.info.key.surely_is(earlier.info.key) {
+                    require!(self.can_share(system, (other, earlier), (index, access)));
                 }
             });
             other += 1;
@@ -130,7 +130,7 @@ impl Signature<'_> {
         Ok(())
     }
 
-    /// Judges two claims on one type, each given with the index of its parameter.
+    /// Checks two accesses to one type, each given with the index of its parameter.
     const fn can_share(
         &self,
         system: NodeRef,
@@ -146,29 +146,29 @@ impl Signature<'_> {
         }
         let (first, second) = (self.view(a.0), self.view(b.0));
         let two_views = a.0 != b.0 && (first.is_some() || second.is_some());
-        let can_part = two_views && matches!(kind, DataKind::Component);
+        let filters_can_help = two_views && matches!(kind, DataKind::Component);
         match kind {
             _ if !a.1.mode.clashes(b.1.mode) => Ok(()),
             DataKind::Event if a.1.mode.writes() && b.1.mode.writes() => {
                 Err(two_writers(system, name))
             }
             DataKind::Event => Ok(()),
-            _ if can_part && self.may_be_apart(first, second) => Ok(()),
+            _ if filters_can_help && self.may_be_disjoint(first, second) => Ok(()),
             _ if a.0 == b.0 => {
                 refuse!("this query asks for `", name, "` as `&mut` and again; ask for it once")
             }
-            _ => Err(self.aliasing(system, [a.0, b.0], name, can_part)),
+            _ => Err(self.aliasing(system, [a.0, b.0], name, filters_can_help)),
         }
     }
 
     #[rustfmt::skip]
-    const fn aliasing(&self, system: NodeRef, [a, b]: [usize; 2], name: &str, can_part: bool) -> Message {
+    const fn aliasing(&self, system: NodeRef, [a, b]: [usize; 2], name: &str, filters_can_help: bool) -> Message {
         let (a, b) = (self.parameters[a].spelled, self.parameters[b].spelled);
         let mut text = Message::of(&[
             "`", system.name(), "` takes `", a, "` and `", b, "`, which could be the same `", name,
             "`, and a `&mut` must be the only borrow\n  take it once",
         ]);
-        if can_part {
+        if filters_can_help {
             text.push(&[
                 "\n  or keep the two sets of entities apart: `with = C` or `With<C>` on one, and `Without<C>` on the other",
             ]);
@@ -185,14 +185,15 @@ impl Signature<'_> {
         }
     }
 
-    const fn claim_in(&self, view: Option<usize>, mut nth: usize) -> Option<TypeAccess> {
+    /// The `nth` access of a view: of that query, or of the row parameters and then the filters.
+    const fn access_in(&self, view: Option<usize>, mut nth: usize) -> Option<TypeAccess> {
         let mut index = 0;
         while index < self.parameters.len() {
             let info = &self.parameters[index].info;
             if matches!(view, Some(query) if query == index) || (view.is_none() && info.has_rows())
             {
                 match info.access.nth(nth) {
-                    Ok(claim) => return Some(*claim),
+                    Ok(access) => return Some(*access),
                     Err(count) => nth -= count,
                 }
             }
@@ -201,11 +202,12 @@ impl Signature<'_> {
         if view.is_none() && nth < self.filters.len() { self.filters[nth].claim() } else { None }
     }
 
-    const fn may_be_apart(&self, first: Option<usize>, second: Option<usize>) -> bool {
+    /// Whether one view may require a component that the other excludes, so that no entity is in both.
+    const fn may_be_disjoint(&self, first: Option<usize>, second: Option<usize>) -> bool {
         let mut i = 0;
-        while let Some(a) = self.claim_in(first, i) {
+        while let Some(a) = self.access_in(first, i) {
             let mut j = 0;
-            while let Some(b) = self.claim_in(second, j) {
+            while let Some(b) = self.access_in(second, j) {
                 if a.info.key.may_be(b.info.key) && a.mode.contradicts(b.mode) {
                     return true;
                 }
@@ -216,9 +218,9 @@ impl Signature<'_> {
         false
     }
 
-    const fn filter_is_right(&self, system: NodeRef, index: usize) -> Checked {
+    const fn validate_filter(&self, system: NodeRef, index: usize) -> Checked {
         let filter @ &RowFilter { argument, spelled, .. } = &self.filters[index];
-        let Some(claim) = filter.claim() else {
+        let Some(access) = filter.claim() else {
             refuse! {
                 "`", argument, "` takes components, and `", spelled,
                 "` is not one; put `#[derive(Component)]` on its declaration or, if it is a ",
@@ -236,8 +238,8 @@ impl Signature<'_> {
             require!(suits_phase(system, &TypeAccess { info, mode: AccessMode::Read }, spelled));
         }
         let mut nth = 0;
-        while let (AccessMode::Without, Some(other)) = (claim.mode, self.claim_in(None, nth)) {
-            if other.info.key.surely_is(claim.info.key) && other.mode.requires() {
+        while let (AccessMode::Without, Some(other)) = (access.mode, self.access_in(None, nth)) {
+            if other.info.key.surely_is(access.info.key) && other.mode.requires() {
                 refuse! {
                     "no entity can match `", system.name(), "`, which both needs `", spelled,
                     "` and says `without = ", spelled, "`; remove one of the two",
@@ -286,7 +288,7 @@ const fn is_a_parameter(parameter: &Parameter) -> Checked {
     }
 }
 
-const fn can_stand_together(system: NodeRef, earlier: &Parameter, later: &Parameter) -> Checked {
+const fn are_compatible(system: NodeRef, earlier: &Parameter, later: &Parameter) -> Checked {
     let name = system.name();
     match (earlier.info.kind, later.info.kind) {
         (ParamKind::World, _) | (_, ParamKind::World) => refuse! {
@@ -317,9 +319,9 @@ const fn can_stand_together(system: NodeRef, earlier: &Parameter, later: &Parame
 
 const fn threads_can_share(system: NodeRef, parameter: &Parameter) -> Checked {
     let (mut writes, mut sync) = (false, true);
-    each_claim!(at, claim in parameter => {
-        writes |= claim.mode.writes();
-        sync &= claim.info.sync;
+    each_access!(at, access in parameter => {
+        writes |= access.mode.writes();
+        sync &= access.info.sync;
     });
     let fix = match parameter.info.kind {
         ParamKind::Commands => "take `&mut ParallelCommands`",
@@ -339,18 +341,20 @@ const fn threads_can_share(system: NodeRef, parameter: &Parameter) -> Checked {
     };
 }
 
-const fn suits_phase(system: NodeRef, claim: &TypeAccess, spelled: &str) -> Checked {
-    let TypeInfo { name, role, .. } = claim.info;
+const fn suits_phase(system: NodeRef, access: &TypeAccess, spelled: &str) -> Checked {
+    let TypeInfo { name, role, .. } = access.info;
     if matches!(role, InterpolationRole::Plain) || system.is_built_in() {
         return Ok(());
     }
     match (role, system.phase()) {
-        (InterpolationRole::Copy, Some(phase)) if claim.mode.borrows() && phase.is_simulation() => {
+        (InterpolationRole::Copy, Some(phase))
+            if access.mode.borrows() && phase.is_simulation() =>
+        {
             let [open, when, close] = match phase {
                 Phase::Transition => ["", "when a state changes", ""],
                 _ => ["in `", phase.name(), "`"],
             };
-            let [article, subject, quote] = match claim.info.kind {
+            let [article, subject, quote] = match access.info.kind {
                 DataKind::Event => ["that component", "", ""],
                 _ => ["a `", name, "`"],
             };
@@ -363,7 +367,7 @@ const fn suits_phase(system: NodeRef, claim: &TypeAccess, spelled: &str) -> Chec
             }
         }
         (InterpolationRole::Source, Some(phase @ (Phase::Presentation | Phase::LateUpdate)))
-            if claim.mode.writes() =>
+            if access.mode.writes() =>
         {
             refuse! {
                 "`", system.name(), "` writes `", name, "` in `", phase.name(),

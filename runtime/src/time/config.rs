@@ -193,10 +193,10 @@ impl fmt::Debug for FixedConfig {
 
 #[cfg(feature = "serde")]
 mod encoding {
-    use serde::de::Error;
-    use serde::{Deserialize, Deserializer, Serialize, Serializer};
+    use serde::{Deserialize, Serialize};
 
     use super::{Delta, FixedConfig, LockRule};
+    use crate::time::checked_serde::checked_serde;
 
     #[derive(Serialize, Deserialize)]
     #[serde(rename = "FixedConfig", deny_unknown_fields)]
@@ -206,21 +206,14 @@ mod encoding {
         rate_lock: Option<(u32, f32)>,
     }
 
-    impl Serialize for FixedConfig {
-        fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-            Parts { step: self.step, max_substeps: self.cap, rate_lock: self.rate_lock() }
-                .serialize(serializer)
+    checked_serde!(
+        FixedConfig,
+        Parts,
+        |it: &FixedConfig| Parts { step: it.step, max_substeps: it.cap, rate_lock: it.rate_lock() },
+        |Parts { step, max_substeps, rate_lock }| {
+            let cap = max_substeps.map(Self::clamp_substeps);
+            let lock = rate_lock.and_then(|(frames, deviation)| LockRule::new(frames, deviation));
+            Self::from_exact_step(step).map(|config| Self { cap, lock, ..config })
         }
-    }
-
-    impl<'de> Deserialize<'de> for FixedConfig {
-        fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-            let Parts { step, max_substeps, rate_lock } = Parts::deserialize(deserializer)?;
-            Ok(Self {
-                cap: max_substeps.map(Self::clamp_substeps),
-                lock: rate_lock.and_then(|(frames, deviation)| LockRule::new(frames, deviation)),
-                ..Self::from_exact_step(step).map_err(D::Error::custom)?
-            })
-        }
-    }
+    );
 }

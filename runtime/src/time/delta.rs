@@ -197,10 +197,10 @@ impl Drift {
 
 #[cfg(feature = "serde")]
 mod encoding {
-    use serde::de::Error;
-    use serde::{Deserialize, Deserializer, Serialize, Serializer};
+    use serde::{Deserialize, Serialize};
 
     use super::{Delta, PER_SECOND};
+    use crate::time::checked_serde::checked_serde;
 
     /// Two halves, since many formats have no 128-bit integer.
     #[derive(Serialize, Deserialize)]
@@ -210,21 +210,13 @@ mod encoding {
         attos: u64,
     }
 
-    impl Serialize for Delta {
-        #[expect(clippy::cast_possible_truncation, reason = "`Delta::MAX` has 64 bits of seconds")]
-        fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-            Parts { secs: (self.0 / PER_SECOND) as u64, attos: (self.0 % PER_SECOND) as u64 }
-                .serialize(serializer)
-        }
+    #[expect(clippy::cast_possible_truncation, reason = "`Delta::MAX` has 64 bits of seconds")]
+    fn split(delta: &Delta) -> Parts {
+        Parts { secs: (delta.0 / PER_SECOND) as u64, attos: (delta.0 % PER_SECOND) as u64 }
     }
 
-    impl<'de> Deserialize<'de> for Delta {
-        fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-            let Parts { secs, attos } = Parts::deserialize(deserializer)?;
-            if u128::from(attos) >= PER_SECOND {
-                return Err(D::Error::custom("a span's `attos` must be less than a second"));
-            }
-            Ok(Self::from_attos(u128::from(secs) * PER_SECOND + u128::from(attos)))
-        }
-    }
+    checked_serde!(Delta, Parts, split, |Parts { secs, attos }| match u128::from(attos) {
+        PER_SECOND.. => Err("a span's `attos` must be less than a second"),
+        attos => Ok(Self::from_attos(u128::from(secs) * PER_SECOND + attos)),
+    });
 }

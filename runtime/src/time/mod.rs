@@ -6,6 +6,8 @@
 //! [`FixedStepper`] is the accumulator; [`EcsTime`] wraps it in scale,
 //! pause and the deltas that systems read. Nothing here knows of worlds.
 
+#[cfg(feature = "serde")]
+pub(crate) mod checked_serde;
 mod clock;
 mod config;
 mod delta;

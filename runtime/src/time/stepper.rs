@@ -285,10 +285,10 @@ impl FixedStepper {
 
 #[cfg(feature = "serde")]
 mod encoding {
-    use serde::de::Error;
-    use serde::{Deserialize, Deserializer, Serialize, Serializer};
+    use serde::{Deserialize, Serialize};
 
     use super::{Delta, Drift, FixedConfig, FixedStepper, Simulated, Streak, TOLERANCE};
+    use crate::time::checked_serde::checked_serde;
 
     #[derive(Serialize, Deserialize)]
     #[serde(remote = "FixedStepper", rename = "FixedStepper")]
@@ -306,24 +306,15 @@ mod encoding {
         rate_drift: Drift,
     }
 
-    impl Serialize for FixedStepper {
-        fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-            Unchecked::serialize(self, serializer)
+    checked_serde!(FixedStepper, Unchecked, |stepper: FixedStepper| {
+        if stepper.shortfall >= TOLERANCE {
+            return Err("a stepper's shortfall must be less than 1 µs");
         }
-    }
-
-    impl<'de> Deserialize<'de> for FixedStepper {
-        fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-            let stepper = Unchecked::deserialize(deserializer)?;
-            if stepper.shortfall >= TOLERANCE {
-                return Err(D::Error::custom("a stepper's shortfall must be less than 1 µs"));
-            }
-            let lockable = stepper.config.lock_rule().is_some()
-                && (1..=stepper.config.max_substeps()).contains(&stepper.streak.steps());
-            if stepper.is_locked() && !lockable {
-                return Err(D::Error::custom("a stepper is locked, but its config rules that out"));
-            }
-            Ok(stepper)
+        let lockable = stepper.config.lock_rule().is_some()
+            && (1..=stepper.config.max_substeps()).contains(&stepper.streak.steps());
+        if stepper.is_locked() && !lockable {
+            return Err("a stepper is locked, but its config rules that out");
         }
-    }
+        Ok(stepper)
+    });
 }

@@ -235,10 +235,10 @@ impl Firings {
 
 #[cfg(feature = "serde")]
 mod encoding {
-    use serde::de::Error;
-    use serde::{Deserialize, Deserializer, Serialize, Serializer};
+    use serde::{Deserialize, Serialize};
 
     use super::{Delta, Stopwatch, Timer};
+    use crate::time::checked_serde::checked_serde;
 
     #[derive(Serialize, Deserialize)]
     #[serde(remote = "Timer", rename = "Timer")]
@@ -249,22 +249,13 @@ mod encoding {
         finished: bool,
     }
 
-    impl Serialize for Timer {
-        fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-            Unchecked::serialize(self, serializer)
+    checked_serde!(Timer, Unchecked, |timer: Timer| {
+        if timer.watch.elapsed > timer.period {
+            return Err("a timer cannot have counted more than its period");
         }
-    }
-
-    impl<'de> Deserialize<'de> for Timer {
-        fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-            let timer = Unchecked::deserialize(deserializer)?;
-            if timer.watch.elapsed > timer.period {
-                return Err(D::Error::custom("a timer cannot have counted more than its period"));
-            }
-            if timer.finished && (timer.repeats || timer.watch.elapsed < timer.period) {
-                return Err(D::Error::custom("only a one-off timer that has run out is finished"));
-            }
-            Ok(timer)
+        if timer.finished && (timer.repeats || timer.watch.elapsed < timer.period) {
+            return Err("only a one-off timer that has run out is finished");
         }
-    }
+        Ok(timer)
+    });
 }
