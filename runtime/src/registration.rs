@@ -1,4 +1,6 @@
-//! The one reader of `inventory`. What it returns is in link order, which must decide nothing.
+//! The list of everything that a program declares, which the macros fill through `inventory`.
+//!
+//! The list is in link order, which differs between builds, so no behaviour may depend on it.
 
 use crate::data::{Component, Singleton};
 use crate::order::NodeRef;
@@ -9,64 +11,45 @@ use crate::world::{SlotId, World};
 #[derive(Clone, Copy, Debug)]
 #[doc(hidden)]
 pub enum Registration {
+    /// A system or a group.
     Item(NodeRef),
-    Singleton(DeclaredSingleton),
+    Type(DeclaredType),
 }
 
+/// A component or a singleton without generic parameters. Knowing it from the start lets a load
+/// create it, and a check judge it, before the world has used it.
 #[derive(Clone, Copy, Debug)]
-pub struct DeclaredSingleton {
+pub struct DeclaredType {
     pub(crate) module: &'static str,
     pub(crate) data: fn() -> DataType,
-    pub(crate) register: fn(&mut World) -> SlotId,
+    /// For a singleton: adds its slot to a world.
+    pub(crate) add_slot: Option<fn(&mut World) -> SlotId>,
 }
 
 #[doc(hidden)]
 impl Registration {
+    pub const fn component<C: Component>(module: &'static str) -> Self {
+        Self::Type(DeclaredType { module, data: DataType::of::<C>, add_slot: None })
+    }
+
     pub const fn singleton<S: Singleton>(module: &'static str) -> Self {
-        let (data, register) = (DataType::of::<S>, World::singleton_slot::<S>);
-        Self::Singleton(DeclaredSingleton { module, data, register })
+        let add_slot = Some(World::singleton_slot::<S> as _);
+        Self::Type(DeclaredType { module, data: DataType::of::<S>, add_slot })
     }
 }
 
 inventory::collect!(Registration);
 
-/// Every system and group that the linker kept.
-pub(crate) fn items() -> impl Iterator<Item = NodeRef> {
-    inventory::iter::<Registration>().filter_map(|registration| match registration {
-        Registration::Item(node) => Some(*node),
-        Registration::Singleton(_) => None,
-    })
-}
-
-/// Every singleton that the linker kept, by path, so that their defaults are made in one order.
-pub(crate) fn singletons() -> Vec<DeclaredSingleton> {
-    let mut singletons: Vec<_> = inventory::iter::<Registration>()
-        .filter_map(|registration| match registration {
-            Registration::Singleton(singleton) => Some(*singleton),
-            Registration::Item(_) => None,
-        })
-        .collect();
-    singletons.sort_by_cached_key(|singleton| ((singleton.data)().info.path)());
-    singletons
-}
-
-/// A component that a load can make, or a check can judge, before the world has met its type.
-#[derive(Clone, Copy, Debug)]
-pub struct DeclaredComponent {
-    pub(crate) module: &'static str,
-    pub(crate) data: fn() -> DataType,
-}
-
-#[doc(hidden)]
-impl DeclaredComponent {
-    pub const fn new<C: Component>(module: &'static str) -> Self {
-        Self { module, data: DataType::of::<C> }
+/// The systems and groups, and the types, that the linker kept. The types are sorted by path, so
+/// that the defaults of singletons are made in the same order in every build.
+pub(crate) fn declared() -> (Vec<NodeRef>, Vec<DeclaredType>) {
+    let (mut items, mut types) = (Vec::new(), Vec::new());
+    for registration in inventory::iter::<Registration> {
+        match *registration {
+            Registration::Item(node) => items.push(node),
+            Registration::Type(declared) => types.push(declared),
+        }
     }
-}
-
-inventory::collect!(DeclaredComponent);
-
-/// Every component without generic parameters that the linker kept.
-pub(crate) fn components() -> impl Iterator<Item = &'static DeclaredComponent> {
-    inventory::iter::<DeclaredComponent>()
+    types.sort_by_cached_key(|declared| ((declared.data)().info.path)());
+    (items, types)
 }

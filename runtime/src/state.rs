@@ -52,6 +52,7 @@ pub trait States: Checksum + Clone + PartialEq + Default + Send + Sync + 'static
     const TRANSIENT: bool;
 }
 
+/// The step that a change of state has reached.
 #[derive(Clone, Debug)]
 enum Stage<S> {
     NotEntered,
@@ -60,23 +61,27 @@ enum Stage<S> {
     Leaving { to: S },
 }
 
-/// How far the frame phases have followed the present entry into a state. It is not rolled back.
+/// Whether the frame phases have seen the present entry into a state, for [`just_entered`]. It is
+/// not rolled back.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 enum EntryStatus {
-    /// A restore or a load has brought another entry, and the old one's display entities are left.
+    /// A restore or a load has brought a different entry. The display entities of the old one
+    /// have yet to be despawned.
     Stale,
+    /// `just_entered` will hold in the next frame.
     Due,
+    /// `just_entered` holds now.
     Showing,
     Shown,
 }
 
-/// The present state of one kind: a singleton.
+/// The present state of one kind: a singleton. [`States`] has an example.
 #[derive(Clone, Debug)]
 pub struct State<S> {
     current: S,
     requested: Option<S>,
     stage: Stage<S>,
-    /// Tells one entry into a state from the next.
+    /// The number of changes so far, so that a restore can tell a restart from the same entry.
     entries: u64,
     status: EntryStatus,
 }
@@ -143,7 +148,7 @@ impl<S: States> State<S> {
         match (event, *status) {
             (FrameEvent::TicksEnded, EntryStatus::Due) => *status = EntryStatus::Showing,
             (FrameEvent::FrameEnded | FrameEvent::FrameBegan, EntryStatus::Showing) => {
-                *status = EntryStatus::Shown
+                *status = EntryStatus::Shown;
             }
             (FrameEvent::Replaced, EntryStatus::Stale) => {
                 *status = EntryStatus::Due;
@@ -155,10 +160,8 @@ impl<S: States> State<S> {
 
     fn rewind(&mut self, to: &Self) {
         let same_entry = self.entries == to.entries && self.current == to.current;
-        *self = Self {
-            status: if same_entry { self.status } else { EntryStatus::Stale },
-            ..to.clone()
-        };
+        let status = if same_entry { self.status } else { EntryStatus::Stale };
+        *self = Self { status, ..to.clone() };
     }
 }
 
@@ -201,6 +204,8 @@ impl<S: States> Data for State<S> {
 }
 
 /// A component whose entity is despawned when the app leaves the given state.
+///
+/// [`States`] has an example.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct EndsWith<S>(pub S);
 

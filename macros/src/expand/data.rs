@@ -112,7 +112,7 @@ pub fn action(data: &Data) -> TokenStream {
 }
 
 fn register_component(ty: &TokenStream) -> TokenStream {
-    register(ty, &quote!(__tickwork::DeclaredComponent::new::<#ty>(::core::module_path!())))
+    register(ty, &quote!(__tickwork::Registration::component::<#ty>(::core::module_path!())))
 }
 
 fn register_singleton(ty: &TokenStream) -> TokenStream {

@@ -2,22 +2,24 @@
 
 use std::any::TypeId;
 use std::collections::HashMap;
+use std::error::Error;
 use std::fmt;
 use std::time::Duration;
 
 use super::selection::{Selection, SystemList};
-use super::sync_test::SyncTest;
-use super::{App, BuildError, OnError};
+use super::{App, Lifecycle, OnError};
 use crate::access::{AccessMode, TypeAccess};
 use crate::calendar::WorldTime;
+use crate::command::Queue;
 use crate::data::{Data, Singleton};
+use crate::message::debug_as_display;
 use crate::order::{NodeRef, Ordered};
-use crate::registration;
+use crate::registration::{self, DeclaredType};
 use crate::schedule::{Entry, Executor, Plan, Timings};
 use crate::storage::{DataType, Scope};
 use crate::system::{Condition, Definition, RowFilter, RunIf, SystemError};
 use crate::transform::{CopyPrev, Interpolate, LocalTransform, deferred_copy};
-use crate::world::World;
+use crate::world::{Snapshot, World};
 
 type Setting = Box<dyn FnOnce(&mut World)>;
 
@@ -43,7 +45,7 @@ type Setting = Box<dyn FnOnce(&mut World)>;
 #[must_use = "call `build` to get the app"]
 #[derive(Default)]
 pub struct AppBuilder {
-    selection: Selection,
+    pub(super) selection: Selection,
     pub(super) settings: Vec<Setting>,
     edges: Vec<(NodeRef, NodeRef)>,
     conditions: HashMap<NodeRef, Vec<Condition>>,
@@ -51,6 +53,7 @@ pub struct AppBuilder {
     on_error: Option<OnError>,
     timings: Option<Timings>,
     sync_test: bool,
+    /// A wrong call to the builder, for `build` to report.
     mistake: Option<String>,
     #[cfg(feature = "serde")]
     pub(super) catalog: crate::save::Catalog,
@@ -81,13 +84,14 @@ impl AppBuilder {
     }
 
     /// Fails the build if nothing is registered in a crate or a module, as happens when the linker
-    /// drops it. It narrows nothing.
+    /// drops it. Unlike [`only`](Self::only), it does not change which systems run.
     pub fn require(mut self, module: &str) -> Self {
         self.selection.required.push(module.to_owned());
         self
     }
 
-    /// Registers systems that the linker may have dropped, and narrows nothing.
+    /// Registers systems that the linker may have dropped. Unlike [`systems`](Self::systems), it
+    /// leaves no other system out.
     pub fn link<L: SystemList>(mut self) -> Self {
         L::add_to(&mut self.selection.linked);
         self
@@ -144,7 +148,7 @@ impl AppBuilder {
     }
 
     /// Times each system, for [`App::take_timings`]. `clock` gives the time since any fixed
-    /// moment: `move || start.elapsed()`, or the browser's clock on wasm.
+    /// instant: `move || start.elapsed()`, or the browser's clock on wasm.
     pub fn timings(mut self, clock: impl FnMut() -> Duration + Send + 'static) -> Self {
         self.timings = Some(Timings::new(clock));
         self
@@ -164,61 +168,66 @@ impl AppBuilder {
     /// # Errors
     /// For a cycle or an alias that the compiler could not see, a `manual` singleton that a system
     /// needs and Startup has not set, or systems that the linker has lost.
-    pub fn build(mut self) -> Result<App, BuildError> {
-        self.mistake.take().map_or(Ok(()), Err).map_err(BuildError)?;
-        let universe = self.selection.universe().map_err(BuildError)?;
-        let mut world = self.world(&universe).map_err(BuildError)?;
-        let entries = universe.iter().map(|&node| self.entry(node)).collect();
-        let plan = Plan::new(entries, &self.edges).map_err(BuildError)?;
+    pub fn build(self) -> Result<App, BuildError> {
+        let mut app = self.assemble().map_err(BuildError)?;
+        app.guarded(App::run_startup)?;
+        Ok(app)
+    }
+
+    /// Makes the world and the schedule, without running any system.
+    fn assemble(mut self) -> Result<App, String> {
+        self.mistake.take().map_or(Ok(()), Err)?;
+        let (items, types) = registration::declared();
+        let all_nodes = self.selection.all_nodes(items)?;
+        self.selection.check_required(&all_nodes, &types)?;
+        let mut world = self.world(&types);
+        let entries = all_nodes.iter().map(|&node| self.entry(node)).collect();
+        let plan = Plan::new(entries, &self.edges)?;
         #[cfg(feature = "serde")]
-        self.catalog.complete(&self.selection, &universe);
-        let mut executor =
-            Executor::new(&plan, self.conditions, self.timings, &mut world).map_err(BuildError)?;
+        self.record_absent_systems(&all_nodes);
+        let mut executor = Executor::new(&plan, self.conditions, self.timings, &mut world)?;
         if let Some(copy) = deferred_copy(&mut world) {
             executor.defer(copy);
         }
-        let on_error = self.on_error.unwrap_or_else(|| Box::new(SystemError::panic));
-        App::start(
+        Ok(App {
+            queue: Queue::new(&world),
             world,
             plan,
             executor,
-            on_error,
-            self.sync_test.then(SyncTest::default),
+            on_error: self.on_error.unwrap_or_else(|| Box::new(SystemError::panic)),
+            on_destroy: Vec::new(),
+            sync_test: self.sync_test.then(Snapshot::default),
             #[cfg(feature = "serde")]
-            self.catalog,
-        )
+            catalog: self.catalog,
+            lifecycle: Lifecycle::Starting,
+            interrupted: false,
+            ticks_and_frames: 0,
+        })
     }
 
-    /// A world with its singletons. Those outside the selection are made only if they are reached.
-    fn world(&mut self, universe: &[NodeRef]) -> Result<World, String> {
-        let declared = registration::singletons();
-        let modules = universe.iter().map(|node| node.module());
-        let modules: Vec<_> =
-            modules.chain(declared.iter().map(|singleton| singleton.module)).collect();
-        self.selection.check_modules(&modules)?;
-
+    /// A world that knows the declared types. A singleton within the selection gets its default
+    /// now; any other gets it when it is first used.
+    fn world(&mut self, types: &[DeclaredType]) -> World {
         let mut world = World::with_transient(self.transient.clone());
         world.subscribers.in_app = true;
         self.settings.drain(..).for_each(|set| set(&mut world));
         world.adopt_config();
         world.singleton_mut::<WorldTime>();
-        let scope = |module| {
-            if self.selection.covers(module) { Scope::Selected } else { Scope::Unselected }
-        };
         world.storage.types.declare(&DataType::of::<LocalTransform>(), Scope::Selected);
-        for component in registration::components() {
-            world.storage.types.declare(&(component.data)(), scope(component.module));
-        }
-        for singleton in declared {
-            world.storage.types.declare(&(singleton.data)(), scope(singleton.module));
-            let slot = (singleton.register)(&mut world);
-            if scope(singleton.module) == Scope::Selected {
+        for declared in types {
+            let selected = self.selection.covers(declared.module);
+            let scope = if selected { Scope::Selected } else { Scope::Unselected };
+            world.storage.types.declare(&(declared.data)(), scope);
+            let slot = declared.add_slot.map(|add_slot| add_slot(&mut world));
+            if selected && let Some(slot) = slot {
                 world.slots[slot].fill();
             }
         }
-        Ok(world)
+        world
     }
 
+    /// What the planner needs to know of a system or a group. Its access includes what its
+    /// conditions and its `changed` filters read.
     fn entry(&mut self, node: NodeRef) -> Entry {
         let Definition { signature, conditions, .. } = Definition::of(node);
         let selected = self.selection.selects(node);
@@ -241,3 +250,25 @@ impl fmt::Debug for AppBuilder {
         f.debug_struct("AppBuilder").field("selection", &self.selection).finish_non_exhaustive()
     }
 }
+
+/// A mistake in the program's structure that the compiler could not see.
+///
+/// `Debug` gives the same message as `Display`, since that is what `main` prints.
+///
+/// ```standalone_crate
+/// # use tickwork::prelude::*;
+/// let error = App::builder().require("no_such_crate").build().unwrap_err();
+/// assert!(error.to_string().contains("no_such_crate"));
+/// ```
+#[derive(Clone, PartialEq, Eq)]
+pub struct BuildError(pub(super) String);
+
+impl fmt::Display for BuildError {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.0)
+    }
+}
+
+debug_as_display!(BuildError);
+
+impl Error for BuildError {}

@@ -1,7 +1,9 @@
-//! A frame, its two halves, and a tick.
+//! What a frame and a tick do: their phases, and the changes of state between those.
 
 use super::{App, Lifecycle};
+use crate::entity::Realm;
 use crate::order::Phase;
+use crate::storage::with_visible;
 use crate::time::{Delta, Frame};
 use crate::trace::span;
 use crate::transform::ensure_copies;
@@ -9,6 +11,9 @@ use crate::world::FrameEvent;
 
 /// How many ticks and frames pass between two sweeps for empty tables.
 const SWEEP_PERIOD: u64 = 256;
+
+/// How often states may change in a row before that counts as an endless loop.
+const MAX_ROUNDS: u32 = 64;
 
 impl App {
     /// Runs one frame that lasted `delta`: a `Duration`, or seconds as an `f32` or `f64`.
@@ -20,8 +25,8 @@ impl App {
         self.guarded(|app| {
             for left in (0..due).rev() {
                 app.run_tick();
-                if app.time().is_paused() {
-                    app.time().drop_due_ticks(left);
+                if app.world.time().is_paused() {
+                    app.world.time_mut().drop_due_ticks(left);
                     break;
                 }
             }
@@ -35,10 +40,7 @@ impl App {
     /// [`restore`](Self::restore), and then calls [`end_frame`](Self::end_frame). A frame that is
     /// still open is ended first.
     pub fn begin_frame(&mut self, delta: impl Into<Delta>) -> u32 {
-        self.open_frame(delta.into())
-    }
-
-    fn open_frame(&mut self, delta: Delta) -> u32 {
+        let delta = delta.into();
         match self.lifecycle {
             Lifecycle::Over => return 0,
             Lifecycle::InFrame => _ = self.end_frame(),
@@ -46,14 +48,14 @@ impl App {
         }
         self.lifecycle = Lifecycle::InFrame;
         self.guarded(|app| {
-            app.sweep_now_and_then();
+            app.sweep_if_due();
             let config = app.world.fixed_config();
-            app.time().open_frame(delta, config);
+            app.world.time_mut().open_frame(delta, config);
             app.world.emit(FrameEvent::FrameBegan);
             app.run_frame_phase(Phase::ReadInput);
             app.world.emit(FrameEvent::InputRead);
             let config = app.world.fixed_config();
-            app.time().settle_frame(config)
+            app.world.time_mut().settle_frame(config)
         })
     }
 
@@ -61,16 +63,15 @@ impl App {
     ///
     /// With no frame open, it ends one that took no time.
     pub fn end_frame(&mut self) -> Frame {
-        if self.lifecycle == Lifecycle::Running {
-            self.open_frame(Delta::default());
-        }
-        if self.lifecycle == Lifecycle::Over {
-            return Frame::default();
+        match self.lifecycle {
+            Lifecycle::Over => return Frame::default(),
+            Lifecycle::Running => _ = self.begin_frame(Delta::default()),
+            Lifecycle::Starting | Lifecycle::InFrame => {}
         }
         self.lifecycle = Lifecycle::Running;
         self.guarded(|app| {
             let config = app.world.fixed_config();
-            let frame = app.time().close_frame(config);
+            let frame = app.world.time_mut().close_frame(config);
             app.world.emit(FrameEvent::TicksEnded);
             for phase in [Phase::Update, Phase::Presentation, Phase::LateUpdate] {
                 app.run_frame_phase(phase);
@@ -90,11 +91,11 @@ impl App {
 
     /// Forgets the time that is waiting to become a tick, as after a loading screen.
     pub fn clear_accumulator(&mut self) {
-        self.time().clear_accumulator();
+        self.world.time_mut().clear_accumulator();
     }
 
     fn run_tick(&mut self) {
-        self.sweep_now_and_then();
+        self.sweep_if_due();
         match self.sync_test {
             Some(_) => self.tick_twice(),
             None => self.tick_once(),
@@ -104,9 +105,9 @@ impl App {
 
     pub(super) fn tick_once(&mut self) {
         let config = self.world.fixed_config();
-        self.time().begin_tick(config);
-        span!("tick", number = self.time().tick());
-        self.world.subscribers.replaying = self.time().is_replay();
+        self.world.time_mut().begin_tick(config);
+        span!("tick", number = self.world.time().tick());
+        self.world.subscribers.replaying = self.world.time().is_replay();
         self.in_simulation(|app| {
             app.world.emit(FrameEvent::TickBegan);
             ensure_copies(&mut app.world);
@@ -114,6 +115,18 @@ impl App {
             app.change_states();
         });
         self.end_tick();
+    }
+
+    pub(super) fn end_tick(&mut self) {
+        self.world.subscribers.replaying = false;
+        self.world.time_mut().end_tick();
+        self.world.emit(FrameEvent::TickEnded);
+    }
+
+    /// Runs `work` with the display entities hidden, as they are from all code of the simulation.
+    #[inline]
+    fn in_simulation<T>(&mut self, work: impl FnOnce(&mut Self) -> T) -> T {
+        with_visible(self, |app| &mut app.world.storage, Realm::Simulation, work)
     }
 
     fn run_frame_phase(&mut self, phase: Phase) {
@@ -125,7 +138,38 @@ impl App {
         }
     }
 
-    fn sweep_now_and_then(&mut self) {
+    /// Makes every requested change of state, and those that their systems request in turn.
+    #[inline]
+    pub(super) fn change_states(&mut self) {
+        if !self.world.slots.with_frame_hook().is_empty()
+            && self.in_simulation(|app| (0..MAX_ROUNDS).all(|_| app.change_each_state()))
+        {
+            let message = format!(
+                "states have changed {MAX_ROUNDS} times in a row; make the `on_enter` and \
+                 `on_exit` systems stop asking for each other's states"
+            );
+            self.report("on_enter", message);
+        }
+    }
+
+    /// Changes each kind of state at most once, in the order of their names. Returns whether any
+    /// changed.
+    fn change_each_state(&mut self) -> bool {
+        let (mut next, mut changed) = (0, false);
+        while let Some(&slot) = self.world.slots.with_frame_hook().get(next) {
+            next += 1;
+            while let Some(advance) = self.world.slots[slot].data_type().hooks.advance_state
+                && self.world.slots[slot].is_filled()
+                && advance(&mut self.world, slot)
+            {
+                self.run_phases(&[Phase::Transition]);
+                changed = true;
+            }
+        }
+        changed
+    }
+
+    fn sweep_if_due(&mut self) {
         self.ticks_and_frames += 1;
         if self.ticks_and_frames.is_multiple_of(SWEEP_PERIOD) {
             self.world.storage.sweep();

@@ -1,10 +1,7 @@
 //! A world, its schedule, and the loop that turns frames into ticks.
 
 mod builder;
-mod checks;
-mod error;
 mod frame;
-mod phases;
 mod rollback;
 #[cfg(feature = "serde")]
 mod saves;
@@ -14,29 +11,25 @@ mod sync_test;
 use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 use std::{fmt, thread};
 
-pub use builder::AppBuilder;
-pub use error::BuildError;
+pub use builder::{AppBuilder, BuildError};
 pub use selection::SystemList;
 
-use self::sync_test::SyncTest;
 use crate::command::Queue;
-use crate::entity::Realm;
 use crate::order::Phase;
 use crate::schedule::{Executor, Plan, Schedule, Timing};
-use crate::storage::with_visible;
-use crate::system::{Definition, SystemError};
-use crate::time::EcsTime;
-use crate::world::{FrameEvent, World};
+use crate::system::{Definition, RunContext, SystemError};
+use crate::world::{Snapshot, World};
 
 type OnError = Box<dyn FnMut(SystemError) + Send>;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 enum Lifecycle {
-    /// The hooks may have run, but Startup has not finished.
+    /// The `on_create` hooks may have run, but Startup has not finished.
     Starting,
     Running,
     /// Between `begin_frame` and `end_frame`.
     InFrame,
+    /// After `shutdown`.
     Over,
 }
 
@@ -58,14 +51,16 @@ pub struct App {
     executor: Executor,
     queue: Queue,
     on_error: OnError,
-    /// Of the items whose `on_create` has run, in that order.
+    /// The `on_destroy` hooks of the systems and groups created so far, in order of creation.
     on_destroy: Vec<fn(&mut World)>,
-    sync_test: Option<SyncTest>,
+    /// With the sync test on: the buffer for the state before each tick.
+    sync_test: Option<Snapshot>,
     #[cfg(feature = "serde")]
     catalog: crate::save::Catalog,
     lifecycle: Lifecycle,
     /// Whether the last call ended in a panic.
     interrupted: bool,
+    /// How many have run, which decides when empty tables are swept.
     ticks_and_frames: u64,
 }
 
@@ -78,38 +73,13 @@ impl App {
         Self::builder().build()
     }
 
-    /// Starts on an app that runs only some systems, or has other settings.
+    /// Returns a builder, for an app that runs only some systems, or has other settings.
     pub fn builder() -> AppBuilder {
         AppBuilder::default()
     }
 
-    fn start(
-        world: World,
-        plan: Plan,
-        executor: Executor,
-        on_error: OnError,
-        sync_test: Option<SyncTest>,
-        #[cfg(feature = "serde")] catalog: crate::save::Catalog,
-    ) -> Result<Self, BuildError> {
-        let mut app = Self {
-            queue: Queue::new(&world),
-            world,
-            plan,
-            executor,
-            on_error,
-            on_destroy: Vec::new(),
-            sync_test,
-            #[cfg(feature = "serde")]
-            catalog,
-            lifecycle: Lifecycle::Starting,
-            interrupted: false,
-            ticks_and_frames: 0,
-        };
-        app.guarded(Self::run_startup)?;
-        app.lifecycle = Lifecycle::Running;
-        Ok(app)
-    }
-
+    /// Runs the `on_create` hooks, Startup, and the `on_enter` systems of the initial states. Each
+    /// of those may change `FixedConfig`, so the clock adopts it after each.
     fn run_startup(&mut self) -> Result<(), BuildError> {
         for definition in self.executor.nodes().into_iter().map(Definition::of) {
             if let Some(on_create) = definition.on_create {
@@ -118,15 +88,19 @@ impl App {
             self.on_destroy.extend(definition.on_destroy);
         }
         self.world.adopt_config();
-        let unmet =
-            self.try_phase(Phase::Startup).or_else(|| self.executor.first_skipped(&mut self.world));
-        unmet.map_or(Ok(()), |unmet| Err(BuildError::unmet(unmet)))?;
+        let mut skipped = None;
+        let cx = &mut RunContext::new(&mut self.world, &mut self.queue, &mut *self.on_error);
+        self.executor.run(&[Phase::Startup], cx, &mut |_, first| skipped = Some(first));
+        if let Some((node, missing)) = skipped.or_else(|| self.executor.first_skipped(cx.world)) {
+            return Err(BuildError(format!("`{}` cannot run: {missing}", node.name())));
+        }
         self.world.adopt_config();
         self.change_states();
         self.world.adopt_config();
         #[cfg(feature = "serde")]
         self.record_startup_slots();
         self.serve_saves();
+        self.lifecycle = Lifecycle::Running;
         Ok(())
     }
 
@@ -135,7 +109,7 @@ impl App {
         &self.world
     }
 
-    /// The world, to change.
+    /// The world, mutably.
     pub fn world_mut(&mut self) -> &mut World {
         &mut self.world
     }
@@ -167,7 +141,8 @@ impl App {
         });
     }
 
-    /// Runs user code, and leaves the app between two frames if that panics.
+    /// Runs code of the game. If it panics, this closes the open tick and frame and drops the
+    /// queued commands before the panic goes on, so that the app can still be used.
     fn guarded<T>(&mut self, work: impl FnOnce(&mut Self) -> T) -> T {
         self.interrupted = false;
         catch_unwind(AssertUnwindSafe(|| work(self))).unwrap_or_else(|panic| {
@@ -181,26 +156,21 @@ impl App {
         })
     }
 
-    /// Runs `work` with the display entities hidden, as they are from all code of the simulation.
-    #[inline]
-    fn in_simulation<T>(&mut self, work: impl FnOnce(&mut Self) -> T) -> T {
-        with_visible(self, |app| &mut app.world.storage, Realm::Simulation, work)
+    fn run_phases(&mut self, phases: &[Phase]) {
+        let cx = &mut RunContext::new(&mut self.world, &mut self.queue, &mut *self.on_error);
+        self.executor.run(phases, cx, &mut |cx, (node, missing)| {
+            cx.report(node.name(), missing.to_string());
+        });
     }
 
-    fn end_tick(&mut self) {
-        self.world.subscribers.replaying = false;
-        self.time().end_tick();
-        self.world.emit(FrameEvent::TickEnded);
+    /// Calls `on_error`. `system` is the name of the system at fault, or else of the phase.
+    fn report(&mut self, system: &'static str, message: String) {
+        (self.on_error)(SystemError::new(&self.world, system, message));
     }
 
     #[cfg(not(feature = "serde"))]
     #[expect(clippy::unused_self, reason = "without saves nobody can ask for one")]
     fn serve_saves(&mut self) {}
-
-    #[inline]
-    fn time(&mut self) -> &mut EcsTime {
-        self.world.time_mut()
-    }
 }
 
 impl Drop for App {

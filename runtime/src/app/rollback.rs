@@ -1,7 +1,9 @@
 //! Snapshots and checksums of an app's simulation.
 
 use super::App;
-use crate::world::{Checksums, Snapshot, SnapshotError};
+use crate::access::DataKind;
+use crate::storage::RollbackPolicy;
+use crate::world::{Checksums, SlotId, Snapshot, SnapshotError, World};
 
 impl App {
     /// Copies the simulation: its entities and their future ids, components, singletons, the tick,
@@ -52,7 +54,7 @@ impl App {
 
     /// Makes the coming ticks new ones rather than replays, after a restore to a checkpoint.
     pub fn forget_future(&mut self) {
-        self.time().forget_future();
+        self.world.time_mut().forget_future();
     }
 
     /// One number for the simulation, the same in every process, profile and platform.
@@ -71,5 +73,30 @@ impl App {
     /// As for [`checksum`](Self::checksum).
     pub fn checksums(&self) -> Result<Checksums, SnapshotError> {
         self.world.checksums()
+    }
+
+    /// Says whether [`snapshot`](Self::snapshot) will work whatever comes to be spawned or set, so
+    /// that a test finds a rare type before a player does.
+    ///
+    /// It checks each type that is declared within the builder's selection, that a system names,
+    /// or that the world has used. It cannot tell that a component is used only on display
+    /// entities: exempt such a one in that test with [`transient`](super::AppBuilder::transient).
+    ///
+    /// # Errors
+    /// With the name of each type that is not `transient`, and lacks `Clone` or `Send`.
+    pub fn check_snapshot(&self) -> Result<(), SnapshotError> {
+        let slots = self.possible_slots().map(|id| self.world.slots.entry(id));
+        World::check_cloneable(self.world.possible_types(DataKind::Component), slots)
+    }
+
+    /// The simulation's slots that have a value, or are selected `manual` singletons without one.
+    pub(super) fn possible_slots(&self) -> impl Iterator<Item = SlotId> {
+        self.world.slots.ids().filter(move |&id| {
+            let entry = self.world.slots.entry(id);
+            let mut selected = self.world.possible_types(DataKind::Singleton);
+            let is_selected = selected.any(|it| it.info.id == entry.slot.data_type().info.id);
+            entry.meta.policy != RollbackPolicy::Transient
+                && (entry.slot.is_filled() || is_selected)
+        })
     }
 }

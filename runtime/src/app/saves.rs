@@ -4,12 +4,11 @@ use std::any::TypeId;
 use std::mem;
 use std::path::Path;
 
-use super::selection::Selection;
 use super::{App, AppBuilder, Lifecycle};
 use crate::access::DataKind;
 use crate::data::Data;
 use crate::order::NodeRef;
-use crate::save::{self, Catalog, Request, SaveError, SaveOutcome, Saves, file};
+use crate::save::{self, Request, SaveError, SaveOutcome, Saves, file};
 use crate::storage::{DataType, RollbackPolicy, Scope};
 use crate::system::rollback_policy;
 
@@ -69,20 +68,32 @@ impl App {
         self.load(&file::read(path.as_ref(), self.catalog.limit)?)
     }
 
-    /// Once Startup is over.
+    /// [`check_snapshot`](Self::check_snapshot) for [`save`](Self::save).
+    ///
+    /// It checks types and not values, so `save` can still fail where a `Serialize` does, or on a
+    /// `Local` that has come to hold a `&'static str`.
+    ///
+    /// # Errors
+    /// With the name of each type that is neither serializable nor `transient`, or of two types
+    /// that share a name.
+    pub fn check_save(&self) -> Result<(), SaveError> {
+        save::check(&self.world, &self.possible_slots().collect::<Vec<_>>())
+    }
+
+    /// Records which slots have a value after Startup. A load keeps those if the save lacks them.
     pub(super) fn record_startup_slots(&mut self) {
         let slots = &self.world.slots;
         self.catalog.startup_slots = slots.ids().filter(|&id| slots[id].is_filled()).collect();
     }
 
-    /// Meets the requests to [`Saves`], unless a frame is open and will.
+    /// Carries out the requests made to [`Saves`]. Within a frame they wait for its end.
     #[inline]
     pub(super) fn serve_saves(&mut self) {
+        let has_requests = |saves: &Saves| !saves.requests.is_empty();
         if self.lifecycle != Lifecycle::InFrame
-            && self.world.get_singleton().is_some_and(|saves: &Saves| !saves.requests.is_empty())
+            && self.world.get_singleton().is_some_and(has_requests)
         {
-            let requests = mem::take(&mut self.world.singleton_mut::<Saves>().requests);
-            for request in requests {
+            for request in mem::take(&mut self.world.singleton_mut::<Saves>().requests) {
                 self.serve(request);
             }
         }
@@ -100,7 +111,7 @@ impl App {
                 Err(error) => SaveOutcome::NotLoaded(path, error),
             },
         };
-        // After Shutdown no system runs again, so no reader can be counted on.
+        // A failure that no system will read goes to `on_error`. After Shutdown none runs again.
         let is_unheard = self.lifecycle == Lifecycle::Over
             || self.world.subscribers.readers(TypeId::of::<SaveOutcome>()).is_empty();
         if let SaveOutcome::NotSaved(_, error) | SaveOutcome::NotLoaded(_, error) = &outcome
@@ -116,16 +127,13 @@ impl AppBuilder {
     /// Lets a load make a component or a singleton that the app may not have met yet: a generic
     /// component that no system names, or a type that the linker has lost.
     pub fn loadable<T: Data>(mut self) -> Self {
-        match T::DESCRIPTOR.info.kind {
-            DataKind::Component => self.settings.push(Box::new(|world| {
-                world.storage.types.declare(&DataType::of::<T>(), Scope::Loadable);
-            })),
-            DataKind::Singleton => {
-                self.settings.push(Box::new(|world| _ = world.singleton_slot::<T>()));
-            }
+        let data = DataType::of::<T>();
+        self.settings.push(Box::new(move |world| match data.info.kind {
+            DataKind::Component => world.storage.types.declare(&data, Scope::Loadable),
+            DataKind::Singleton => _ = world.singleton_slot::<T>(),
             // An event is saved in its readers' inboxes, which the app has from the start.
             DataKind::Event => {}
-        }
+        }));
         self
     }
 
@@ -149,14 +157,12 @@ impl AppBuilder {
         self.catalog.limit = bytes;
         self
     }
-}
 
-impl Catalog {
-    /// Records the tagged systems that the selection leaves out.
-    pub(super) fn complete(&mut self, selection: &Selection, universe: &[NodeRef]) {
-        let tagged =
-            universe.iter().filter(|&&node| rollback_policy(node) == RollbackPolicy::Unchecked);
-        let absent = tagged.filter(|&&node| !selection.selects(node));
-        self.absent_systems = absent.map(|node| node.name()).collect();
+    /// Records the tagged systems that this app leaves out. Another app of the same game may run
+    /// them, so a load skips their saved state instead of refusing it.
+    pub(super) fn record_absent_systems(&mut self, nodes: &[NodeRef]) {
+        let tagged = nodes.iter().filter(|&&it| rollback_policy(it) == RollbackPolicy::Unchecked);
+        let absent = tagged.filter(|&&node| !self.selection.selects(node));
+        self.catalog.absent_systems = absent.map(|node| node.name()).collect();
     }
 }

@@ -4,7 +4,7 @@ use std::any::TypeId;
 use std::collections::HashSet;
 
 use crate::order::{NodeRef, Ordered};
-use crate::registration;
+use crate::registration::DeclaredType;
 use crate::system::Definition;
 use crate::transform::{CopyPrev, EnsurePrevRender, Interpolate};
 
@@ -48,14 +48,15 @@ pub(super) struct Selection {
     pub(super) listed: Option<Vec<NodeRef>>,
     pub(super) tags: Vec<TypeId>,
     pub(super) excluded: Vec<NodeRef>,
-    /// Named in some way that does not choose them, so that the linker cannot lose them.
+    /// Given to `link`, `order` or `run_if`: known even if the linker dropped their registration,
+    /// but not selected by that.
     pub(super) linked: Vec<NodeRef>,
 }
 
 impl Selection {
-    /// Every system and group that can be found: those registered, and all that they name.
-    pub(super) fn universe(&self) -> Result<Vec<NodeRef>, String> {
-        let mut found: Vec<_> = registration::items().collect();
+    /// Every system and group that can be found: those that the linker `found`, those that the
+    /// builder was given, and all that any of them names.
+    pub(super) fn all_nodes(&self, mut found: Vec<NodeRef>) -> Result<Vec<NodeRef>, String> {
         if self.listed.is_none() && !BUILT_INS.iter().all(|built_in| found.contains(built_in)) {
             return Err("tickwork's own systems were not registered, so the game's are probably lost too\n  \
                 link a static library as a whole archive; on wasm, call `__wasm_call_ctors` first\n  \
@@ -63,61 +64,63 @@ impl Selection {
                 .to_owned());
         }
         found.extend(BUILT_INS.iter().chain(self.listed.iter().flatten()).chain(&self.linked));
-        let (mut universe, mut known) = (Vec::new(), HashSet::new());
+        let (mut nodes, mut known) = (Vec::new(), HashSet::new());
         while let Some(node) = found.pop() {
             if node.parent().is_some() && known.insert(node) {
-                universe.push(node);
+                nodes.push(node);
                 found.extend(node.named());
             }
         }
-        Ok(universe)
+        Ok(nodes)
     }
 
     /// Refuses a required module in which nothing is declared: it is misspelt, or the linker dropped it.
-    pub(super) fn check_modules(&self, declared: &[&str]) -> Result<(), String> {
-        match self
-            .required
-            .iter()
-            .find(|module| !declared.iter().any(|path| is_within(path, module)))
-        {
-            None => Ok(()),
-            Some(module) => Err(format!(
-                "no system, group or singleton is registered in the module `{module}`\n  \
-                 if the path is wrong, pass `module_path!()` from inside that module\n  \
-                 if it is in a dependency, add `use {} as _;` so that the linker keeps it\n  \
-                 if the game is a static library, link that as a whole archive",
-                module.split("::").next().unwrap_or(module)
-            )),
-        }
+    pub(super) fn check_required(
+        &self,
+        nodes: &[NodeRef],
+        types: &[DeclaredType],
+    ) -> Result<(), String> {
+        let singletons = types.iter().filter(|it| it.add_slot.is_some()).map(|it| it.module);
+        let paths = nodes.iter().map(|node| node.module()).chain(singletons);
+        let is_empty = |module: &&String| !paths.clone().any(|path| is_within(path, module));
+        let Some(module) = self.required.iter().find(is_empty) else { return Ok(()) };
+        Err(format!(
+            "no system, group or singleton is registered in the module `{module}`\n  \
+             if the path is wrong, pass `module_path!()` from inside that module\n  \
+             if it is in a dependency, add `use {} as _;` so that the linker keeps it\n  \
+             if the game is a static library, link that as a whole archive",
+            module.split("::").next().unwrap_or(module)
+        ))
     }
 
-    /// Whether what is declared in `module` is wanted for that alone.
+    /// Whether everything declared in `module` is selected.
     pub(super) fn covers(&self, module: &str) -> bool {
         let everything = self.modules.is_empty() && self.listed.is_none();
         everything || self.modules.iter().any(|outer| is_within(module, outer))
     }
 
+    /// Whether the app runs `node`. Listing, excluding or tagging a group applies to all it holds.
     pub(super) fn selects(&self, node: NodeRef) -> bool {
-        let lineage = lineage(node);
+        let ancestry = ancestry(node);
         let is_listed = |node| self.listed.as_ref().is_some_and(|listed| listed.contains(node));
         let suits_tags = |node: &NodeRef| {
             let tags = Definition::of(*node).tags;
-            self.tags.is_empty()
-                || tags.is_empty()
-                || tags.iter().any(|tag| self.tags.contains(tag))
+            let is_chosen = |tag| self.tags.contains(tag);
+            self.tags.is_empty() || tags.is_empty() || tags.iter().any(is_chosen)
         };
-        (node.is_built_in() || self.covers(node.module()) || lineage.iter().any(is_listed))
-            && lineage.iter().all(|node| suits_tags(node) && !self.excluded.contains(node))
+        (node.is_built_in() || self.covers(node.module()) || ancestry.iter().any(is_listed))
+            && ancestry.iter().all(|node| suits_tags(node) && !self.excluded.contains(node))
     }
 }
 
 /// An item and the groups around it. It ends even if they are nested in a loop.
-fn lineage(node: NodeRef) -> Vec<NodeRef> {
-    let mut lineage = vec![node];
-    while let Some(parent) = lineage[lineage.len() - 1].parent().filter(|p| !lineage.contains(p)) {
-        lineage.push(parent);
+fn ancestry(node: NodeRef) -> Vec<NodeRef> {
+    let mut ancestry = vec![node];
+    while let Some(parent) = ancestry[ancestry.len() - 1].parent().filter(|p| !ancestry.contains(p))
+    {
+        ancestry.push(parent);
     }
-    lineage
+    ancestry
 }
 
 fn is_within(module: &str, outer: &str) -> bool {

@@ -1,16 +1,9 @@
 //! Finds a game's own nondeterminism, on one machine.
 
-use std::fmt::Write;
-
 use super::App;
 use crate::order::Phase;
 use crate::transform::ensure_copies;
 use crate::world::{Checksums, Difference, Snapshot, SnapshotError};
-
-#[derive(Debug, Default)]
-pub(super) struct SyncTest {
-    before_tick: Snapshot,
-}
 
 /// The simulation as a frame phase found it.
 pub(super) struct Baseline {
@@ -19,50 +12,49 @@ pub(super) struct Baseline {
 }
 
 impl App {
+    /// Runs a tick, rolls it back, runs it again, and reports any difference.
     pub(super) fn tick_twice(&mut self) {
-        let mut before =
-            self.sync_test.as_mut().map(std::mem::take).unwrap_or_default().before_tick;
+        let mut before = self.sync_test.replace(Snapshot::default()).unwrap_or_default();
         let captured = self.world.capture(&mut before);
         self.tick_once();
-        let message = match captured.and_then(|()| self.replay(&before)) {
-            Ok(differences) if differences.is_empty() => None,
-            Ok(differences) => Some(format!(
+        let outcome = captured.and_then(|()| self.replay(&before));
+        self.sync_test = Some(before);
+        let message = match outcome {
+            Ok(differences) if differences.is_empty() => return,
+            Ok(differences) => format!(
                 "the sync test replayed this tick and got another {}; the tick depends on something \
                  that a snapshot does not hold, such as a static, a `transient` value, or the frame's \
                  delta, count or alpha",
                 list(&differences)
-            )),
-            Err(error) => Some(error.to_string()),
+            ),
+            Err(error) => error.to_string(),
         };
-        self.sync_test = Some(SyncTest { before_tick: before });
-        if let Some(message) = message {
-            self.report(Phase::FixedStep.name(), message);
-        }
+        self.report(Phase::FixedStep.name(), message);
     }
 
     fn replay(&mut self, before: &Snapshot) -> Result<Vec<Difference>, SnapshotError> {
-        // The clock must count the tick once.
-        let (first, clock) = (self.world.checksums()?, self.time().clone());
+        // The clock is put back afterwards, so that its counters include the tick only once.
+        let (first, clock) = (self.world.checksums()?, self.world.time().clone());
         self.world.restore(before)?;
-        self.time().pretend_another_frame();
+        self.world.time_mut().pretend_another_frame();
         self.tick_once();
-        *self.time() = clock;
+        *self.world.time_mut() = clock;
         Ok(first.compare(&self.world.checksums()?))
     }
 
     pub(super) fn baseline(&mut self, phase: Phase) -> Option<Baseline> {
-        // It moves rows, but as the next tick would have.
+        // Presentation adds the previous and drawn copies, which moves rows. The next tick would do
+        // the same, so that is no fault of the game: do it first.
         if phase == Phase::Presentation {
             ensure_copies(&mut self.world);
         }
+        let checksums = self.world.checksums();
         let checksums =
-            self.world.checksums().map_err(|error| self.report(phase.name(), error.to_string()));
-        Some(Baseline {
-            checksums: checksums.ok()?,
-            structure_changes: self.world.storage.structure_changes(),
-        })
+            checksums.map_err(|error| self.report(phase.name(), error.to_string())).ok()?;
+        Some(Baseline { checksums, structure_changes: self.world.storage.structure_changes() })
     }
 
+    /// Reports whatever a frame phase has changed in the simulation.
     pub(super) fn check_untouched(&mut self, phase: Phase, before: &Baseline) {
         let Some(after) = self.baseline(phase) else { return };
         let differences = before.checksums.compare(&after.checksums);
@@ -91,9 +83,6 @@ fn list(differences: &[Difference]) -> String {
     let mut differences: Vec<_> = differences.iter().collect();
     differences.sort_by_key(|difference| difference.entity().is_some());
     let names: Vec<_> = differences.iter().take(SHOWN).map(ToString::to_string).collect();
-    let mut text = names.join(", ");
-    if differences.len() > SHOWN {
-        _ = write!(text, " and {} more", differences.len() - SHOWN);
-    }
-    text
+    let (names, more) = (names.join(", "), differences.len().saturating_sub(SHOWN));
+    if more == 0 { names } else { format!("{names} and {more} more") }
 }

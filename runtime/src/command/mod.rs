@@ -5,9 +5,9 @@ mod queue;
 use std::fmt;
 use std::marker::PhantomData;
 
-pub(crate) use queue::{CommandError, Queue};
+pub(crate) use queue::Queue;
 
-use self::queue::SpawnId;
+use self::queue::{CommandError, Outcome, SpawnId};
 use crate::data::Component;
 use crate::entity::{DeadEntity, Entity, Ids, PerRealm, Realm};
 use crate::storage::Bundle;
@@ -16,7 +16,7 @@ use crate::world::{HierarchyError, World};
 /// Spawns, despawns and changes entities from within a system.
 ///
 /// Commands are applied in the order issued: at the end of every group, and before any system that
-/// an edge places after the issuer. One whose entity is dead by then does nothing, and is counted
+/// is ordered after the issuer by `before` or `after`. One whose entity is dead by then does nothing, and is counted
 /// in [`World::skipped_commands`].
 ///
 /// ```
@@ -33,7 +33,7 @@ pub struct Commands<'w> {
     queue: &'w mut Queue,
     ids: &'w mut PerRealm<Ids>,
     issuer: &'static str,
-    /// Invariant, so that no safe swap can trade these commands for those of another run.
+    /// Makes `'w` invariant, so that safe code cannot swap these commands with another run's.
     borrow: PhantomData<fn(&'w ()) -> &'w ()>,
 }
 
@@ -75,7 +75,7 @@ impl<'w> Commands<'w> {
     #[inline]
     fn spawn_in(&mut self, realm: Realm, bundle: impl Bundle) -> Entity {
         let entity = self.ids[realm].take();
-        push_spawn(self.queue, SpawnId::Reserved(entity), bundle);
+        self.queue.push_spawn(SpawnId::Reserved(entity), bundle);
         entity
     }
 }
@@ -83,6 +83,18 @@ impl<'w> Commands<'w> {
 /// The commands of a `parallel` system. They take effect in the order of its rows.
 ///
 /// Ids are given out in that order too, once every row has run, so `spawn` returns none.
+///
+/// ```
+/// # use tickwork::{ParallelCommands, prelude::*};
+/// # #[derive(Component)] struct Fuse(u32);
+/// #[system(group = FixedStep, parallel)]
+/// fn burn(entity: Entity, fuse: &mut Fuse, commands: &mut ParallelCommands) {
+///     fuse.0 -= 1;
+///     if fuse.0 == 0 {
+///         commands.despawn(entity);
+///     }
+/// }
+/// ```
 pub struct ParallelCommands {
     pub(crate) queue: Queue,
     issuer: &'static str,
@@ -95,25 +107,13 @@ impl ParallelCommands {
 
     /// Spawns an entity.
     pub fn spawn(&mut self, bundle: impl Bundle) {
-        push_spawn(&mut self.queue, SpawnId::Pending(Realm::Simulation), bundle);
+        self.queue.push_spawn(SpawnId::Pending(Realm::Simulation), bundle);
     }
 
     /// Spawns a display entity; see [`World::spawn_display`].
     pub fn spawn_display(&mut self, bundle: impl Bundle) {
-        push_spawn(&mut self.queue, SpawnId::Pending(Realm::Display), bundle);
+        self.queue.push_spawn(SpawnId::Pending(Realm::Display), bundle);
     }
-}
-
-#[inline]
-fn push_spawn(queue: &mut Queue, spawn_id: SpawnId, bundle: impl Bundle) {
-    queue.push(spawn_id, move |world: &mut World, entity: Option<Entity>| {
-        let entity = entity.expect("a spawn has an id by now");
-        world.storage.spawn(entity, bundle.into_parts());
-        if entity.is_display() {
-            world.record_spawn_tick(entity);
-        }
-        Ok(())
-    });
 }
 
 impl From<DeadEntity> for CommandError {
@@ -125,10 +125,10 @@ impl From<DeadEntity> for CommandError {
 macro_rules! common_commands {
     ($($name:literal: $type:ty),*) => {$(
         impl $type {
-            /// Queues a change to one entity. A tick can name only the display entities that it
-            /// has spawned, so it may as well finish them.
+            /// Queues a change to one entity. Display entities are visible to it even in a tick,
+            /// so that a tick can go on to set up one that it has just spawned.
             #[inline]
-            pub(crate) fn push(&mut self, command: impl FnOnce(&mut World) -> Result<(), CommandError> + Send + 'static) {
+            pub(crate) fn push(&mut self, command: impl FnOnce(&mut World) -> Outcome + Send + 'static) {
                 self.queue.push(SpawnId::None, move |world: &mut World, _| world.with_visible(Realm::Display, command));
             }
 

@@ -1,57 +1,57 @@
-//! Commands that wait to be applied. Each kind has a lane of its own, so none needs an allocation.
+//! Commands that wait to be applied.
+//!
+//! A command is a closure. Each closure type has a buffer of its own, so commands are stored
+//! without boxing, and a separate list keeps the order in which they were issued.
 
 use std::any::{Any, TypeId};
 use std::collections::VecDeque;
 use std::sync::Arc;
 
 use crate::entity::{Entity, Ids, PerRealm, Realm};
+use crate::storage::Bundle;
 use crate::world::World;
 use rustc_hash::FxHashMap;
 
 /// Why a command did nothing.
 pub(crate) enum CommandError {
+    /// Its entity is dead, which is normal and only counted.
     Dead,
+    /// A mistake in the game, which goes to `on_error`.
     Mistake { issuer: &'static str, message: String },
 }
 
+pub(crate) type Outcome = Result<(), CommandError>;
+
 /// A command is given the id of the entity that it spawns, if it spawns one.
 pub(crate) trait Command:
-    FnOnce(&mut World, Option<Entity>) -> Result<(), CommandError> + Send + 'static
+    FnOnce(&mut World, Option<Entity>) -> Outcome + Send + 'static
 {
 }
 
-impl<F: FnOnce(&mut World, Option<Entity>) -> Result<(), CommandError> + Send + 'static> Command
-    for F
-{
-}
+impl<F: FnOnce(&mut World, Option<Entity>) -> Outcome + Send + 'static> Command for F {}
 
 /// The entity that a command spawns.
 #[derive(Clone, Copy, Debug)]
 pub(super) enum SpawnId {
     None,
     Reserved(Entity),
-    /// It gets its id when its queue is appended to another.
+    /// Spawned by a `parallel` system: it gets its id when the job's queue is appended to the app's.
     Pending(Realm),
 }
 
 trait CommandBuffer: Any + Send {
-    fn apply_next(&mut self, world: &mut World, entity: Option<Entity>)
-    -> Result<(), CommandError>;
+    fn apply_next(&mut self, world: &mut World, entity: Option<Entity>) -> Outcome;
     fn pass_next(&mut self, to: &mut Queue, spawn_id: SpawnId);
     fn clear(&mut self);
 }
 
 impl<C: Command> CommandBuffer for VecDeque<C> {
-    fn apply_next(
-        &mut self,
-        world: &mut World,
-        entity: Option<Entity>,
-    ) -> Result<(), CommandError> {
-        self.pop_front().expect("each turn has a command")(world, entity)
+    fn apply_next(&mut self, world: &mut World, entity: Option<Entity>) -> Outcome {
+        self.pop_front().expect("`order` lists it")(world, entity)
     }
 
     fn pass_next(&mut self, to: &mut Queue, spawn_id: SpawnId) {
-        to.push(spawn_id, self.pop_front().expect("each turn has a command"));
+        to.push(spawn_id, self.pop_front().expect("`order` lists it"));
     }
 
     fn clear(&mut self) {
@@ -61,11 +61,12 @@ impl<C: Command> CommandBuffer for VecDeque<C> {
 
 #[derive(Default)]
 pub struct Queue {
-    /// The lane of each command, in the order issued.
+    /// The buffer of each command, in the order issued.
     order: VecDeque<(usize, SpawnId)>,
     buffers: Vec<Box<dyn CommandBuffer>>,
     buffer_of: FxHashMap<TypeId, usize>,
-    /// The identity of the world whose ids it holds. In any other they could be given out twice.
+    /// The identity of the world that reserved the ids in `order`. Applying them to another world
+    /// could give two entities one id.
     world: Arc<()>,
 }
 
@@ -81,8 +82,20 @@ impl Queue {
             self.buffers.len() - 1
         });
         let buffer: &mut dyn Any = &mut *self.buffers[index];
-        buffer.downcast_mut::<VecDeque<C>>().expect("a lane holds one type").push_back(command);
+        buffer.downcast_mut::<VecDeque<C>>().expect("a buffer holds one type").push_back(command);
         self.order.push_back((index, spawn_id));
+    }
+
+    #[inline]
+    pub(super) fn push_spawn(&mut self, spawn_id: SpawnId, bundle: impl Bundle) {
+        self.push(spawn_id, move |world: &mut World, entity: Option<Entity>| {
+            let entity = entity.expect("a spawn has an id by now");
+            world.storage.spawn(entity, bundle.into_parts());
+            if entity.is_display() {
+                world.record_spawn_tick(entity);
+            }
+            Ok(())
+        });
     }
 
     #[inline]
@@ -120,10 +133,9 @@ impl Queue {
 
     /// Drops every command, after a panic, and frees the ids that they held.
     pub(crate) fn discard(&mut self, world: &mut World) {
+        let is_own_world = Arc::ptr_eq(&self.world, &world.identity);
         for (_, spawn_id) in self.order.drain(..) {
-            if let (SpawnId::Reserved(entity), true) =
-                (spawn_id, Arc::ptr_eq(&self.world, &world.identity))
-            {
+            if is_own_world && let SpawnId::Reserved(entity) = spawn_id {
                 world.ids[entity.realm()].release(entity);
             }
         }

@@ -90,7 +90,8 @@ impl World {
         if !self.subscribers.add_reader(TypeId::of::<E>(), subscriber) {
             return;
         }
-        // A test sends first and runs the reader afterwards.
+        // On a bare world a test sends first and runs the reader afterwards, so a new reader
+        // starts with a copy of the host's inbox.
         if let Some(host) = self.slots.find(SlotKey::singleton::<EventReader<E>>())
             && !self.subscribers.in_app
         {
@@ -105,18 +106,22 @@ impl World {
         if !self.subscribers.in_app {
             self.events::<E>();
         }
-        // The orders for one tick are one sending, so that no pause or frame rate can drop any.
+        // All input events for one tick are one batch, so that no pause or frame rate drops any.
         let tick = E::DESCRIPTOR.input.then(|| self.time().tick());
         let Self { subscribers, slots, .. } = self;
         for reader in subscribers.readers(TypeId::of::<E>()) {
-            // An inbox that was not rolled back had these events when the tick first ran.
+            // A frame reader is not rolled back, and got these events when the tick first ran.
             let rolled_back = slots.entry(reader.slot).meta.policy != RollbackPolicy::Transient;
-            // A restore empties an inbox that was opened in the discarded future.
+            // A slot is empty if its inbox was opened after the snapshot that was then restored.
             if (rolled_back || !subscribers.replaying) && slots[reader.slot].is_filled() {
                 let inbox: &mut EventReader<E> =
                     slots[reader.slot].get_mut().expect("it has a default");
                 let tick = tick.filter(|_| reader.side == Realm::Simulation);
-                inbox.receive(events, tick.unwrap_or(subscribers.batch_id()), reader.period);
+                inbox.receive(
+                    events.iter().cloned(),
+                    tick.unwrap_or(subscribers.batch_id()),
+                    reader.period,
+                );
             }
         }
     }

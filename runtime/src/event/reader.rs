@@ -9,23 +9,33 @@ use crate::data::{
     Checksummer, CloneFns, Declaration, Descriptor, Event, Saved, StateVTable, label,
 };
 
-/// How many sendings an inbox holds, for each tick between two runs of its system.
-const MOST_BATCHES: usize = 1024;
+/// How many batchs an inbox holds, for each tick between two runs of its system.
+const MAX_BATCHES: usize = 1024;
 
 /// Reads events in a system; see [`EventWriter`](crate::EventWriter).
 ///
 /// Unread events wait, whatever the two systems' rates. To keep memory bounded, an inbox holds
-/// what the last 1,024 sendings brought, times the system's `every`. A sending is all that is sent
+/// the last 1,024 batches, times the system's `every`. A batch is all that is sent
 /// within one tick, or within one stretch of a frame outside its ticks, so no burst is ever cut.
 /// Older events are dropped, and counted in [`missed`](Self::missed). To a reader in the ticks, all
-/// the [`input`](Event) events from one tick to the next are one sending, however long the pause.
+/// the [`input`](Event) events from one tick to the next are one batch, however long the pause.
+///
+/// ```
+/// # use tickwork::prelude::*;
+/// #[derive(Event, Clone)]
+/// struct Scored(u32);
+///
+/// let mut inbox: EventReader<Scored> = [Scored(10), Scored(5)].into_iter().collect();
+/// assert_eq!(inbox.read().map(|Scored(points)| points).sum::<u32>(), 15);
+/// assert!(inbox.is_empty());
+/// ```
 #[derive(Debug)]
 pub struct EventReader<E> {
     events: VecDeque<E>,
-    /// How many of the waiting events each sending brought.
+    /// The number of waiting events in each batch, oldest first.
     batches: VecDeque<usize>,
     missed: u64,
-    /// The moment of the last sending.
+    /// Identifies the newest batch, which further events with the same id join.
     batch_id: Option<u64>,
 }
 
@@ -80,24 +90,25 @@ impl<E> EventReader<E> {
 }
 
 impl<E: Event> EventReader<E> {
-    pub(super) fn receive(&mut self, events: &[E], batch_id: u64, period: u32) {
+    pub(super) fn receive(
+        &mut self,
+        events: impl IntoIterator<Item = E>,
+        batch_id: u64,
+        period: u32,
+    ) {
         for event in events {
-            self.push(event.clone(), batch_id);
+            self.events.push_back(event);
+            match self.batches.back_mut() {
+                Some(latest) if self.batch_id == Some(batch_id) => *latest += 1,
+                _ => self.batches.push_back(1),
+            }
+            self.batch_id = Some(batch_id);
         }
-        while self.batches.len() > MOST_BATCHES.saturating_mul(period as usize) {
+        while self.batches.len() > MAX_BATCHES.saturating_mul(period as usize) {
             let dropped = self.batches.pop_front().unwrap_or(0);
             self.missed = self.missed.saturating_add(dropped as u64);
             self.events.drain(..dropped);
         }
-    }
-
-    fn push(&mut self, event: E, batch_id: u64) {
-        self.events.push_back(event);
-        match self.batches.back_mut() {
-            Some(latest) if self.batch_id == Some(batch_id) => *latest += 1,
-            _ => self.batches.push_back(1),
-        }
-        self.batch_id = Some(batch_id);
     }
 
     fn feed(&self, sum: &mut Checksummer) {
@@ -115,8 +126,8 @@ impl<E> Default for EventReader<E> {
     }
 }
 
-/// A copy starts a new sending, since it may come to live in another world. The moments of orders
-/// are ticks, which hold there too.
+/// A copy forgets its batch id, since it may be restored into a world that counts batches
+/// differently. The batch id of an input event is its tick, which is valid in any world.
 impl<E: Event> Clone for EventReader<E> {
     fn clone(&self) -> Self {
         let mut copy = Self::default();
@@ -127,8 +138,8 @@ impl<E: Event> Clone for EventReader<E> {
     fn clone_from(&mut self, source: &Self) {
         self.events.clone_from(&source.events);
         self.batches.clone_from(&source.batches);
-        (self.missed, self.batch_id) =
-            (source.missed, source.batch_id.filter(|_| E::DESCRIPTOR.input));
+        self.missed = source.missed;
+        self.batch_id = source.batch_id.filter(|_| E::DESCRIPTOR.input);
     }
 }
 
@@ -136,7 +147,7 @@ impl<E: Event> Clone for EventReader<E> {
 impl<E: Event> FromIterator<E> for EventReader<E> {
     fn from_iter<I: IntoIterator<Item = E>>(events: I) -> Self {
         let mut reader = Self::default();
-        events.into_iter().for_each(|event| reader.push(event, 0));
+        reader.receive(events, 0, 1);
         reader
     }
 }
@@ -147,7 +158,7 @@ mod saved {
     use crate::codec::{Decoder, Encoder, Fault};
     use crate::data::Codec;
 
-    /// The count of missed events, and then a list for each sending.
+    /// The count of missed events, and then a list for each batch.
     impl<E: Event> Saved for EventReader<E> {
         const CODEC: Option<Codec<Self>> = Codec::around(
             E::DESCRIPTOR.vtable.codec,

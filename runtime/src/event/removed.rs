@@ -18,6 +18,17 @@ use crate::world::{RemoveHook, Subscriber, World};
 /// A reader in a frame phase also hears of what a restore or a load takes away, and hears again of
 /// a removal that a replayed tick repeats. So a renderer that forgets an entity on this event, and
 /// then learns of new ones through `added`, always mirrors the world.
+///
+/// ```
+/// # use tickwork::prelude::*;
+/// # #[derive(Component)] struct Sprite;
+/// #[system(group = LateUpdate)]
+/// fn forget_sprites(removed: &mut EventReader<Removed<Sprite>>) {
+///     for event in removed.read() {
+///         println!("stop drawing {:?}", event.entity());
+///     }
+/// }
+/// ```
 pub struct Removed<C> {
     entity: Entity,
     component: PhantomData<fn() -> C>,
@@ -35,7 +46,7 @@ impl<C: Component> Removed<C> {
             let (event, batch_id) =
                 (Self { entity, component: PhantomData }, world.subscribers.batch_id());
             let inbox: &mut EventReader<Self> = world.slot_mut(subscriber.slot);
-            inbox.receive(&[event], batch_id, subscriber.period);
+            inbox.receive([event], batch_id, subscriber.period);
         };
         world.subscribers.add_remove_hook(component, RemoveHook { subscriber, on_remove });
     }
@@ -50,7 +61,8 @@ impl<C: Component> Data for Removed<C> {
         StateVTable::with_checksum(|this: &Self, sum| this.entity.checksum(sum)).saved(Self::CODEC),
     )
     .transient_with(&C::DESCRIPTOR)
-    // A drawn copy goes in a frame or in the next tick, whichever comes first, so no tick may ask.
+    // A previous or drawn copy is removed by the next frame or tick, whichever comes first. That
+    // depends on the frame rate, so this role keeps tick systems from reading its removal.
     .role(if matches!(C::DESCRIPTOR.info.role, InterpolationRole::Copy) {
         InterpolationRole::Copy
     } else {

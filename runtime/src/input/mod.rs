@@ -23,22 +23,24 @@ use crate::world::{FrameEvent, SlotId, World};
 /// and the release of what they last saw held.
 #[derive(Clone, Debug)]
 pub struct Controls<A: Action> {
+    /// All that has been fed in this frame.
     frame: PlayerInput<A>,
     /// All that has been fed since the last tick.
     pending: PlayerInput<A>,
-    /// What the next tick gets in place of `pending`.
-    dictated: Option<PlayerInput<A>>,
+    /// From `set_next_tick`: what the next tick gets instead of `pending`.
+    next_tick: Option<PlayerInput<A>>,
+    /// The input of the running tick, or else of the last one.
     tick: PlayerInput<A>,
     in_tick: bool,
 }
 
 impl<A: Action> Controls<A> {
-    /// Puts an action down.
+    /// Presses an action.
     pub fn press(&mut self, action: A) {
         self.set_held(action, true);
     }
 
-    /// Lets an action up.
+    /// Releases an action.
     pub fn release(&mut self, action: A) {
         self.set_held(action, false);
     }
@@ -82,7 +84,7 @@ impl<A: Action> Controls<A> {
 
     /// Gives the next tick exactly this input, from a recording or the network. What is pending waits.
     pub fn set_next_tick(&mut self, input: PlayerInput<A>) {
-        self.dictated = Some(input);
+        self.next_tick = Some(input);
     }
 
     /// What has been fed since the last tick, for netcode to carry across a restore.
@@ -98,7 +100,7 @@ impl<A: Action> Controls<A> {
             // A restore may have brought back a key that is up by now.
             FrameEvent::InputRead => self.pending.hold_as(&self.frame),
             FrameEvent::TickBegan => {
-                self.tick = self.dictated.take().unwrap_or_else(|| self.take_pending());
+                self.tick = self.next_tick.take().unwrap_or_else(|| self.take_pending());
                 self.in_tick = true;
             }
             FrameEvent::FrameEnded => self.frame = self.frame.continued(),
@@ -110,7 +112,7 @@ impl<A: Action> Controls<A> {
 impl<A: Action> Default for Controls<A> {
     fn default() -> Self {
         let idle = PlayerInput::default();
-        Self { frame: idle, pending: idle, dictated: None, tick: idle, in_tick: false }
+        Self { frame: idle, pending: idle, next_tick: None, tick: idle, in_tick: false }
     }
 }
 
@@ -150,7 +152,7 @@ impl<A: Action> Deref for Controls<A> {
 pub struct Input<A: Action> {
     /// Never empty.
     players: Vec<Controls<A>>,
-    /// Stands for the players who have not been fed.
+    /// Returned for a player who has never been fed.
     idle: Controls<A>,
     frame_began_paused: bool,
 }
@@ -163,13 +165,13 @@ impl<A: Action> Input<A> {
 
     /// One player's controls, to feed.
     pub fn player_mut(&mut self, player: u8) -> &mut Controls<A> {
-        self.make_room(usize::from(player) + 1);
+        self.ensure_players(usize::from(player) + 1);
         &mut self.players[usize::from(player)]
     }
 
-    fn make_room(&mut self, players: usize) {
-        let newcomer = Controls { in_tick: self.in_tick, ..Controls::default() };
-        self.players.resize(players.max(self.players.len()), newcomer);
+    fn ensure_players(&mut self, players: usize) {
+        let idle = Controls { in_tick: self.in_tick, ..Controls::default() };
+        self.players.resize(players.max(self.players.len()), idle);
     }
 
     fn on_frame_event(world: &mut World, slot: SlotId, event: FrameEvent) {
@@ -183,9 +185,9 @@ impl<A: Action> Input<A> {
         input.players.iter_mut().for_each(|controls| controls.on_frame_event(event, paused));
     }
 
-    /// The frame's input mirrors real devices, and stays.
+    /// Restores what ticks see. The frame's input mirrors the real devices, so it is kept.
     fn rewind(&mut self, to: &Self) {
-        self.make_room(to.players.len());
+        self.ensure_players(to.players.len());
         for (at, controls) in self.players.iter_mut().enumerate() {
             let past = to.players.get(at).unwrap_or(&to.idle);
             *controls = Controls { frame: controls.frame, in_tick: false, ..*past };

@@ -10,7 +10,8 @@ use crate::data::{Codec, Saved};
 #[derive(Serialize, Deserialize)]
 struct Player {
     pending: Vec<Active>,
-    dictated: Option<Vec<Active>>,
+    #[serde(rename = "dictated")]
+    next_tick: Option<Vec<Active>>,
     tick: Vec<Active>,
 }
 
@@ -34,9 +35,9 @@ fn describe<A: Action>(input: PlayerInput<A>) -> Vec<Active> {
         axis: input.axes.as_ref()[at],
         motion: input.motion.as_ref()[at],
     });
-    actions
-        .filter(|a| a.held || a.pressed || a.released || a.axis != 0.0 || a.motion != 0.0)
-        .collect()
+    let is_idle =
+        |a: &Active| !(a.held || a.pressed || a.released) && (a.axis, a.motion) == (0.0, 0.0);
+    actions.filter(|action| !is_idle(action)).collect()
 }
 
 fn rebuild<A: Action>(actions: Vec<Active>) -> PlayerInput<A> {
@@ -58,7 +59,7 @@ impl<A: Action> Saved for Input<A> {
         |input, encoder| {
             let players = input.players.iter().map(|controls| Player {
                 pending: describe(controls.pending),
-                dictated: controls.dictated.map(describe),
+                next_tick: controls.next_tick.map(describe),
                 tick: describe(controls.tick),
             });
             encoder.write(&players.collect::<Vec<_>>())
@@ -70,7 +71,7 @@ impl<A: Action> Saved for Input<A> {
             }
             let players = players.into_iter().map(|player| Controls {
                 pending: rebuild(player.pending),
-                dictated: player.dictated.map(rebuild),
+                next_tick: player.next_tick.map(rebuild),
                 tick: rebuild(player.tick),
                 ..Controls::default()
             });

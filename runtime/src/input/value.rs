@@ -7,6 +7,7 @@ use crate::data::{Checksum, Checksummer, Declaration};
 /// What a player can do: an enum without fields that derives this trait, `Clone` and `Copy`.
 ///
 /// Each of its variants, of which there can be 64, can be held, and has an axis and a motion.
+/// [`Input`](crate::Input) has an example.
 #[diagnostic::on_unimplemented(
     message = "`{Self}` is not an action",
     note = "put `#[derive(Action, Clone, Copy)]` on its declaration"
@@ -27,6 +28,17 @@ pub trait Action: Copy + Send + Sync + 'static {
 }
 
 /// What one player did in one tick, or in one frame. A game can record it, send it and set it.
+///
+/// ```
+/// # use tickwork::{PlayerInput, prelude::*};
+/// # #[derive(Action, Clone, Copy)] enum Move { Jump }
+/// let mut input = PlayerInput::default();
+/// input.set_held(Move::Jump, true);
+/// assert!(input.just_pressed(Move::Jump));
+///
+/// let next = input.continued();
+/// assert!(next.held(Move::Jump) && !next.just_pressed(Move::Jump));
+/// ```
 #[derive(Clone, Copy)]
 pub struct PlayerInput<A: Action> {
     pub(super) held: u64,
@@ -92,7 +104,7 @@ impl<A: Action> PlayerInput<A> {
         Self { held: self.held, axes: self.axes, ..Self::default() }
     }
 
-    /// What follows this input if the devices have come to be as in `now`, with no press counted.
+    /// The input after this one, if the devices are as in `now`: releases count, presses do not.
     pub(super) fn settled_as(&self, now: &Self) -> Self {
         Self { released: self.held & !now.held, ..now.continued() }
     }
@@ -100,6 +112,11 @@ impl<A: Action> PlayerInput<A> {
     /// Takes what is held, and the axes, from `other`.
     pub(super) fn hold_as(&mut self, other: &Self) {
         (self.held, self.axes) = (other.held, other.axes);
+    }
+
+    /// The fields, in the order in which they are compared, checksummed and serialized.
+    fn parts(&self) -> (u64, u64, u64, &[f32], &[f32]) {
+        (self.held, self.pressed, self.released, self.axes.as_ref(), self.motion.as_ref())
     }
 }
 
@@ -116,27 +133,21 @@ impl<A: Action> Default for PlayerInput<A> {
 
 impl<A: Action> PartialEq for PlayerInput<A> {
     fn eq(&self, other: &Self) -> bool {
-        let parts = |this: &Self| (this.held, this.pressed, this.released, this.axes, this.motion);
-        parts(self) == parts(other)
+        self.parts() == other.parts()
     }
 }
 
 impl<A: Action> Checksum for PlayerInput<A> {
     fn checksum(&self, sum: &mut Checksummer) {
-        (self.held, self.pressed, self.released, self.axes.as_ref(), self.motion.as_ref())
-            .checksum(sum);
+        self.parts().checksum(sum);
     }
 }
 
 impl<A: Action> fmt::Debug for PlayerInput<A> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let names = |bits: u64| -> Vec<_> {
-            A::NAMES
-                .iter()
-                .enumerate()
-                .filter(|(at, _)| bits >> at & 1 != 0)
-                .map(|(_, name)| name)
-                .collect()
+            let names = A::NAMES.iter().enumerate();
+            names.filter_map(|(at, name)| (bits >> at & 1 != 0).then_some(name)).collect()
         };
         f.debug_struct("PlayerInput")
             .field("held", &names(self.held))
@@ -156,8 +167,7 @@ mod encoding {
 
     impl<A: Action> Serialize for PlayerInput<A> {
         fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-            (self.held, self.pressed, self.released, self.axes.as_ref(), self.motion.as_ref())
-                .serialize(serializer)
+            self.parts().serialize(serializer)
         }
     }
 
@@ -166,22 +176,16 @@ mod encoding {
         fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
             let (held, pressed, released, axes, motion): (u64, u64, u64, Vec<f32>, Vec<f32>) =
                 Deserialize::deserialize(deserializer)?;
-            let values = |given: Vec<f32>| {
-                if given.len() > A::NAMES.len() {
-                    let (given, known) = (given.len(), A::NAMES.len());
-                    let message =
-                        format!("the input has {given} actions, and this game only {known}");
-                    return Err(serde::de::Error::custom(message));
-                }
-                let mut values = A::ZEROS;
-                values
-                    .as_mut()
-                    .iter_mut()
-                    .zip(given)
-                    .for_each(|(value, given)| *value = finite(given));
-                Ok(values)
-            };
-            Ok(Self { held, pressed, released, axes: values(axes)?, motion: values(motion)? })
+            let (given, known) = (axes.len().max(motion.len()), A::NAMES.len());
+            if given > known {
+                let message = format!("the input has {given} actions, and this game only {known}");
+                return Err(serde::de::Error::custom(message));
+            }
+            let mut input = Self { held, pressed, released, ..Self::default() };
+            let axes = input.axes.as_mut().iter_mut().zip(axes);
+            let motion = input.motion.as_mut().iter_mut().zip(motion);
+            axes.chain(motion).for_each(|(value, given)| *value = finite(given));
+            Ok(input)
         }
     }
 }

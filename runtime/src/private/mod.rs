@@ -19,7 +19,7 @@ pub use crate::order::{
     Node, NodeRef, Site, Verdict, check_all, check_constraint, check_every, check_named,
     check_parent, check_repeat,
 };
-pub use crate::registration::{DeclaredComponent, Registration};
+pub use crate::registration::Registration;
 pub use crate::storage::Parts;
 pub use crate::system::{Definition, Parameter, RowFilter, Signature, body};
 pub use crate::{

@@ -20,7 +20,6 @@ pub(crate) use deferred_copy::{CopiedEachTick, DeferredCopy};
 pub(crate) use executor::Executor;
 pub(crate) use forest::Entry;
 pub(crate) use plan::{Plan, Step};
-pub(crate) use task::Skipped;
 pub use timing::Timing;
 pub(crate) use timing::Timings;
 pub use view::{Ambiguity, Schedule};

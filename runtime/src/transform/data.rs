@@ -1,4 +1,4 @@
-//! Makes components of the transforms and of the copies of a `Lerp` type, and gives glam's types a checksum.
+//! Implements `Component` for the transforms, `Prev` and `Render`, and `Checksum` for glam's types.
 
 use glam::{Affine2, Affine3A, DQuat, DVec2, DVec3, DVec4, IVec2, IVec3, IVec4, Mat2, Mat3, Mat4};
 use glam::{Quat, UVec2, UVec3, UVec4, Vec2, Vec3, Vec3A, Vec4};

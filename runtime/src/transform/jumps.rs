@@ -24,6 +24,7 @@ impl World {
     /// It moves display entities too, even from a tick, unless that tick is a replay.
     pub fn shift_origin(&mut self, offset: Vec3) {
         self.with_visible(self.shifted_realms(), |world| {
+            // An entity below an ancestor with a transform is relative to it, and must not move.
             let mut relative = Vec::new();
             descend(world, |world, entity, outer| {
                 relative.extend(outer.map(|_| entity));
@@ -31,16 +32,10 @@ impl World {
             });
             relative.sort_unstable();
             let moves = |entity: &Entity| relative.binary_search(entity).is_err();
-            for (_, local) in
-                world.query_mut::<(Entity, &mut LocalTransform)>().filter(|row| moves(&row.0))
-            {
-                local.position += offset;
-            }
-            for (_, prev) in
-                world.query_mut::<(Entity, &mut PrevTransform)>().filter(|row| moves(&row.0))
-            {
-                prev.position += offset;
-            }
+            let locals = world.query_mut::<(Entity, &mut LocalTransform)>();
+            locals.filter(|row| moves(&row.0)).for_each(|(_, local)| local.position += offset);
+            let prevs = world.query_mut::<(Entity, &mut PrevTransform)>();
+            prevs.filter(|row| moves(&row.0)).for_each(|(_, prev)| prev.position += offset);
             world.query_mut::<&mut RenderTransform>().for_each(|drawn| drawn.position += offset);
         });
     }

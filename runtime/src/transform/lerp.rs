@@ -41,7 +41,7 @@ pub trait Lerp: Clone {
 macro_rules! linear {
     ($scalar:ty: $($type:ty),*) => {$(
         impl Lerp for $type {
-            /// In this form a value at rest stays exact.
+            /// Written so that equal ends give exactly that value, whatever the alpha.
             #[inline]
             fn interpolate(&self, to: &Self, alpha: f32) -> Self {
                 *self + (*to - *self) * <$scalar>::from(alpha)

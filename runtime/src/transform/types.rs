@@ -5,54 +5,92 @@
 
 use glam::{Mat4, Quat, Vec3};
 
-/// Where an entity is in the simulation. Systems read and write this one.
-///
-/// ```
-/// use tickwork::glam::Vec3;
-/// use tickwork::transform::LocalTransform;
-///
-/// let ship = LocalTransform::from_xyz(10.0, 0.0, 0.0).with_scale(2.0);
-/// assert_eq!(ship.transform_point(Vec3::Y), Vec3::new(10.0, 2.0, 0.0));
-/// ```
-#[derive(Debug, Clone, Copy, PartialEq)]
-#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
-#[repr(C, align(16))]
-pub struct LocalTransform {
-    /// The translation, applied last.
-    pub position: Vec3,
-    /// The scale along every axis, applied first.
-    pub scale: f32,
-    /// The rotation, a unit quaternion.
-    pub rotation: Quat,
+/// Declares a transform, with the fields and methods that all three have.
+macro_rules! transform {
+    ($(#[$doc:meta])* $transform:ident) => {
+        $(#[$doc])*
+        #[derive(Debug, Clone, Copy, PartialEq)]
+        #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+        #[repr(C, align(16))]
+        pub struct $transform {
+            /// The translation, applied last.
+            pub position: Vec3,
+            /// The scale along every axis, applied first.
+            pub scale: f32,
+            /// The rotation, a unit quaternion.
+            pub rotation: Quat,
+        }
+
+        impl $transform {
+            /// Takes a point from the entity's own space: scales, rotates, then translates it.
+            #[inline]
+            pub fn transform_point(&self, point: Vec3) -> Vec3 {
+                self.position + self.rotation * (point * self.scale)
+            }
+
+            /// Takes `child`, given in this transform's own space, to the space that this one is in.
+            #[inline]
+            #[must_use]
+            pub fn compose(&self, child: &Self) -> Self {
+                Self {
+                    position: self.transform_point(child.position),
+                    scale: self.scale * child.scale,
+                    rotation: self.rotation * child.rotation,
+                }
+            }
+
+            /// The matrix that does what [`transform_point`](Self::transform_point) does.
+            #[inline]
+            pub fn to_matrix(&self) -> Mat4 {
+                let scale = Vec3::splat(self.scale);
+                Mat4::from_scale_rotation_translation(scale, self.rotation, self.position)
+            }
+        }
+
+        impl Default for $transform {
+            /// The identity.
+            #[inline]
+            fn default() -> Self {
+                Self { position: Vec3::ZERO, scale: 1.0, rotation: Quat::IDENTITY }
+            }
+        }
+
+        const _: () = assert!(size_of::<$transform>() == 32);
+    };
 }
 
-/// An entity's [`LocalTransform`] as it was when the latest tick began.
-#[derive(Debug, Clone, Copy, PartialEq)]
-#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
-#[repr(C, align(16))]
-pub struct PrevTransform {
-    /// The translation, applied last.
-    pub position: Vec3,
-    /// The scale along every axis, applied first.
-    pub scale: f32,
-    /// The rotation, a unit quaternion.
-    pub rotation: Quat,
-}
+transform!(
+    /// Where an entity is in the simulation. Systems read and write this one.
+    ///
+    /// ```
+    /// use tickwork::glam::Vec3;
+    /// use tickwork::transform::LocalTransform;
+    ///
+    /// let ship = LocalTransform::from_xyz(10.0, 0.0, 0.0).with_scale(2.0);
+    /// assert_eq!(ship.transform_point(Vec3::Y), Vec3::new(10.0, 2.0, 0.0));
+    /// ```
+    LocalTransform
+);
 
-/// Where to draw an entity: between its [`PrevTransform`] and its [`LocalTransform`].
-///
-/// It depends on the frame rate, so it is for display only.
-#[derive(Debug, Clone, Copy, PartialEq)]
-#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
-#[repr(C, align(16))]
-pub struct RenderTransform {
-    /// The translation, applied last.
-    pub position: Vec3,
-    /// The scale along every axis, applied first.
-    pub scale: f32,
-    /// The rotation, a unit quaternion.
-    pub rotation: Quat,
-}
+transform!(
+    /// An entity's [`LocalTransform`] as it was when the latest tick began.
+    PrevTransform
+);
+
+transform!(
+    /// Where to draw an entity: between its [`PrevTransform`] and its [`LocalTransform`].
+    ///
+    /// It depends on the frame rate, so it is for display only.
+    ///
+    /// ```
+    /// # use tickwork::prelude::*;
+    /// #[system(group = LateUpdate)]
+    /// fn draw(drawn: &RenderTransform) {
+    ///     println!("a model at {}", drawn.to_matrix());
+    /// }
+    /// ```
+    RenderTransform
+);
 
 impl LocalTransform {
     /// At the origin, unrotated, with scale 1.
@@ -118,49 +156,6 @@ impl LocalTransform {
         Self { position: rotation * -self.position * scale, scale, rotation }
     }
 }
-
-/// What all three transforms can do.
-macro_rules! impl_geometry {
-    ($($transform:ident),*) => {$(
-        impl $transform {
-            /// Takes a point from the entity's own space: scales, rotates, then translates it.
-            #[inline]
-            pub fn transform_point(&self, point: Vec3) -> Vec3 {
-                self.position + self.rotation * (point * self.scale)
-            }
-
-            /// Takes `child`, given in this transform's own space, to the space that this one is in.
-            #[inline]
-            #[must_use]
-            pub fn compose(&self, child: &Self) -> Self {
-                Self {
-                    position: self.transform_point(child.position),
-                    scale: self.scale * child.scale,
-                    rotation: self.rotation * child.rotation,
-                }
-            }
-
-            /// The matrix that does what [`transform_point`](Self::transform_point) does.
-            #[inline]
-            pub fn to_matrix(&self) -> Mat4 {
-                let scale = Vec3::splat(self.scale);
-                Mat4::from_scale_rotation_translation(scale, self.rotation, self.position)
-            }
-        }
-
-        impl Default for $transform {
-            /// The identity.
-            #[inline]
-            fn default() -> Self {
-                Self { position: Vec3::ZERO, scale: 1.0, rotation: Quat::IDENTITY }
-            }
-        }
-
-        const _: () = assert!(size_of::<$transform>() == 32);
-    )*};
-}
-
-impl_geometry!(LocalTransform, PrevTransform, RenderTransform);
 
 macro_rules! impl_from {
     ($($source:ident => $target:ident),*) => {$(
