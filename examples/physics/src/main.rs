@@ -9,6 +9,8 @@
 //! | Physics | Brings rapier up to date, steps it, and copies the positions back |
 //! | Contacts | Despawns whatever touches the lava |
 //! | *commands apply* | So no later tick or frame finds what has burnt |
+//!
+//! Rapier's state is part of the simulation, so a snapshot holds it and the game can roll back.
 
 use std::collections::BTreeMap;
 
@@ -41,12 +43,35 @@ struct Trapdoor;
 #[derive(Component, Clone)]
 struct Lava;
 
-/// Rapier's own state. It is `transient`, so this game cannot be rolled back or saved; one that
-/// needs to would make it `Clone` and serialise it.
-#[singleton(transient)]
+/// Rapier's own state. Checksums leave its world out, and see the transforms that it gives.
+#[singleton]
 struct Rapier {
+    #[checksum(skip)]
     world: PhysicsWorld,
+    #[checksum(skip)]
     bodies: BTreeMap<Entity, RigidBodyHandle>,
+}
+
+/// `PhysicsWorld` is not `Clone`, but each part of it that rapier itself would serialise is. The
+/// rest is scratch space, which the next step fills again.
+impl Clone for Rapier {
+    fn clone(&self) -> Self {
+        let Self { world, bodies } = self;
+        let world = PhysicsWorld {
+            gravity: world.gravity,
+            integration_parameters: world.integration_parameters,
+            islands: world.islands.clone(),
+            broad_phase: world.broad_phase.clone(),
+            narrow_phase: world.narrow_phase.clone(),
+            bodies: world.bodies.clone(),
+            colliders: world.colliders.clone(),
+            impulse_joints: world.impulse_joints.clone(),
+            multibody_joints: world.multibody_joints.clone(),
+            soft_bodies: world.soft_bodies.clone(),
+            ..PhysicsWorld::new()
+        };
+        Self { world, bodies: bodies.clone() }
+    }
 }
 
 impl Default for Rapier {
@@ -140,8 +165,8 @@ struct Scene {
 }
 
 impl Scene {
-    fn new() -> Result<Self, BuildError> {
-        let mut app = App::new()?;
+    fn new(builder: AppBuilder) -> Result<Self, BuildError> {
+        let mut app = builder.build()?;
         let (world, at) = (app.world_mut(), |x, y| LocalTransform::from_xyz(x, y, 0.0));
         world.spawn((Lava, Body::Fixed, at(0.0, 0.0)));
         world.spawn((Trapdoor, Body::Fixed, at(0.0, DROP)));
@@ -160,7 +185,7 @@ impl Scene {
 }
 
 fn main() -> Result<(), BuildError> {
-    let mut scene = Scene::new()?;
+    let mut scene = Scene::new(App::builder())?;
     println!("{}", scene.app.schedule());
 
     let mut heights = vec![DROP + 1.0];
@@ -187,7 +212,7 @@ fn main() -> Result<(), BuildError> {
     println!("commands apply after contacts: the crate touched lava and went in tick {gone}");
 
     for fps in [30_u8, 144] {
-        let mut again = Scene::new()?;
+        let mut again = Scene::new(App::builder())?;
         for _ in 0..2 * u32::from(fps) {
             again.app.tick_fixed(1.0 / f64::from(fps));
         }
@@ -196,4 +221,56 @@ fn main() -> Result<(), BuildError> {
         println!("at {fps} fps it burns in the same tick, and its body leaves rapier");
     }
     Ok(())
+}
+
+#[cfg(test)]
+mod tests {
+    use std::error::Error;
+
+    use super::*;
+
+    const TICKS: usize = 180;
+
+    /// Adds crates that tumble over each other on a ledge, so that rapier has contacts to remember.
+    fn scene_with_a_pile(builder: AppBuilder) -> Result<Scene, BuildError> {
+        let mut scene = Scene::new(builder)?;
+        let world = scene.app.world_mut();
+        for index in 0..5_u8 {
+            let index = f32::from(index);
+            world.spawn((Body::Fixed, LocalTransform::from_xyz(10.0 + index, 0.0, 0.0)));
+            let at = LocalTransform::from_xyz(11.0 + 0.4 * index, 1.5 + 1.2 * index, 0.0);
+            world.spawn((Body::Falling, at));
+        }
+        Ok(scene)
+    }
+
+    #[test]
+    fn a_game_that_rolls_back_in_every_tick_agrees_with_one_that_never_does()
+    -> Result<(), Box<dyn Error>> {
+        let mut plain = scene_with_a_pile(App::builder())?;
+        let mut rolled = scene_with_a_pile(App::builder())?;
+        for tick in 1..=TICKS {
+            let snapshot = rolled.app.snapshot()?;
+            // A wrong guess, which the restore must undo in rapier too.
+            _ = rolled.app.world_mut().despawn(rolled.balloon);
+            rolled.app.step(8);
+            rolled.app.restore(&snapshot)?;
+
+            rolled.app.step(1);
+            plain.app.step(1);
+            assert_eq!(rolled.app.checksums()?.compare(&plain.app.checksums()?), [], "tick {tick}");
+        }
+        assert_eq!((rolled.burnt().len(), rolled.height(rolled.cargo)), (1, None));
+        Ok(())
+    }
+
+    #[test]
+    fn the_sync_test_finds_nothing() -> Result<(), BuildError> {
+        let mut scene = scene_with_a_pile(App::builder().sync_test())?;
+        for _ in 0..TICKS {
+            scene.app.tick_fixed(1.0 / 60.0);
+        }
+        assert_eq!(scene.burnt().len(), 1);
+        Ok(())
+    }
 }
