@@ -4,6 +4,8 @@ use std::fs;
 use std::path::Path;
 use std::time::Duration;
 
+use crate::capture::{Capture, Choice};
+
 /// No game has every frame shorter than this, so such a file is in another unit.
 const IMPLAUSIBLE: Duration = Duration::from_micros(100);
 
@@ -16,13 +18,16 @@ pub fn jittery() -> Vec<Duration> {
     deltas
 }
 
-/// A file of one duration a line, in nanoseconds.
-pub fn read(path: &Path) -> Result<Vec<Duration>, String> {
+/// A capture, or a file of one duration a line, in nanoseconds.
+pub fn read(path: &Path, choice: &Choice) -> Result<Vec<Duration>, String> {
     let name = path.display();
     let bytes = fs::read(path).map_err(|error| format!("cannot read {name}: {error}"))?;
-    let deltas = parse(&decode(&bytes)).map_err(|problem| format!("{name}: {problem}"))?;
+    let deltas =
+        parse_either(&decode(&bytes), choice).map_err(|problem| format!("{name}: {problem}"))?;
     if deltas.iter().all(|&delta| delta < IMPLAUSIBLE) {
-        eprintln!("swarm: every frame of {name} is under {IMPLAUSIBLE:?}. Is it in nanoseconds?");
+        eprintln!(
+            "swarm: every frame of {name} is under {IMPLAUSIBLE:?}. Is its unit right? See --help"
+        );
     }
     Ok(deltas)
 }
@@ -41,11 +46,22 @@ fn decode(bytes: &[u8]) -> String {
     }
 }
 
-fn parse(text: &str) -> Result<Vec<Duration>, String> {
+fn parse_either(text: &str, choice: &Choice) -> Result<Vec<Duration>, String> {
+    // Files that were joined have a byte-order mark in the middle.
+    let text = text.replace('\u{feff}', "").replace("\r\n", "\n").replace('\r', "\n") + "\n";
+    match Capture::find(&text) {
+        Some(capture) => capture.frame_times(choice),
+        None if *choice == Choice::default() => parse_list(&text),
+        None => {
+            Err("it has no column MsBetweenPresents, so it is no capture to choose from".into())
+        }
+    }
+}
+
+fn parse_list(text: &str) -> Result<Vec<Duration>, String> {
     let mut deltas = Vec::new();
-    for (number, line) in (1..).zip(text.replace("\r\n", "\n").split(['\n', '\r'])) {
-        // Files that were joined have a byte-order mark in the middle.
-        let line = line.trim_matches(|c: char| c.is_whitespace() || c == '\u{feff}');
+    for (number, line) in (1..).zip(text.lines()) {
+        let line = line.trim();
         // A spreadsheet's `#DIV/0!` is a lost frame, not a comment.
         if line.split_whitespace().next().is_none_or(|word| word == "#") {
             continue;
@@ -55,7 +71,8 @@ fn parse(text: &str) -> Result<Vec<Duration>, String> {
             let start: String = line.chars().take(40).collect();
             format!(
                 "line {number}: {start:?} is not a frame time. \
-                 Write nanoseconds, as in 16666667, or start a comment with `# `"
+                 Write nanoseconds, as in 16666667, or start a comment with `# `. \
+                 A capture must be a CSV file with the column MsBetweenPresents"
             )
         })?);
     }
@@ -76,6 +93,21 @@ fn nanoseconds(text: &str) -> Option<Duration> {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    fn parse(text: &str) -> Result<Vec<Duration>, String> {
+        parse_either(text, &Choice::default())
+    }
+
+    #[test]
+    fn a_capture_is_told_from_a_list_by_its_header() {
+        let capture = "\u{feff}Application,MsBetweenPresents\r\nbees.exe,20\r\nbees.exe,x";
+        assert!(parse(capture).unwrap_err().starts_with("line 3: MsBetweenPresents is \"x\""));
+        let deltas = parse(&capture.replace(",x", ",5"));
+        assert_eq!(deltas, Ok([20, 5].map(Duration::from_millis).into()));
+
+        let choice = Choice { program: Some("bees".into()), ..Choice::default() };
+        assert!(parse_either("16666667", &choice).unwrap_err().contains("no capture"));
+    }
 
     #[test]
     fn line_ends_blank_lines_comments_and_encodings_do_not_matter() {

@@ -1,5 +1,6 @@
 //! A headless game of bees, run through jittery or recorded frame times. Try `--help`.
 
+mod capture;
 mod frame_times;
 mod game;
 mod options;
@@ -31,7 +32,7 @@ fn run() -> Result<(), Box<dyn Error>> {
         return Ok(write!(io::stdout(), "{USAGE}")?);
     };
     let deltas = match &options.file {
-        Some(path) => frame_times::read(path)?,
+        Some(path) => frame_times::read(path, &options.choice)?,
         None => frame_times::jittery(),
     };
 

@@ -9,22 +9,32 @@ use std::str::FromStr;
 use lexopt::{Arg, Parser};
 use tickwork::FixedConfig;
 
+use crate::capture::Choice;
+
 pub const USAGE: &str = "\
 Runs a headless game through a list of frame times, and reports what the clock did.
 
 usage: swarm [FILE] [options]
 
-  FILE                     One frame a line: its duration in nanoseconds.
+  FILE                     A CSV capture from PresentMon or CapFrameX, or else
+                           one frame a line: its duration in nanoseconds.
                            Without it: 2,000 jittery frames at 144 fps, with one hitch.
   --hz RATE                Ticks a second, 10 to 240. Default: 60.
   --cap TICKS              The most ticks in one frame, 1 to 64. Default: enough for 20 fps.
   --lock FRAMES,DEVIATION  Turn on the rate lock, as in `--lock 5,0.1`.
   --entities COUNT         The size of the swarm. Default: 10000.
+
+A capture of several programs or windows is listed, so that you can choose one with any of:
+
+  --program NAME           As in `--program game.exe`.
+  --process ID
+  --swap-chain ADDRESS
 ";
 
 #[derive(Debug, PartialEq)]
 pub struct Options {
     pub file: Option<PathBuf>,
+    pub choice: Choice,
     pub config: FixedConfig,
     pub entities: u64,
 }
@@ -32,7 +42,8 @@ pub struct Options {
 impl Options {
     /// `None` if help was asked for.
     pub fn parse(arguments: impl Iterator<Item = OsString>) -> Result<Option<Self>, String> {
-        let mut options = Self { file: None, config: FixedConfig::default(), entities: 10_000 };
+        let (choice, config) = (Choice::default(), FixedConfig::default());
+        let mut options = Self { file: None, choice, config, entities: 10_000 };
         let mut parser = Parser::from_args(arguments);
         while let Some(argument) = parser.next().map_err(|error| error.to_string())? {
             match argument {
@@ -49,6 +60,11 @@ impl Options {
                 }
             }
         }
+        if options.file.is_none() && options.choice != Choice::default() {
+            return Err(
+                "--program, --process and --swap-chain need a capture: give its file".into()
+            );
+        }
         Ok(Some(options))
     }
 
@@ -61,6 +77,9 @@ impl Options {
             }
             "--cap" => config.set_max_substeps(number(name, value, 1..=FixedConfig::MAX_SUBSTEPS)?),
             "--entities" => self.entities = number(name, value, 1..=10_000_000)?,
+            "--program" => self.choice.program = Some(text(name, value)?),
+            "--process" => self.choice.process = Some(text(name, value)?),
+            "--swap-chain" => self.choice.swap_chain = Some(text(name, value)?),
             "--lock" => {
                 let (frames, deviation) = value
                     .split_once(',')
@@ -78,6 +97,13 @@ impl Options {
 
 fn unknown(option: &str) -> String {
     format!("there is no option `{option}`: try --help")
+}
+
+fn text(name: &str, value: &str) -> Result<String, String> {
+    match value.trim() {
+        "" => Err(format!("{name} needs a value: leave it out to see those of the capture")),
+        value => Ok(value.to_owned()),
+    }
 }
 
 fn number<T>(name: &str, text: &str, range: RangeInclusive<T>) -> Result<T, String>
@@ -101,7 +127,12 @@ mod tests {
     #[test]
     fn options_come_in_any_order_and_either_form() {
         let config = FixedConfig::from_hz(144.0).with_max_substeps(8).with_rate_lock(5, 0.1);
-        let options = Options { file: Some("run.txt".into()), config, entities: 7 };
+        let options = Options {
+            file: Some("run.txt".into()),
+            choice: Choice::default(),
+            config,
+            entities: 7,
+        };
         assert_eq!(parse("--cap 8 run.txt --hz=144 --lock 5,0.1 --entities 7"), Ok(Some(options)));
     }
 
@@ -111,6 +142,11 @@ mod tests {
             ("--hz NaN", "--hz needs a number from 10 to 240, not `NaN`"),
             ("--cap", "--cap needs a number from 1 to 64"),
             ("--lock 5", "--lock needs frames and a deviation, as in `--lock 5,0.1`"),
+            (
+                "a.csv --program",
+                "--program needs a value: leave it out to see those of the capture",
+            ),
+            ("--process 7", "--program, --process and --swap-chain need a capture: give its file"),
             ("--rate 60", "there is no option `--rate`: try --help"),
             ("a.txt b.txt", "`b.txt` is a second file: give one at most"),
         ] {
