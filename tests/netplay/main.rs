@@ -1,6 +1,7 @@
 //! Sessions within one process, over sockets in memory.
 
 mod endings;
+mod faults;
 mod input;
 mod memory;
 mod table;

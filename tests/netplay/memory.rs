@@ -13,7 +13,16 @@ pub struct Wires {
     pub jammed: bool,
     /// Whether packets that only acknowledge input are lost.
     pub loses_acks: bool,
+    /// Gets the sender and the bytes of each message. One that no longer decodes is lost.
+    pub tamper: Option<Tamper>,
     packets: Vec<Packet>,
+}
+
+type Tamper = Box<dyn FnMut(u8, &mut Vec<u8>) + Send>;
+
+/// Whether these are the bytes of a message of input, which is GGRS's third kind.
+pub fn is_input(bytes: &[u8]) -> bool {
+    matches!(postcard::from_bytes::<(u16, u8)>(bytes), Ok((_magic, 2)))
 }
 
 struct Packet {
@@ -47,8 +56,11 @@ impl NonBlockingSocket<u8> for Socket {
         if wires.loses_acks && format!("{message:?}").contains("InputAck") {
             return;
         }
+        let mut bytes = postcard::to_allocvec(message).unwrap();
+        wires.tamper.iter_mut().for_each(|tamper| tamper(self.address, &mut bytes));
+        let Ok(message) = postcard::from_bytes(&bytes) else { return };
         let due = wires.now + wires.latency;
-        wires.packets.push(Packet { due, from: self.address, to, message: message.clone() });
+        wires.packets.push(Packet { due, from: self.address, to, message });
     }
 
     fn receive_all_messages(&mut self) -> Vec<(u8, Message)> {

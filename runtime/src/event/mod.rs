@@ -1,5 +1,7 @@
 //! Messages between systems. Each reader has an inbox of its own, so rates need not match.
 
+#[cfg(feature = "ggrs")]
+mod orders;
 mod reader;
 mod removed;
 
@@ -105,6 +107,10 @@ impl World {
     fn deliver<E: Event>(&mut self, events: &[E]) {
         if !self.subscribers.in_app {
             self.events::<E>();
+        }
+        #[cfg(feature = "ggrs")]
+        if E::DESCRIPTOR.input {
+            self.note_local_order::<E>();
         }
         // All input events for one tick are one batch, so that no pause or frame rate drops any.
         let tick = E::DESCRIPTOR.input.then(|| self.time().tick());

@@ -27,9 +27,11 @@
 //! ```
 
 mod builder;
-mod peers;
+mod engine;
 mod report;
 mod session;
+mod settings;
+mod socket;
 mod timeline;
 mod wire;
 

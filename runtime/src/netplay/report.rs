@@ -74,7 +74,7 @@ pub enum SessionError {
         /// How it differs.
         mismatch: Mismatch,
     },
-    /// A player stayed silent beyond the timeout. The app is back at the confirmed tick.
+    /// A player stayed silent, or took none of our input, beyond the timeout. The app is back at the confirmed tick.
     #[non_exhaustive]
     Disconnected {
         /// Who did.
@@ -87,6 +87,13 @@ pub enum SessionError {
         expected: u64,
         /// The app's tick.
         found: u64,
+    },
+    /// An `#[event(input)]` was sent to the world or by a frame phase, so only this machine's ticks
+    /// would have read it. No tick has run since.
+    #[non_exhaustive]
+    LocalOrder {
+        /// The event's type.
+        name: String,
     },
 }
 
@@ -132,6 +139,12 @@ impl fmt::Display for SessionError {
                 f,
                 "the app is at tick {found}, and its session at tick {expected}; while a session \
                  lasts, nothing else may step, restore or load the app"
+            ),
+            Self::LocalOrder { name } => write!(
+                f,
+                "`{name}` was sent to the world during a session, so the other machines would \
+                 never get it; declare it with `orders::<{name}>()`, make the session with \
+                 `connect`, and send it with `session.send(player, order)`"
             ),
         }
     }

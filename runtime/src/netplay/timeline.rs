@@ -18,6 +18,7 @@ use std::collections::VecDeque;
 use std::marker::PhantomData;
 use std::mem;
 
+use super::SessionEvent;
 use super::wire::CHECK_PERIOD;
 use crate::app::App;
 use crate::input::{Action, Input, PlayerInput};
@@ -58,10 +59,6 @@ impl<A: Action> Timeline<A> {
         Ok(timeline)
     }
 
-    pub(super) fn first_tick(&self) -> u64 {
-        self.first_tick
-    }
-
     pub(super) fn confirmed(&self) -> u64 {
         self.confirmed
     }
@@ -92,6 +89,25 @@ impl<A: Action> Timeline<A> {
         app.snapshot_into(&mut self.recent[index])?;
         self.newest = tick;
         self.is_checked(tick).then(|| app.checksum()).transpose()
+    }
+
+    /// Goes back to a recent tick, from which the caller will run the ticks again.
+    pub(super) fn roll_back(
+        &self,
+        app: &mut App,
+        tick: u64,
+    ) -> Result<SessionEvent, SnapshotError> {
+        let ticks = (time(app).tick() - tick).try_into().expect("it is within the ring");
+        self.load(app, tick).map(|()| SessionEvent::RolledBack { ticks })
+    }
+
+    /// Goes back to the confirmed tick for good, at the end of a session.
+    pub(super) fn discard_predictions(&self, app: &mut App) -> Result<(), SnapshotError> {
+        if time(app).tick() != self.confirmed {
+            self.load(app, self.confirmed)?;
+            app.forget_future();
+        }
+        Ok(())
     }
 
     /// Goes back to a recent tick. Input that has not been sent yet stays as it is.

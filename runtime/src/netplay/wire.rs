@@ -1,11 +1,11 @@
-//! What GGRS carries for us, and how its frames map to ticks.
+//! What machines exchange through GGRS, and the limits that they share.
 //!
-//! GGRS has no place for a handshake of the game's. So its first frames run no tick, and each
-//! player's first input is a handshake that describes their build.
+//! GGRS has no place for a handshake of the game's. So over a GGRS socket, each player's first
+//! input is a handshake that describes their build.
 
 use std::fmt::Debug;
 use std::hash::Hash;
-use std::marker::PhantomData;
+use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
@@ -17,21 +17,17 @@ use crate::world::SnapshotError;
 
 /// Peers compare checksums once in this many ticks.
 pub(super) const CHECK_PERIOD: u32 = 10;
-/// The GGRS frame that runs the first tick.
-pub(super) const FIRST_FRAME: ggrs::Frame = 20;
 /// With these two, GGRS's queues of 128 inputs cannot overflow.
 pub(super) const MAX_INPUT_DELAY: u32 = 16;
 pub(super) const MAX_PREDICTION: u32 = 32;
-/// GGRS's own limit of prediction, which is never reached, since the session stalls sooner.
-///
-/// GGRS cannot decode a packet that starts more than two windows back, and a peer's packets start
-/// as far back as both machines' delay and prediction together. A tight window would starve.
-pub(super) const WINDOW: usize = (MAX_INPUT_DELAY + MAX_PREDICTION + 1) as usize;
-
-// GGRS fills the input delay by repeating the handshake, which must end before the first tick. And
-// its checksum comparisons, which count from frame 0, must fall on every tenth tick of the session.
-const _: () = assert!(MAX_INPUT_DELAY < FIRST_FRAME.unsigned_abs());
-const _: () = assert!(FIRST_FRAME.unsigned_abs().is_multiple_of(CHECK_PERIOD));
+/// The silence after which a player counts as interrupted.
+pub(super) const INTERRUPTION: Duration = Duration::from_millis(500);
+/// How often input is sent again while it is not acknowledged and no newer input follows.
+pub(super) const RESEND_INTERVAL: Duration = Duration::from_millis(50);
+/// The most that one frame adds to a wait for an answer. A peer cannot answer while we hang.
+pub(super) const MAX_FRAME_TIME: Duration = Duration::from_millis(250);
+/// Names this release and its protocol. Machines that differ in it refuse each other.
+pub(super) const RELEASE: u64 = stable_hash(0, &[env!("CARGO_PKG_VERSION"), "protocol 2"]);
 
 /// The two settings that hide latency, in ticks.
 #[derive(Clone, Copy, Debug)]
@@ -44,22 +40,6 @@ pub(super) struct Latency {
 pub trait Address: Clone + Eq + Hash + Debug + Send + Sync + 'static {}
 
 impl<T: Clone + Eq + Hash + Debug + Send + Sync + 'static> Address for T {}
-
-pub(super) struct GgrsConfig<A, Addr>(PhantomData<(A, Addr)>);
-
-impl<A: Action, Addr: Address> ggrs::Config for GgrsConfig<A, Addr> {
-    type Input = FrameInput<A>;
-    type InputPredictor = Self;
-    /// The snapshots stay with us, so that their buffers are reused.
-    type State = ();
-    type Address = Addr;
-}
-
-impl<A: Action, Addr> ggrs::InputPredictor<FrameInput<A>> for GgrsConfig<A, Addr> {
-    fn predict(previous: FrameInput<A>) -> FrameInput<A> {
-        FrameInput::Input(previous.input().continued())
-    }
-}
 
 /// What GGRS carries for one player in one frame.
 #[derive(Clone, Copy, Default, Serialize, Deserialize)]
@@ -103,7 +83,7 @@ pub(super) struct Handshake {
 impl Handshake {
     pub(super) fn new<A: Action>(app: &App, version: &str) -> Result<Self, SnapshotError> {
         Ok(Self {
-            version: stable_hash(0, &[version]),
+            version: stable_hash(RELEASE, &[version]),
             schedule: app.schedule().fingerprint(),
             actions: stable_hash(0, A::NAMES),
             state: app.checksum()?,

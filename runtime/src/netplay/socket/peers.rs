@@ -1,12 +1,9 @@
 //! Who plays, which handshake each has sent, and how long they have been silent.
-//!
-//! The timeout is kept here because GGRS 0.13 can panic once it drops a player: it then rolls back
-//! to the first input that it lacks, which may be the present frame, or one out of its window.
 
 use std::time::Duration;
 
-use super::SessionError;
-use super::wire::Handshake;
+use crate::netplay::wire::Handshake;
+use crate::netplay::{SessionError, SessionEvent};
 
 pub(super) struct Peers {
     /// By player number.
@@ -29,6 +26,10 @@ impl Peers {
     ) -> Self {
         let player = |is_local| Player { is_local, handshake: None, interrupted_for: None };
         Self { players: are_local.map(player).collect(), handshake, timeout }
+    }
+
+    pub(super) fn len(&self) -> usize {
+        self.players.len()
     }
 
     fn numbered(&self) -> impl Iterator<Item = (u8, &Player)> {
@@ -57,8 +58,12 @@ impl Peers {
         })
     }
 
-    pub(super) fn set_interrupted(&mut self, player: u8, interrupted: bool) {
-        self.players[usize::from(player)].interrupted_for = interrupted.then_some(Duration::ZERO);
+    /// Starts or stops a player's timeout, if the event calls for that.
+    pub(super) fn observe(&mut self, event: SessionEvent) {
+        if let SessionEvent::Interrupted { player } | SessionEvent::Resumed { player } = event {
+            let is_silent = matches!(event, SessionEvent::Interrupted { .. });
+            self.players[usize::from(player)].interrupted_for = is_silent.then_some(Duration::ZERO);
+        }
     }
 
     pub(super) fn advance_timers(&mut self, time: Duration) {
