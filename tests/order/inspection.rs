@@ -46,11 +46,11 @@ fn the_tree_shows_data_places_paces_commands_and_ambiguities() {
   Combat @2: repeat 2
     aim @3: reads Heading; issues commands
     -- commands apply
-    hit @4: reads Heading; writes Health
-    bleed @5: writes Health
+    hit @4: without Tree; reads Heading; writes Health
+    bleed @5: without Tree; writes Health
     -- commands apply
-  heal @6: every 30; writes Health
-  regrow @7: writes Health
+  heal @6: every 30; without Tree; writes Health
+  regrow @7: with Tree; writes Health
   sweep @8: writes World
   score @9: reads Health
   -- commands apply

@@ -101,3 +101,73 @@ fn a_field_that_cannot_be_fed_is_an_error_that_names_it() {
         Err(SnapshotError::NoChecksum("Crate.contents".to_owned()))
     );
 }
+
+#[test]
+fn reading_a_singleton_from_outside_the_selection_changes_nothing_and_writing_it_does() {
+    struct Client;
+    struct Server;
+
+    #[singleton]
+    #[derive(Clone, Default)]
+    struct Volume(u8);
+
+    #[system(tag = Client)]
+    fn play(_: &Volume) {}
+
+    let mut server = App::builder().systems::<play>().tag::<Server>().build().unwrap();
+    let client = App::builder().systems::<play>().tag::<Client>().build().unwrap();
+    let untouched = server.checksum();
+    assert_eq!(client.checksum(), untouched);
+    assert_eq!(server.world().singleton::<Volume>().0, 0);
+    assert_eq!(server.checksum(), untouched);
+
+    server.world_mut().singleton_mut::<Volume>().0 = 1;
+    assert_ne!(server.checksum(), untouched);
+    server.world_mut().singleton_mut::<Volume>().0 = 0;
+    assert_eq!(server.checksum(), untouched);
+}
+
+#[test]
+fn a_generic_field_without_a_bound_is_told_to_add_one() {
+    #[derive(Component)]
+    struct Timed<T>(T);
+
+    #[derive(Component)]
+    struct Bounded<T: Checksum>(T);
+
+    assert!(checksum_of(Timed(1_u8)).unwrap_err().to_string().contains("add `T: Checksum`"));
+    assert!(checksum_of(Bounded(1_u8)).is_ok());
+}
+
+#[test]
+fn a_renamed_type_goes_by_its_present_name_in_differences_schedules_and_errors() {
+    #[derive(Component, PartialEq)]
+    #[component(name = Hp)]
+    struct Health(u8);
+
+    #[derive(Event, Clone)]
+    #[event(name = Ouch)]
+    struct Hurt;
+
+    #[system(group = FixedStep, added = Health, without = [Sheep, LocalTransform])]
+    fn heal(_: &mut Health) {}
+
+    #[system(group = FixedStep, every = 9)]
+    fn wince(_: &mut EventReader<Hurt>) {}
+
+    let [ours, theirs] = [1, 2].map(|health| {
+        let mut app = App::builder().systems::<(heal, wince)>().build().unwrap();
+        app.world_mut().spawn(Health(health));
+        (0..health).for_each(|_| app.world_mut().send(Hurt));
+        app
+    });
+    let differences = ours.checksums().unwrap().compare(&theirs.checksums().unwrap());
+    let names: Vec<_> = differences.iter().map(tickwork::Difference::name).collect();
+    assert_eq!(names, ["EventReader<Hurt> of wince, state 1", "Health"]);
+    let schedule = ours.schedule().to_string();
+    assert!(
+        schedule.contains(": without Sheep, LocalTransform; added Health; writes Health"),
+        "{schedule}"
+    );
+    assert_eq!(ours.snapshot().unwrap_err(), SnapshotError::NotClone(vec!["Health".to_owned()]));
+}

@@ -91,3 +91,20 @@ fn a_link_and_the_permissions_outlast_a_save() {
     assert_eq!(fs::read(&real).unwrap(), FILE);
     assert_eq!(fs::metadata(&real).unwrap().permissions().mode() & 0o777, 0o600);
 }
+
+#[cfg(unix)]
+#[test]
+fn the_first_save_goes_through_a_chain_of_links_and_a_loop_is_refused() {
+    use std::os::unix::fs::symlink;
+    let folder = folder("dangling");
+    fs::create_dir(folder.join("cloud")).unwrap();
+    symlink("cloud/latest.sav", folder.join("slot.sav")).unwrap();
+    symlink("real.sav", folder.join("cloud/latest.sav")).unwrap();
+    harbour::under_way().save_to(folder.join("slot.sav")).unwrap();
+    assert_eq!(fs::read(folder.join("cloud/real.sav")).unwrap(), FILE);
+
+    symlink("loop.sav", folder.join("loop.sav")).unwrap();
+    let error = harbour::app().save_to(folder.join("loop.sav")).unwrap_err();
+    assert!(error.to_string().ends_with("its symbolic links form a loop"));
+    assert!(["slot.sav", "loop.sav"].iter().all(|link| folder.join(link).is_symlink()));
+}

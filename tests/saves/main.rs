@@ -8,6 +8,7 @@ mod forge;
 mod harbour;
 mod names;
 mod older_games;
+mod on_demand;
 mod refusals;
 mod requests;
 mod round_trip;

@@ -61,7 +61,14 @@ pub(crate) enum Naming {
     /// From `name = …`, in place of the declared name.
     Renamed(&'static str),
     /// The declared name, around the label of a game's type.
-    Wrapper(fn() -> String),
+    Wrapper(fn() -> Label),
+}
+
+/// A type's two names, which differ only if it, or the type that it wraps, has `name = …`.
+#[derive(Debug)]
+pub(crate) struct Label {
+    saved: String,
+    present: String,
 }
 
 /// A type's identity, names and properties, without the type as a generic parameter.
@@ -125,8 +132,21 @@ impl TypeInfo {
                 let declared = without_modules(path);
                 name.to_owned() + declared.find('<').map_or("", |at| &declared[at..])
             }
-            Naming::Wrapper(inner) => format!("{}<{}>", self.name, inner()),
+            Naming::Wrapper(inner) => format!("{}<{}>", self.name, inner().saved),
         }
+    }
+
+    /// The name that the type has in the source now, for messages and printed schedules.
+    pub(crate) fn present_name(&self) -> String {
+        match self.naming {
+            Naming::Declared => self.label(),
+            Naming::Renamed(_) => without_modules((self.path)()),
+            Naming::Wrapper(inner) => format!("{}<{}>", self.name, inner().present),
+        }
+    }
+
+    pub(crate) fn names(&self) -> Label {
+        Label { saved: self.label(), present: self.present_name() }
     }
 
     /// The name under which a system's state is saved: the label, but `Local` for any `Local<T>`.

@@ -61,11 +61,11 @@ impl SystemAccess {
     pub(crate) fn reads(&self) -> impl Iterator<Item = String> {
         let is_written =
             |info: &TypeInfo| self.types(AccessMode::writes).any(|it| it.id == info.id);
-        labels(self.types(AccessMode::borrows).filter(|info| !is_written(info))).into_iter()
+        names(self.types(AccessMode::borrows).filter(|info| !is_written(info))).into_iter()
     }
 
     pub(crate) fn writes(&self) -> impl Iterator<Item = String> {
-        labels(self.types(AccessMode::writes)).into_iter()
+        names(self.types(AccessMode::writes)).into_iter()
     }
 
     /// The types that are accessed in a mode for which `wanted` holds.
@@ -77,9 +77,9 @@ impl SystemAccess {
     pub(crate) fn shared_with(&self, other: &Self) -> Vec<String> {
         match (self.exclusive, other.exclusive) {
             (true, true) => vec!["World".to_owned()],
-            (true, false) => labels(other.types(AccessMode::borrows)),
+            (true, false) => names(other.types(AccessMode::borrows)),
             (false, true) => other.shared_with(self),
-            (false, false) => labels(
+            (false, false) => names(
                 self.views.iter().flat_map(|a| other.views.iter().flat_map(|b| a.shared_with(b))),
             ),
         }
@@ -95,9 +95,9 @@ impl SystemAccess {
     }
 }
 
-fn labels<'a>(types: impl Iterator<Item = &'a TypeInfo>) -> Vec<String> {
-    let mut labels: Vec<String> = types.map(TypeInfo::label).collect();
-    labels.sort();
-    labels.dedup();
-    labels
+fn names<'a>(types: impl Iterator<Item = &'a TypeInfo>) -> Vec<String> {
+    let mut names: Vec<String> = types.map(TypeInfo::present_name).collect();
+    names.sort();
+    names.dedup();
+    names
 }

@@ -1,7 +1,7 @@
 //! Chooses what an app runs, and builds it.
 
 use std::any::TypeId;
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::error::Error;
 use std::fmt;
 use std::time::Duration;
@@ -49,7 +49,7 @@ pub struct AppBuilder {
     pub(super) settings: Vec<Setting>,
     edges: Vec<(NodeRef, NodeRef)>,
     conditions: HashMap<NodeRef, Vec<Condition>>,
-    transient: Vec<TypeId>,
+    pub(super) transient: Vec<TypeId>,
     on_error: Option<OnError>,
     timings: Option<Timings>,
     sync_test: bool,
@@ -134,7 +134,7 @@ impl AppBuilder {
             self.mistake = Some(format!(
                 "`{}` is marked `input`, so the simulation depends on it and it cannot be \
                  transient; remove that call to `transient`",
-                T::DESCRIPTOR.info.label()
+                T::DESCRIPTOR.info.present_name()
             ));
         }
         self.transient.push(TypeId::of::<T>());
@@ -180,11 +180,14 @@ impl AppBuilder {
         let (items, types) = registration::declared();
         let all_nodes = self.selection.all_nodes(items)?;
         self.selection.check_required(&all_nodes, &types)?;
-        let mut world = self.world(&types);
-        let entries = all_nodes.iter().map(|&node| self.entry(node)).collect();
+        let entries: Vec<_> = all_nodes.iter().map(|&node| self.entry(node)).collect();
+        let untagged = self.selection.untagged(&all_nodes);
+        let common = entries.iter().filter(|entry| untagged.contains(&entry.node));
+        let taken = common.flat_map(|entry| entry.access.type_accesses()).map(|it| it.info.id);
+        let mut world = self.world(&types, &taken.collect());
         let plan = Plan::new(entries, &self.edges)?;
         #[cfg(feature = "serde")]
-        self.record_absent_systems(&all_nodes);
+        self.record_systems(&all_nodes);
         let mut executor = Executor::new(&plan, self.conditions, self.timings, &mut world)?;
         if let Some(copy) = deferred_copy(&mut world) {
             executor.defer(copy);
@@ -206,8 +209,9 @@ impl AppBuilder {
     }
 
     /// A world that knows the declared types. A singleton within the selection gets its default
-    /// now; any other gets it when it is first used.
-    fn world(&mut self, types: &[DeclaredType]) -> World {
+    /// now; any other gets it when it is first used. That may be in one app and not in its peer, so
+    /// such a singleton is marked lazy, unless it is `taken` by a system that both run.
+    fn world(&mut self, types: &[DeclaredType], taken: &HashSet<TypeId>) -> World {
         let mut world = World::with_transient(self.transient.clone());
         world.subscribers.in_app = true;
         self.settings.drain(..).for_each(|set| set(&mut world));
@@ -218,9 +222,14 @@ impl AppBuilder {
             let selected = self.selection.covers(declared.module);
             let scope = if selected { Scope::Selected } else { Scope::Unselected };
             world.storage.types.declare(&(declared.data)(), scope);
-            let slot = declared.add_slot.map(|add_slot| add_slot(&mut world));
-            if selected && let Some(slot) = slot {
+            let Some(slot) = declared.add_slot.map(|add_slot| add_slot(&mut world)) else {
+                continue;
+            };
+            if selected {
                 world.slots[slot].fill();
+            } else if !world.slots[slot].is_filled() && !taken.contains(&(declared.data)().info.id)
+            {
+                world.slots.mark_lazy(slot);
             }
         }
         world

@@ -32,7 +32,8 @@ impl App {
     ///
     /// # Errors
     /// If some of that state is neither serializable nor `transient`, if two types share a name,
-    /// or if the save would be beyond a limit.
+    /// or if the save would be beyond a limit. The bytes are decoded once as a check, so a value that
+    /// could not be loaded again is an error too.
     pub fn save(&self) -> Result<Vec<u8>, SaveError> {
         save::write(&self.world, &self.catalog)
     }
@@ -46,8 +47,8 @@ impl App {
     /// # Errors
     /// If the bytes are not a whole and sound save that this build can read. Nothing changes then.
     pub fn load(&mut self, bytes: &[u8]) -> Result<(), SaveError> {
-        let loaded = save::read(bytes, &self.world, &self.catalog)?;
-        self.guarded(|app| app.world.adopt(loaded));
+        let decoded = save::read(bytes, &self.world, &self.catalog)?;
+        self.guarded(|app| decoded.apply(&mut app.world));
         Ok(())
     }
 
@@ -71,13 +72,13 @@ impl App {
     /// [`check_snapshot`](Self::check_snapshot) for [`save`](Self::save).
     ///
     /// It checks types and not values, so `save` can still fail where a `Serialize` does, or on a
-    /// `Local` that has come to hold a `&'static str`.
+    /// value that its own `Deserialize` refuses.
     ///
     /// # Errors
     /// With the name of each type that is neither serializable nor `transient`, or of two types
     /// that share a name.
     pub fn check_save(&self) -> Result<(), SaveError> {
-        save::check(&self.world, &self.possible_slots().collect::<Vec<_>>())
+        save::check(&self.world, &self.catalog, &self.possible_slots().collect::<Vec<_>>())
     }
 
     /// Records which slots have a value after Startup. A load keeps those if the save lacks them.
@@ -158,9 +159,16 @@ impl AppBuilder {
         self
     }
 
-    /// Records the tagged systems that this app leaves out. Another app of the same game may run
-    /// them, so a load skips their saved state instead of refusing it.
-    pub(super) fn record_absent_systems(&mut self, nodes: &[NodeRef]) {
+    /// Tells the catalog which systems the selection has, and which it leaves out.
+    pub(super) fn record_systems(&mut self, nodes: &[NodeRef]) {
+        let (catalog, selection) = (&mut self.catalog, &self.selection);
+        let systems = || nodes.iter().copied().filter(|node| node.is_system());
+        let covered = systems().filter(|system| selection.covers(system.module()));
+        catalog.transient.clone_from(&self.transient);
+        catalog.systems = systems().collect();
+        catalog.scheduled = systems().filter(|&system| selection.selects(system)).collect();
+        catalog.in_selected_modules = &catalog.scheduled | &covered.collect();
+
         let tagged = nodes.iter().filter(|&&it| rollback_policy(it) == RollbackPolicy::Unchecked);
         let absent = tagged.filter(|&&node| !self.selection.selects(node));
         self.catalog.absent_systems = absent.map(|node| node.name()).collect();

@@ -111,6 +111,13 @@ impl Selection {
         (node.is_built_in() || self.covers(node.module()) || ancestry.iter().any(is_listed))
             && ancestry.iter().all(|node| suits_tags(node) && !self.excluded.contains(node))
     }
+
+    /// The selected items that run whichever tags are chosen, and the groups around them.
+    pub(super) fn untagged(&self, all_nodes: &[NodeRef]) -> HashSet<NodeRef> {
+        let selected = all_nodes.iter().copied().filter(|&node| self.selects(node)).map(ancestry);
+        let has_no_tag = |node: &NodeRef| Definition::of(*node).tags.is_empty();
+        selected.filter(|ancestry| ancestry.iter().all(has_no_tag)).flatten().collect()
+    }
 }
 
 /// An item and the groups around it. It ends even if they are nested in a loop.

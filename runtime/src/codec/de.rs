@@ -9,7 +9,7 @@ use serde::de::{
 use serde::{Deserialize, Deserializer, forward_to_deserialize_any};
 
 use super::borrowing::{Borrowed, Borrowing, Copied};
-use super::{Decoder, Fault, tag};
+use super::{Decoder, Fault, FaultKind, Form, overflows_f32, tag};
 
 /// Where the elements of a compound value are stored, which decides whether they count against
 /// the memory limit.
@@ -25,12 +25,33 @@ impl Decoder<'_> {
     #[doc(hidden)]
     #[inline]
     pub fn read<T: DeserializeOwned>(&mut self) -> Result<T, Fault> {
-        ValueReader::<Borrowed>::of(self).seeded(PhantomData)
+        self.in_either_form(|this| ValueReader::<Borrowed>::of(this).seeded(PhantomData))
     }
 
     /// Like `read`, but a value that would borrow from the save is an error.
     pub(crate) fn read_copied<T: Deserialize<'static>>(&mut self) -> Result<T, Fault> {
-        ValueReader::<Copied>::of(self).seeded(PhantomData)
+        self.in_either_form(|this| ValueReader::<Copied>::of(this).seeded(PhantomData))
+    }
+
+    /// The bytes do not say which [`Form`] a value has, so one that does not fit its type as compact
+    /// is tried as readable. If that fails too, the first error stands.
+    #[inline]
+    fn in_either_form<T>(
+        &mut self,
+        read: impl Fn(&mut Self) -> Result<T, Fault>,
+    ) -> Result<T, Fault> {
+        let (start, mut first_fault) = (self.mark(), None);
+        loop {
+            let value = read(self);
+            self.form = Form::Compact;
+            match (value, first_fault) {
+                (Err(fault), None) if fault.0.0 == FaultKind::Type => first_fault = Some(fault),
+                (Err(_), Some(fault)) => return Err(fault),
+                (value, _) => return value,
+            }
+            self.rewind(start);
+            self.form = Form::Readable;
+        }
     }
 }
 
@@ -84,7 +105,11 @@ impl<'a, 'bytes, 'de, L: Borrowing<'bytes, 'de>> ValueReader<'a, 'bytes, L> {
                 }
             }
             tag::F32 => visitor.visit_f32(f32::from_le_bytes(self.0.array()?)),
-            tag::F64 => visitor.visit_f64(f64::from_le_bytes(self.0.array()?)),
+            tag::F64 => {
+                let number = f64::from_le_bytes(self.0.array()?);
+                self.0.may_have_overflowed |= overflows_f32(number);
+                visitor.visit_f64(number)
+            }
             kind @ (tag::TEXT | tag::NAME) => {
                 let text = if kind == tag::TEXT { self.0.text() } else { self.0.name() }?;
                 self.0.spend::<u8>(text.len())?;
@@ -126,7 +151,7 @@ impl<'bytes, 'de, L: Borrowing<'bytes, 'de>> Deserializer<'de> for ValueReader<'
     type Error = Fault;
 
     forward_to_deserialize_any! {
-        bool i8 i16 i32 i64 i128 u8 u16 u32 u64 u128 f64 char str string bytes byte_buf option unit
+        bool i8 i16 i32 i64 i128 u8 u16 u32 u64 u128 char str string bytes byte_buf option unit
         unit_struct seq map identifier
     }
 
@@ -134,14 +159,30 @@ impl<'bytes, 'de, L: Borrowing<'bytes, 'de>> Deserializer<'de> for ValueReader<'
         self.visit(Placement::Heap, visitor)
     }
 
-    /// A fast path, since most of a game's state is `f32`.
     #[inline]
     fn deserialize_f32<V: Visitor<'de>>(self, visitor: V) -> Read<'de, V> {
-        if self.0.peek() != Some(tag::F32) {
+        match self.0.peek() {
+            Some(tag::F32) => {
+                let [_, bytes @ ..] = self.0.array::<5>()?;
+                visitor.visit_f32(f32::from_le_bytes(bytes))
+            }
+            Some(tag::F64) => {
+                match self.0.array::<9>().map(|[_, bytes @ ..]| f64::from_le_bytes(bytes))? {
+                    number if overflows_f32(number) => Err(Fault::beyond_f32()),
+                    number => visitor.visit_f64(number),
+                }
+            }
+            _ => self.deserialize_any(visitor),
+        }
+    }
+
+    #[inline]
+    fn deserialize_f64<V: Visitor<'de>>(self, visitor: V) -> Read<'de, V> {
+        if self.0.peek() != Some(tag::F64) {
             return self.deserialize_any(visitor);
         }
-        let [_, bytes @ ..] = self.0.array::<5>()?;
-        visitor.visit_f32(f32::from_le_bytes(bytes))
+        let [_, bytes @ ..] = self.0.array::<9>()?;
+        visitor.visit_f64(f64::from_le_bytes(bytes))
     }
 
     fn deserialize_newtype_struct<V: Visitor<'de>>(self, _: &str, visitor: V) -> Read<'de, V> {
@@ -185,7 +226,7 @@ impl<'bytes, 'de, L: Borrowing<'bytes, 'de>> Deserializer<'de> for ValueReader<'
     }
 
     fn is_human_readable(&self) -> bool {
-        false
+        self.0.form == Form::Readable
     }
 }
 

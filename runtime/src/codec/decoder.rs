@@ -1,6 +1,9 @@
 //! Reads numbers, names and values from untrusted bytes.
 
-use super::{Fault, FaultKind, LONGEST_NAME, MOST_DEPTH, MOST_NAMES, NEW_NAME, tag, within};
+use super::{
+    Fault, FaultKind, Form, LONGEST_NAME, MOST_DEPTH, MOST_NAMES, NEW_NAME, overflows_f32, tag,
+    within,
+};
 use crate::entity::{Entity, EntityMap};
 
 /// The lists that the runtime puts around a game's value, as around the events of a reader. They do
@@ -16,16 +19,58 @@ pub struct Decoder<'de> {
     /// The bytes of memory that the decoded values may take; `spent` is what they have taken.
     limit: usize,
     spent: usize,
+    pub(super) form: Form,
+    /// Whether a number beyond the range of `f32` was read by a type that did not say what it wanted.
+    pub(crate) may_have_overflowed: bool,
     /// The version of the type that is being read.
     pub(crate) version: u32,
     /// The entities of the tables read so far.
     pub(crate) living: EntityMap<()>,
 }
 
+/// A point that a decoder can go back to.
+#[derive(Clone, Copy)]
+pub(crate) struct Mark<'de> {
+    rest: &'de [u8],
+    names: usize,
+    spent: usize,
+}
+
 impl<'de> Decoder<'de> {
     pub(crate) fn new(rest: &'de [u8], limit: usize) -> Self {
-        let (names, living) = (Vec::new(), EntityMap::default());
-        Self { rest, names, depth: 0, limit, spent: 0, version: 1, living }
+        Self {
+            rest,
+            names: Vec::new(),
+            depth: 0,
+            limit,
+            spent: 0,
+            form: Form::Compact,
+            may_have_overflowed: false,
+            version: 1,
+            living: EntityMap::default(),
+        }
+    }
+
+    #[inline]
+    pub(crate) fn mark(&self) -> Mark<'de> {
+        Mark { rest: self.rest, names: self.names.len(), spent: self.spent }
+    }
+
+    pub(super) fn rewind(&mut self, to: Mark<'de>) {
+        (self.rest, self.spent) = (to.rest, to.spent);
+        self.names.truncate(to.names);
+    }
+
+    /// Counts the floats in the one value since `start`: those that are finite but too large for an
+    /// `f32`, and those that are infinite.
+    pub(crate) fn count_extremes(&mut self, start: Mark<'de>) -> Result<(usize, usize), Fault> {
+        let (mut large, mut infinite) = (0, 0);
+        self.rewind(Mark { spent: self.spent, ..start });
+        self.skip_at(self.depth, &mut |float| {
+            large += usize::from(overflows_f32(float));
+            infinite += usize::from(float.is_infinite());
+        })?;
+        Ok((large, infinite))
     }
 
     #[doc(hidden)]
@@ -167,27 +212,27 @@ impl<'de> Decoder<'de> {
 
     /// Skips one value, but records the names that it defines, since later values refer to them.
     pub(crate) fn skip(&mut self) -> Result<(), Fault> {
-        self.skip_at(self.depth)
+        self.skip_at(self.depth, &mut |_| {})
     }
 
-    fn skip_at(&mut self, depth: usize) -> Result<(), Fault> {
+    fn skip_at(&mut self, depth: usize, on_float: &mut impl FnMut(f64)) -> Result<(), Fault> {
         within(depth.saturating_sub(WRAPPING_DEPTH), MOST_DEPTH, "levels of nesting")?;
         match self.byte()? {
             tag::UNIT | tag::FALSE | tag::TRUE | tag::NONE | tag::SMALL.. => Ok(()),
             tag::NATURAL | tag::NEGATIVE => self.number::<u128>().map(drop),
-            tag::F32 => self.array::<4>().map(drop),
-            tag::F64 => self.array::<8>().map(drop),
+            tag::F32 => self.array().map(|bytes| on_float(f32::from_le_bytes(bytes).into())),
+            tag::F64 => self.array().map(|bytes| on_float(f64::from_le_bytes(bytes))),
             tag::TEXT | tag::BYTES => self.blob().map(drop),
             tag::NAME => self.name().map(drop),
-            tag::SOME => self.skip_at(depth + 1),
+            tag::SOME => self.skip_at(depth + 1, on_float),
             kind @ (tag::LIST | tag::MAP | tag::RECORD) => {
                 while self.has_more() {
                     match kind {
-                        tag::MAP => self.skip_at(depth + 1)?,
+                        tag::MAP => self.skip_at(depth + 1, on_float)?,
                         tag::RECORD => _ = self.name()?,
                         _ => {}
                     }
-                    self.skip_at(depth + 1)?;
+                    self.skip_at(depth + 1, on_float)?;
                 }
                 self.end()
             }

@@ -1,8 +1,10 @@
 //! Writes numbers, names and values.
 
+use std::cell::Cell;
+
 use serde::Serialize;
 
-use super::{Fault, LONGEST_NAME, MOST_DEPTH, MOST_NAMES, NEW_NAME, tag, within};
+use super::{Fault, Form, LONGEST_NAME, MOST_DEPTH, MOST_NAMES, NEW_NAME, tag, within};
 use crate::entity::EntityMap;
 use rustc_hash::FxHashMap;
 
@@ -13,6 +15,9 @@ pub struct Encoder {
     /// Each name written so far, and the number that stands for it from then on.
     names: FxHashMap<Box<str>, usize>,
     depth: usize,
+    pub(super) form: Form,
+    /// Whether the value being written has asked which form to take.
+    pub(super) form_matters: Cell<bool>,
     /// The entities of the tables written so far. After a panic, parent links and last seen values
     /// can still name dead entities. A load would refuse those, so their writers leave them out.
     pub(crate) living: EntityMap<()>,
@@ -21,7 +26,14 @@ pub struct Encoder {
 impl Encoder {
     /// Writes after `bytes`.
     pub(crate) fn new(bytes: Vec<u8>) -> Self {
-        Self { bytes, names: FxHashMap::default(), depth: 0, living: EntityMap::default() }
+        Self {
+            bytes,
+            names: FxHashMap::default(),
+            depth: 0,
+            form: Form::Compact,
+            form_matters: Cell::new(false),
+            living: EntityMap::default(),
+        }
     }
 
     pub(crate) fn into_bytes(self) -> Vec<u8> {
@@ -31,6 +43,33 @@ impl Encoder {
     #[inline]
     pub(crate) fn write<T: Serialize + ?Sized>(&mut self, value: &T) -> Result<(), Fault> {
         value.serialize(self)
+    }
+
+    /// Writes a value in its compact form. If the type has two forms, `choose` is asked which to keep.
+    #[inline]
+    pub(crate) fn write_choosing<T: Serialize>(
+        &mut self,
+        value: &T,
+        choose: impl FnOnce() -> Form,
+    ) -> Result<(), Fault> {
+        let (len, names) = (self.bytes.len(), self.names.len());
+        self.write(value)?;
+        if !self.form_matters.take() || choose() == Form::Compact {
+            return Ok(());
+        }
+        self.bytes.truncate(len);
+        if self.names.len() > names {
+            self.names.retain(|_, number| *number <= NEW_NAME + names);
+        }
+        self.write_as(Form::Readable, value)
+    }
+
+    pub(crate) fn write_as<T: Serialize>(&mut self, form: Form, value: &T) -> Result<(), Fault> {
+        self.form = form;
+        let written = self.write(value);
+        self.form = Form::Compact;
+        self.form_matters.set(false);
+        written
     }
 
     /// Writes a list whose values `items` writes.

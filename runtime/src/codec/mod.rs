@@ -14,6 +14,7 @@ use std::error::Error;
 use std::fmt::{self, Display, Write};
 
 pub use decoder::Decoder;
+pub(crate) use decoder::Mark;
 pub use encoder::Encoder;
 
 /// How deep values may nest, which bounds the stack.
@@ -49,6 +50,16 @@ mod tag {
 /// Comes before the text of a name on its first use. Higher numbers refer to earlier names.
 const NEW_NAME: usize = 1;
 
+/// The answer to serde's `is_human_readable`, by which a type such as `IpAddr` chooses its shape.
+///
+/// Inside `flatten`, `tag` and `untagged`, serde reads from a buffer of its own that always answers
+/// yes, and so cannot read the compact shape. A value that holds such a type is written readable.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Form {
+    Compact,
+    Readable,
+}
+
 /// Why a value could not be written or read. Boxed, to keep each value's `Result` small.
 #[derive(Debug)]
 pub struct Fault(Box<(FaultKind, String)>);
@@ -80,6 +91,10 @@ impl Fault {
     /// `what` is a plural, as in "tables".
     pub(crate) fn over(limit: usize, what: &str) -> Self {
         Self::new(FaultKind::Limit, format_args!("it has more than {limit} {what}"))
+    }
+
+    pub(crate) fn beyond_f32() -> Self {
+        Self::new(FaultKind::Type, "a number is too large for an `f32`")
     }
 
     pub(crate) fn no_memory() -> Self {
@@ -127,4 +142,11 @@ impl serde::de::Error for Fault {
 #[inline]
 pub(crate) fn within(count: usize, limit: usize, what: &str) -> Result<usize, Fault> {
     if count <= limit { Ok(count) } else { Err(Fault::over(limit, what)) }
+}
+
+/// Whether `number` is finite, but infinite as an `f32`.
+#[inline]
+#[expect(clippy::cast_possible_truncation, reason = "that is what it tests")]
+fn overflows_f32(number: f64) -> bool {
+    number.is_finite() && (number as f32).is_infinite()
 }

@@ -2,7 +2,7 @@
 
 use serde::{Serialize, Serializer, ser};
 
-use super::{Encoder, Fault, tag};
+use super::{Encoder, Fault, Form, tag};
 
 type Written = Result<(), Fault>;
 
@@ -186,7 +186,8 @@ impl Serializer for &mut Encoder {
     }
 
     fn is_human_readable(&self) -> bool {
-        false
+        self.form_matters.set(true);
+        self.form == Form::Readable
     }
 }
 

@@ -47,10 +47,43 @@ struct Unordered<'a> {
     total: u64,
 }
 
-/// serde has no kind of value for a set, so only the collection's name can tell.
-fn is_unordered<Collection>() -> bool {
-    let path = type_name::<Collection>().split('<').next().unwrap_or_default();
-    path.ends_with("HashSet") || path.ends_with("BinaryHeap")
+/// Whether the named collection or iterator gives its items in an order that means nothing.
+///
+/// serde has no kind of value for a set, so only the type's name can tell. An adapter such as `Map`
+/// has the order of the iterators that it is made of.
+fn is_unordered(name: &str) -> bool {
+    const MODULES: [&str; 3] =
+        ["std::collections::hash::", "hashbrown::", "alloc::collections::binary_heap::"];
+    let (path, mut arguments) = split_type(name);
+    match path.strip_prefix("core::iter::adapters::") {
+        Some("chain::Chain" | "zip::Zip" | "flatten::FlatMap") => {
+            arguments.take(2).any(is_unordered)
+        }
+        // The inner collections are named only as the last argument of the outer iterator.
+        Some("flatten::Flatten") => arguments.any(|outer| {
+            is_unordered(outer)
+                || split_type(outer).1.reduce(|_, later| later).is_some_and(is_unordered)
+        }),
+        Some(_) => arguments.next().is_some_and(is_unordered),
+        None => {
+            MODULES.iter().any(|module| path.starts_with(module))
+                || path.ends_with("HashSet")
+                || path.ends_with("BinaryHeap")
+        }
+    }
+}
+
+/// The path and the generic arguments in a type's name, behind any references.
+fn split_type(name: &str) -> (&str, impl Iterator<Item = &str>) {
+    let name = name.trim_start_matches(['&', ' ']).trim_start_matches("mut ");
+    let (path, arguments) = name.split_once('<').unwrap_or((name, ""));
+    let mut depth = 0;
+    let ends_argument = move |character| {
+        depth +=
+            i32::from(matches!(character, '<' | '(')) - i32::from(matches!(character, '>' | ')'));
+        depth == 0 && character == ','
+    };
+    (path, arguments.split(ends_argument))
 }
 
 macro_rules! plain {
@@ -119,7 +152,7 @@ impl<'a> Serializer for Feeder<'a> {
     }
 
     fn collect_seq<I: IntoIterator<Item: Serialize>>(mut self, items: I) -> Fed {
-        if is_unordered::<I>() {
+        if is_unordered(type_name::<I>()) {
             return self.collect_map(items.into_iter().map(|item| (item, ())));
         }
         items.into_iter().try_for_each(|item| self.part(&item))?;

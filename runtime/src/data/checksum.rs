@@ -2,6 +2,8 @@
 
 use std::hash::{Hash, Hasher};
 
+use super::path_hash::WidenPaths;
+
 /// A value that can be part of the simulation's checksum.
 ///
 /// Components, singletons and events get it from their own macros, field by field. A field's type
@@ -55,7 +57,11 @@ impl Checksummer {
     }
 
     pub(crate) fn by_hash<T: Hash>(value: &T, sum: &mut Self) {
-        value.hash(sum);
+        if usize::BITS == 32 {
+            value.hash(&mut WidenPaths::new(sum));
+        } else {
+            value.hash(sum);
+        }
     }
 
     /// Feeds a collection's length, and then its items in order.

@@ -4,7 +4,7 @@ use std::fmt::Debug;
 use std::marker::PhantomData;
 
 use super::StateVTable;
-use crate::access::{ConstTypeId, DataKind, InterpolationRole, Naming, TypeInfo};
+use crate::access::{ConstTypeId, DataKind, InterpolationRole, Label, Naming, TypeInfo};
 use crate::hash::stable_hash;
 
 /// Declares the type of a [`Descriptor`]'s table of hooks, without defining it.
@@ -103,7 +103,7 @@ impl Declaration {
     pub(crate) const fn wrapping(
         name: &'static str,
         inner: ConstTypeId,
-        label: fn() -> String,
+        label: fn() -> Label,
     ) -> Self {
         Self { name, key: inner.within(name), naming: Naming::Wrapper(label) }
     }
@@ -112,8 +112,8 @@ impl Declaration {
         TypeInfo { naming: self.naming, ..TypeInfo::of::<T>(kind, self.name, self.key) }
     }
 
-    pub(crate) fn label<T: 'static>(self) -> String {
-        self.info::<T>(DataKind::Singleton).label()
+    pub(crate) fn label<T: 'static>(self) -> Label {
+        self.info::<T>(DataKind::Singleton).names()
     }
 }
 

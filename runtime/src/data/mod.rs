@@ -18,6 +18,7 @@ mod by_serde;
 mod checksum;
 mod checksum_impls;
 mod descriptor;
+mod path_hash;
 #[cfg_attr(not(feature = "serde"), path = "no_saving.rs")]
 mod saving;
 mod vtable;
@@ -132,6 +133,6 @@ pub enum AsSingleton {}
 #[doc(hidden)]
 pub enum AsEvent {}
 
-pub(crate) fn label<T: Data>() -> String {
-    T::DESCRIPTOR.info.label()
+pub(crate) fn label<T: Data>() -> crate::access::Label {
+    T::DESCRIPTOR.info.names()
 }

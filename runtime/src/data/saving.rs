@@ -3,7 +3,8 @@
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
-use crate::codec::{Decoder, Encoder, Fault};
+use super::Checksummer;
+use crate::codec::{Decoder, Encoder, Fault, Form, Mark};
 
 type Write<T> = fn(&T, &mut Encoder) -> Result<(), Fault>;
 pub(super) type Read<T> = fn(&mut Decoder<'_>) -> Result<T, Fault>;
@@ -24,24 +25,41 @@ pub(crate) trait Saved: Sized {
     const CODEC: Option<Codec<Self>>;
 }
 
+#[expect(clippy::redundant_closure_for_method_calls, reason = "the method names one lifetime")]
 impl<T: Serialize + DeserializeOwned> Codec<T> {
-    #[expect(clippy::redundant_closure_for_method_calls, reason = "the method has one lifetime")]
-    pub(crate) const SERDE: Option<Self> =
-        Self::new(|value, encoder| encoder.write(value), |decoder| decoder.read());
+    pub(crate) const SERDE: Option<Self> = Self::new(
+        |value, encoder| encoder.write_choosing(value, || best_form(value, |it| it.read())),
+        |decoder| decoder.read(),
+    );
 }
 
+#[expect(clippy::redundant_closure_for_method_calls, reason = "the method names one lifetime")]
 impl<T: Serialize + Deserialize<'static>> Codec<T> {
-    /// For a type that may hold a `&'static str`. It refuses to write what it could not read back.
-    #[expect(clippy::redundant_closure_for_method_calls, reason = "the method names one lifetime")]
+    /// For a type that may hold a `&'static str`. Reading one that does is an error.
     pub(crate) const SERDE_IF_OWNED: Option<Self> = Self::new(
-        |value, encoder| {
-            let mut trial = Encoder::new(Vec::new());
-            trial.write(value)?;
-            Decoder::new(&trial.into_bytes(), usize::MAX).read_copied::<T>()?;
-            encoder.write(value)
-        },
+        |value, encoder| encoder.write_choosing(value, || best_form(value, |it| it.read_copied())),
         |decoder| decoder.read_copied(),
     );
+}
+
+/// The compact form, unless only the readable one is read back as an equal value.
+fn best_form<T: Serialize>(value: &T, read: Read<T>) -> Form {
+    let checksum = |value: &T| {
+        let mut sum = Checksummer::new(0);
+        Checksummer::by_serde(value, &mut sum);
+        sum.result()
+    };
+    let survives = |form| {
+        let mut trial = Encoder::new(Vec::new());
+        let written = trial.write_as(form, value).map(|()| trial.into_bytes());
+        let loaded = written.and_then(|bytes| read(&mut Decoder::new(&bytes, usize::MAX)));
+        loaded.is_ok_and(|loaded| checksum(&loaded) == checksum(value))
+    };
+    if !survives(Form::Compact) && survives(Form::Readable) {
+        Form::Readable
+    } else {
+        Form::Compact
+    }
 }
 
 impl<T> Codec<T> {
@@ -90,13 +108,41 @@ impl Encoder {
     }
 }
 
-impl Decoder<'_> {
+impl<'de> Decoder<'de> {
     #[inline]
     pub(crate) fn take<T>(&mut self, codec: Option<Codec<T>>) -> Result<T, Fault> {
         let codec = codec.expect(CHECKED);
         let read =
             if self.version == codec.versions.current { codec.read } else { codec.read_older };
-        read(self)
+        let start = self.mark();
+        let value = read(self)?;
+        if self.may_have_overflowed {
+            self.refuse_overflow(start, codec, &value)?;
+        }
+        Ok(value)
+    }
+
+    /// Inside `flatten`, `tag` and `untagged`, serde narrows an `f64` to an `f32` out of our sight.
+    /// So this writes the loaded value again, and fails if large numbers have turned into infinities.
+    #[cold]
+    fn refuse_overflow<T>(
+        &mut self,
+        start: Mark<'de>,
+        codec: Codec<T>,
+        value: &T,
+    ) -> Result<(), Fault> {
+        self.may_have_overflowed = false;
+        let (large, infinite) = self.count_extremes(start)?;
+        let mut again = Encoder::new(Vec::new());
+        (codec.write)(value, &mut again)?;
+        let bytes = again.into_bytes();
+        let mut loaded = Decoder::new(&bytes, usize::MAX);
+        let (still_large, now_infinite) = loaded.count_extremes(loaded.mark())?;
+        if still_large < large && now_infinite > infinite {
+            Err(Fault::beyond_f32())
+        } else {
+            Ok(())
+        }
     }
 }
 

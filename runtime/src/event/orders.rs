@@ -2,7 +2,7 @@
 
 use std::any::TypeId;
 
-use crate::data::{Event, label};
+use crate::data::Event;
 use crate::entity::Realm;
 use crate::storage::RollbackPolicy;
 use crate::world::World;
@@ -15,7 +15,7 @@ impl World {
                 && self.slots.entry(reader.slot).meta.policy != RollbackPolicy::Transient
         });
         if reaches_simulation && !self.time().in_tick() {
-            self.subscribers.local_order = Some(label::<E>);
+            self.subscribers.local_order = Some(|| E::DESCRIPTOR.info.present_name());
         }
     }
 

@@ -79,7 +79,7 @@ fn refuse_aliasing<Q: Fetch>() {
     if const { Q::ACCESS.may_alias() }
         && let Some(info) = Q::ACCESS.aliased()
     {
-        let name = info.label();
+        let name = info.present_name();
         panic!("this query asks for `{name}` as `&mut` and again; ask for it once");
     }
 }

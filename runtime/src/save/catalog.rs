@@ -1,12 +1,18 @@
 //! What each name in a save means to one app.
 
-use std::collections::BTreeMap;
+use std::any::TypeId;
+use std::collections::{BTreeMap, HashSet};
 use std::fmt;
 
 use super::{DEFAULT_LIMIT, SaveError};
 use crate::access::DataKind;
+use crate::order::NodeRef;
 use crate::storage::{DataType, RollbackPolicy, Scope};
+use crate::system::rollback_policy;
 use crate::world::{SlotId, World};
+
+/// Follows a system's name in a save, for the state that it has from `World::run`.
+pub(super) const ON_DEMAND: &str = "()";
 
 /// What an app knows for its saves, beyond what its world has met.
 #[derive(Debug)]
@@ -16,6 +22,13 @@ pub(crate) struct Catalog {
     pub(crate) renamed: Vec<(String, String)>,
     /// The tagged systems that this app leaves out, and that another of the same game may run.
     pub(crate) absent_systems: Vec<&'static str>,
+    /// Every system that the program registers, and those of them that this app schedules.
+    pub(crate) systems: Vec<NodeRef>,
+    pub(crate) scheduled: HashSet<NodeRef>,
+    /// Those that are scheduled or in a selected module. They win where two share a name.
+    pub(crate) in_selected_modules: HashSet<NodeRef>,
+    /// The types that the builder made transient.
+    pub(crate) transient: Vec<TypeId>,
     /// The slots that had a value once Startup was over.
     pub(crate) startup_slots: Vec<SlotId>,
 }
@@ -27,6 +40,10 @@ impl Default for Catalog {
             discarded: Vec::new(),
             renamed: Vec::new(),
             absent_systems: Vec::new(),
+            systems: Vec::new(),
+            scheduled: HashSet::new(),
+            in_selected_modules: HashSet::new(),
+            transient: Vec::new(),
             startup_slots: Vec::new(),
         }
     }
@@ -62,6 +79,8 @@ impl fmt::Display for Name {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 enum Use {
     Read,
+    /// Under the name that release 0.1.0 gave to state from `World::run`.
+    ReadUnmarked,
     Drop,
     Refuse,
 }
@@ -121,7 +140,9 @@ impl<T: Copy> Index<T> {
         match best.map(|candidate| (candidate.rank, candidate.target)) {
             Some(((_, Use::Drop), _)) => Ok(None),
             Some(((true, _) | (_, Use::Refuse), _)) | None if dropped() => Ok(None),
-            Some(((_, Use::Read), target)) => self.check(&name).map(|()| Some(target)),
+            Some(((_, Use::Read | Use::ReadUnmarked), target)) => {
+                self.check(&name).map(|()| Some(target))
+            }
             Some(((_, Use::Refuse), _)) => Err(SaveError::NotSerializable(vec![name.to_string()])),
             None => Err(SaveError::Unknown(saved.to_string())),
         }
@@ -129,6 +150,11 @@ impl<T: Copy> Index<T> {
 }
 
 impl Catalog {
+    /// Whether the simulation can run `system` only through `World::run`.
+    pub(super) fn is_on_demand(&self, system: NodeRef) -> bool {
+        !self.scheduled.contains(&system) || rollback_policy(system) == RollbackPolicy::Transient
+    }
+
     fn drops(&self, name: &Name) -> bool {
         let is_named =
             |word: &String| words(&name.system, word).chain(words(&name.kind, word)).count() > 0;
@@ -155,37 +181,64 @@ pub(super) fn components(world: &World) -> Index<DataType> {
     index
 }
 
-/// Each slot of the world with its name, sorted by name.
-pub(super) fn slot_names(world: &World) -> Vec<(Name, SlotId)> {
+/// A slot with its name in a save.
+pub(super) struct NamedSlot {
+    pub(super) name: Name,
+    pub(super) id: SlotId,
+    /// For state from `World::run`, its name in release 0.1.0. That has no [`ON_DEMAND`], and
+    /// its ordinal also counts the slots that the frames have for the same system.
+    unmarked: Option<Name>,
+}
+
+/// Each slot of the world, sorted by name.
+pub(super) fn slot_names(world: &World, is_on_demand: impl Fn(NodeRef) -> bool) -> Vec<NamedSlot> {
     let mut counts = BTreeMap::<_, usize>::new();
     let named = world.slots.ids().map(|id| {
         let entry = world.slots.entry(id);
         let info = entry.slot.data_type().info;
-        let Some(owner) = entry.meta.owner else { return (Name::of_type(info.label()), id) };
-        let kind = info.saved_kind();
-        let count = counts.entry((entry.meta.key.system(), kind.clone())).or_default();
-        *count += 1;
-        (Name { system: owner.system.name().to_owned(), kind, ordinal: *count - 1 }, id)
+        let Some(owner) = entry.meta.owner else {
+            return NamedSlot { name: Name::of_type(info.label()), id, unmarked: None };
+        };
+        let mut next_name = |suffix| {
+            let (system, kind) = (format!("{}{suffix}", owner.system.name()), info.saved_kind());
+            let count = counts.entry((entry.meta.key.system(), suffix, kind.clone())).or_default();
+            *count += 1;
+            Name { system, kind, ordinal: *count - 1 }
+        };
+        let name = next_name("");
+        if entry.meta.policy != RollbackPolicy::Transient && is_on_demand(owner.system) {
+            return NamedSlot { name: next_name(ON_DEMAND), id, unmarked: Some(name) };
+        }
+        NamedSlot { name, id, unmarked: None }
     });
     let mut named: Vec<_> = named.collect();
-    named.sort_by(|a, b| a.0.cmp(&b.0));
+    named.sort_by(|a, b| a.name.cmp(&b.name));
     named
 }
 
-pub(super) fn slots(world: &World) -> Index<SlotId> {
+pub(super) fn slots(world: &World, is_on_demand: impl Fn(NodeRef) -> bool) -> Index<SlotId> {
     let mut index = Index(BTreeMap::new());
-    for (name, target) in slot_names(world) {
+    for NamedSlot { name, id: target, unmarked } in slot_names(world, is_on_demand) {
         let entry = world.slots.entry(target);
         let data = entry.slot.data_type();
         let usage =
             Use::of(entry.meta.policy == RollbackPolicy::Transient, data.versions.is_some());
         let path = match entry.meta.owner {
-            Some(owner) => format!("{}::{}", owner.system.module(), owner.system.name()),
+            Some(owner) => path_of(owner.system),
             None => (data.info.path)().to_owned(),
         };
-        index.add(name, Candidate { rank: (!entry.slot.is_filled(), usage), path, target });
+        let is_empty = !entry.slot.is_filled();
+        if let Some(unmarked) = unmarked {
+            let rank = (is_empty, usage.max(Use::ReadUnmarked));
+            index.add(unmarked, Candidate { rank, path: path.clone(), target });
+        }
+        index.add(name, Candidate { rank: (is_empty, usage), path, target });
     }
     index
+}
+
+pub(super) fn path_of(system: NodeRef) -> String {
+    format!("{}::{}", system.module(), system.name())
 }
 
 /// The offsets at which `word` is a whole identifier in `text`, as `Angle` is in `Prev<Angle>`.

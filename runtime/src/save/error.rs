@@ -63,7 +63,7 @@ pub enum SaveError {
         /// The versions that this build reads.
         readable: RangeInclusive<u32>,
     },
-    /// The `Serialize` of some state failed.
+    /// The `Serialize` of some state failed, or its `Deserialize` refuses what that wrote.
     #[non_exhaustive]
     Unwritable {
         /// The state's name.
@@ -100,6 +100,17 @@ impl SaveError {
             (FaultKind::Bytes, cause) => Self::Corrupt(format!("at `{name}`, {cause}")),
             (FaultKind::Type, cause) => Self::Unreadable { name: name.to_owned(), cause },
         }
+    }
+
+    /// The error of a save that could not be loaded as soon as it was written.
+    pub(super) fn reading_back(self) -> Self {
+        let Self::Unreadable { name, cause } = self else { return self };
+        let cause = format!(
+            "it would not load again: {cause}; its `Deserialize` must accept what its `Serialize` \
+             writes, it may hold no `&'static str`, and serde reads no 128-bit integer inside \
+             `flatten`, `tag` or `untagged`"
+        );
+        Self::Unwritable { name, cause }
     }
 
     pub(super) fn writing(name: &str, fault: Fault) -> Self {

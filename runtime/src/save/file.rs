@@ -7,6 +7,11 @@ use std::path::{Path, PathBuf};
 use super::SaveError;
 use super::envelope::{self, HEADER};
 
+/// The longest chain of symbolic links that is followed, as on Linux.
+const MOST_LINKS: usize = 40;
+/// What a network share on macOS answers to a sync. `ErrorKind` has no name for it.
+const APPLE_ENOTSUP: i32 = 45;
+
 /// Reads no further than the header announces, and one byte more to notice a longer file.
 pub(crate) fn read(path: &Path, limit: usize) -> Result<Vec<u8>, SaveError> {
     let failed = |error: io::Error| SaveError::io(path, &error);
@@ -27,7 +32,7 @@ pub(crate) fn write(path: &Path, bytes: &[u8]) -> Result<(), SaveError> {
 
 fn replace(path: &Path, bytes: &[u8]) -> io::Result<()> {
     // A rename would replace a link, and leave the file behind it stale.
-    let path = fs::canonicalize(path).or_else(|_| std::path::absolute(path))?;
+    let path = follow_links(path)?;
     let old = fs::metadata(&path).ok();
     let is_file = old.as_ref().is_none_or(fs::Metadata::is_file);
     let Some(folder) = path.parent().filter(|_| is_file) else {
@@ -37,12 +42,24 @@ fn replace(path: &Path, bytes: &[u8]) -> io::Result<()> {
     let (temporary, mut file) = create_temporary(folder)?;
     // Some file systems have no permissions to set, and the save matters more.
     _ = old.map(|old| file.set_permissions(old.permissions()));
-    let written = file.write_all(bytes).and_then(|()| file.sync_all());
+    let written = file.write_all(bytes).and_then(|()| if_supported(file.sync_all()));
     drop(file);
     written
         .and_then(|()| fs::rename(&temporary, &path))
         .inspect_err(|_| _ = fs::remove_file(&temporary))?;
     sync_folder(folder)
+}
+
+/// Where a write to `path` ends up. Unlike `fs::canonicalize`, it needs no file to be there yet.
+fn follow_links(path: &Path) -> io::Result<PathBuf> {
+    let mut path = std::path::absolute(path)?;
+    for _ in 0..MOST_LINKS {
+        let Ok(target) = fs::read_link(&path) else { return Ok(path) };
+        // A relative target starts from the link's folder, and an absolute one replaces the path.
+        path.pop();
+        path.push(target);
+    }
+    Err(io::Error::new(ErrorKind::InvalidInput, "its symbolic links form a loop"))
 }
 
 /// Creates a file with an unused name, even if other apps or processes are saving into the same folder.
@@ -60,8 +77,28 @@ fn create_temporary(folder: &Path) -> io::Result<(PathBuf, File)> {
 /// Makes the rename outlast a power cut, where a folder can be synced at all.
 fn sync_folder(folder: &Path) -> io::Result<()> {
     let Ok(folder) = File::open(folder) else { return Ok(()) };
-    folder.sync_all().or_else(|error| match error.kind() {
-        ErrorKind::InvalidInput | ErrorKind::Unsupported => Ok(()),
-        _ => Err(error),
+    if_supported(folder.sync_all())
+}
+
+/// The result of a sync, where a file system that cannot sync at all counts as success.
+fn if_supported(synced: io::Result<()>) -> io::Result<()> {
+    synced.or_else(|error| {
+        let is_unsupported =
+            matches!(error.kind(), ErrorKind::InvalidInput | ErrorKind::Unsupported)
+                || (cfg!(target_vendor = "apple") && error.raw_os_error() == Some(APPLE_ENOTSUP));
+        if is_unsupported { Ok(()) } else { Err(error) }
     })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_sync_that_is_unsupported_passes_and_one_that_fails_does_not() {
+        assert!(if_supported(Err(ErrorKind::Unsupported.into())).is_ok());
+        assert!(if_supported(Err(ErrorKind::StorageFull.into())).is_err());
+        let enotsup = if_supported(Err(io::Error::from_raw_os_error(APPLE_ENOTSUP)));
+        assert_eq!(enotsup.is_ok(), cfg!(target_vendor = "apple"));
+    }
 }

@@ -6,6 +6,7 @@ mod catalog;
 mod envelope;
 mod error;
 pub(crate) mod file;
+mod on_demand;
 mod read;
 mod request;
 mod write;

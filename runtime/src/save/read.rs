@@ -4,16 +4,35 @@ use std::collections::HashSet;
 use std::mem;
 
 use super::catalog::{self, Name};
-use super::{Catalog, MOST_INDEXES, MOST_PARTS, SaveError, envelope};
+use super::{Catalog, MOST_INDEXES, MOST_PARTS, SaveError, envelope, on_demand};
 use crate::codec::{Decoder, Fault, within};
 use crate::data::Versions;
 use crate::entity::{Entity, Ids};
 use crate::storage::{Column, DataType, LoadedTable, Location, RollbackPolicy};
-use crate::world::{Loaded, Slot, SlotId, World};
+use crate::world::{Loaded, Slot, SlotId, SlotMeta, World};
 
-pub(crate) fn read(file: &[u8], world: &World, catalog: &Catalog) -> Result<Loaded, SaveError> {
+/// A save that is decoded and checked.
+pub(crate) struct Decoded {
+    loaded: Loaded,
+    /// The state of systems that this world has not yet run through `World::run`.
+    new_slots: Vec<(SlotMeta, Slot)>,
+}
+
+impl Decoded {
+    /// Replaces the simulation of the world that the save was read for.
+    pub(crate) fn apply(mut self, world: &mut World) {
+        for (meta, slot) in self.new_slots {
+            on_demand::make_slots(meta.owner.expect("it is a system's").system, world);
+            let id = world.slots.find(meta.key).expect("the system has made it");
+            self.loaded.slots.push((id, slot));
+        }
+        world.adopt(self.loaded);
+    }
+}
+
+pub(crate) fn read(file: &[u8], world: &World, catalog: &Catalog) -> Result<Decoded, SaveError> {
     let decoder = Decoder::new(envelope::open(file, catalog.limit)?, catalog.limit);
-    let mut reader = Reader { world, catalog, decoder, listed: Vec::new() };
+    let mut reader = Reader { world, catalog, decoder, listed: Vec::new(), new_slots: Vec::new() };
     let types = reader.types()?;
     let ids = reader.unused_ids().map_err(SaveError::framing)?;
     let tables = (0..reader.count("tables")?).map(|_| reader.table(&types));
@@ -25,7 +44,7 @@ pub(crate) fn read(file: &[u8], world: &World, catalog: &Catalog) -> Result<Load
     if reader.decoder.remaining() > 0 {
         return Err(SaveError::Corrupt("it goes on after its last value".to_owned()));
     }
-    Ok(Loaded { ids, tables, slots })
+    Ok(Decoded { loaded: Loaded { ids, tables, slots }, new_slots: reader.new_slots })
 }
 
 struct Reader<'a> {
@@ -34,6 +53,7 @@ struct Reader<'a> {
     decoder: Decoder<'a>,
     /// For each entity index, whether the save has listed it. Each must be listed exactly once.
     listed: Vec<bool>,
+    new_slots: Vec<(SlotMeta, Slot)>,
 }
 
 /// One entry in a save's list of component types.
@@ -152,23 +172,35 @@ impl<'a> Reader<'a> {
     }
 
     fn slots(&mut self) -> Result<Vec<(SlotId, Slot)>, SaveError> {
-        let (index, mut slots, mut seen) = (catalog::slots(self.world), Vec::new(), HashSet::new());
+        let Self { world, catalog, .. } = *self;
+        let index = catalog::slots(world, |system| catalog.is_on_demand(system));
+        let (mut slots, mut seen) = (Vec::new(), HashSet::new());
         for _ in 0..self.count("singletons and states of systems")? {
             let name = self.slot_name().map_err(SaveError::framing)?;
             let failed = |fault| SaveError::reading(&name.to_string(), fault);
-            let Some(id) = index.find(&name, self.catalog)? else {
+            let found = match index.find(&name, catalog) {
+                Err(SaveError::Unknown(_)) if !name.system.is_empty() => {
+                    on_demand::find(&name, world, catalog)?
+                }
+                found => found?.map(|id| (world.slots.entry(id).meta, world.slots[id].new_empty())),
+            };
+            let Some((meta, empty)) = found else {
                 self.decoder.skip().map_err(failed)?;
                 continue;
             };
-            if !seen.insert(id) {
+            if !seen.insert(meta.key) {
                 return Err(twice(name));
             }
-            let slot = &self.world.slots[id];
-            let versions = slot.data_type().versions.expect("only serializable slots are found");
+            let versions = empty.data_type().versions.expect("only serializable slots are found");
             check_version(&name, self.decoder.version, versions)?;
-            slots.push((id, slot.decode(&mut self.decoder).map_err(failed)?));
+            let slot = empty.decode(&mut self.decoder).map_err(failed)?;
+            match world.slots.find(meta.key) {
+                Some(id) => slots.push((id, slot)),
+                None => self.new_slots.push((meta, slot)),
+            }
         }
-        let unsaved = self.world.slots.ids().filter(|id| !seen.contains(id));
+        let unsaved =
+            world.slots.ids().filter(|&id| !seen.contains(&world.slots.entry(id).meta.key));
         slots.extend(unsaved.filter_map(|id| Some((id, self.replacement_for_unsaved(id)?))));
         Ok(slots)
     }
@@ -179,9 +211,9 @@ impl<'a> Reader<'a> {
         if entry.meta.policy == RollbackPolicy::Transient || !entry.slot.is_filled() {
             return None;
         }
-        // A system's state, or a singleton that exists after Startup, can be missing only because
-        // the save is from an older game. It takes its default. Any other singleton is removed.
-        let is_new = entry.meta.owner.is_some() || self.catalog.startup_slots.contains(&id);
+        // What exists after Startup can be missing only because the save is from an older game, so
+        // it takes its default. Anything else had no value yet when the save was made.
+        let is_new = self.catalog.startup_slots.contains(&id);
         let slot = entry.slot.new_empty();
         (!is_new || slot.fill()).then_some(slot)
     }

@@ -2,9 +2,9 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::catalog::{self, Name};
+use super::catalog::{self, Name, NamedSlot};
 use super::envelope::{self, HEADER};
-use super::{Catalog, MOST_INDEXES, MOST_PARTS, SaveError};
+use super::{Catalog, MOST_INDEXES, MOST_PARTS, SaveError, on_demand};
 use crate::access::DataKind;
 use crate::codec::{Encoder, within};
 use crate::data::Versions;
@@ -24,7 +24,7 @@ pub(crate) fn write(world: &World, catalog: &Catalog) -> Result<Vec<u8>, SaveErr
     let columns = world.storage.simulation_tables().flat_map(|table| world.storage.columns(table));
     let components = columns.map(|(component, _)| (component.label.as_str(), &component.data));
     let is_simulated = |id| world.slots.entry(id).is_simulated();
-    let contents = Contents::of(world, components, is_simulated)?;
+    let contents = Contents::of(world, catalog, components, is_simulated)?;
     let mut encoder = Encoder::new(vec![0; HEADER]);
     contents.write_types(&mut encoder)?;
     contents.write_unused_ids(&mut encoder)?;
@@ -35,7 +35,10 @@ pub(crate) fn write(world: &World, catalog: &Catalog) -> Result<Vec<u8>, SaveErr
         .try_for_each(|table| contents.write_table(table, &mut encoder))?;
     contents.write_slots(&mut encoder)?;
     let mut bytes = encoder.into_bytes();
-    envelope::seal(&mut bytes, catalog.limit).map(|()| bytes)
+    envelope::seal(&mut bytes, catalog.limit)?;
+    // Only a type's `Deserialize` knows whether it accepts what its `Serialize` wrote.
+    super::read(&bytes, world, catalog).map_err(SaveError::reading_back)?;
+    Ok(bytes)
 }
 
 fn write_count(encoder: &mut Encoder, count: usize, what: &str) -> Result<(), SaveError> {
@@ -52,16 +55,17 @@ fn write_ids(encoder: &mut Encoder, ids: &[Entity]) {
 }
 
 /// Fails if a save could not hold the given slots, or a component that the simulation could come to hold.
-pub(crate) fn check(world: &World, slots: &[SlotId]) -> Result<(), SaveError> {
+pub(crate) fn check(world: &World, catalog: &Catalog, slots: &[SlotId]) -> Result<(), SaveError> {
     let components = || world.possible_types(DataKind::Component);
     let labels: Vec<_> = components().map(|component| component.info.label()).collect();
     let components = labels.iter().map(String::as_str).zip(components());
-    Contents::of(world, components, |id| slots.contains(&id)).map(drop)
+    Contents::of(world, catalog, components, |id| slots.contains(&id)).map(drop)
 }
 
 impl<'w> Contents<'w> {
     fn of(
         world: &'w World,
+        catalog: &Catalog,
         components: impl Iterator<Item = (&'w str, &'w DataType)>,
         is_wanted: impl Fn(SlotId) -> bool,
     ) -> Result<Self, SaveError> {
@@ -69,22 +73,30 @@ impl<'w> Contents<'w> {
         for (label, component) in components {
             match component.versions {
                 Some(versions) => _ = types.insert(label, (0, versions)),
-                None => _ = lacking.insert(label.to_owned()),
+                None => _ = lacking.insert(component.info.present_name()),
             }
         }
-        for (name, id) in catalog::slot_names(world) {
+        let is_on_demand = |system| catalog.is_on_demand(system);
+        for NamedSlot { name, id, .. } in catalog::slot_names(world, is_on_demand) {
             let entry = world.slots.entry(id);
             match entry.slot.data_type().versions {
                 _ if !is_wanted(id) => {}
-                Some(versions) => slots.push((name, &entry.slot, versions)),
-                None => _ = lacking.insert(entry.label.clone()),
+                Some(versions) => {
+                    if let Some(owner) = entry.meta.owner.filter(|owner| is_on_demand(owner.system))
+                    {
+                        on_demand::check(&name, owner.system, world, catalog)?;
+                    }
+                    slots.push((name, &entry.slot, versions));
+                }
+                None => _ = lacking.insert(entry.present_name()),
             }
         }
         if !lacking.is_empty() {
             return Err(SaveError::NotSerializable(lacking.into_iter().collect()));
         }
 
-        let (components, known_slots) = (catalog::components(world), catalog::slots(world));
+        let (components, known_slots) =
+            (catalog::components(world), catalog::slots(world, is_on_demand));
         types.keys().try_for_each(|&label| components.check(&Name::of_type(label)))?;
         slots.iter().try_for_each(|(name, ..)| known_slots.check(name))?;
         types.values_mut().enumerate().for_each(|(at, (number, _))| *number = at);

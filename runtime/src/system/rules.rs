@@ -65,13 +65,13 @@ impl Signature<'_> {
         let filters = (0..self.filters.len()).map(|at| self.validate_filter(system, at));
         parameters.chain(filters).collect::<Checked>().map_err(|mistake| mistake.to_string())?;
         if let Some(event) = self.event_written_twice() {
-            return Err(two_writers(system, &event.label()).to_string());
+            return Err(two_writers(system, &event.present_name()).to_string());
         }
         match self.access().aliased() {
             Some(info) => Err(format!(
                 "`{}` takes `{}` as `&mut` and again, and both could be the same value; take it once",
                 system.name(),
-                info.label()
+                info.present_name()
             )),
             None => Ok(()),
         }

@@ -42,7 +42,7 @@ impl World {
                     continue;
                 }
                 if !component.data.has_checksum {
-                    return Err(missing(&component.label));
+                    return Err(missing(&component.data.info.present_name()));
                 }
                 let seed = stable_hash(0, &[&component.label]);
                 for (row, &entity) in table.entities().iter().enumerate() {
@@ -54,11 +54,11 @@ impl World {
         }
 
         for entry in self.slots.entries() {
-            if entry.meta.policy != RollbackPolicy::Checked || !entry.slot.is_filled() {
+            if entry.meta.policy != RollbackPolicy::Checked || entry.is_unset() {
                 continue;
             }
             if !entry.slot.data_type().has_checksum {
-                return Err(missing(&entry.label));
+                return Err(missing(&entry.present_name()));
             }
             let mut sum = Checksummer::new(stable_hash(0, &[&entry.label]));
             entry.slot.checksum(&mut sum);
@@ -83,7 +83,11 @@ impl World {
             let total = sums.entry(entity).or_default();
             *total = total.wrapping_add(sum);
         })?;
-        Ok(Checksums { types })
+        let components =
+            self.storage.types.known().map(|(it, _)| (it.info.label(), it.info.present_name()));
+        let slots = self.slots.entries().iter().map(|it| (it.label.clone(), it.present_name()));
+        let renamed = components.chain(slots).filter(|(label, present)| label != present);
+        Ok(Checksums { types, renamed: renamed.collect() })
     }
 }
 
@@ -92,10 +96,19 @@ type Sums = BTreeMap<Option<Entity>, u64>;
 /// A checksum taken apart by type and entity, from [`App::checksums`](crate::App::checksums).
 ///
 /// When two machines disagree, have one send this to the other and [`compare`](Self::compare).
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, Eq)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct Checksums {
     types: BTreeMap<String, Sums>,
+    /// The present name of each type that has `name = …`, by its label. It is not sent to a peer.
+    #[cfg_attr(feature = "serde", serde(skip))]
+    renamed: BTreeMap<String, String>,
+}
+
+impl PartialEq for Checksums {
+    fn eq(&self, other: &Self) -> bool {
+        self.types == other.types
+    }
 }
 
 impl Checksums {
@@ -112,6 +125,7 @@ impl Checksums {
                 let same =
                     |entity, sum| theirs.types.get(name).and_then(|s| s.get(entity)) == Some(sum);
                 let differing = sums.iter().filter(|&(entity, sum)| !same(entity, sum));
+                let name = self.renamed.get(name).or(other.renamed.get(name)).unwrap_or(name);
                 differences.extend(
                     differing.map(|(&entity, _)| Difference { name: name.clone(), entity }),
                 );

@@ -86,7 +86,8 @@ impl fmt::Display for SnapshotError {
             ),
             Self::NoChecksum(name) => write!(
                 f,
-                "`{name}` cannot be checksummed; derive `Checksum` for each type of yours in it, put \
+                "`{name}` cannot be checksummed; derive `Checksum` for each type of yours in it, add \
+                 `T: Checksum` to the declaration if it holds a generic `T`, put \
                  `#[checksum(skip)]` on the field or, {TRANSIENT}"
             ),
             Self::TransientHere(name) => write!(

@@ -1,9 +1,11 @@
 //! The list of a world's slots, each with its owner and its rollback policy.
 
 use std::any::TypeId;
+use std::cell::OnceCell;
 use std::ops::{Index, IndexMut};
 
 use super::slot::Slot;
+use crate::data::Checksummer;
 use crate::order::NodeRef;
 use crate::storage::RollbackPolicy;
 use rustc_hash::FxHashMap;
@@ -62,12 +64,36 @@ pub(crate) struct SlotMeta {
 
 pub(crate) struct SlotEntry {
     pub(crate) meta: SlotMeta,
-    /// Its name in checksums and messages, which is the same in every build.
+    /// Its name in checksums, which is the same in every build.
     pub(crate) label: String,
     pub(crate) slot: Slot,
+    /// For a singleton that gets its default only if something reaches it: that default's checksum,
+    /// once it has been needed.
+    lazy_default: Option<OnceCell<Option<u64>>>,
 }
 
 impl SlotEntry {
+    /// Whether it has no value, or is a lazy singleton that still holds its default. Checksums leave
+    /// both out, so that reading a singleton changes nothing.
+    pub(crate) fn is_unset(&self) -> bool {
+        let checksum = |slot: &Slot| {
+            let mut sum = Checksummer::new(0);
+            slot.checksum(&mut sum);
+            sum.result().ok().filter(|_| slot.is_filled() && slot.data_type().has_checksum)
+        };
+        !self.slot.is_filled()
+            || self.lazy_default.as_ref().is_some_and(|default| {
+                let default = *default.get_or_init(|| checksum(&self.slot.new_empty()));
+                default.is_some() && default == checksum(&self.slot)
+            })
+    }
+
+    /// Its name in messages, which differs from the label if its type has `name = …`.
+    pub(crate) fn present_name(&self) -> String {
+        let info = self.slot.data_type().info;
+        self.label.replacen(&info.label(), &info.present_name(), 1)
+    }
+
     /// Whether a snapshot or a save holds it now.
     pub(crate) fn is_simulated(&self) -> bool {
         self.meta.policy != RollbackPolicy::Transient && self.slot.is_filled()
@@ -108,8 +134,13 @@ impl Slots {
             self.with_frame_hook.insert(at, id);
         }
         self.ids.insert(meta.key, id);
-        self.entries.push(SlotEntry { meta, label, slot });
+        self.entries.push(SlotEntry { meta, label, slot, lazy_default: None });
         id
+    }
+
+    /// Marks a singleton that the app makes only if something reaches it.
+    pub(crate) fn mark_lazy(&mut self, id: SlotId) {
+        self.entries[id.0].lazy_default = Some(OnceCell::new());
     }
 
     pub(crate) fn entry(&self, id: SlotId) -> &SlotEntry {

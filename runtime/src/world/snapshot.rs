@@ -82,11 +82,11 @@ impl World {
     ) -> Result<(), SnapshotError> {
         let lacking = components.filter(|component| !component.is_clone);
         let (mut not_clone, mut not_send) = (BTreeSet::new(), BTreeSet::new());
-        lacking.for_each(|component| _ = not_clone.insert(component.info.label()));
+        lacking.for_each(|component| _ = not_clone.insert(component.info.present_name()));
         for entry in slots {
             match entry.slot.data_type() {
-                data if !data.is_clone => _ = not_clone.insert(entry.label.clone()),
-                data if !data.send => _ = not_send.insert(entry.label.clone()),
+                data if !data.is_clone => _ = not_clone.insert(entry.present_name()),
+                data if !data.send => _ = not_send.insert(entry.present_name()),
                 _ => {}
             }
         }
@@ -137,7 +137,7 @@ impl World {
         let slots = snapshot.slots.iter().map(|(_, slot)| slot.data_type());
         let mut types = slots.chain(snapshot.storage.types());
         let transient = types.find(|data| self.storage.types.is_transient(data));
-        transient.map_or(Ok(()), |data| Err(SnapshotError::TransientHere(data.info.label())))
+        transient.map_or(Ok(()), |data| Err(SnapshotError::TransientHere(data.info.present_name())))
     }
 
     pub(crate) fn restore(&mut self, snapshot: &Snapshot) -> Result<(), SnapshotError> {

@@ -7,6 +7,7 @@ use super::label::{location, title};
 use crate::order::{NodeRef, Phase};
 use crate::schedule::forest::Forest;
 use crate::schedule::{Plan, Step};
+use crate::system::Definition;
 
 pub(super) fn write(f: &mut Formatter<'_>, plan: &Plan) -> fmt::Result {
     for phase in Phase::ALL.into_iter().filter(|&phase| plan.steps(phase) != [Step::ApplyCommands])
@@ -46,6 +47,15 @@ fn write_item(f: &mut Formatter<'_>, forest: &Forest, node: NodeRef) -> fmt::Res
     for (argument, count) in [("every", node.period()), ("repeat", node.repeats())] {
         if count != 1 {
             notes.push(format!("{argument} {count}"));
+        }
+    }
+    for argument in ["with", "without", "added", "changed"] {
+        let filters =
+            Definition::of(node).signature.filters.iter().filter(|it| it.argument == argument);
+        let types: Vec<_> =
+            filters.filter_map(|it| Some(it.component?.info.present_name())).collect();
+        if !types.is_empty() {
+            notes.push(format!("{argument} {}", types.join(", ")));
         }
     }
     if let Some(item) = forest.find(node).map(|id| &forest[id]) {
