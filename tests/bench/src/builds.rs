@@ -7,8 +7,8 @@ use std::path::Path;
 use std::process::Command;
 use std::time::Instant;
 
-use crate::Outcome;
-use crate::report::{self, digits};
+use common::Outcome;
+use common::report::{self, digits};
 
 /// A title, the lines for the manifest, and the profile to build with.
 const PROFILES: [(&str, &str, &str); 3] = [

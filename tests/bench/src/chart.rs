@@ -2,8 +2,8 @@
 
 use std::fmt::Write;
 
-use crate::measure::Engine;
-use crate::report::{Row, digits};
+use common::measure::Engine;
+use common::report::{Row, digits};
 
 const LABELS: f64 = 250.0;
 const BARS: f64 = 390.0;

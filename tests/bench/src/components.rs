@@ -19,6 +19,8 @@ components!(
     Matrix(Mat4),
     Health(f32),
     Poison(f32),
+    Fuse(u32),
+    Cooldown(u32),
     // Only a crate's own types can be components of bevy_ecs and shipyard.
     PeerLocal(LocalTransform),
     PeerPrev(PrevTransform),

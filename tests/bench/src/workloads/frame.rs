@@ -2,21 +2,19 @@
 
 use std::hint::black_box;
 
-use fastrand::Rng;
+use common::bodies::{self, ALPHA, STEP};
+use common::checksum::Checksum;
+use common::measure::{Engine, Entry, Figures};
 use legion::IntoQuery;
 use shipyard::{IntoIter, View, ViewMut};
-use tickwork::glam::{Quat, Vec3};
+use tickwork::glam::Quat;
 use tickwork::prelude::*;
 use tickwork::transform::{integrate_positions, integrate_rotations, interpolate_transforms};
 
 use super::app_of;
-use crate::checksum::{Checksum, Column};
+use crate::column::Column;
 use crate::components::{PeerLocal, PeerPrev, PeerRender, Spin, Velocity};
-use crate::measure::{Engine, Entry, Figures};
 use crate::raw::{heap_bytes, our_kernel, widest};
-
-const STEP: f32 = 1.0 / 60.0;
-const ALPHA: f32 = 0.375;
 
 /// How tickwork and the plain arrays move the entities. The peers always go row by row.
 #[derive(Clone, Copy)]
@@ -31,6 +29,14 @@ pub enum Drawing {
     Slerp,
     Nlerp,
     OurKernel,
+}
+
+/// Which transforms tickwork's entities are spawned with. The peers' always get all three.
+#[derive(Clone, Copy)]
+pub enum Spawned {
+    AllTransforms,
+    /// The first frame adds the other two.
+    LocalAlone,
 }
 
 pub fn entries(count: usize, motion: Motion, drawing: Drawing) -> Vec<Entry> {
@@ -53,9 +59,19 @@ pub fn without_peers(count: usize) -> Vec<Entry> {
     vec![on_tickwork(count, Motion::Rows), on_arrays(count, Motion::Rows)]
 }
 
+/// The frame with a `parallel` system and two threads, beside the same frame on one.
+pub fn on_threads(count: usize) -> Vec<Entry> {
+    let threaded = filled(app_of::<by_rows_on_threads>(), count, Spawned::AllTransforms);
+    let serial = app(count, Motion::Rows);
+    vec![
+        Entry::on_two_threads(Engine::Tickwork, threaded, bodies::frame, our_checksum),
+        Entry::new(Engine::Baseline("serial"), serial, bodies::frame, our_checksum),
+    ]
+}
+
 /// The bytes of heap per entity, in a world of `count`.
 #[expect(clippy::cast_precision_loss, reason = "counts are far below 2^52")]
-pub fn heap(count: usize) -> Figures {
+pub fn heap(count: usize, spawned: Spawned) -> Figures {
     let mut figures = Figures::default();
     let mut weigh = |make: &dyn Fn() -> Entry| {
         let mut engine = Engine::Arrays;
@@ -69,20 +85,17 @@ pub fn heap(count: usize) -> Figures {
     for make in [on_bevy, on_hecs, on_legion, on_shipyard] {
         weigh(&|| make(count, Drawing::Slerp));
     }
-    weigh(&|| on_tickwork(count, Motion::Rows));
+    weigh(&|| {
+        let mut app = filled(app_of::<by_rows>(), count, spawned);
+        bodies::frame(&mut app);
+        Entry::new(Engine::Tickwork, app, bodies::frame, our_checksum)
+    });
     weigh(&|| on_arrays(count, Motion::Rows));
     figures
 }
 
 fn bodies(count: usize) -> impl ExactSizeIterator<Item = (LocalTransform, Velocity, Spin)> {
-    let mut rng = Rng::with_seed(60);
-    (0..count).map(move |_| {
-        let mut vector = || Vec3::new(rng.f32(), rng.f32(), rng.f32()) * 2.0 - 1.0;
-        let (position, velocity, facing, axis) = (vector(), vector(), vector(), vector());
-        let spin = Quat::from_axis_angle(axis.normalize(), 0.01 + 0.09 * rng.f32());
-        let transform = LocalTransform::new(position, Quat::from_scaled_axis(facing), 1.0);
-        (transform, Velocity(velocity), Spin(spin))
-    })
+    bodies::random(count).map(|body| (body.at, Velocity(body.velocity), Spin(body.spin)))
 }
 
 fn peer_rows(
@@ -95,8 +108,7 @@ fn peer_rows(
 
 #[inline]
 fn advance(transform: &mut LocalTransform, velocity: &Velocity, spin: &Spin, delta: f32) {
-    transform.position += velocity.0 * delta;
-    transform.rotation = (spin.0 * transform.rotation).normalize();
+    bodies::advance(transform, velocity.0, spin.0, delta);
 }
 
 #[inline]
@@ -151,15 +163,16 @@ fn draw_rows<'a>(
 
 /// The simulation's bits, and how far the picture trails it.
 fn checksum(local: &[LocalTransform], render: &[RenderTransform]) -> Checksum {
-    let floats = |at: &LocalTransform| {
-        at.position.to_array().into_iter().chain(at.rotation.to_array()).chain([at.scale])
-    };
     let lag = |(local, render): (&LocalTransform, &RenderTransform)| {
         let turn = (local.rotation - render.rotation).length();
         f64::from(local.position.distance(render.position) + turn)
     };
     let near = local.iter().zip(render).map(lag).sum();
-    Checksum { near, ..Checksum::of(local.iter().map(floats)) }
+    Checksum { near, ..Checksum::of(local.iter().map(bodies::floats)) }
+}
+
+fn our_checksum(app: &mut App) -> Checksum {
+    checksum(&app.column(), &app.column())
 }
 
 fn peer_checksum(world: &mut (impl Column<PeerLocal> + Column<PeerRender>)) -> Checksum {
@@ -173,6 +186,11 @@ fn by_rows(transform: &mut LocalTransform, velocity: &Velocity, spin: &Spin, tim
     advance(transform, velocity, spin, time.delta());
 }
 
+#[system(group = FixedStep, parallel)]
+fn by_rows_on_threads(at: &mut LocalTransform, velocity: &Velocity, spin: &Spin, time: &EcsTime) {
+    advance(at, velocity, spin, time.delta());
+}
+
 #[system(group = FixedStep)]
 fn by_helpers(all: &mut [LocalTransform], velocities: &[Velocity], spins: &[Spin], time: &EcsTime) {
     integrate_positions(all, velocities, |velocity| velocity.0, time.delta());
@@ -180,25 +198,27 @@ fn by_helpers(all: &mut [LocalTransform], velocities: &[Velocity], spins: &[Spin
 }
 
 pub fn app(count: usize, motion: Motion) -> App {
-    let mut app = match motion {
+    let app = match motion {
         Motion::Rows => app_of::<by_rows>(),
         Motion::Helpers => app_of::<by_helpers>(),
     };
-    app.world_mut().spawn_batch(bodies(count).map(|(at, velocity, spin)| {
-        (at, PrevTransform::from(at), RenderTransform::from(at), velocity, spin)
-    }));
-    // From here on, a frame of one step runs one tick and leaves this alpha.
-    app.tick_fixed(f64::from(ALPHA) / 60.0);
+    filled(app, count, Spawned::AllTransforms)
+}
+
+fn filled(mut app: App, count: usize, spawned: Spawned) -> App {
+    let world = app.world_mut();
+    match spawned {
+        Spawned::LocalAlone => world.spawn_batch(bodies(count)),
+        Spawned::AllTransforms => world.spawn_batch(bodies(count).map(|(at, velocity, spin)| {
+            (at, PrevTransform::from(at), RenderTransform::from(at), velocity, spin)
+        })),
+    };
+    bodies::first_frame(&mut app);
     app
 }
 
 fn on_tickwork(count: usize, motion: Motion) -> Entry {
-    Entry::new(
-        Engine::Tickwork,
-        app(count, motion),
-        |app| _ = app.tick_fixed(1.0 / 60.0),
-        |app| checksum(&app.column(), &app.column()),
-    )
+    Entry::new(Engine::Tickwork, app(count, motion), bodies::frame, our_checksum)
 }
 
 fn on_bevy(count: usize, drawing: Drawing) -> Entry {

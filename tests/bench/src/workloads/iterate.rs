@@ -1,15 +1,16 @@
 //! The cheapest loops: over one long table, and over many short ones.
 
 use bevy_ecs::change_detection::DetectChangesMut;
+use common::checksum::Checksum;
+use common::measure::{Engine, Entry};
 use legion::IntoQuery;
 use shipyard::{IntoIter, View, ViewMut};
 use tickwork::glam::Vec3;
 use tickwork::prelude::*;
 
 use super::app_of;
-use crate::checksum::{Checksum, Column};
+use crate::column::Column;
 use crate::components::{Health, Marker, Position, Velocity, number};
-use crate::measure::{Engine, Entry};
 use crate::raw::widest;
 
 fn movers(count: usize) -> impl ExactSizeIterator<Item = (Position, Velocity)> {
@@ -126,17 +127,31 @@ pub const PASSES: usize = 100;
 struct Passes;
 
 #[system(group = Passes)]
-fn grow(health: &mut Health) {
+fn grow_repeatedly(health: &mut Health) {
     health.0 *= GROWTH;
 }
 
-fn passes<W>(mut pass: impl FnMut(&mut W)) -> impl FnMut(&mut W) {
-    move |world| (0..PASSES).for_each(|_| pass(std::hint::black_box(world)))
+#[system(group = FixedStep)]
+fn grow_once(health: &mut Health) {
+    health.0 *= GROWTH;
 }
 
-/// One float multiplied, in each row of many short tables.
-pub fn many_tables() -> Vec<Entry> {
-    let mut app = app_of::<grow>();
+fn repeat<W>(passes: usize, mut pass: impl FnMut(&mut W)) -> impl FnMut(&mut W) {
+    move |world| (0..passes).for_each(|_| pass(std::hint::black_box(world)))
+}
+
+/// The cost of the passes alone.
+pub fn many_tables_repeated() -> Vec<Entry> {
+    many_tables(app_of::<grow_repeatedly>(), PASSES)
+}
+
+/// The cost of one pass and of the tick around it.
+pub fn many_tables_once() -> Vec<Entry> {
+    many_tables(app_of::<grow_once>(), 1)
+}
+
+/// One float multiplied, in each row of many short tables. A tick of `app` makes `passes` passes.
+fn many_tables(mut app: App, passes: usize) -> Vec<Entry> {
     let world = app.world_mut();
     fill_tables!(world.spawn_batch);
 
@@ -180,15 +195,15 @@ pub fn many_tables() -> Vec<Entry> {
     let all: Vec<_> = (0..TABLES * ROWS).map(|row| Health(number(row))).collect();
     vec![
         Entry::new(Engine::Tickwork, app, |app| app.step(1), healths),
-        Entry::new(Engine::Bevy, bevy_by_chunk, passes(on_bevy_by_chunk), healths),
-        Entry::new(Engine::Bevy, bevy_by_row, passes(on_bevy_by_row), healths),
-        Entry::new(Engine::Hecs, hecs, passes(on_hecs), healths),
-        Entry::new(Engine::Legion, legion, passes(on_legion), healths),
-        Entry::new(Engine::Shipyard, shipyard, passes(on_shipyard), healths),
+        Entry::new(Engine::Bevy, bevy_by_chunk, repeat(passes, on_bevy_by_chunk), healths),
+        Entry::new(Engine::Bevy, bevy_by_row, repeat(passes, on_bevy_by_row), healths),
+        Entry::new(Engine::Hecs, hecs, repeat(passes, on_hecs), healths),
+        Entry::new(Engine::Legion, legion, repeat(passes, on_legion), healths),
+        Entry::new(Engine::Shipyard, shipyard, repeat(passes, on_shipyard), healths),
         Entry::new(
             Engine::Arrays,
             all.chunks(ROWS).map(<[_]>::to_vec).collect::<Vec<_>>(),
-            passes(|tables: &mut Vec<Vec<_>>| {
+            repeat(passes, |tables: &mut Vec<Vec<_>>| {
                 widest(|| tables.iter_mut().for_each(|table| grow_chunk(table)));
             }),
             |tables| healths(&mut tables.concat()),

@@ -1,5 +1,7 @@
 //! Reading one component of every entity, by id, in a random order.
 
+use common::checksum::Checksum;
+use common::measure::{Engine, Entry};
 use fastrand::Rng;
 use legion::EntityStore;
 use shipyard::{Get, View};
@@ -7,9 +9,7 @@ use tickwork::glam::Vec3;
 use tickwork::prelude::*;
 
 use super::app_of;
-use crate::checksum::Checksum;
 use crate::components::{Position, Velocity, number};
-use crate::measure::{Engine, Entry};
 
 pub const COUNT: usize = 100_000;
 

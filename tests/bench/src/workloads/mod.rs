@@ -3,68 +3,18 @@
 mod frame;
 mod iterate;
 mod lookup;
+mod mixed;
 mod parallel;
 mod restructure;
 mod scale;
 mod snapshot;
 mod spawn;
+#[cfg(feature = "systems")]
 mod systems;
 
-use frame::{Drawing, Motion};
-
-use crate::measure::{Effort, Engine, Entry, Figures, race};
-
-/// Whose figure tickwork's is divided into.
-#[derive(Debug, Clone, Copy)]
-pub enum Rival {
-    BestPeer,
-    Only(Engine),
-    Baseline,
-}
-
-#[derive(Debug, Clone, Copy)]
-pub enum Target {
-    None,
-    /// At least this many times as fast as the rival.
-    Faster(f64),
-    /// Taking at most this many times as long as the rival.
-    Within(f64),
-    /// A figure no higher than this.
-    AtMost(f64),
-}
-
-pub struct Workload {
-    pub name: String,
-    pub title: String,
-    /// How many entities or systems one run covers.
-    pub items: usize,
-    pub rival: Rival,
-    pub target: Target,
-    pub measure: Box<dyn Fn(Effort) -> Result<Figures, String>>,
-}
-
-impl Workload {
-    /// A workload timed per item, of which one run covers `items`.
-    fn timed(
-        name: impl Into<String>,
-        title: impl Into<String>,
-        items: usize,
-        entries: impl Fn() -> Vec<Entry> + 'static,
-    ) -> Self {
-        Self {
-            name: name.into(),
-            title: title.into(),
-            items,
-            rival: Rival::BestPeer,
-            target: Target::None,
-            measure: Box::new(move |effort| race(items, entries(), effort)),
-        }
-    }
-
-    fn aim(self, target: Target, rival: Rival) -> Self {
-        Self { rival, target, ..self }
-    }
-}
+use common::measure::{Engine, Entry};
+use common::workload::{Rival, Target, Workload};
+use frame::{Drawing, Motion, Spawned};
 
 /// An app with the built-in systems and one more.
 fn app_of<S: tickwork::IsSystem + tickwork::SystemList>() -> tickwork::App {
@@ -80,7 +30,7 @@ fn short(count: usize) -> String {
 }
 
 pub fn all() -> Vec<Workload> {
-    frames().into_iter().chain(basics()).chain(alone()).collect()
+    frames().into_iter().chain(basics()).chain(common::scenes::all()).chain(alone()).collect()
 }
 
 fn frames() -> Vec<Workload> {
@@ -94,10 +44,12 @@ fn frames() -> Vec<Workload> {
         let workload = frame("frame", "Frame", count, Motion::Rows, Drawing::Slerp);
         all.push(workload.aim(Target::Faster(times), Rival::BestPeer));
     }
-    for count in [1_000, 10_000, 100_000] {
+    // At 100,000 the memory's speed is the limit, whatever the arithmetic costs.
+    let five = Target::Faster(5.0);
+    for (count, target) in [(1_000, five), (10_000, five), (100_000, Target::None)] {
         let title = "Frame with vector helpers";
         let workload = frame("helpers", title, count, Motion::Helpers, Drawing::Slerp);
-        all.push(workload.aim(Target::Faster(5.0), Rival::BestPeer));
+        all.push(workload.aim(target, Rival::BestPeer));
     }
     for count in [10_000, 1_000_000] {
         let title = "Frame, peers given our kernel";
@@ -109,17 +61,34 @@ fn frames() -> Vec<Workload> {
 
 fn basics() -> Vec<Workload> {
     let hecs = Rival::Only(Engine::Hecs);
-    let scattered = iterate::TABLES * iterate::ROWS * iterate::PASSES;
+    let scattered = iterate::TABLES * iterate::ROWS;
+    let heap = |name: &str, title: &str, spawned| Workload {
+        name: name.into(),
+        title: title.into(),
+        items: 1_000_000,
+        rival: Rival::BestPeer,
+        target: Target::AtMost(145.0),
+        measure: Box::new(move |_| Ok(frame::heap(1_000_000, spawned))),
+    };
     vec![
+        Workload::timed("mixed", "Mixed game, 100k", mixed::COUNT, mixed::entries)
+            .aim(Target::Faster(1.0), Rival::BestPeer),
         Workload::timed("move", "`position += velocity`, 10k", 10_000, || {
             iterate::one_table(10_000)
         })
         .aim(Target::Faster(2.0), Rival::BestPeer),
         Workload::timed(
-            "tables",
+            "tables-repeat",
             "One `f32` scaled, 26 tables of 20",
+            scattered * iterate::PASSES,
+            iterate::many_tables_repeated,
+        )
+        .aim(Target::Faster(1.0), hecs),
+        Workload::timed(
+            "tables-tick",
+            "26 tables of 20, as one whole tick",
             scattered,
-            iterate::many_tables,
+            iterate::many_tables_once,
         )
         .aim(Target::Faster(1.0), hecs),
         Workload::timed(
@@ -143,22 +112,17 @@ fn basics() -> Vec<Workload> {
         )
         .aim(Target::Faster(2.0), hecs),
         Workload::timed("get", "Random `get` among 100k", lookup::COUNT, lookup::entries)
-            .aim(Target::Within(1.2), hecs),
+            .aim(Target::Faster(1.0), hecs),
+        #[cfg(feature = "systems")]
         Workload::timed(
             "systems",
             "200 systems on one entity, per system",
             systems::COUNT,
             systems::entries,
         )
-        .aim(Target::Faster(3.0), Rival::Only(Engine::Bevy)),
-        Workload {
-            name: "heap".into(),
-            title: "Heap bytes per entity, 1M".into(),
-            items: 1_000_000,
-            rival: Rival::BestPeer,
-            target: Target::AtMost(145.0),
-            measure: Box::new(|_| Ok(frame::heap(1_000_000))),
-        },
+        .aim(Target::Faster(0.8), hecs),
+        heap("heap-all", "Heap bytes per entity, 1M", Spawned::AllTransforms),
+        heap("heap-local", "Heap bytes, spawned with `LocalTransform` alone", Spawned::LocalAlone),
     ]
 }
 
@@ -186,6 +150,9 @@ fn alone() -> Vec<Workload> {
         timed("parallel-1k", "`parallel`, heavy rows, 1k", 1_000, Target::Within(1.02), || {
             parallel::entries(1_000)
         }),
+        timed("parallel-frame", "Frame on two threads, 1M", 1_000_000, Target::Faster(1.6), || {
+            frame::on_threads(1_000_000)
+        }),
         timed("scale-entities", "Frame, 10M", 10_000_000, level, || {
             frame::without_peers(10_000_000)
         }),
@@ -195,6 +162,7 @@ fn alone() -> Vec<Workload> {
         timed("scale-tables-10k", "1M rows in 10,000 tables", scale::ROWS, Target::None, || {
             scale::tables(scale::TABLES)
         }),
+        #[cfg(feature = "systems")]
         timed("scale-systems-100", "100 systems, per system", 100, Target::None, systems::hundred),
         #[cfg(feature = "many-systems")]
         timed(

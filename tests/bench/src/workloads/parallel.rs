@@ -1,11 +1,11 @@
 //! One heavy row system, with `parallel` and without.
 
+use common::measure::{Engine, Entry};
 use tickwork::prelude::*;
 
 use super::app_of;
 use super::iterate::healths;
 use crate::components::{Health, number};
-use crate::measure::{Engine, Entry};
 
 #[inline]
 fn churn(health: &mut Health) {
@@ -25,12 +25,13 @@ fn in_turn(health: &mut Health) {
 }
 
 pub fn entries(count: usize) -> Vec<Entry> {
-    let entry = |engine, mut app: App| {
+    let filled = |mut app: App| {
         app.world_mut().spawn_batch((0..count).map(|row| Health(number(row))));
-        Entry::new(engine, app, |app| app.step(1), healths)
+        app
     };
+    let tick = |app: &mut App| app.step(1);
     vec![
-        entry(Engine::Tickwork, app_of::<on_threads>()),
-        entry(Engine::Baseline("serial"), app_of::<in_turn>()),
+        Entry::on_two_threads(Engine::Tickwork, filled(app_of::<on_threads>()), tick, healths),
+        Entry::new(Engine::Baseline("serial"), filled(app_of::<in_turn>()), tick, healths),
     ]
 }

@@ -1,10 +1,11 @@
 //! Giving every entity a second component, and taking it away again.
 
+use common::checksum::Checksum;
+use common::measure::{Engine, Entry};
 use shipyard::{EntitiesView, Remove, ViewMut};
 
-use crate::checksum::{Checksum, Column};
+use crate::column::Column;
 use crate::components::{Health, Poison, number};
-use crate::measure::{Engine, Entry};
 
 pub const COUNT: usize = 10_000;
 

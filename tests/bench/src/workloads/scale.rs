@@ -1,12 +1,12 @@
 //! Whether the number of tables costs more than the rows in them.
 
+use common::measure::{Engine, Entry};
 use tickwork::glam::Vec3;
 use tickwork::prelude::*;
 
 use super::app_of;
 use super::iterate::{move_chunk, move_row, positions};
 use crate::components::{Health, Marker, Position, Velocity};
-use crate::measure::{Engine, Entry};
 use crate::raw::widest;
 
 pub const TABLES: usize = 10_000;

@@ -1,11 +1,12 @@
 //! A snapshot and a restore of the headline frame's world, against copying its bytes twice.
 
+use common::checksum::Checksum;
+use common::measure::{Engine, Entry};
 use tickwork::prelude::*;
 
 use super::frame::{self, Motion};
-use crate::checksum::{Checksum, Column};
+use crate::column::Column;
 use crate::components::{Spin, Velocity};
-use crate::measure::{Engine, Entry};
 
 pub const COUNT: usize = 10_000;
 

@@ -1,10 +1,11 @@
 //! Filling an empty world with rows of four components.
 
+use common::checksum::Checksum;
+use common::measure::{Engine, Entry};
 use tickwork::glam::{Mat4, Vec3};
 
-use crate::checksum::{Checksum, Column};
+use crate::column::Column;
 use crate::components::{Heading, Matrix, Position, Velocity, number};
-use crate::measure::{Engine, Entry};
 
 pub const COUNT: usize = 10_000;
 

@@ -5,12 +5,12 @@
 
 use std::hint::black_box;
 
+use common::measure::{Engine, Entry};
 use legion::IntoQuery;
 use shipyard::{IntoIter, ViewMut};
 
 use super::iterate::healths;
 use crate::components::Health;
-use crate::measure::{Engine, Entry};
 
 pub const COUNT: usize = 200;
 

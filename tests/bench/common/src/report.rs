@@ -3,7 +3,7 @@
 use std::fmt::Write;
 
 use crate::measure::{Engine, Figures};
-use crate::workloads::{Rival, Target, Workload};
+use crate::workload::{Rival, Target, Workload};
 
 /// A workload that has been measured.
 pub struct Row {

@@ -4,6 +4,8 @@ use std::fmt;
 use std::hint::black_box;
 use std::time::{Duration, Instant};
 
+use rayon::{ThreadPool, ThreadPoolBuilder};
+
 use crate::checksum::Checksum;
 
 /// Samples that an entry takes in a row. The first brings its data back into the cache.
@@ -21,7 +23,7 @@ pub enum Engine {
     Legion,
     Shipyard,
     Arrays,
-    /// What tickwork is held against where no peer takes part.
+    /// What tickwork is held against where none of the four peers takes part.
     Baseline(&'static str),
 }
 
@@ -69,20 +71,23 @@ trait Subject {
     fn checksum(&mut self) -> Checksum;
 }
 
+type Prepare<S> = Box<dyn Fn(&mut S) + Send>;
+
 struct Closures<S, R, C> {
     state: S,
-    renew: Option<fn() -> S>,
+    /// Called before each run, and not timed.
+    prepare: Option<Prepare<S>>,
     run: R,
     checksum: C,
 }
 
 impl<S, R: FnMut(&mut S), C: FnMut(&mut S) -> Checksum> Subject for Closures<S, R, C> {
     fn time(&mut self, runs: usize) -> Duration {
-        let (batches, runs) = if self.renew.is_some() { (runs, 1) } else { (1, runs) };
+        let (batches, runs) = if self.prepare.is_some() { (runs, 1) } else { (1, runs) };
         let mut total = Duration::ZERO;
         for _ in 0..batches {
-            if let Some(renew) = self.renew {
-                self.state = renew();
+            if let Some(prepare) = &self.prepare {
+                prepare(&mut self.state);
             }
             let start = Instant::now();
             for _ in 0..runs {
@@ -95,6 +100,19 @@ impl<S, R: FnMut(&mut S), C: FnMut(&mut S) -> Checksum> Subject for Closures<S, 
 
     fn checksum(&mut self) -> Checksum {
         (self.checksum)(&mut self.state)
+    }
+}
+
+/// A subject with a thread pool of its own, which it enters before the clock starts.
+struct Pooled<S>(ThreadPool, S);
+
+impl<S: Subject + Send> Subject for Pooled<S> {
+    fn time(&mut self, runs: usize) -> Duration {
+        self.0.install(|| self.1.time(runs))
+    }
+
+    fn checksum(&mut self) -> Checksum {
+        self.1.checksum()
     }
 }
 
@@ -112,7 +130,7 @@ impl Entry {
         run: impl FnMut(&mut S) + 'static,
         checksum: impl FnMut(&mut S) -> Checksum + 'static,
     ) -> Self {
-        let subject = Box::new(Closures { state, renew: None, run, checksum });
+        let subject = Box::new(Closures { state, prepare: None, run, checksum });
         Self { engine, subject }
     }
 
@@ -123,7 +141,30 @@ impl Entry {
         run: impl FnMut(&mut S) + 'static,
         checksum: impl FnMut(&mut S) -> Checksum + 'static,
     ) -> Self {
-        let subject = Box::new(Closures { state: renew(), renew: Some(renew), run, checksum });
+        Self::prepared(engine, renew(), move |state| *state = renew(), run, checksum)
+    }
+
+    /// An entry that calls `prepare` before each run, without timing it.
+    pub fn prepared<S: 'static>(
+        engine: Engine,
+        state: S,
+        prepare: impl Fn(&mut S) + Send + 'static,
+        run: impl FnMut(&mut S) + 'static,
+        checksum: impl FnMut(&mut S) -> Checksum + 'static,
+    ) -> Self {
+        let subject = Box::new(Closures { state, prepare: Some(Box::new(prepare)), run, checksum });
+        Self { engine, subject }
+    }
+
+    /// An entry that runs in a rayon pool of two threads. Every other entry has one thread.
+    pub fn on_two_threads<S: Send + 'static>(
+        engine: Engine,
+        state: S,
+        run: impl FnMut(&mut S) + Send + 'static,
+        checksum: impl FnMut(&mut S) -> Checksum + Send + 'static,
+    ) -> Self {
+        let pool = ThreadPoolBuilder::new().num_threads(2).build().expect("threads can be started");
+        let subject = Box::new(Pooled(pool, Closures { state, prepare: None, run, checksum }));
         Self { engine, subject }
     }
 }
@@ -133,9 +174,9 @@ impl Entry {
 pub enum Effort {
     /// A few runs: enough for the checksums, and not for the figures.
     Check,
-    /// At least five rounds, and then more until no figure has fallen by a hundredth for `calm`, or
+    /// At least `least` rounds, and then more until no figure has fallen by a hundredth for `calm`, or
     /// `most` has passed. On a shared machine each entry has to wait for a quiet moment of its own.
-    Rounds { calm: Duration, most: Duration },
+    Rounds { least: usize, calm: Duration, most: Duration },
 }
 
 /// The fewest nanoseconds per item that each engine took, over interleaved rounds.
@@ -145,7 +186,9 @@ pub enum Effort {
 pub fn race(items: usize, mut entries: Vec<Entry>, effort: Effort) -> Result<Figures, String> {
     let (runs, least_rounds, calm, most) = match effort {
         Effort::Check => (1, 1, Duration::ZERO, Duration::ZERO),
-        Effort::Rounds { calm, most } => (ITEMS_PER_SAMPLE.div_ceil(items).min(200), 5, calm, most),
+        Effort::Rounds { least, calm, most } => {
+            (ITEMS_PER_SAMPLE.div_ceil(items).min(200), least, calm, most)
+        }
     };
     let (mut figures, mut landmarks) = (Figures::default(), Figures::default());
     let (start, mut last_fall, mut rounds) = (Instant::now(), Instant::now(), 0);
