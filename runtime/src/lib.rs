@@ -51,6 +51,7 @@ mod registration;
 #[cfg(feature = "serde")]
 mod save;
 mod schedule;
+mod stamp;
 mod state;
 mod storage;
 mod system;

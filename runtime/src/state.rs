@@ -215,7 +215,9 @@ impl<S: States> Data for EndsWith<S> {
     type DeclaredAs = AsComponent;
     const DESCRIPTOR: Descriptor<Self> = Descriptor::component(
         Declaration::wrapping("EndsWith", S::DECLARATION.key, || S::DECLARATION.label::<S>()),
-        StateVTable::with_checksum(|ends: &Self, sum| ends.0.checksum(sum)).saved(Self::CODEC),
+        StateVTable::with_checksum(|ends: &Self, sum| ends.0.checksum(sum))
+            .frozen_if(S::VTABLE.is_frozen)
+            .saved(Self::CODEC),
     )
     .transient_with(&<State<S>>::DESCRIPTOR);
 }

@@ -4,7 +4,7 @@ use proc_macro2::{Span, TokenStream};
 use quote::{ToTokens, format_ident, quote};
 use syn::{DeriveInput, Error, Fields, Generics, Ident, Result, parse_quote};
 
-use super::scoped;
+use super::{freeze, scoped};
 use crate::ast::{Data, read_helpers};
 use crate::attr::{Args, Target};
 
@@ -22,7 +22,10 @@ pub fn implement(data: &Data, generics: &Generics) -> TokenStream {
     let (parameters, arguments, predicates) = generics.split_for_impl();
     let sum = Ident::new("__sum", Span::mixed_site());
     let body = body(data, &sum).unwrap_or_else(Error::into_compile_error);
+    let freeze = freeze::implement(data, &data.input.generics);
     quote! {
+        #freeze
+
         impl #parameters #krate::Checksum for #name #arguments #predicates {
             #[inline]
             fn checksum(&self, #sum: &mut #krate::Checksummer) {

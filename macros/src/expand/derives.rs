@@ -61,13 +61,17 @@ pub fn lerp(data: &Data) -> TokenStream {
     let (krate, fields) = (data.args.krate(), fields(data));
     let header = header(data, &quote!(#krate::transform::Lerp));
     let [to, alpha] = ["__to", "__alpha"].map(|name| Ident::new(name, Span::mixed_site()));
+    let mut interpolated = Vec::new();
     let value = fields.map_or(quote!(::core::unreachable!()), |fields| {
         let fields = fields.iter().zip(fields.members()).map(|(field, member)| {
             let (ty, mut args) = (&field.ty, Args::default());
             let value = match read_helpers(&mut args, &field.attrs, Target::LerpField) {
                 Err(error) => error.into_compile_error(),
                 Ok(()) if args.has("skip") => quote!(::core::clone::Clone::clone(&#to.#member)),
-                Ok(()) => quote!(<#ty as #krate::transform::Lerp>::interpolate(&self.#member, &#to.#member, #alpha)),
+                Ok(()) => {
+                    interpolated.push(ty);
+                    quote!(<#ty as #krate::transform::Lerp>::interpolate(&self.#member, &#to.#member, #alpha))
+                }
             };
             quote!(#member: #value)
         });
@@ -75,6 +79,9 @@ pub fn lerp(data: &Data) -> TokenStream {
     });
     quote! {
         #header {
+            const STILL_AT_REST: ::core::primitive::bool =
+                true #(&& <#interpolated as #krate::transform::Lerp>::STILL_AT_REST)*;
+
             #[inline]
             fn interpolate(&self, #to: &Self, #alpha: f32) -> Self {
                 #value

@@ -9,6 +9,7 @@
 mod checksum;
 mod data;
 mod derives;
+mod freeze;
 mod node;
 mod saving;
 mod system;

@@ -163,6 +163,15 @@ impl AppBuilder {
         self
     }
 
+    /// Visits every row in every pass, snapshot, restore and checksum, even if nothing has written it.
+    ///
+    /// The results are the same, only slower. So this is for a test that shows that, or to rule
+    /// skipping out while hunting a bug.
+    pub fn skip_nothing(mut self) -> Self {
+        self.settings.push(Box::new(|world| world.storage.clock.skips = false));
+        self
+    }
+
     /// Builds the app, then runs its `on_create` hooks and its Startup phase.
     ///
     /// # Errors

@@ -18,6 +18,7 @@ mod by_serde;
 mod checksum;
 mod checksum_impls;
 mod descriptor;
+mod freeze;
 mod path_hash;
 #[cfg_attr(not(feature = "serde"), path = "no_saving.rs")]
 mod saving;
@@ -27,6 +28,8 @@ pub use checksum::{Checksum, ChecksumFn, Checksummer};
 pub(crate) use checksum_impls::checksum_by_hash;
 pub use descriptor::{Declaration, Descriptor, HookTable, ThreadSafe, WorldHooks};
 pub(crate) use descriptor::{Hooks, StorageKind};
+pub use freeze::{DeepFreeze, FreezeFn, HoldsCopies, Visited};
+pub(crate) use freeze::{FROZEN, frozen};
 pub use saving::Codec;
 pub(crate) use saving::Saved;
 #[cfg(feature = "serde")]

@@ -1,18 +1,23 @@
 //! How the values of a type are copied into a snapshot, fed to a checksum and saved.
 
-use super::{Checksum, ChecksumFn, Codec};
+use super::{Checksum, ChecksumFn, Codec, FreezeFn};
 
 /// A type's `Clone`, as function pointers.
 #[derive(Debug)]
 pub struct CloneFns<T> {
     pub(crate) clone: fn(&T) -> T,
     pub(crate) clone_from: fn(&mut T, &T),
-    pub(crate) clone_vec: fn(&mut Vec<T>, &Vec<T>),
+    pub(crate) clone_from_slice: fn(&mut [T], &[T]),
+    pub(crate) extend: fn(&mut Vec<T>, &[T]),
 }
 
 impl<T: Clone> CloneFns<T> {
-    pub(crate) const NEW: Option<Self> =
-        Some(Self { clone: T::clone, clone_from: T::clone_from, clone_vec: Vec::clone_from });
+    pub(crate) const NEW: Option<Self> = Some(Self {
+        clone: T::clone,
+        clone_from: T::clone_from,
+        clone_from_slice: <[T]>::clone_from_slice,
+        extend: Vec::extend_from_slice,
+    });
 }
 
 /// How to clone, checksum and save a type. Each is `None` if the type lacks the trait; the snapshot,
@@ -22,6 +27,8 @@ pub struct StateVTable<T> {
     pub(crate) clone_fns: Option<CloneFns<T>>,
     pub(crate) checksum: Option<ChecksumFn<T>>,
     pub(crate) codec: Option<Codec<T>>,
+    /// Whether the type is sure to have no interior mutability. Without this it is not.
+    pub(crate) is_frozen: Option<FreezeFn>,
     /// Restores a value of which only a part is the simulation's.
     pub(crate) rewind: Option<fn(&mut T, &T)>,
 }
@@ -31,13 +38,18 @@ impl<T> StateVTable<T> {
     pub(crate) const NOTHING: Self = Self::new(None, None);
 
     pub const fn new(clone_fns: Option<CloneFns<T>>, checksum: Option<ChecksumFn<T>>) -> Self {
-        Self { clone_fns, checksum, codec: None, rewind: None }
+        Self { clone_fns, checksum, codec: None, is_frozen: None, rewind: None }
     }
 
     #[must_use]
     pub const fn saved(mut self, codec: Option<Codec<T>>) -> Self {
         self.codec = codec;
         self
+    }
+
+    #[must_use]
+    pub const fn frozen_if(self, is_frozen: Option<FreezeFn>) -> Self {
+        Self { is_frozen, ..self }
     }
 
     /// `read_older` reads the versions from `oldest` to the one before `version`.

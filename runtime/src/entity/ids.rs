@@ -1,25 +1,33 @@
 //! Gives out ids. The next id depends only on the spawns and despawns so far.
 
+use std::hash::{Hash, Hasher};
 use std::num::NonZeroU32;
 
 use super::{DISPLAY_BIT, Entity, Realm};
+use crate::stamp::{Stamp, Stamper};
 
 /// The unused ids of one realm.
-#[derive(Debug, Hash)]
+#[derive(Debug)]
 pub(crate) struct Ids {
     /// Freed indices, each with its next generation. The last is used first.
     free: Vec<Entity>,
+    /// For each of `free`, the stamp that it got when it was pushed. In a stack, two entries with one
+    /// stamp have the same entries below them, so a copy needs only what lies above those.
+    stamps: Vec<Stamp>,
+    stamper: Stamper,
     /// The first index that has never been used.
     fresh: u32,
 }
 
 impl Ids {
     pub(crate) fn new(realm: Realm) -> Self {
-        Self { free: Vec::new(), fresh: if realm == Realm::Display { DISPLAY_BIT } else { 0 } }
+        let fresh = if realm == Realm::Display { DISPLAY_BIT } else { 0 };
+        Self { free: Vec::new(), stamps: Vec::new(), stamper: Stamper::default(), fresh }
     }
 
     #[inline]
     pub(crate) fn take(&mut self) -> Entity {
+        self.stamps.pop();
         self.free.pop().unwrap_or_else(|| {
             let raw_index = self.fresh;
             assert!(raw_index | DISPLAY_BIT != u32::MAX, "a world holds fewer than 2^31 entities");
@@ -39,6 +47,7 @@ impl Ids {
         taken.reserve(count);
         let reused = count.min(self.free.len());
         taken.extend(self.free.drain(self.free.len() - reused..).rev());
+        self.stamps.truncate(self.free.len());
         let first = self.fresh;
         self.fresh += u32::try_from(count - reused).expect("there is room");
         taken.extend(
@@ -51,12 +60,27 @@ impl Ids {
     pub(crate) fn release(&mut self, entity: Entity) {
         if let Some(generation) = entity.generation.checked_add(1) {
             self.free.push(Entity { generation, ..entity });
+            self.stamps.push(self.stamper.next());
         }
     }
 
+    /// Two of these are equal only if the ids are.
+    pub(crate) fn version(&self) -> (Stamp, u32) {
+        (self.stamps.last().copied().unwrap_or_default(), self.fresh)
+    }
+
     pub(crate) fn copy_from(&mut self, other: &Self) {
-        self.free.clone_from(&other.free);
+        let last_common = self.stamps.iter().zip(&other.stamps).rposition(|(a, b)| a == b);
+        let common = last_common.map_or(0, |last| last + 1);
+        self.free.splice(common.., other.free[common..].iter().copied());
+        self.stamps.splice(common.., other.stamps[common..].iter().copied());
         self.fresh = other.fresh;
+    }
+}
+
+impl Hash for Ids {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        (&self.free, self.fresh).hash(state);
     }
 }
 
@@ -68,7 +92,10 @@ impl Ids {
     }
 
     pub(crate) fn from_parts(free: Vec<Entity>, slots: usize) -> Self {
-        Self { free, fresh: u32::try_from(slots).expect("a save's indices are limited") }
+        let mut stamper = Stamper::default();
+        let stamps = free.iter().map(|_| stamper.next()).collect();
+        let fresh = u32::try_from(slots).expect("a save's indices are limited");
+        Self { free, stamps, stamper, fresh }
     }
 }
 

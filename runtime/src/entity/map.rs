@@ -58,15 +58,6 @@ impl<V> EntityMap<V> {
         slot.take_if(|(generation, _)| *generation == entity.generation).map(|(_, value)| value)
     }
 
-    /// The simulation's entities, in order.
-    #[cfg(feature = "serde")]
-    pub(crate) fn simulated(&self) -> impl Iterator<Item = (Entity, &V)> {
-        (0..).zip(&self.0[Realm::Simulation]).filter_map(|(raw_index, entry)| {
-            let (generation, value) = entry.as_ref()?;
-            Some((Entity { raw_index, generation: *generation }, value))
-        })
-    }
-
     /// Changes the value of an entity that has one.
     #[inline]
     pub(crate) fn replace(&mut self, entity: Entity, value: V) {

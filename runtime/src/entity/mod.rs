@@ -2,6 +2,7 @@
 
 mod ids;
 mod map;
+mod paged;
 
 use std::error::Error;
 use std::fmt;
@@ -10,6 +11,7 @@ use std::ops::{Index, IndexMut};
 
 pub(crate) use ids::Ids;
 pub(crate) use map::{EntityMap, EntitySlots};
+pub(crate) use paged::PagedMap;
 
 use crate::message::debug_as_display;
 
@@ -36,9 +38,6 @@ pub struct Entity {
 }
 
 impl Entity {
-    /// Sorts before every other id.
-    pub(crate) const LOWEST: Self = Self { raw_index: 0, generation: NonZeroU32::MIN };
-
     /// The id as a number, for a physics engine's user data or the network. It is never zero.
     pub const fn to_bits(self) -> u64 {
         (self.generation.get() as u64) << 32 | self.raw_index as u64

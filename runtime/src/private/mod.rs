@@ -12,7 +12,8 @@ pub use tickwork_macros::{Singleton, unpack};
 pub use value::{Value, fits};
 
 pub use crate::data::{
-    AsComponent, AsEvent, AsSingleton, Data, Declaration, Descriptor, StateVTable,
+    AsComponent, AsEvent, AsSingleton, Data, Declaration, DeepFreeze, Descriptor, StateVTable,
+    Visited,
 };
 pub use crate::order::phase::Transition;
 pub use crate::order::{
@@ -23,8 +24,8 @@ pub use crate::registration::Registration;
 pub use crate::storage::Parts;
 pub use crate::system::{Definition, Parameter, RowFilter, Signature, body};
 pub use crate::{
-    __tickwork_checksum_fn as checksum_fn, __tickwork_if_saves as if_saves,
-    __tickwork_vtable as vtable,
+    __tickwork_checksum_fn as checksum_fn, __tickwork_freeze_fn as freeze_fn,
+    __tickwork_if_saves as if_saves, __tickwork_vtable as vtable,
 };
 
 /// The traits that answer for a type that lacks what a probe asks about.
@@ -52,6 +53,23 @@ macro_rules! __tickwork_checksum_fn {
     };
 }
 
+/// The first way that can show a type to have no interior mutability.
+#[doc(hidden)]
+#[macro_export]
+macro_rules! __tickwork_freeze_fn {
+    ($subject:ty) => {
+        const {
+            $crate::__private::either(
+                $crate::__private::Probe::<$subject>::IS_COPY,
+                $crate::__private::either(
+                    $crate::__private::Probe::<$subject>::HOLDS_COPIES,
+                    $crate::__private::Probe::<$subject>::DEEP_FREEZE,
+                ),
+            )
+        }
+    };
+}
+
 /// A type's `StateVTable`, from the traits that it has. With `unsaved` it gets no codec.
 #[doc(hidden)]
 #[macro_export]
@@ -65,6 +83,7 @@ macro_rules! __tickwork_vtable {
             $crate::__private::Probe::<$subject>::CLONE,
             $crate::__private::checksum_fn!($subject),
         )
+        .frozen_if($crate::__private::freeze_fn!($subject))
     };
 }
 

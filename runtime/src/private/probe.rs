@@ -13,6 +13,7 @@ use crate::command::{Commands, ParallelCommands};
 use crate::data::{
     Checksum, ChecksumFn, Checksummer, CloneFns, Codec, Component, Data, ThreadSafe,
 };
+use crate::data::{DeepFreeze, FROZEN, FreezeFn, HoldsCopies, Visited};
 use crate::entity::Entity;
 use crate::event::{EventReader, EventWriter};
 use crate::order::{NodeRef, Ordered};
@@ -70,6 +71,34 @@ impl<T: serde::Serialize + serde::Deserialize<'static>> Probe<&mut Local<T>> {
     pub const CODEC: Option<Codec<Local<T>>> = Codec::SERDE_IF_OWNED;
 }
 
+impl<T: Copy> Probe<T> {
+    pub const IS_COPY: Option<FreezeFn> = FROZEN;
+}
+
+impl<T: HoldsCopies + ?Sized> Probe<T> {
+    pub const HOLDS_COPIES: Option<FreezeFn> = FROZEN;
+}
+
+impl<T: DeepFreeze + ?Sized> Probe<T> {
+    pub const DEEP_FREEZE: Option<FreezeFn> = Some(T::is_frozen);
+}
+
+impl<T: Copy> HoldsCopies for Own<T> {}
+
+impl<T: Copy> HoldsCopies for &mut Local<T> {}
+
+impl<T: DeepFreeze> DeepFreeze for Own<T> {
+    fn is_frozen(visited: &mut Visited) -> bool {
+        T::is_frozen(visited)
+    }
+}
+
+impl<T: DeepFreeze> DeepFreeze for &mut Local<T> {
+    fn is_frozen(visited: &mut Visited) -> bool {
+        T::is_frozen(visited)
+    }
+}
+
 impl<T: Default> Probe<T> {
     pub const DEFAULT: Option<fn() -> T> = Some(T::default);
     pub const HAS_DEFAULT: bool = true;
@@ -98,7 +127,7 @@ pub trait Lacks<T> {
 impl<S: ?Sized, T> Lacks<T> for Probe<S> {}
 
 impl<T: Interpolated> Probe<T> {
-    pub const INTERPOLATION: Option<&'static Interpolation> = Some(T::PASSES);
+    pub const INTERPOLATION: Option<&'static Interpolation> = Some(&Interpolation::of::<T>());
 }
 
 impl<T: Ordered> Probe<(T,)> {
@@ -139,6 +168,9 @@ impl<T: NearMiss> Probe<T> {
 /// The other fallbacks.
 pub trait Unknown {
     const HAS_DEFAULT: bool = false;
+    const IS_COPY: Option<FreezeFn> = None;
+    const HOLDS_COPIES: Option<FreezeFn> = None;
+    const DEEP_FREEZE: Option<FreezeFn> = None;
     const INTERPOLATION: Option<&'static Interpolation> = None;
     const NODE: NodeRef = NodeRef::unfit();
     const COMPONENT: Option<DataType> = None;

@@ -1,6 +1,7 @@
 //! What a query can ask of each entity, and what it can filter by.
 
 use std::marker::PhantomData;
+use std::ops::Range;
 use std::ptr::NonNull;
 use std::slice;
 
@@ -29,6 +30,10 @@ pub trait Term {
         table: &Table,
         row: usize,
     ) -> Option<Self::Pointers>;
+
+    /// Marks what it borrows mutably as written, in `rows` of `table`.
+    #[inline]
+    fn mark_written(_: Self::Ids, _: &Storage, _: &Table, _: Range<usize>) {}
 }
 
 /// What a query yields for each entity: `&C`, `&mut C`, an `Option` of either, [`Entity`], or a
@@ -122,6 +127,13 @@ macro_rules! component_term {
                 let cell = storage.cell(id, table, row);
                 let $address = cell.and_then(|(column, at)| NonNull::<C>::new(column.address(at)));
                 $found
+            }
+
+            #[inline]
+            fn mark_written(id: ComponentId, storage: &Storage, table: &Table, rows: Range<usize>) {
+                if const { AccessMode::$mode.writes() } {
+                    storage.mark_written(id, table, rows);
+                }
             }
         }
     };
@@ -258,6 +270,11 @@ macro_rules! tuple {
             #[inline]
             fn pointers(ids: Self::Ids, storage: &Storage, table: &Table, row: usize) -> Option<Self::Pointers> {
                 Some(($($item::pointers(ids.$index, storage, table, row)?,)*))
+            }
+
+            #[inline]
+            fn mark_written(ids: Self::Ids, storage: &Storage, table: &Table, rows: Range<usize>) {
+                $($item::mark_written(ids.$index, storage, table, rows.clone());)*
             }
         }
 

@@ -124,6 +124,15 @@ impl<Q: Fetch, F: Filter> Query<'_, Q, F> {
         self.address_slow(entity)
     }
 
+    /// Like `address`, and it marks what `Q` borrows mutably as written.
+    #[inline]
+    fn address_mut(&self, entity: Entity) -> Option<RowAddress<Q>> {
+        let (address, storage) = (self.address(entity)?, self.storage());
+        let at = storage.locate_any(entity)?;
+        Q::mark_written(self.ids().0, storage, storage.table(at.table), at.row()..at.row() + 1);
+        Some(address)
+    }
+
     /// For a display entity, a dead one, or a query that names a sparse component.
     #[cold]
     fn address_slow(&self, entity: Entity) -> Option<RowAddress<Q>> {
@@ -162,7 +171,7 @@ impl<Q: Fetch, F: Filter> Query<'_, Q, F> {
     /// Reads and writes one entity; `None` if it is dead or does not match.
     #[inline]
     pub fn get_mut(&mut self, entity: Entity) -> Option<Q::Item<'_>> {
-        let (pointers, offset) = self.address(entity)?;
+        let (pointers, offset) = self.address_mut(entity)?;
         // SAFETY: the row matches; the rest as in `iter_mut`.
         Some(unsafe { Q::item(pointers, offset) })
     }
@@ -211,8 +220,8 @@ impl<Q: Fetch, F: Filter> Query<'_, Q, F> {
         if a == b {
             return Err(QueryError::SameEntity(a));
         }
-        let a = self.address(a).ok_or(QueryError::NoMatch(a))?;
-        let b = self.address(b).ok_or(QueryError::NoMatch(b))?;
+        let a = self.address_mut(a).ok_or(QueryError::NoMatch(a))?;
+        let b = self.address_mut(b).ok_or(QueryError::NoMatch(b))?;
         // SAFETY: two entities have two rows; the rest as in `iter_mut`.
         Ok(unsafe { (Q::item(a.0, a.1), Q::item(b.0, b.1)) })
     }

@@ -57,6 +57,7 @@ impl<'w, Q: Fetch, F: Filter> Rows<'w, Q, F> {
             if row < end
                 && let Some((chunk, _)) = <(Q, F)>::pointers(self.ids, self.storage, table, row)
             {
+                Q::mark_written(self.ids.0, self.storage, table, row..end);
                 (self.chunk, self.offset, self.len) = (Some(chunk), 0, end - row);
             }
         }

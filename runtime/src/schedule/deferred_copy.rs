@@ -16,12 +16,13 @@ use std::sync::Arc;
 use crate::access::{AccessMode, TypeAccess};
 use crate::data::Component;
 use crate::order::NodeRef;
-use crate::storage::{ComponentId, MatchedTables, Storage, Table};
+use crate::storage::{ComponentId, Storage, Table, TableId};
 use crate::system::{BlockHook, ParamInfo, ParamKind, RowFilter, RowRange, SideCopy, System};
 use crate::world::World;
 
 /// The rows in a block. With 64 the calls cost more, and with 256 the copy of the first block does.
 const BLOCK: usize = 128;
+const DONE: usize = usize::MAX;
 
 /// Whether a system ignores, performs or must flush the deferred copy.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -45,19 +46,19 @@ pub(crate) unsafe trait CopiedEachTick: Component + Copy {
 pub(crate) struct DeferredCopy {
     /// The system whose work it is.
     pub(super) system: NodeRef,
-    /// All that the system does besides this copy.
-    other_work: fn(&mut World),
+    /// Does all of its work but for the tables that it lists, whose every row is to be copied.
+    other_work: fn(&mut World, &mut Vec<TableId>),
     source: (TypeId, ComponentId),
     target: (TypeId, ComponentId),
     copy: unsafe fn(&Self, &Table, Range<usize>),
     /// The identity of the world that the ids belong to.
     world: Arc<()>,
-    tables: MatchedTables,
-    /// By table, how many rows have been copied.
+    /// The tables whose copy is not complete.
+    tables: Vec<TableId>,
+    /// By table, how many rows have been copied; [`DONE`] for a table that is not in that list.
     copied: Vec<usize>,
     /// How many more the running block is copying. After a panic they count as not copied.
     in_side_copy: usize,
-    pending: bool,
 }
 
 impl DeferredCopy {
@@ -65,7 +66,7 @@ impl DeferredCopy {
     pub(crate) fn new<C: CopiedEachTick>(
         world: &mut World,
         system: NodeRef,
-        other_work: fn(&mut World),
+        other_work: fn(&mut World, &mut Vec<TableId>),
     ) -> Option<Self> {
         const { assert!(size_of::<C>() == SideCopy::SIZE) };
         let source = (TypeId::of::<C>(), world.storage.register::<C>());
@@ -77,10 +78,9 @@ impl DeferredCopy {
             target,
             copy: Self::copy_rows::<C>,
             world: Arc::clone(&world.identity),
-            tables: MatchedTables::default(),
+            tables: Vec::new(),
             copied: Vec::new(),
             in_side_copy: 0,
-            pending: false,
         })
     }
 
@@ -127,9 +127,10 @@ impl DeferredCopy {
     pub(super) fn begin(&mut self, world: &mut World) {
         // Checked now, since a panic in a `flush` during unwinding would abort.
         world.assert_is(&self.world);
-        self.copied.resize(world.storage.table_count(), 0);
-        (self.pending, self.in_side_copy) = (true, 0);
-        (self.other_work)(world);
+        (self.other_work)(world, &mut self.tables);
+        self.copied.resize(world.storage.table_count(), DONE);
+        self.tables.iter().for_each(|table| self.copied[table.index()] = 0);
+        self.in_side_copy = 0;
     }
 
     /// The hook for a system that is about to run, after a flush if the system needs one.
@@ -142,24 +143,21 @@ impl DeferredCopy {
         if mode == CopyMode::Flush {
             self.flush(world);
         }
-        (mode == CopyMode::Fuse && self.pending).then_some(self)
+        (mode == CopyMode::Fuse && !self.tables.is_empty()).then_some(self)
     }
 
     /// Makes what is left of the copy. It must come before any row moves.
+    #[inline]
     pub(super) fn flush(&mut self, world: &mut World) {
-        if !std::mem::take(&mut self.pending) {
-            return;
-        }
-        world.assert_is(&self.world);
-        let (storage, source, target) = (&world.storage, self.source.1, self.target.1);
-        self.tables.refresh(storage, |table| table.has(source) && table.has(target));
-        for &id in self.tables.visible(storage) {
-            let (table, copied) = (storage.table(id), self.copied[id.index()]);
-            if copied < table.len() {
-                // SAFETY: the rows exist, and the world is this copy's and is borrowed mutably.
-                unsafe { (self.copy)(self, table, copied..table.len()) };
-            }
-            self.copied[id.index()] = 0;
+        while let Some(id) = self.tables.pop() {
+            world.assert_is(&self.world);
+            let table = world.storage.table(id);
+            // The count is missing or stale only if `other_work` panicked.
+            let copied =
+                self.copied.get_mut(id.index()).map_or(DONE, |it| std::mem::replace(it, DONE));
+            let first = if copied == DONE { 0 } else { copied };
+            // SAFETY: the rows exist, and the world is this copy's and is borrowed mutably.
+            unsafe { (self.copy)(self, table, first..table.len()) };
         }
     }
 }

@@ -76,9 +76,14 @@ impl Storage {
         self.active.up_to(self.visible_realm)
     }
 
+    /// The simulation's tables that may hold rows.
+    pub(crate) fn simulation_ids(&self) -> &[TableId] {
+        self.active.up_to(Realm::Simulation)
+    }
+
     /// The simulation's tables that hold rows.
     pub(crate) fn simulation_tables(&self) -> impl Iterator<Item = &Table> {
-        let tables = self.active.up_to(Realm::Simulation).iter().map(|&id| self.table(id));
+        let tables = self.simulation_ids().iter().map(|&id| self.table(id));
         tables.filter(|table| table.len() > 0)
     }
 
@@ -121,9 +126,11 @@ impl Storage {
 
     /// Deactivates the tables that have been empty since the last sweep. No program can tell.
     pub(crate) fn sweep(&mut self) {
+        let last_sweep =
+            self.clock.since(std::mem::replace(&mut self.last_sweep, self.clock.checkpoint()));
         let Self { active, tables, .. } = self;
         let before = active.items.len();
-        active.items.retain(|id| tables[id.index()].sweep() != Activity::Inactive);
+        active.items.retain(|id| tables[id.index()].sweep(last_sweep) != Activity::Inactive);
         active.simulated =
             active.items.partition_point(|id| tables[id.index()].realm < Realm::Display);
         active.version += u64::from(active.items.len() != before);

@@ -4,7 +4,7 @@
 use std::{mem, slice};
 
 use super::sparse::SparseSets;
-use super::{Column, ComponentId, Storage, Table};
+use super::{Column, ComponentId, Storage, Table, WriteVersion};
 use crate::data::Component;
 use crate::entity::Entity;
 
@@ -87,6 +87,7 @@ pub struct RowWriter<'a> {
     pub(super) sparse: &'a mut SparseSets,
     pub(super) entity: Entity,
     pub(super) row: usize,
+    pub(super) now: WriteVersion,
 }
 
 /// A single component of a bundle.
@@ -136,7 +137,7 @@ impl<C: Component> Write for One<C> {
         let id = *row.ids.next().expect("each part has an id");
         match row.table.column_mut(id) {
             Some(column) => column.edit().put(row.row, self.0),
-            None => row.sparse[id].insert(row.entity, self.0),
+            None => row.sparse[id].insert(row.entity, self.0, row.now),
         }
     }
 }

@@ -5,13 +5,14 @@
 )]
 
 use std::any::TypeId;
-use std::ops::{Deref, DerefMut};
+use std::ops::{Deref, DerefMut, Range};
 use std::ptr::NonNull;
 
 use crate::access::DataKind;
 #[cfg(feature = "serde")]
 use crate::codec::{Decoder, Encoder, Fault};
 use crate::data::{Checksummer, Data};
+use crate::entity::Entity;
 
 /// What can be done to a column's `Vec` without knowing its type.
 ///
@@ -26,17 +27,26 @@ pub(crate) trait Values {
     /// `target` must hold the same type.
     unsafe fn move_row(&mut self, row: usize, target: &mut Column);
     fn clear(&mut self);
-    fn copy_onto(&self, target: &mut Column);
-    fn checksum(&self, row: usize, sum: &mut Checksummer);
+    /// Gives `target`, which must be this column's replacement, the values and room for `capacity`.
+    fn shrink_into(self: Box<Self>, capacity: usize, target: &mut Column);
+    fn len(&self) -> usize;
+    /// Clones `rows` onto the same rows of `target`.
+    fn copy_rows(&self, rows: Range<usize>, target: &mut Column);
+    /// Makes `target` as long as this, by dropping its last values or cloning the missing ones.
+    fn match_length(&self, target: &mut Column);
+    /// The sum of the checksums of the values from `first` on, each seeded with one of `entities`.
+    /// It fails with the name of a field that has no checksum.
+    fn checksum(&self, seed: u64, first: usize, entities: &[Entity]) -> Result<u64, &'static str>;
     #[cfg(feature = "serde")]
     fn encode(&self, encoder: &mut Encoder) -> Result<(), Fault>;
     /// Reads `rows` values of this type into a new column.
     #[cfg(feature = "serde")]
     fn decode(&self, rows: usize, decoder: &mut Decoder<'_>) -> Result<Column, Fault>;
     /// Consumes the values, so no address of theirs is left to go stale.
-    #[cfg(feature = "serde")]
     fn append_to(self: Box<Self>, target: &mut Column);
 }
+
+const CLONEABLE: &str = "only cloneable columns are copied";
 
 impl<C: Data> Values for Vec<C> {
     fn new_empty(&self) -> Column {
@@ -70,15 +80,35 @@ impl<C: Data> Values for Vec<C> {
         Vec::clear(self);
     }
 
-    fn copy_onto(&self, target: &mut Column) {
-        let clone_fns = C::DESCRIPTOR.vtable.clone_fns.expect("only cloneable columns are copied");
-        (clone_fns.clone_vec)(&mut target.edit(), self);
+    fn shrink_into(mut self: Box<Self>, capacity: usize, target: &mut Column) {
+        self.shrink_to(capacity);
+        *target.edit() = *self;
     }
 
-    fn checksum(&self, row: usize, sum: &mut Checksummer) {
-        if let Some(checksum) = C::DESCRIPTOR.vtable.checksum {
-            checksum(&self[row], sum);
+    fn len(&self) -> usize {
+        Vec::len(self)
+    }
+
+    fn copy_rows(&self, rows: Range<usize>, target: &mut Column) {
+        let clone_fns = const { C::DESCRIPTOR.vtable.clone_fns }.expect(CLONEABLE);
+        (clone_fns.clone_from_slice)(&mut target.edit()[rows.clone()], &self[rows]);
+    }
+
+    fn match_length(&self, target: &mut Column) {
+        let (clone_fns, mut target) = (const { C::DESCRIPTOR.vtable.clone_fns }, target.edit());
+        target.truncate(Vec::len(self));
+        if let Some(missing @ [_, ..]) = self.get(Vec::len(&target)..) {
+            (clone_fns.expect(CLONEABLE).extend)(&mut target, missing);
         }
+    }
+
+    fn checksum(&self, seed: u64, first: usize, entities: &[Entity]) -> Result<u64, &'static str> {
+        let checksum = const { C::DESCRIPTOR.vtable.checksum }.ok_or(C::DESCRIPTOR.info.name)?;
+        self[first..].iter().zip(entities).try_fold(0_u64, |total, (value, entity)| {
+            let mut sum = Checksummer::new(seed ^ entity.to_bits());
+            checksum(value, &mut sum);
+            Ok(total.wrapping_add(sum.result()?))
+        })
     }
 
     #[cfg(feature = "serde")]
@@ -89,16 +119,14 @@ impl<C: Data> Values for Vec<C> {
     #[cfg(feature = "serde")]
     fn decode(&self, rows: usize, decoder: &mut Decoder<'_>) -> Result<Column, Fault> {
         decoder.spend::<C>(rows)?;
-        let (mut column, mut values) = (Column::new::<C>(), Self::new());
+        let mut values = Self::new();
         values.try_reserve_exact(rows).map_err(|_| Fault::no_memory())?;
         for _ in 0..rows {
             values.push(decoder.take(C::DESCRIPTOR.vtable.codec)?);
         }
-        *column.edit() = values;
-        Ok(column)
+        Ok(Column::of(values))
     }
 
-    #[cfg(feature = "serde")]
     fn append_to(mut self: Box<Self>, target: &mut Column) {
         let mut values = target.edit();
         if values.is_empty() { *values = *self } else { values.append(&mut self) }
@@ -119,6 +147,12 @@ unsafe impl Send for Column {}
 unsafe impl Sync for Column {}
 
 impl Column {
+    pub(crate) fn of<C: Data>(values: Vec<C>) -> Self {
+        let mut column = Self::new::<C>();
+        *column.edit() = values;
+        column
+    }
+
     pub(super) fn new<C: Data>() -> Self {
         let info = C::DESCRIPTOR.info;
         assert!(info.kind == DataKind::Component, "`{}` is not a component", info.name);
@@ -145,6 +179,18 @@ impl Column {
         unsafe { NonNull::from_ref(&*self.values).cast::<Vec<C>>().as_ref() }
     }
 
+    /// # Safety
+    /// Nothing else may borrow the column's values for as long as the slice is in use.
+    #[inline]
+    #[expect(
+        clippy::mut_from_ref,
+        reason = "a pass writes one column of a table while it reads others"
+    )]
+    pub(crate) unsafe fn values_mut<C: 'static>(&self) -> &mut [C] {
+        // SAFETY: `values` checks the type, and the caller vouches for the borrow.
+        unsafe { std::slice::from_raw_parts_mut(self.address(0), self.values::<C>().len()) }
+    }
+
     #[inline]
     pub(crate) fn edit<C: 'static>(&mut self) -> Edit<'_, C> {
         assert!(self.type_id == TypeId::of::<C>(), "a column holds one type");
@@ -153,7 +199,15 @@ impl Column {
         Edit { values, base: &mut self.base }
     }
 
-    #[cfg(feature = "serde")]
+    /// Takes the values out, and leaves an empty column.
+    pub(super) fn take(&mut self) -> Self {
+        std::mem::replace(self, self.new_empty())
+    }
+
+    pub(super) fn shrink_to(&mut self, capacity: usize) {
+        self.take().values.shrink_into(capacity, self);
+    }
+
     pub(super) fn append(&mut self, more: Self) {
         more.values.append_to(self);
     }

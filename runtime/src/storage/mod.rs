@@ -4,6 +4,8 @@
 //! component. A sparse component is in a set of its own instead. `locations` says which table and
 //! row each entity is in.
 //!
+//! Each column records when its rows may have been written, so that others can skip them (`writes`).
+//!
 //! Tables are visited in the order of their components' names. So the order of iteration depends on
 //! what the world holds, and never on the order in which its tables were made.
 
@@ -18,8 +20,10 @@ mod snapshot;
 mod sparse;
 mod table;
 mod types;
+mod writes;
 
 use std::any::TypeId;
+use std::ops::Range;
 
 pub(crate) use active::MatchedTables;
 pub use bundle::{Bundle, Parts};
@@ -32,7 +36,10 @@ pub(crate) use table::{Table, TableId};
 pub use types::{ComponentId, DataType};
 pub(crate) use types::{Registered, RollbackPolicy, Scope, TypeRegistry};
 
+pub(crate) use writes::{BLOCK, Checkpoint, WriteClock, WriteLog, WriteVersion, for_each_written};
+
 use self::active::TableList;
+use self::snapshot::RestorePlan;
 use self::sparse::SparseSets;
 use self::table::{InsertEdge, Tables};
 use crate::data::Data;
@@ -71,6 +78,7 @@ impl StorageVersion {
 #[derive(Default)]
 pub struct Storage {
     pub(crate) types: TypeRegistry,
+    pub(crate) clock: WriteClock,
     tables: Tables,
     table_of: PerRealm<FxHashMap<Box<[ComponentId]>, TableId>>,
     active: TableList,
@@ -87,6 +95,8 @@ pub struct Storage {
     visible_realm: Realm,
     /// Counts the changes to which rows the simulation's tables hold.
     structure_changes: u64,
+    last_sweep: Checkpoint,
+    restore_plan: RestorePlan,
 }
 
 /// Runs `work` with only the realms up to `realm` visible, and puts that back even after a panic.
@@ -151,7 +161,7 @@ impl Storage {
         if let Some(&table) = self.table_of[realm].get(components.as_slice()) {
             return table;
         }
-        let table = TableId(u32::try_from(self.tables.len()).expect("tables are few"));
+        let table = TableId::from_index(self.tables.len());
         let columns = components.iter().map(|&id| self.types[id].data.new_column());
         self.tables.push(Table::new(realm, components, columns.collect()));
         self.table_of[realm].insert(components.as_slice().into(), table);
@@ -249,11 +259,41 @@ impl Storage {
         column.values().get(index)
     }
 
+    /// Marks the component `id` as written, in `rows` of a table. Some of them may lack it.
+    #[inline]
+    pub(crate) fn mark_written(&self, id: ComponentId, table: &Table, rows: Range<usize>) {
+        match table.writes(id) {
+            Some(log) if rows.len() == 1 => log.mark(rows.start, self.clock.now()),
+            Some(log) => log.mark_range(rows, table.len(), self.clock.now()),
+            None if id.is_sparse() => self.mark_sparse(id, &table.entities[rows]),
+            None => {}
+        }
+    }
+
+    #[cold]
+    fn mark_sparse(&self, id: ComponentId, entities: &[Entity]) {
+        let set = &self.sparse[id];
+        for (entity, row) in entities.iter().filter_map(|&it| Some((it, set.row(it)?))) {
+            set.tables[entity.realm()].column_writes[0].mark(row, self.clock.now());
+        }
+    }
+
+    /// Marks all of an entity's row, for a change to it that no column holds.
+    pub(crate) fn mark_entity(&self, at: Location) {
+        self.table(at.table).row_writes.mark(at.row(), self.clock.now());
+    }
+
+    /// The values that one realm's entities have of a sparse component.
+    pub(crate) fn sparse_table(&self, id: ComponentId, realm: Realm) -> &Table {
+        &self.sparse[id].tables[realm]
+    }
+
     /// Leaves the [`StorageVersion`] alone: no row or buffer can move through the reference.
     #[inline]
     #[expect(unsafe_code, reason = "a mutable table would count as a change of structure")]
     pub(crate) fn get_mut<C: 'static>(&mut self, id: ComponentId, at: Location) -> Option<&mut C> {
         let (column, index) = self.cell(id, self.table(at.table), at.row())?;
+        self.mark_written(id, self.table(at.table), at.row()..at.row() + 1);
         // SAFETY: the column holds a `C` at that index, and `&mut self` keeps all other borrows out.
         (index < column.values::<C>().len()).then(|| unsafe { &mut *column.address(index) })
     }

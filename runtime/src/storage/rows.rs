@@ -6,8 +6,8 @@ use std::any::TypeId;
 
 use super::bundle::{Parts, RowWriter};
 use super::table::{InsertEdge, RemoveEdge, for_each_despite_panic};
-use super::{Column, ComponentId, Location, Storage, Table, TableId};
-use crate::entity::{Entity, EntityMap};
+use super::{Column, ComponentId, Location, Storage, Table, TableId, WriteVersion};
+use crate::entity::{Entity, EntityMap, Realm};
 
 impl Storage {
     /// Where a row of `from` goes when it gains the bundle `P`.
@@ -45,8 +45,9 @@ impl Storage {
         self.push(edge, entity, parts);
     }
 
-    /// Records where the rows of a simulation's table are, from `first` on.
+    /// Records the locations of the rows that a table has gained, from `first` on, and marks them.
     pub(super) fn locate_rows(&mut self, table: TableId, first: usize) {
+        self.tables[table.index()].mark_new_rows(first, self.clock.now());
         let entities = &self.tables[table.index()].entities[first..];
         self.locations.insert_simulated(entities, |offset| Location::new(table, first + offset));
     }
@@ -55,27 +56,61 @@ impl Storage {
     #[inline]
     pub(super) fn push<P: Parts>(&mut self, edge: InsertEdge, entity: Entity, parts: P) {
         let table = &mut self.tables[edge.target.index()];
-        let row = table.len();
-        table.entities.push(entity);
+        let now = self.clock.now();
+        let row = table.push_id(entity, now);
         self.locations.insert(entity, Location::new(edge.target, row));
         let (ids, sparse) = (self.bundle_ids[edge.bundle].iter(), &mut self.sparse);
-        drop(parts.write(&mut RowWriter { ids, table, sparse, entity, row }));
+        drop(parts.write(&mut RowWriter { ids, table, sparse, entity, row, now }));
     }
 
     #[inline]
     pub(crate) fn insert<P: Parts>(&mut self, entity: Entity, at: Location, parts: P) {
         let edge @ InsertEdge { target, .. } = self.insert_edge::<P>(at.table);
+        let now = self.clock.now();
         let (table, row) = if target == at.table {
+            let table = &self.tables[target.index()];
+            for log in self.bundle_ids[edge.bundle].iter().filter_map(|&id| table.writes(id)) {
+                log.mark(at.row(), now);
+            }
             (&mut self.tables[target.index()], at.row())
         } else {
             self.activate(target);
             let [from, to] = self.tables.pair(at.table, target);
-            let row = move_id(&mut self.locations, entity, (from, at), (to, target));
+            let row = move_id(&mut self.locations, entity, (from, at), (to, target), now);
             Column::move_row(at.row(), &mut from.columns, &mut to.columns, true);
             (to, row)
         };
         let (ids, sparse) = (self.bundle_ids[edge.bundle].iter(), &mut self.sparse);
-        drop(parts.write(&mut RowWriter { ids, table, sparse, entity, row }));
+        drop(parts.write(&mut RowWriter { ids, table, sparse, entity, row, now }));
+    }
+
+    /// Gives more components to every row of one of the simulation's tables, and frees its memory.
+    /// `columns` has the values, of types that the table lacks and that are not sparse.
+    pub(crate) fn extend_table(&mut self, from: TableId, columns: Vec<(ComponentId, Column)>) {
+        let source = &self.tables[from.index()];
+        let fits = |(id, column): &(ComponentId, Column)| {
+            let is_new = !id.is_sparse() && !source.has(*id);
+            is_new
+                && column.len() == source.len()
+                && column.value_type() == self.types[*id].data.info.id
+        };
+        assert!(columns.iter().all(fits) && source.realm == Realm::Simulation);
+        let mut ids =
+            source.components.iter().chain(columns.iter().map(|it| &it.0)).copied().collect();
+        let target = self.table_with(Realm::Simulation, &mut ids);
+        self.activate(target);
+        let [from, to] = self.tables.pair(from, target);
+        let own = from.components.iter().copied().zip(from.columns.iter_mut().map(Column::take));
+        for (id, column) in own.chain(columns) {
+            to.column_mut(id).expect("the table was made for these types").append(column);
+        }
+        let (first, entities) = (to.len(), std::mem::take(&mut from.entities));
+        if first == 0 {
+            to.entities = entities;
+        } else {
+            to.entities.extend(entities);
+        }
+        self.locate_rows(target, first);
     }
 
     #[inline]
@@ -87,13 +122,13 @@ impl Storage {
     ) -> Option<C> {
         let RemoveEdge { column, target, .. } = match self.table(at.table).last_remove {
             Some(edge) if edge.id == id => edge,
-            _ if id.is_sparse() => return self.sparse[id].remove(entity),
+            _ if id.is_sparse() => return self.sparse[id].remove(entity, self.clock.now()),
             _ => self.find_remove_edge(at.table, id)?,
         };
         self.activate(target);
         let [from, to] = self.tables.pair(at.table, target);
         let value = from.columns[column].edit().swap_remove(at.row());
-        move_id(&mut self.locations, entity, (from, at), (to, target));
+        move_id(&mut self.locations, entity, (from, at), (to, target), self.clock.now());
         Column::move_row(at.row(), &mut from.columns, &mut to.columns, false);
         Some(value)
     }
@@ -125,11 +160,12 @@ impl Storage {
         self.structure_changes += u64::from(!entity.is_display());
         self.locations.remove(entity);
         let (table, sets) = (&mut self.tables[at.table.index()], &mut self.sparse.sets);
-        swap_remove_id(&mut self.locations, table, at);
+        let now = self.clock.now();
+        remove_id(&mut self.locations, table, at, now);
         // The table's values first, and then those in each sparse set.
         for_each_despite_panic(0..=sets.len(), |step| match step.checked_sub(1) {
             None => table.drop_values(at.row()),
-            Some(set) => sets[set].discard(entity),
+            Some(set) => sets[set].discard(entity, now),
         });
     }
 }
@@ -141,20 +177,22 @@ fn move_id(
     entity: Entity,
     (from, at): (&mut Table, Location),
     (to, target): (&mut Table, TableId),
+    now: WriteVersion,
 ) -> usize {
-    swap_remove_id(locations, from, at);
-    let row = to.len();
-    to.entities.push(entity);
+    remove_id(locations, from, at, now);
+    let row = to.push_id(entity, now);
     locations.replace(entity, Location::new(target, row));
     row
 }
 
-/// Takes a row out of its table's list of entities, and puts the last in its place.
 #[inline]
-fn swap_remove_id(locations: &mut EntityMap<Location>, table: &mut Table, at: Location) {
-    let last = table.entities.pop();
-    if let (Some(last), Some(gap)) = (last, table.entities.get_mut(at.row())) {
-        *gap = last;
-        locations.replace(last, at);
+fn remove_id(
+    locations: &mut EntityMap<Location>,
+    table: &mut Table,
+    at: Location,
+    now: WriteVersion,
+) {
+    if let Some(moved) = table.swap_remove_id(at.row(), now) {
+        locations.replace(moved, at);
     }
 }

@@ -1,7 +1,5 @@
 //! Puts the rows of a loaded save into the storage.
 
-use std::mem;
-
 use super::{Column, DataType, Storage};
 use crate::entity::{Entity, Realm};
 
@@ -21,7 +19,7 @@ impl Storage {
         for table in self.tables.iter_mut() {
             if table.realm == Realm::Simulation && table.len() > 0 {
                 table.entities.clear();
-                old.extend(table.columns.iter_mut().map(|it| mem::replace(it, it.new_empty())));
+                old.extend(table.columns.iter_mut().map(Column::take));
             }
         }
         for table in loaded {

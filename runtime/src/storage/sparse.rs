@@ -4,7 +4,8 @@ use std::ops::{Index, IndexMut};
 
 use super::table::Table;
 use super::types::{ComponentId, DataType};
-use crate::entity::{Entity, EntityMap, PerRealm, Realm};
+use super::writes::WriteVersion;
+use crate::entity::{Entity, EntityMap, PerRealm};
 
 /// The values of one component, packed together, with an index from entity to row.
 ///
@@ -13,7 +14,7 @@ use crate::entity::{Entity, EntityMap, PerRealm, Realm};
 pub(super) struct SparseSet {
     pub(super) id: ComponentId,
     pub(super) tables: PerRealm<Table>,
-    rows: EntityMap<usize>,
+    pub(super) rows: EntityMap<usize>,
 }
 
 impl SparseSet {
@@ -22,51 +23,43 @@ impl SparseSet {
     }
 
     /// Returns the value that the entity had.
-    pub(super) fn insert<C: 'static>(&mut self, entity: Entity, value: C) -> Option<C> {
+    #[inline]
+    pub(super) fn insert<C: 'static>(
+        &mut self,
+        entity: Entity,
+        value: C,
+        now: WriteVersion,
+    ) -> Option<C> {
         let table = &mut self.tables[entity.realm()];
-        let row = self.rows.get(entity).copied().unwrap_or_else(|| {
+        let row = if let Some(&row) = self.rows.get(entity) {
+            table.column_writes[0].mark(row, now);
+            row
+        } else {
             self.rows.insert(entity, table.len());
-            table.entities.push(entity);
-            table.len() - 1
-        });
+            table.push_id(entity, now)
+        };
         table.columns[0].edit().put(row, value)
     }
 
-    pub(super) fn remove<C: 'static>(&mut self, entity: Entity) -> Option<C> {
-        let row = self.remove_id(entity)?;
+    #[inline]
+    pub(super) fn remove<C: 'static>(&mut self, entity: Entity, now: WriteVersion) -> Option<C> {
+        let row = self.remove_id(entity, now)?;
         Some(self.tables[entity.realm()].columns[0].edit().swap_remove(row))
     }
 
     /// Like `remove`, for code that does not know the type.
-    pub(super) fn discard(&mut self, entity: Entity) {
-        if let Some(row) = self.remove_id(entity) {
+    pub(super) fn discard(&mut self, entity: Entity, now: WriteVersion) {
+        if let Some(row) = self.remove_id(entity, now) {
             self.tables[entity.realm()].drop_values(row);
         }
     }
 
-    /// Drops the values of the simulation's entities that fail the test.
-    pub(super) fn retain(&mut self, keep: impl Fn(Entity) -> bool) {
-        for row in (0..self.tables[Realm::Simulation].len()).rev() {
-            let entity = self.tables[Realm::Simulation].entities[row];
-            if !keep(entity) {
-                self.discard(entity);
-            }
-        }
-    }
-
-    /// Rebuilds the index after the simulation's table has been overwritten.
-    pub(super) fn reindex(&mut self) {
-        self.rows.clear(Realm::Simulation);
-        self.rows.insert_simulated(self.tables[Realm::Simulation].entities(), |row| row);
-    }
-
     /// Swap-removes the entity's id, and returns the row whose value must be swap-removed too.
-    fn remove_id(&mut self, entity: Entity) -> Option<usize> {
+    #[inline]
+    fn remove_id(&mut self, entity: Entity, now: WriteVersion) -> Option<usize> {
         let row = self.rows.remove(entity)?;
-        let entities = &mut self.tables[entity.realm()].entities;
-        entities.swap_remove(row);
-        if let Some(&moved) = entities.get(row) {
-            self.rows.insert(moved, row);
+        if let Some(moved) = self.tables[entity.realm()].swap_remove_id(row, now) {
+            self.rows.replace(moved, row);
         }
         Some(row)
     }

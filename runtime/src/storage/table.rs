@@ -4,20 +4,25 @@ use std::any::TypeId;
 use std::ops::{Deref, DerefMut};
 
 use super::column::Column;
-use super::types::ComponentId;
+use super::types::{ComponentId, TypeRegistry};
+use super::writes::{WriteLog, WriteVersion};
 use crate::entity::{Entity, Realm};
 
 const NO_COLUMN: u16 = u16::MAX;
-/// An empty table with room for more rows than this frees its memory when it becomes inactive.
+/// A table keeps room for this many rows, however few it holds.
 const KEPT_ROWS: usize = 1024;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Default)]
-pub struct TableId(pub(super) u32);
+pub struct TableId(u32);
 
 impl TableId {
     /// The table of a realm's entities that have no component.
     pub(crate) const fn empty(realm: Realm) -> Self {
         Self(realm as u32)
+    }
+
+    pub(super) fn from_index(index: usize) -> Self {
+        Self(u32::try_from(index).expect("tables are few"))
     }
 
     #[inline]
@@ -65,6 +70,11 @@ pub struct Table {
     /// Sorted by name, like `columns`.
     pub(super) components: Box<[ComponentId]>,
     pub(super) columns: Box<[Column]>,
+    /// When each row was last given another entity, or a bundle. It counts for every column.
+    /// Removing the last row marks nothing, so whoever skips must also compare lengths.
+    pub(crate) row_writes: WriteLog,
+    /// When the values of each column were last borrowed mutably.
+    pub(super) column_writes: Box<[WriteLog]>,
     /// The index in `columns`, by component id.
     column_of: Box<[u16]>,
     /// The edges used last, so that repeating an insert or a removal needs no hash lookup.
@@ -79,7 +89,23 @@ impl Table {
         for (column, id) in (0..NO_COLUMN).zip(components) {
             column_of[id.index()] = column;
         }
-        Self { realm, components: components.into(), columns, column_of, ..Self::default() }
+        let column_writes = columns.iter().map(|_| WriteLog::default()).collect();
+        Self {
+            realm,
+            components: components.into(),
+            columns,
+            column_writes,
+            column_of,
+            ..Self::default()
+        }
+    }
+
+    pub(crate) fn realm(&self) -> Realm {
+        self.realm
+    }
+
+    pub(crate) fn components(&self) -> &[ComponentId] {
+        &self.components
     }
 
     #[inline]
@@ -107,6 +133,59 @@ impl Table {
         self.columns.get_mut(usize::from(*self.column_of.get(id.index())?))
     }
 
+    #[inline]
+    pub(crate) fn writes(&self, id: ComponentId) -> Option<&WriteLog> {
+        self.column_writes.get(usize::from(*self.column_of.get(id.index())?))
+    }
+
+    /// What to search for the rows of a column that may have changed after `since`.
+    #[inline]
+    pub(crate) fn logs(
+        &self,
+        column: usize,
+        types: &TypeRegistry,
+        since: WriteVersion,
+    ) -> [(&WriteLog, WriteVersion); 2] {
+        let since = types[self.components[column]].since(since);
+        [(&self.row_writes, since), (&self.column_writes[column], since)]
+    }
+
+    /// Adds the id of a new row, and returns that row. The caller must add its values.
+    #[inline]
+    pub(super) fn push_id(&mut self, entity: Entity, now: WriteVersion) -> usize {
+        let row = self.len();
+        self.entities.push(entity);
+        if row >= self.row_writes.capacity() {
+            self.grow_logs();
+        }
+        self.row_writes.mark(row, now);
+        row
+    }
+
+    /// Swap-removes the id of a row, and returns the entity that has moved into it. The caller must
+    /// swap-remove the values.
+    #[inline]
+    pub(super) fn swap_remove_id(&mut self, row: usize, now: WriteVersion) -> Option<Entity> {
+        let last = self.entities.pop()?;
+        *self.entities.get_mut(row)? = last;
+        self.row_writes.mark(row, now);
+        Some(last)
+    }
+
+    /// Must follow the adding of the rows from `first` on, other than by `push_id`.
+    pub(super) fn mark_new_rows(&mut self, first: usize, now: WriteVersion) {
+        if self.len() > self.row_writes.capacity() {
+            self.grow_logs();
+        }
+        self.row_writes.mark_range(first..self.len(), self.len(), now);
+    }
+
+    #[cold]
+    fn grow_logs(&mut self) {
+        let rows = self.len();
+        self.column_writes.iter_mut().chain([&mut self.row_writes]).for_each(|log| log.grow(rows));
+    }
+
     pub(super) fn drop_values(&mut self, row: usize) {
         for_each_despite_panic(&mut self.columns, |column| column.drop_row(row));
     }
@@ -116,16 +195,21 @@ impl Table {
         for_each_despite_panic(&mut self.columns, |column| column.clear());
     }
 
-    /// Updates the table's activity, and returns it.
-    pub(super) fn sweep(&mut self) -> Activity {
+    /// Updates the table's activity and returns it. It also frees most of the memory that no row has
+    /// needed since the last sweep.
+    pub(super) fn sweep(&mut self, last_sweep: WriteVersion) -> Activity {
         self.activity = match self.activity {
             _ if !self.entities.is_empty() => Activity::Used,
             Activity::Used => Activity::Idle,
             Activity::Idle | Activity::Inactive => Activity::Inactive,
         };
-        if self.activity == Activity::Inactive && self.entities.capacity() > KEPT_ROWS {
-            self.entities = Vec::new();
-            self.columns.iter_mut().for_each(|column| *column = column.new_empty());
+        let capacity = self.entities.capacity();
+        let needed =
+            self.row_writes.written_end(last_sweep, capacity).max(self.len()).max(KEPT_ROWS);
+        if needed < capacity / 4 || (self.activity == Activity::Inactive && capacity > KEPT_ROWS) {
+            let kept = if self.activity == Activity::Inactive { 0 } else { 2 * needed };
+            self.entities.shrink_to(kept);
+            self.columns.iter_mut().for_each(|column| column.shrink_to(kept));
         }
         self.activity
     }

@@ -7,8 +7,10 @@ use std::ops::Index;
 use rustc_hash::FxHashMap;
 
 use super::column::Column;
+use super::writes::WriteVersion;
 use crate::access::{DataKind, TypeInfo};
-use crate::data::{Data, Descriptor, Hooks, StorageKind};
+use crate::data::{Data, Descriptor, FreezeFn, Hooks, StorageKind, Visited};
+use crate::hash::stable_hash;
 
 /// A [`Descriptor`] with its type erased, for code that does not know which type it handles.
 #[derive(Clone, Copy, Debug)]
@@ -22,6 +24,7 @@ pub struct DataType {
     #[cfg(feature = "serde")]
     pub(crate) versions: Option<crate::data::Versions>,
     pub(crate) hooks: Hooks,
+    is_frozen: Option<FreezeFn>,
     transient: bool,
     storage: StorageKind,
     /// Only a component has one.
@@ -51,10 +54,16 @@ impl DataType {
                 None => None,
             },
             hooks,
+            is_frozen: vtable.is_frozen,
             transient,
             storage,
             new_column: None,
         }
+    }
+
+    /// Whether a value can change only through `&mut`. It is slow, so keep the answer.
+    pub(crate) fn is_frozen(&self) -> bool {
+        self.is_frozen.is_some_and(|is_frozen| is_frozen(&mut Visited::default()))
     }
 
     pub(crate) fn new_column(&self) -> Column {
@@ -74,7 +83,7 @@ pub(crate) enum RollbackPolicy {
 }
 
 /// Identifies a component type within one world.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub struct ComponentId(u32);
 
 impl ComponentId {
@@ -100,9 +109,18 @@ pub(crate) struct Registered {
     pub(crate) data: DataType,
     pub(crate) label: String,
     pub(crate) policy: RollbackPolicy,
+    /// What the checksum of each of its values starts from.
+    pub(crate) seed: u64,
+    is_frozen: bool,
 }
 
 impl Registered {
+    /// The version to look for writes after. A type with interior mutability is always written.
+    #[inline]
+    pub(crate) fn since(&self, version: WriteVersion) -> WriteVersion {
+        if self.is_frozen { version } else { WriteVersion::BEGINNING }
+    }
+
     /// The order of columns and tables. It is the same in every build, whichever type came first.
     pub(super) fn order(&self, other: &Self) -> Ordering {
         let tie_break = |this: &Self| this.data.info.tie_break();
@@ -182,7 +200,9 @@ impl TypeRegistry {
         let sparse = data.storage == StorageKind::Sparse || policy == RollbackPolicy::Transient;
         let index = u32::try_from(self.registered.len()).expect("types are few");
         let id = ComponentId(if sparse { index | ComponentId::SPARSE_BIT } else { index });
-        self.registered.push(Registered { data: *data, label: data.info.label(), policy });
+        let (label, is_frozen) = (data.info.label(), data.is_frozen());
+        let seed = stable_hash(0, &[&label]);
+        self.registered.push(Registered { data: *data, label, policy, seed, is_frozen });
         self.ids.insert(data.info.id, id);
         id
     }

@@ -5,11 +5,14 @@ use std::ops::Range;
 use std::ptr::NonNull;
 
 use crate::entity::Realm;
-use crate::storage::TableId;
+use crate::storage::{TableId, WriteLog};
 
 /// The address of one parameter's first value; `None` if the rows have no such component.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct BaseAddress(pub(super) Option<NonNull<u8>>);
+
+/// The write log of a column that a system takes by `&mut`.
+pub(super) struct LogAddress(pub(super) NonNull<WriteLog>);
 
 /// Consecutive rows of one table: one chunk. It is never empty.
 #[derive(Clone, Copy, Debug)]
@@ -25,6 +28,8 @@ pub struct RowRange {
 
 // SAFETY: these are only addresses, and following one takes an `unsafe` of its own.
 unsafe impl Send for BaseAddress {}
+// SAFETY: as above.
+unsafe impl Send for LogAddress {}
 // SAFETY: as above.
 unsafe impl Send for RowRange {}
 // SAFETY: as above.

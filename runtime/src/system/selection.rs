@@ -3,21 +3,28 @@
 //! Most systems take every row of each table that matches. Those ranges and their addresses are
 //! cached until the storage's version changes. A system that uses `added`, `changed` or a sparse
 //! component narrows them on every run, with a [`RowMask`].
+//!
+//! Selecting rows also marks them as written, in each component that the system takes by `&mut`.
+#![expect(unsafe_code, reason = "the addresses of the write logs are cached too")]
 
 use std::ptr::NonNull;
 
-use super::range::{BaseAddress, RowRange};
+use super::range::{BaseAddress, LogAddress, RowRange};
 use super::setup::Setup;
 use super::signature::{Parameter, Signature};
 use super::watch::Watcher;
 use crate::access::AccessMode;
-use crate::storage::{ComponentId, MatchedTables, Storage, StorageVersion, Table};
+use crate::storage::{
+    Checkpoint, ComponentId, MatchedTables, Storage, StorageVersion, Table, WriteVersion,
+};
 use crate::world::World;
 
 pub(super) struct Selection {
     /// A range for each matching table that has rows, as of `version`.
     tables: Vec<RowRange>,
     version: StorageVersion,
+    /// When all of those rows were last marked. Until the clock advances they need no new mark.
+    marked_at: WriteVersion,
     mask: Option<Box<RowMask>>,
     /// Boxed, since a run that finds the cache valid does not need it.
     search: Box<Search>,
@@ -32,6 +39,9 @@ struct Search {
     sources: Vec<ValueSource>,
     matched: MatchedTables,
     bases: Vec<BaseAddress>,
+    /// The components that are taken by `&mut`, and their logs in the matching tables.
+    written: Vec<ComponentId>,
+    logs: Vec<LogAddress>,
 }
 
 #[derive(Clone, Copy)]
@@ -65,8 +75,10 @@ struct RowMask {
     ranges: Vec<RowRange>,
     /// The addresses of those ranges, if a term is sparse.
     bases: Vec<BaseAddress>,
-    /// For each row of the table at hand, whether a watcher found it new or changed.
-    passes: Vec<bool>,
+    /// The rows of the table at hand that a watcher found new or changed.
+    unseen: Vec<usize>,
+    /// When the last `narrow` ran, unless a sparse term made it leave out an unseen row.
+    complete_at: Option<Checkpoint>,
 }
 
 impl Selection {
@@ -80,6 +92,7 @@ impl Selection {
                 Some(access) => {
                     let id = setup.world.storage.types.id(access.info.id);
                     search.terms.push((id, access.mode));
+                    search.written.extend(access.mode.writes().then_some(id));
                     ValueSource::Component(id, access.info.size)
                 }
             });
@@ -92,7 +105,13 @@ impl Selection {
         }
         mask.has_sparse = search.terms.iter().any(|(id, _)| id.is_sparse());
         let mask = (mask.has_sparse || !mask.watchers.is_empty()).then(|| Box::new(mask));
-        Self { tables: Vec::new(), version: StorageVersion::NEVER, mask, search: Box::new(search) }
+        Self {
+            tables: Vec::new(),
+            version: StorageVersion::NEVER,
+            marked_at: WriteVersion::BEGINNING,
+            mask,
+            search: Box::new(search),
+        }
     }
 
     /// The ranges for this run. No two overlap, and every row in them matches the system.
@@ -108,29 +127,38 @@ impl Selection {
             self.refresh(&world.storage);
             on_refresh(&self.tables);
         }
-        match &mut self.mask {
-            None => &self.tables,
-            Some(mask) => mask.narrow(&self.tables, &self.search, world),
+        if let Some(mask) = &mut self.mask {
+            return mask.narrow(&self.tables, &self.search, world);
         }
+        let now = world.storage.clock.now();
+        if std::mem::replace(&mut self.marked_at, now) != now {
+            // SAFETY: the storage has the version at which the addresses were taken.
+            self.search.logs.iter().for_each(|log| unsafe { log.0.as_ref() }.mark_all(now));
+        }
+        &self.tables
     }
 
     #[inline(never)]
     fn refresh(&mut self, storage: &Storage) {
-        let Search { terms, sources, matched, bases } = &mut *self.search;
+        let Search { terms, sources, matched, bases, written, logs } = &mut *self.search;
         let matched = matched.refresh(storage, |table| {
             terms.iter().all(|&(id, mode)| id.is_sparse() || mode.admits(table.has(id)))
         });
         self.tables.clear();
         bases.clear();
+        logs.clear();
         for &id in matched {
             let table = storage.table(id);
             if table.len() > 0 {
                 self.tables.push(RowRange::whole(id, table.len()));
                 bases.extend(sources.iter().map(|source| source.address(storage, table, 0)));
+                logs.extend(
+                    written.iter().filter_map(|&id| Some(LogAddress(table.writes(id)?.into()))),
+                );
             }
         }
         RowRange::attach(&mut self.tables, bases, sources.len());
-        self.version = storage.version();
+        (self.version, self.marked_at) = (storage.version(), WriteVersion::BEGINNING);
     }
 
     /// Records the selected rows as seen by `added` and `changed`. It comes after the run, so that
@@ -138,7 +166,9 @@ impl Selection {
     #[inline]
     pub(super) fn record_seen(&self, world: &mut World) {
         if let Some(mask) = &self.mask {
-            mask.watchers.iter().for_each(|watcher| watcher.record_seen(world, &mask.ranges));
+            mask.watchers
+                .iter()
+                .for_each(|watcher| watcher.record_seen(world, &mask.ranges, mask.complete_at));
         }
     }
 }
@@ -146,26 +176,36 @@ impl Selection {
 impl RowMask {
     #[inline(never)]
     fn narrow(&mut self, tables: &[RowRange], search: &Search, world: &World) -> &[RowRange] {
-        let (storage, Search { terms, sources, .. }) = (&world.storage, search);
+        let (storage, Search { terms, sources, written, .. }) = (&world.storage, search);
+        self.complete_at = Some(storage.clock.checkpoint());
         self.ranges.clear();
         self.bases.clear();
         for &whole in tables {
-            let table = storage.table(whole.table);
-            self.passes.clear();
-            self.passes.resize(table.len(), self.watchers.is_empty());
-            for watcher in &self.watchers {
-                watcher.mark_unseen(world, table, &mut self.passes);
+            let (table, first_range) = (storage.table(whole.table), self.ranges.len());
+            self.unseen.clear();
+            self.watchers.iter().for_each(|it| it.find_unseen(world, table, &mut self.unseen));
+            match self.watchers.len() {
+                0 => self.unseen.extend(whole.rows()),
+                1 => {}
+                _ => {
+                    self.unseen.sort_unstable();
+                    self.unseen.dedup();
+                }
             }
-            let mut end = 0;
-            for run in self.passes.chunk_by(|a, b| a == b && !self.has_sparse) {
-                let row = end;
-                end += run.len();
-                let admits =
-                    |&(id, mode): &(_, AccessMode)| mode.admits(storage.has(id, table, row));
-                if run[0] && (!self.has_sparse || terms.iter().all(admits)) {
-                    self.ranges.push(whole.part(row..end));
-                    let own_addresses = sources.iter().filter(|_| self.has_sparse);
-                    self.bases.extend(own_addresses.map(|it| it.address(storage, table, row)));
+            for run in self.unseen.chunk_by(|a, b| a + 1 == *b && !self.has_sparse) {
+                let row = run[0];
+                if self.has_sparse {
+                    if !terms.iter().all(|&(id, mode)| mode.admits(storage.has(id, table, row))) {
+                        self.complete_at = None;
+                        continue;
+                    }
+                    self.bases.extend(sources.iter().map(|it| it.address(storage, table, row)));
+                }
+                self.ranges.push(whole.part(row..row + run.len()));
+            }
+            for range in &self.ranges[first_range..] {
+                for &id in written {
+                    storage.mark_written(id, table, range.rows());
                 }
             }
         }

@@ -2,16 +2,19 @@
 //!
 //! A system keeps the last value that it saw for each entity, in a slot of its own, and compares.
 //! So a write that leaves a value as it was is no change, and snapshots and saves need nothing
-//! special to bring the filters back.
+//! special to bring the filters back. Only the rows that may have been written since the system last
+//! ran are compared.
 
 use std::marker::PhantomData;
 
 use super::range::RowRange;
 use super::setup::Setup;
 use crate::access::DataKind;
-use crate::data::{CloneFns, Component, Data, Declaration, Descriptor, Saved, StateVTable, label};
-use crate::entity::EntityMap;
-use crate::storage::{ComponentId, RollbackPolicy, Table};
+use crate::data::{
+    Checksummer, CloneFns, Component, Data, Declaration, Descriptor, Saved, StateVTable, label,
+};
+use crate::entity::{PagedMap, PerRealm, Realm};
+use crate::storage::{Checkpoint, ComponentId, RollbackPolicy, Table, for_each_written};
 use crate::world::{RemoveHook, SlotId, Subscriber, World};
 
 /// What a system keeps of one entity's component.
@@ -59,13 +62,44 @@ impl<C: Component + Clone + PartialEq> LastSeen for Changed<C> {
     }
 
     fn matches(&self, value: &C) -> bool {
+        #[expect(clippy::eq_op, reason = "a value that holds a NaN differs from itself")]
+        let both_hold_nan = || *value != *value && self.0 != self.0;
+        // A checksum counts all NaNs as one, so it tells whether anything else differs.
+        let sum = |value| {
+            let mut sum = Checksummer::new(0);
+            C::DESCRIPTOR.vtable.checksum?(value, &mut sum);
+            sum.result().ok()
+        };
         *value == self.0
+            || (both_hold_nan() && sum(value).is_some_and(|it| Some(it) == sum(&self.0)))
     }
 }
 
 /// The value in a watcher's slot.
-#[derive(Clone)]
-struct Seen<M>(EntityMap<M>);
+struct Seen<M> {
+    values: PagedMap<M>,
+    /// For each realm, a moment at which `values` was true of every row that matched the system.
+    /// It is rolled back with them, so it stays true.
+    complete_at: PerRealm<Checkpoint>,
+}
+
+impl<M> Default for Seen<M> {
+    fn default() -> Self {
+        Self { values: PagedMap::default(), complete_at: PerRealm::default() }
+    }
+}
+
+impl<M: Clone> Clone for Seen<M> {
+    fn clone(&self) -> Self {
+        Self { values: self.values.clone(), complete_at: self.complete_at.clone() }
+    }
+
+    fn clone_from(&mut self, source: &Self) {
+        self.complete_at = PerRealm::default();
+        self.values.clone_from(&source.values);
+        self.complete_at = source.complete_at.clone();
+    }
+}
 
 /// `added` or `changed` for one component, with its type erased.
 #[derive(Clone, Copy, Debug)]
@@ -87,9 +121,12 @@ impl Watch {
 
 /// A [`Watch`] of one system in one world.
 pub(super) trait Watcher: Send {
-    /// Sets the flag of each row whose component is not as the system last saw it.
-    fn mark_unseen(&self, world: &World, table: &Table, unseen: &mut [bool]);
-    fn record_seen(&self, world: &mut World, ranges: &[RowRange]);
+    /// Adds the rows whose component is not as the system last saw it, in ascending order.
+    fn find_unseen(&self, world: &World, table: &Table, unseen: &mut Vec<usize>);
+
+    /// Records the values in `ranges`. If those held every unseen row, `complete_at` is the moment at
+    /// which they were found.
+    fn record_seen(&self, world: &mut World, ranges: &[RowRange], complete_at: Option<Checkpoint>);
 }
 
 /// The watched component, and the slot of its [`Seen`].
@@ -103,41 +140,73 @@ fn begin<M: LastSeen>(component: ComponentId, setup: &mut Setup<'_>) -> Box<dyn 
     let descriptor = Descriptor::new(DataKind::Singleton, declaration, vtable)
         .sent()
         .transient(setup.world.storage.types[component].policy == RollbackPolicy::Transient)
-        .default(Some(|| Seen::<M>(EntityMap::default())));
+        .default(Some(Seen::<M>::default));
     let subscriber = setup.private_slot(&descriptor, false);
     let on_remove = |world: &mut World, seen: Subscriber, entity| {
-        world.slot_mut::<Seen<M>>(seen.slot).0.remove(entity);
+        world.slot_mut::<Seen<M>>(seen.slot).values.remove(entity);
     };
     setup.world.subscribers.add_remove_hook(component, RemoveHook { subscriber, on_remove });
     Box::new(TypedWatcher::<M>(component, subscriber.slot, PhantomData))
 }
 
 impl<M: LastSeen> Watcher for TypedWatcher<M> {
-    fn mark_unseen(&self, world: &World, table: &Table, unseen: &mut [bool]) {
-        let Seen::<M>(seen) = world.slots[self.1].get().expect("it has a default");
-        for (row, (&entity, unseen)) in table.entities().iter().zip(unseen).enumerate() {
-            let value = world.storage.get(self.0, table, row);
-            *unseen |=
-                !seen.get(entity).zip(value).is_some_and(|(last, value)| last.matches(value));
+    fn find_unseen(&self, world: &World, table: &Table, unseen: &mut Vec<usize>) {
+        let (Self(id, slot, _), storage) = (self, &world.storage);
+        let seen: &Seen<M> = world.slots[*slot].get().expect("it has a default");
+        let since = storage.types[*id].since(storage.clock.since(seen.complete_at[table.realm()]));
+        let is_unseen = |row: usize, value| {
+            !seen.values.get(table.entities()[row]).is_some_and(|last| last.matches(value))
+        };
+        if let Some(writes) = table.writes(*id) {
+            return for_each_written(
+                [(&table.row_writes, since), (writes, since)],
+                table.len(),
+                |rows| {
+                    let values = table.column(*id).expect("it has a log").values();
+                    unseen.extend(rows.filter(|&row| is_unseen(row, &values[row])));
+                },
+            );
+        }
+        // The rows of a sparse set are not the table's, so it is skipped whole or not at all.
+        let set = storage.sparse_table(*id, table.realm());
+        let mut logs =
+            set.logs(0, &storage.types, since).into_iter().chain([(&table.row_writes, since)]);
+        if logs.any(|(log, since)| log.is_written(since)) {
+            let values =
+                (0..table.len()).filter_map(|row| Some((row, storage.get(*id, table, row)?)));
+            unseen.extend(values.filter(|&(row, value)| is_unseen(row, value)).map(|(row, _)| row));
         }
     }
 
-    fn record_seen(&self, world: &mut World, ranges: &[RowRange]) {
-        let Seen::<M>(seen) = world.slots[self.1].get_mut().expect("it has a default");
+    fn record_seen(
+        &self,
+        world: &mut World,
+        ranges: &[RowRange],
+        mut complete_at: Option<Checkpoint>,
+    ) {
+        let (Self(id, slot, _), storage) = (self, &world.storage);
+        let seen: &mut Seen<M> = world.slots[*slot].get_mut().expect("it has a default");
         for range in ranges {
-            let table = world.storage.table(range.table);
-            for row in range.rows() {
-                if let Some(value) = world.storage.get(self.0, table, row) {
-                    seen.insert(table.entities()[row], M::of(value));
-                }
+            let table = storage.table(range.table);
+            for (row, value) in
+                range.rows().filter_map(|row| Some((row, storage.get(*id, table, row)?)))
+            {
+                let last = M::of(value);
+                // A value that does not equal its own clone is unseen again without any write.
+                complete_at = complete_at.filter(|_| last.matches(value));
+                seen.values.insert(table.entities()[row], last);
             }
+        }
+        if let Some(moment) = complete_at {
+            seen.complete_at[Realm::Simulation] = moment;
+            seen.complete_at[storage.visible_realm()] = moment;
         }
     }
 }
 
 #[cfg(feature = "serde")]
 mod saved {
-    use super::{Added, Changed, Component, EntityMap, Saved, Seen};
+    use super::{Added, Changed, Component, Realm, Saved, Seen};
     use crate::codec::{Decoder, Fault};
     use crate::data::Codec;
 
@@ -161,7 +230,7 @@ mod saved {
             M::CODEC,
             |seen, encoder| {
                 encoder.list(|encoder| {
-                    for (entity, last) in seen.0.simulated() {
+                    for (entity, last) in seen.values.iter(Realm::Simulation) {
                         if encoder.living.get(entity).is_some() {
                             encoder.write(&entity)?;
                             encoder.put(M::CODEC, last)?;
@@ -175,15 +244,16 @@ mod saved {
     }
 
     fn read<M: Saved>(decoder: &mut Decoder<'_>) -> Result<Seen<M>, Fault> {
-        let (mut seen, mut indexes) = (EntityMap::default(), 0);
+        let (mut seen, mut indexes) = (Seen::default(), 0);
         while decoder.has_more() {
             let entity = decoder.living()?;
-            let passed = entity.index().checked_sub(indexes);
-            let passed = passed.ok_or_else(|| Fault::corrupt("its entities are out of order"))?;
-            decoder.spend::<(u32, M)>(passed + 1)?;
-            seen.insert(entity, decoder.take(M::CODEC)?);
+            if entity.index() < indexes {
+                return Err(Fault::corrupt("its entities are out of order"));
+            }
+            decoder.spend::<u8>(seen.values.bytes_for(entity))?;
+            seen.values.insert(entity, decoder.take(M::CODEC)?);
             indexes = entity.index() + 1;
         }
-        Ok(Seen(seen))
+        Ok(seen)
     }
 }

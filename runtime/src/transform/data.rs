@@ -4,17 +4,19 @@ use glam::{Affine2, Affine3A, DQuat, DVec2, DVec3, DVec4, IVec2, IVec3, IVec4, M
 use glam::{Quat, UVec2, UVec3, UVec4, Vec2, Vec3, Vec3A, Vec4};
 
 use super::lerp::{Lerp, Prev, Render};
-use super::passes::Passes;
 use super::types::{LocalTransform, PrevTransform, RenderTransform};
 #[cfg(feature = "serde")]
 use crate::data::Codec;
 use crate::data::{
-    AsComponent, Checksum, Checksummer, CloneFns, Component, Data, Declaration, Descriptor, Saved,
-    StateVTable, label,
+    AsComponent, Checksum, Checksummer, CloneFns, Component, Data, Declaration, Descriptor, FROZEN,
+    Saved, StateVTable, frozen, label,
 };
+use crate::world::Interpolation;
 
 macro_rules! checksum_as_array {
     ($method:ident: $($type:ty),*) => {$(
+        frozen!($type);
+
         impl Checksum for $type {
             #[inline]
             fn checksum(&self, sum: &mut Checksummer) {
@@ -42,19 +44,21 @@ macro_rules! transform {
             const CODEC: Option<Codec<Self>> = Codec::SERDE;
         }
 
+        frozen!($type);
+
         impl Component for $type {}
 
         impl Data for $type {
             type DeclaredAs = AsComponent;
             const DESCRIPTOR: Descriptor<Self> =
-                Descriptor::component(Declaration::built_in(stringify!($type)), StateVTable::WHOLE.saved(Self::CODEC))$($role)*;
+                Descriptor::component(Declaration::built_in(stringify!($type)), StateVTable::WHOLE.frozen_if(FROZEN).saved(Self::CODEC))$($role)*;
         }
     };
 }
 
-transform!(LocalTransform.interpolated(Some(Self::PASSES)));
-transform!(PrevTransform.copy_of(LocalTransform::PASSES));
-transform!(RenderTransform.copy_of(LocalTransform::PASSES));
+transform!(LocalTransform.interpolated(Some(&Interpolation::of::<Self>())));
+transform!(PrevTransform.copy_of(&Interpolation::of::<LocalTransform>()));
+transform!(RenderTransform.copy_of(&Interpolation::of::<LocalTransform>()));
 
 macro_rules! lerp_copy {
     ($($name:ident),*) => {$(
@@ -64,10 +68,10 @@ macro_rules! lerp_copy {
             type DeclaredAs = AsComponent;
             const DESCRIPTOR: Descriptor<Self> = Descriptor::component(
                 Declaration::wrapping(stringify!($name), T::DESCRIPTOR.info.key, label::<T>),
-                StateVTable::new(CloneFns::NEW, None).saved(Self::CODEC),
+                StateVTable::new(CloneFns::NEW, None).frozen_if(T::DESCRIPTOR.vtable.is_frozen).saved(Self::CODEC),
             )
             .transient_with(&T::DESCRIPTOR)
-            .copy_of(T::PASSES);
+            .copy_of(&const { Interpolation::of::<T>() });
         }
 
         #[cfg(feature = "serde")]

@@ -33,6 +33,13 @@ use super::kernel::Blend;
     note = "derive or implement `Lerp` for it or, on a field, put `#[lerp(skip)]` to take the newer value"
 )]
 pub trait Lerp: Clone {
+    /// Whether interpolating between a value and its own clone gives the same bits at every `alpha`.
+    ///
+    /// If so, an entity at rest is not interpolated again in each frame. It is true of the built-in
+    /// types and of what is derived from them. In an impl of your own, set it if the formula is of
+    /// the form `from + (to - from) * alpha`.
+    const STILL_AT_REST: bool = false;
+
     /// The value at `alpha`, from 0 at `self` to 1 at `to`.
     #[must_use]
     fn interpolate(&self, to: &Self, alpha: f32) -> Self;
@@ -41,6 +48,8 @@ pub trait Lerp: Clone {
 macro_rules! linear {
     ($scalar:ty: $($type:ty),*) => {$(
         impl Lerp for $type {
+            const STILL_AT_REST: bool = true;
+
             /// Written so that equal ends give exactly that value, whatever the alpha.
             #[inline]
             fn interpolate(&self, to: &Self, alpha: f32) -> Self {
@@ -54,6 +63,8 @@ linear!(f32: f32, Vec2, Vec3, Vec3A, Vec4);
 linear!(f64: f64, DVec2, DVec3);
 
 impl Lerp for Quat {
+    const STILL_AT_REST: bool = true;
+
     /// By the shorter arc, at an even speed.
     fn interpolate(&self, to: &Self, alpha: f32) -> Self {
         Blend::new(alpha).rotation(*self, *to)
@@ -61,6 +72,8 @@ impl Lerp for Quat {
 }
 
 impl<T: Lerp, const N: usize> Lerp for [T; N] {
+    const STILL_AT_REST: bool = T::STILL_AT_REST;
+
     fn interpolate(&self, to: &Self, alpha: f32) -> Self {
         std::array::from_fn(|at| self[at].interpolate(&to[at], alpha))
     }

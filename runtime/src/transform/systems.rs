@@ -5,12 +5,15 @@ use std::any::TypeId;
 
 use tickwork_macros::{singleton, system};
 
-use super::kernel::copy_to_prev;
+use super::interpolated::Passes;
+use super::passes::can_skip;
+use super::propagate::propagate;
 use super::tree::compose_drawn;
 use super::types::{LocalTransform, PrevTransform};
 use crate::order::Ordered;
 use crate::order::phase::{FixedStep, Presentation};
 use crate::schedule::{CopiedEachTick, DeferredCopy};
+use crate::storage::Checkpoint;
 use crate::world::World;
 
 /// Whether anything is interpolated: a singleton, for a game's options menu.
@@ -32,7 +35,7 @@ pub enum InterpolationMode {
 /// `Prev`, at the start of every tick.
 #[system(group = FixedStep, first, __built_in)]
 pub fn CopyPrev(world: &mut World) {
-    world.for_each_interpolated(|passes, world| (passes.copy_prev)(world));
+    world.for_each_interpolated(|passes, world, state| (passes.copy_prev)(world, state, None));
 }
 
 #[expect(unsafe_code, reason = "a promise about two layouts")]
@@ -41,17 +44,16 @@ unsafe impl CopiedEachTick for LocalTransform {
     type Target = PrevTransform;
 
     fn copy(prev: &mut [PrevTransform], local: &[Self]) {
-        copy_to_prev(prev, local);
+        Self::copy_to_prev(prev, local);
     }
 }
 
 /// [`CopyPrev`], with its copy of `LocalTransform` left for the executor to fuse with a system.
 pub(crate) fn deferred_copy(world: &mut World) -> Option<DeferredCopy> {
-    DeferredCopy::new::<LocalTransform>(world, CopyPrev::NODE, |world| {
-        world.for_each_interpolated(|passes, world| {
-            if passes.source != TypeId::of::<LocalTransform>() {
-                (passes.copy_prev)(world);
-            }
+    DeferredCopy::new::<LocalTransform>(world, CopyPrev::NODE, |world, deferred| {
+        world.for_each_interpolated(|passes, world, state| {
+            let can_defer = passes.source == TypeId::of::<LocalTransform>();
+            (passes.copy_prev)(world, state, can_defer.then_some(&mut *deferred));
         });
     })
 }
@@ -68,7 +70,7 @@ pub fn EnsurePrevRender(world: &mut World) {
 
 /// The work of [`EnsurePrevRender`]. Each tick begins with it, whatever the builder has selected.
 pub(crate) fn ensure_copies(world: &mut World) {
-    world.for_each_interpolated(|passes, world| (passes.ensure_copies)(world));
+    world.for_each_interpolated(|passes, world, state| (passes.ensure_copies)(world, state));
 }
 
 /// Works out `RenderTransform`, in world space, and the `Render` of each [`Lerp`](super::Lerp)
@@ -77,6 +79,19 @@ pub(crate) fn ensure_copies(world: &mut World) {
 pub fn Interpolate(world: &mut World) {
     let on = world.get_singleton() != Some(&InterpolationMode::Off);
     let alpha = on.then(|| world.time().alpha());
-    world.for_each_interpolated(|passes, world| (passes.interpolate)(world, alpha));
-    compose_drawn(world);
+    world.for_each_interpolated(|passes, world, state| {
+        let (skips, composes) =
+            (can_skip(&world.storage, state), passes.source == TypeId::of::<LocalTransform>());
+        // A game can put a clone in the place of the hierarchy, and that marks no row.
+        let hierarchy = world.hierarchy().identity();
+        if std::mem::replace(&mut state.hierarchy, hierarchy) != hierarchy {
+            state.drawn_at = Checkpoint::default();
+        }
+        (passes.interpolate)(world, state, alpha);
+        if composes && !world.hierarchy().is_empty() {
+            if skips { propagate(world, state, alpha) } else { compose_drawn(world) }
+        }
+        state.drawn_at =
+            if skips { world.storage.clock.checkpoint() } else { Checkpoint::default() };
+    });
 }

@@ -66,8 +66,7 @@ pub(super) fn descend(
     world.set_singleton(Frontier(frontier));
 }
 
-/// Puts each child's interpolated transform into its parent's space. Composing after interpolating
-/// keeps a child at its distance while the parent turns.
+/// Does the work of `propagate` for every linked entity, where rows cannot be skipped.
 pub(super) fn compose_drawn(world: &mut World) {
     descend(world, |world, entity, outer| {
         let interpolated = world.get::<LocalTransform>(entity).is_some()

@@ -1,88 +1,42 @@
-//! One number for the whole simulation, and the parts that it is the sum of.
+//! The simulation's checksum, taken apart into the values that it is the sum of.
 //!
 //! Each value is hashed with its type's name and its entity, and the results are added. So the sum
 //! does not depend on tables or on the order of rows, and a mismatch can be taken apart.
 
 use std::collections::BTreeMap;
 use std::fmt;
-use std::hash::Hash;
 
+use super::checksum_cache::{id_sum, is_checksummed, missing, unused_ids_sum};
 use super::{SnapshotError, World};
-use crate::access::InterpolationRole;
-use crate::data::Checksummer;
 use crate::entity::{Entity, Realm};
-use crate::hash::stable_hash;
-use crate::storage::{RollbackPolicy, Table};
-
-/// What one value adds to the checksum.
-struct Part<'a> {
-    name: &'a str,
-    entity: Option<Entity>,
-    sum: u64,
-}
+use crate::storage::Table;
 
 impl World {
-    fn checksum_parts(&self, mut add: impl FnMut(Part<'_>)) -> Result<(), SnapshotError> {
-        let missing = |name: &str| SnapshotError::NoChecksum(name.to_owned());
-        let mut part = |name: &str, entity, sum: Checksummer| {
-            sum.result().map(|sum| add(Part { name, entity, sum })).map_err(missing)
-        };
-        let start = |seed: u64, entity: Entity| Checksummer::new(seed ^ entity.to_bits());
-
-        let mut sum = Checksummer::new(0);
-        self.ids[Realm::Simulation].hash(&mut sum);
-        part("unused ids", None, sum)?;
-
-        for &entity in self.storage.simulation_tables().flat_map(Table::entities) {
-            part("Entity", Some(entity), start(0, entity))?;
-        }
-        for table in self.storage.simulation_tables().chain(self.storage.simulation_sets()) {
-            for (component, column) in self.storage.columns(table) {
-                if component.data.info.role == InterpolationRole::Copy {
-                    continue;
-                }
-                if !component.data.has_checksum {
-                    return Err(missing(&component.data.info.present_name()));
-                }
-                let seed = stable_hash(0, &[&component.label]);
-                for (row, &entity) in table.entities().iter().enumerate() {
-                    let mut sum = start(seed, entity);
-                    column.checksum(row, &mut sum);
-                    part(&component.label, Some(entity), sum)?;
-                }
-            }
-        }
-
-        for entry in self.slots.entries() {
-            if entry.meta.policy != RollbackPolicy::Checked || entry.is_unset() {
-                continue;
-            }
-            if !entry.slot.data_type().has_checksum {
-                return Err(missing(&entry.present_name()));
-            }
-            let mut sum = Checksummer::new(stable_hash(0, &[&entry.label]));
-            entry.slot.checksum(&mut sum);
-            part(&entry.label, None, sum)?;
-        }
-        Ok(())
-    }
-
-    pub(crate) fn checksum(&self) -> Result<u64, SnapshotError> {
-        let mut total = 0_u64;
-        self.checksum_parts(|part| total = total.wrapping_add(part.sum))?;
-        Ok(total)
-    }
-
     pub(crate) fn checksums(&self) -> Result<Checksums, SnapshotError> {
-        let mut types = BTreeMap::<String, Sums>::new();
-        self.checksum_parts(|Part { name, entity, sum }| {
+        let (storage, mut types) = (&self.storage, BTreeMap::<String, Sums>::new());
+        let mut add = |name: &str, entity, sum: u64| {
             if !types.contains_key(name) {
                 types.insert(name.to_owned(), Sums::new());
             }
-            let sums = types.get_mut(name).expect("it was just added");
-            let total = sums.entry(entity).or_default();
+            let total = types.get_mut(name).expect("it was just added").entry(entity).or_default();
             *total = total.wrapping_add(sum);
-        })?;
+        };
+        add("unused ids", None, unused_ids_sum(&self.ids[Realm::Simulation]));
+        for &entity in storage.simulation_tables().flat_map(Table::entities) {
+            add("Entity", Some(entity), id_sum(entity));
+        }
+        for table in storage.simulation_tables().chain(storage.simulation_sets()) {
+            for (component, column) in storage.columns(table) {
+                let entities = if is_checksummed(component)? { table.entities() } else { &[] };
+                for (row, &entity) in entities.iter().enumerate() {
+                    let sum = column.checksum(component.seed, row, &[entity]).map_err(missing)?;
+                    add(&component.label, Some(entity), sum);
+                }
+            }
+        }
+        for entry in self.slots.entries().iter().filter(|entry| entry.is_checksummed()) {
+            add(&entry.label, None, entry.sum()?);
+        }
         let components =
             self.storage.types.known().map(|(it, _)| (it.info.label(), it.info.present_name()));
         let slots = self.slots.entries().iter().map(|it| (it.label.clone(), it.present_name()));

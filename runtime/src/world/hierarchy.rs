@@ -1,56 +1,61 @@
 //! Parents and children. The links live beside the tables, so making one moves no row.
 
-use std::collections::{BTreeMap, BTreeSet};
-use std::iter;
+use std::hash::Hasher;
+use std::{fmt, iter};
 
+use super::links::{CHILDREN, HIGHER, LOWER, Links};
 use super::{HierarchyError, SlotId, World};
 use crate::data::{
-    AsSingleton, Checksum, Data, Declaration, Descriptor, Saved, Singleton, StateVTable,
+    AsSingleton, Checksum, CloneFns, Data, Declaration, Descriptor, FROZEN, Saved, Singleton,
+    StateVTable,
 };
 use crate::entity::{DeadEntity, Entity, PerRealm, Realm};
-
-/// The links of the children of one realm.
-#[derive(Clone, Debug, Default)]
-struct Links {
-    parents: BTreeMap<Entity, Entity>,
-    /// Parent, then child.
-    children: BTreeSet<(Entity, Entity)>,
-}
-
-impl Links {
-    fn children(&self, parent: Entity) -> impl Iterator<Item = Entity> {
-        let from = self.children.range((parent, Entity::LOWEST)..);
-        from.take_while(move |link| link.0 == parent).map(|link| link.1)
-    }
-}
+use crate::stamp::Stamp;
 
 /// Which entity is whose child: a singleton that any system can read.
 ///
 /// Change it with [`World::set_parent`] or [`Commands::set_parent`](crate::Commands::set_parent).
 /// A child is despawned with its parent, and its `LocalTransform` is relative to its parent's.
-#[derive(Clone, Debug)]
-pub struct Hierarchy(PerRealm<Links>);
+pub struct Hierarchy {
+    /// By the realm of the child.
+    links: PerRealm<Links>,
+    /// Tells this value from any clone that a game may put in its place.
+    identity: Stamp,
+}
 
 impl Singleton for Hierarchy {}
 
 impl Data for Hierarchy {
     type DeclaredAs = AsSingleton;
-    const DESCRIPTOR: Descriptor<Self> = Descriptor::singleton(
-        Declaration::built_in("Hierarchy"),
-        StateVTable::with_checksum(|this: &Self, sum| {
-            this.0[Realm::Simulation].parents.checksum(sum);
-        })
-        .rewind(|this, to| this.0[Realm::Simulation].clone_from(&to.0[Realm::Simulation]))
-        .saved(Self::CODEC),
-    )
-    .shared()
-    .default(Some(|| Self(PerRealm::default())));
+    const DESCRIPTOR: Descriptor<Self> = {
+        let mut vtable = StateVTable::with_checksum(|this: &Self, sum| {
+            let links = &this.links[Realm::Simulation];
+            sum.write_usize(links.len());
+            links.pairs(Realm::Simulation).for_each(|link| link.checksum(sum));
+        });
+        // Snapshots leave the links of display entities alone, in both directions.
+        vtable.clone_fns =
+            Some(CloneFns { clone_from: Self::copy_simulation, ..CloneFns::NEW.unwrap() });
+        let vtable = vtable.rewind(Self::copy_simulation).frozen_if(FROZEN).saved(Self::CODEC);
+        Descriptor::singleton(Declaration::built_in("Hierarchy"), vtable)
+            .shared()
+            .default(Some(|| Self::new(PerRealm::default())))
+    };
 }
 
 impl Hierarchy {
+    fn new(links: PerRealm<Links>) -> Self {
+        Self { links, identity: Stamp::new() }
+    }
+
+    fn copy_simulation(&mut self, source: &Self) {
+        self.links[Realm::Simulation].clone_from(&source.links[Realm::Simulation]);
+    }
+
     /// An entity's parent.
+    #[inline]
     pub fn parent(&self, child: Entity) -> Option<Entity> {
-        self.0[child.realm()].parents.get(&child).copied()
+        self.links[child.realm()].parent(child)
     }
 
     /// An entity's parent, its parent's parent, and so on.
@@ -61,53 +66,109 @@ impl Hierarchy {
     /// An entity's children, in the order of their ids. The display children of a simulation
     /// entity are left out, so that no tick can depend on them.
     pub fn children(&self, parent: Entity) -> impl Iterator<Item = Entity> {
-        self.0[parent.realm()].children(parent)
+        self.links[parent.realm()].children(parent)
     }
 
     /// An entity's children that are display entities. It is for the frame phases alone.
     pub fn display_children(&self, parent: Entity) -> impl Iterator<Item = Entity> {
-        self.0[Realm::Display].children(parent)
+        self.links[Realm::Display].children(parent)
     }
 
     pub(crate) fn all_children(&self, parent: Entity) -> impl Iterator<Item = Entity> {
-        self.0.0.iter().flat_map(move |links| links.children(parent))
+        self.links.0.iter().flat_map(move |links| links.children(parent))
+    }
+
+    fn first_child(&self, parent: Entity) -> Option<Entity> {
+        self.links.0.iter().find_map(|links| links.next_child(parent, None))
     }
 
     /// Each entity that has children and no parent, once.
     pub(crate) fn roots(&self) -> impl Iterator<Item = Entity> {
-        let links = self.0.0.iter().flat_map(|links| &links.children);
-        let first_links = links.filter(|&&(parent, child)| {
-            self.parent(parent).is_none() && self.all_children(parent).next() == Some(child)
-        });
-        first_links.map(|&(parent, _)| parent)
+        let [simulation, display] = &self.links.0;
+        let display_only =
+            display.nodes(Realm::Simulation).filter(|it| simulation.node(it.0).is_none());
+        let nodes = simulation
+            .nodes(Realm::Simulation)
+            .chain(display_only)
+            .chain(display.nodes(Realm::Display));
+        nodes.filter(|(_, node)| node.parent.is_none()).map(|(entity, _)| entity)
+    }
+
+    /// `None` if the entity has neither a parent nor a child, and otherwise its parent if it has one.
+    #[inline]
+    #[expect(clippy::option_option, reason = "one lookup answers both questions")]
+    pub(crate) fn parent_if_linked(&self, entity: Entity) -> Option<Option<Entity>> {
+        let node = self.links[entity.realm()].node(entity);
+        node.or_else(|| self.links[Realm::Display].node(entity)).map(|node| node.parent)
+    }
+
+    /// Visits everything below `root`, each after its parent but otherwise in no order. `visit` is
+    /// given what it returned for the parent, or `state` for a child of the root.
+    #[inline]
+    pub(crate) fn for_each_descendant<S: Copy>(
+        &self,
+        root: Entity,
+        state: S,
+        stack: &mut Vec<(Entity, S)>,
+        mut visit: impl FnMut(Entity, S) -> S,
+    ) {
+        let display = Some(&self.links[Realm::Display]).filter(|links| links.len() > 0);
+        let display_children = |entity: Entity| {
+            display.filter(|_| !entity.is_display())?.node(entity)?.edges[CHILDREN]
+        };
+        let own = self.links[root.realm()].node(root).and_then(|node| node.edges[CHILDREN]);
+        stack.extend(display_children(root).map(|child| (child, state)));
+        let mut next = own.map(|child| (child, state));
+        while let Some((entity, outer)) = next.or_else(|| stack.pop()) {
+            let edges =
+                self.links[entity.realm()].node(entity).map_or([None; 3], |node| node.edges);
+            let inner = visit(entity, outer);
+            next = None;
+            let mut queue = |entity: Option<Entity>, state| {
+                if let Some(waiting) = entity.and_then(|entity| next.replace((entity, state))) {
+                    stack.push(waiting);
+                }
+            };
+            queue(edges[LOWER], outer);
+            queue(edges[HIGHER], outer);
+            queue(edges[CHILDREN], inner);
+            queue(display_children(entity), inner);
+        }
     }
 
     #[inline]
     pub(crate) fn is_empty(&self) -> bool {
-        self.0.0.iter().all(|links| links.parents.is_empty())
+        self.links.0.iter().all(|links| links.len() == 0)
     }
 
-    fn link(&mut self, child: Entity, parent: Entity) -> Result<(), HierarchyError> {
+    pub(crate) fn identity(&self) -> Stamp {
+        self.identity
+    }
+
+    fn check_link(&self, child: Entity, parent: Entity) -> Result<(), HierarchyError> {
         if parent.realm() > child.realm() {
             return Err(HierarchyError::DisplayParent { child, parent });
         }
-        // Only an entity with children can be an ancestor. Asking first keeps a deep chain cheap.
-        let has_children = self.children(child).next().is_some();
-        if child == parent || (has_children && self.ancestors(parent).any(|a| a == child)) {
+        // If the child is n steps above the parent, it has at least n descendants. So the climb can
+        // end with those, and hanging a small tree on a long chain costs little.
+        let mut climb = self.ancestors(parent).zip(self.links[child.realm()].descendants(child));
+        if child == parent || climb.any(|(ancestor, _)| ancestor == child) {
             return Err(HierarchyError::Loop { child, parent });
         }
-        self.unlink(child);
-        let links = &mut self.0[child.realm()];
-        links.parents.insert(child, parent);
-        links.children.insert((parent, child));
         Ok(())
     }
+}
 
-    fn unlink(&mut self, child: Entity) -> Option<Entity> {
-        let links = &mut self.0[child.realm()];
-        let parent = links.parents.remove(&child)?;
-        links.children.remove(&(parent, child));
-        Some(parent)
+impl Clone for Hierarchy {
+    fn clone(&self) -> Self {
+        Self::new(self.links.clone())
+    }
+}
+
+impl fmt::Debug for Hierarchy {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let pairs = PerRealm::new(|realm| self.links[realm].pairs(realm)).0.into_iter().flatten();
+        f.write_str("Hierarchy ").and_then(|()| f.debug_map().entries(pairs).finish())
     }
 }
 
@@ -120,7 +181,9 @@ impl World {
     /// the parent of a simulation entity. Nothing changes then.
     pub fn set_parent(&mut self, child: Entity, parent: Entity) -> Result<(), HierarchyError> {
         self.locate(child).and(self.locate(parent)).map_err(HierarchyError::Dead)?;
-        self.hierarchy_mut().link(child, parent)
+        self.hierarchy().check_link(child, parent)?;
+        self.relink(child, Some(parent));
+        Ok(())
     }
 
     /// Detaches an entity from its parent, and returns that parent.
@@ -129,7 +192,7 @@ impl World {
     /// If the entity is dead.
     pub fn remove_parent(&mut self, child: Entity) -> Result<Option<Entity>, DeadEntity> {
         self.locate(child)?;
-        Ok(self.hierarchy_mut().unlink(child))
+        Ok(self.relink(child, None))
     }
 
     #[inline]
@@ -137,34 +200,51 @@ impl World {
         self.slots[SlotId::HIERARCHY].get().expect("it has a default")
     }
 
-    #[inline]
-    fn hierarchy_mut(&mut self) -> &mut Hierarchy {
-        self.slot_mut(SlotId::HIERARCHY)
+    /// Gives an entity another parent or none, and returns the one that it had.
+    fn relink(&mut self, child: Entity, parent: Option<Entity>) -> Option<Entity> {
+        let old = self.hierarchy().parent(child);
+        if old == parent {
+            return old;
+        }
+        // Its drawn transform changes, though no component does.
+        self.storage.locate_any(child).inspect(|&at| self.storage.mark_entity(at));
+        let change = |hierarchy: &mut Hierarchy| {
+            let links = &mut hierarchy.links[child.realm()];
+            links.unlink(child);
+            if let Some(parent) = parent {
+                links.link(child, parent);
+            }
+        };
+        match child.realm() {
+            Realm::Simulation => change(self.slot_mut(SlotId::HIERARCHY)),
+            Realm::Display => self.slots[SlotId::HIERARCHY].edit_unstamped(change),
+        }
+        old
     }
 
     /// Despawns from the leaves up, which needs no stack however deep the tree is.
     #[inline]
     pub(crate) fn despawn_tree(&mut self, root: Entity) {
         let mut entity = root;
-        while !self.hierarchy_mut().is_empty() {
-            let hierarchy = self.hierarchy_mut();
-            while let Some(child) = hierarchy.all_children(entity).next() {
+        while self.hierarchy().parent_if_linked(entity).is_some() {
+            while let Some(child) = self.hierarchy().first_child(entity) {
                 entity = child;
             }
-            let Some(parent) = hierarchy.unlink(entity).filter(|_| entity != root) else { break };
+            let Some(parent) = self.relink(entity, None).filter(|_| entity != root) else { break };
             self.despawn_alone(entity);
             entity = parent;
         }
         self.despawn_alone(root);
     }
 
-    /// Despawns the display entities whose parent a restore took away.
-    pub(super) fn despawn_orphans(&mut self) {
-        let hierarchy = self.hierarchy();
-        let links = hierarchy.0[Realm::Display].children.iter();
-        let orphaned = links.filter(|link| self.storage.locate_any(link.0).is_none());
-        for orphan in orphaned.map(|link| link.1).collect::<Vec<_>>() {
-            self.despawn_tree(orphan);
+    /// Despawns the display children of those of `entities` that a restore took away.
+    pub(super) fn despawn_orphans(&mut self, entities: &[Entity]) {
+        for &parent in entities {
+            while let Some(orphan) = self.hierarchy().links[Realm::Display].next_child(parent, None)
+                && self.storage.locate_any(parent).is_none()
+            {
+                self.despawn_tree(orphan);
+            }
         }
     }
 }
@@ -178,12 +258,12 @@ mod saved {
     impl Saved for Hierarchy {
         const CODEC: Option<Codec<Self>> = Codec::new(
             |this, encoder| {
-                let links = this.0[Realm::Simulation].parents.iter();
-                let lives = |entity: &Entity| encoder.living.get(*entity).is_some();
-                let links: Vec<_> = links.filter(|link| lives(link.0) && lives(link.1)).collect();
-                encoder.write(&links)
+                let lives = |entity: Entity| encoder.living.get(entity).is_some();
+                let links = this.links[Realm::Simulation].pairs(Realm::Simulation);
+                encoder
+                    .write(&links.filter(|link| lives(link.0) && lives(link.1)).collect::<Vec<_>>())
             },
-            |decoder| Ok(Self(PerRealm([decoder.list(read_links)?, Links::default()]))),
+            |decoder| Ok(Self::new(PerRealm([decoder.list(read_links)?, Links::default()]))),
         );
     }
 
@@ -192,19 +272,14 @@ mod saved {
         while decoder.has_more() {
             decoder.spend::<(Entity, Entity)>(2)?;
             let (child, parent) = decoder.list(|link| Ok((link.living()?, link.living()?)))?;
-            if links.parents.insert(child, parent).is_some() {
+            if links.parent(child).is_some() {
                 return Err(Fault::corrupt(format_args!("entity {child:?} has two parents")));
             }
-            links.children.insert((parent, child));
+            links.link(child, parent);
         }
         // No way down from a root leads into a loop, so a loop is whatever is left over.
-        let tops = links.parents.iter().filter(|link| !links.parents.contains_key(link.1));
-        let (mut waiting, mut reached) = (tops.map(|link| *link.0).collect::<Vec<_>>(), 0);
-        while let Some(entity) = waiting.pop() {
-            reached += 1;
-            waiting.extend(links.children(entity));
-        }
-        if reached < links.parents.len() {
+        let roots = links.nodes(Realm::Simulation).filter(|(_, node)| node.parent.is_none());
+        if roots.flat_map(|(root, _)| links.descendants(root)).count() < links.len() {
             return Err(Fault::corrupt("an entity is its own ancestor"));
         }
         Ok(links)
@@ -213,8 +288,9 @@ mod saved {
     impl World {
         /// Despawns the display entities whose parent is of the simulation.
         pub(in crate::world) fn despawn_display_children(&mut self) {
-            let links = self.hierarchy_mut().0[Realm::Display].children.iter();
-            let children = links.filter(|link| !link.0.is_display()).map(|link| link.1);
+            let links = &self.hierarchy().links[Realm::Display];
+            let children =
+                links.nodes(Realm::Simulation).flat_map(|(parent, _)| links.children(parent));
             for child in children.collect::<Vec<_>>() {
                 self.despawn_tree(child);
             }

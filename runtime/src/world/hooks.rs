@@ -5,13 +5,16 @@
 //! call at the point where it applies.
 
 use std::any::TypeId;
+use std::ops::Range;
 
 use super::World;
 use super::slots::SlotId;
 use super::subscribers::Subscriber;
 use crate::access::InterpolationRole;
 use crate::data::{Descriptor, HookTable, WorldHooks};
-use crate::storage::DataType;
+use crate::entity::Entity;
+use crate::stamp::Stamp;
+use crate::storage::{Checkpoint, ComponentId, DataType, MatchedTables, Storage, TableId};
 
 /// A point in the frame that a singleton can follow without a system of its own.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -57,11 +60,37 @@ pub struct Interpolation {
     pub(crate) source: TypeId,
     /// The component, its previous copy and its drawn copy.
     pub(crate) types: fn() -> [DataType; 3],
+    /// Gives the ids for a [`PassState`].
+    pub(crate) register: fn(&mut Storage) -> [ComponentId; 4],
     /// Adds the copies that an entity lacks, and removes those whose component is gone.
-    pub(crate) ensure_copies: fn(&mut World),
-    pub(crate) copy_prev: fn(&mut World),
+    pub(crate) ensure_copies: fn(&mut World, &mut PassState),
+    /// If it is given a list, it adds the tables that need a whole copy to that, and leaves them.
+    pub(crate) copy_prev: fn(&mut World, &mut PassState, Option<&mut Vec<TableId>>),
     /// Sets the drawn copies for an alpha or, without one, to the present values.
-    pub(crate) interpolate: fn(&mut World, Option<f32>),
+    pub(crate) interpolate: fn(&mut World, &mut PassState, Option<f32>),
+}
+
+/// What the passes of one component keep between runs. A new one makes them skip nothing.
+#[derive(Default)]
+pub(crate) struct PassState {
+    /// Of the component, its previous copy, its drawn copy, and `NoInterpolation`.
+    pub(crate) ids: [ComponentId; 4],
+    /// The tables that each pass visits, so that the others cost it nothing.
+    pub(crate) orphaned: MatchedTables,
+    pub(crate) without_prev: MatchedTables,
+    pub(crate) without_render: MatchedTables,
+    pub(crate) with_prev: MatchedTables,
+    pub(crate) with_both: MatchedTables,
+    /// The end of the last copy, and of the last drawing.
+    pub(crate) copied_at: Checkpoint,
+    pub(crate) drawn_at: Checkpoint,
+    /// Whether that drawing had an alpha, and the identity of the hierarchy that it used.
+    pub(crate) blended: bool,
+    pub(crate) hierarchy: Stamp,
+    /// The rows that it drew.
+    pub(crate) drawn: Vec<(TableId, Range<usize>)>,
+    /// Kept for its buffer.
+    pub(crate) found: Vec<Entity>,
 }
 
 #[doc(hidden)]
@@ -98,7 +127,8 @@ impl<T: 'static> Descriptor<T> {
 /// The interpolated components that a world uses, in the order of their names.
 #[derive(Default)]
 pub(super) struct InterpolatedTypes {
-    list: Vec<&'static Interpolation>,
+    /// A state is taken out while its pass runs, so after a panic the passes begin anew.
+    list: Vec<(&'static Interpolation, Option<Box<PassState>>)>,
     /// How many of the registered components have been looked at.
     scanned: usize,
 }
@@ -120,12 +150,24 @@ impl World {
     }
 
     /// Calls `pass` for each interpolated component in use, in the order of their names.
-    pub(crate) fn for_each_interpolated(&mut self, pass: impl Fn(&Interpolation, &mut Self)) {
+    pub(crate) fn for_each_interpolated(
+        &mut self,
+        mut pass: impl FnMut(&Interpolation, &mut Self, &mut PassState),
+    ) {
         if self.interpolated.scanned < self.storage.types.registered().len() {
             self.find_interpolated();
         }
         for index in 0..self.interpolated.list.len() {
-            pass(self.interpolated.list[index], self);
+            let (passes, state) = &mut self.interpolated.list[index];
+            let passes = *passes;
+            let mut state = state.take().unwrap_or_else(|| {
+                Box::new(PassState {
+                    ids: (passes.register)(&mut self.storage),
+                    ..PassState::default()
+                })
+            });
+            pass(passes, self, &mut state);
+            self.interpolated.list[index].1 = Some(state);
         }
     }
 
@@ -133,12 +175,13 @@ impl World {
     fn find_interpolated(&mut self) {
         let InterpolatedTypes { list, scanned } = &mut self.interpolated;
         let registered = self.storage.types.registered();
-        list.extend(registered[*scanned..].iter().filter_map(|it| it.data.hooks.interpolation));
-        list.sort_by_cached_key(|passes| {
+        let new = registered[*scanned..].iter().filter_map(|it| it.data.hooks.interpolation);
+        list.extend(new.map(|passes| (passes, None)));
+        list.sort_by_cached_key(|(passes, _)| {
             let [source, ..] = (passes.types)();
             (source.info.label(), source.info.tie_break())
         });
-        list.dedup_by_key(|passes| passes.source);
+        list.dedup_by_key(|(passes, _)| passes.source);
         *scanned = registered.len();
     }
 }

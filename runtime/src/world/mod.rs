@@ -17,6 +17,7 @@
 //! | `teleport`, `shift_origin`, `shift_origin_with` | `transform/jumps.rs` |
 //! | `world_transform` | `transform/tree.rs` |
 
+mod checksum_cache;
 mod checksums;
 mod clock;
 mod display;
@@ -24,6 +25,7 @@ mod entities;
 mod error;
 mod hierarchy;
 mod hooks;
+mod links;
 #[cfg(feature = "serde")]
 mod saved;
 mod singletons;
@@ -35,14 +37,15 @@ mod subscribers;
 mod tests;
 
 use std::any::TypeId;
+use std::cell::RefCell;
 use std::fmt;
 use std::sync::Arc;
 
 pub use checksums::{Checksums, Difference};
 pub use error::{HierarchyError, SnapshotError};
 pub use hierarchy::Hierarchy;
-pub(crate) use hooks::FrameEvent;
 pub use hooks::Interpolation;
+pub(crate) use hooks::{FrameEvent, PassState};
 #[cfg(feature = "serde")]
 pub(crate) use saved::Loaded;
 pub(crate) use singletons::MissingSingleton;
@@ -51,8 +54,10 @@ pub(crate) use slots::{Owner, SlotId, SlotKey, SlotMeta};
 pub use snapshot::Snapshot;
 pub(crate) use subscribers::{RemoveHook, Subscriber, Subscribers};
 
+use self::checksum_cache::ChecksumCache;
 use self::hooks::InterpolatedTypes;
 use self::slots::Slots;
+use self::subscribers::Displaced;
 use crate::entity::{Ids, PerRealm, Realm};
 use crate::storage::{Storage, TypeRegistry, with_visible};
 use crate::time::{EcsTime, FixedConfig};
@@ -81,6 +86,9 @@ pub struct World {
     /// Its address identifies this world. Whatever caches the world's ids holds a clone.
     pub(crate) identity: Arc<()>,
     interpolated: InterpolatedTypes,
+    checksum_cache: RefCell<ChecksumCache>,
+    /// What a restore works with, kept for its buffers.
+    displaced: Displaced,
     pub(crate) skipped_commands: u64,
 }
 
@@ -101,6 +109,8 @@ impl World {
             subscribers: Subscribers::default(),
             identity: Arc::default(),
             interpolated: InterpolatedTypes::default(),
+            checksum_cache: RefCell::default(),
+            displaced: Displaced::default(),
             skipped_commands: 0,
         };
         // In the order of the constants in `SlotId`.

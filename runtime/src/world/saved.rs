@@ -3,9 +3,10 @@
 use super::World;
 use super::slot::Slot;
 use super::slots::SlotId;
+use super::subscribers::Displaced;
 use crate::data::{Codec, Saved};
 use crate::entity::{Ids, Realm};
-use crate::storage::LoadedTable;
+use crate::storage::{LoadedTable, Table};
 use crate::time::{EcsTime, FixedConfig};
 
 /// A whole simulation, decoded and checked, for one world.
@@ -22,7 +23,9 @@ impl World {
     ///
     /// Old values are dropped only once the new simulation is whole, in case a `Drop` panics.
     pub(crate) fn adopt(&mut self, Loaded { ids, tables, mut slots }: Loaded) {
-        let holders = self.holders();
+        let mut displaced = Displaced::default();
+        displaced.entities.extend(self.storage.simulation_tables().flat_map(Table::entities));
+        self.record_followed(&mut displaced);
         self.ids[Realm::Simulation] = ids;
         let old_columns = self.storage.replace_rows(tables);
         for (id, loaded) in &mut slots {
@@ -31,8 +34,8 @@ impl World {
         self.adopt_config();
         self.time_mut().forget_future();
 
-        self.report_losses(holders, false);
-        self.storage.retain_transient(|_| false);
+        self.report_all_lost(&displaced);
+        self.storage.drop_all_transient();
         self.despawn_display_children();
         self.despawn_discarded_display();
         drop((old_columns, slots));

@@ -10,6 +10,7 @@ use std::thread::{self, ThreadId};
 #[cfg(feature = "serde")]
 use crate::codec::{Decoder, Encoder, Fault};
 use crate::data::{Checksummer, Descriptor, StateVTable};
+use crate::stamp::Stamp;
 use crate::storage::DataType;
 
 /// What can be done to a slot without knowing its type.
@@ -140,6 +141,10 @@ impl<T: 'static> Content for TypedSlot<T> {
 pub(crate) struct Slot {
     data: DataType,
     content: Box<dyn Content>,
+    /// Whether the value can change only through `&mut`.
+    is_frozen: bool,
+    /// Identifies the value. A mutable borrow resets it, and the next one to ask gets a new stamp.
+    stamp: Cell<Stamp>,
 }
 
 // SAFETY: `Descriptor` proves that the value is `Send`; otherwise `TypedSlot` refuses to borrow or drop it on
@@ -150,7 +155,8 @@ impl Slot {
     pub(crate) fn new<T: 'static>(descriptor: &Descriptor<T>) -> Self {
         let &Descriptor { send, default, vtable, .. } = descriptor;
         let content = Box::new(TypedSlot::new(default, vtable, send));
-        Self { data: DataType::erase(descriptor), content }
+        let data = DataType::erase(descriptor);
+        Self { data, content, is_frozen: data.is_frozen(), stamp: Cell::default() }
     }
 
     #[inline]
@@ -168,6 +174,7 @@ impl Slot {
     #[inline]
     fn typed_mut<T: 'static>(&mut self) -> &mut TypedSlot<T> {
         self.typed::<T>();
+        self.stamp.take();
         // SAFETY: that has checked the type.
         unsafe { &mut *(&raw mut *self.content).cast() }
     }
@@ -198,16 +205,38 @@ impl Slot {
     }
 
     pub(crate) fn new_empty(&self) -> Self {
-        Self { data: self.data, content: self.content.boxed_empty() }
+        Self {
+            data: self.data,
+            content: self.content.boxed_empty(),
+            is_frozen: self.is_frozen,
+            stamp: Cell::default(),
+        }
     }
 
-    pub(crate) fn copy_from(&mut self, source: &Self) {
-        source.content.copy_onto(self, false);
+    /// For a change to a part of the value that snapshots and checksums leave out.
+    pub(super) fn edit_unstamped<T: 'static, R>(&mut self, edit: impl FnOnce(&mut T) -> R) -> R {
+        let stamp = self.stamp.get();
+        let result = edit(self.get_mut().expect("the slot has a default"));
+        self.stamp.set(stamp);
+        result
     }
 
-    /// Takes from `source` the part of the value that belongs to the simulation.
-    pub(crate) fn rewind_to(&mut self, source: &Self) {
-        source.content.copy_onto(self, true);
+    /// Two slots with one stamp hold equal values. A type with interior mutability never has one.
+    pub(super) fn stamp(&self) -> Option<Stamp> {
+        if self.is_frozen && self.stamp.get() == Stamp::default() {
+            self.stamp.set(Stamp::new());
+        }
+        self.is_frozen.then(|| self.stamp.get())
+    }
+
+    /// With `rewind`, it takes only the part of the value that belongs to the simulation. With `skip`,
+    /// it does nothing if the values are known to be equal.
+    pub(super) fn copy_from(&mut self, source: &Self, rewind: bool, skip: bool) {
+        let stamp = source.stamp();
+        if !skip || stamp != Some(self.stamp.get()) {
+            source.content.copy_onto(self, rewind);
+            self.stamp.set(stamp.unwrap_or_default());
+        }
     }
 }
 
@@ -230,7 +259,7 @@ impl Slot {
     /// Takes on what a load has read, and leaves whatever is to be dropped in `loaded`.
     pub(super) fn load(&mut self, loaded: &mut Self) {
         if self.content.loads_in_part() && loaded.is_filled() {
-            self.rewind_to(loaded);
+            loaded.content.copy_onto(self, true);
         } else {
             mem::swap(self, loaded);
         }

@@ -6,6 +6,9 @@
 //! 2. the unused entity ids, so that a replayed spawn gets the id that it got the first time;
 //! 3. the slots that are not transient: singletons, and what the systems of the ticks keep.
 //!
+//! Taking a snapshot again and restoring it both skip whatever is known to be equal already. A slot
+//! whose type has a `rewind` function, such as the clock or the input, is restored only in part.
+//!
 //! A restore overwrites those three. What belongs to the frame phases is not rolled back, so the
 //! restore then brings it into line: it drops the transient components of entities that are gone,
 //! tells frame-side readers of each component that went, and despawns the display entities that the
@@ -123,7 +126,7 @@ impl World {
                 snapshot.slots.insert(used, (entry.meta, entry.slot.new_empty()));
             }
             snapshot.slots[used].0 = entry.meta;
-            snapshot.slots[used].1.copy_from(&entry.slot);
+            snapshot.slots[used].1.copy_from(&entry.slot, false, self.storage.clock.skips);
             used += 1;
         }
         snapshot.slots.truncate(used);
@@ -142,15 +145,18 @@ impl World {
 
     pub(crate) fn restore(&mut self, snapshot: &Snapshot) -> Result<(), SnapshotError> {
         self.check_restorable(snapshot)?;
-        let holders = self.holders();
+        let mut displaced = std::mem::take(&mut self.displaced);
+        self.storage.list_displaced(&snapshot.storage, &mut displaced.entities);
+        self.record_followed(&mut displaced);
 
         self.ids[Realm::Simulation].copy_from(&snapshot.ids);
         self.storage.restore(&snapshot.storage);
-        self.storage.retain_transient(|_| true);
+        self.storage.drop_transient_of_dead(&displaced.entities);
         self.restore_slots(&snapshot.slots);
 
-        self.report_losses(holders, true);
-        self.despawn_orphans();
+        self.report_lost(&displaced);
+        self.despawn_orphans(&displaced.entities);
+        self.displaced = displaced;
         self.despawn_discarded_display();
         Ok(())
     }
@@ -159,7 +165,7 @@ impl World {
         for (meta, slot) in saved {
             let id = self.slots.find_or_add(*meta, || slot.new_empty());
             if self.slots.entry(id).meta.policy != RollbackPolicy::Transient {
-                self.slots[id].rewind_to(slot);
+                self.slots[id].copy_from(slot, true, self.storage.clock.skips);
             }
         }
         if self.simulation_slots().count() == saved.len() {

@@ -83,8 +83,13 @@ impl Subscribers {
     }
 }
 
-/// Before a restore or a load: each entity with a component whose removal a frame phase follows.
-pub(super) struct Holders(Vec<(ComponentId, RemoveHook, Entity)>);
+/// The entities that a restore or a load may despawn, or take a component from.
+#[derive(Default)]
+pub(super) struct Displaced {
+    pub(super) entities: Vec<Entity>,
+    /// Each component of theirs whose removal a frame phase follows, with the hook to tell.
+    followed: Vec<(ComponentId, RemoveHook, Entity)>,
+}
 
 impl World {
     /// Calls the hooks of one component, if the entity at `at` has it.
@@ -114,33 +119,40 @@ impl World {
         self.storage.has(component, self.storage.table(at.table), at.row())
     }
 
-    /// A subscriber in the ticks is rolled back itself, so only those of the frame phases count.
-    pub(super) fn holders(&self) -> Holders {
-        let mut holders = Vec::new();
-        for &component in &self.subscribers.hooked {
+    /// Records which components the displaced entities have, of those that a frame phase follows. A
+    /// subscriber in the ticks is rolled back itself, and needs no telling.
+    pub(super) fn record_followed(&self, displaced: &mut Displaced) {
+        displaced.followed.clear();
+        for &component in self.subscribers.hooked.iter().filter(|_| !displaced.entities.is_empty())
+        {
             for &hook in self.subscribers.remove_hooks(component) {
-                if self.slots.entry(hook.subscriber.slot).meta.policy != RollbackPolicy::Transient {
-                    continue;
-                }
-                for table in self.storage.simulation_tables() {
-                    let rows = table.entities().iter().enumerate();
-                    let holding = rows.filter(|&(row, _)| self.storage.has(component, table, row));
-                    holders.extend(holding.map(|(_, &entity)| (component, hook, entity)));
+                if self.slots.entry(hook.subscriber.slot).meta.policy == RollbackPolicy::Transient {
+                    let holders = displaced.entities.iter().filter(|&&it| self.has(it, component));
+                    displaced.followed.extend(holders.map(|&entity| (component, hook, entity)));
                 }
             }
         }
-        Holders(holders)
     }
 
-    /// Tells the frame phases of the components that a restore or a load took away, so that a
-    /// renderer's copy of the world stays true. Unless ids are `comparable` with those from before,
-    /// every component counts as taken away.
-    pub(super) fn report_losses(&mut self, before: Holders, comparable: bool) {
-        for (component, hook, entity) in before.0 {
-            let at = self.storage.locate_any(entity).filter(|_| comparable);
-            if !at.is_some_and(|at| self.has_at(at, component)) {
+    fn has(&self, entity: Entity, component: ComponentId) -> bool {
+        self.storage.locate_any(entity).is_some_and(|at| self.has_at(at, component))
+    }
+
+    /// Tells the frame phases of the recorded components that a restore took away, so that a
+    /// renderer's copy of the world stays true.
+    pub(super) fn report_lost(&mut self, displaced: &Displaced) {
+        for &(component, hook, entity) in &displaced.followed {
+            if !self.has(entity, component) {
                 (hook.on_remove)(self, hook.subscriber, entity);
             }
+        }
+    }
+
+    /// Tells the frame phases that all of the recorded components are gone.
+    #[cfg(feature = "serde")]
+    pub(super) fn report_all_lost(&mut self, displaced: &Displaced) {
+        for &(_, hook, entity) in &displaced.followed {
+            (hook.on_remove)(self, hook.subscriber, entity);
         }
     }
 }

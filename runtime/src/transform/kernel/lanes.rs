@@ -40,6 +40,8 @@ pub(super) trait Lanes: Real {
     fn transpose(rows: [Self; 4]) -> [Self; 4];
     /// Fills each half with its own element `LANE`.
     fn broadcast<const LANE: usize>(self) -> Self;
+    /// In each half, `a` if it has the same bits as `b` there, and otherwise `self`.
+    fn unless_same(self, a: Self, b: Self) -> Self;
 
     /// One vector from each row: result `i` holds those of rows `i` and `i + 4`.
     #[inline(always)]
@@ -172,4 +174,15 @@ impl Lanes for Portable {
     fn broadcast<const LANE: usize>(self) -> Self {
         Self(Vec4::splat(self.0[LANE]), Vec4::splat(self.1[LANE]))
     }
+
+    #[inline(always)]
+    fn unless_same(self, a: Self, b: Self) -> Self {
+        Self(unless_same(self.0, a.0, b.0), unless_same(self.1, a.1, b.1))
+    }
+}
+
+/// `a` if it has the same bits as `b`, and otherwise `value`.
+#[inline(always)]
+pub(super) fn unless_same(value: Vec4, a: Vec4, b: Vec4) -> Vec4 {
+    if a.to_array().map(f32::to_bits) == b.to_array().map(f32::to_bits) { a } else { value }
 }

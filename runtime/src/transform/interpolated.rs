@@ -1,0 +1,87 @@
+//! How each interpolated component is copied and blended.
+
+use super::kernel::{Blend, copy_to_prev};
+use super::lerp::{Lerp, Prev, Render};
+use super::threads::in_stretches;
+use super::types::{LocalTransform, PrevTransform, RenderTransform};
+use crate::data::Component;
+
+/// A component that is interpolated: `LocalTransform`, or any that implements [`Lerp`].
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` is not interpolated",
+    note = "only `LocalTransform`, and components that derive or implement `Lerp`, are"
+)]
+pub trait Interpolated: Passes {}
+
+impl<T: Passes> Interpolated for T {}
+
+/// What the passes need of a component. It seals [`Interpolated`]: no other crate can name it.
+pub trait Passes: Component + Clone {
+    type Prev: Component;
+    type Render: Component;
+    /// As [`Lerp::STILL_AT_REST`].
+    const SKIPS_AT_REST: bool;
+
+    fn to_prev(&self) -> Self::Prev;
+    fn to_render(&self) -> Self::Render;
+
+    fn copy_to_prev(prev: &mut [Self::Prev], present: &[Self]) {
+        prev.iter_mut().zip(present).for_each(|(prev, present)| *prev = present.to_prev());
+    }
+
+    /// The function that interpolates each chunk of a frame.
+    #[expect(clippy::type_complexity, reason = "an `impl Fn` cannot have an alias")]
+    fn blender(alpha: f32) -> impl Fn(&[Self::Prev], &[Self], &mut [Self::Render]);
+}
+
+impl Passes for LocalTransform {
+    type Prev = PrevTransform;
+    type Render = RenderTransform;
+    const SKIPS_AT_REST: bool = true;
+
+    #[inline]
+    fn to_prev(&self) -> PrevTransform {
+        self.into()
+    }
+
+    #[inline]
+    fn to_render(&self) -> RenderTransform {
+        self.into()
+    }
+
+    fn copy_to_prev(prev: &mut [PrevTransform], present: &[Self]) {
+        in_stretches(prev, |at, prev| copy_to_prev(prev, &present[at..at + prev.len()]));
+    }
+
+    fn blender(alpha: f32) -> impl Fn(&[PrevTransform], &[Self], &mut [RenderTransform]) {
+        let blend = Blend::new(alpha);
+        move |prev, local, render| {
+            in_stretches(render, |at, render| {
+                let rows = at..at + render.len();
+                blend.apply(&prev[rows.clone()], &local[rows], render);
+            });
+        }
+    }
+}
+
+impl<T: Component + Lerp> Passes for T {
+    type Prev = Prev<T>;
+    type Render = Render<T>;
+    const SKIPS_AT_REST: bool = T::STILL_AT_REST;
+
+    fn to_prev(&self) -> Prev<T> {
+        Prev::new(self.clone())
+    }
+
+    fn to_render(&self) -> Render<T> {
+        Render::new(self.clone())
+    }
+
+    fn blender(alpha: f32) -> impl Fn(&[Prev<T>], &[T], &mut [Render<T>]) {
+        move |prev, present, render| {
+            for ((prev, present), render) in prev.iter().zip(present).zip(render) {
+                **render = T::interpolate(prev, present, alpha);
+            }
+        }
+    }
+}

@@ -1,0 +1,198 @@
+//! The parent and the children of each entity, in arrays that are indexed by entity.
+//!
+//! An entity's children must be listed in the order of their ids, however many there are and in
+//! whichever order they come and go. So they form a treap: a binary search tree by id that is kept
+//! balanced by a hash of the id. Its edges are in the children's own nodes, so a link allocates
+//! nothing, and all of it is in a [`PagedMap`], so a snapshot copies only what has changed.
+
+use std::iter;
+
+use crate::entity::{Entity, PagedMap, Realm};
+
+/// The links whose children are of one realm.
+#[derive(Debug, Default)]
+pub(super) struct Links {
+    nodes: PagedMap<Node>,
+    len: usize,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub(super) struct Node {
+    pub(super) parent: Option<Entity>,
+    /// Indexed by the three constants below.
+    pub(super) edges: [Option<Entity>; 3],
+}
+
+/// The subtree of the siblings with lower ids.
+pub(super) const LOWER: usize = 0;
+/// The subtree of the siblings with higher ids.
+pub(super) const HIGHER: usize = 1;
+/// The root of the tree of the entity's own children.
+pub(super) const CHILDREN: usize = 2;
+
+/// One edge of one node.
+type Edge = (Entity, usize);
+
+/// A node is above all those of lower priority in its treap.
+fn priority(entity: Entity) -> u64 {
+    let mixed = entity.to_bits().wrapping_mul(0x9e37_79b9_7f4a_7c15);
+    (mixed ^ mixed >> 32).wrapping_mul(0xd6e8_feb8_6659_fd93)
+}
+
+impl Links {
+    pub(super) fn len(&self) -> usize {
+        self.len
+    }
+
+    /// `None` if the entity has neither a parent nor children among these links.
+    #[inline]
+    pub(super) fn node(&self, entity: Entity) -> Option<&Node> {
+        self.nodes.get(entity)
+    }
+
+    /// The nodes of one realm's entities, in the order of their ids.
+    pub(super) fn nodes(&self, realm: Realm) -> impl Iterator<Item = (Entity, &Node)> + Clone {
+        self.nodes.iter(realm)
+    }
+
+    /// Each child of one realm with its parent, in the order of the children's ids.
+    pub(super) fn pairs(&self, realm: Realm) -> impl Iterator<Item = (Entity, Entity)> + Clone {
+        self.nodes(realm).filter_map(|(child, node)| Some((child, node.parent?)))
+    }
+
+    #[inline]
+    pub(super) fn parent(&self, child: Entity) -> Option<Entity> {
+        self.node(child)?.parent
+    }
+
+    #[inline]
+    fn follow(&self, (entity, edge): Edge) -> Option<Entity> {
+        self.node(entity)?.edges[edge]
+    }
+
+    fn edit(&mut self, entity: Entity, change: impl FnOnce(&mut Node)) {
+        let old = self.node(entity).copied().unwrap_or_default();
+        let mut new = old;
+        change(&mut new);
+        if new == Node::default() {
+            self.nodes.remove(entity);
+        } else if new != old {
+            self.nodes.insert(entity, new);
+        }
+    }
+
+    fn set(&mut self, (entity, edge): Edge, target: Option<Entity>) {
+        self.edit(entity, |node| node.edges[edge] = target);
+    }
+
+    /// The child of `parent` with the lowest id above `after`.
+    pub(super) fn next_child(&self, parent: Entity, after: Option<Entity>) -> Option<Entity> {
+        let (mut at, mut best) = (self.follow((parent, CHILDREN)), None);
+        while let Some(child) = at {
+            let is_above = Some(child) > after;
+            best = if is_above { at } else { best };
+            at = self.follow((child, if is_above { LOWER } else { HIGHER }));
+        }
+        best
+    }
+
+    pub(super) fn children(&self, parent: Entity) -> impl Iterator<Item = Entity> {
+        let first = self.next_child(parent, None);
+        iter::successors(first, move |&child| self.next_child(parent, Some(child)))
+    }
+
+    /// Everything below `root`, parents first. It needs no stack.
+    pub(super) fn descendants(&self, root: Entity) -> impl Iterator<Item = Entity> {
+        let next = move |&entity: &Entity| {
+            self.next_child(entity, None).or_else(|| {
+                let way_up = iter::successors(Some(entity), |&entity| self.parent(entity));
+                let mut below_root = way_up.take_while(|&entity| entity != root);
+                below_root.find_map(|entity| self.next_child(self.parent(entity)?, Some(entity)))
+            })
+        };
+        iter::successors(self.next_child(root, None), next)
+    }
+
+    /// The edge at which a search among the children of `parent` stops for `child`: the one that
+    /// leads to it, or to the subtree that it belongs on top of.
+    fn edge_for(&self, parent: Entity, child: Entity) -> Edge {
+        let mut edge = (parent, CHILDREN);
+        while let Some(at) = self.follow(edge).filter(|&at| priority(at) > priority(child)) {
+            edge = (at, if child < at { LOWER } else { HIGHER });
+        }
+        edge
+    }
+
+    /// The child must have no parent.
+    pub(super) fn link(&mut self, child: Entity, parent: Entity) {
+        let edge = self.edge_for(parent, child);
+        let mut rest = self.follow(edge);
+        self.set(edge, Some(child));
+        self.edit(child, |node| node.parent = Some(parent));
+        self.len += 1;
+        // Split the subtree that was there into the child's two sides.
+        let mut ends = [(child, LOWER), (child, HIGHER)];
+        while let Some(at) = rest {
+            let (side, inward) = if at < child { (LOWER, HIGHER) } else { (HIGHER, LOWER) };
+            self.set(ends[side], rest);
+            ends[side] = (at, inward);
+            rest = self.follow(ends[side]);
+        }
+        self.set(ends[LOWER], None);
+        self.set(ends[HIGHER], None);
+    }
+
+    /// Returns the parent that the child had.
+    pub(super) fn unlink(&mut self, child: Entity) -> Option<Entity> {
+        let Node { parent, edges: [lower, higher, children] } = *self.node(child)?;
+        let (mut edge, mut sides) = (self.edge_for(parent?, child), [lower, higher]);
+        self.edit(child, |node| *node = Node { parent: None, edges: [None, None, children] });
+        self.len -= 1;
+        // Merge its two sides into one subtree, in its place.
+        while let [Some(low), Some(high)] = sides {
+            let (side, top) =
+                if priority(low) > priority(high) { (LOWER, low) } else { (HIGHER, high) };
+            self.set(edge, Some(top));
+            edge = (top, if side == LOWER { HIGHER } else { LOWER });
+            sides[side] = self.follow(edge);
+        }
+        self.set(edge, sides[LOWER].or(sides[HIGHER]));
+        parent
+    }
+}
+
+impl Clone for Links {
+    fn clone(&self) -> Self {
+        Self { nodes: self.nodes.clone(), len: self.len }
+    }
+
+    fn clone_from(&mut self, source: &Self) {
+        self.nodes.clone_from(&source.nodes);
+        self.len = source.len;
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::collections::BTreeMap;
+
+    use super::*;
+
+    #[test]
+    fn random_links_list_the_children_that_a_map_of_parents_does() {
+        let (mut rng, mut links, mut model) =
+            (fastrand::Rng::with_seed(5), Links::default(), BTreeMap::new());
+        let entity = |index: u64| Entity::from_bits(1 << 32 | index).unwrap();
+        for _ in 0..5000 {
+            let (child, parent) = (entity(rng.u64(4..200)), entity(rng.u64(..4)));
+            assert_eq!(links.unlink(child), model.remove(&child));
+            if rng.u8(..4) > 0 {
+                links.link(child, parent);
+                model.insert(child, parent);
+            }
+            let children = model.iter().filter(|link| *link.1 == parent).map(|link| *link.0);
+            assert!(links.children(parent).eq(children));
+            assert_eq!(links.len(), model.len());
+        }
+    }
+}
