@@ -1,5 +1,7 @@
 //! The game on shipyard, without tracking.
 
+#![expect(clippy::needless_pass_by_value, reason = "a system takes its parameters by value")]
+
 use common::measure::{Engine, Entry};
 use shipyard::{Component, EntityId, Get, IntoIter, View, ViewMut, World};
 
