@@ -4,6 +4,7 @@
 use std::alloc::{GlobalAlloc, Layout, System};
 use std::cell::Cell;
 
+use tickwork::Snapshot;
 use tickwork::glam::Vec3;
 use tickwork::prelude::*;
 
@@ -133,6 +134,52 @@ fn rolling_back_into_a_used_snapshot_allocates_nothing() {
     let allocations = ALLOCATIONS.get();
     roll_back(200);
     assert_eq!(ALLOCATIONS.get() - allocations, 0);
+}
+
+#[test]
+fn a_frame_with_a_changing_hierarchy_and_a_snapshot_allocates_nothing() {
+    let (mut app, mut snapshots) = (App::new().unwrap(), [(); 3].map(|()| Snapshot::default()));
+    let hulls = app.world_mut().spawn_batch((0..300).map(|_| LocalTransform::IDENTITY));
+    let mut frames = |count: usize| {
+        for frame in 0..count {
+            // `fly` despawns it nine ticks later.
+            let rocket = app.world_mut().spawn((LocalTransform::IDENTITY, Age(0)));
+            app.world_mut().set_parent(rocket, hulls[frame % 3 * 100]).unwrap();
+            app.snapshot_into(&mut snapshots[frame % 3]).unwrap();
+            app.step(1);
+            app.restore(&snapshots[frame % 3]).unwrap();
+            app.tick_fixed(1.0 / 60.0);
+            app.checksum().unwrap();
+        }
+    };
+    frames(900);
+    let allocations = ALLOCATIONS.get();
+    frames(600);
+    assert_eq!(ALLOCATIONS.get() - allocations, 0);
+}
+
+#[test]
+fn memory_follows_the_entities_and_not_the_tables_or_the_ids_that_they_have_had() {
+    #[derive(Component, Clone, PartialEq)]
+    struct Bag([u8; 1000]);
+
+    #[system(group = FixedStep, changed = Bag)]
+    fn weigh(_: &Bag) {}
+
+    let mut app = App::builder().systems::<weigh>().build().unwrap();
+    let before = BYTES_HELD.get();
+    let crowd = app.world_mut().spawn_batch((0..100_000).map(|_| LocalTransform::IDENTITY));
+    app.world_mut().spawn(Bag([0; 1000]));
+    app.step(1);
+    let each = || (BYTES_HELD.get() - before) / 100_000;
+    // Three transforms, an id, a location that may have doubled, and the id in `crowd`.
+    assert!(each() <= 3 * 32 + 8 + 2 * 12 + 8 + 4, "{} bytes", each());
+
+    for &entity in &crowd[10..] {
+        app.world_mut().despawn(entity).unwrap();
+    }
+    app.step(1000);
+    assert!(each() < 64, "{} bytes", each());
 }
 
 #[test]

@@ -4,5 +4,6 @@ mod checks;
 mod checksums;
 mod display;
 mod herd;
+mod skipping;
 mod snapshots;
 mod sync_test;

@@ -97,3 +97,20 @@ fn a_child_spawned_for_a_parent_that_has_died_is_not_left_behind() {
     assert_eq!((tree.children(ids[1]).count(), tree.display_children(camera).count()), (1, 1));
     assert_eq!((world.len(), world.skipped_commands()), (4, 1));
 }
+
+#[test]
+fn a_long_chain_is_built_from_links_that_have_children_and_still_refuses_a_loop() {
+    let mut world = World::new();
+    let root = world.spawn(());
+    let mut tail = root;
+    // A climb to the root for each link would take 800 million steps.
+    for _ in 0..40_000 {
+        let (link, mesh) = (world.spawn(()), world.spawn(()));
+        world.set_parent(mesh, link).unwrap();
+        world.set_parent(link, tail).unwrap();
+        tail = link;
+    }
+    assert!(world.set_parent(root, tail).is_err());
+    world.despawn(root).unwrap();
+    assert!(world.is_empty());
+}
