@@ -44,7 +44,7 @@ pub fn expand(mut system: System) -> TokenStream {
     let lints = lints(&system.function.attrs, &system.function.sig);
     let companions = companions(&system, &marker, &quote!(#lints #node));
 
-    // It must be inlined into both of its loops, and its signature is not the author's to choose.
+    // It must be inlined into each of its loops, and its signature is not the author's to choose.
     let attributes = &mut system.function.attrs;
     if !attributes.iter().any(|attribute| attribute.path().is_ident("inline")) {
         attributes.push(parse_quote!(#[inline(always)]));

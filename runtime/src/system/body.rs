@@ -1,7 +1,8 @@
 //! A system's function with the state of its parameters, and the loop that calls it.
 //!
 //! This is the only code that is compiled anew for each system. The function is inlined into the
-//! loop, which is compiled plainly, for AVX2, and for some systems with a [`SideCopy`] too.
+//! loop, which is compiled plainly, for AVX2, and, if the system moves transforms, with a
+//! [`SideCopy`] that makes the copy to `PrevTransform` on the way.
 #![expect(unsafe_code, reason = "it erases the body's type, and calls code built for AVX2")]
 #![expect(clippy::inline_always, reason = "code is compiled for AVX2 only where it is inlined")]
 

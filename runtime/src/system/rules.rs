@@ -333,7 +333,13 @@ const fn threads_can_share(system: NodeRef, parameter: &Parameter) -> Checked {
         ParamKind::World | ParamKind::Local | ParamKind::EventReader => {
             "move that part to another system"
         }
-        _ => return Ok(()),
+        ParamKind::Row
+        | ParamKind::Chunk
+        | ParamKind::Singleton
+        | ParamKind::Query
+        | ParamKind::Buffered { .. }
+        | ParamKind::Event
+        | ParamKind::Invalid => return Ok(()),
     };
     refuse! {
         "`", system.name(), "` is `parallel`, and threads cannot share `", parameter.spelled, "`; ",

@@ -30,6 +30,7 @@ impl<'a> Setup<'a> {
     /// The system's next private slot, which is in checksums only if `checked`.
     ///
     /// The slot belongs to the world and outlasts the system, so each `World::run` finds it again.
+    /// It is returned as a subscriber, for those parameters that go on to ask for events or removals.
     pub(super) fn private_slot<T: 'static>(
         &mut self,
         descriptor: &Descriptor<T>,

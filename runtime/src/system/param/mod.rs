@@ -1,8 +1,14 @@
 //! Every type that a system can take as a parameter, and how it gets its value.
 //!
-//! To add a kind of parameter, implement [`Param`] for it in one of the two files here, with
-//! `'static` for each lifetime. If it needs rules of its own, give it a `ParamKind` and add them to
-//! `system/rules.rs`. The macros need no change: they find the impl through `private/probe.rs`.
+//! To add a kind of parameter:
+//!
+//! 1. Implement [`Param`] for it, with `'static` for each lifetime: in `data.rs` if it differs from
+//!    row to row, and otherwise in `shared.rs`. The macros find the impl through `private/probe.rs`.
+//! 2. Unless an existing `ParamKind` fits, add one. `system/rules.rs` must then say whether threads
+//!    can share it and what it cannot stand beside, and `system/signature.rs` whether it issues commands.
+//! 3. If it keeps a value of the game's in a slot, as `Local` does, give it a `Subject` impl in
+//!    `private/probe.rs`, so that snapshots and saves can hold that value.
+//! 4. Add advice for the likely misspellings to `near_misses!` there, and a case to `ui-tests/fail`.
 #![expect(unsafe_code, reason = "parameters borrow from the world at once, after `validate`")]
 #![expect(clippy::inline_always, reason = "these are part of every loop, in debug builds too")]
 
@@ -31,7 +37,9 @@ pub struct ParamContext {
 /// A type that a system can take.
 ///
 /// `state` is called once, when the system is made. Each run then calls `prepare`, `chunk` for each
-/// range of rows, `item` for each row, and `finish`. Only the first and the last reach the world.
+/// range of rows, `item` for each row, and `finish`. `chunk` and `item` do not reach the world.
+///
+/// A parameter with rows takes one component or, if its `INFO` names none, the entity ids.
 ///
 /// # Safety
 /// `INFO` must declare all that the parameter borrows, since that is what aliasing is checked by.
@@ -50,13 +58,14 @@ pub unsafe trait Param: 'static {
     fn state(setup: &mut Setup<'_>, vtable: StateVTable<Self::Stored>) -> Self::State;
 
     /// Resolves the pointers for one run. A parameter with rows gets its own from the [`RowRange`],
-    /// and may not be prepared.
+    /// and this is not called for a system that has only such parameters.
     ///
     /// # Errors
     /// If it needs a singleton that has no value.
     ///
     /// # Safety
-    /// The context must point to the system's world, and nothing else may be using it.
+    /// The context must point to the system's world, and nothing else may be using it. The queue may
+    /// dangle if no run follows, so an impl may store that pointer but not follow it.
     #[inline]
     unsafe fn prepare(_: &mut Self::State, _: ParamContext) -> Result<(), MissingSingleton> {
         Ok(())
@@ -73,7 +82,8 @@ pub unsafe trait Param: 'static {
     /// If the parameter has rows, `row` must be an offset within the chunk.
     unsafe fn item<'a>(chunk: &'a mut Self::Chunk<'_>, row: usize) -> Self::Item<'a>;
 
-    /// Hands over what a `ParamKind::Buffered` parameter has collected.
+    /// Hands over what a `ParamKind::Buffered` parameter has collected. It is called only for a system
+    /// that has one of that kind.
     #[inline]
     fn finish(_: &mut Self::State, _: &mut World, _: &mut Queue) {}
 }
