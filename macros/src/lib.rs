@@ -70,6 +70,7 @@ use proc_macro::TokenStream;
 /// | `with = C`, `without = [C, D]` | Keeps the rows that have, or lack, all of these |
 /// | `added = C`, `changed = [C, D]` | Keeps the rows in which any of these is new to the system, or differs from what it last saw |
 /// | `run_if = f` | Runs only if `f`, a function or closure of singletons by `&`, is true. Of a list, all must be true |
+/// | `discard_events` | Drops the events that reach it while a `run_if`, its own or a group's, keeps it from running |
 /// | `on_enter = S::X`, `on_exit = S::X` | Runs when the app enters or leaves a state, in place of a group |
 /// | `every = N` | In a tick phase: runs on ticks N, 2N, …, with a `delta()` of N steps. `N` is a number or a `u32` constant |
 /// | `parallel` | Its rows may be split over threads, with the same result |
@@ -105,7 +106,7 @@ pub fn system(args: TokenStream, item: TokenStream) -> TokenStream {
 /// |---|---|
 /// | `parent = G` | The phase or group that holds it; `Update` if left out |
 /// | `repeat = N` | In a tick phase: runs N times a tick, with `delta()` divided by N |
-/// | `before`, `after`, `first`, `last`, `run_if`, `every`, `tag`, `crate` | As for a [system](macro@system) |
+/// | `before`, `after`, `first`, `last`, `run_if`, `discard_events`, `every`, `tag`, `crate` | As for a [system](macro@system) |
 #[proc_macro_attribute]
 pub fn group(args: TokenStream, item: TokenStream) -> TokenStream {
     expand::group(args.into(), &item.into()).into()

@@ -1,5 +1,6 @@
 //! States such as menu, playing and paused, and what happens when one changes.
 
+use std::hash::{Hash, Hasher};
 use std::mem;
 
 use crate::data::{
@@ -7,7 +8,9 @@ use crate::data::{
     Saved, Singleton, StateVTable,
 };
 use crate::entity::{Entity, Realm};
-use crate::world::{FrameEvent, SlotId, World};
+use crate::storage::RollbackPolicy;
+use crate::system::{Condition, RunIf, StateChange};
+use crate::world::{FrameEvent, SlotId, StateStep, World};
 
 /// One kind of state: an enum that derives this trait, `Clone`, `PartialEq` and `Default`.
 ///
@@ -84,6 +87,8 @@ pub struct State<S> {
     /// The number of changes so far, so that a restore can tell a restart from the same entry.
     entries: u64,
     status: EntryStatus,
+    /// `status` from before the sync test's replays, to be put back after them.
+    real_status: EntryStatus,
 }
 
 impl<S> State<S> {
@@ -95,6 +100,7 @@ impl<S> State<S> {
             stage: Stage::NotEntered,
             entries: 0,
             status: EntryStatus::Due,
+            real_status: EntryStatus::Due,
         }
     }
 
@@ -116,35 +122,43 @@ impl<S> State<S> {
     ///
     /// Then the `on_exit` systems run, the entities that [end with](EndsWith) the old state are
     /// despawned, and the `on_enter` systems run. Asking for the present state does all that too,
-    /// and so restarts it. Of several requests the last wins.
+    /// and so restarts it. Of several requests the last wins. If several kinds of state change
+    /// together, all their exits come before any entry.
     pub fn set(&mut self, next: S) {
         self.requested = Some(next);
     }
 }
 
 impl<S: States> State<S> {
-    /// Moves to the next stage, and says whether that has `on_exit` or `on_enter` systems to run.
-    fn advance(world: &mut World, slot: SlotId) -> bool {
+    fn advance(world: &mut World, slot: SlotId, step: StateStep) -> bool {
+        let is_simulated = world.slots.entry(slot).meta.policy != RollbackPolicy::Transient;
         let state: &mut Self = world.slot_mut(slot);
-        match mem::replace(&mut state.stage, Stage::Settled) {
-            Stage::NotEntered => state.stage = Stage::Entering,
-            Stage::Entering => return false,
-            Stage::Settled => match state.requested.take() {
-                Some(to) => state.stage = Stage::Leaving { to },
-                None => return false,
-            },
-            Stage::Leaving { to } => {
-                state.stage = Stage::Entering;
-                (state.entries, state.status) = (state.entries + 1, EntryStatus::Due);
-                let left = mem::replace(&mut state.current, to);
-                despawn_ended(world, |_, ends_with: &S| *ends_with == left);
+        match (step, &state.stage) {
+            (StateStep::Settle, Stage::Entering | Stage::Settled) => {
+                state.stage = Stage::Settled;
+                state.requested.is_some()
             }
+            (StateStep::Settle, _) => true,
+            (StateStep::Peek, _) => is_simulated && state.requested.is_some(),
+            (StateStep::Exit, Stage::Settled) => {
+                let Some(to) = state.requested.take() else { return false };
+                state.stage = Stage::Leaving { to };
+                true
+            }
+            (StateStep::Enter, Stage::NotEntered | Stage::Leaving { .. }) => {
+                if let Stage::Leaving { to } = mem::replace(&mut state.stage, Stage::Entering) {
+                    (state.entries, state.status) = (state.entries + 1, EntryStatus::Due);
+                    let left = mem::replace(&mut state.current, to);
+                    despawn_ended(world, is_simulated, |_, _, ends_with: &S| *ends_with == left);
+                }
+                true
+            }
+            (StateStep::Exit | StateStep::Enter, _) => false,
         }
-        true
     }
 
     fn on_frame_event(world: &mut World, slot: SlotId, event: FrameEvent) {
-        let status = &mut world.slot_mut::<Self>(slot).status;
+        let Self { current, status, real_status, .. } = world.slot_mut(slot);
         match (event, *status) {
             (FrameEvent::TicksEnded, EntryStatus::Due) => *status = EntryStatus::Showing,
             (FrameEvent::FrameEnded | FrameEvent::FrameBegan, EntryStatus::Showing) => {
@@ -152,8 +166,16 @@ impl<S: States> State<S> {
             }
             (FrameEvent::Replaced, EntryStatus::Stale) => {
                 *status = EntryStatus::Due;
-                despawn_ended(world, |entity, _: &S| entity.is_display());
+                // `just_entered` remakes what frames made. What the simulation made for the
+                // restored state must stay, since its `on_enter` systems do not run again.
+                let current = current.clone();
+                despawn_ended(world, true, |world, entity, ends_with: &S| {
+                    entity.is_display()
+                        && !(*ends_with == current && world.follows_simulation(entity))
+                });
             }
+            (FrameEvent::SyncTestBegan, _) => *real_status = *status,
+            (FrameEvent::SyncTestEnded, _) => *status = *real_status,
             _ => {}
         }
     }
@@ -161,17 +183,28 @@ impl<S: States> State<S> {
     fn rewind(&mut self, to: &Self) {
         let same_entry = self.entries == to.entries && self.current == to.current;
         let status = if same_entry { self.status } else { EntryStatus::Stale };
-        *self = Self { status, ..to.clone() };
+        *self = Self { status, real_status: self.real_status, ..to.clone() };
     }
 }
 
-fn despawn_ended<S: States>(world: &mut World, has_ended: impl Fn(Entity, &S) -> bool) {
-    world.with_visible(Realm::Display, |world| {
+/// Despawns the entities whose `EndsWith` passes the test. If the state `is_simulated`, a restore
+/// may come back to it, and want its display entities again.
+fn despawn_ended<S: States>(
+    world: &mut World,
+    is_simulated: bool,
+    has_ended: impl Fn(&World, Entity, &S) -> bool,
+) {
+    let realm = if world.history.in_sync_test { Realm::Simulation } else { Realm::Display };
+    world.with_visible(realm, |world| {
         let rows = world.query::<(Entity, &EndsWith<S>)>();
-        let ended = rows.filter(|(entity, ends_with)| has_ended(*entity, &ends_with.0));
+        let ended = rows.filter(|(entity, ends_with)| has_ended(world, *entity, &ends_with.0));
         for entity in ended.map(|(entity, _)| entity).collect::<Vec<_>>() {
-            // It may have gone with its parent already.
-            _ = world.despawn(entity);
+            if is_simulated && entity.is_display() {
+                world.end_display(entity);
+            } else {
+                // It may have gone with its parent already.
+                _ = world.despawn(entity);
+            }
         }
     });
 }
@@ -227,14 +260,18 @@ pub fn in_state<S: States>(state: S) -> impl Fn(&State<S>) -> bool {
     move |present| present.current == state
 }
 
-/// The condition behind `on_enter`.
-pub fn entering<S: States>(state: S) -> impl Fn(&State<S>) -> bool {
-    move |present| matches!(present.stage, Stage::Entering) && present.current == state
-}
-
-/// The condition behind `on_exit`.
-pub fn leaving<S: States>(state: S) -> impl Fn(&State<S>) -> bool {
-    move |present| matches!(present.stage, Stage::Leaving { .. }) && present.current == state
+/// The condition behind `on_exit` or, if not `is_exit`, behind `on_enter`.
+pub(crate) fn on_change<S: States>(state: S, is_exit: bool) -> Condition {
+    let mut sum = Checksummer::new(is_exit.into());
+    <State<S>>::DESCRIPTOR.info.label().hash(&mut sum);
+    state.checksum(&mut sum);
+    let change = StateChange { is_exit, hash: (!S::TRANSIENT).then(|| sum.finish()) };
+    let test = move |present: &State<S>| match present.stage {
+        Stage::Leaving { .. } => is_exit && present.current == state,
+        Stage::Entering => !is_exit && present.current == state,
+        Stage::NotEntered | Stage::Settled => false,
+    };
+    Condition { change: Some(change), ..test.into_condition() }
 }
 
 /// A condition for a system in Update, Presentation or LateUpdate that builds a state's interface.
@@ -281,6 +318,6 @@ mod saved {
         let stage = if decoder.read()? { Stage::Settled } else { Stage::NotEntered };
         let current = decoder.take(S::VTABLE.codec)?;
         let requested = decoder.has_more().then(|| decoder.take(S::VTABLE.codec)).transpose()?;
-        Ok(State { current, requested, stage, entries: 0, status: EntryStatus::Stale })
+        Ok(State { requested, stage, status: EntryStatus::Stale, ..State::new(current) })
     }
 }

@@ -159,7 +159,7 @@ fn a_system_s_memories_and_inboxes_must_make_sense() {
     );
     assert_corrupt(
         &forge::with_slot(1, "keep_log", "EventReader<Splash>", &list(&[natural(0), list(&[])])),
-        "at `EventReader<Splash> of keep_log`, a sending has no events",
+        "at `EventReader<Splash> of keep_log`, a batch has no events",
     );
     assert_corrupt(
         &forge::with_slot(1, "", "Input<Helm>", &list(&[])),

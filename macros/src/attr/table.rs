@@ -75,6 +75,7 @@ const ARGUMENTS: &[Row] = &[
     ("added",      &[System],    FILTER),
     ("changed",    &[System],    FILTER),
     ("run_if",     ORDERED,      List("a function, or a `[list]` of them", |a, v| add(&mut a.run_if, v.list()))),
+    ("discard_events", ORDERED,  Flag),
     ("on_enter",   &[System],    One(STATE, |a, v| set(&mut a.on_enter, v.one()))),
     ("on_exit",    &[System],    One(STATE, |a, v| set(&mut a.on_exit, v.one()))),
     ("every",      ORDERED,      One(COUNT, |a, v| set(&mut a.every, v.count_or_constant()))),

@@ -95,7 +95,8 @@ fn definition(args: &Args, fields: &TokenStream) -> TokenStream {
         (!conditions.is_empty()).then(|| quote!(conditions: || ::std::vec![#(#conditions),*],));
     let tags =
         (!tags.is_empty()).then(|| quote!(tags: &[#(::core::any::TypeId::of::<#tags>()),*],));
-    quote!(__tickwork::Definition { #fields #conditions #tags ..__tickwork::Definition::EMPTY })
+    let discard = args.has("discard_events").then(|| quote!(discard_events: true,));
+    quote!(__tickwork::Definition { #fields #conditions #tags #discard ..__tickwork::Definition::EMPTY })
 }
 
 fn node_of(path: &Path) -> TokenStream {

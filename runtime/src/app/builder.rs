@@ -7,6 +7,7 @@ use std::fmt;
 use std::time::Duration;
 
 use super::selection::{Selection, SystemList};
+use super::sync_test::SyncTest;
 use super::{App, Lifecycle, OnError};
 use crate::access::{AccessMode, TypeAccess};
 use crate::calendar::WorldTime;
@@ -19,7 +20,7 @@ use crate::schedule::{Entry, Executor, Plan, Timings};
 use crate::storage::{DataType, Scope};
 use crate::system::{Condition, Definition, RowFilter, RunIf, SystemError};
 use crate::transform::{CopyPrev, Interpolate, LocalTransform, deferred_copy};
-use crate::world::{Snapshot, World};
+use crate::world::World;
 
 type Setting = Box<dyn FnOnce(&mut World)>;
 
@@ -52,7 +53,7 @@ pub struct AppBuilder {
     pub(super) transient: Vec<TypeId>,
     on_error: Option<OnError>,
     timings: Option<Timings>,
-    sync_test: bool,
+    pub(super) sync_test: Option<Box<SyncTest>>,
     /// A wrong call to the builder, for `build` to report.
     mistake: Option<String>,
     #[cfg(feature = "serde")]
@@ -156,10 +157,23 @@ impl AppBuilder {
 
     /// Looks for nondeterminism, and reports it to [`on_error`](Self::on_error) by type and entity.
     ///
-    /// Each tick is run, rolled back and run again, and both results must agree. No frame phase may
-    /// change the simulation. It is slow, and meant for tests and playtests.
+    /// After each tick the last eight are rolled back and run again, and the results must agree. No
+    /// frame phase may change the simulation. It is slow, and meant for tests and playtests.
     pub fn sync_test(mut self) -> Self {
-        self.sync_test = true;
+        self.sync_test.get_or_insert_default();
+        self
+    }
+
+    /// Turns on the [sync test](Self::sync_test), and sets how many ticks it rolls back. Match a
+    /// session's `max_prediction`. The cost grows with the depth, and 0 fails the build.
+    pub fn sync_test_depth(mut self, ticks: u32) -> Self {
+        if ticks == 0 {
+            self.mistake = Some(
+                "the sync test must roll back at least one tick; give `sync_test_depth` 1 or more"
+                    .to_owned(),
+            );
+        }
+        self.sync_test.get_or_insert_default().depth = ticks as usize;
         self
     }
 
@@ -194,7 +208,8 @@ impl AppBuilder {
         let common = entries.iter().filter(|entry| untagged.contains(&entry.node));
         let taken = common.flat_map(|entry| entry.access.type_accesses()).map(|it| it.info.id);
         let mut world = self.world(&types, &taken.collect());
-        let plan = Plan::new(entries, &self.edges)?;
+        let mut plan = Plan::new(entries, &self.edges)?;
+        plan.add_changes(&self.conditions)?;
         #[cfg(feature = "serde")]
         self.record_systems(&all_nodes);
         let mut executor = Executor::new(&plan, self.conditions, self.timings, &mut world)?;
@@ -208,7 +223,7 @@ impl AppBuilder {
             executor,
             on_error: self.on_error.unwrap_or_else(|| Box::new(SystemError::panic)),
             on_destroy: Vec::new(),
-            sync_test: self.sync_test.then(Snapshot::default),
+            sync_test: self.sync_test,
             #[cfg(feature = "serde")]
             catalog: self.catalog,
             lifecycle: Lifecycle::Starting,

@@ -7,7 +7,7 @@ use crate::storage::with_visible;
 use crate::time::{Delta, Frame};
 use crate::trace::span;
 use crate::transform::ensure_copies;
-use crate::world::FrameEvent;
+use crate::world::{FrameEvent, StateStep};
 
 /// How many ticks and frames pass between two sweeps for empty tables.
 const SWEEP_PERIOD: u64 = 256;
@@ -51,6 +51,7 @@ impl App {
             app.sweep_if_due();
             let config = app.world.fixed_config();
             app.world.time_mut().open_frame(delta, config);
+            app.world.announce_parked();
             app.world.emit(FrameEvent::FrameBegan);
             app.run_frame_phase(Phase::ReadInput);
             app.world.emit(FrameEvent::InputRead);
@@ -72,6 +73,7 @@ impl App {
         self.guarded(|app| {
             let config = app.world.fixed_config();
             let frame = app.world.time_mut().close_frame(config);
+            app.world.announce_parked();
             app.world.emit(FrameEvent::TicksEnded);
             for phase in [Phase::Update, Phase::Presentation, Phase::LateUpdate] {
                 app.run_frame_phase(phase);
@@ -97,7 +99,7 @@ impl App {
     fn run_tick(&mut self) {
         self.sweep_if_due();
         match self.sync_test {
-            Some(_) => self.tick_twice(),
+            Some(_) => self.tick_and_replay(),
             None => self.tick_once(),
         }
         self.serve_saves();
@@ -107,7 +109,7 @@ impl App {
         let config = self.world.fixed_config();
         self.world.time_mut().begin_tick(config);
         span!("tick", number = self.world.time().tick());
-        self.world.subscribers.replaying = self.world.time().is_replay();
+        self.world.begin_tick_history();
         self.in_simulation(|app| {
             app.world.emit(FrameEvent::TickBegan);
             ensure_copies(&mut app.world);
@@ -118,7 +120,7 @@ impl App {
     }
 
     pub(super) fn end_tick(&mut self) {
-        self.world.subscribers.replaying = false;
+        self.world.end_tick_history();
         self.world.time_mut().end_tick();
         self.world.emit(FrameEvent::TickEnded);
     }
@@ -141,8 +143,7 @@ impl App {
     /// Makes every requested change of state, and those that their systems request in turn.
     #[inline]
     pub(super) fn change_states(&mut self) {
-        if !self.world.slots.with_frame_hook().is_empty()
-            && self.in_simulation(|app| (0..MAX_ROUNDS).all(|_| app.change_each_state()))
+        if self.world.advance_states(StateStep::Settle) && !self.in_simulation(Self::settle_states)
         {
             let message = format!(
                 "states have changed {MAX_ROUNDS} times in a row; make the `on_enter` and \
@@ -152,21 +153,26 @@ impl App {
         }
     }
 
-    /// Changes each kind of state at most once, in the order of their names. Returns whether any
-    /// changed.
-    fn change_each_state(&mut self) -> bool {
-        let (mut next, mut changed) = (0, false);
-        while let Some(&slot) = self.world.slots.with_frame_hook().get(next) {
-            next += 1;
-            while let Some(advance) = self.world.slots[slot].data_type().hooks.advance_state
-                && self.world.slots[slot].is_filled()
-                && advance(&mut self.world, slot)
-            {
-                self.run_phases(&[Phase::Transition]);
-                changed = true;
+    /// Runs rounds of all exits and then all entries. Returns whether the requests came to an end.
+    fn settle_states(&mut self) -> bool {
+        // A state may not have been entered yet, or a panic may have interrupted its change.
+        self.run_state_step(StateStep::Enter);
+        for _ in 0..MAX_ROUNDS {
+            if !self.world.advance_states(StateStep::Settle) {
+                return true;
             }
+            let is_simulated = self.world.advance_states(StateStep::Peek);
+            self.executor.discard_skipped_events(&mut self.world, is_simulated);
+            self.run_state_step(StateStep::Exit);
+            self.run_state_step(StateStep::Enter);
         }
-        changed
+        !self.world.advance_states(StateStep::Settle)
+    }
+
+    fn run_state_step(&mut self, step: StateStep) {
+        if self.world.advance_states(step) {
+            self.run_phases(&[Phase::Transition]);
+        }
     }
 
     fn sweep_if_due(&mut self) {

@@ -14,11 +14,12 @@ use std::{fmt, thread};
 pub use builder::{AppBuilder, BuildError};
 pub use selection::SystemList;
 
+use self::sync_test::SyncTest;
 use crate::command::Queue;
 use crate::order::Phase;
 use crate::schedule::{Executor, Plan, Schedule, Timing};
 use crate::system::{Definition, RunContext, SystemError};
-use crate::world::{Snapshot, World};
+use crate::world::World;
 
 type OnError = Box<dyn FnMut(SystemError) + Send>;
 
@@ -53,8 +54,7 @@ pub struct App {
     on_error: OnError,
     /// The `on_destroy` hooks of the systems and groups created so far, in order of creation.
     on_destroy: Vec<fn(&mut World)>,
-    /// With the sync test on: the buffer for the state before each tick.
-    sync_test: Option<Snapshot>,
+    sync_test: Option<Box<SyncTest>>,
     #[cfg(feature = "serde")]
     catalog: crate::save::Catalog,
     lifecycle: Lifecycle,

@@ -41,8 +41,9 @@ impl App {
     /// Puts the simulation back as it was. The ticks that have run before now count as
     /// [replays](crate::EcsTime::is_replay).
     ///
-    /// Display entities, `transient` types, the pause, the scale, the accumulator and the
-    /// wall-clock counters are left alone.
+    /// `transient` singletons, the pause, the scale, the accumulator and the wall-clock counters are
+    /// left alone. So are the display entities and transient components that still apply; an entity
+    /// that has lost them is `added` again to the frame phases.
     ///
     /// # Errors
     /// If the snapshot is empty, or is of an app with other transient types. Nothing changes then.

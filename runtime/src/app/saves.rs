@@ -138,6 +138,17 @@ impl AppBuilder {
         self
     }
 
+    /// Turns on the [sync test](Self::sync_test), and has it also run each tick from a save that
+    /// it has just made and loaded. That finds state which a save loses, such as a
+    /// `#[serde(skip)]` field.
+    pub fn sync_test_saves(mut self) -> Self {
+        self.sync_test.get_or_insert_default().reload = Some(|app| {
+            let loaded = app.save().and_then(|bytes| app.load(&bytes));
+            loaded.map_err(|error| error.to_string())
+        });
+        self
+    }
+
     /// Lets a load drop what a save holds of a type, or of a system's state, that the app no longer
     /// has. `"Angle"` covers `Prev<Angle>` and the like too.
     pub fn discard_saved(mut self, name: &str) -> Self {

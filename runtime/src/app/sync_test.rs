@@ -1,9 +1,44 @@
 //! Finds a game's own nondeterminism, on one machine.
+//!
+//! The test keeps, for each recent tick, a snapshot from before it and the checksums from after it.
+//! After every tick it replays all of those, oldest first. Each replay starts from its own snapshot,
+//! which holds the tick's input and whatever the host changed before it. State that no snapshot
+//! holds is carried from one replay to the next, exactly as in a real rollback.
+//!
+//! It ends by restoring the present, and the frame phases notice none of it.
+
+use std::collections::VecDeque;
+use std::mem;
+use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 
 use super::App;
 use crate::order::Phase;
+use crate::time::EcsTime;
 use crate::transform::ensure_copies;
 use crate::world::{Checksums, Difference, Snapshot, SnapshotError};
+
+/// The same as a session's `max_prediction`.
+const DEFAULT_DEPTH: usize = 8;
+
+/// Saves an app and loads that save.
+type Reload = fn(&mut App) -> Result<(), String>;
+
+pub(super) struct SyncTest {
+    pub(super) depth: usize,
+    pub(super) reload: Option<Reload>,
+    /// The state before each recent tick and the checksums after it, oldest first.
+    recent: VecDeque<(Snapshot, Checksums)>,
+    /// The branch of history that `recent` is on. The game's own restores and loads start another.
+    branch: u64,
+    present: Snapshot,
+}
+
+impl Default for SyncTest {
+    fn default() -> Self {
+        let (recent, present) = (VecDeque::new(), Snapshot::default());
+        Self { depth: DEFAULT_DEPTH, reload: None, recent, branch: 0, present }
+    }
+}
 
 /// The simulation as a frame phase found it.
 pub(super) struct Baseline {
@@ -12,34 +47,95 @@ pub(super) struct Baseline {
 }
 
 impl App {
-    /// Runs a tick, rolls it back, runs it again, and reports any difference.
-    pub(super) fn tick_twice(&mut self) {
-        let mut before = self.sync_test.replace(Snapshot::default()).unwrap_or_default();
-        let captured = self.world.capture(&mut before);
-        self.tick_once();
-        let outcome = captured.and_then(|()| self.replay(&before));
-        self.sync_test = Some(before);
-        let message = match outcome {
-            Ok(differences) if differences.is_empty() => return,
-            Ok(differences) => format!(
-                "the sync test replayed this tick and got another {}; the tick depends on something \
-                 that a snapshot does not hold, such as a static, a `transient` value, or the frame's \
-                 delta, count or alpha",
-                list(&differences)
-            ),
-            Err(error) => error.to_string(),
-        };
-        self.report(Phase::FixedStep.name(), message);
+    /// Runs a tick, replays the recent ones, and reports the first difference.
+    pub(super) fn tick_and_replay(&mut self) {
+        let Some(mut test) = self.sync_test.take() else { return };
+        let outcome = catch_unwind(AssertUnwindSafe(|| self.test_tick(&mut test)));
+        // A tick that has failed would be reported again by every replay that includes it.
+        if !matches!(outcome, Ok(Ok(()))) {
+            test.recent.clear();
+        }
+        self.sync_test = Some(test);
+        if let Err(message) = outcome.unwrap_or_else(|panic| resume_unwind(panic)) {
+            self.report(Phase::FixedStep.name(), message);
+        }
     }
 
-    fn replay(&mut self, before: &Snapshot) -> Result<Vec<Difference>, SnapshotError> {
-        // The clock is put back afterwards, so that its counters include the tick only once.
-        let (first, clock) = (self.world.checksums()?, self.world.time().clone());
-        self.world.restore(before)?;
+    fn test_tick(&mut self, test: &mut SyncTest) -> Result<(), String> {
+        self.tick_and_record(test).map_err(|error| error.to_string())?;
+
+        // The replays must not count in the clock or in the counters, or report errors again.
+        let (clock, skipped) = (self.world.time().clone(), self.world.skipped_commands);
+        let on_error = mem::replace(&mut self.on_error, Box::new(drop));
+        self.world.begin_sync_test();
+        let outcome = catch_unwind(AssertUnwindSafe(|| {
+            let outcome = self.guarded(|app| app.replay_recent(test, &clock));
+            self.world.restore(&test.present).expect("it was just taken");
+            outcome
+        }));
+        self.world.end_sync_test();
+        self.on_error = on_error;
+        let outcome = outcome.unwrap_or_else(|panic| resume_unwind(panic));
+        (*self.world.time_mut(), self.world.skipped_commands) = (clock, skipped);
+        outcome
+    }
+
+    fn tick_and_record(&mut self, test: &mut SyncTest) -> Result<(), SnapshotError> {
+        if mem::replace(&mut test.branch, self.world.history.branch()) != test.branch {
+            test.recent.clear();
+        }
+        let is_full = test.recent.len() >= test.depth;
+        let mut before = test.recent.pop_front_if(|_| is_full).map(|it| it.0).unwrap_or_default();
+        let captured = self.world.capture(&mut before);
+        self.tick_once();
+        captured?;
+        test.recent.push_back((before, self.world.checksums()?));
+        self.world.capture(&mut test.present)
+    }
+
+    fn replay_recent(&mut self, test: &SyncTest, clock: &EcsTime) -> Result<(), String> {
+        for (index, (before, after)) in test.recent.iter().enumerate() {
+            if let Some(differences) = self.replay(before, after, clock, None)? {
+                let tick = self.world.time().tick();
+                let which = match test.recent.len() {
+                    len if index + 1 == len => "this tick".to_owned(),
+                    len => format!("tick {tick}, in a rollback of {len} ticks,"),
+                };
+                return Err(format!(
+                    "the sync test replayed {which} and got another {differences}; the tick depends \
+                     on something that a snapshot does not hold, such as a static, a `transient` \
+                     value, or the frame's delta, count or alpha"
+                ));
+            }
+        }
+        if let (Some((before, after)), Some(_)) = (test.recent.back(), test.reload)
+            && let Some(differences) = self.replay(before, after, clock, test.reload)?
+        {
+            return Err(format!(
+                "the sync test ran this tick from a save and got another {differences}; a save does \
+                 not hold all that the tick depends on, as with a `#[serde(skip)]` field"
+            ));
+        }
+        Ok(())
+    }
+
+    /// Runs one tick from `before`, and lists what then differs from `after`.
+    fn replay(
+        &mut self,
+        before: &Snapshot,
+        after: &Checksums,
+        clock: &EcsTime,
+        reload: Option<Reload>,
+    ) -> Result<Option<String>, String> {
+        *self.world.time_mut() = clock.clone();
+        self.world.restore(before).map_err(|error| error.to_string())?;
+        self.world.adopt_config();
+        reload.map_or(Ok(()), |reload| reload(self))?;
         self.world.time_mut().pretend_another_frame();
         self.tick_once();
-        *self.world.time_mut() = clock;
-        Ok(first.compare(&self.world.checksums()?))
+        let differences =
+            after.compare(&self.world.checksums().map_err(|error| error.to_string())?);
+        Ok((!differences.is_empty()).then(|| list(&differences)))
     }
 
     pub(super) fn baseline(&mut self, phase: Phase) -> Option<Baseline> {

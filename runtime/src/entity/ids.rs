@@ -17,23 +17,48 @@ pub(crate) struct Ids {
     stamper: Stamper,
     /// The first index that has never been used.
     fresh: u32,
+    /// The present branch of history; 0 until the first restore. It is not rolled back.
+    branch: u64,
+    /// By index, the branch on which it was last given out. It is not rolled back either.
+    taken_on: Vec<u64>,
 }
 
 impl Ids {
     pub(crate) fn new(realm: Realm) -> Self {
         let fresh = if realm == Realm::Display { DISPLAY_BIT } else { 0 };
-        Self { free: Vec::new(), stamps: Vec::new(), stamper: Stamper::default(), fresh }
+        let (stamps, stamper) = (Vec::new(), Stamper::default());
+        Self { free: Vec::new(), stamps, stamper, fresh, branch: 0, taken_on: Vec::new() }
     }
 
     #[inline]
     pub(crate) fn take(&mut self) -> Entity {
         self.stamps.pop();
-        self.free.pop().unwrap_or_else(|| {
+        let entity = self.free.pop().unwrap_or_else(|| {
             let raw_index = self.fresh;
             assert!(raw_index | DISPLAY_BIT != u32::MAX, "a world holds fewer than 2^31 entities");
             self.fresh += 1;
             Entity { raw_index, generation: NonZeroU32::MIN }
-        })
+        });
+        if self.branch != 0 {
+            self.record_take(entity);
+        }
+        entity
+    }
+
+    /// From now on, records that ids are given out on this branch of history.
+    pub(crate) fn record_takes(&mut self, branch: u64) {
+        self.branch = branch;
+    }
+
+    #[inline(never)]
+    fn record_take(&mut self, entity: Entity) {
+        self.taken_on.resize(self.taken_on.len().max(entity.index() + 1), 0);
+        self.taken_on[entity.index()] = self.branch;
+    }
+
+    /// The latest branch on which the entity's index was given out; 0 if that was not recorded.
+    pub(crate) fn last_taken_on(&self, entity: Entity) -> u64 {
+        self.taken_on.get(entity.index()).copied().unwrap_or(0)
     }
 
     /// How many more ids there are.
@@ -53,6 +78,9 @@ impl Ids {
         taken.extend(
             (first..self.fresh).map(|raw_index| Entity { raw_index, generation: NonZeroU32::MIN }),
         );
+        if self.branch != 0 {
+            taken[taken.len() - count..].iter().for_each(|&entity| self.record_take(entity));
+        }
     }
 
     /// An index whose generations have run out is retired, so no id is ever given twice.
@@ -95,7 +123,7 @@ impl Ids {
         let mut stamper = Stamper::default();
         let stamps = free.iter().map(|_| stamper.next()).collect();
         let fresh = u32::try_from(slots).expect("a save's indices are limited");
-        Self { free, stamps, stamper, fresh }
+        Self { free, stamps, stamper, fresh, ..Self::new(Realm::Simulation) }
     }
 }
 

@@ -6,11 +6,13 @@ mod reader;
 mod removed;
 
 use std::any::TypeId;
+use std::hash::{Hash, Hasher};
+use std::slice;
 
 pub use reader::EventReader;
 pub use removed::Removed;
 
-use crate::data::Event;
+use crate::data::{Checksummer, Event};
 use crate::entity::Realm;
 use crate::storage::RollbackPolicy;
 use crate::world::{Slot, SlotKey, SlotMeta, Subscriber, World};
@@ -112,23 +114,46 @@ impl World {
         if E::DESCRIPTOR.input {
             self.note_local_order::<E>();
         }
-        // All input events for one tick are one batch, so that no pause or frame rate drops any.
-        let tick = E::DESCRIPTOR.input.then(|| self.time().tick());
-        let Self { subscribers, slots, .. } = self;
-        for reader in subscribers.readers(TypeId::of::<E>()) {
-            // A frame reader is not rolled back, and got these events when the tick first ran.
-            let rolled_back = slots.entry(reader.slot).meta.policy != RollbackPolicy::Transient;
-            // A slot is empty if its inbox was opened after the snapshot that was then restored.
-            if (rolled_back || !subscribers.replaying) && slots[reader.slot].is_filled() {
-                let inbox: &mut EventReader<E> =
-                    slots[reader.slot].get_mut().expect("it has a default");
-                let tick = tick.filter(|_| reader.side == Realm::Simulation);
-                inbox.receive(
-                    events.iter().cloned(),
-                    tick.unwrap_or(subscribers.batch_id()),
-                    reader.period,
-                );
+        let has_frame_reader =
+            self.put_in_inboxes(events, self.subscribers.replaying.then_some(true));
+        if !(has_frame_reader && self.history.log.is_recording()) {
+            return;
+        }
+        // A frame reader is not rolled back, so a replay gives it only what no earlier run sent.
+        for event in events {
+            let is_new = self.history.log.record(hash(event), None).is_none();
+            if is_new && self.subscribers.replaying {
+                self.put_in_inboxes(slice::from_ref(event), Some(false));
             }
         }
     }
+
+    /// Gives events to all readers, or only to those whose inbox is or is not `rolled_back`.
+    /// Returns whether the type has a reader whose inbox is not.
+    fn put_in_inboxes<E: Event>(&mut self, events: &[E], rolled_back: Option<bool>) -> bool {
+        // All input events for one tick are one batch, so that no pause or frame rate drops any.
+        let tick = E::DESCRIPTOR.input.then(|| self.time().tick());
+        let (Self { subscribers, slots, .. }, mut has_frame_reader) = (self, false);
+        for reader in subscribers.readers(TypeId::of::<E>()) {
+            let is_rolled_back = slots.entry(reader.slot).meta.policy != RollbackPolicy::Transient;
+            has_frame_reader |= !is_rolled_back;
+            // A slot is empty if its inbox was opened after the snapshot that was then restored.
+            if rolled_back.is_none_or(|it| it == is_rolled_back) && slots[reader.slot].is_filled() {
+                let inbox: &mut EventReader<E> =
+                    slots[reader.slot].get_mut().expect("it has a default");
+                let tick = tick.filter(|_| reader.side == Realm::Simulation);
+                let batch_id = tick.unwrap_or(subscribers.batch_id());
+                inbox.receive(events.iter().cloned(), batch_id, reader.period);
+            }
+        }
+        has_frame_reader
+    }
+}
+
+/// Covers the type, and each field that can be checksummed.
+fn hash<E: Event>(event: &E) -> u64 {
+    let mut sum = Checksummer::new(1);
+    TypeId::of::<E>().hash(&mut sum);
+    sum.field(event, E::DESCRIPTOR.vtable.checksum, E::DESCRIPTOR.info.name);
+    sum.finish()
 }

@@ -51,6 +51,7 @@ impl<E: Event> EventReader<E> {
         )
         .sent()
         .default(Some(Self::default))
+        .clear_inbox(|world, slot| world.slot_mut::<Self>(slot).clear())
     };
 }
 
@@ -67,7 +68,17 @@ impl<E> EventReader<E> {
         })
     }
 
-    /// Drops the waiting events, such as those from while the system's `run_if` was false.
+    /// Takes all waiting events, and says whether there were any.
+    ///
+    /// It suits a system that only asks whether something has happened. [`is_empty`](Self::is_empty)
+    /// leaves the events waiting, so such a system would react to them again on every run.
+    pub fn take_any(&mut self) -> bool {
+        let any = !self.is_empty();
+        self.clear();
+        any
+    }
+
+    /// Drops the waiting events.
     pub fn clear(&mut self) {
         self.events.clear();
         self.batches.clear();
@@ -78,7 +89,7 @@ impl<E> EventReader<E> {
         self.events.len()
     }
 
-    /// Whether no event is waiting.
+    /// Whether no event is waiting. It takes none; see [`take_any`](Self::take_any).
     pub fn is_empty(&self) -> bool {
         self.events.is_empty()
     }
@@ -189,7 +200,7 @@ mod saved {
                 Ok(())
             })?;
             match inbox.events.len() - before {
-                0 => return Err(Fault::corrupt("a sending has no events")),
+                0 => return Err(Fault::corrupt("a batch has no events")),
                 count => inbox.batches.push_back(count),
             }
         }

@@ -49,6 +49,14 @@ impl<C: Component> Removed<C> {
             inbox.receive([event], batch_id, subscriber.period);
         };
         world.subscribers.add_remove_hook(component, RemoveHook { subscriber, on_remove });
+
+        // On a bare world a new reader starts with the removals so far. In an app there are none.
+        let past = world.past_removals(component).filter(|it| it.realm() <= subscriber.side);
+        let past: EventReader<_> =
+            past.map(|entity| Self { entity, component: PhantomData }).collect();
+        if !past.is_empty() {
+            *world.slot_mut(subscriber.slot) = past;
+        }
     }
 }
 

@@ -60,6 +60,14 @@ impl<A: Action> Controls<A> {
         self.feed(|input| input.add_motion(action, amount));
     }
 
+    /// Releases every action and centres every axis.
+    ///
+    /// Call it when the window loses the focus, since the keys that are let go after that send no
+    /// event. [`Input::release_all`] does it for every player.
+    pub fn release_all(&mut self) {
+        self.feed(|input| input.hold_as(&PlayerInput::default()));
+    }
+
     fn feed(&mut self, change: impl Fn(&mut PlayerInput<A>)) {
         change(&mut self.frame);
         change(&mut self.pending);
@@ -100,11 +108,14 @@ impl<A: Action> Controls<A> {
             // A restore may have brought back a key that is up by now.
             FrameEvent::InputRead => self.pending.hold_as(&self.frame),
             FrameEvent::TickBegan => {
-                self.tick = self.next_tick.take().unwrap_or_else(|| self.take_pending());
+                // The last tick may have held something that was never fed: it came from a load or
+                // from `set_next_tick`, or `take_pending` has taken its release.
+                let given = self.next_tick.take();
+                self.tick = given.unwrap_or_else(|| self.take_pending().following(&self.tick));
                 self.in_tick = true;
             }
             FrameEvent::FrameEnded => self.frame = self.frame.continued(),
-            FrameEvent::TicksEnded | FrameEvent::Replaced => {}
+            _ => {}
         }
     }
 }
@@ -167,6 +178,11 @@ impl<A: Action> Input<A> {
     pub fn player_mut(&mut self, player: u8) -> &mut Controls<A> {
         self.ensure_players(usize::from(player) + 1);
         &mut self.players[usize::from(player)]
+    }
+
+    /// [Releases](Controls::release_all) the actions and axes of every player.
+    pub fn release_all(&mut self) {
+        self.players.iter_mut().for_each(Controls::release_all);
     }
 
     fn ensure_players(&mut self, players: usize) {

@@ -109,9 +109,15 @@ impl<A: Action> PlayerInput<A> {
         Self { released: self.held & !now.held, ..now.continued() }
     }
 
-    /// Takes what is held, and the axes, from `other`.
+    /// Takes what is held, and the axes, from `other`. What stops being held counts as released.
     pub(super) fn hold_as(&mut self, other: &Self) {
+        self.released |= self.held & !other.held;
         (self.held, self.axes) = (other.held, other.axes);
+    }
+
+    /// This input, with a release of each action that `previous` held and this does not.
+    pub(super) fn following(self, previous: &Self) -> Self {
+        Self { released: self.released | previous.held & !self.held, ..self }
     }
 
     /// The fields, in the order in which they are compared, checksummed and serialized.

@@ -47,7 +47,7 @@ impl<A: Action, Addr: Address> Session<A, Addr> {
         app: &mut App,
         delta: impl Into<Delta>,
     ) -> Result<Frame, SessionError> {
-        let delta = delta.into();
+        let delta = delta.into().finite_or_zero();
         self.events.clear();
         let lead = self.game.engine.lead().clamp(0, MAX_SLOWDOWN_TICKS);
         time(app).throttle(1.0 - SLOWDOWN_PER_TICK * f64::from(lead));

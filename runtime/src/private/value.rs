@@ -3,7 +3,7 @@
 //! The inherent method is found where its bounds hold, and otherwise the fallback. `const` code can
 //! call neither, so the answer is in the type that they return.
 
-use crate::state::{States, entering, leaving};
+use crate::state::{States, on_change};
 use crate::system::{Condition, RunIf};
 use crate::world::World;
 
@@ -25,11 +25,11 @@ impl<F: Fn(&mut World)> Value<F> {
 
 impl<S: States> Value<S> {
     pub fn on_enter(self) -> Fits<Condition, true> {
-        Fits(entering(self.0).into_condition())
+        Fits(on_change(self.0, false))
     }
 
     pub fn on_exit(self) -> Fits<Condition, true> {
-        Fits(leaving(self.0).into_condition())
+        Fits(on_change(self.0, true))
     }
 }
 

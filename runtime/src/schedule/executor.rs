@@ -76,6 +76,25 @@ impl Executor {
         }
     }
 
+    /// Before a change of state: applies `discard_events` to whatever the old state keeps from
+    /// running, since events may have arrived after its last turn.
+    ///
+    /// The readers in ticks are left alone unless a state of the simulation `is_simulated`, since
+    /// when a transient one changes depends on the frame rate. Those in frames are left alone by a
+    /// replay, since they may hold events from after the change.
+    pub(crate) fn discard_skipped_events(&mut self, world: &mut World, is_simulated: bool) {
+        self.visit(&mut |item| {
+            let applies = match item.node.phase().filter(|_| !item.inboxes.is_empty()) {
+                None | Some(Phase::Transition) => false,
+                Some(phase) if phase.is_tick() => is_simulated,
+                Some(_) => !world.subscribers.replaying,
+            };
+            if applies && !item.conditions.iter().all(|it| (it.test)(world).unwrap_or(false)) {
+                item.discard_events(world);
+            }
+        });
+    }
+
     /// What each system has cost since the last call, in running order.
     pub(crate) fn take_timings(&mut self) -> Vec<Timing> {
         let systems = self.nodes().into_iter().filter(|node| node.is_system());

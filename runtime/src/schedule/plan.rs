@@ -1,8 +1,11 @@
 //! Turns the declarations into the steps that each phase takes.
 
+use std::collections::HashMap;
+
 use super::forest::{Entry, Forest, Id, Item};
 use super::sort::sort;
 use crate::order::{NodeRef, Phase};
+use crate::system::{Condition, StateChange};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) enum Step {
@@ -17,6 +20,8 @@ pub(crate) enum Step {
 pub(crate) struct Plan {
     pub(super) forest: Forest,
     phases: [Vec<Step>; Phase::ALL.len()],
+    /// The change of state that each `on_enter` and `on_exit` system runs on.
+    pub(super) changes: HashMap<NodeRef, StateChange>,
 }
 
 impl Plan {
@@ -27,7 +32,35 @@ impl Plan {
         sort(&mut forest)?;
         let phases = Phase::ALL.map(|phase| steps_of(&forest, phase.into(), |item| item.kept));
         forest.shrink();
-        Ok(Self { forest, phases })
+        Ok(Self { forest, phases, changes: HashMap::new() })
+    }
+
+    /// Learns which systems run on a change of state, and refuses a constraint that puts an exit
+    /// after an entry.
+    pub(crate) fn add_changes(
+        &mut self,
+        conditions: &HashMap<NodeRef, Vec<Condition>>,
+    ) -> Result<(), String> {
+        let change =
+            |(&node, all): (_, &Vec<Condition>)| Some((node, all.iter().find_map(|it| it.change)?));
+        self.changes = conditions.iter().filter_map(change).collect();
+        let is_exit =
+            |item: &Item| self.changes.get(&item.node).filter(|_| item.kept).map(|it| it.is_exit);
+        for &child in &self.forest[Phase::Transition.into()].children {
+            let exit = &self.forest[child];
+            let mut earlier = exit.earlier.iter().map(|&(id, _)| &self.forest[id]);
+            if is_exit(exit) == Some(true)
+                && let Some(entry) = earlier.find(|&item| is_exit(item) == Some(false))
+            {
+                return Err(format!(
+                    "`{}` is ordered after `{}`, but every `on_exit` system runs before any \
+                     `on_enter` system; remove that `before` or `after`",
+                    exit.node.name(),
+                    entry.node.name()
+                ));
+            }
+        }
+        Ok(())
     }
 
     pub(crate) fn steps(&self, phase: Phase) -> &[Step] {

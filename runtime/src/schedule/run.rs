@@ -84,6 +84,7 @@ impl<'a, 'cx, M: Meter> Run<'a, 'cx, M> {
                     pace,
                     conditions,
                     work: Work::System(system, mode),
+                    ..
                 }) if *pace == self.pace && conditions.is_empty() => {
                     self.system(*node, system, *mode);
                 }
@@ -128,12 +129,16 @@ impl<'a, 'cx, M: Meter> Run<'a, 'cx, M> {
             return false;
         }
         self.set_pace(item.pace);
-        item.conditions.iter().all(|condition| {
+        let holds = item.conditions.iter().all(|condition| {
             (condition.test)(self.cx.world).unwrap_or_else(|missing| {
                 self.skipped.get_or_insert((item.node, missing));
                 false
             })
-        })
+        });
+        if !holds {
+            item.discard_events(self.cx.world);
+        }
+        holds
     }
 
     #[inline]

@@ -5,9 +5,9 @@ use std::collections::HashMap;
 use super::deferred_copy::CopyMode;
 use super::plan::Step;
 use crate::order::NodeRef;
-use crate::system::{Condition, System};
+use crate::system::{Condition, Definition, System};
 use crate::time::Pace;
-use crate::world::{MissingSingleton, World};
+use crate::world::{MissingSingleton, SlotId, World};
 
 /// A system or group that could not run, and the singleton that it lacked.
 pub(crate) type Skipped = (NodeRef, MissingSingleton);
@@ -24,6 +24,8 @@ pub(super) struct Runnable {
     pub(super) pace: Pace,
     pub(super) conditions: Vec<Condition>,
     pub(super) work: Work,
+    /// The inboxes within it that `discard_events` applies to.
+    pub(super) inboxes: Box<[SlotId]>,
 }
 
 pub(super) enum Work {
@@ -51,8 +53,15 @@ impl Runnable {
             (condition.register)(world);
         }
         let Some(steps) = steps else {
+            let first_slot = world.slots.entries().len();
             let work = Work::System(System::new(node, world, pace.every)?, CopyMode::Ignore);
-            return Ok(Self { node, pace, conditions, work });
+            return Ok(Self {
+                node,
+                pace,
+                conditions,
+                work,
+                inboxes: discarding_inboxes(node, first_slot, world),
+            });
         };
         let mut child = |node, steps| Self::new(node, steps, pace, all_conditions, world);
         let tasks = steps.iter().map(|step| match step {
@@ -60,7 +69,19 @@ impl Runnable {
             Step::System(node) => child(*node, None).map(Task::Run),
             Step::Group(node, steps) => child(*node, Some(steps)).map(Task::Run),
         });
-        Ok(Self { node, pace, conditions, work: Work::Group(tasks.collect::<Result<_, _>>()?) })
+        let tasks: Vec<_> = tasks.collect::<Result<_, _>>()?;
+        let inboxes = tasks.iter().flat_map(|task| match task {
+            Task::Run(child) => &child.inboxes[..],
+            Task::ApplyCommands => &[],
+        });
+        let inboxes = inboxes.copied().collect();
+        Ok(Self { node, pace, conditions, work: Work::Group(tasks), inboxes })
+    }
+
+    pub(super) fn discard_events(&self, world: &mut World) {
+        for &slot in &self.inboxes {
+            world.slots[slot].data_type().hooks.clear_inbox.expect("it is an inbox")(world, slot);
+        }
     }
 
     /// Visits this and all that it holds, in running order.
@@ -74,6 +95,17 @@ impl Runnable {
             }
         }
     }
+}
+
+/// The system's inboxes, if it or a group around it is marked `discard_events`. Making the
+/// system has just added the slots from `first_slot` on.
+fn discarding_inboxes(system: NodeRef, first_slot: usize, world: &World) -> Box<[SlotId]> {
+    let mut ancestry = std::iter::successors(Some(system), |node| node.parent());
+    if !ancestry.any(|node| Definition::of(node).discard_events) {
+        return Box::default();
+    }
+    let is_inbox = |&slot: &SlotId| world.slots[slot].data_type().hooks.clear_inbox.is_some();
+    world.slots.ids().skip(first_slot).filter(is_inbox).collect()
 }
 
 /// Nested `every`s combine to their least common multiple, and nested `repeat`s to their product.

@@ -27,6 +27,8 @@ pub(crate) trait Values {
     /// `target` must hold the same type.
     unsafe fn move_row(&mut self, row: usize, target: &mut Column);
     fn clear(&mut self);
+    /// Feeds the fields of one value that can be checksummed.
+    fn feed(&self, row: usize, sum: &mut Checksummer);
     /// Gives `target`, which must be this column's replacement, the values and room for `capacity`.
     fn shrink_into(self: Box<Self>, capacity: usize, target: &mut Column);
     fn len(&self) -> usize;
@@ -78,6 +80,10 @@ impl<C: Data> Values for Vec<C> {
 
     fn clear(&mut self) {
         Vec::clear(self);
+    }
+
+    fn feed(&self, row: usize, sum: &mut Checksummer) {
+        sum.field(&self[row], C::DESCRIPTOR.vtable.checksum, C::DESCRIPTOR.info.name);
     }
 
     fn shrink_into(mut self: Box<Self>, capacity: usize, target: &mut Column) {

@@ -13,6 +13,7 @@ mod active;
 mod batch;
 mod bundle;
 mod column;
+mod parked;
 mod rows;
 #[cfg(feature = "serde")]
 mod saved;
@@ -28,6 +29,7 @@ use std::ops::Range;
 pub(crate) use active::MatchedTables;
 pub use bundle::{Bundle, Parts};
 pub(crate) use column::Column;
+pub(crate) use parked::ParkedComponents;
 use rustc_hash::FxHashMap;
 #[cfg(feature = "serde")]
 pub(crate) use saved::LoadedTable;

@@ -186,7 +186,7 @@ fn move_id(
 }
 
 #[inline]
-fn remove_id(
+pub(super) fn remove_id(
     locations: &mut EntityMap<Location>,
     table: &mut Table,
     at: Location,

@@ -5,11 +5,14 @@
 //! opposite directions: copy the marked rows, and make the lengths equal. With another storage every
 //! row counts as marked, and tables are matched by their component types.
 
-use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
+use std::any::Any;
+use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use super::table::for_each_despite_panic;
 use super::writes::{BLOCK, Checkpoint, WriteVersion, for_each_written};
-use super::{Column, DataType, Location, RollbackPolicy, Storage, Table, TableId, TypeRegistry};
+use super::{
+    Column, ComponentId, DataType, Location, RollbackPolicy, Storage, Table, TableId, TypeRegistry,
+};
 use crate::entity::{Entity, EntityMap, Realm};
 
 /// The components of all of the simulation's entities.
@@ -153,6 +156,14 @@ fn take_planned<'a>(
     copies.copies[numbers.get_mut(target)?.take()?].as_ref()
 }
 
+/// A restore in which a component's `Clone` or `Drop` panicked.
+pub(crate) struct RestoreFailure {
+    pub(crate) panic: Box<dyn Any + Send>,
+    /// Each component of each entity that there was by then. Every entity is also listed once with
+    /// [`ComponentId::UNKNOWN`].
+    pub(crate) wiped: Vec<(ComponentId, Entity)>,
+}
+
 impl Storage {
     /// Lists the entities that restoring `snapshot` could despawn or take a component from.
     pub(crate) fn list_displaced(&self, snapshot: &StorageSnapshot, list: &mut Vec<Entity>) {
@@ -174,7 +185,7 @@ impl Storage {
     ///
     /// If a component's `Clone` or `Drop` panics, the columns may have different lengths, which
     /// `unsafe` code must never see. The simulation is then left without any entity.
-    pub(crate) fn restore(&mut self, snapshot: &StorageSnapshot) {
+    pub(crate) fn restore(&mut self, snapshot: &StorageSnapshot) -> Result<(), RestoreFailure> {
         let mut plan = std::mem::take(&mut self.restore_plan);
         let restored = catch_unwind(AssertUnwindSafe(|| {
             self.restore_tables(snapshot, &mut plan.tables);
@@ -183,12 +194,27 @@ impl Storage {
         if let Err(panic) = restored {
             self.locations.clear(Realm::Simulation);
             self.sparse.sets.iter_mut().for_each(|set| set.rows.clear(Realm::Simulation));
+            let wiped = self.list_components();
             let sets = self.sparse.sets.iter_mut().flat_map(|set| &mut set.tables.0);
             let tables = self.tables.iter_mut().chain(sets);
             for_each_despite_panic(tables.filter(|it| it.realm == Realm::Simulation), Table::clear);
-            resume_unwind(panic);
+            return Err(RestoreFailure { panic, wiped });
         }
         self.restore_plan = plan;
+        Ok(())
+    }
+
+    /// Reads only the ids, so the columns may have any length.
+    fn list_components(&self) -> Vec<(ComponentId, Entity)> {
+        let entities = self.simulation_tables().flat_map(Table::entities);
+        let mut list: Vec<_> = entities.map(|&entity| (ComponentId::UNKNOWN, entity)).collect();
+        let sets = self.sparse.sets.iter().map(|set| &set.tables[Realm::Simulation]);
+        for table in self.simulation_tables().chain(sets) {
+            for &component in &table.components {
+                list.extend(table.entities.iter().map(|&entity| (component, entity)));
+            }
+        }
+        list
     }
 
     fn restore_tables(&mut self, snapshot: &StorageSnapshot, numbers: &mut Vec<Option<usize>>) {

@@ -1,7 +1,9 @@
 //! Sparse sets, which hold the components that are stored outside the tables.
 
 use std::ops::{Index, IndexMut};
+use std::slice;
 
+use super::column::Column;
 use super::table::Table;
 use super::types::{ComponentId, DataType};
 use super::writes::WriteVersion;
@@ -18,6 +20,11 @@ pub(super) struct SparseSet {
 }
 
 impl SparseSet {
+    pub(super) fn new(id: ComponentId, data: &DataType) -> Self {
+        let tables = PerRealm::new(|realm| Table::new(realm, &[id], [data.new_column()].into()));
+        Self { id, tables, rows: EntityMap::default() }
+    }
+
     pub(super) fn row(&self, entity: Entity) -> Option<usize> {
         self.rows.get(entity).copied()
     }
@@ -54,6 +61,39 @@ impl SparseSet {
         }
     }
 
+    /// Swap-removes a value from `column`, and gives it to `entity`, which must have none.
+    pub(super) fn move_in(
+        &mut self,
+        entity: Entity,
+        column: &mut Column,
+        row: usize,
+        now: WriteVersion,
+    ) {
+        let table = &mut self.tables[entity.realm()];
+        Column::move_row(row, slice::from_mut(column), &mut table.columns, true);
+        self.rows.insert(entity, table.push_id(entity, now));
+    }
+
+    /// Moves the entity's value to the end of `column`, and says whether it had one.
+    pub(super) fn move_out(
+        &mut self,
+        entity: Entity,
+        column: &mut Column,
+        now: WriteVersion,
+    ) -> bool {
+        let Some(row) = self.remove_id(entity, now) else { return false };
+        let own = &mut self.tables[entity.realm()].columns;
+        Column::move_row(row, own, slice::from_mut(column), true);
+        true
+    }
+
+    /// Moves the entity's value, if it has one, to a set in which it has none.
+    pub(super) fn move_to_set(&mut self, entity: Entity, target: &mut Self, now: WriteVersion) {
+        if let Some(row) = self.remove_id(entity, now) {
+            target.move_in(entity, &mut self.tables[entity.realm()].columns[0], row, now);
+        }
+    }
+
     /// Swap-removes the entity's id, and returns the row whose value must be swap-removed too.
     #[inline]
     fn remove_id(&mut self, entity: Entity, now: WriteVersion) -> Option<usize> {
@@ -76,9 +116,8 @@ pub(super) struct SparseSets {
 impl SparseSets {
     /// `id` must be the newest component.
     pub(super) fn add(&mut self, id: ComponentId, data: &DataType) {
-        let tables = PerRealm::new(|realm| Table::new(realm, &[id], [data.new_column()].into()));
         self.positions.resize(id.index() + 1, self.sets.len());
-        self.sets.push(SparseSet { id, tables, rows: EntityMap::default() });
+        self.sets.push(SparseSet::new(id, data));
     }
 }
 

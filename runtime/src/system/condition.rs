@@ -40,6 +40,16 @@ pub struct Condition {
     pub(crate) register: fn(&mut World),
     pub(crate) check_needs: fn(&World) -> Result<(), MissingSingleton>,
     pub(crate) test: Box<Test>,
+    /// Set if it stands for an `on_enter` or an `on_exit`.
+    pub(crate) change: Option<StateChange>,
+}
+
+/// The change of state that a system runs on.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct StateChange {
+    pub(crate) is_exit: bool,
+    /// Of the direction, the kind of state and its value; `None` if that kind is transient.
+    pub(crate) hash: Option<u64>,
 }
 
 impl fmt::Debug for Condition {
@@ -69,6 +79,7 @@ macro_rules! function {
                         Ok(())
                     },
                     test: Box::new(move |world| Ok(self($(needed::<$item>(world)?),*))),
+                    change: None,
                 }
             }
         }

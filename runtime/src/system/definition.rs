@@ -29,6 +29,7 @@ pub struct Definition {
     pub body: Option<MakeBody>,
     pub conditions: fn() -> Vec<Condition>,
     pub tags: &'static [TypeId],
+    pub discard_events: bool,
     pub on_create: Option<fn(&mut World)>,
     pub on_destroy: Option<fn(&mut World)>,
 }
@@ -40,6 +41,7 @@ impl Definition {
         body: None,
         conditions: Vec::new,
         tags: &[],
+        discard_events: false,
         on_create: None,
         on_destroy: None,
     };

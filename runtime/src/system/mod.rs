@@ -28,6 +28,7 @@ mod watch;
 
 pub(crate) use block_hook::{BlockHook, SideCopy};
 pub use body::body;
+pub(crate) use condition::StateChange;
 pub use condition::{Condition, RunIf};
 pub use definition::{Definition, IsSystem};
 pub use error::SystemError;

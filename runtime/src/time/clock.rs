@@ -131,7 +131,7 @@ impl EcsTime {
     /// A clock for calling a system from a test. Its delta, frame delta and unscaled delta are all
     /// `seconds`, and so is its step, if that is from 1 ms to an hour.
     pub fn with_delta(seconds: impl Into<Delta>) -> Self {
-        let delta = seconds.into();
+        let delta = seconds.into().finite_or_zero();
         let mut time = Self {
             stepper: FixedStepper::new(FixedConfig::from_exact_step(delta).unwrap_or_default()),
             frame_delta: delta,
@@ -287,6 +287,7 @@ impl EcsTime {
 
     /// Starts a frame. Called before `ReadInput`.
     pub(crate) fn open_frame(&mut self, delta: Delta, config: FixedConfig) {
+        let delta = delta.finite_or_zero();
         self.configure(config);
         // A panic may have left a tick unfinished.
         self.running = None;

@@ -9,7 +9,8 @@ const PER_SECOND: u128 = PER_NANOSECOND * 1_000_000_000;
 /// A span of time in whole attoseconds (10⁻¹⁸ s), from zero to [`Duration::MAX`].
 ///
 /// A game rarely names this type: whatever takes a span takes a [`Duration`], or `f32` or `f64`
-/// seconds, and converts it once. A negative, infinite or NaN number counts as zero.
+/// seconds, and converts it once. A negative or NaN number counts as zero. Infinity is endless as
+/// the period of a [`Timer`](crate::Timer), and counts as zero as the duration of a frame.
 ///
 /// ```
 /// use std::time::Duration;
@@ -30,6 +31,8 @@ impl Delta {
 
     // Below 2¹²⁴, so a sum of a few spans cannot overflow.
     const MAX: Self = Self::from_duration(Duration::MAX);
+    /// What infinity converts to. It differs from `MAX` only so that a frame can ignore it.
+    const ENDLESS: Self = Self(Self::MAX.0 + 1);
 
     /// The span in seconds.
     #[expect(clippy::cast_possible_truncation, reason = "the nearest `f32` is what is asked for")]
@@ -54,6 +57,17 @@ impl Delta {
     #[inline]
     pub(crate) fn from_attos(attos: u128) -> Self {
         Self(attos).min(Self::MAX)
+    }
+
+    /// This span as the duration of a frame, which is never endless.
+    #[inline]
+    pub(crate) fn finite_or_zero(self) -> Self {
+        if self == Self::ENDLESS { Self::ZERO } else { self }
+    }
+
+    /// This span as a period, for which the longest span is as good as an endless one.
+    pub(super) fn finite_or_max(self) -> Self {
+        self.min(Self::MAX)
     }
 
     pub(crate) const fn attos(self) -> u128 {
@@ -151,7 +165,7 @@ impl From<Duration> for Delta {
 
 impl From<f64> for Delta {
     fn from(seconds: f64) -> Self {
-        Self::SECOND.scaled(seconds)
+        if seconds == f64::INFINITY { Self::ENDLESS } else { Self::SECOND.scaled(seconds) }
     }
 }
 

@@ -72,7 +72,7 @@ impl FixedStepper {
     ///
     /// `delta` is a [`Duration`], or `f32` or `f64` seconds.
     pub fn advance(&mut self, delta: impl Into<Delta>) -> u32 {
-        let ticks = self.accumulate(delta.into(), 1.0);
+        let ticks = self.accumulate(delta.into().finite_or_zero(), 1.0);
         self.begin_ticks(ticks);
         ticks
     }
@@ -92,7 +92,7 @@ impl FixedStepper {
         mut simulate: impl FnMut(u64, f32),
         draw: impl FnOnce(f32),
     ) -> u32 {
-        let ticks = self.accumulate(delta.into(), 1.0);
+        let ticks = self.accumulate(delta.into().finite_or_zero(), 1.0);
         for _ in 0..ticks {
             self.begin_ticks(1);
             simulate(self.tick(), self.config.fixed_delta());

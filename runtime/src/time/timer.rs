@@ -93,9 +93,11 @@ pub struct Timer {
 }
 
 impl Timer {
-    /// A timer that fires once, after `period`: a [`Duration`], or `f32` or `f64` seconds.
+    /// A timer that fires once, after `period`: a [`Duration`], or `f32` or `f64` seconds. If that
+    /// is infinite, it never fires.
     pub fn once(period: impl Into<Delta>) -> Self {
-        Self { watch: Stopwatch::new(), period: period.into(), repeats: false, finished: false }
+        let period = period.into().finite_or_max();
+        Self { watch: Stopwatch::new(), period, repeats: false, finished: false }
     }
 
     /// A timer that fires after every `period`. If that is zero, it fires once whenever time passes.
@@ -150,7 +152,7 @@ impl Timer {
 
     /// Changes the period. The time already counted is kept, up to one new period.
     pub fn set_period(&mut self, period: impl Into<Delta>) {
-        self.period = period.into();
+        self.period = period.into().finite_or_max();
         self.watch.elapsed =
             if self.finished { self.period } else { self.watch.elapsed.min(self.period) };
     }

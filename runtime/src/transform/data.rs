@@ -57,8 +57,16 @@ macro_rules! transform {
 }
 
 transform!(LocalTransform.interpolated(Some(&Interpolation::of::<Self>())));
-transform!(PrevTransform.copy_of(&Interpolation::of::<LocalTransform>()));
-transform!(RenderTransform.copy_of(&Interpolation::of::<LocalTransform>()));
+transform!(
+    PrevTransform
+        .transient_with(&LocalTransform::DESCRIPTOR)
+        .copy_of(&Interpolation::of::<LocalTransform>())
+);
+transform!(
+    RenderTransform
+        .transient_with(&LocalTransform::DESCRIPTOR)
+        .copy_of(&Interpolation::of::<LocalTransform>())
+);
 
 macro_rules! lerp_copy {
     ($($name:ident),*) => {$(

@@ -1,6 +1,8 @@
 //! Moves that must not be drawn as motion.
 
-use glam::Vec3;
+use std::any::TypeId;
+
+use glam::{DVec3, Vec3};
 
 use super::tree::descend;
 use super::{Interpolated, Lerp, LocalTransform, Prev, PrevTransform, Render, RenderTransform};
@@ -21,9 +23,17 @@ impl World {
 
     /// Moves everything by `offset` without a jolt, to keep a large world near the origin.
     ///
-    /// It moves display entities too, even from a tick, unless that tick is a replay.
+    /// It moves display entities too, even from a tick. A restore that undoes the shift moves them back.
     pub fn shift_origin(&mut self, offset: Vec3) {
-        self.with_visible(self.shifted_realms(), |world| {
+        let history = &mut self.history;
+        let realm = if history.in_sync_test { Realm::Simulation } else { Realm::Display };
+        if realm == Realm::Display {
+            history.origin.shift = Some(shift_display);
+            for origin in [&mut history.origin, &mut history.display_origin] {
+                origin.offset = (DVec3::from(origin.offset) + offset.as_dvec3()).into();
+            }
+        }
+        self.with_visible(realm, |world| {
             // An entity below an ancestor with a transform is relative to it, and must not move.
             let mut relative = Vec::new();
             descend(world, |world, entity, outer| {
@@ -42,18 +52,44 @@ impl World {
 
     /// [`shift_origin`](Self::shift_origin) for a [`Lerp`] component: applies `shift` to each
     /// value, and to its previous and drawn copies.
+    ///
+    /// A restore cannot undo `shift` on display entities. They get each shift once, even if a
+    /// replay repeats it or moves it to another tick, but they keep one that a rollback cancels.
     pub fn shift_origin_with<T: Component + Lerp>(&mut self, shift: impl Fn(&mut T)) {
-        self.with_visible(self.shifted_realms(), |world| {
+        let realm = self.count_shift(TypeId::of::<T>());
+        self.with_visible(realm, |world| {
             world.query_mut::<&mut T>().for_each(&shift);
             world.query_mut::<&mut Prev<T>>().for_each(|prev| shift(prev));
             world.query_mut::<&mut Render<T>>().for_each(|drawn| shift(drawn));
         });
     }
 
-    /// Display entities are not rolled back, so a replay finds them shifted already.
-    fn shifted_realms(&self) -> Realm {
-        if self.subscribers.replaying { Realm::Simulation } else { Realm::Display }
+    /// Counts a shift of one type, and returns the last realm that it applies to. A replay skips the
+    /// display entities as long as they have had more shifts than the simulation.
+    fn count_shift(&mut self, component: TypeId) -> Realm {
+        if self.history.in_sync_test {
+            return Realm::Simulation;
+        }
+        let simulated = self.history.origin.count_mut(component);
+        let displayed = self.history.display_origin.count_mut(component);
+        *simulated += 1;
+        if self.subscribers.replaying && *simulated <= *displayed {
+            return Realm::Simulation;
+        }
+        *displayed = *simulated;
+        Realm::Display
     }
+}
+
+/// [`World::shift_origin`] for one display entity.
+fn shift_display(world: &mut World, entity: Entity, offset: [f64; 3]) {
+    let offset = DVec3::from(offset).as_vec3();
+    let has_transform = |ancestor| world.get::<LocalTransform>(ancestor).is_some();
+    if !world.hierarchy().ancestors(entity).any(has_transform) {
+        world.get_mut::<LocalTransform>(entity).into_iter().for_each(|it| it.position += offset);
+        world.get_mut::<PrevTransform>(entity).into_iter().for_each(|it| it.position += offset);
+    }
+    world.get_mut::<RenderTransform>(entity).into_iter().for_each(|it| it.position += offset);
 }
 
 macro_rules! jump_commands {

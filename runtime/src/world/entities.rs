@@ -16,7 +16,7 @@ impl World {
     ///
     /// Display entities have their own ids and tables. Ticks, snapshots and checksums never see
     /// them, so a frame phase can spawn any number without changing the simulation. One that a tick
-    /// spawns is despawned by a restore to before that tick, so that the replay does not double it.
+    /// spawns is taken away by a restore to before that tick, so that the replay does not double it.
     pub fn spawn_display(&mut self, bundle: impl Bundle) -> Entity {
         let entity = self.spawn_in(Realm::Display, bundle);
         self.record_spawn_tick(entity);
@@ -42,6 +42,7 @@ impl World {
     /// If it is already dead.
     pub fn despawn(&mut self, entity: Entity) -> Result<(), DeadEntity> {
         self.locate(entity)?;
+        self.end_display_children(entity);
         self.despawn_tree(entity);
         Ok(())
     }
@@ -50,6 +51,7 @@ impl World {
     pub(super) fn despawn_alone(&mut self, entity: Entity) {
         if let Some(at) = self.storage.locate_any(entity) {
             self.on_despawn(entity, at);
+            self.record_despawn(entity, at);
             self.ids[entity.realm()].release(entity);
             self.storage.despawn(entity, at);
         }
@@ -75,7 +77,7 @@ impl World {
         let at = self.locate(entity)?;
         let id = self.storage.id_to_remove::<C>(at.table);
         self.on_remove(entity, at, id);
-        Ok(self.storage.remove(entity, at, id))
+        Ok(self.storage.remove(entity, at, id).inspect(|_| self.record_removal(entity, id)))
     }
 
     /// Whether the entity is alive.

@@ -78,7 +78,7 @@ impl Hierarchy {
         self.links.0.iter().flat_map(move |links| links.children(parent))
     }
 
-    fn first_child(&self, parent: Entity) -> Option<Entity> {
+    pub(super) fn first_child(&self, parent: Entity) -> Option<Entity> {
         self.links.0.iter().find_map(|links| links.next_child(parent, None))
     }
 
@@ -201,7 +201,7 @@ impl World {
     }
 
     /// Gives an entity another parent or none, and returns the one that it had.
-    fn relink(&mut self, child: Entity, parent: Option<Entity>) -> Option<Entity> {
+    pub(super) fn relink(&mut self, child: Entity, parent: Option<Entity>) -> Option<Entity> {
         let old = self.hierarchy().parent(child);
         if old == parent {
             return old;
@@ -235,17 +235,6 @@ impl World {
             entity = parent;
         }
         self.despawn_alone(root);
-    }
-
-    /// Despawns the display children of those of `entities` that a restore took away.
-    pub(super) fn despawn_orphans(&mut self, entities: &[Entity]) {
-        for &parent in entities {
-            while let Some(orphan) = self.hierarchy().links[Realm::Display].next_child(parent, None)
-                && self.storage.locate_any(parent).is_none()
-            {
-                self.despawn_tree(orphan);
-            }
-        }
     }
 }
 

@@ -29,6 +29,22 @@ pub(crate) enum FrameEvent {
     FrameEnded,
     /// A restore or a load has replaced the simulation.
     Replaced,
+    /// The sync test is about to replay some ticks, which the frame phases must not notice.
+    SyncTestBegan,
+    SyncTestEnded,
+}
+
+/// The steps of a change of state. Every kind of state takes one before any takes the next.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum StateStep {
+    /// Ends the last entry. It answers whether another change is under way or requested.
+    Settle,
+    /// Changes nothing, and answers whether a change of the simulation's state is requested.
+    Peek,
+    /// Takes up a request, so that the `on_exit` systems can run.
+    Exit,
+    /// Despawns what ends with the old state and sets the new, so that `on_enter` systems can run.
+    Enter,
 }
 
 /// The hooks of one type. Each is optional, and setting one leaves the others alone.
@@ -36,8 +52,10 @@ pub(crate) enum FrameEvent {
 pub struct Hooks {
     /// For a singleton: called at each [`FrameEvent`], once the singleton has a value.
     pub(crate) on_frame_event: Option<fn(&mut World, SlotId, FrameEvent)>,
-    /// For a `State`: takes the next step of a change, and says whether that has systems to run.
-    pub(crate) advance_state: Option<fn(&mut World, SlotId) -> bool>,
+    /// For a `State`: takes one step of a change if it is due, and says whether it was.
+    pub(crate) advance_state: Option<fn(&mut World, SlotId, StateStep) -> bool>,
+    /// For an inbox: drops the waiting events.
+    pub(crate) clear_inbox: Option<fn(&mut World, SlotId)>,
     /// For an event that the world itself sends: called for each new reader.
     pub(crate) on_subscribe: Option<fn(&mut World, Subscriber)>,
     /// For an interpolated component and for its two copies: the passes of that component.
@@ -49,6 +67,7 @@ impl HookTable for WorldHooks {
     const EMPTY: Hooks = Hooks {
         on_frame_event: None,
         advance_state: None,
+        clear_inbox: None,
         on_subscribe: None,
         interpolation: None,
     };
@@ -100,8 +119,16 @@ impl<T: 'static> Descriptor<T> {
         self
     }
 
-    pub(crate) const fn advance_state(mut self, hook: fn(&mut World, SlotId) -> bool) -> Self {
+    pub(crate) const fn advance_state(
+        mut self,
+        hook: fn(&mut World, SlotId, StateStep) -> bool,
+    ) -> Self {
         self.hooks.advance_state = Some(hook);
+        self
+    }
+
+    pub(crate) const fn clear_inbox(mut self, hook: fn(&mut World, SlotId)) -> Self {
+        self.hooks.clear_inbox = Some(hook);
         self
     }
 
@@ -147,6 +174,19 @@ impl World {
                 hook(self, slot, event);
             }
         }
+    }
+
+    /// Has each kind of state take `step`, in the order of their names. Returns whether any did.
+    #[inline]
+    pub(crate) fn advance_states(&mut self, step: StateStep) -> bool {
+        let (mut next, mut any) = (0, false);
+        while let Some(&slot) = self.slots.with_frame_hook().get(next) {
+            next += 1;
+            if let Some(advance) = self.slots[slot].data_type().hooks.advance_state {
+                any |= self.slots[slot].is_filled() && advance(self, slot, step);
+            }
+        }
+        any
     }
 
     /// Calls `pass` for each interpolated component in use, in the order of their names.

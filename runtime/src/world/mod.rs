@@ -24,8 +24,11 @@ mod display;
 mod entities;
 mod error;
 mod hierarchy;
+mod history;
 mod hooks;
+mod lineage;
 mod links;
+mod removals;
 #[cfg(feature = "serde")]
 mod saved;
 mod singletons;
@@ -35,6 +38,7 @@ mod snapshot;
 mod subscribers;
 #[cfg(test)]
 mod tests;
+mod tick_log;
 
 use std::any::TypeId;
 use std::cell::RefCell;
@@ -45,7 +49,7 @@ pub use checksums::{Checksums, Difference};
 pub use error::{HierarchyError, SnapshotError};
 pub use hierarchy::Hierarchy;
 pub use hooks::Interpolation;
-pub(crate) use hooks::{FrameEvent, PassState};
+pub(crate) use hooks::{FrameEvent, PassState, StateStep};
 #[cfg(feature = "serde")]
 pub(crate) use saved::Loaded;
 pub(crate) use singletons::MissingSingleton;
@@ -55,7 +59,10 @@ pub use snapshot::Snapshot;
 pub(crate) use subscribers::{RemoveHook, Subscriber, Subscribers};
 
 use self::checksum_cache::ChecksumCache;
+use self::display::DisplayRecords;
+use self::history::History;
 use self::hooks::InterpolatedTypes;
+use self::removals::Removals;
 use self::slots::Slots;
 use self::subscribers::Displaced;
 use crate::entity::{Ids, PerRealm, Realm};
@@ -85,6 +92,9 @@ pub struct World {
     pub(crate) subscribers: Subscribers,
     /// Its address identifies this world. Whatever caches the world's ids holds a clone.
     pub(crate) identity: Arc<()>,
+    pub(crate) history: History,
+    display: DisplayRecords,
+    removals: Removals,
     interpolated: InterpolatedTypes,
     checksum_cache: RefCell<ChecksumCache>,
     /// What a restore works with, kept for its buffers.
@@ -108,6 +118,9 @@ impl World {
             slots: Slots::default(),
             subscribers: Subscribers::default(),
             identity: Arc::default(),
+            history: History::default(),
+            display: DisplayRecords::default(),
+            removals: Removals::default(),
             interpolated: InterpolatedTypes::default(),
             checksum_cache: RefCell::default(),
             displaced: Displaced::default(),

@@ -26,18 +26,22 @@ impl World {
         let mut displaced = Displaced::default();
         displaced.entities.extend(self.storage.simulation_tables().flat_map(Table::entities));
         self.record_followed(&mut displaced);
-        self.ids[Realm::Simulation] = ids;
+        self.ids[Realm::Simulation].copy_from(&ids);
         let old_columns = self.storage.replace_rows(tables);
         for (id, loaded) in &mut slots {
             self.slots[*id].load(loaded);
         }
         self.adopt_config();
+        if self.history.in_sync_test {
+            self.drop_dead_transients(&displaced.entities);
+            return;
+        }
         self.time_mut().forget_future();
 
         self.report_all_lost(&displaced);
         self.storage.drop_all_transient();
         self.despawn_display_children();
-        self.despawn_discarded_display();
+        self.follow_load();
         drop((old_columns, slots));
     }
 }

@@ -10,15 +10,15 @@
 //! whose type has a `rewind` function, such as the clock or the input, is restored only in part.
 //!
 //! A restore overwrites those three. What belongs to the frame phases is not rolled back, so the
-//! restore then brings it into line: it drops the transient components of entities that are gone,
-//! tells frame-side readers of each component that went, and despawns the display entities that the
-//! discarded ticks spawned or whose parent is gone.
+//! restore then brings it into line; `history.rs` says how.
 
 use std::any::TypeId;
 use std::collections::BTreeSet;
 use std::fmt;
+use std::panic::resume_unwind;
 
 use super::display::SpawnedIn;
+use super::history::HistorySnapshot;
 use super::slot::Slot;
 use super::slots::{SlotEntry, SlotMeta};
 use super::{SnapshotError, World};
@@ -48,6 +48,7 @@ pub struct Snapshot {
     storage: StorageSnapshot,
     ids: Ids,
     slots: Vec<(SlotMeta, Slot)>,
+    history: HistorySnapshot,
 }
 
 impl Snapshot {
@@ -60,7 +61,7 @@ impl Snapshot {
 impl Default for Snapshot {
     fn default() -> Self {
         let (storage, ids) = (StorageSnapshot::default(), Ids::new(Realm::Simulation));
-        Self { tick: None, storage, ids, slots: Vec::new() }
+        Self { tick: None, storage, ids, slots: Vec::new(), history: HistorySnapshot::default() }
     }
 }
 
@@ -130,6 +131,7 @@ impl World {
             used += 1;
         }
         snapshot.slots.truncate(used);
+        self.history.capture(&mut snapshot.history);
         snapshot.tick = Some(self.time().tick());
         Ok(())
     }
@@ -145,19 +147,27 @@ impl World {
 
     pub(crate) fn restore(&mut self, snapshot: &Snapshot) -> Result<(), SnapshotError> {
         self.check_restorable(snapshot)?;
+        self.enter_branch(&snapshot.history);
         let mut displaced = std::mem::take(&mut self.displaced);
         self.storage.list_displaced(&snapshot.storage, &mut displaced.entities);
         self.record_followed(&mut displaced);
 
         self.ids[Realm::Simulation].copy_from(&snapshot.ids);
-        self.storage.restore(&snapshot.storage);
-        self.storage.drop_transient_of_dead(&displaced.entities);
-        self.restore_slots(&snapshot.slots);
-
-        self.report_lost(&displaced);
-        self.despawn_orphans(&displaced.entities);
+        let restored = self.storage.restore(&snapshot.storage);
+        // A `Clone` that panics leaves no entity at all, and the frame phases must hear that too.
+        if let Err(failure) = &restored {
+            self.record_wiped(&mut displaced, &failure.wiped);
+        }
+        if !self.history.in_sync_test {
+            self.report_lost(&displaced);
+            self.remove_orphans(&displaced.entities);
+        }
+        self.drop_dead_transients(&displaced.entities);
         self.displaced = displaced;
-        self.despawn_discarded_display();
+        restored.unwrap_or_else(|failure| resume_unwind(failure.panic));
+
+        self.restore_slots(&snapshot.slots);
+        self.follow_restore();
         Ok(())
     }
 

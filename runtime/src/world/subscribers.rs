@@ -39,6 +39,8 @@ pub(crate) struct Subscribers {
     batch_id: u64,
     /// Whether a tick is running again after a restore.
     pub(crate) replaying: bool,
+    /// Whether the subscribers of the frame phases are kept from hearing of removals.
+    pub(super) frames_muted: bool,
     /// An app knows all of its readers from the start. A bare world meets them as they are run.
     pub(crate) in_app: bool,
     /// Gives the name of an order that was sent from outside a tick, for a session to report.
@@ -100,7 +102,11 @@ impl World {
             for index in 0..count {
                 let RemoveHook { subscriber, on_remove } =
                     self.subscribers.remove_hooks(component)[index];
-                if entity.realm() <= subscriber.side && self.slots[subscriber.slot].is_filled() {
+                let is_muted = self.subscribers.frames_muted && subscriber.side == Realm::Display;
+                if !is_muted
+                    && entity.realm() <= subscriber.side
+                    && self.slots[subscriber.slot].is_filled()
+                {
                     on_remove(self, subscriber, entity);
                 }
             }
@@ -129,6 +135,21 @@ impl World {
                 if self.slots.entry(hook.subscriber.slot).meta.policy == RollbackPolicy::Transient {
                     let holders = displaced.entities.iter().filter(|&&it| self.has(it, component));
                     displaced.followed.extend(holders.map(|&entity| (component, hook, entity)));
+                }
+            }
+        }
+    }
+
+    /// Adds the entities that a failed restore has wiped, each with a component that it had.
+    #[cold]
+    pub(super) fn record_wiped(&self, displaced: &mut Displaced, wiped: &[(ComponentId, Entity)]) {
+        let mut known = displaced.entities.clone();
+        known.sort_unstable();
+        for &(component, entity) in wiped.iter().filter(|it| known.binary_search(&it.1).is_err()) {
+            displaced.entities.extend((component == ComponentId::UNKNOWN).then_some(entity));
+            for &hook in self.subscribers.remove_hooks(component) {
+                if self.slots.entry(hook.subscriber.slot).meta.policy == RollbackPolicy::Transient {
+                    displaced.followed.push((component, hook, entity));
                 }
             }
         }

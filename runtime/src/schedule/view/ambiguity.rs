@@ -3,6 +3,7 @@
 use std::fmt;
 
 use super::label::location;
+use crate::access::DataKind;
 use crate::order::{NodeRef, Phase};
 use crate::schedule::forest::{Forest, Id};
 
@@ -46,7 +47,8 @@ impl Ambiguity {
         self.later.name()
     }
 
-    /// The names of the types that they share.
+    /// The names of the types that they share or, from
+    /// [`command_ambiguities`](super::Schedule::command_ambiguities), "the commands of" a system.
     pub fn shared(&self) -> impl Iterator<Item = &str> {
         self.shared.iter().map(String::as_str)
     }
@@ -59,12 +61,59 @@ impl fmt::Display for Ambiguity {
     }
 }
 
-/// Compares every two systems of each phase. Their order is decided where their ancestors are
-/// siblings, so it counts as declared if `first`, `last` or a chain of constraints orders those two.
+/// How the order of two systems is decided, where their ancestors are siblings.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Decided {
+    /// By a chain of `before` and `after`.
+    Constraint,
+    /// By `first` or `last`.
+    Position,
+    /// By nothing but the source.
+    Source,
+}
+
 pub(super) fn find(forest: &Forest) -> Vec<Ambiguity> {
+    compare(forest, |a, b, decided| match decided {
+        Decided::Source => forest[a].access.shared_with(&forest[b].access),
+        Decided::Constraint | Decided::Position => Vec::new(),
+    })
+}
+
+/// Commands apply before whatever a constraint puts after their issuer, and at the end of each
+/// group. `first` and `last` order two systems, but apply nothing between them.
+pub(super) fn find_commands(forest: &Forest) -> Vec<Ambiguity> {
+    let uses_entities = |id: Id| {
+        let access = &forest[id].access;
+        access.is_exclusive()
+            || access.type_accesses().any(|it| it.info.kind == DataKind::Component)
+    };
+    compare(forest, |a, b, decided| {
+        let is_in_own_group = forest.fork(a, b).is_some_and(|(ancestor, _)| ancestor != a);
+        let doubtful: &[_] = match decided {
+            Decided::Source => &[(a, b), (b, a)],
+            Decided::Position if !is_in_own_group => &[(a, b)],
+            Decided::Position | Decided::Constraint => &[],
+        };
+        let pairs = doubtful
+            .iter()
+            .filter(|&&(issuer, user)| forest[issuer].commands && uses_entities(user));
+        pairs
+            .map(|&(issuer, _)| format!("the commands of {}", forest[issuer].node.name()))
+            .collect()
+    })
+}
+
+/// Asks what every two systems of a phase share, giving the earlier one first.
+fn compare(forest: &Forest, shared: impl Fn(Id, Id, Decided) -> Vec<String>) -> Vec<Ambiguity> {
     let before = predecessors(forest);
-    let is_declared = |(early, late): (Id, Id)| {
-        forest[early].position != forest[late].position || before[late.0].has(forest[early].rank)
+    let decided = |(early, late): (Id, Id)| {
+        if before[late.0].has(forest[early].rank) {
+            Decided::Constraint
+        } else if forest[early].position == forest[late].position {
+            Decided::Source
+        } else {
+            Decided::Position
+        }
     };
     let mut found = Vec::new();
     for phase in Phase::ALL.into_iter().filter(|&phase| phase != Phase::Transition) {
@@ -72,10 +121,8 @@ pub(super) fn find(forest: &Forest) -> Vec<Ambiguity> {
         // An unordered built-in always runs first, so moving a game's system cannot change that.
         systems.retain(|&id| !forest[id].node.is_built_in());
         for (at, &a) in systems.iter().enumerate() {
-            for &b in
-                systems[at + 1..].iter().filter(|&&b| !forest.fork(a, b).is_some_and(is_declared))
-            {
-                let shared = forest[a].access.shared_with(&forest[b].access);
+            for &b in &systems[at + 1..] {
+                let shared = shared(a, b, forest.fork(a, b).map_or(Decided::Source, decided));
                 if !shared.is_empty() {
                     let (earlier, later) = (forest[a].node, forest[b].node);
                     found.push(Ambiguity { earlier, later, shared });

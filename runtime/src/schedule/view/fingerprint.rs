@@ -6,7 +6,25 @@ use crate::schedule::{Plan, Step};
 
 pub(super) fn of(plan: &Plan) -> u64 {
     let ticks = Phase::ALL.into_iter().filter(|phase| phase.is_tick());
-    ticks.fold(0, |state, phase| add_steps(state, &plan.full_steps(phase)))
+    let state = ticks.fold(0, |state, phase| add_steps(state, &plan.full_steps(phase)));
+    add_changes(state, plan)
+}
+
+/// Adds the `on_enter` and `on_exit` systems, but for those of transient states.
+fn add_changes(state: u64, plan: &Plan) -> u64 {
+    let hash_of = |step: &Step| match step {
+        Step::System(node) | Step::Group(node, _) => plan.changes.get(node)?.hash,
+        Step::ApplyCommands => None,
+    };
+    let mut steps = plan.full_steps(Phase::Transition);
+    steps.retain(|step| *step == Step::ApplyCommands || hash_of(step).is_some());
+    steps.dedup();
+    let Some(first) = steps.iter().position(|step| hash_of(step).is_some()) else { return state };
+    let state = add_steps(state, &steps[first..]);
+    steps
+        .iter()
+        .filter_map(hash_of)
+        .fold(state, |state, hash| stable_hash(state, &[&hash.to_string()]))
 }
 
 fn add_steps(state: u64, steps: &[Step]) -> u64 {

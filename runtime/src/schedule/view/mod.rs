@@ -58,6 +58,15 @@ impl Schedule<'_> {
         ambiguity::find(&self.plan.forest)
     }
 
+    /// The pairs in which one system issues commands, the other uses entities, and no `before` or
+    /// `after` decides whether it sees those commands. An unrelated constraint could then change
+    /// the game, by moving the point at which they apply.
+    ///
+    /// It does not look at what the commands do, so it also lists pairs that are harmless.
+    pub fn command_ambiguities(self) -> Vec<Ambiguity> {
+        ambiguity::find_commands(&self.plan.forest)
+    }
+
     /// Says which of two systems or groups runs first, and what decides that.
     ///
     /// The text is for people, and its wording may change.
@@ -70,7 +79,8 @@ impl Schedule<'_> {
     /// It covers the tick phases as they are *before* the builder leaves anything out: the paths of
     /// their systems and groups without the crate's name, their order and nesting, `every` and
     /// `repeat`, and the points where commands apply. So a client and a server that select
-    /// differently from one program agree. It does not cover what a system does.
+    /// differently from one program agree. It covers the `on_enter` and `on_exit` systems in the
+    /// same way, with their states, unless those are transient. It does not cover what a system does.
     pub fn fingerprint(self) -> u64 {
         fingerprint::of(self.plan)
     }

@@ -24,11 +24,17 @@ fn floats_convert_as_their_decimal_expansion_says() {
 
 #[test]
 fn nonsense_counts_as_zero_and_excess_saturates() {
-    for seconds in [-1.0, -0.0, f64::NAN, f64::INFINITY, f64::NEG_INFINITY, 5e-324, 1e-300] {
+    for seconds in [-1.0, -0.0, f64::NAN, f64::NEG_INFINITY, 5e-324, 1e-300] {
         assert_eq!(Delta::from(seconds), Delta::ZERO, "{seconds}");
     }
     let most = Delta::from(Duration::MAX);
-    for huge in [f64::MAX.into(), f32::MAX.into(), most.plus(most), most.times(u32::MAX)] {
+    for huge in [
+        f64::INFINITY.into(),
+        f64::MAX.into(),
+        f32::MAX.into(),
+        most.plus(most),
+        most.times(u32::MAX),
+    ] {
         assert_eq!(Duration::from(huge), Duration::MAX);
     }
     for factor in [1.0, 1.5, 1e9, 1e300] {

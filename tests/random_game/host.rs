@@ -1,0 +1,177 @@
+//! The loop around the game. It plays *episodes* of a few ticks, each of which may take a detour
+//! through restores or a load, and ends on the true timeline.
+
+use std::mem;
+
+use fastrand::Rng;
+use tickwork::PlayerInput;
+use tickwork::prelude::*;
+
+use crate::simulation::{self, Cry, Dice, Feed, Health, Key, Origin, Reported, Rock};
+use crate::view::{self, Heard, Picture, Via};
+
+const HZ: f32 = 64.0;
+
+/// How an episode gets from its first tick to its last.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Detour {
+    None,
+    /// It plays on wrong input, goes back, and plays on the true input.
+    WrongGuess,
+    /// It plays on the true input twice.
+    Replay,
+    /// It plays, goes back, perhaps plays on wrong input, and restores the end of the first play.
+    OtherBranch,
+    /// It plays, saves, perhaps plays on, and loads.
+    Load,
+}
+
+impl Detour {
+    pub const ALL: &[Self] =
+        &[Self::None, Self::WrongGuess, Self::Replay, Self::OtherBranch, Self::Load];
+}
+
+#[derive(Clone, Copy)]
+pub struct Script {
+    pub seed: u64,
+    pub rocks: u32,
+    pub episodes: u32,
+    /// Each episode takes one of these. They change neither the true timeline nor where it is drawn.
+    pub detours: &'static [Detour],
+}
+
+/// All that could be observed in one frame, and in the ticks before it.
+#[derive(Debug, PartialEq)]
+pub struct Observation {
+    pub tick: u64,
+    /// Set on the frame that ends an episode, which shows the true timeline.
+    pub ends: Option<Detour>,
+    pub checksum: u64,
+    /// The simulation's entities in the order of their rows.
+    pub rows: Vec<Entity>,
+    pub picture: Picture,
+    pub reported: Vec<(&'static str, Entity)>,
+    pub heard: Vec<(Via, Cry)>,
+}
+
+struct Host {
+    app: App,
+    seed: u64,
+    /// Makes the choices within detours.
+    rng: Rng,
+    /// A display entity that must stay at the world's first origin.
+    landmark: Entity,
+    trace: Vec<Observation>,
+}
+
+/// Plays a script on an app that `configure` has had a say in, and returns every frame.
+pub fn play(script: Script, configure: fn(AppBuilder) -> AppBuilder) -> Vec<Observation> {
+    let Script { seed, rocks, episodes, detours } = script;
+    let builder = App::builder().singleton(FixedConfig::from_hz(HZ)).singleton(Dice(seed));
+    let mut app = configure(builder).build().unwrap();
+    simulation::add_rocks(app.world_mut(), rocks);
+    let landmark = app.world_mut().spawn_display(LocalTransform::IDENTITY);
+    let mut host = Host { app, seed, rng: Rng::with_seed(!seed), landmark, trace: Vec::new() };
+
+    let mut plan = Rng::with_seed(seed);
+    for _ in 0..episodes {
+        let detour = detours[host.rng.usize(..detours.len())];
+        host.episode(detour, plan.u32(0..7));
+        host.draw(plan.f32() * 0.99, Some(detour));
+    }
+    host.trace
+}
+
+impl Host {
+    fn episode(&mut self, detour: Detour, ticks: u32) {
+        let wrong_ticks = self.rng.u32(0..9);
+        match detour {
+            Detour::None => self.run(ticks, 0),
+            Detour::WrongGuess | Detour::Replay => {
+                let start = self.app.snapshot().unwrap();
+                for _ in 0..self.rng.u32(1..3) {
+                    let guess = if detour == Detour::Replay { 0 } else { self.rng.u64(1..) };
+                    self.run_and_draw(wrong_ticks, guess);
+                    self.app.restore(&start).unwrap();
+                }
+                self.run_and_draw(ticks, 0);
+            }
+            Detour::OtherBranch => {
+                let start = self.app.snapshot().unwrap();
+                self.run_and_draw(ticks, 0);
+                let end = self.app.snapshot().unwrap();
+                self.app.restore(&start).unwrap();
+                self.run_and_draw(wrong_ticks, 1);
+                self.app.restore(&end).unwrap();
+            }
+            Detour::Load => {
+                self.run(ticks, 0);
+                let bytes = self.app.save().unwrap();
+                self.run(wrong_ticks, 1);
+                self.draw(0.5, None);
+                self.app.load(&bytes).unwrap();
+                // A save does not say where its origin is.
+                let world = self.app.world_mut();
+                let origin = LocalTransform::from_position(world.singleton::<Origin>().0);
+                world.teleport(self.landmark, origin).unwrap();
+            }
+        }
+    }
+
+    /// Like `run`, with frames at random points.
+    fn run_and_draw(&mut self, ticks: u32, guess: u64) {
+        for left in (0..=ticks).rev() {
+            if self.rng.u8(..4) == 0 {
+                self.draw(0.25, None);
+            }
+            self.run(left.min(1), guess);
+        }
+    }
+
+    /// Runs ticks on input that depends on the seed, the tick and `guess`, which is 0 if it is true.
+    fn run(&mut self, ticks: u32, guess: u64) {
+        for _ in 0..ticks {
+            let world = self.app.world_mut();
+            let tick = world.singleton::<EcsTime>().tick();
+            // A guess is right on every other tick.
+            let mut dice = Dice(self.seed ^ tick << 32 ^ if tick % 2 == 0 { guess } else { 0 });
+            let mut input = PlayerInput::default();
+            input.set_held(Key::Stir, dice.below(2) == 0);
+            input.set_held(Key::Recentre, dice.below(15) == 0);
+            world.singleton_mut::<Input<Key>>().set_next_tick(input);
+
+            let rock = dice.pick(world.query_filtered::<Entity, With<Rock>>()).unwrap();
+            match dice.below(12) {
+                0 => world.send(Feed(dice.below(100))),
+                1 => world.get_mut::<LocalTransform>(rock).unwrap().position = dice.position(),
+                2 => world.get_mut::<Health>(rock).unwrap().0 += dice.below(2),
+                3 => {
+                    let rocks = world.query_filtered_mut::<&mut Health, With<Rock>>();
+                    rocks.step_by(41).for_each(|health| health.0 += 1);
+                }
+                _ => {}
+            }
+            self.app.step(1);
+        }
+    }
+
+    /// Runs a frame without ticks.
+    fn draw(&mut self, alpha: f32, ends: Option<Detour>) {
+        self.app.clear_accumulator();
+        assert_eq!(self.app.tick_fixed(alpha / HZ).ticks(), 0);
+        let checksum = self.app.checksum().unwrap();
+        let world = self.app.world_mut();
+        view::assert_consistent(world);
+        let landmark = world.get::<RenderTransform>(self.landmark).unwrap().position;
+        assert_eq!(landmark, world.singleton::<Origin>().0, "the landmark");
+        self.trace.push(Observation {
+            tick: world.singleton::<EcsTime>().tick(),
+            ends,
+            checksum,
+            rows: world.query::<Entity>().filter(|entity| !entity.is_display()).collect(),
+            picture: view::picture(world),
+            reported: mem::take(&mut world.singleton_mut::<Reported>().0),
+            heard: mem::take(&mut world.singleton_mut::<Heard>().0),
+        });
+    }
+}

@@ -1,0 +1,118 @@
+//! A seeded random game that mixes the features, since most faults lie where two of them meet.
+//!
+//! To add a feature, give it a system in `simulation.rs` and, if frames can see it, a row of the
+//! picture in `view.rs`. To test a setting of the builder that must change nothing, pass it to
+//! [`assert_plays_alike`].
+
+mod host;
+mod simulation;
+mod view;
+
+use std::collections::BTreeMap;
+use std::fmt::Debug;
+use std::time::Duration;
+
+use tickwork::AppBuilder;
+
+use self::host::{Detour, Observation, Script, play};
+use self::view::Shown;
+
+fn script(seed: u64, detours: &'static [Detour]) -> Script {
+    Script { seed, rocks: 300, episodes: 30, detours }
+}
+
+/// Like `assert_eq`, but it prints only the first difference.
+#[track_caller]
+fn assert_same<T: PartialEq + Debug>(ours: &[T], theirs: &[T], what: &str) {
+    for index in 0..ours.len().max(theirs.len()) {
+        assert_eq!(ours.get(index), theirs.get(index), "{what}, at index {index}");
+    }
+}
+
+/// Checks that two apps give the same trace: every checksum, drawn value, reported row and event.
+fn assert_plays_alike(
+    script: Script,
+    one: fn(AppBuilder) -> AppBuilder,
+    other: fn(AppBuilder) -> AppBuilder,
+) {
+    let (ours, theirs) = (play(script, one), play(script, other));
+    for (frame, (ours, theirs)) in ours.iter().zip(&theirs).enumerate() {
+        let at = format!("seed {}, frame {frame}, tick {}", script.seed, ours.tick);
+        assert_same(&ours.reported, &theirs.reported, &format!("{at}: the reported rows"));
+        assert_same(&ours.picture, &theirs.picture, &format!("{at}: the picture"));
+        assert_eq!(ours, theirs, "{at}");
+    }
+}
+
+/// Checks that a game with detours ends each episode as a plain game does, and that its frames
+/// notice everything on the true timeline once.
+fn assert_follows_plain_run(script: Script, configure: fn(AppBuilder) -> AppBuilder) {
+    let plain = play(Script { detours: &[Detour::None], ..script }, |builder| builder);
+    let (mut expected, mut heard, mut loaded_at) = (plain.iter(), BTreeMap::new(), None);
+    for frame in play(script, configure) {
+        frame.heard.iter().for_each(|&cry| *heard.entry(cry).or_insert(0) += 1);
+        let Some(detour) = frame.ends else { continue };
+        let Observation { tick, checksum, rows, picture, .. } = expected.next().unwrap();
+        let at = format!("seed {}, tick {tick}, after {detour:?}", script.seed);
+        assert_eq!((frame.tick, frame.checksum), (*tick, *checksum), "{at}");
+        assert_same(&frame.rows, rows, &format!("{at}: the rows"));
+
+        // A load loses the display children that ticks made, and the ticks after it are new.
+        if detour == Detour::Load {
+            loaded_at = Some(*tick);
+            heard.retain(|(_, cry), _| cry.tick <= *tick);
+        }
+        let mut picture = picture.clone();
+        picture.retain(|row| !matches!(row.1, Shown::Flame(it) if Some(it.tick) <= loaded_at));
+        assert_same(&frame.picture, &picture, &format!("{at}: the picture"));
+    }
+    let cries: Vec<_> = plain.iter().flat_map(|frame| &frame.heard).collect();
+    assert!(cries.len() > script.episodes as usize, "the game is eventful");
+    for cry in cries {
+        assert_eq!(heard.get(cry), Some(&1), "seed {}: {cry:?}", script.seed);
+    }
+}
+
+#[test]
+fn restores_leave_the_simulation_and_the_picture_as_in_a_plain_run() {
+    for seed in 0..4 {
+        let restores = &[Detour::WrongGuess, Detour::Replay, Detour::OtherBranch];
+        assert_follows_plain_run(script(seed, restores), |builder| builder);
+    }
+}
+
+#[test]
+fn so_do_restores_mixed_with_saves_and_loads() {
+    for seed in 8..12 {
+        assert_follows_plain_run(script(seed, Detour::ALL), |builder| builder);
+    }
+}
+
+#[test]
+fn so_do_they_with_enough_rows_for_several_threads() {
+    let large = Script { rocks: 4_500, episodes: 4, ..script(14, Detour::ALL) };
+    assert_follows_plain_run(large, |builder| builder);
+}
+
+#[test]
+fn the_sync_test_finds_nothing_and_the_frames_do_not_notice_it() {
+    for seed in 15..17 {
+        let small = Script { rocks: 20, episodes: 25, ..script(seed, Detour::ALL) };
+        assert_follows_plain_run(small, AppBuilder::sync_test_saves);
+    }
+}
+
+#[test]
+fn timings_change_nothing_although_they_unfuse_the_copy_to_prev() {
+    for seed in 18..20 {
+        let timed = |builder: AppBuilder| builder.timings(|| Duration::ZERO);
+        assert_plays_alike(script(seed, Detour::ALL), |builder| builder, timed);
+    }
+}
+
+#[test]
+fn skipping_unchanged_rows_changes_nothing() {
+    for seed in 20..24 {
+        assert_plays_alike(script(seed, Detour::ALL), |builder| builder, AppBuilder::skip_nothing);
+    }
+}
