@@ -6,6 +6,7 @@ use syn::ext::IdentExt;
 use syn::parse::{Parse, ParseStream};
 use syn::{Attribute, DeriveInput, FnArg, Ident, Result, Signature, Type, Visibility};
 
+pub use crate::attr::spelled;
 use crate::attr::{Args, SINGLETON_HELPER, Target};
 
 /// A function whose body is not parsed. A syntax error in the body is then reported by the compiler,
@@ -138,19 +139,4 @@ pub fn find_word(tokens: &impl ToTokens, word: &str) -> Option<Span> {
         TokenTree::Group(group) => find_word(&group.stream(), word),
         _ => None,
     })
-}
-
-/// A type or a path as a person would write it, for a message.
-pub fn spelled(tokens: &impl ToTokens) -> String {
-    let tidy = [
-        (" :: ", "::"),
-        (":: ", "::"),
-        (" < ", "<"),
-        (" <", "<"),
-        (" >", ">"),
-        ("& ", "&"),
-        (" ,", ","),
-    ];
-    let text = tokens.to_token_stream().to_string().replace('\n', " ");
-    tidy.iter().fold(text, |text, (loose, tight)| text.replace(loose, tight))
 }

@@ -2,6 +2,7 @@
 //! has a value, a field in `args.rs`.
 
 mod args;
+mod spelling;
 mod suggest;
 mod table;
 mod value;
@@ -11,6 +12,7 @@ use syn::ext::IdentExt;
 use syn::parse::{ParseStream, Parser};
 use syn::{Error, Ident, Result, Token};
 
+pub use self::spelling::spelled;
 pub use args::Args;
 use table::Syntax;
 pub use table::{BUILT_IN, Target};

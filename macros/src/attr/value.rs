@@ -1,7 +1,9 @@
 //! Parses what follows an argument's `=`.
 
 use syn::parse::{Parse, ParseStream};
-use syn::{Error, Expr, Ident, Lit, LitInt, Result, Token, bracketed, parse_quote, token};
+use syn::{Error, Expr, Ident, Lit, LitInt, Result, Token, Type, bracketed, parse_quote, token};
+
+use super::spelling::spelled;
 
 /// The input after `key =`.
 #[derive(Clone, Copy)]
@@ -24,6 +26,7 @@ impl Value<'_> {
     /// One path, type or expression, or several in brackets.
     pub(super) fn list<T: Parse>(self) -> Result<Vec<T>> {
         if !self.input.peek(token::Bracket) {
+            self.refuse_tuple()?;
             return Ok(vec![self.element(self.input)?]);
         }
         let content;
@@ -34,6 +37,19 @@ impl Value<'_> {
             separator(&content)?;
         }
         Ok(elements)
+    }
+
+    /// Refuses `(A, B)` in place of `[A, B]`, except where a tuple is a type like any other.
+    fn refuse_tuple(self) -> Result<()> {
+        let Self { input, key, expected } = self;
+        let (tuple, items): (_, Vec<_>) = match (input.fork().parse(), input.fork().parse()) {
+            _ if key == "tag" || key == "from" => return Ok(()),
+            (Ok(Type::Tuple(it)), _) => (it.paren_token, it.elems.iter().map(spelled).collect()),
+            (_, Ok(Expr::Tuple(it))) => (it.paren_token, it.elems.iter().map(spelled).collect()),
+            _ => return Ok(()),
+        };
+        let message = format!("`{key}` takes {expected}; write `[{}]`", items.join(", "));
+        Err(Error::new(tuple.span.join(), message))
     }
 
     /// A literal from 1 up.

@@ -2,10 +2,13 @@
 
 use proc_macro2::{Span, TokenStream};
 use quote::{ToTokens, format_ident, quote};
-use syn::{DeriveInput, Error, Fields, Generics, Ident, Result, parse_quote};
+use syn::{
+    Attribute, DeriveInput, Error, Fields, Generics, Ident, Member, Result, Type, Variant,
+    parse_quote,
+};
 
 use super::{freeze, scoped};
-use crate::ast::{Data, read_helpers};
+use crate::ast::{Data, find_word, read_helpers};
 use crate::attr::{Args, Target};
 
 pub fn derive(data: &Data) -> TokenStream {
@@ -39,13 +42,13 @@ fn body(data: &Data, sum: &Ident) -> Result<TokenStream> {
     let name = data.name();
     let arms = match &data.input.data {
         syn::Data::Struct(item) if !is_packed(&data.input) => {
-            let (pattern, feeds) = fields(&item.fields, &name, sum)?;
+            let (pattern, feeds) = fields(data, None, &item.fields, sum)?;
             quote!(Self #pattern => { #feeds })
         }
         syn::Data::Enum(item) => {
             let arms = item.variants.iter().enumerate().map(|(index, variant)| {
                 let ident = &variant.ident;
-                let (pattern, feeds) = fields(&variant.fields, &format!("{name}::{ident}"), sum)?;
+                let (pattern, feeds) = fields(data, Some(variant), &variant.fields, sum)?;
                 Ok(quote!(Self::#ident #pattern => { ::core::hash::Hasher::write_usize(#sum, #index); #feeds }))
             });
             arms.collect::<Result<_>>()?
@@ -57,7 +60,14 @@ fn body(data: &Data, sum: &Ident) -> Result<TokenStream> {
 }
 
 /// A pattern that binds the fields, and the statements that feed them.
-fn fields(fields: &Fields, owner: &str, sum: &Ident) -> Result<(TokenStream, TokenStream)> {
+fn fields(
+    data: &Data,
+    variant: Option<&Variant>,
+    fields: &Fields,
+    sum: &Ident,
+) -> Result<(TokenStream, TokenStream)> {
+    let owner = variant.map_or_else(|| data.name(), |it| format!("{}::{}", data.name(), it.ident));
+    let outer = data.input.attrs.iter().chain(variant.into_iter().flat_map(|it| &it.attrs));
     let (mut bindings, mut feeds) = (TokenStream::new(), TokenStream::new());
     for (index, (field, member)) in fields.iter().zip(fields.members()).enumerate() {
         let mut args = Args::default();
@@ -65,13 +75,50 @@ fn fields(fields: &Fields, owner: &str, sum: &Ident) -> Result<(TokenStream, Tok
         if !args.has("skip") {
             let (value, ty) = (format_ident!("__{index}", span = Span::mixed_site()), &field.ty);
             let name = format!("{owner}.{}", member.to_token_stream());
-            bindings.extend(quote!(#member: ref #value,));
+            if outer.clone().chain(&field.attrs).any(expects_dead_code)
+                && find_word(ty, "Self").is_none()
+            {
+                let borrow = borrow_unnoticed(data, variant, &member, ty);
+                feeds.extend(quote!(let #value = #borrow;));
+            } else {
+                bindings.extend(quote!(#member: ref #value,));
+            }
             feeds.extend(
                 quote!(#sum.field(#value, __tickwork::checksum_fn!(__tickwork::Own<#ty>), #name);),
             );
         }
     }
     Ok((quote!({ #bindings .. }), feeds))
+}
+
+fn expects_dead_code(attribute: &Attribute) -> bool {
+    attribute.path().is_ident("expect")
+        && ["dead_code", "unused"].iter().any(|lint| find_word(attribute, lint).is_some())
+}
+
+/// Borrows a field of `self` without that counting as a read, which would leave the author's
+/// `#[expect(dead_code)]` unfulfilled. The lint ignores what a derived `Clone` reads, so the borrow
+/// is made in one.
+fn borrow_unnoticed(
+    data: &Data,
+    variant: Option<&Variant>,
+    member: &Member,
+    ty: &Type,
+) -> TokenStream {
+    let (name, variant) = (&data.input.ident, variant.map(|it| &it.ident).into_iter());
+    let (parameters, arguments, predicates) = data.input.generics.split_for_impl();
+    quote!({
+        struct __Field<'a, Owner, T: ?::core::marker::Sized>(&'a Owner, ::core::option::Option<&'a T>);
+
+        #[automatically_derived]
+        impl #parameters ::core::clone::Clone for __Field<'_, #name #arguments, #ty> #predicates {
+            fn clone(&self) -> Self {
+                let #name #(::#variant)* { #member: __field, .. } = self.0 else { ::core::unreachable!() };
+                Self(self.0, ::core::option::Option::Some(__field))
+            }
+        }
+        ::core::clone::Clone::clone(&__Field::<Self, #ty>(self, ::core::option::Option::None)).1.unwrap()
+    })
 }
 
 fn is_packed(input: &DeriveInput) -> bool {

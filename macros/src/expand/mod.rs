@@ -6,6 +6,7 @@
 //! The output avoids `#[allow]` where it can, because that is an error under a game's `#[forbid]`.
 //! It relies instead on most lints ignoring tokens that a macro made.
 
+mod bare_terms;
 mod checksum;
 mod data;
 mod derives;

@@ -6,7 +6,7 @@ use syn::spanned::Spanned;
 use syn::{Attribute, Expr, FnArg, Generics, Ident, ReturnType, Type, parse_quote};
 
 use super::node::{self, Extras};
-use super::{blame, lints, shown_at};
+use super::{bare_terms, blame, lints, shown_at};
 use crate::ast::{System, spelled};
 use crate::valid::RETURN_TYPE;
 
@@ -32,12 +32,16 @@ pub fn by_configuration(system: &System, arguments: &TokenStream) -> Option<Toke
 }
 
 pub fn expand(mut system: System) -> TokenStream {
-    let (signature, body, hooks) = (signature(&system), body(&system), hooks(&system));
+    let text = hash(&system.function);
+    let spellings: Vec<_> = system.parameter_types().map(spelled).collect();
+    let mut all_checks = bare_terms::replace(&mut system);
+    all_checks.extend(checks(&system));
+    let (signature, body, hooks) = (signature(&system, &spellings), body(&system), hooks(&system));
     let extras = Extras {
         is_system: true,
-        text: hash(&system.function),
+        text,
         fields: quote!(signature: #signature, body: ::core::option::Option::Some(#body), #hooks),
-        checks: checks(&system),
+        checks: all_checks,
     };
     let marker = marker(&system);
     let node = node::declare(&system.args, system.marker(), &marker, &extras);
@@ -49,7 +53,8 @@ pub fn expand(mut system: System) -> TokenStream {
     if !attributes.iter().any(|attribute| attribute.path().is_ident("inline")) {
         attributes.push(parse_quote!(#[inline(always)]));
     }
-    attributes.push(parse_quote! {
+    // First, so that the author's own `#[expect]` of one of these lints overrides it.
+    attributes.insert(0, parse_quote! {
         #[allow(
             clippy::inline_always, clippy::trivially_copy_pass_by_ref, clippy::too_many_arguments,
             clippy::type_complexity,
@@ -97,9 +102,8 @@ fn companions(system: &System, marker: &Ident, rest: &TokenStream) -> TokenStrea
     }
 }
 
-fn signature(system: &System) -> TokenStream {
-    let parameters = system.parameter_types().map(|ty| {
-        let spelled = spelled(ty);
+fn signature(system: &System, spellings: &[String]) -> TokenStream {
+    let parameters = system.parameter_types().zip(spellings).map(|(ty, spelled)| {
         quote! {
             __tickwork::Parameter {
                 spelled: #spelled,

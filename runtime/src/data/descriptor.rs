@@ -188,12 +188,7 @@ impl<T: Send + 'static> Descriptor<T> {
     }
 }
 
-#[doc(hidden)]
 impl<T: Send + Sync + 'static> Descriptor<T> {
-    pub const fn component(declaration: Declaration, vtable: StateVTable<T>) -> Self {
-        Self::new(DataKind::Component, declaration, vtable).shared()
-    }
-
     /// Records that the type is `Send` and `Sync`.
     pub(crate) const fn shared(self) -> Self {
         self.threads(&ThreadSafe::SEND, &ThreadSafe::SYNC)

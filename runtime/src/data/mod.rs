@@ -36,6 +36,8 @@ pub(crate) use saving::Saved;
 pub(crate) use saving::Versions;
 pub use vtable::{CloneFns, StateVTable};
 
+use crate::access::{DataKind, Label};
+
 /// A value that entities have. Derive it.
 ///
 /// ```
@@ -136,6 +138,14 @@ pub enum AsSingleton {}
 #[doc(hidden)]
 pub enum AsEvent {}
 
-pub(crate) fn label<T: Data>() -> crate::access::Label {
+// The bound is `Component`, not `Send + Sync`, so that a type without those gives one error and not two.
+#[doc(hidden)]
+impl<T: Component> Descriptor<T> {
+    pub const fn component(declaration: Declaration, vtable: StateVTable<T>) -> Self {
+        Self::new(DataKind::Component, declaration, vtable).shared()
+    }
+}
+
+pub(crate) fn label<T: Data>() -> Label {
     T::DESCRIPTOR.info.names()
 }

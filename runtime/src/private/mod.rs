@@ -7,7 +7,7 @@ mod value;
 
 pub use inventory::submit;
 pub use outcome::Returned;
-pub use probe::{NearMiss, Own, Probe, either, require};
+pub use probe::{Borrow, If, NearMiss, Own, Probe, either, require};
 pub use tickwork_macros::{Singleton, unpack};
 pub use value::{Value, fits};
 

@@ -157,6 +157,7 @@ impl<T: Returnable> Probe<T> {
 }
 
 impl<P: Param> Probe<P> {
+    pub const IS_PARAM: bool = true;
     pub const INFO: ParamInfo = P::INFO;
     pub const PARAM: Declared<P> = Declared::NEW;
 }
@@ -177,6 +178,7 @@ pub trait Unknown {
     const ADDITIONS: Option<Watch> = None;
     const CHANGES: Option<Watch> = None;
     const IS_BUNDLE: bool = false;
+    const IS_PARAM: bool = false;
     const IS_RETURNABLE: bool = false;
     const INFO: ParamInfo = ParamInfo::bare(ParamKind::Invalid);
     const ADVICE: Option<&'static str> = None;
@@ -246,6 +248,24 @@ near_misses! {
         [S] &State<S>, [S] &mut State<S>;
     "a filter goes in the attribute, as `with = C` or `without = C`":
         [C] With<C>, [C] Without<C>;
+}
+
+/// With [`Borrow`], makes a reference of a type if a probe's answer says so.
+pub enum If<const CONDITION: bool> {}
+
+pub trait Borrow<T> {
+    type Shared;
+    type Mutable;
+}
+
+impl<T: 'static> Borrow<T> for If<true> {
+    type Shared = &'static T;
+    type Mutable = &'static mut T;
+}
+
+impl<T> Borrow<T> for If<false> {
+    type Shared = T;
+    type Mutable = T;
 }
 
 pub const fn either<T: Copy>(first: Option<T>, second: Option<T>) -> Option<T> {

@@ -29,7 +29,8 @@ use crate::entity::Entity;
 #[diagnostic::on_unimplemented(
     message = "`{Self}` is neither a component nor a bundle",
     label = "cannot be given to an entity",
-    note = "the type of each value needs `#[derive(Component)]`, or `#[derive(Bundle)]` if its fields are components"
+    note = "the type of each value needs `#[derive(Component)]`, or `#[derive(Bundle)]` if its fields are components",
+    note = "in a tuple, look for the element that has neither derive; a tuple holds at most 16, so nest the tuples for more: `((a, b), (c, d))`"
 )]
 pub trait Bundle: Send + 'static {
     #[doc(hidden)]

@@ -171,6 +171,8 @@ impl Signature<'_> {
         if filters_can_help {
             text.push(&[
                 "\n  or keep the two sets of entities apart: `with = C` or `With<C>` on one, and `Without<C>` on the other",
+                "\n  if they are one set, as in a flock, take one `&mut Query` and call `get_pair_mut` or `for_each_pair_mut`,",
+                "\n  or read a copy of the values, kept in a singleton or another component",
             ]);
         }
         text

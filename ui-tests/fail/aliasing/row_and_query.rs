@@ -7,5 +7,7 @@ struct Health(u32);
 fn share(_: &mut Health, _: &Query<&Health>) {}
 //~ could be the same `Health`
 //~ `Without<C>`
+//~ `get_pair_mut`
+//~ read a copy
 
 fn main() {}

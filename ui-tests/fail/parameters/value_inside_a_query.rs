@@ -5,6 +5,6 @@ struct Health(u32);
 
 #[system]
 fn count(_: &Query<Health>) {}
-//~ a query fetches `&C`
+//~ write `&Health` to read it
 
 fn main() {}

@@ -109,3 +109,37 @@ fn double(health: &mut Health) {
 fn a_self_in_the_body_need_not_mean_a_method() {
     assert_eq!(health_after::<double>(()), 2);
 }
+
+mod plain_names_in_a_query {
+    use tickwork::prelude::*;
+
+    #[derive(Component)]
+    struct Health(u32);
+
+    type Id = Entity;
+    type Wounded = (Entity, &'static mut Health);
+    type Borrowed<'a> = &'a Health;
+
+    mod own {
+        #[derive(tickwork::Component)]
+        pub(super) struct Query<T>(pub(super) T);
+    }
+
+    #[system]
+    fn heal(all: &mut Query<(Id, Wounded)>) {
+        all.iter_mut().for_each(|(_, (_, health))| health.0 += 1);
+    }
+
+    #[system(after = heal)]
+    fn copy(own: &mut own::Query<Health>, all: &Query<Borrowed>) {
+        own.0.0 = all.iter().map(|health| health.0).sum();
+    }
+
+    #[test]
+    fn aliases_and_a_games_own_query_type_are_left_alone() {
+        let mut app = crate::app(module_path!());
+        let entity = app.world_mut().spawn((Health(1), own::Query(Health(0))));
+        _ = app.tick_fixed(0.0);
+        assert_eq!(app.world().get::<own::Query<Health>>(entity).unwrap().0.0, 2);
+    }
+}
