@@ -85,3 +85,16 @@ fn a_system_does_not_see_its_own_writes_and_a_slow_one_misses_nothing() {
     app.step(100);
     assert!(app.world().query::<&Health>().map(|health| health.0).eq([2, 4, 100]));
 }
+
+#[test]
+fn a_bare_world_keeps_removals_for_a_reader_that_is_run_later() {
+    let mut world = World::new();
+    let [despawned, stripped, later, _] = [1, 2, 3, 4].map(|health| world.spawn(Health(health)));
+    world.despawn(despawned).unwrap();
+    world.remove::<Health>(stripped).unwrap();
+    world.run::<mourn>();
+    assert_eq!(world.singleton::<Log>().0.len(), 2);
+    world.despawn(later).unwrap();
+    world.run::<mourn>();
+    assert_eq!(world.singleton::<Log>().0.len(), 3);
+}

@@ -141,3 +141,9 @@ fn two_writers_of_one_generic_event_are_refused_when_the_app_is_built() {
     let error = App::builder().systems::<one_type>().build().unwrap_err();
     assert_eq!(error.to_string(), "`one_type` takes two writers of `Hit<u8>`; take one");
 }
+
+#[test]
+fn take_any_answers_once_for_the_events_that_are_waiting() {
+    let mut reader: EventReader<Ping> = [Ping(1), Ping(2)].into_iter().collect();
+    assert_eq!([reader.take_any(), reader.take_any()], [true, false]);
+}

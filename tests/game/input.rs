@@ -149,3 +149,43 @@ fn a_key_let_go_in_a_pause_is_released_for_the_next_tick() {
     app.tick_fixed(2.0 * STEP);
     assert_eq!(taped(&app, |tick| tick.just_released(Move::Run)), [false, true, false]);
 }
+
+#[test]
+fn losing_the_focus_releases_every_players_actions_once_and_centres_the_axes() {
+    let mut app = app_of::<record>();
+    input(&mut app).press(Move::Fire);
+    input(&mut app).set_axis(Move::Run, 1.0);
+    input(&mut app).player_mut(1).press(Move::Fire);
+    app.tick_fixed(STEP);
+    input(&mut app).release_all();
+    app.tick_fixed(2.0 * STEP);
+    let read = |tick: &PlayerInput<Move>| {
+        (tick.held(Move::Fire), tick.just_released(Move::Fire), tick.axis(Move::Run))
+    };
+    assert_eq!(taped(&app, read), [(true, false, 1.0), (false, true, 0.0), (false, false, 0.0)]);
+    assert!(!input(&mut app).player(1).held(Move::Fire));
+}
+
+#[test]
+fn a_key_that_only_a_save_or_a_snapshot_holds_is_released_once() {
+    #[singleton(transient)]
+    #[derive(Default)]
+    struct Releases(u32);
+
+    #[system(group = FixedStep)]
+    fn count(input: &Input<Move>, releases: &mut Releases) {
+        releases.0 += u32::from(input.just_released(Move::Fire));
+    }
+
+    let mut app = app_of::<count>();
+    input(&mut app).press(Move::Fire);
+    app.tick_fixed(STEP);
+    let [mut loaded, mut restored] = [(); 2].map(|()| app_of::<count>());
+    loaded.load(&app.save().unwrap()).unwrap();
+    restored.restore(&app.snapshot().unwrap()).unwrap();
+    for mut later in [loaded, restored] {
+        (0..5).for_each(|_| _ = later.tick_fixed(STEP));
+        assert!(!input(&mut later).of_tick().held(Move::Fire));
+        assert_eq!(later.world().singleton::<Releases>().0, 1);
+    }
+}

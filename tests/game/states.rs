@@ -145,3 +145,73 @@ fn a_transient_state_is_no_part_of_the_simulation() {
     turn_to(&mut app, Page::Main);
     assert_eq!(app.world().query::<&EndsWith<Page>>().count(), 0);
 }
+
+#[test]
+fn when_kinds_of_state_change_together_every_exit_comes_before_any_entry() {
+    // `Paused` sorts before `Screen`, and `Tool` after it.
+    #[derive(States, Clone, PartialEq, Default)]
+    struct Tool(u8);
+
+    #[system(on_enter = Paused(true))]
+    fn dim(log: &mut Log) {
+        log.note("enter paused");
+    }
+
+    #[system(on_exit = Tool(0))]
+    fn holster(log: &mut Log) {
+        log.note("exit tool");
+    }
+
+    let mut app = app_of::<(Game, dim, holster)>();
+    log(&mut app);
+    app.world_mut().singleton_mut::<State<Paused>>().set(Paused(true));
+    app.world_mut().singleton_mut::<State<Tool>>().set(Tool(1));
+    assert_eq!(go_to(&mut app, Screen::Playing), ["exit tool", "enter playing", "enter paused"]);
+
+    let backwards = App::builder().systems::<(dim, holster)>().order::<dim, holster>();
+    let error = backwards.build().unwrap_err().to_string();
+    assert!(error.contains("`holster` is ordered after `dim`, but every `on_exit`"), "{error}");
+}
+
+#[test]
+fn an_entry_that_panicked_does_not_run_again_when_another_kind_changes() {
+    #[system(on_enter = Screen::Playing)]
+    fn fail(log: &mut Log) {
+        log.note("tried");
+        panic!("no level");
+    }
+
+    let mut app = app_of::<fail>();
+    let entry = std::panic::AssertUnwindSafe(|| go_to(&mut app, Screen::Playing));
+    assert!(std::panic::catch_unwind(entry).is_err());
+    assert_eq!(go_to(&mut app, Paused(true)), ["tried"]);
+}
+
+#[test]
+fn a_group_that_discards_events_starts_without_those_of_the_last_state() {
+    #[derive(Event, Clone)]
+    struct Click(&'static str);
+
+    #[group(parent = FixedStep, run_if = in_state(Screen::Playing), discard_events)]
+    struct Play;
+
+    #[system(group = Play, every = 2)]
+    fn build(clicks: &mut EventReader<Click>, log: &mut Log) {
+        clicks.read().for_each(|click| log.note(format_args!("build {}", click.0)));
+    }
+
+    #[system(group = FixedStep, run_if = in_state(Screen::Playing))]
+    fn hoard(clicks: &mut EventReader<Click>, log: &mut Log) {
+        clicks.read().for_each(|click| log.note(format_args!("hoard {}", click.0)));
+    }
+
+    let mut app = app_of::<(build, hoard)>();
+    app.world_mut().send(Click("early"));
+    app.step(2);
+    app.world_mut().send(Click("just before"));
+    go_to(&mut app, Screen::Playing);
+    app.world_mut().send(Click("in play"));
+    app.step(2);
+    let expected = ["hoard early", "hoard just before", "hoard in play", "build in play"];
+    assert_eq!(log(&mut app), expected);
+}

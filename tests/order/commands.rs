@@ -20,7 +20,7 @@ mod by_constraint {
     use super::*;
 
     #[system]
-    fn strike(commands: &mut Commands) {
+    pub fn strike(commands: &mut Commands) {
         commands.spawn(Spark);
     }
     watching! { #[system] bystander }
@@ -71,4 +71,17 @@ mod by_phase {
 #[test]
 fn commands_apply_at_the_end_of_a_phase_and_last_does_not_wait_for_them() {
     assert_eq!(one_frame(game!(by_phase)), ["next_phase"]);
+}
+
+#[test]
+fn a_system_that_may_or_may_not_see_anothers_commands_is_listed_until_it_is_ordered() {
+    use by_constraint::{bystander, strike};
+
+    let listed = |builder: tickwork::AppBuilder| {
+        let pairs = builder.build().unwrap().schedule().command_ambiguities();
+        pairs.iter().map(|pair| format!("{} {}", pair.earlier(), pair.later())).collect::<Vec<_>>()
+    };
+    assert_eq!(listed(game!(by_constraint)), ["strike bystander", "strike latecomer"]);
+    assert_eq!(listed(game!(by_constraint).order::<bystander, strike>()), ["strike latecomer"]);
+    assert_eq!(listed(game!(by_group)), ["strike inside", "strike outside"]);
 }

@@ -180,3 +180,28 @@ fn the_fingerprint_follows_the_order_of_a_tick_and_not_the_selection() {
     assert_eq!(fingerprint(game!(arena).order::<heal, regrow>()), whole);
     assert_ne!(fingerprint(game!(arena).order::<regrow, heal>()), whole);
 }
+
+#[rustfmt::skip]
+mod levels {
+    use super::*;
+
+    #[derive(States, Clone, PartialEq, Default)] pub struct Level(pub u8);
+    #[derive(States, Clone, PartialEq, Default)] #[states(transient)] pub struct Page(pub u8);
+
+    #[system(on_enter = Level(1))] pub fn build() {}
+    #[system(on_enter = Level(1))] pub fn populate() {}
+    #[system(on_enter = Page(1))] pub fn draw() {}
+    #[system(on_enter = Page(1))] pub fn chime() {}
+}
+
+#[test]
+fn the_fingerprint_covers_the_systems_of_states_that_are_simulated() {
+    use levels::{build, chime, draw, populate};
+
+    let fingerprint =
+        |builder: tickwork::AppBuilder| builder.build().unwrap().schedule().fingerprint();
+    let whole = fingerprint(game!(levels));
+    assert_ne!(fingerprint(game!(levels).order::<populate, build>()), whole);
+    assert_eq!(fingerprint(game!(levels).exclude::<populate>()), whole);
+    assert_eq!(fingerprint(game!(levels).order::<chime, draw>()), whole);
+}

@@ -7,7 +7,8 @@ use fastrand::Rng;
 use tickwork::PlayerInput;
 use tickwork::prelude::*;
 
-use crate::simulation::{self, Cry, Dice, Feed, Health, Key, Origin, Reported, Rock};
+use crate::features::FEATURES;
+use crate::simulation::{self, Cry, Dice, Feed, Key, Origin, Reported};
 use crate::view::{self, Heard, Picture, Via};
 
 const HZ: f32 = 64.0;
@@ -70,6 +71,7 @@ pub fn play(script: Script, configure: fn(AppBuilder) -> AppBuilder) -> Vec<Obse
     let builder = App::builder().singleton(FixedConfig::from_hz(HZ)).singleton(Dice(seed));
     let mut app = configure(builder).build().unwrap();
     simulation::add_rocks(app.world_mut(), rocks);
+    FEATURES.iter().for_each(|feature| (feature.setup)(app.world_mut()));
     let landmark = app.world_mut().spawn_display(LocalTransform::IDENTITY);
     let mut host = Host { app, seed, rng: Rng::with_seed(!seed), landmark, trace: Vec::new() };
 
@@ -140,17 +142,10 @@ impl Host {
             input.set_held(Key::Recentre, dice.below(15) == 0);
             world.singleton_mut::<Input<Key>>().set_next_tick(input);
 
-            let rock = dice.pick(world.query_filtered::<Entity, With<Rock>>()).unwrap();
-            match dice.below(12) {
-                0 => world.send(Feed(dice.below(100))),
-                1 => world.get_mut::<LocalTransform>(rock).unwrap().position = dice.position(),
-                2 => world.get_mut::<Health>(rock).unwrap().0 += dice.below(2),
-                3 => {
-                    let rocks = world.query_filtered_mut::<&mut Health, With<Rock>>();
-                    rocks.step_by(41).for_each(|health| health.0 += 1);
-                }
-                _ => {}
+            if dice.below(12) == 0 {
+                world.send(Feed(dice.below(100)));
             }
+            FEATURES.iter().for_each(|feature| (feature.before_tick)(world, &mut dice));
             self.app.step(1);
         }
     }

@@ -1,9 +1,9 @@
 //! A seeded random game that mixes the features, since most faults lie where two of them meet.
 //!
-//! To add a feature, give it a system in `simulation.rs` and, if frames can see it, a row of the
-//! picture in `view.rs`. To test a setting of the builder that must change nothing, pass it to
-//! [`assert_plays_alike`].
+//! To add a feature, give it a file in `features/`. To test a setting of the builder that must
+//! change nothing, pass it to [`assert_plays_alike`].
 
+mod features;
 mod host;
 mod simulation;
 mod view;

@@ -46,10 +46,6 @@ pub struct Animal;
 #[derive(Component, Clone, Serialize, Deserialize)]
 pub struct Rock;
 
-/// A frame system adds to its `RenderTransform`.
-#[derive(Component, Clone, Serialize, Deserialize)]
-pub struct Floating;
-
 /// A display child that a tick gives to an animal.
 #[derive(Component, Clone, Copy, Debug, PartialEq)]
 pub struct Flame {
@@ -85,7 +81,7 @@ impl Dice {
     }
 
     /// A multiple of 1/8, so that sums of these are exact.
-    fn length(&mut self) -> f32 {
+    pub fn length(&mut self) -> f32 {
         f32::from(u8::try_from(self.below(64)).unwrap()) / 8.0 - 4.0
     }
 
@@ -107,14 +103,20 @@ pub struct Origin(pub Vec3);
 /// A running hash of what the ticks have observed, which puts that into the checksum.
 #[singleton]
 #[derive(Clone, Default, Serialize, Deserialize)]
-struct Observed(u64);
+pub struct Observed(u64);
 
 /// Each row that `added`, `changed` or `Removed` has given to a system, with that system's name.
 #[singleton(transient)]
 #[derive(Default)]
 pub struct Reported(pub Vec<(&'static str, Entity)>);
 
-fn observe(system: &'static str, entity: Entity, observed: &mut Observed, reported: &mut Reported) {
+/// Puts a row that a system was given into the checksum, and into the trace.
+pub fn observe(
+    system: &'static str,
+    entity: Entity,
+    observed: &mut Observed,
+    reported: &mut Reported,
+) {
     observed.0 = observed.0.wrapping_mul(31).wrapping_add(entity.to_bits() + system.len() as u64);
     reported.0.push((system, entity));
 }
@@ -123,10 +125,8 @@ pub fn add_rocks(world: &mut World, count: u32) {
     for breed in 0..count {
         let at = LocalTransform::from_position(world.singleton_mut::<Dice>().position());
         let rock = world.spawn((Rock, Breed(breed), Health(100), at));
-        match breed % 16 {
-            0 => world.insert(rock, Floating).unwrap(),
-            1..=4 => world.insert(rock, Glow(1.0)).unwrap(),
-            _ => {}
+        if (1..=4).contains(&(breed % 16)) {
+            world.insert(rock, Glow(1.0)).unwrap();
         }
     }
 }
@@ -178,7 +178,7 @@ fn breed(
 }
 
 #[system(group = FixedStep, after = breed)]
-fn stir_animals(
+pub fn stir_animals(
     animals: &Query<Entity, With<Animal>>,
     rocks: &Query<Entity, With<Rock>>,
     tree: &Hierarchy,
@@ -204,32 +204,6 @@ fn stir_animals(
 }
 
 #[system(group = FixedStep, after = stir_animals)]
-fn disturb_rocks(
-    ids: &Query<Entity, With<Rock>>,
-    rocks: &mut Query<(&mut LocalTransform, &mut Health, Option<&mut Glow>), With<Rock>>,
-    dice: &mut Dice,
-    commands: &mut Commands,
-) {
-    let rock = dice.pick(ids.iter()).unwrap();
-    let to = LocalTransform::from_position(dice.position());
-    match dice.below(14) {
-        0 => *rocks.get_mut(rock).unwrap().0 = to,
-        1 => rocks.get_mut(rock).unwrap().1.0 += dice.below(2),
-        2 => rocks.get_mut(rock).unwrap().2.into_iter().for_each(|glow| glow.0 += 1.0),
-        3 => rocks.iter_mut().step_by(37).for_each(|(at, ..)| at.position.y += 1.0),
-        4 => commands.insert(rock, to),
-        5 => commands.insert(rock, Health(50 + dice.below(2))),
-        6 => commands.teleport(rock, to),
-        7 => {
-            commands.queue(move |world| world.get_mut::<LocalTransform>(rock).unwrap().scale += 0.5)
-        }
-        8 => commands.insert(rock, NoInterpolation),
-        9 => commands.remove::<NoInterpolation>(rock),
-        _ => {}
-    }
-}
-
-#[system(group = FixedStep, after = disturb_rocks)]
 fn change_weather(dice: &mut Dice, season: &mut State<Season>, wind: &mut State<Wind>) {
     let roll = dice.below(40);
     if roll < 2 {

@@ -4,7 +4,8 @@ use std::collections::BTreeMap;
 
 use tickwork::prelude::*;
 
-use crate::simulation::{Breed, Cry, Flame, Floating, Glow, Health, Reported, Season, Spark};
+use crate::features::FEATURES;
+use crate::simulation::{Breed, Cry, Flame, Glow, Health, Reported, Season, Spark};
 
 #[derive(Component)]
 #[component(transient)]
@@ -83,12 +84,6 @@ fn hoist_winter(commands: &mut Commands) {
     commands.spawn_display((Banner(Season::Winter), EndsWith(Season::Winter)));
 }
 
-/// It would add up from frame to frame if interpolation left a still entity's value in place.
-#[system(group = Presentation, after = Interpolate, with = Floating)]
-fn bob(drawn: &mut RenderTransform) {
-    drawn.position.y += 0.25;
-}
-
 #[system(group = LateUpdate, changed = RenderTransform, with = Breed)]
 fn upload(entity: Entity, reported: &mut Reported) {
     reported.0.push(("upload", entity));
@@ -97,11 +92,17 @@ fn upload(entity: Entity, reported: &mut Reported) {
 /// One thing on the screen.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Shown {
-    Body { breed: u32, sprite: Option<u32>, glow: Option<f32> },
+    Body {
+        breed: u32,
+        sprite: Option<u32>,
+        glow: Option<f32>,
+    },
     HealthBar(u32),
     Shadow(u32),
     Flame(Flame),
     Banner(Season),
+    /// A row of a feature. It must hold no display entity's id.
+    Text(String),
 }
 
 /// What is shown, where it is drawn, and the entity of the simulation that it belongs to. It holds
@@ -128,6 +129,7 @@ pub fn picture(world: &World) -> Picture {
         picture.push((parent(entity), Shown::Flame(flame), drawn(entity)));
     }
     picture.extend(world.query::<&Banner>().map(|banner| (None, Shown::Banner(banner.0), None)));
+    FEATURES.iter().for_each(|feature| (feature.draw)(world, &mut picture));
     picture.sort_by_key(|row| row.0);
     picture
 }
@@ -148,4 +150,5 @@ pub fn assert_consistent(world: &World) {
     }
     let banners: Vec<_> = world.query::<&Banner>().map(|banner| banner.0).collect();
     assert_eq!(banners, [*world.singleton::<State<Season>>().get()]);
+    FEATURES.iter().for_each(|feature| (feature.check)(world));
 }

@@ -3,6 +3,7 @@
 mod checks;
 mod checksums;
 mod display;
+mod frames;
 mod herd;
 mod skipping;
 mod snapshots;

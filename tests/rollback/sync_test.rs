@@ -2,8 +2,8 @@
 
 use std::sync::mpsc;
 
-use tickwork::SystemList;
 use tickwork::prelude::*;
+use tickwork::{AppBuilder, SystemList};
 
 use crate::herd::{self, Farm, Sheep, state};
 
@@ -94,4 +94,56 @@ fn a_tick_that_reads_the_frames_clock_is_reported() {
     }
 
     peek!(alpha, frame_count, frame_delta, unscaled_delta, total, unscaled_total);
+}
+
+/// What the sync test reports in 40 ticks.
+fn findings(builder: AppBuilder) -> Vec<String> {
+    let (sender, reports) = mpsc::channel();
+    builder.on_error(move |error| _ = sender.send(error.to_string())).build().unwrap().step(40);
+    reports.try_iter().collect()
+}
+
+#[singleton]
+#[derive(Clone, Default)]
+struct Distance(u32);
+
+#[test]
+fn a_cache_that_only_a_deep_rollback_upsets_is_reported_at_that_depth() {
+    #[singleton(transient)]
+    #[derive(Default)]
+    struct Cache(u32);
+
+    #[system(group = FixedStep, every = 4)]
+    fn rebuild(distance: &Distance, cache: &mut Cache) {
+        cache.0 = distance.0 % 7;
+    }
+
+    #[system(group = FixedStep, after = rebuild)]
+    fn walk(distance: &mut Distance, cache: &Cache) {
+        distance.0 += 1 + cache.0;
+    }
+
+    let game = || App::builder().systems::<(rebuild, walk)>();
+    assert_eq!(findings(game().sync_test_depth(1)), [""; 0]);
+    let found = findings(game().sync_test());
+    assert!(found[0].contains("in a rollback of 4 ticks, and got another `Distance`"), "{found:?}");
+    let error = game().sync_test_depth(0).build().unwrap_err().to_string();
+    assert!(error.contains("give `sync_test_depth` 1 or more"), "{error}");
+}
+
+#[test]
+fn a_field_that_a_save_skips_is_reported_only_through_saves() {
+    #[derive(Clone, Default, Checksum, serde::Serialize, serde::Deserialize)]
+    struct Stride(#[serde(skip)] u32, u8);
+
+    #[system(group = FixedStep)]
+    fn hurry(stride: &mut Local<Stride>) {
+        stride.0 += 1;
+    }
+
+    let game = || App::builder().systems::<hurry>();
+    assert_eq!(findings(game().sync_test()), [""; 0]);
+    let found = findings(game().sync_test_saves());
+    let expected = "from a save and got another `Local<Stride>` of the system `hurry`;";
+    assert!(found[0].contains(expected), "{found:?}");
 }

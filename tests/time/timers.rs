@@ -110,3 +110,12 @@ fn a_lifetime_of_a_tenth_of_a_second_is_six_ticks() {
     app.step(1);
     assert!(!app.world().contains(spark));
 }
+
+#[test]
+fn an_endless_timer_never_fires() {
+    let time = EcsTime::with_delta(3600.0);
+    for mut timer in [Timer::once(f32::INFINITY), Timer::repeating(f64::INFINITY)] {
+        assert!((0..1000).all(|_| !timer.tick(&time).fired()));
+        assert!(!timer.is_finished());
+    }
+}

@@ -38,12 +38,18 @@ impl App {
         self.world.capture(snapshot)
     }
 
-    /// Puts the simulation back as it was. The ticks that have run before now count as
-    /// [replays](crate::EcsTime::is_replay).
+    /// Puts the simulation back as it was when the snapshot was taken.
     ///
-    /// `transient` singletons, the pause, the scale, the accumulator and the wall-clock counters are
-    /// left alone. So are the display entities and transient components that still apply; an entity
-    /// that has lost them is `added` again to the frame phases.
+    /// It does not replay input: the next ticks read whatever is fed to them, so to repeat a game,
+    /// give each its input with [`set_next_tick`](crate::Controls::set_next_tick). A tick
+    /// that has run before counts as a [replay](crate::EcsTime::is_replay), and gives the frame
+    /// phases only the events that it did not give them then. If the ticks are new play, as after a
+    /// checkpoint, call [`forget_future`](Self::forget_future).
+    ///
+    /// What is outside the simulation is not restored: `transient` singletons, the pause, the time
+    /// scale, the accumulator and the frame counters. An entity that stays alive keeps its transient
+    /// components and display children. One that comes back to life has lost those that frames gave
+    /// it, so the frame phases see it as `added` again.
     ///
     /// # Errors
     /// If the snapshot is empty, or is of an app with other transient types. Nothing changes then.

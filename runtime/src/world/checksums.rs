@@ -99,7 +99,8 @@ pub struct Difference {
 }
 
 impl Difference {
-    /// The name of the value's type. For a `Local` or an inbox it names the system too.
+    /// The name of the value's type. For a `Local` or an inbox it names the system too, and
+    /// counts which of the values that this system keeps it is: `Local<u32> of spawn, state 2`.
     pub fn name(&self) -> &str {
         &self.name
     }
@@ -112,7 +113,17 @@ impl Difference {
 
 impl fmt::Display for Difference {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "`{}`", self.name)?;
+        // A slot that is private to a system is named "Type of system, state 1".
+        let private = self.name.rsplit_once(", state ");
+        match private.and_then(|(rest, number)| Some((rest.rsplit_once(" of ")?, number))) {
+            Some(((data, system), "1")) => write!(f, "`{data}` of the system `{system}`")?,
+            Some(((data, system), number)) => write!(
+                f,
+                "`{data}` of the system `{system}` (number {number} of the values that it keeps \
+                 between runs)"
+            )?,
+            None => write!(f, "`{}`", self.name)?,
+        }
         self.entity.map_or(Ok(()), |entity| write!(f, " of entity {entity:?}"))
     }
 }

@@ -16,7 +16,7 @@ impl World {
     ///
     /// Display entities have their own ids and tables. Ticks, snapshots and checksums never see
     /// them, so a frame phase can spawn any number without changing the simulation. One that a tick
-    /// spawns is taken away by a restore to before that tick, so that the replay does not double it.
+    /// spawns is taken away by a restore to before that tick, and carries on if the replay spawns it too.
     pub fn spawn_display(&mut self, bundle: impl Bundle) -> Entity {
         let entity = self.spawn_in(Realm::Display, bundle);
         self.record_spawn_tick(entity);

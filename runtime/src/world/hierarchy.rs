@@ -182,7 +182,11 @@ impl World {
     pub fn set_parent(&mut self, child: Entity, parent: Entity) -> Result<(), HierarchyError> {
         self.locate(child).and(self.locate(parent)).map_err(HierarchyError::Dead)?;
         self.hierarchy().check_link(child, parent)?;
-        self.relink(child, Some(parent));
+        // The sync test discards the display entities of its replays. Linking one could overwrite the
+        // links of a later entity that has its parent's index.
+        if !(child.is_display() && self.history.in_sync_test) {
+            self.relink(child, Some(parent));
+        }
         Ok(())
     }
 
