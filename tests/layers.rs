@@ -128,7 +128,7 @@ fn each_module_of_the_runtime_imports_only_from_the_lines_below_it() {
 
 #[test]
 fn each_stage_of_the_macros_imports_only_from_the_earlier_ones() {
-    let stages = ["expand", "valid", "ast", "attr"].map(|stage| vec![stage]);
+    let stages = ["expand", "valid", "ast", "attr", "compilation"].map(|stage| vec![stage]);
     assert_eq!(wrong_imports("macros/src", &stages.into()), [""; 0]);
 }
 

@@ -2,10 +2,11 @@
 //!
 //! Each goes through four stages: `attr` parses the arguments, `ast` joins them to the item, `valid`
 //! refuses what can be seen from tokens alone, and `expand` emits calls to the runtime, whose `const`
-//! functions check whatever depends on a type. The macros keep no state and read no files.
+//! functions check whatever depends on a type. Only `compilation` keeps state between calls.
 
 mod ast;
 mod attr;
+mod compilation;
 mod expand;
 mod valid;
 
@@ -148,8 +149,9 @@ pub fn singleton(args: TokenStream, item: TokenStream) -> TokenStream {
 
 /// Checks the order of the listed systems and groups, and of all that they name, completely.
 ///
-/// By itself an item cannot see a constraint that a stranger declares about it, so a few cycles
-/// wait for `App::new`. `check_order![a, b, C]` finds those too while compiling.
+/// Without the feature `strict`, some cycles are only a warning. `check_order![a, b, C]` makes them
+/// an error among these items. With `strict` it is needed only to bring in a library that no
+/// constraint of the crate names.
 ///
 /// ```
 /// use tickwork::prelude::*;
@@ -172,6 +174,13 @@ pub fn check_order(items: TokenStream) -> TokenStream {
 #[proc_macro_attribute]
 pub fn unpack(items: TokenStream, _carrier: TokenStream) -> TokenStream {
     items
+}
+
+/// Expands to the first of two blocks if the macros' state has lasted since an earlier call.
+#[doc(hidden)]
+#[proc_macro]
+pub fn if_state_lasts(versions: TokenStream) -> TokenStream {
+    expand::if_state_lasts(versions.into()).into()
 }
 
 macro_rules! derives {

@@ -2,7 +2,6 @@
 
 use std::fmt;
 
-const CAPACITY: usize = 4096;
 /// Kept free for the ellipsis and the conclusion.
 const RESERVE: usize = 128;
 const ELLIPSIS: &str = "…";
@@ -10,7 +9,7 @@ const ELLIPSIS: &str = "…";
 /// An error's text, in a fixed buffer since `const` code cannot allocate. Text that does not fit is
 /// replaced by an ellipsis.
 #[derive(Clone)]
-pub struct Message {
+pub struct Message<const CAPACITY: usize = 4096> {
     bytes: [u8; CAPACITY],
     len: usize,
     truncated: bool,
@@ -19,9 +18,27 @@ pub struct Message {
 impl Message {
     /// The given pieces, one after another.
     pub(crate) const fn of(pieces: &[&str]) -> Self {
-        let mut message = Self { bytes: [0; CAPACITY], len: 0, truncated: false };
+        let mut message = Self::empty();
         message.push(pieces);
         message
+    }
+
+    /// Fails the compilation, at the caller's token, if there is a mistake.
+    #[track_caller]
+    pub(crate) const fn raise(checked: &Result<(), Self>) {
+        if let Err(mistake) = checked {
+            panic!("{}", mistake.as_str());
+        }
+    }
+}
+
+impl<const CAPACITY: usize> Message<CAPACITY> {
+    pub(crate) const fn empty() -> Self {
+        Self { bytes: [0; CAPACITY], len: 0, truncated: false }
+    }
+
+    pub(crate) const fn len(&self) -> usize {
+        self.len
     }
 
     pub(crate) const fn push(&mut self, mut pieces: &[&str]) {
@@ -46,24 +63,22 @@ impl Message {
         self.truncated = true;
     }
 
-    const fn append(&mut self, text: &str) {
+    /// Adds text that is known to fit.
+    pub(crate) const fn append(&mut self, text: &str) {
         let free = self.bytes.split_at_mut(self.len).1;
         free.split_at_mut(text.len()).0.copy_from_slice(text.as_bytes());
         self.len += text.len();
     }
 
     pub(crate) const fn as_str(&self) -> &str {
-        match str::from_utf8(self.bytes.split_at(self.len).0) {
-            Ok(text) => text,
-            Err(_) => panic!("only whole strings are appended"),
-        }
+        self.slice(0, self.len)
     }
 
-    /// Fails the compilation, at the caller's token, if there is a mistake.
-    #[track_caller]
-    pub(crate) const fn raise(checked: &Result<(), Self>) {
-        if let Err(mistake) = checked {
-            panic!("{}", mistake.as_str());
+    /// The text between two earlier values of [`Self::len`].
+    pub(crate) const fn slice(&self, start: usize, end: usize) -> &str {
+        match str::from_utf8(self.bytes.split_at(end).0.split_at(start).1) {
+            Ok(text) => text,
+            Err(_) => panic!("only whole strings are appended"),
         }
     }
 }

@@ -1,6 +1,6 @@
-//! Measures what constraints add to `cargo check`, against the same systems without any.
+//! Measures `cargo check` with `strict`, side by side with another checkout of tickwork without it.
 //!
-//! `cargo run -p tickwork-tests --bin check_time [SYSTEMS]…`
+//! `cargo run -p tickwork-tests --bin check_time -- CHECKOUT [SYSTEMS]…`
 
 use std::error::Error;
 use std::time::Instant;
@@ -8,48 +8,60 @@ use std::{env, fs};
 
 use tickwork_tests::scratch::Scratch;
 
-/// A short check is noisy, so up to this size the best of three counts.
-const REPEATED: usize = 500;
+/// A short check is noisy, so it is repeated until about this many systems have been checked.
+const SYSTEMS_PER_FIGURE: usize = 1000;
+const MAX_REPETITIONS: usize = 5;
 
-/// Each system says that it runs after so many of the previous ones, and before so many of the next.
+/// Each system says that it runs before some of the next ones.
 #[derive(Clone, Copy)]
 struct Shape {
-    after: usize,
     before: usize,
-    /// Whether a `check_order!` lists them all.
-    listed: bool,
+    /// Whether the systems are in groups, and name those of later groups.
+    grouped: bool,
 }
 
-const BARE: Shape = Shape { after: 0, before: 0, listed: false };
 const SHAPES: [(&str, Shape); 4] = [
-    ("Chain", Shape { before: 1, ..BARE }),
-    ("Dense", Shape { before: 8, ..BARE }),
-    ("Dense, both ways", Shape { after: 4, before: 4, ..BARE }),
-    ("Dense, with `check_order!`", Shape { before: 8, listed: true, ..BARE }),
+    ("None", Shape { before: 0, grouped: false }),
+    ("Chain", Shape { before: 1, grouped: false }),
+    ("Dense", Shape { before: 8, grouped: false }),
+    ("Across groups", Shape { before: 2, grouped: true }),
 ];
+const GROUP_SIZE: usize = 5;
+
+/// The versions of a crate, in the order in which they are checked. Each differs from the last in
+/// one line, of its middle system.
+#[derive(Clone, Copy, PartialEq, PartialOrd)]
+enum Version {
+    Original,
+    EditedBody,
+    AddedConstraint,
+}
+
+const VERSIONS: [Version; 3] = [Version::Original, Version::EditedBody, Version::AddedConstraint];
 
 const PREAMBLE: &str = "use tickwork::prelude::*;\n#[derive(Component)]\npub struct Heat(f32);\n";
 
-fn source(count: usize, shape: Shape) -> String {
+fn source(count: usize, shape: Shape, version: Version) -> String {
+    let group_count = if shape.grouped { count.div_ceil(GROUP_SIZE) } else { 0 };
+    let groups =
+        (0..group_count).map(|at| format!("#[group(parent = FixedStep)]\npub struct G{at};\n"));
     let system = |at: usize| {
-        let after = list("after", at.saturating_sub(shape.after)..at);
-        let before = list("before", (at + 1..count).take(shape.before));
+        let (group, next) = if shape.grouped {
+            (format!("G{}", at / GROUP_SIZE), at + GROUP_SIZE)
+        } else {
+            ("FixedStep".to_owned(), at + 1)
+        };
+        let before: Vec<_> = (next..count).take(shape.before).map(|at| format!("s{at}")).collect();
+        let has = |edit| at == count / 2 && version >= edit;
         format!(
-            "#[system(group = FixedStep{after}{before})]\n\
-             pub fn s{at}(heat: &mut Heat, time: &EcsTime) {{ heat.0 += time.delta(); }}\n"
+            "#[system(group = {group}, before = [{}]{})]\n\
+             pub fn s{at}(heat: &mut Heat, time: &EcsTime) {{ heat.0 {}= time.delta(); }}\n",
+            before.join(", "),
+            if has(Version::AddedConstraint) { ", after = s0" } else { "" },
+            if has(Version::EditedBody) { '-' } else { '+' },
         )
     };
-    let listed = shape.listed.then(|| format!("check_order![{}];\n", names(0..count)));
-    [PREAMBLE.to_owned()].into_iter().chain((0..count).map(system)).chain(listed).collect()
-}
-
-fn list(argument: &str, systems: impl Iterator<Item = usize>) -> String {
-    let names = names(systems);
-    if names.is_empty() { names } else { format!(", {argument} = [{names}]") }
-}
-
-fn names(systems: impl Iterator<Item = usize>) -> String {
-    systems.map(|at| format!("s{at}")).collect::<Vec<_>>().join(", ")
+    [PREAMBLE.to_owned()].into_iter().chain(groups).chain((0..count).map(system)).collect()
 }
 
 /// The user CPU seconds of all finished child processes, where Linux tells them.
@@ -70,31 +82,54 @@ fn seconds_to_check(scratch: &Scratch, source: &str) -> Result<f64, Box<dyn Erro
     Ok(child_seconds().zip(cpu).map_or(wall.elapsed().as_secs_f64(), |(now, then)| now - then))
 }
 
+/// For each version, the best time of each of the two crates.
+fn measure(
+    crates: &mut [Scratch; 2],
+    count: usize,
+    shape: Shape,
+) -> Result<[[f64; 2]; 3], Box<dyn Error>> {
+    let mut best = [[f64::INFINITY; 2]; 3];
+    for _ in 0..(SYSTEMS_PER_FIGURE / count.max(1)).clamp(1, MAX_REPETITIONS) {
+        crates.iter_mut().try_for_each(Scratch::start_incremental)?;
+        for (best, version) in best.iter_mut().zip(VERSIONS) {
+            // The crates take turns, so that a busy spell of the machine falls on both alike.
+            for (best, scratch) in best.iter_mut().zip(&*crates) {
+                *best = best.min(seconds_to_check(scratch, &source(count, shape, version))?);
+            }
+        }
+    }
+    Ok(best)
+}
+
 fn main() -> Result<(), Box<dyn Error>> {
+    let checkout = env::args().nth(1).ok_or("give the folder of the checkout to compare with")?;
+    let checkout = fs::canonicalize(&checkout).map_err(|error| format!("`{checkout}`: {error}"))?;
     let count =
         |text: String| text.parse().map_err(|_| format!("`{text}` is no number of systems"));
-    let mut counts = env::args().skip(1).map(count).collect::<Result<Vec<usize>, _>>()?;
+    let mut counts = env::args().skip(2).map(count).collect::<Result<Vec<usize>, _>>()?;
     if counts.is_empty() {
         counts = vec![100, 500, 2000];
     }
-    let scratch = Scratch::new("check_time")?;
-    seconds_to_check(&scratch, PREAMBLE)?;
+    let mut crates = [
+        Scratch::against(&checkout, "check_time_other", &[])?,
+        Scratch::new("check_time", &["strict"])?,
+    ];
+    for scratch in &crates {
+        seconds_to_check(scratch, PREAMBLE)?;
+    }
 
     let clock = if child_seconds().is_some() { "User CPU" } else { "Wall-clock" };
-    println!("{clock} time of `cargo check`\n");
-    println!("| Systems | No constraints | {} |", SHAPES.map(|(name, _)| name).join(" | "));
-    println!("|---|---|{}", "---|".repeat(SHAPES.len()));
+    println!("{clock} time of `cargo check`, and its ratio to the other checkout's\n");
+    println!(
+        "| Systems | Constraints | From nothing | After editing a body | After adding a constraint |"
+    );
+    println!("|---|---|---|---|---|");
     for count in counts {
-        // The shapes take turns, so that a busy spell of the machine falls on all alike.
-        let (mut bare, mut times) = (f64::INFINITY, [f64::INFINITY; SHAPES.len()]);
-        for _ in 0..if count <= REPEATED { 3 } else { 1 } {
-            bare = bare.min(seconds_to_check(&scratch, &source(count, BARE))?);
-            for (best, (_, shape)) in times.iter_mut().zip(SHAPES) {
-                *best = best.min(seconds_to_check(&scratch, &source(count, shape))?);
-            }
+        for (name, shape) in SHAPES {
+            let cells = measure(&mut crates, count, shape)?
+                .map(|[other, own]| format!("{own:.2} s, {:.2}×", own / other));
+            println!("| {count} | {name} | {} |", cells.join(" | "));
         }
-        let cells = times.map(|time| format!("{time:.2} s, {:.2}×", time / bare));
-        println!("| {count} | {bare:.2} s | {} |", cells.join(" | "));
     }
     Ok(())
 }

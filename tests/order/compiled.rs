@@ -3,7 +3,7 @@
 use fastrand::Rng;
 use tickwork_tests::scratch::Scratch;
 
-use crate::model::{PHASES, Place, Program};
+use crate::model::{Item, PHASES, Place, Program};
 
 fn name(index: usize) -> String {
     PHASES.get(index).map_or_else(|| format!("I{index}"), |&phase| phase.to_owned())
@@ -35,7 +35,83 @@ fn source(program: &Program) -> String {
         }
     };
     let items: String = program.declared().map(declare).collect();
-    format!("use tickwork::prelude::*;\n{items}check_order![{}];\n", names(program.declared()))
+    format!("use tickwork::prelude::*;\n{items}")
+}
+
+/// Small programs with one wrong constraint each. Half of them are of the rare kind in which the
+/// author of no constraint can reach all the others by name.
+fn small_programs(rng: &mut Rng, phases: usize, groups: usize) -> Vec<Program> {
+    let mut wrong = std::iter::repeat_with(|| {
+        let valid = Program::forest(rng, phases, groups, 12).constrained(rng);
+        Some(valid.with_constraint(rng)).filter(|program| !program.is_valid())
+    })
+    .flatten();
+    let common: Vec<_> = wrong.by_ref().take(4).collect();
+    common.into_iter().chain(wrong.filter(is_hidden).take(4)).collect()
+}
+
+/// Whether the program is valid as far as any one item can see by following names.
+fn is_hidden(program: &Program) -> bool {
+    program.declared().all(|start| {
+        let mut visible = Program(program.0.clone());
+        let (mut reached, mut pending) = (vec![false; program.0.len()], vec![start]);
+        while let Some(index) = pending.pop() {
+            if !std::mem::replace(&mut reached[index], true) {
+                let Item { parent, before, after, .. } = &program.0[index];
+                pending.extend(parent.iter().chain(before).chain(after));
+            }
+        }
+        for (item, _) in visible.0.iter_mut().zip(reached).filter(|(_, reached)| !reached) {
+            (item.before, item.after) = Default::default();
+        }
+        visible.is_valid()
+    })
+}
+
+/// 100 systems that each run before the next 4, with a constraint from `later` back to `earlier`.
+fn dense_program(back: Option<(usize, usize)>) -> Program {
+    let (first, end) = (PHASES.len(), PHASES.len() + 100);
+    let mut items = vec![Item::default(); first];
+    items.extend((first..end).map(|at| Item {
+        parent: Some(0),
+        is_system: true,
+        before: (at + 1..end).take(4).collect(),
+        ..Item::default()
+    }));
+    if let Some((later, earlier)) = back {
+        items[first + later].before.push(first + earlier);
+    }
+    Program(items)
+}
+
+/// The diagnostics of each source, when all are modules of one crate, and cargo's success.
+fn check(name: &str, features: &[&str], sources: &[String]) -> (Vec<Vec<String>>, bool) {
+    let scratch = Scratch::new(name, features).unwrap();
+    let mut root = vec!["#![allow(non_snake_case)]".to_owned()];
+    for (index, source) in sources.iter().enumerate() {
+        scratch.write(&format!("p{index}.rs"), source).unwrap();
+        root.push(format!("mod p{index};"));
+    }
+    scratch.write("lib.rs", &root.join("\n")).unwrap();
+
+    let output = scratch.check().unwrap();
+    let report = String::from_utf8(output.stderr).unwrap();
+    let diagnostics = |index| {
+        let file = format!("p{index}.rs:");
+        let about_it =
+            |line: &&str| line.get("src/".len()..).is_some_and(|rest| rest.starts_with(&file));
+        report.lines().filter(about_it).map(str::to_owned).collect()
+    };
+    ((0..sources.len()).map(diagnostics).collect(), output.status.success())
+}
+
+#[track_caller]
+fn assert_errors(diagnostics: &[String], count: usize, source: &str) {
+    assert_eq!(diagnostics.len(), count, "{diagnostics:#?}\n{source}");
+    assert!(
+        diagnostics.iter().all(|line| line.contains("error") && line.contains(" run ")),
+        "{diagnostics:?}"
+    );
 }
 
 /// Every other program is valid. The rest have one wrong constraint.
@@ -50,23 +126,46 @@ fn programs() -> Vec<Program> {
 }
 
 #[test]
-fn the_compiler_refuses_each_invalid_program_in_one_error_and_no_valid_one() {
+fn check_order_refuses_each_invalid_program_in_one_error_and_no_valid_one() {
     let programs = programs();
-    let scratch = Scratch::new("random_orders").unwrap();
-    let mut root = vec!["#![allow(non_snake_case)]".to_owned()];
-    for (index, program) in programs.iter().enumerate() {
-        scratch.write(&format!("p{index}.rs"), &source(program)).unwrap();
-        root.push(format!("mod p{index};"));
+    let listed = |program: &Program| {
+        format!("{}check_order![{}];\n", source(program), names(program.declared()))
+    };
+    let sources: Vec<_> = programs.iter().map(listed).collect();
+    let (diagnostics, _) = check("random_orders", &[], &sources);
+    for ((program, source), diagnostics) in programs.iter().zip(&sources).zip(&diagnostics) {
+        assert_errors(diagnostics, usize::from(!program.is_valid()), source);
     }
-    scratch.write("lib.rs", &root.join("\n")).unwrap();
+}
 
-    let report = String::from_utf8(scratch.check().unwrap().stderr).unwrap();
-    for (index, program) in programs.iter().enumerate() {
-        let file = format!("p{index}.rs:");
-        let about_it =
-            |line: &&str| line.get("src/".len()..).is_some_and(|rest| rest.starts_with(&file));
-        let diagnostics: Vec<_> = report.lines().filter(about_it).collect();
-        assert_eq!(diagnostics.len(), usize::from(!program.is_valid()), "{file}\n{report}");
-        assert!(diagnostics.iter().all(|line| line.contains(" run ")), "{diagnostics:?}");
+#[test]
+fn strict_refuses_each_invalid_program_in_one_error_and_no_valid_one() {
+    let mut rng = Rng::with_seed(9);
+    let valid = programs().into_iter().filter(Program::is_valid).chain([dense_program(None)]);
+    let small =
+        [(3, 4), (1, 0), (1, 4)].map(|(phases, groups)| small_programs(&mut rng, phases, groups));
+    let dense = [(99, 0), (70, 10), (51, 50)].map(|back| dense_program(Some(back)));
+    let invalid = small.into_iter().flatten().chain(dense);
+    let (sources, errors): (Vec<_>, Vec<_>) = (valid.map(|program| (source(&program), 0)))
+        .chain(invalid.map(|program| (source(&program), 1)))
+        .unzip();
+    let (diagnostics, _) = check("strict_orders", &["strict"], &sources);
+    for ((source, errors), diagnostics) in sources.iter().zip(errors).zip(&diagnostics) {
+        assert_errors(diagnostics, errors, source);
+    }
+}
+
+#[test]
+fn without_strict_each_hidden_cycle_compiles_with_one_warning() {
+    let programs = small_programs(&mut Rng::with_seed(10), 1, 4);
+    let sources: Vec<_> =
+        programs.iter().filter(|program| is_hidden(program)).map(source).collect();
+    let (diagnostics, compiles) = check("hidden_orders", &[], &sources);
+    assert!(compiles, "{diagnostics:#?}");
+    for diagnostics in diagnostics {
+        assert!(
+            matches!(&diagnostics[..], [line] if line.contains("warning") && line.contains("`strict`")),
+            "{diagnostics:?}"
+        );
     }
 }

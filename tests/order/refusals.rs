@@ -1,4 +1,5 @@
-//! The cycles that no single item can see. They compile, and the builder refuses them.
+//! The cycles that compile without `strict`. The builder refuses them.
+#![expect(deprecated, reason = "that is the warning for a cycle")]
 
 use tickwork::prelude::*;
 

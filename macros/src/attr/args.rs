@@ -39,6 +39,11 @@ impl Args {
         self.span_of(argument).is_some()
     }
 
+    /// Whether `before` or `after` names anything.
+    pub fn has_constraints(&self) -> bool {
+        !(self.before.is_empty() && self.after.is_empty())
+    }
+
     pub fn version(&self) -> u32 {
         self.version.as_ref().and_then(|version| version.base10_parse().ok()).unwrap_or(1)
     }

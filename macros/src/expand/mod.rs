@@ -12,6 +12,7 @@ mod data;
 mod derives;
 mod freeze;
 mod node;
+mod numbering;
 mod saving;
 mod system;
 
@@ -20,6 +21,7 @@ use quote::{ToTokens, format_ident, quote};
 use syn::{Attribute, DeriveInput, Error, Item, Path, Result};
 
 pub use self::node::check_order;
+pub use self::numbering::if_state_lasts;
 use crate::ast::{Data, Derive, System, find_word, read_helpers};
 use crate::attr::{self, Args, Target};
 use crate::valid;

@@ -4,9 +4,10 @@ use proc_macro2::TokenStream;
 use quote::quote;
 use syn::ext::IdentExt;
 use syn::parse::{ParseStream, Parser};
+use syn::punctuated::Punctuated;
 use syn::{Expr, Generics, Ident, ItemStruct, Path, Token, parse_quote};
 
-use super::{blame, lints, register, scoped};
+use super::{blame, lints, numbering, register, scoped};
 use crate::ast::spelled;
 use crate::attr::{Args, BUILT_IN};
 
@@ -34,26 +35,39 @@ pub fn group(args: &Args, group: &ItemStruct) -> TokenStream {
 /// which other items name it.
 pub fn declare(args: &Args, name: &Ident, marker: &Ident, extras: &Extras) -> TokenStream {
     let krate = args.krate();
-    let (definition, node, checks) =
-        (definition(args, &extras.fields), node(args, name, extras), checks(args));
-    let more_checks = &extras.checks;
-    let registration = register(marker, &quote!(__tickwork::Registration::Item(__TICKWORK_ITEM)));
+    let (definition, node) = (definition(args, &extras.fields), node(args, extras.is_system));
+    let (name, Extras { text, checks: more_checks, .. }) = (name.unraw().to_string(), extras);
+    let item = quote!(__tickwork::NodeRef::new(&__TICKWORK_NODE));
+    let registration = register(marker, &quote!(__tickwork::Registration::Item(#item)));
     let is_system = extras.is_system.then(|| is_system(&krate, marker));
-    let items = quote! {
-        static __TICKWORK_DEFINITION: __tickwork::Definition = #definition;
-        static __TICKWORK_NODE: __tickwork::Node = #node.payload(&__TICKWORK_DEFINITION);
-        const __TICKWORK_ITEM: __tickwork::NodeRef = __tickwork::NodeRef::new(&__TICKWORK_NODE);
+    let items = numbering::with_compilation(|mut compilation| {
+        let identity = compilation.as_mut().map(|compilation| {
+            let (key, id) = (compilation.key, compilation.next_id(&name));
+            quote!(.in_crate(#key, #id))
+        });
+        let entry = compilation.filter(|_| args.has_constraints()).map(|compilation| {
+            numbering::entry(compilation, &krate, extras.is_system.then_some(marker))
+        });
+        let checks = checks(args, entry.is_some());
+        quote! {
+            static __TICKWORK_SITE: __tickwork::Site = __tickwork::Site::new(
+                #name, ::core::module_path!(), ::core::file!(), ::core::line!(), ::core::column!(), #text,
+            );
+            static __TICKWORK_DEFINITION: __tickwork::Definition = #definition;
+            static __TICKWORK_NODE: __tickwork::Node = #node #identity.payload(&__TICKWORK_DEFINITION);
 
-        #[diagnostic::do_not_recommend]
-        impl #krate::Ordered for #marker {
-            const NODE: __tickwork::NodeRef = __TICKWORK_ITEM;
+            #[diagnostic::do_not_recommend]
+            impl #krate::Ordered for #marker {
+                const NODE: __tickwork::NodeRef = #item;
+            }
+            #is_system
+            #entry
+
+            // All checks share one constant, so the first that panics gives the only error.
+            const _: () = { let __tickwork_item = #item; #checks #more_checks };
+            #registration
         }
-        #is_system
-
-        // All checks share one constant, so the first that panics gives the only error.
-        const _: () = { #checks #more_checks };
-        #registration
-    };
+    });
     scoped(&krate, &items)
 }
 
@@ -105,7 +119,7 @@ fn node_of(path: &Path) -> TokenStream {
     quote!(__tickwork::Probe::<(#path,)>::NODE)
 }
 
-fn node(args: &Args, name: &Ident, extras: &Extras) -> TokenStream {
+fn node(args: &Args, is_system: bool) -> TokenStream {
     let krate = args.krate();
     let parent = node_of(&match &args.parent {
         Some(parent) => parent.clone(),
@@ -114,15 +128,8 @@ fn node(args: &Args, name: &Ident, extras: &Extras) -> TokenStream {
         }
         None => parse_quote!(#krate::phase::Update),
     });
-    let (name, kind) =
-        (name.unraw().to_string(), if extras.is_system { quote!(system) } else { quote!(group) });
-    let text = extras.text;
-    let mut node = quote! {
-        __tickwork::Node::#kind(
-            __tickwork::Site::new(#name, ::core::module_path!(), ::core::file!(), ::core::line!(), ::core::column!()).text(#text),
-            #parent,
-        )
-    };
+    let kind = if is_system { quote!(system) } else { quote!(group) };
+    let mut node = quote!(__tickwork::Node::#kind(&__TICKWORK_SITE, #parent));
     for (method, paths) in [(quote!(before), &args.before), (quote!(after), &args.after)] {
         let nodes = paths.iter().map(node_of);
         node.extend((!paths.is_empty()).then(|| quote!(.#method(&[#(#nodes),*]))));
@@ -137,8 +144,8 @@ fn node(args: &Args, name: &Ident, extras: &Extras) -> TokenStream {
     node
 }
 
-fn checks(args: &Args) -> TokenStream {
-    let (mut checks, item) = (TokenStream::new(), quote!(__TICKWORK_ITEM));
+fn checks(args: &Args, is_numbered: bool) -> TokenStream {
+    let (mut checks, item) = (TokenStream::new(), quote!(__tickwork_item));
     if let Some(parent) = &args.parent {
         let spelled = spelled(parent);
         checks.extend(blame(parent, quote!(__tickwork::check_parent), &quote!(#item, #spelled)));
@@ -149,8 +156,13 @@ fn checks(args: &Args) -> TokenStream {
     checks.extend(
         args.repeat.iter().map(|times| blame(times, quote!(__tickwork::check_repeat), &item)),
     );
-    if !(args.before.is_empty() && args.after.is_empty()) {
-        checks.extend(quote!(let __verdict = &__tickwork::Verdict::of(#item);));
+    if args.has_constraints() {
+        let (report, node) = (
+            numbering::report(is_numbered),
+            quote!(::core::option::Option::Some(__tickwork::NodeRef::new(&__TICKWORK_NODE))),
+        );
+        checks.extend(is_numbered.then(|| numbering::warning(&node)));
+        checks.extend(quote!(let __verdict = &__tickwork::Verdict::of(#item, #report);));
     }
     for (index, path) in args.before.iter().chain(&args.after).enumerate() {
         let spelled = spelled(path);
@@ -165,6 +177,22 @@ fn must_be_ordered(path: &Path) -> TokenStream {
     blame(path, quote!(__tickwork::check_named), &quote!(#node, #spelled))
 }
 
+/// A list is an entry of its crate, so that the crate's check covers its items and knows its error.
+fn check_list(krate: &Path, paths: &Punctuated<Path, Token![,]>) -> TokenStream {
+    numbering::with_compilation(|compilation| {
+        let entry = compilation.map(|compilation| numbering::entry(compilation, krate, None));
+        let (named, nodes) = (paths.iter().map(must_be_ordered), paths.iter().map(node_of));
+        let report = numbering::report(entry.is_some());
+        let arguments = quote!(__tickwork::NodeRef::new(&__TICKWORK_NODE), #report);
+        let check = blame(paths, quote!(__tickwork::check_all), &arguments);
+        quote! {
+            static __TICKWORK_NODE: __tickwork::Node = __tickwork::Node::list(&[#(#nodes),*]);
+            #entry
+            #(#named)* #check
+        }
+    })
+}
+
 /// `check_order![a, b]`, or `check_order![crate = path, a, b]`.
 pub fn check_order(tokens: TokenStream) -> TokenStream {
     let parser = |input: ParseStream<'_>| {
@@ -177,12 +205,7 @@ pub fn check_order(tokens: TokenStream) -> TokenStream {
         Ok((krate, input.parse_terminated(<Path as syn::parse::Parse>::parse, Token![,])?))
     };
     match parser.parse2(tokens) {
-        Ok((krate, paths)) => {
-            let named = paths.iter().map(must_be_ordered);
-            let nodes = paths.iter().map(node_of);
-            let check = blame(&paths, quote!(__tickwork::check_all), &quote!(&[#(#nodes),*]));
-            scoped(&krate, &quote!(#(#named)* #check))
-        }
+        Ok((krate, paths)) => scoped(&krate, &check_list(&krate, &paths)),
         Err(error) => {
             let message = "`check_order!` takes the names of systems and groups, as in `check_order![steer, Combat]`";
             syn::Error::new(error.span(), message).into_compile_error()

@@ -79,7 +79,8 @@ pub fn stub(system: &System) -> TokenStream {
 }
 
 /// The type that stands for the system. Only an alias has the system's own name, so that a clash
-/// with a module breaks nothing but the alias.
+/// with a module breaks nothing but the alias. The alias has the function's visibility, while the type
+/// is `pub` for the check of the whole crate.
 fn marker(system: &System) -> Ident {
     let name = system.marker();
     let line = name.span().unwrap().line();
@@ -93,7 +94,7 @@ fn marker(system: &System) -> Ident {
 /// an `impl` block, the compiler then reports one error, not one for each item.
 fn companions(system: &System, marker: &Ident, rest: &TokenStream) -> TokenStream {
     let (krate, visibility, name) = (system.args.krate(), &system.function.vis, system.marker());
-    let declaration = shown_at(name.span(), quote!(#visibility enum #marker {}));
+    let declaration = shown_at(name.span(), quote!(pub enum #marker {}));
     let alias = shown_at(name.span(), quote!(#visibility type #name = #marker;));
     let carrier = shown_at(name.span(), quote! { impl () {} });
     quote! {
@@ -179,7 +180,7 @@ fn hooks(system: &System) -> TokenStream {
 }
 
 fn checks(system: &System) -> TokenStream {
-    let subject = quote!(&__TICKWORK_DEFINITION.signature, __TICKWORK_ITEM);
+    let subject = quote!(&__TICKWORK_DEFINITION.signature, __tickwork_item);
     let mut checks = TokenStream::new();
     for (index, ty) in system.parameter_types().enumerate() {
         checks.extend(blame(

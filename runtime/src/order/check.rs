@@ -3,7 +3,8 @@
 
 use super::cycle::{unreported_cycle, wrong_constraint};
 use super::node::{Kind, Root};
-use super::{Node, NodeRef, mistake};
+use super::report::{Duty, Report};
+use super::{Constraint, Node, NodeRef, mistake};
 use crate::message::Message;
 
 /// The member of a nesting loop that is written first.
@@ -79,16 +80,44 @@ pub const fn check_parent(item: NodeRef, spelled: &str) {
 }
 
 /// What is wrong with an item's `before` and `after`, worked out once for all their entries.
-pub struct Verdict {
+pub struct Verdict<'a> {
     node: &'static Node,
+    duty: Duty<'a>,
     wrong: Option<(usize, Message)>,
 }
 
-impl Verdict {
-    /// Checks the constraints of `item`.
-    pub const fn of(item: NodeRef) -> Self {
-        Self { node: item.get(), wrong: wrong_constraint(item) }
+impl<'a> Verdict<'a> {
+    /// Checks the constraints of `item`, as far as the check of its crate has left that to do.
+    pub const fn of(item: NodeRef, report: Option<&'a Report>) -> Self {
+        let duty = Report::duty(report, Some(item));
+        let wrong = match duty {
+            Duty::Nothing | Duty::Refuse(..) => None,
+            Duty::Search | Duty::SearchAndWarn => wrong_constraint(item),
+            Duty::CheckAlone => invalid_constraint(item),
+        };
+        Self { node: item.get(), duty, wrong }
     }
+
+    /// The index of the constraint to refuse, and the message.
+    pub(crate) const fn error(&self) -> Option<(usize, &str)> {
+        match (&self.wrong, self.duty) {
+            (Some((index, mistake)), _) => Some((*index, mistake.as_str())),
+            (None, Duty::Refuse(index, cycle)) => Some((index, cycle)),
+            (None, _) => None,
+        }
+    }
+}
+
+/// The item's first constraint that is wrong by itself, with its index.
+const fn invalid_constraint(item: NodeRef) -> Option<(usize, Message)> {
+    let mut index = 0;
+    while let Some(constraint) = Constraint::of(item, index) {
+        if let Err(mistake) = constraint.edge() {
+            return Some((index, mistake));
+        }
+        index += 1;
+    }
+    None
 }
 
 /// Refuses one entry of `before` or `after`.
@@ -96,17 +125,45 @@ impl Verdict {
 /// # Panics
 /// If the mistake is at `index`, counting through `before` and then `after`.
 #[track_caller]
-pub const fn check_constraint(verdict: &Verdict, index: usize, spelled: &str) {
+pub const fn check_constraint(verdict: &Verdict<'_>, index: usize, spelled: &str) {
     let Node { before, after, .. } = verdict.node;
     check_named(
         if index < before.len() { before[index] } else { after[index - before.len()] },
         spelled,
     );
-    if let Some((wrong, mistake)) = &verdict.wrong
-        && *wrong == index
+    if let Some((wrong, mistake)) = verdict.error()
+        && wrong == index
     {
-        panic!("{}", mistake.as_str());
+        panic!("{}", mistake);
     }
+}
+
+/// Refuses a cycle that several libraries make together.
+///
+/// # Panics
+/// If there is one.
+#[track_caller]
+pub const fn check_libraries(report: &Report) {
+    if let Duty::Refuse(_, cycle) = Report::duty(Some(report), None) {
+        panic!("{}", cycle);
+    }
+}
+
+/// `Cycle::<true>::FOUND` gives the warning for a cycle, and `Cycle::<false>::FOUND` gives nothing.
+///
+/// `const` code cannot warn, and a deprecation's text is fixed. So the warning cannot hold the path.
+pub struct Cycle<const WARNS: bool>;
+
+impl Cycle<false> {
+    /// Gives no warning.
+    pub const FOUND: () = ();
+}
+
+impl Cycle<true> {
+    /// Gives the warning.
+    #[deprecated = "the order of the systems has a cycle, so `App::new` will fail; \
+                    turn on tickwork's feature `strict` to see its path"]
+    pub const FOUND: () = ();
 }
 
 /// Refuses `every` outside the tick phases.
@@ -125,6 +182,8 @@ pub const fn check_repeat(item: NodeRef) {
 ///
 /// This is `check_order!`. It looks only for cycles, since each item finds its other mistakes itself.
 #[track_caller]
-pub const fn check_all(items: &[NodeRef]) {
-    Message::raise(&unreported_cycle(items));
+pub const fn check_all(list: NodeRef, report: Option<&Report>) {
+    if let (true, Some(items)) = (Report::leaves_cycles(report), list.list()) {
+        Message::raise(&unreported_cycle(items));
+    }
 }

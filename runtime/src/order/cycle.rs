@@ -7,6 +7,11 @@
 //! of items on average. Yet the item of the highest priority on a ring is never stopped, and finds
 //! the ring whatever its length.
 //!
+//! This search misses some cycles, and `report` finds them all. It remains because, without the
+//! feature `strict`, exactly the cycles that it finds are errors: a released program may hold any of
+//! the others. So what it finds must never change. It runs only in a crate that has a mistake, or
+//! that could not be checked as a whole.
+//!
 //! Several items may find the same cycle. [`report`] picks the one that gives the error.
 
 use super::graph::Graph;
@@ -20,11 +25,11 @@ const MIN_LINKS: usize = 32;
 /// a dense graph has those, and reading one is slow.
 const MAX_EXCESS_LINKS: usize = 256;
 /// The capacity that nearly every search needs. A larger graph takes longer to initialise.
-const SMALL: usize = 384;
+pub(super) const SMALL: usize = 384;
 /// The capacity with which a search is repeated if it overflows.
 const LARGE: usize = 4096;
-/// The capacity for all that one `check_order!` reaches.
-const WHOLE: usize = 65_536;
+/// The capacity for all that one `check_order!` reaches, and for nearly any crate.
+pub(super) const WHOLE: usize = 65_536;
 /// The most [`Graph::cost`] that may go into repeating other items' searches. It is well within the
 /// compiler's limit on `const` evaluation.
 const REPEAT_BUDGET: usize = 30_000;
@@ -84,7 +89,7 @@ const fn follow_chain(start: &Node) -> Option<usize> {
             Some(parent) if node.id != start.id && parent.get().id == group => cost += 1,
             _ => return None,
         }
-        met_higher |= node.id > start.id;
+        met_higher |= node.site.hash > start.site.hash;
     }
     Some(cost)
 }
@@ -116,8 +121,8 @@ const fn explore<const N: usize>(graph: &mut Graph<N>, item: NodeRef) {
 const fn priority(node: &Node) -> u64 {
     match (node.before, node.after) {
         ([], []) => 0,
-        ([], _) | (_, []) => node.id >> 1,
-        _ => node.id | 1 << 63,
+        ([], _) | (_, []) => node.site.hash >> 1,
+        _ => node.site.hash | 1 << 63,
     }
 }
 
@@ -196,24 +201,41 @@ pub(crate) const fn unreported_cycle(items: &[NodeRef]) -> Result<(), Message> {
 
 /// Gives up if there are `N` items or constraints, or more.
 #[inline(never)]
-const fn search_whole<const N: usize>(mut items: &[NodeRef]) -> Option<Result<(), Message>> {
+const fn search_whole<const N: usize>(items: &[NodeRef]) -> Option<Result<(), Message>> {
     let mut graph = Graph::<N>::new();
-    while let [item, rest @ ..] = items {
-        graph.vertex(*item);
-        items = rest;
-    }
+    graph.add_all(items);
     graph.read_all();
     if graph.overflowed {
         return None;
     }
-    let Some(member) = graph.in_any_cycle() else { return Some(Ok(())) };
-    let (mut vertex, mut spent) = (1, 0);
-    while vertex <= graph.vertex_count && spent < REPEAT_BUDGET {
-        match search(graph.item(vertex)) {
-            (Finding::Cycle(_), _) => return Some(Ok(())),
-            (_, cost) => spent += cost + 1,
-        }
-        vertex += 1;
+    let Some(components) = graph.components() else { return Some(Ok(())) };
+    if any_search_finds_cycle(&graph, &components) {
+        return Some(Ok(()));
     }
-    Some(Err(graph.cycle_through(graph.shortest_paths(member)[member])))
+    let mut link = 1;
+    while graph.component_of(link, &components).is_none() {
+        link += 1;
+    }
+    Some(Err(graph.cycle_through(link)))
+}
+
+/// Whether the author of some link on a cycle finds a cycle by its own search. If asking them all
+/// would exceed the budget, the answer is no.
+pub(super) const fn any_search_finds_cycle<const N: usize>(
+    graph: &Graph<N>,
+    components: &[usize; N],
+) -> bool {
+    let (mut link, mut asked, mut spent) = (1, 0, 0);
+    while link <= graph.link_count && spent < REPEAT_BUDGET {
+        // The links of one author are adjacent.
+        if graph.links[link].author != asked && graph.component_of(link, components).is_some() {
+            asked = graph.links[link].author;
+            match search(graph.item(asked)) {
+                (Finding::Cycle(_), _) => return true,
+                (_, cost) => spent += cost + 1,
+            }
+        }
+        link += 1;
+    }
+    false
 }

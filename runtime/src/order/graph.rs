@@ -7,7 +7,7 @@
 //! why the loops are flat, with few helper functions.
 
 use super::node::Node;
-use super::{Constraint, Edge, NodeRef, cycle_message};
+use super::{Constraint, Edge, NodeRef, Origin, cycle_message};
 use crate::message::Message;
 
 #[derive(Clone, Copy)]
@@ -102,6 +102,13 @@ impl<const N: usize> Graph<N> {
         vertex
     }
 
+    pub(super) const fn add_all(&mut self, mut items: &[NodeRef]) {
+        while let [item, rest @ ..] = items {
+            self.vertex(*item);
+            items = rest;
+        }
+    }
+
     /// The node that [`Self::read_next`] will read. The nearest come first.
     pub(super) const fn unread(&self) -> Option<&'static Node> {
         if self.overflowed || self.read_count == self.vertex_count {
@@ -116,7 +123,7 @@ impl<const N: usize> Graph<N> {
             self.read_count += 1;
             return;
         };
-        let author = self.read_count + 1;
+        let (item, author) = (NodeRef::new(node), self.read_count + 1);
         let group = self.vertices[author].group;
         if group != self.vertices[self.read_count].group {
             self.vertex(parent);
@@ -135,7 +142,12 @@ impl<const N: usize> Graph<N> {
             targets = rest;
             let (mut from, mut to) = (author, self.vertex(*target));
             if to == author || self.vertices[to].group != group {
-                (from, to) = self.lift(author, index);
+                let constraint = if forward {
+                    Constraint { earlier: item, later: *target, origin: Origin::Before }
+                } else {
+                    Constraint { earlier: *target, later: item, origin: Origin::After }
+                };
+                (from, to) = self.lift(constraint, author, index);
             } else if !forward {
                 (from, to) = (to, author);
             }
@@ -157,9 +169,14 @@ impl<const N: usize> Graph<N> {
 
     /// The slow path, for a constraint that is not between siblings: gives the two sibling ancestors
     /// that it orders, or zeros if it orders none.
-    const fn lift(&mut self, author: usize, index: usize) -> (usize, usize) {
+    const fn lift(
+        &mut self,
+        constraint: Constraint,
+        author: usize,
+        index: usize,
+    ) -> (usize, usize) {
         self.lift_count += 1;
-        match self.edge(author, index) {
+        match constraint.edge() {
             Ok(Some(edge)) => return (self.vertex(edge.from), self.vertex(edge.to)),
             Err(_) if self.invalid.is_none() => self.invalid = Some((author, index)),
             _ => {}
@@ -191,52 +208,67 @@ impl<const N: usize> Graph<N> {
         self.vertices[link.from].in_degree != 0 && self.vertices[link.to].first_out != 0
     }
 
-    /// Some vertex on a cycle, if there is one.
-    pub(super) const fn in_any_cycle(&self) -> Option<usize> {
-        // Kahn's algorithm: keep removing the vertices that no remaining link enters. Those that are
-        // left are on a cycle, or after one.
-        let (mut released, mut free) = ([0; N], [0; N]);
-        let (mut free_count, mut vertex) = (0, 1);
-        while vertex <= self.vertex_count {
-            if self.vertices[vertex].in_degree == 0 {
-                free[free_count] = vertex;
-                free_count += 1;
-            }
-            vertex += 1;
-        }
-        let mut done = 0;
-        while done < free_count {
-            let mut link = self.vertices[free[done]].first_out;
-            while link != 0 {
-                let Link { to, next_out, .. } = self.links[link];
-                released[to] += 1;
-                if released[to] == self.vertices[to].in_degree {
-                    free[free_count] = to;
-                    free_count += 1;
-                }
-                link = next_out;
-            }
-            done += 1;
-        }
-        if free_count == self.vertex_count { None } else { Some(self.trace_back(&released)) }
+    /// The item that declares a link.
+    pub(super) const fn author(&self, link: usize) -> NodeRef {
+        self.item(self.links[link].author)
     }
 
-    /// Each vertex that is left has a predecessor that is left, so going back far enough ends on a cycle.
-    const fn trace_back(&self, released: &[usize; N]) -> usize {
-        let mut waits_for = [0; N];
-        let (mut vertex, mut link) = (0, 1);
-        while link <= self.link_count {
-            let Link { from, to, .. } = self.links[link];
-            if released[from] != self.vertices[from].in_degree {
-                (waits_for[to], vertex) = (from, to);
+    /// For each vertex, one vertex that stands for its strongly connected component, or `None` if
+    /// there is no cycle.
+    ///
+    /// This is Tarjan's algorithm. Its depth-first search keeps the way back in `caller`, since a
+    /// chain may be longer than the compiler lets `const` code recurse.
+    pub(super) const fn components(&self) -> Option<[usize; N]> {
+        // `stack` holds the visited vertices that have no component yet, and `height_of` is where.
+        // `lowest` is the lowest height that a vertex is known to reach.
+        let (mut components, mut stack, mut height_of) = ([0; N], [0; N], [0; N]);
+        let (mut lowest, mut caller, mut resume) = ([0; N], [0; N], [0; N]);
+        let (mut height, mut start, mut is_cyclic) = (0, 1, false);
+        while start <= self.vertex_count {
+            let mut vertex = if height_of[start] == 0 { start } else { 0 };
+            while vertex != 0 {
+                if height_of[vertex] == 0 {
+                    height += 1;
+                    (stack[height], height_of[vertex], lowest[vertex]) = (vertex, height, height);
+                    resume[vertex] = self.vertices[vertex].first_out;
+                }
+                // After a descent the search resumes at the same link, and takes its `lowest`.
+                let (mut link, mut unvisited) = (resume[vertex], 0);
+                while link != 0 {
+                    let Link { to, next_out, .. } = self.links[link];
+                    if components[to] == 0 {
+                        if height_of[to] == 0 {
+                            unvisited = to;
+                            break;
+                        }
+                        is_cyclic = true;
+                        if lowest[to] < lowest[vertex] {
+                            lowest[vertex] = lowest[to];
+                        }
+                    }
+                    link = next_out;
+                }
+                if unvisited != 0 {
+                    (resume[vertex], caller[unvisited]) = (link, vertex);
+                    vertex = unvisited;
+                    continue;
+                }
+                // A vertex that reaches nothing below itself forms a component with all above it.
+                while lowest[vertex] == height_of[vertex] && height >= height_of[vertex] {
+                    components[stack[height]] = vertex;
+                    height -= 1;
+                }
+                vertex = caller[vertex];
             }
-            link += 1;
+            start += 1;
         }
-        let mut steps = self.vertex_count;
-        while steps > 0 {
-            (vertex, steps) = (waits_for[vertex], steps - 1);
-        }
-        vertex
+        if is_cyclic { Some(components) } else { None }
+    }
+
+    /// The component of a link that is on a cycle, which is when both its ends are in one.
+    pub(super) const fn component_of(&self, link: usize, components: &[usize; N]) -> Option<usize> {
+        let Link { from, to, .. } = self.links[link];
+        if components[from] == components[to] { Some(components[from]) } else { None }
     }
 
     /// For each vertex, the last link of a shortest path to it from `start`, or 0 if there is none.
@@ -262,7 +294,7 @@ impl<const N: usize> Graph<N> {
     }
 
     /// Words the shortest cycle through a link that is on one.
-    pub(super) const fn cycle_through(&self, closing: usize) -> Message {
+    pub(super) const fn cycle_through<const BYTES: usize>(&self, closing: usize) -> Message<BYTES> {
         let start = self.links[closing].to;
         let paths = self.shortest_paths(start);
         let mut edges = [None; N];

@@ -23,20 +23,24 @@ impl Constraint {
                 _ => Ok(None),
             };
         }
-        // Bring both ends to the same depth, then climb in step until they share a parent.
+        // Bring both ends to the same depth, then climb in step until they share a parent. This reads
+        // the nodes' fields directly, since each call is slow in the compiler's interpreter.
         let (mut from, mut to) = (self.earlier, self.later);
-        while let (true, Some(parent)) = (from_depth > to_depth, from.parent()) {
-            (from, from_depth) = (parent, from_depth - 1);
+        let (mut from_node, mut to_node) = (from.get(), to.get());
+        while let (true, Some(parent)) = (from_depth > to_depth, from_node.parent) {
+            (from, from_node, from_depth) = (parent, parent.get(), from_depth - 1);
         }
-        while let (true, Some(parent)) = (to_depth > from_depth, to.parent()) {
-            (to, to_depth) = (parent, to_depth - 1);
+        while let (true, Some(parent)) = (to_depth > from_depth, to_node.parent) {
+            (to, to_node, to_depth) = (parent, parent.get(), to_depth - 1);
         }
-        if from.is(to) {
+        if from_node.id == to_node.id {
             return Err(mistake::within_itself(self, from));
         }
-        while let (Some(from_parent), Some(to_parent)) = (from.parent(), to.parent())
-            && !from_parent.is(to_parent)
-        {
+        while let (Some(from_parent), Some(to_parent)) = (from_node.parent, to_node.parent) {
+            (from_node, to_node) = (from_parent.get(), to_parent.get());
+            if from_node.id == to_node.id {
+                break;
+            }
             (from, to) = (from_parent, to_parent);
         }
         Ok(Some(Edge { from, to, cause: self }))

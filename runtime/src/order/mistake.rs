@@ -3,7 +3,7 @@
 use super::{Constraint, Edge, NodeRef, Origin, Phase};
 use crate::message::Message;
 
-const fn push_location(text: &mut Message, item: NodeRef) {
+const fn push_location<const N: usize>(text: &mut Message<N>, item: NodeRef) {
     if item.is_built_in() {
         return text.push(&[" (built in)"]);
     }
@@ -13,12 +13,17 @@ const fn push_location(text: &mut Message, item: NodeRef) {
 }
 
 /// Quotes a declaration: "`steer` says `before = integrate` (src/ai.rs:12)".
-const fn push_quote(text: &mut Message, item: NodeRef, argument: &str, value: NodeRef) {
+const fn push_quote<const N: usize>(
+    text: &mut Message<N>,
+    item: NodeRef,
+    argument: &str,
+    value: NodeRef,
+) {
     text.push(&["`", item.name(), "` says `", argument, " = ", value.name(), "`"]);
     push_location(text, item);
 }
 
-const fn push_constraint(text: &mut Message, constraint: Constraint) {
+const fn push_constraint<const N: usize>(text: &mut Message<N>, constraint: Constraint) {
     let Constraint { earlier, later, origin } = constraint;
     match origin {
         Origin::Before => push_quote(text, earlier, "before", later),
@@ -31,7 +36,7 @@ const fn push_constraint(text: &mut Message, constraint: Constraint) {
 
 impl Edge {
     /// Quotes the constraint, and names the groups that it orders if they are not its own ends.
-    pub(crate) const fn explain(&self, text: &mut Message) {
+    pub(crate) const fn explain<const N: usize>(&self, text: &mut Message<N>) {
         push_constraint(text, self.cause);
         if !(self.from.is(self.cause.earlier) && self.to.is(self.cause.later)) {
             text.push(&[", which puts `", self.from.name(), "` before `", self.to.name(), "`"]);
@@ -164,7 +169,7 @@ pub(super) const fn outside_ticks(item: NodeRef, argument: &str, phase: Phase) -
 }
 
 /// Words a cycle, given its edges in order. It reads the same whichever of them is given first.
-pub(crate) const fn cycle_message(edges: &[Option<Edge>]) -> Message {
+pub(crate) const fn cycle_message<const BYTES: usize>(edges: &[Option<Edge>]) -> Message<BYTES> {
     let (mut start, mut systems, mut index) = (0, 0, 0);
     while index < edges.len() {
         if let (Some(edge), Some(best)) = (&edges[index], &edges[start]) {
@@ -180,8 +185,8 @@ pub(crate) const fn cycle_message(edges: &[Option<Edge>]) -> Message {
         _ if systems == edges.len() => "systems",
         _ => "systems and groups",
     };
-    let mut text =
-        Message::of(&["these ", members, " must each run before the next, so none can go first:"]);
+    let mut text = Message::empty();
+    text.push(&["these ", members, " must each run before the next, so none can go first:"]);
     let mut step = 0;
     while let (true, Some(edge)) = (step <= edges.len(), &edges[(start + step) % edges.len()]) {
         text.push(&[if step == 0 { "\n    " } else { " → " }, edge.from.name()]);

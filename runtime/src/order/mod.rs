@@ -8,9 +8,11 @@
 //! | File | Job |
 //! |---|---|
 //! | `node`, `phase` | The declarations |
-//! | `constraint` | Lifts one constraint to the two siblings that it orders |
+//! | `constraint`, `lift` | One constraint, and the two siblings that it orders |
 //! | `graph` | Gathers the constraints that some items reach |
-//! | `cycle` | Searches that graph, and decides which item reports a cycle |
+//! | `numbering` | Lists all the constraints of a crate |
+//! | `report` | Checks that list, and blames one constraint for each cycle |
+//! | `cycle` | Each item's own search, which decides what is an error without `strict` |
 //! | `mistake` | The messages, which `App::new` uses too |
 //! | `check` | What the macros call |
 //!
@@ -29,11 +31,14 @@ mod graph;
 mod lift;
 mod mistake;
 mod node;
+pub mod numbering;
 pub mod phase;
+mod report;
 
 pub(crate) use check::check_placement;
 pub use check::{
-    Verdict, check_all, check_constraint, check_every, check_named, check_parent, check_repeat,
+    Cycle, Verdict, check_all, check_constraint, check_every, check_libraries, check_named,
+    check_parent, check_repeat,
 };
 pub(crate) use constraint::{Constraint, Edge, Origin};
 #[cfg(test)]
@@ -42,3 +47,4 @@ pub(crate) use mistake::cycle_message;
 pub(crate) use node::Phase;
 pub(crate) use node::Position;
 pub use node::{Node, NodeRef, Ordered, Site};
+pub use report::{Report, is_strict};

@@ -39,32 +39,28 @@ pub struct Site {
     /// A hash of its tokens. One `macro_rules!` call can declare two items of one name in separate
     /// blocks, and then the other fields are equal.
     pub(crate) text: u64,
+    /// A hash of the other fields but `file`.
+    pub(super) hash: u64,
 }
 
 impl Site {
-    /// The item's name, then `module_path!()`, `file!()`, `line!()` and `column!()`.
+    pub(super) const fn built_in(name: &'static str) -> Self {
+        Self::new(name, "tickwork::phase", "", 0, 0, 0)
+    }
+
+    /// The item's name, `module_path!()`, `file!()`, `line!()`, `column!()` and a hash of its tokens.
     pub const fn new(
         name: &'static str,
         module: &'static str,
         file: &'static str,
         line: u32,
         column: u32,
+        text: u64,
     ) -> Self {
-        Self { name, module, file, line, column, text: 0 }
-    }
-
-    /// Adds a hash of the item's tokens.
-    #[must_use]
-    pub const fn text(self, text: u64) -> Self {
-        Self { text, ..self }
-    }
-
-    /// A hash of the site. FNV gives similar names similar hashes, so it is mixed once more.
-    const fn id(&self) -> u64 {
-        let position = (self.line as u64) << 32 | self.column as u64;
-        let id = stable_hash(position ^ self.text, &[self.module, self.name]);
-        let id = (id ^ id >> 32).wrapping_mul(0x9e37_79b9_7f4a_7c15);
-        id ^ id >> 32
+        let hash = stable_hash(((line as u64) << 32 | column as u64) ^ text, &[module, name]);
+        // FNV gives similar names similar hashes, so it is mixed once more.
+        let hash = (hash ^ hash >> 32).wrapping_mul(0x9e37_79b9_7f4a_7c15);
+        Self { name, module, file, line, column, text, hash: hash ^ hash >> 32 }
     }
 }
 
@@ -73,6 +69,8 @@ pub(super) enum Kind {
     System,
     Group,
     Phase(Phase),
+    /// A `check_order!`, whose items are in `before`.
+    List,
     /// A placeholder for an item whose own declaration is wrong. That error is already reported.
     Unknown,
     /// A placeholder for a type that is no system or group. The item that names it reports that.
@@ -91,7 +89,11 @@ pub(crate) enum Position {
 pub struct Node {
     /// Identifies the node in `const` code, which cannot compare addresses.
     pub(super) id: u64,
-    pub(super) site: Site,
+    /// The key of the crate that declares it, or 0 if that is unknown.
+    pub(super) krate: u64,
+    /// It is in a `static` of its own. So editing a system's body, or moving its line, does not change
+    /// the node, and an incremental build need not check the crate again.
+    pub(super) site: &'static Site,
     pub(super) kind: Kind,
     pub(super) parent: Option<NodeRef>,
     pub(super) before: &'static [NodeRef],
@@ -106,9 +108,10 @@ pub struct Node {
 // None of these may read another node. If two nodes that name each other did, the compiler would
 // report a cycle between their initialisers, in its own words.
 impl Node {
-    const fn new(site: Site, kind: Kind, parent: Option<NodeRef>) -> Self {
+    const fn new(site: &'static Site, kind: Kind, parent: Option<NodeRef>) -> Self {
         Self {
-            id: site.id(),
+            id: site.hash,
+            krate: 0,
             site,
             kind,
             parent,
@@ -122,18 +125,30 @@ impl Node {
         }
     }
 
-    pub(super) const fn root(name: &'static str, kind: Kind) -> Self {
-        Self::new(Site::new(name, "tickwork::phase", "", 0, 0), kind, None).built_in()
+    pub(super) const fn root(site: &'static Site, kind: Kind) -> Self {
+        Self::new(site, kind, None).built_in()
+    }
+
+    /// The items of a `check_order!`.
+    pub const fn list(items: &'static [NodeRef]) -> Self {
+        Self::root(&const { Site::built_in("check_order") }, Kind::List).before(items)
     }
 
     /// A system in the group or phase `parent`.
-    pub const fn system(site: Site, parent: NodeRef) -> Self {
+    pub const fn system(site: &'static Site, parent: NodeRef) -> Self {
         Self::new(site, Kind::System, Some(parent))
     }
 
     /// A group in the group or phase `parent`.
-    pub const fn group(site: Site, parent: NodeRef) -> Self {
+    pub const fn group(site: &'static Site, parent: NodeRef) -> Self {
         Self::new(site, Kind::Group, Some(parent))
+    }
+
+    /// Gives its crate's key, and an id that is unique in the build. The default id, the site's hash,
+    /// is the same in two versions of a crate, and where one macro call repeats an item.
+    #[must_use]
+    pub const fn in_crate(self, krate: u64, id: u64) -> Self {
+        Self { id, krate, ..self }
     }
 
     /// Runs before each of `later`.
@@ -225,13 +240,13 @@ impl NodeRef {
 
     /// Stands for an item whose own declaration is wrong. The checks pass over it.
     pub const fn unknown() -> Self {
-        static UNKNOWN: Node = Node::root("?", Kind::Unknown);
+        static UNKNOWN: Node = Node::root(&Site::built_in("?"), Kind::Unknown);
         Self::new(&UNKNOWN)
     }
 
     /// Stands for a type that is named where a system or group belongs.
     pub(crate) const fn unfit() -> Self {
-        static NOT_AN_ITEM: Node = Node::root("!", Kind::NotAnItem);
+        static NOT_AN_ITEM: Node = Node::root(&Site::built_in("!"), Kind::NotAnItem);
         Self::new(&NOT_AN_ITEM)
     }
 
@@ -241,16 +256,22 @@ impl NodeRef {
         unsafe { &*self.0 }
     }
 
+    /// The items that it lists, if it is a `check_order!`.
+    pub(super) const fn list(self) -> Option<&'static [Self]> {
+        let node = self.get();
+        if let Kind::List = node.kind { Some(node.before) } else { None }
+    }
+
     /// `==`, for `const` code.
     pub(super) const fn is(self, other: Self) -> bool {
         self.get().id == other.get().id
     }
 
-    /// Compares lines, and then ids. It ignores the file, since comparing strings in `const` code is slow.
+    /// Compares lines, and then hashes. It ignores the file, since comparing strings in `const` code is slow.
     pub(super) const fn is_written_before(self, other: Self) -> bool {
         let (this, other) = (self.get(), other.get());
         if this.site.line == other.site.line {
-            this.id < other.id
+            this.site.hash < other.site.hash
         } else {
             this.site.line < other.site.line
         }
@@ -260,7 +281,7 @@ impl NodeRef {
     /// at each power of two, and is in a loop if it meets that node again.
     pub(super) const fn root(self) -> Root {
         let (mut item, mut node) = (self, self.get());
-        let (mut depth, mut remembered) = (0_usize, node.id);
+        let (mut depth, mut next_power, mut remembered) = (0, 1, node.id);
         while let Some(parent) = node.parent {
             node = parent.get();
             if let Kind::System = node.kind {
@@ -271,8 +292,8 @@ impl NodeRef {
             }
             item = parent;
             depth += 1;
-            if depth.is_power_of_two() {
-                remembered = node.id;
+            if depth == next_power {
+                (remembered, next_power) = (node.id, 2 * depth);
             }
         }
         match node.kind {
@@ -336,7 +357,7 @@ impl NodeRef {
     }
 
     pub(crate) const fn site(self) -> &'static Site {
-        &self.get().site
+        self.get().site
     }
 
     pub(crate) const fn position(self) -> Position {

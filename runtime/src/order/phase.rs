@@ -8,7 +8,7 @@
 //! at the end    Shutdown
 //! ```
 
-use super::node::{Kind, Node, NodeRef, Ordered, Phase};
+use super::node::{Kind, Node, NodeRef, Ordered, Phase, Site};
 
 macro_rules! phases {
     ($($(#[$attribute:meta])* $name:ident,)*) => {
@@ -30,7 +30,8 @@ macro_rules! phases {
 
             impl Ordered for $name {
                 const NODE: NodeRef = {
-                    static NODE: Node = Node::root(stringify!($name), Kind::Phase(Phase::$name));
+                    static NODE: Node =
+                        Node::root(&Site::built_in(stringify!($name)), Kind::Phase(Phase::$name));
                     NodeRef::new(&NODE)
                 };
             }

@@ -8,17 +8,18 @@ mod value;
 pub use inventory::submit;
 pub use outcome::Returned;
 pub use probe::{Borrow, If, NearMiss, Own, Probe, either, require};
-pub use tickwork_macros::{Singleton, unpack};
+pub use tickwork_macros::{Singleton, if_state_lasts, unpack};
 pub use value::{Value, fits};
 
 pub use crate::data::{
     AsComponent, AsEvent, AsSingleton, Data, Declaration, DeepFreeze, Descriptor, StateVTable,
     Visited,
 };
+pub use crate::order::numbering::*;
 pub use crate::order::phase::Transition;
 pub use crate::order::{
-    Node, NodeRef, Site, Verdict, check_all, check_constraint, check_every, check_named,
-    check_parent, check_repeat,
+    Cycle, Node, NodeRef, Report, Site, Verdict, check_all, check_constraint, check_every,
+    check_libraries, check_named, check_parent, check_repeat, is_strict,
 };
 pub use crate::registration::Registration;
 pub use crate::storage::Parts;
@@ -33,6 +34,7 @@ pub mod fallback {
     pub use super::outcome::{ByDebug as _, Unreturnable as _};
     pub use super::probe::{Lacks as _, NotParam as _, Unknown as _};
     pub use super::value::Misfit as _;
+    pub use crate::order::numbering::NotFound as _;
 }
 
 /// The best way that a type offers to feed a checksum.

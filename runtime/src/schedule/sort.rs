@@ -12,6 +12,7 @@
 use std::mem;
 
 use super::forest::{Forest, Id, Item};
+use crate::message::Message;
 use crate::order::{Edge, Position, cycle_message};
 
 /// Fills in each item's `children` and `rank`, or words a cycle through an item that is kept.
@@ -24,7 +25,8 @@ pub(super) fn sort(forest: &mut Forest) -> Result<(), String> {
 
     if let Some(cycle) = kept_cycle(forest, &order) {
         let edges: Vec<_> = cycle.into_iter().map(Some).collect();
-        return Err(cycle_message(&edges).to_string());
+        let message: Message = cycle_message(&edges);
+        return Err(message.to_string());
     }
     for id in order {
         if let Some(parent) = forest[id].parent {

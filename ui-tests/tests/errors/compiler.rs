@@ -1,4 +1,4 @@
-//! Runs the compiler on one file as `cargo check` would, and reads what it reports.
+//! Runs the compiler as cargo would, and reads what it reports.
 
 use std::env;
 use std::io::Write;
@@ -8,7 +8,18 @@ use std::sync::LazyLock;
 
 use serde_json::Value;
 
+/// Whether the runtime has the feature `strict`.
+#[derive(Clone, Copy, Debug)]
+pub enum Mode {
+    Plain,
+    Strict,
+}
+
+#[derive(Debug)]
 pub struct Diagnostic {
+    pub is_error: bool,
+    /// The file and line that it points at, as in `game.rs:3`.
+    pub place: String,
     /// The line of the program that it points at.
     pub line: Option<usize>,
     /// Its message, labels and notes, without the source that it quotes.
@@ -17,10 +28,16 @@ pub struct Diagnostic {
     pub rendered: String,
 }
 
-/// The runtime, built, and the folder of its dependencies.
-static RUNTIME: LazyLock<(PathBuf, [PathBuf; 2])> = LazyLock::new(|| {
+/// The runtime, built, and the folders of its dependencies.
+type Runtime = (PathBuf, [PathBuf; 2]);
+
+static PLAIN: LazyLock<Runtime> = LazyLock::new(|| build_runtime(""));
+static STRICT: LazyLock<Runtime> = LazyLock::new(|| build_runtime("strict"));
+
+fn build_runtime(features: &str) -> Runtime {
     let built = Command::new(env!("CARGO"))
         .args(["build", "--message-format=json", "--package", env!("CARGO_PKG_NAME")])
+        .args(["--features", features])
         .current_dir(env!("CARGO_MANIFEST_DIR"))
         .output()
         .expect("cargo runs");
@@ -33,17 +50,29 @@ static RUNTIME: LazyLock<(PathBuf, [PathBuf; 2])> = LazyLock::new(|| {
     };
     let folder = |name| artifact(name).parent().expect("it is in a folder").to_owned();
     (artifact("tickwork"), [folder("tickwork"), folder("tickwork_macros")])
-});
+}
+
+/// The compiler, with tickwork as a dependency. It still needs a source.
+pub fn rustc(mode: Mode) -> Command {
+    let (runtime, folders) = match mode {
+        Mode::Plain => &*PLAIN,
+        Mode::Strict => &*STRICT,
+    };
+    let mut compiler = Command::new(env::var_os("RUSTC").unwrap_or("rustc".into()));
+    compiler
+        .args(["--edition=2024", "--error-format=json"])
+        .arg(format!("--extern=tickwork={}", runtime.display()))
+        .args(folders.iter().map(|folder| format!("-Ldependency={}", folder.display())));
+    compiler
+}
 
 /// The program's errors. Another compiler may have other warnings, so the snapshots hold those.
-pub fn check(name: &str, program: &str) -> Vec<Diagnostic> {
-    let (runtime, folders) = &*RUNTIME;
-    let output = Path::new(env!("CARGO_TARGET_TMPDIR")).join(name.replace(['/', '\\'], "-"));
-    let mut compiler = Command::new(env::var_os("RUSTC").unwrap_or("rustc".into()))
-        .args(["-", "--crate-name=game", "--edition=2024", "--error-format=json"])
+pub fn check(mode: Mode, name: &str, program: &str) -> Vec<Diagnostic> {
+    let name = format!("{mode:?}-{name}").replace(['/', '\\'], "-");
+    let output = Path::new(env!("CARGO_TARGET_TMPDIR")).join(name);
+    let mut compiler = rustc(mode)
+        .args(["-", "--crate-name=game"])
         .arg(format!("--emit=metadata={}.rmeta", output.display()))
-        .arg(format!("--extern=tickwork={}", runtime.display()))
-        .args(folders.iter().map(|folder| format!("-Ldependency={}", folder.display())))
         .stdin(Stdio::piped())
         .stderr(Stdio::piped())
         .spawn()
@@ -51,22 +80,27 @@ pub fn check(name: &str, program: &str) -> Vec<Diagnostic> {
     let input = compiler.stdin.take();
     input.expect("it is piped").write_all(program.as_bytes()).expect("rustc reads the program");
     let report = compiler.wait_with_output().expect("rustc ends").stderr;
-    messages(&report).filter(is_error).map(|message| read(&message)).collect()
+    diagnostics(&report).filter(|diagnostic| diagnostic.is_error).collect()
+}
+
+/// All that the compiler reports but its closing line, which counts the rest and points nowhere.
+pub fn diagnostics(report: &[u8]) -> impl Iterator<Item = Diagnostic> {
+    messages(report)
+        .filter(|message| !list(&message["spans"]).is_empty())
+        .map(|message| read(&message))
 }
 
 fn messages(output: &[u8]) -> impl Iterator<Item = Value> {
     output.split(|&byte| byte == b'\n').filter_map(|line| serde_json::from_slice(line).ok())
 }
 
-/// The closing line, which counts the errors, points nowhere.
-fn is_error(message: &Value) -> bool {
-    message["level"] == "error" && !list(&message["spans"]).is_empty()
-}
-
 fn read(message: &Value) -> Diagnostic {
     let primary = list(&message["spans"]).iter().find(|span| span["is_primary"] == true);
     let line = primary.filter(|span| span["file_name"] == "<anon>").map(|span| &span["line_start"]);
+    let place = |span: &Value| format!("{}:{}", text(&span["file_name"]), span["line_start"]);
     Diagnostic {
+        is_error: message["level"] == "error",
+        place: primary.map(place).unwrap_or_default(),
         line: line.and_then(Value::as_u64).and_then(|line| line.try_into().ok()),
         words: words(message),
         rendered: text(&message["rendered"]).to_owned(),

@@ -14,7 +14,7 @@ macro_rules! program {
     ($($line:literal $name:ident: $kind:ident($parent:expr) $(.$method:ident($($value:expr)?))*;)*) => {{
         $(const $name: NodeRef = {
             static NODE: Node =
-                Node::$kind(Site::new(stringify!($name), "game", "game.rs", $line, 1), $parent)
+                Node::$kind(&Site::new(stringify!($name), "game", "game.rs", $line, 1, 0), $parent)
                     $(.$method($($value)?))*;
             NodeRef::new(&NODE)
         };)*
@@ -134,7 +134,8 @@ fn mistakes_wholly_among_what_is_left_out_are_none_and_still_pass_the_order_on()
 #[test]
 fn the_fingerprint_ignores_the_crates_name_and_moved_lines() {
     let fingerprint = |module, line, name, every| {
-        let node = Node::system(Site::new(name, module, "game.rs", line, 1), Phase::Physics.node());
+        let site = Box::leak(Box::new(Site::new(name, module, "game.rs", line, 1, 0)));
+        let node = Node::system(site, Phase::Physics.node());
         let node = NodeRef::new(Box::leak(Box::new(node.every(every))));
         Plan::new(vec![Entry::left_out(node)], &[]).unwrap().schedule().fingerprint()
     };

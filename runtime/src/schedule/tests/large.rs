@@ -42,15 +42,17 @@ fn a_ring_of_any_length_gives_one_error_and_the_same_one_everywhere() {
                 let refusal = linked.plan().unwrap_err();
                 assert!(refusal.ends_with("remove one of these constraints"));
                 assert!(linked.listed_error().is_none_or(|error| count > 500 && error == refusal));
+                let whole = linked.assert_one_mistake_is_reported();
+                assert_eq!(whole.matches("(game.rs:").count(), count, "every constraint is quoted");
+                assert!(whole == refusal || refusal.contains('…'));
                 assert_eq!(linked.compile_errors(), [refusal]);
             }
         }
     });
 }
 
-/// With `--nocapture`, this prints a figure of the manual's page on order.
 #[test]
-fn a_constraint_against_a_dense_graph_is_mostly_caught_and_seldom_twice() {
+fn a_constraint_against_a_dense_graph_is_one_error_with_strict() {
     with_large_stack(|| {
         let mut rng = Rng::with_seed(7);
         let mut by_errors = [0; 3];
@@ -61,10 +63,10 @@ fn a_constraint_against_a_dense_graph_is_mostly_caught_and_seldom_twice() {
             let linked = Linked::new(&program, &format!("dense{round}"));
             let errors = linked.compile_errors();
             assert_eq!(linked.listed_error().is_some(), errors.is_empty());
+            linked.assert_one_mistake_is_reported();
             by_errors[errors.len().min(2)] += 1;
         }
-        println!("no error, one, more: {by_errors:?}");
-        assert!(by_errors[1] >= 140 && by_errors[2] <= 2, "{by_errors:?}");
+        assert_eq!(by_errors, [47, 153, 0], "without `strict`, this must stay as released");
     });
 }
 

@@ -9,7 +9,10 @@ use model::{PHASES, Place, Program};
 
 use super::{Entry, Plan, Step};
 use crate::access::SystemAccess;
-use crate::order::{Node, NodeRef, Phase, Site, unreported_cycle, wrong_constraint};
+use crate::order::numbering::{Crate, Page};
+use crate::order::{
+    Node, NodeRef, Phase, Report, Site, Verdict, unreported_cycle, wrong_constraint,
+};
 
 const REAL_PHASES: [Phase; PHASES.len()] = [Phase::FixedStep, Phase::Physics, Phase::Update];
 
@@ -17,7 +20,7 @@ const REAL_PHASES: [Phase; PHASES.len()] = [Phase::FixedStep, Phase::Physics, Ph
 struct Linked(Vec<NodeRef>);
 
 impl Linked {
-    /// Ranks are hashed from the sites, so another `module` draws them anew.
+    /// The priorities of the items' searches are hashed from the sites, so another `module` draws them anew.
     fn new(program: &Program, module: &str) -> Self {
         let module = &*module.to_owned().leak();
         let phases = REAL_PHASES.map(Phase::node);
@@ -29,7 +32,8 @@ impl Linked {
             let index = at + phases.len();
             let item = &program.0[index];
             let name = format!("i{index}").leak();
-            let site = Site::new(name, module, "game.rs", index.try_into().unwrap(), 1);
+            let site = Site::new(name, module, "game.rs", index.try_into().unwrap(), 1, 0);
+            let site = Box::leak(Box::new(site));
             let declare = if item.is_system { Node::system } else { Node::group };
             let node = declare(site, find(&item.parent.unwrap()));
             let node = node.before(list(&item.before)).after(list(&item.after));
@@ -55,6 +59,31 @@ impl Linked {
     /// What a `check_order!` of everything adds to those.
     fn listed_error(&self) -> Option<String> {
         unreported_cycle(self.declared()).err().map(|mistake| mistake.to_string())
+    }
+
+    /// The errors and the number of warnings when the crate is checked as a whole.
+    fn check_crate(&self, strict: bool) -> (Vec<String>, usize) {
+        let entries = self.declared().iter().copied().map(Some).collect::<Vec<_>>().leak();
+        let root = Some(&*Box::leak(Box::new(Page { entries, children: [None; 2] })));
+        let report =
+            Report::of(Box::leak(Box::new(Crate { key: 0, root, libraries: &[] })), strict);
+        let error = |&item| Some(Verdict::of(item, Some(&report)).error()?.1.to_owned());
+        let warns = |item: &&NodeRef| Report::warns(Some(&report), Some(**item));
+        (
+            self.declared().iter().filter_map(error).collect(),
+            self.declared().iter().filter(warns).count(),
+        )
+    }
+
+    /// Asserts what a program with one wrong constraint gets, and returns the error of `strict`.
+    #[track_caller]
+    fn assert_one_mistake_is_reported(&self) -> String {
+        let searched = self.compile_errors();
+        let warnings = usize::from(searched.is_empty());
+        assert_eq!(self.check_crate(false), (searched, warnings), "without `strict`");
+        let (mut errors, warnings) = self.check_crate(true);
+        assert_eq!((errors.len(), warnings), (1, 0), "with `strict`: {errors:?}");
+        errors.remove(0)
     }
 
     fn entries(&self) -> Vec<Entry> {

@@ -72,7 +72,7 @@ fn commands_apply_within_every_constraint_and_alike_in_every_selection() {
     }
 }
 
-/// How the single items fare on programs with one wrong constraint.
+/// How the items' own searches fare on programs with one wrong constraint.
 #[derive(Debug, Default)]
 struct Tally {
     missed: usize,
@@ -96,6 +96,7 @@ fn tally(seed: u64, phases: usize, groups: usize, is_wanted: fn(&str) -> bool) -
         if !refusal.starts_with("these") {
             assert_eq!(errors, [refusal.as_str()]);
         }
+        linked.assert_one_mistake_is_reported();
         if is_wanted(&refusal) {
             *match errors.len() {
                 0 => &mut tally.missed,
@@ -107,19 +108,15 @@ fn tally(seed: u64, phases: usize, groups: usize, is_wanted: fn(&str) -> bool) -
     tally
 }
 
-/// With `--nocapture`, this prints the figures of the manual's page on order.
+/// Without `strict`, which programs are refused must stay as released, so the tallies are exact.
 #[test]
-fn every_invalid_program_is_refused_and_most_by_the_compiler_in_one_error() {
+fn every_invalid_program_is_one_error_with_strict_and_an_error_or_a_warning_without() {
     with_large_stack(|| {
         let is_cycle = |mistake: &str| mistake.starts_with("these");
-        for (kind, tally, least) in [
-            ("any mistake", tally(3, 3, 4, |_| true), 1980),
-            ("a cycle in one group", tally(4, 1, 0, is_cycle), 1960),
-            ("a cycle among nested groups", tally(5, 1, 4, is_cycle), 1900),
-        ] {
-            println!("{kind}: {tally:?}");
-            assert!(tally.one_error >= least, "{kind}: {tally:?}");
-        }
+        let counts = |tally: Tally| [tally.missed, tally.one_error, tally.more_errors];
+        assert_eq!(counts(tally(3, 3, 4, |_| true)), [7, 1992, 1], "any mistake");
+        assert_eq!(counts(tally(4, 1, 0, is_cycle)), [18, 1978, 4], "a cycle in one group");
+        assert_eq!(counts(tally(5, 1, 4, is_cycle)), [57, 1919, 24], "among nested groups");
     });
 }
 
@@ -137,6 +134,11 @@ fn the_complete_checks_agree_with_the_model_on_any_constraints_at_all() {
             assert_eq!(linked.plan().is_ok(), program.is_valid(), "{program:?}");
             let compiles = linked.compile_errors().is_empty() && linked.listed_error().is_none();
             assert_eq!(compiles, program.is_valid(), "{program:?}");
+            let (errors, warnings) = linked.check_crate(true);
+            assert_eq!((errors.is_empty(), warnings), (program.is_valid(), 0), "{program:?}");
+            let (errors, warnings) = linked.check_crate(false);
+            assert_eq!(errors, linked.compile_errors(), "{program:?}");
+            assert_eq!(errors.is_empty() && warnings == 0, program.is_valid(), "{program:?}");
             valid += usize::from(program.is_valid());
         }
         assert!((600..2400).contains(&valid), "both outcomes must be common, not {valid} of 3000");
