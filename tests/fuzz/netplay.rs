@@ -10,7 +10,7 @@ use std::rc::Rc;
 use std::time::Duration;
 
 use tickwork::netplay::ggrs::{self, NonBlockingSocket};
-use tickwork::netplay::{Session, SessionBuilder};
+use tickwork::netplay::{Session, SessionBuilder, Transport};
 use tickwork::prelude::*;
 
 /// The runtime's own code for sealing a GGRS message, under the paths that it expects.
@@ -32,7 +32,7 @@ mod netplay {
     }
 }
 
-const FRAMES: u32 = 90;
+const FRAMES: u32 = 45;
 
 #[derive(Action, Clone, Copy)]
 enum Key {
@@ -40,12 +40,21 @@ enum Key {
     Steer,
 }
 
+#[derive(Event, Clone, serde::Serialize, serde::Deserialize)]
+#[event(input)]
+enum Order {
+    Say(String),
+    All(Vec<Order>),
+}
+
 #[singleton]
 #[derive(Clone, Default, serde::Serialize, serde::Deserialize)]
 struct Score(u32);
 
 #[system(group = FixedStep)]
-fn score(score: &mut Score, input: &Input<Key>) {
+fn score(score: &mut Score, input: &Input<Key>, orders: &mut EventReader<Order>) {
+    score.0 +=
+        orders.read_with_player().filter_map(|(player, _)| player).map(u32::from).sum::<u32>();
     score.0 += (0..3).map(|player| u32::from(input.player(player).held(Key::Fire))).sum::<u32>();
 }
 
@@ -104,6 +113,24 @@ impl NonBlockingSocket<u8> for Port {
     }
 }
 
+impl Transport<u8> for Port {
+    fn send(&mut self, &to: &u8, original: &[u8]) {
+        assert!(original.len() <= 1_200);
+        let mut wire = self.1.borrow_mut();
+        let (check, content) = original.split_first_chunk().unwrap();
+        let mut rewritten = content.to_vec();
+        let mut check = u32::from_le_bytes(*check);
+        if wire.rewrite(&mut rewritten) {
+            check ^= crc32fast::hash(content) ^ crc32fast::hash(&rewritten);
+        }
+        wire.packets.push_back((self.0, to, [&check.to_le_bytes(), &rewritten[..]].concat()));
+    }
+
+    fn receive(&mut self) -> Option<(u8, Vec<u8>)> {
+        self.1.borrow_mut().take(self.0)
+    }
+}
+
 fn settings(me: u8, machines: u8, options: u8) -> SessionBuilder<Key, u8> {
     let (delay, prediction) = [(2, 8), (0, 32), (16, 0), (16, 32)][usize::from(options % 4)];
     let settings = Session::builder().input_delay(delay).max_prediction(prediction);
@@ -116,23 +143,42 @@ fn settings(me: u8, machines: u8, options: u8) -> SessionBuilder<Key, u8> {
     })
 }
 
+/// One of the machines of a match, which is of one of four kinds. In the last two, machine 2 is late.
+fn open(kind: u8, options: u8, port: Port, app: &mut App) -> Session<Key, u8> {
+    let me = port.0;
+    let settings = |listed| settings(me, listed, options >> (2 * me));
+    let mesh =
+        |listed| settings(listed).orders::<Order>().open_player(2).max_spectators(1).min_players(1);
+    let session = match (kind % 4, me) {
+        (0, _) => settings(3).start(app, port),
+        (1, _) => mesh(3).connect(app, port),
+        (2, 2) => mesh(3).join(app, port),
+        (_, 2) => mesh(2).spectate(app, port),
+        _ => mesh(2).connect(app, port),
+    };
+    session.unwrap()
+}
+
 libfuzzer_sys::fuzz_target!(|input: &[u8]| {
-    let [options, untouched, script @ ..] = input else { return };
-    let script = script.iter().copied().collect();
-    let wire =
-        Rc::new(RefCell::new(Wire { packets: VecDeque::new(), script, untouched: *untouched }));
-    let count = 2 + (options >> 7);
-    let machines = (0..count).map(|me| {
-        let mut app = App::new().unwrap();
-        let settings = settings(me, count, options >> (2 * me));
-        (settings.start(&mut app, Port(me, wire.clone())).unwrap(), app)
+    let [kind, options, untouched, script @ ..] = input else { return };
+    let (script, untouched) = (script.iter().copied().collect(), *untouched);
+    let wire = Rc::new(RefCell::new(Wire { packets: VecDeque::new(), script, untouched }));
+    let machines = (0..3).map(|me| {
+        let mut app = App::builder().save_limit(1 << 20).build().unwrap();
+        (me, open(*kind, *options, Port(me, wire.clone()), &mut app), app)
     });
     let mut machines: Vec<_> = machines.collect();
     for frame in 0..FRAMES {
-        for (me, (session, app)) in (0..).zip(&mut machines) {
-            let controls = app.world_mut().singleton_mut::<Input<Key>>().player_mut(me);
-            controls.set_held(Key::Fire, (frame + u32::from(me)) % 7 < 3);
+        if frame == u32::from(kind / 4) {
+            machines.remove(0);
+        }
+        for (me, session, app) in &mut machines {
+            let controls = app.world_mut().singleton_mut::<Input<Key>>().player_mut(*me);
+            controls.set_held(Key::Fire, (frame + u32::from(*me)) % 7 < 3);
             controls.set_axis(Key::Steer, (frame / 5) as f32);
+            if frame % 4 == 0 {
+                _ = session.send(*me, Order::All(vec![Order::Say("hello".to_owned())]));
+            }
             _ = session.tick_fixed(app, 1.0 / 30.0);
         }
     }

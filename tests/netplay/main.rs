@@ -4,5 +4,6 @@ mod endings;
 mod faults;
 mod input;
 mod memory;
+mod mesh;
 mod table;
 mod time;

@@ -2,9 +2,12 @@
 //!
 //! [`game`] knows nothing of the network, and [`peer`] is the loop that a networked game writes.
 //! [`relay`] and [`host`] stand in for the internet and a lobby.
+//!
+//! [`party`] is a second match, with orders, a spectator, and a player who leaves and comes back.
 
 pub mod game;
 pub mod host;
+pub mod party;
 pub mod peer;
 pub mod relay;
 mod socket;

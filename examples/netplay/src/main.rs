@@ -1,12 +1,13 @@
-//! Plays a match between two copies of this program, and says how it went.
+//! Plays a match between copies of this program, and says how it went.
 
 use std::env;
 use std::process::ExitCode;
 
 use netplay::host::{self, Outcome};
-use netplay::{Result, peer};
+use netplay::party::machine::{self, Part};
+use netplay::{Result, party, peer};
 
-const USAGE: &str = "usage: netplay [desync | vanish | reorder]";
+const USAGE: &str = "usage: netplay [party | desync | vanish | reorder]";
 
 fn main() -> ExitCode {
     let arguments: Vec<_> = env::args().skip(1).collect();
@@ -24,6 +25,16 @@ fn run(arguments: &[&str]) -> Result<()> {
     match arguments {
         ["peer", player, rival, fault @ ..] => {
             peer::run(player.parse()?, rival.parse()?, parse(fault)?)
+        }
+        ["connect", player] => machine::run(Part::Connect(player.parse()?)),
+        ["join", player] => machine::run(Part::Join(player.parse()?)),
+        ["spectate"] => machine::run(Part::Spectate),
+        ["party"] => {
+            let names = ["player 0", "player 1", "player 2", "player 3", "spectator"];
+            for (name, report) in names.iter().zip(party::host::play(&env::current_exe()?)?) {
+                println!("{name}: checksum {report}");
+            }
+            Ok(())
         }
         [] | [_] => {
             describe(&host::play(&env::current_exe()?, 1, parse(arguments)?)?);

@@ -1,9 +1,10 @@
-//! Two processes, over UDP on loopback, through the relay.
+//! Several processes, over UDP on loopback.
 
 use std::path::Path;
 
 use netplay::game::{self, Fighter, Move};
 use netplay::host::{self, Outcome};
+use netplay::party;
 use netplay::peer::{FAULT_TICK, Fault, Report, TICKS};
 use tickwork::prelude::*;
 
@@ -77,5 +78,17 @@ fn a_build_with_another_order_is_refused_before_any_tick() {
         let error = report.error.as_deref().unwrap_or_default();
         assert!(error.starts_with(&format!("player {rival} has other systems")), "{error}");
         assert_eq!((report.tick, report.inputs.len()), (0, 0));
+    }
+}
+
+#[test]
+fn four_players_and_a_spectator_end_on_one_checksum_after_one_is_killed_and_rejoins() {
+    let reports = party::host::play(Path::new(env!("CARGO_BIN_EXE_netplay"))).unwrap();
+    assert_eq!(reports.len(), 5);
+    let (checksum, _) = reports[0].split_once(',').unwrap();
+    for report in &reports {
+        let orders = report.strip_prefix(&format!("{checksum}, players [0, 1, 2, 3], orders ["));
+        let (orders, _) = orders.and_then(|rest| rest.split_once(']')).expect(report);
+        assert!(orders.split(", ").all(|count| count != "0"), "{report}");
     }
 }

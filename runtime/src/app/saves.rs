@@ -61,6 +61,12 @@ impl App {
         file::write(path.as_ref(), &self.save()?)
     }
 
+    /// What [`AppBuilder::save_limit`] has set.
+    #[cfg(feature = "ggrs")]
+    pub(crate) fn save_limit(&self) -> usize {
+        self.catalog.limit
+    }
+
     /// [Loads](Self::load) a file.
     ///
     /// # Errors

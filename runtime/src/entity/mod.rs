@@ -3,6 +3,8 @@
 mod ids;
 mod map;
 mod paged;
+#[cfg(feature = "ggrs")]
+mod serialized;
 
 use std::error::Error;
 use std::fmt;
@@ -12,6 +14,8 @@ use std::ops::{Index, IndexMut};
 pub(crate) use ids::Ids;
 pub(crate) use map::{EntityMap, EntitySlots};
 pub(crate) use paged::PagedMap;
+#[cfg(feature = "ggrs")]
+pub(crate) use serialized::serialized_during;
 
 use crate::message::debug_as_display;
 
@@ -79,6 +83,8 @@ impl fmt::Debug for Entity {
 #[cfg(feature = "serde")]
 impl serde::Serialize for Entity {
     fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        #[cfg(feature = "ggrs")]
+        serialized::note(self.to_bits());
         (self.raw_index, self.generation).serialize(serializer)
     }
 }

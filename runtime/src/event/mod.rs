@@ -9,6 +9,8 @@ use std::any::TypeId;
 use std::hash::{Hash, Hasher};
 use std::slice;
 
+#[cfg(feature = "ggrs")]
+pub(crate) use orders::Inboxes;
 pub use reader::EventReader;
 pub use removed::Removed;
 

@@ -2,12 +2,44 @@
 
 use std::any::TypeId;
 
+use super::reader::EventReader;
 use crate::data::Event;
 use crate::entity::Realm;
 use crate::storage::RollbackPolicy;
 use crate::world::World;
 
+/// Which readers get an order that a session delivers.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Inboxes {
+    /// Those that a restore puts back. They get it before each run of its tick.
+    RolledBack,
+    /// The others, such as those of the frame phases. They get it when its tick is confirmed.
+    Transient,
+}
+
 impl World {
+    /// Delivers an order that every machine of a session gets, and says which player sent it.
+    pub(crate) fn deliver_order<E: Event>(
+        &mut self,
+        order: &E,
+        player: Option<u8>,
+        inboxes: Inboxes,
+    ) {
+        let tick = self.time().tick();
+        let Self { subscribers, slots, .. } = self;
+        for reader in subscribers.readers(TypeId::of::<E>()) {
+            let is_transient = slots.entry(reader.slot).meta.policy == RollbackPolicy::Transient;
+            if is_transient == (inboxes == Inboxes::Transient) && slots[reader.slot].is_filled() {
+                let inbox: &mut EventReader<E> =
+                    slots[reader.slot].get_mut().expect("it is filled");
+                let batch_id =
+                    if reader.side == Realm::Simulation { tick } else { subscribers.batch_id() };
+                inbox.receive([order.clone()], batch_id, reader.period);
+                inbox.stamp_latest(player);
+            }
+        }
+    }
+
     /// Remembers the type of an order that reaches the simulation from outside a tick.
     pub(super) fn note_local_order<E: Event>(&mut self) {
         let reaches_simulation = self.subscribers.readers(TypeId::of::<E>()).iter().any(|reader| {

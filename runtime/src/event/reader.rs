@@ -34,6 +34,9 @@ pub struct EventReader<E> {
     events: VecDeque<E>,
     /// The number of waiting events in each batch, oldest first.
     batches: VecDeque<usize>,
+    /// For input events, the player who sent each of the latest. It is aligned with the end of
+    /// `events`, so reading need not touch it.
+    players: VecDeque<Option<u8>>,
     missed: u64,
     /// Identifies the newest batch, which further events with the same id join.
     batch_id: Option<u64>,
@@ -78,6 +81,30 @@ impl<E> EventReader<E> {
         any
     }
 
+    /// Like [`read`](Self::read), with the player who sent each event through a netplay session.
+    /// That is `None` for an event that was sent in any other way.
+    ///
+    /// ```
+    /// # use tickwork::prelude::*;
+    /// #[derive(Event, Clone)]
+    /// #[event(input)]
+    /// struct Surrender;
+    ///
+    /// #[system(group = FixedStep)]
+    /// fn give_up(orders: &mut EventReader<Surrender>) {
+    ///     for (player, Surrender) in orders.read_with_player() {
+    ///         println!("player {} surrenders", player.unwrap_or(0));
+    ///     }
+    /// }
+    /// ```
+    pub fn read_with_player(&mut self) -> impl Iterator<Item = (Option<u8>, E)> {
+        iter::from_fn(|| Some((self.player_of(0), self.read().next()?)))
+    }
+
+    fn player_of(&self, index: usize) -> Option<u8> {
+        *self.players.get((self.players.len() + index).checked_sub(self.events.len())?)?
+    }
+
     /// Drops the waiting events.
     pub fn clear(&mut self) {
         self.events.clear();
@@ -109,6 +136,10 @@ impl<E: Event> EventReader<E> {
     ) {
         for event in events {
             self.events.push_back(event);
+            if E::DESCRIPTOR.input {
+                self.players.push_back(None);
+                self.players.drain(..self.players.len().saturating_sub(self.events.len()));
+            }
             match self.batches.back_mut() {
                 Some(latest) if self.batch_id == Some(batch_id) => *latest += 1,
                 _ => self.batches.push_back(1),
@@ -122,6 +153,12 @@ impl<E: Event> EventReader<E> {
         }
     }
 
+    /// Says who sent the event that was received last.
+    #[cfg(feature = "ggrs")]
+    pub(super) fn stamp_latest(&mut self, player: Option<u8>) {
+        self.players.back_mut().into_iter().for_each(|latest| *latest = player);
+    }
+
     fn feed(&self, sum: &mut Checksummer) {
         sum.write_u64(self.missed);
         sum.write_usize(self.events.len());
@@ -133,7 +170,8 @@ impl<E: Event> EventReader<E> {
 
 impl<E> Default for EventReader<E> {
     fn default() -> Self {
-        Self { events: VecDeque::new(), batches: VecDeque::new(), missed: 0, batch_id: None }
+        let (events, batches, players) = Default::default();
+        Self { events, batches, players, missed: 0, batch_id: None }
     }
 }
 
@@ -149,6 +187,7 @@ impl<E: Event> Clone for EventReader<E> {
     fn clone_from(&mut self, source: &Self) {
         self.events.clone_from(&source.events);
         self.batches.clone_from(&source.batches);
+        self.players.clone_from(&source.players);
         self.missed = source.missed;
         self.batch_id = source.batch_id.filter(|_| E::DESCRIPTOR.input);
     }
@@ -169,7 +208,8 @@ mod saved {
     use crate::codec::{Decoder, Encoder, Fault};
     use crate::data::Codec;
 
-    /// The count of missed events, and then a list for each batch.
+    /// The count of missed events, and then a list for each batch. If a player sent any of the
+    /// events, an empty list and the senders follow.
     impl<E: Event> Saved for EventReader<E> {
         const CODEC: Option<Codec<Self>> = Codec::around(
             E::DESCRIPTOR.vtable.codec,
@@ -184,7 +224,13 @@ mod saved {
         inbox.batches.iter().try_for_each(|&count| {
             let mut batch = events.by_ref().take(count);
             encoder.list(|list| batch.try_for_each(|e| list.put(E::DESCRIPTOR.vtable.codec, e)))
-        })
+        })?;
+        let players: Vec<_> = (0..inbox.events.len()).map(|index| inbox.player_of(index)).collect();
+        if players.iter().any(Option::is_some) {
+            encoder.list(|_| Ok(()))?;
+            encoder.write(&players)?;
+        }
+        Ok(())
     }
 
     fn read<E: Event>(decoder: &mut Decoder<'_>) -> Result<EventReader<E>, Fault> {
@@ -200,6 +246,10 @@ mod saved {
                 Ok(())
             })?;
             match inbox.events.len() - before {
+                0 if before > 0 && decoder.has_more() => {
+                    inbox.players = decoder.read()?;
+                    break;
+                }
                 0 => return Err(Fault::corrupt("a batch has no events")),
                 count => inbox.batches.push_back(count),
             }

@@ -105,7 +105,7 @@ impl<A: Action> PlayerInput<A> {
     }
 
     /// The input after this one, if the devices are as in `now`: releases count, presses do not.
-    pub(super) fn settled_as(&self, now: &Self) -> Self {
+    pub(crate) fn settled_as(&self, now: &Self) -> Self {
         Self { released: self.held & !now.held, ..now.continued() }
     }
 

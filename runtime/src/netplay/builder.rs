@@ -5,17 +5,22 @@ use std::net::SocketAddr;
 use std::time::Duration;
 
 use ggrs::NonBlockingSocket;
+use serde::Serialize;
+use serde::de::DeserializeOwned;
 
+use super::mesh::{MeshMatch, Role};
+use super::session::Match;
 use super::settings::Settings;
 use super::socket::SocketMatch;
-use super::{Address, Session, SessionError};
+use super::{Address, Session, SessionError, Transport};
 use crate::app::App;
+use crate::data::Event;
 use crate::input::Action;
 
 /// Says who plays in a [`Session`], and how. Players are numbered from 0, alike on every machine.
 ///
 /// ```no_run
-/// # use tickwork::netplay::{Session, ggrs::UdpNonBlockingSocket};
+/// # use tickwork::netplay::{Session, UdpTransport};
 /// # #[derive(tickwork::Action, Clone, Copy)]
 /// # enum Move { Jump }
 /// # let mut app = tickwork::App::new()?;
@@ -23,10 +28,10 @@ use crate::input::Action;
 ///     .local_player(0)
 ///     .remote_player(1, "127.0.0.1:7001".parse()?)
 ///     .input_delay(3)
-///     .start(&mut app, UdpNonBlockingSocket::bind_to_port(7000)?)?;
+///     .connect(&mut app, UdpTransport::bind("0.0.0.0:7000")?)?;
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
-#[must_use = "call `start` to get the session"]
+#[must_use = "call `connect` to get the session"]
 #[derive(Debug)]
 pub struct SessionBuilder<A, Addr = SocketAddr> {
     settings: Settings<Addr>,
@@ -67,8 +72,8 @@ impl<A: Action, Addr: Address> SessionBuilder<A, Addr> {
         self
     }
 
-    /// How long an [interruption](super::SessionEvent::Interrupted) may last before it ends the
-    /// session: 5 seconds at first. It is measured by the deltas of the frames.
+    /// How long an [interruption](super::SessionEvent::Interrupted) may last before the player
+    /// counts as gone: 5 seconds at first. It is measured by the deltas of the frames.
     pub fn timeout(mut self, timeout: Duration) -> Self {
         self.settings.timeout = timeout;
         self
@@ -81,19 +86,111 @@ impl<A: Action, Addr: Address> SessionBuilder<A, Addr> {
         self
     }
 
-    /// Starts to connect. The match begins from the app's present state, at whatever tick, and
-    /// that state must be the same on every machine.
+    /// Lets players [`send`](Session::send) orders of this type, which is an `#[event(input)]`.
+    /// Every machine must declare the same types.
+    pub fn orders<E: Event + Serialize + DeserializeOwned>(mut self) -> Self {
+        self.settings.orders.add::<E>();
+        self
+    }
+
+    /// Names the match, as a lobby would: 0 at first. Packets of a match with another id are dropped.
+    pub fn match_id(mut self, id: u64) -> Self {
+        self.settings.match_id = id;
+        self
+    }
+
+    /// Lets a machine at any address [`join`](Self::join) as this player, whenever they are absent.
+    /// Without it, a player can only come back from the address given to `remote_player`.
+    pub fn open_player(mut self, player: u8) -> Self {
+        self.settings.open.push(player);
+        self
+    }
+
+    /// How many machines may [`spectate`](Self::spectate) through this one: none at first.
+    pub fn max_spectators(mut self, count: usize) -> Self {
+        self.settings.max_spectators = count;
+        self
+    }
+
+    /// The fewest players who play on when another leaves: 2 at first, or 1 if only one is named.
+    ///
+    /// With 1 the last player plays on, so that the others can come back. But a machine that has
+    /// lost its own connection then does the same, and gets no error.
+    pub fn min_players(mut self, count: u8) -> Self {
+        self.settings.min_players = Some(count);
+        self
+    }
+
+    /// Starts a match. It begins from the app's present state, at whatever tick, and that state must
+    /// be the same on every machine.
     ///
     /// # Errors
     /// If a setting is out of range, the players are not numbered from 0 without a gap, none is
     /// local, or the simulation cannot be copied or checksummed.
+    pub fn connect(
+        self,
+        app: &mut App,
+        transport: impl Transport<Addr> + 'static,
+    ) -> Result<Session<A, Addr>, SessionError> {
+        self.settings.check_connect().map_err(SessionError::Settings)?;
+        self.open(Role::Founder, app, Box::new(transport))
+    }
+
+    /// Joins a running match as the local players, for the first time or after leaving it. Name all
+    /// the others with [`remote_player`](Self::remote_player).
+    ///
+    /// The app's simulation is replaced by a save from the match.
+    ///
+    /// # Errors
+    /// If a setting is out of range, no player is local or none remote, or the simulation cannot be
+    /// copied or checksummed.
+    pub fn join(
+        self,
+        app: &mut App,
+        transport: impl Transport<Addr> + 'static,
+    ) -> Result<Session<A, Addr>, SessionError> {
+        self.settings.check_join().map_err(SessionError::Settings)?;
+        self.open(Role::Joiner, app, Box::new(transport))
+    }
+
+    /// Watches a match through any of the [remote players](Self::remote_player). Only confirmed
+    /// ticks run, and the players never wait for this machine.
+    ///
+    /// The app's simulation is replaced by a save from the match.
+    ///
+    /// # Errors
+    /// If a player is local or none is remote, or the simulation cannot be copied or checksummed.
+    pub fn spectate(
+        self,
+        app: &mut App,
+        transport: impl Transport<Addr> + 'static,
+    ) -> Result<Session<A, Addr>, SessionError> {
+        self.settings.check_spectate().map_err(SessionError::Settings)?;
+        self.open(Role::Spectator, app, Box::new(transport))
+    }
+
+    fn open(
+        self,
+        role: Role,
+        app: &mut App,
+        transport: Box<dyn Transport<Addr>>,
+    ) -> Result<Session<A, Addr>, SessionError> {
+        let mesh = MeshMatch::new(self.settings, role, app, transport)?;
+        Ok(Session::new(Match::Mesh(Box::new(mesh)), app))
+    }
+
+    /// Like [`connect`](Self::connect), over a GGRS socket. Such a match carries no orders, nobody
+    /// can join or watch it, and it ends when any player leaves.
+    ///
+    /// # Errors
+    /// As for `connect`, or if a setting needs a [`Transport`].
     pub fn start(
         self,
         app: &mut App,
         socket: impl NonBlockingSocket<Addr> + 'static,
     ) -> Result<Session<A, Addr>, SessionError> {
-        self.settings.check().map_err(SessionError::Settings)?;
-        let game = SocketMatch::new(&self.settings, app, Box::new(socket))?;
-        Ok(Session::new(game, app))
+        self.settings.check_start().map_err(SessionError::Settings)?;
+        let socket = SocketMatch::new(&self.settings, app, Box::new(socket))?;
+        Ok(Session::new(Match::Socket(Box::new(socket)), app))
     }
 }

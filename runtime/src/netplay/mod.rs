@@ -1,10 +1,10 @@
 //! Rollback netcode on [GGRS](ggrs): a [`Session`] runs one game on several machines.
 //!
-//! Only input crosses the network. Each machine runs its ticks at once, with a guess at what the
+//! Only input and orders cross the network. Each machine runs its ticks at once, with a guess at what the
 //! remote players did, and when a guess proves wrong it restores a snapshot and runs them again.
 //!
 //! ```no_run,standalone_crate
-//! use tickwork::netplay::{Session, ggrs::UdpNonBlockingSocket};
+//! use tickwork::netplay::{Session, UdpTransport};
 //! use tickwork::prelude::*;
 //!
 //! #[derive(Action, Clone, Copy)]
@@ -16,7 +16,7 @@
 //! let mut session = Session::<Move>::builder()
 //!     .local_player(0)
 //!     .remote_player(1, "127.0.0.1:7001".parse()?)
-//!     .start(&mut app, UdpNonBlockingSocket::bind_to_port(7000)?)?;
+//!     .connect(&mut app, UdpTransport::bind("0.0.0.0:7000")?)?;
 //! loop {
 //!     # let (jump_is_down, delta) = (false, 0.016);
 //!     let input = app.world_mut().singleton_mut::<Input<Move>>();
@@ -28,15 +28,22 @@
 
 mod builder;
 mod engine;
+mod mesh;
+mod orders;
 mod report;
 mod session;
 mod settings;
 mod socket;
+mod stats;
 mod timeline;
+mod transport;
 mod wire;
 
 pub use builder::SessionBuilder;
 pub use ggrs;
-pub use report::{Mismatch, SessionError, SessionEvent};
+pub use orders::SendError;
+pub use report::{Mismatch, PlayerEvent, SessionError, SessionEvent};
 pub use session::Session;
+pub use stats::Stats;
+pub use transport::{MAX_PACKET_SIZE, Transport, UdpTransport};
 pub use wire::Address;

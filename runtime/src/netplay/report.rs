@@ -3,8 +3,42 @@
 use std::error::Error;
 use std::fmt;
 
+use serde::{Deserialize, Serialize};
+use tickwork_macros::Event;
+
 use crate::message::debug_as_display;
 use crate::world::SnapshotError;
+
+/// A player has joined or left a running match. Read it with `&mut EventReader<PlayerEvent>`.
+///
+/// A reader in the ticks gets it on the same tick on every machine: the first in which that player
+/// does, or does not, play. The players who start the match do not count as joining it.
+///
+/// ```
+/// use tickwork::netplay::PlayerEvent;
+/// use tickwork::prelude::*;
+///
+/// #[derive(Component, Clone)]
+/// struct Hero(u8);
+///
+/// #[system(group = FixedStep)]
+/// fn welcome(players: &mut EventReader<PlayerEvent>, commands: &mut Commands) {
+///     for event in players.read() {
+///         if let PlayerEvent::Joined(player) = event {
+///             commands.spawn(Hero(player));
+///         }
+///     }
+/// }
+/// ```
+#[derive(Event, Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[event(input)]
+#[non_exhaustive]
+pub enum PlayerEvent {
+    /// This player has joined, or has come back.
+    Joined(u8),
+    /// This player has left. Their actions are released, and stay idle until they come back.
+    Left(u8),
+}
 
 /// Something that happened in a frame of a [`Session`](super::Session), which goes on.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -56,6 +90,29 @@ pub enum SessionEvent {
         /// The tick after which it did.
         tick: u64,
     },
+    /// A tick in which a player [joined](PlayerEvent::Joined) has been confirmed.
+    #[non_exhaustive]
+    Joined {
+        /// Who did.
+        player: u8,
+        /// Their first tick.
+        tick: u64,
+    },
+    /// A tick in which a player [left](PlayerEvent::Left) has been confirmed.
+    #[non_exhaustive]
+    Left {
+        /// Who did.
+        player: u8,
+        /// The first tick without them.
+        tick: u64,
+    },
+    /// A spectator or a joiner has [loaded](crate::App::load) a save of the match. That happens again
+    /// if the machine that it follows leaves.
+    #[non_exhaustive]
+    Loaded {
+        /// The save's tick.
+        tick: u64,
+    },
 }
 
 /// Why a [`Session`](super::Session) could not start, or has ended.
@@ -74,7 +131,8 @@ pub enum SessionError {
         /// How it differs.
         mismatch: Mismatch,
     },
-    /// A player stayed silent, or took none of our input, beyond the timeout. The app is back at the confirmed tick.
+    /// A player stayed silent, or took none of our input, beyond the timeout, or has left, and the
+    /// match cannot go on without them. The app is back at the confirmed tick.
     #[non_exhaustive]
     Disconnected {
         /// Who did.
@@ -95,13 +153,22 @@ pub enum SessionError {
         /// The event's type.
         name: String,
     },
+    /// The other machines have given up on this one, and play on without it. The app is back at the
+    /// confirmed tick.
+    Removed,
+    /// This machine cannot join or watch the match.
+    #[non_exhaustive]
+    CannotJoin {
+        /// Why not, and what to do about it.
+        reason: String,
+    },
 }
 
 /// How two machines' games differ.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Mismatch {
-    /// In the text given to [`SessionBuilder::version`](super::SessionBuilder::version).
+    /// In the release of tickwork, or the text given to [`SessionBuilder::version`](super::SessionBuilder::version).
     Version,
     /// In the [fingerprint](crate::Schedule::fingerprint) of the tick phases.
     Schedule,
@@ -111,6 +178,8 @@ pub enum Mismatch {
     Players,
     /// In the [checksum](crate::App::checksum) at the start, which covers the tick and the step.
     State,
+    /// In the types given to [`SessionBuilder::orders`](super::SessionBuilder::orders).
+    Orders,
 }
 
 impl fmt::Display for Mismatch {
@@ -119,6 +188,7 @@ impl fmt::Display for Mismatch {
             Self::Version => "another version of the game; run the same build",
             Self::Schedule => "other systems in a tick, or another order; run the same build",
             Self::Actions => "other actions; run the same build",
+            Self::Orders => "other orders; declare the same types with `orders` on each machine",
             Self::Players => "another number on their machine; number the players alike on each",
             Self::State => {
                 "another state to start from; use the same level, seed, tick and step, and \
@@ -140,6 +210,10 @@ impl fmt::Display for SessionError {
                 "the app is at tick {found}, and its session at tick {expected}; while a session \
                  lasts, nothing else may step, restore or load the app"
             ),
+            Self::Removed => f.write_str(
+                "the other players have given up on this machine and play on; come back with `join`",
+            ),
+            Self::CannotJoin { reason } => write!(f, "cannot join the match: {reason}"),
             Self::LocalOrder { name } => write!(
                 f,
                 "`{name}` was sent to the world during a session, so the other machines would \

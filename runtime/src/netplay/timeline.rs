@@ -1,7 +1,7 @@
 //! The app's side of a rollback: snapshots of its recent ticks. Nothing here knows of the network.
 //!
 //! ```text
-//! first_tick ........ confirmed ........ newest
+//! start ............. confirmed ........ newest
 //!        all input known    |    some input predicted
 //! ```
 //!
@@ -21,15 +21,18 @@ use std::mem;
 use super::SessionEvent;
 use super::wire::CHECK_PERIOD;
 use crate::app::App;
+use crate::entity::Entity;
 use crate::input::{Action, Input, PlayerInput};
 use crate::time::EcsTime;
 use crate::world::{Checksums, Snapshot, SnapshotError, World};
 
+const PERIOD: u64 = CHECK_PERIOD as u64;
 /// How many snapshots of compared ticks are kept after they leave the ring.
 const CHECKS_KEPT: usize = 8;
 
 pub(super) struct Timeline<A> {
-    first_tick: u64,
+    /// Checksums are compared after the ticks that leave this remainder.
+    check_phase: u64,
     players: usize,
     /// The ring: the snapshot after tick `t` is at index `t % len`.
     recent: Vec<Snapshot>,
@@ -47,7 +50,7 @@ impl<A: Action> Timeline<A> {
         input::<A>(app);
         let first_tick = time(app).tick();
         let mut timeline = Self {
-            first_tick,
+            check_phase: first_tick % PERIOD,
             players,
             recent: (0..=depth).map(|_| Snapshot::default()).collect(),
             checked: VecDeque::new(),
@@ -69,7 +72,23 @@ impl<A: Action> Timeline<A> {
     }
 
     fn is_checked(&self, tick: u64) -> bool {
-        (tick - self.first_tick).is_multiple_of(CHECK_PERIOD.into())
+        self.ticks_since_check(tick) == 0
+    }
+
+    /// How many ticks before `tick` the machines last compared checksums.
+    pub(super) fn ticks_since_check(&self, tick: u64) -> u8 {
+        ((tick + PERIOD - self.check_phase) % PERIOD).try_into().expect("the period is short")
+    }
+
+    /// Joins a match that last compared checksums this many ticks before the present one.
+    pub(super) fn align_checks(&mut self, ticks_since_check: u8) {
+        self.check_phase = (self.newest + PERIOD - u64::from(ticks_since_check) % PERIOD) % PERIOD;
+    }
+
+    /// The first of `entities` that no confirmed tick has spawned.
+    pub(super) fn first_unconfirmed(&self, entities: &[Entity]) -> Option<Entity> {
+        entities.first()?;
+        self.recent[self.index(self.confirmed)].first_unissued(entities)
     }
 
     #[expect(clippy::cast_possible_truncation, reason = "the remainder is less than a length")]

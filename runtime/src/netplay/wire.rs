@@ -50,11 +50,20 @@ pub(super) enum FrameInput<A: Action> {
     Empty,
     Handshake(Handshake),
     Input(PlayerInput<A>),
+    /// The player also gave orders for this tick, which travel by a reliable stream.
+    WithOrders(PlayerInput<A>),
 }
 
 impl<A: Action> FrameInput<A> {
     pub(super) fn input(&self) -> PlayerInput<A> {
-        if let Self::Input(input) = self { *input } else { PlayerInput::default() }
+        match self {
+            Self::Input(input) | Self::WithOrders(input) => *input,
+            Self::Empty | Self::Handshake(_) => PlayerInput::default(),
+        }
+    }
+
+    pub(super) fn has_orders(&self) -> bool {
+        matches!(self, Self::WithOrders(_))
     }
 
     pub(super) fn handshake(&self) -> Option<Handshake> {
@@ -66,12 +75,14 @@ impl<A: Action> FrameInput<A> {
 /// same effect, so they compare equal.
 impl<A: Action> PartialEq for FrameInput<A> {
     fn eq(&self, other: &Self) -> bool {
-        self.handshake() == other.handshake() && self.input() == other.input()
+        self.handshake() == other.handshake()
+            && self.input() == other.input()
+            && self.has_orders() == other.has_orders()
     }
 }
 
 /// All that two machines must agree on before they play.
-#[derive(Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub(super) struct Handshake {
     version: u64,
     schedule: u64,

@@ -94,6 +94,11 @@ fn match_length(target: &mut Vec<Entity>, source: &[Entity]) {
 }
 
 impl StorageSnapshot {
+    #[cfg(feature = "ggrs")]
+    pub(crate) fn entities(&self) -> impl Iterator<Item = Entity> {
+        self.tables.iter().flat_map(|(_, table)| &table.entities).copied()
+    }
+
     pub(crate) fn entity_count(&self) -> usize {
         self.tables.iter().map(|(_, table)| table.entities.len()).sum()
     }

@@ -23,6 +23,8 @@ use super::slot::Slot;
 use super::slots::{SlotEntry, SlotMeta};
 use super::{SnapshotError, World};
 use crate::access::DataKind;
+#[cfg(feature = "ggrs")]
+use crate::entity::Entity;
 use crate::entity::{Ids, Realm};
 use crate::storage::{DataType, RollbackPolicy, Scope, StorageSnapshot};
 
@@ -55,6 +57,27 @@ impl Snapshot {
     /// The number of ticks that had run; `None` if the snapshot is empty.
     pub fn tick(&self) -> Option<u64> {
         self.tick
+    }
+
+    /// The first of `entities` whose id the simulation had not given out yet, and so may give to
+    /// any entity after a restore.
+    #[cfg(feature = "ggrs")]
+    pub(crate) fn first_unissued(&self, entities: &[Entity]) -> Option<Entity> {
+        // Of two ids with one index, the later has the higher bits.
+        let mut next_bits: rustc_hash::FxHashMap<_, _> =
+            entities.iter().map(|entity| (entity.index(), 0)).collect();
+        let living = self
+            .storage
+            .entities()
+            .map(|entity| (entity.index(), entity.to_bits().saturating_add(1)));
+        let free = self.ids.parts().0.iter().map(|entity| (entity.index(), entity.to_bits()));
+        for (index, bits) in living.chain(free) {
+            next_bits.entry(index).and_modify(|next| *next = bits);
+        }
+        entities
+            .iter()
+            .copied()
+            .find(|entity| entity.is_display() || entity.to_bits() >= next_bits[&entity.index()])
     }
 }
 

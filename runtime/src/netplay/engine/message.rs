@@ -50,6 +50,11 @@ impl Message {
     pub(in crate::netplay) fn to_ggrs(&self) -> ggrs::Message {
         convert(self)
     }
+
+    /// Its bytes in a compact encoding. A socket's own may be longer.
+    pub(in crate::netplay) fn size(&self) -> u64 {
+        postcard::to_allocvec(self).map_or(0, |bytes| bytes.len() as u64)
+    }
 }
 
 fn convert<T: for<'de> Deserialize<'de>>(message: &impl Serialize) -> T {

@@ -135,6 +135,28 @@ impl<A: Action> Engine<A> {
         Self { ggrs, socket, endpoints, machines, latency, start_tick, first_frame: PREAMBLE }
     }
 
+    /// Answers GGRS's handshake on the peers' behalf, for a caller that has made its own. That saves
+    /// five round trips.
+    pub(super) fn skip_handshake(&mut self) {
+        while !self.is_running() {
+            self.poll();
+            for peer in 0..self.endpoints.len() {
+                for message in self.outgoing(peer, Duration::ZERO) {
+                    if let Body::SyncRequest(random) = message.body {
+                        self.receive(peer, Body::SyncReply(random));
+                    }
+                }
+            }
+        }
+        self.endpoints.iter_mut().for_each(Endpoint::expect_acknowledgements);
+    }
+
+    /// Lengthens the preamble so that checksums are compared on the same ticks as in an earlier
+    /// session, which last compared them this many ticks before our start.
+    pub(super) fn align_checks(&mut self, ticks_since_check: u8) {
+        self.first_frame = PREAMBLE + Frame::from(ticks_since_check);
+    }
+
     /// Queues a peer's message for the next `poll`, unless it is one that GGRS must not see.
     pub(super) fn receive(&mut self, peer: PeerIndex, body: Body) {
         if let Some(body) = self.endpoints[peer].check_incoming(body, self.machines.len()) {
@@ -159,9 +181,9 @@ impl<A: Action> Engine<A> {
         self.endpoints[peer].outgoing(elapsed)
     }
 
-    /// A peer that has acknowledged none of our waiting input for this long.
-    pub(super) fn unresponsive(&self, limit: Duration) -> Option<PeerIndex> {
-        self.endpoints.iter().position(|endpoint| endpoint.waited() >= limit)
+    /// The peers that have acknowledged none of our waiting input for this long.
+    pub(super) fn unresponsive(&self, limit: Duration) -> impl Iterator<Item = PeerIndex> {
+        (0..self.endpoints.len()).filter(move |&peer| self.endpoints[peer].waited() >= limit)
     }
 
     pub(super) fn events(&mut self) -> Vec<GgrsEvent<Config<A>>> {
@@ -253,6 +275,12 @@ impl<A: Action> Engine<A> {
     /// The tick at which the requests so far leave the app.
     pub(super) fn tick(&self) -> u64 {
         self.tick_at(self.ggrs.current_frame())
+    }
+
+    /// The tick that will get the input of the next `advance`; `None` for a frame of the preamble.
+    pub(super) fn input_tick(&self) -> Option<u64> {
+        let frame = self.ggrs.current_frame().saturating_add_unsigned(self.latency.input_delay);
+        (frame >= self.first_frame).then(|| self.tick_at(frame) + 1)
     }
 
     /// The last tick for which everyone's input has arrived. It may not have run yet.

@@ -13,6 +13,7 @@ use self::peers::Peers;
 use super::engine::message::{Body, Message};
 use super::engine::{Engine, PeerIndex, Request};
 use super::settings::Settings;
+use super::stats::Traffic;
 use super::timeline::{Timeline, input, time};
 use super::wire::{FrameInput, Handshake, INTERRUPTION, MAX_FRAME_TIME};
 use super::{Address, SessionError, SessionEvent};
@@ -29,6 +30,7 @@ pub(super) struct SocketMatch<A: Action, Addr: Address> {
     peers: Peers,
     timeout: Duration,
     started: bool,
+    pub(super) traffic: Traffic,
 }
 
 impl<A: Action, Addr: Address> SocketMatch<A, Addr> {
@@ -49,7 +51,16 @@ impl<A: Action, Addr: Address> SocketMatch<A, Addr> {
         let hz = app.world().singleton::<FixedConfig>().hz();
         let engine = Engine::new(seats.collect(), *latency, hz, time(app).tick());
         let machines = addresses.into_iter().map(|address| (address, Filter::default())).collect();
-        Ok(Self { socket, machines, engine, timeline, peers, timeout: *timeout, started: false })
+        Ok(Self {
+            socket,
+            machines,
+            engine,
+            timeline,
+            peers,
+            timeout: *timeout,
+            started: false,
+            traffic: Traffic::default(),
+        })
     }
 
     /// The ticks of a frame that lasted `delta`, of which `due` are due.
@@ -81,8 +92,7 @@ impl<A: Action, Addr: Address> SocketMatch<A, Addr> {
         })
     }
 
-    /// A frame after a refusal. The others may still need our handshake, to see the difference for
-    /// themselves.
+    /// Exchanges messages, and runs no tick.
     pub(super) fn keep_answering(&mut self, delta: Duration) {
         _ = self.receive(&mut Vec::new());
         self.send(delta);
@@ -96,6 +106,7 @@ impl<A: Action, Addr: Address> SocketMatch<A, Addr> {
             };
             let message = Message::from_ggrs(&message);
             let magic = message.magic;
+            self.traffic.received += message.size();
             match self.machines[peer].1.check(message, self.peers.len()) {
                 Ok(Some(body @ Body::SyncReply(_))) => {
                     // Only GGRS knows whether it asked for this reply, and it tells by an event.
@@ -109,7 +120,7 @@ impl<A: Action, Addr: Address> SocketMatch<A, Addr> {
                 Err(mismatch) if !self.started => {
                     outcome = Err(SessionError::Refused { player: self.first_at(peer), mismatch });
                 }
-                Ok(None) | Err(_) => {}
+                Ok(None) | Err(_) => self.traffic.rejected += 1,
             }
         }
         self.engine.poll();
@@ -119,7 +130,9 @@ impl<A: Action, Addr: Address> SocketMatch<A, Addr> {
     fn send(&mut self, delta: Duration) {
         for (peer, (address, _)) in self.machines.iter().enumerate() {
             for message in self.engine.outgoing(peer, delta.min(MAX_FRAME_TIME)) {
-                self.socket.send_to(&seal(message).to_ggrs(), address);
+                let message = seal(message);
+                self.traffic.sent += message.size();
+                self.socket.send_to(&message.to_ggrs(), address);
             }
         }
     }
@@ -223,10 +236,14 @@ impl<A: Action, Addr: Address> SocketMatch<A, Addr> {
     /// Fails if a peer has been silent, or has taken none of our input, for too long.
     fn check_timeouts(&self) -> Result<(), SessionError> {
         self.peers.check_timeouts()?;
-        match self.engine.unresponsive(INTERRUPTION.saturating_add(self.timeout)) {
+        match self.engine.unresponsive(INTERRUPTION.saturating_add(self.timeout)).next() {
             Some(peer) => Err(SessionError::Disconnected { player: self.first_at(peer) }),
             None => Ok(()),
         }
+    }
+
+    pub(super) fn players(&self) -> Vec<u8> {
+        (0..self.peers.len()).filter(|_| self.started).map(number).collect()
     }
 
     fn first_at(&self, peer: PeerIndex) -> u8 {

@@ -1,0 +1,121 @@
+//! Figures about a session, for a game's display.
+
+use std::time::Duration;
+
+use super::SessionEvent;
+
+/// How a session's connection is doing, from [`Session::stats`](super::Session::stats).
+///
+/// Bytes are those of the packets, to and from all machines, without the headers of UDP and IP. A
+/// GGRS socket encodes messages in its own way, so there they are an estimate.
+///
+/// ```
+/// fn overlay(stats: tickwork::netplay::Stats) -> String {
+///     let ping = stats.ping().unwrap_or_default().as_millis();
+///     let (depth, up) = (stats.rollback_depth(), stats.bytes_sent_per_second());
+///     format!("{ping} ms, rollback {depth}, {up} B/s up")
+/// }
+/// ```
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Stats {
+    ping: Option<Duration>,
+    predicted_ticks: u64,
+    rollback_depth: u32,
+    total: Traffic,
+    per_second: Traffic,
+}
+
+impl Stats {
+    /// The longest [round trip](super::Session::round_trip) to another player. `None` in the first
+    /// second, and for a spectator.
+    pub fn ping(&self) -> Option<Duration> {
+        self.ping
+    }
+
+    /// How many ticks the app is past the [confirmed](super::Session::confirmed_tick) one.
+    pub fn predicted_ticks(&self) -> u64 {
+        self.predicted_ticks
+    }
+
+    /// The most ticks that one rollback has run again, in the last one to two seconds.
+    pub fn rollback_depth(&self) -> u32 {
+        self.rollback_depth
+    }
+
+    /// The bytes sent since the session began.
+    pub fn bytes_sent(&self) -> u64 {
+        self.total.sent
+    }
+
+    /// The bytes received since the session began.
+    pub fn bytes_received(&self) -> u64 {
+        self.total.received
+    }
+
+    /// The bytes sent in the last whole second.
+    pub fn bytes_sent_per_second(&self) -> u64 {
+        self.per_second.sent
+    }
+
+    /// The bytes received in the last whole second.
+    pub fn bytes_received_per_second(&self) -> u64 {
+        self.per_second.received
+    }
+
+    /// The packets that were dropped because they were damaged, stale or from another match.
+    pub fn packets_rejected(&self) -> u64 {
+        self.total.rejected
+    }
+}
+
+/// Running totals, which the code that sends and receives keeps.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(super) struct Traffic {
+    pub(super) sent: u64,
+    pub(super) received: u64,
+    pub(super) rejected: u64,
+}
+
+/// Turns totals into figures for each second of the frames' time.
+#[derive(Debug, Default)]
+pub(super) struct Meter {
+    /// How much of the present second has passed, and the totals when it began.
+    elapsed: Duration,
+    at_start: Traffic,
+    total: Traffic,
+    per_second: Traffic,
+    predicted_ticks: u64,
+    /// The deepest rollback of the present second, and of the one before.
+    depths: [u32; 2],
+}
+
+impl Meter {
+    pub(super) fn record(
+        &mut self,
+        delta: Duration,
+        total: Traffic,
+        predicted_ticks: u64,
+        events: &[SessionEvent],
+    ) {
+        for event in events {
+            if let SessionEvent::RolledBack { ticks } = *event {
+                self.depths[0] = self.depths[0].max(ticks);
+            }
+        }
+        self.predicted_ticks = predicted_ticks;
+        (self.elapsed, self.total) = (self.elapsed.saturating_add(delta), total);
+        if self.elapsed >= Duration::from_secs(1) {
+            let micros = self.elapsed.as_micros().try_into().unwrap_or(u64::MAX);
+            let rate = |now: u64, then: u64| (now - then).saturating_mul(1_000_000) / micros;
+            self.per_second.sent = rate(total.sent, self.at_start.sent);
+            self.per_second.received = rate(total.received, self.at_start.received);
+            (self.elapsed, self.at_start, self.depths) =
+                (Duration::ZERO, total, [0, self.depths[0]]);
+        }
+    }
+
+    pub(super) fn stats(&self, ping: Option<Duration>) -> Stats {
+        let Self { predicted_ticks, total, per_second, depths: [now, before], .. } = *self;
+        Stats { ping, predicted_ticks, rollback_depth: now.max(before), total, per_second }
+    }
+}
