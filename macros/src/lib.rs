@@ -209,11 +209,12 @@ derives! {
     /// ```
     Component(component, checksum) => derive_component;
     /// Makes a `Clone` type an event. `#[event(…)]` takes the arguments of
-    /// [`#[singleton]`](macro@singleton), but for `manual`, and one more:
+    /// [`#[singleton]`](macro@singleton), but for `manual`, and these:
     ///
     /// | Argument | Meaning |
     /// |---|---|
     /// | `input` | It is a player's order, which the host or a frame phase may send to the ticks |
+    /// | `confirmed` | Under netplay, the frame phases get it only once no rollback can undo its tick |
     ///
     /// ```
     /// use tickwork::prelude::*;

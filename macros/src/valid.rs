@@ -154,6 +154,8 @@ pub fn derive(data: &Data, derive: Derive) -> Result<()> {
     versions(&data.args)?;
     let fix = "a rollback must bring back the orders that were waiting, so remove `transient`";
     exclusive(&data.args, "input", "transient", fix)?;
+    let fix = "the ticks would then get it late too, so remove `transient`";
+    exclusive(&data.args, "confirmed", "transient", fix)?;
     let (name, generics) = (&data.input.ident, &data.input.generics);
     if let Some(lifetime) =
         generics.lifetimes().next().filter(|_| !matches!(derive, Derive::Checksum | Derive::Lerp))

@@ -68,7 +68,7 @@ pub use app::{App, AppBuilder, BuildError, SystemList};
 pub use command::{Commands, ParallelCommands};
 pub use data::{Checksum, Checksummer, Component, Event, Singleton};
 pub use entity::{DeadEntity, Entity};
-pub use event::{EventReader, EventWriter, Removed};
+pub use event::{Cancelled, EventReader, EventWriter, Removed};
 pub use glam;
 pub use input::{Action, Controls, Input, PlayerInput};
 pub use order::{Ordered, phase};

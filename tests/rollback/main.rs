@@ -3,8 +3,10 @@
 mod checks;
 mod checksums;
 mod display;
+mod events;
 mod frames;
 mod herd;
 mod skipping;
+mod smoothing;
 mod snapshots;
 mod sync_test;

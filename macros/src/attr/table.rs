@@ -86,6 +86,7 @@ const ARGUMENTS: &[Row] = &[
     ("tag",        ORDERED,      List("a type, or a `[list]` of them", |a, v| add(&mut a.tags, v.list()))),
     ("manual",     &[Singleton], Flag),
     ("input",      &[Event],     Flag),
+    ("confirmed",  &[Event],     Flag),
     ("transient",  STORED,       Flag),
     ("name",       NAMED,        One("a name", |a, v| set(&mut a.name, v.one()))),
     ("version",    STORED,       One(COUNT, |a, v| set(&mut a.version, v.count()))),

@@ -17,7 +17,9 @@ pub fn component(data: &Data) -> TokenStream {
 }
 
 pub fn event(data: &Data) -> TokenStream {
-    let extra = if data.args.has("input") { quote!(.input()) } else { quote!() };
+    let input = data.args.has("input").then(|| quote!(.input()));
+    let confirmed = data.args.has("confirmed").then(|| quote!(.confirmed()));
+    let extra = quote!(#input #confirmed);
     let items =
         data_impls(data, "Event", &quote!(::core::clone::Clone + ::core::marker::Send), &extra);
     scoped(&data.args.krate(), &items)

@@ -75,6 +75,7 @@ impl App {
             let frame = app.world.time_mut().close_frame(config);
             app.world.announce_parked();
             app.world.emit(FrameEvent::TicksEnded);
+            app.world.history.confirmed = None;
             for phase in [Phase::Update, Phase::Presentation, Phase::LateUpdate] {
                 app.run_frame_phase(phase);
             }

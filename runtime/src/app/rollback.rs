@@ -64,6 +64,15 @@ impl App {
         self.world.time_mut().forget_future();
     }
 
+    /// For netcode of your own: says that no rollback will undo the ticks up to this one. The frame
+    /// phases get no `#[event(confirmed)]` of a later tick.
+    ///
+    /// It holds for one frame. Call it between [`begin_frame`](Self::begin_frame) and the ticks, and
+    /// again if those confirm more. In a frame without this call, every tick counts as confirmed.
+    pub fn set_confirmed_tick(&mut self, tick: u64) {
+        self.world.history.confirmed = Some(tick);
+    }
+
     /// One number for the simulation, the same in every process, profile and platform.
     ///
     /// It leaves out what is only drawn, and the order of rows.

@@ -55,6 +55,8 @@ pub struct Descriptor<T> {
     pub(crate) storage: StorageKind,
     /// Whether it is an event that comes to the ticks from outside, as a player's order does.
     pub(crate) input: bool,
+    /// Whether it is an event that the frame phases get only once its tick is confirmed.
+    pub(crate) confirmed: bool,
     pub(crate) default: Option<fn() -> T>,
     pub(crate) vtable: StateVTable<T>,
     pub(crate) hooks: Hooks,
@@ -130,6 +132,7 @@ impl<T: 'static> Descriptor<T> {
             transient: false,
             storage: StorageKind::Table,
             input: false,
+            confirmed: false,
             default: None,
             vtable,
             hooks: WorldHooks::EMPTY,
@@ -162,6 +165,11 @@ impl<T: 'static> Descriptor<T> {
     #[must_use]
     pub const fn input(self) -> Self {
         Self { input: true, ..self }
+    }
+
+    #[must_use]
+    pub const fn confirmed(self) -> Self {
+        Self { confirmed: true, ..self }
     }
 
     #[must_use]

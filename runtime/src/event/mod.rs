@@ -1,5 +1,7 @@
 //! Messages between systems. Each reader has an inbox of its own, so rates need not match.
 
+mod cancelled;
+mod confirmed;
 #[cfg(feature = "ggrs")]
 mod orders;
 mod reader;
@@ -9,6 +11,7 @@ use std::any::TypeId;
 use std::hash::{Hash, Hasher};
 use std::slice;
 
+pub use cancelled::Cancelled;
 #[cfg(feature = "ggrs")]
 pub(crate) use orders::Inboxes;
 pub use reader::EventReader;
@@ -116,14 +119,23 @@ impl World {
         if E::DESCRIPTOR.input {
             self.note_local_order::<E>();
         }
-        let has_frame_reader =
-            self.put_in_inboxes(events, self.subscribers.replaying.then_some(true));
+        if E::DESCRIPTOR.confirmed && self.history.confirmed.is_some() && self.time().in_tick() {
+            if self.put_in_inboxes(events, Some(true)) && !self.history.in_sync_test {
+                self.hold_until_confirmed(events);
+            }
+            return;
+        }
+        let has_frame_reader = self
+            .put_in_inboxes(events, self.subscribers.replaying.then_some(true))
+            || !self.subscribers.readers(TypeId::of::<Cancelled<E>>()).is_empty();
         if !(has_frame_reader && self.history.log.is_recording()) {
             return;
         }
         // A frame reader is not rolled back, so a replay gives it only what no earlier run sent.
         for event in events {
-            let is_new = self.history.log.record(hash(event), None).is_none();
+            let hash = hash(event);
+            let is_new = self.keep_to_cancel(event, hash);
+            let is_new = is_new.unwrap_or_else(|| self.history.log.record(hash, None).is_none());
             if is_new && self.subscribers.replaying {
                 self.put_in_inboxes(slice::from_ref(event), Some(false));
             }

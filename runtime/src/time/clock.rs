@@ -390,6 +390,11 @@ impl EcsTime {
         self.highest_tick = self.tick();
     }
 
+    /// Ticks up to this one are replays.
+    pub(crate) fn highest_tick(&self) -> u64 {
+        self.highest_tick
+    }
+
     pub(crate) fn in_tick(&self) -> bool {
         self.running.is_some()
     }

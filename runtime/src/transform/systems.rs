@@ -8,6 +8,7 @@ use tickwork_macros::{singleton, system};
 use super::interpolated::Passes;
 use super::passes::can_skip;
 use super::propagate::propagate;
+use super::smoothing::Smoothing;
 use super::tree::compose_drawn;
 use super::types::{LocalTransform, PrevTransform};
 use crate::order::Ordered;
@@ -94,4 +95,7 @@ pub fn Interpolate(world: &mut World) {
         state.drawn_at =
             if skips { world.storage.clock.checkpoint() } else { Checkpoint::default() };
     });
+    if on {
+        Smoothing::apply(world);
+    }
 }

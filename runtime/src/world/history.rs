@@ -65,6 +65,8 @@ pub(crate) struct History {
     pub(crate) display_origin: Origin,
     /// Whether the sync test is replaying ticks, which the frame phases must not notice at all.
     pub(crate) in_sync_test: bool,
+    /// The last tick that netcode will not roll back. `None` outside the frames that netcode runs.
+    pub(crate) confirmed: Option<u64>,
 }
 
 impl History {
@@ -106,6 +108,7 @@ impl World {
         if self.history.in_sync_test {
             return;
         }
+        self.emit(FrameEvent::Restoring);
         let relation = self.history.lineage.relation_of(&snapshot.lineage);
         self.history.lineage = snapshot.lineage.fork();
         self.history.origin.copy_from(&snapshot.origin);

@@ -27,6 +27,8 @@ pub(crate) enum FrameEvent {
     /// The frame's ticks have run, and Update comes next.
     TicksEnded,
     FrameEnded,
+    /// A restore is about to replace the simulation.
+    Restoring,
     /// A restore or a load has replaced the simulation.
     Replaced,
     /// The sync test is about to replay some ticks, which the frame phases must not notice.

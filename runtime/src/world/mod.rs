@@ -57,6 +57,7 @@ pub(crate) use slot::Slot;
 pub(crate) use slots::{Owner, SlotId, SlotKey, SlotMeta};
 pub use snapshot::Snapshot;
 pub(crate) use subscribers::{RemoveHook, Subscriber, Subscribers};
+pub(crate) use tick_log::TICKS_KEPT;
 
 use self::checksum_cache::ChecksumCache;
 use self::display::DisplayRecords;

@@ -9,7 +9,7 @@ use std::collections::VecDeque;
 use crate::entity::Entity;
 
 /// How many of the latest ticks the log covers.
-pub(super) const TICKS_KEPT: u64 = 128;
+pub(crate) const TICKS_KEPT: u64 = 128;
 /// An entry is forgotten after this many replays in a row have left it unclaimed. That bounds the
 /// log of a game that replays the same ticks for ever, with other input each time.
 const MAX_MISSES: u8 = 16;

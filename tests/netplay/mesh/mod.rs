@@ -1,5 +1,6 @@
 //! Matches made by `connect`, over a transport in memory.
 
+mod effects;
 mod game;
 mod lobby;
 mod net;

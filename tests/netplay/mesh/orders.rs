@@ -147,6 +147,7 @@ fn an_order_cannot_name_an_id_that_a_rollback_may_give_to_another_entity() {
         let [(predicted, 0)] = shots(lobby.at(0))[..] else {
             panic!("player 1's shot is known already")
         };
+        assert!(!lobby.at(0).session.is_confirmed(predicted));
         let refusal = lobby.at(0).session.send(0, Destroy(vec![predicted]));
         assert!(
             matches!(refusal, Err(SendError::Unconfirmed { entity, .. }) if entity == predicted)
@@ -155,6 +156,7 @@ fn an_order_cannot_name_an_id_that_a_rollback_may_give_to_another_entity() {
         lobby.run(12);
         let [(theirs, 1), (ours, 0)] = shots(lobby.at(0))[..] else { panic!() };
         assert_eq!(theirs, predicted);
+        assert!(lobby.at(0).session.is_confirmed(ours));
         lobby.at(0).session.send(0, Destroy(vec![ours])).unwrap();
         lobby.run(12);
         assert_eq!(shots(lobby.at(1)), [(theirs, 1)]);

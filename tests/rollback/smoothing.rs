@@ -1,0 +1,142 @@
+//! How a rollback's correction is drawn.
+
+use std::f32::consts::FRAC_PI_2;
+use std::time::Duration;
+
+use tickwork::Snapshot;
+use tickwork::glam::{Quat, Vec3};
+use tickwork::prelude::*;
+use tickwork::transform::Smoothing;
+
+/// A game in which nothing moves, and the snapshot from before its three ticks.
+struct Scene {
+    app: App,
+    start: Snapshot,
+    ship: Entity,
+    turret: Entity,
+}
+
+impl Scene {
+    fn new(smoothing: Smoothing) -> Self {
+        let mut app = App::builder().only(module_path!()).singleton(smoothing).build().unwrap();
+        let ship = app.world_mut().spawn(LocalTransform::from_scale(2.0));
+        let turret = app.world_mut().spawn(LocalTransform::from_xyz(1.0, 0.0, 0.0));
+        app.world_mut().set_parent(turret, ship).unwrap();
+        let start = app.snapshot().unwrap();
+        app.step(3);
+        app.tick_fixed(0.0);
+        Self { app, start, ship, turret }
+    }
+
+    /// A frame that takes no time, and replays the ticks after a change to their first state.
+    fn correct(&mut self, change: impl FnOnce(&mut World)) {
+        self.app.begin_frame(0.0);
+        self.app.restore(&self.start).unwrap();
+        change(self.app.world_mut());
+        self.app.step(3);
+        self.app.end_frame();
+    }
+
+    fn move_ship(&mut self, x: f32) {
+        let ship = self.ship;
+        self.correct(|world| pose(world, ship).position.x = x);
+    }
+
+    /// Frames that run no tick.
+    fn wait(&mut self, frames: u32, seconds: f32) {
+        for _ in 0..frames {
+            self.app.begin_frame(seconds);
+            self.app.end_frame();
+        }
+    }
+
+    #[track_caller]
+    fn assert_drawn(&self, entity: Entity, x: f32, y: f32) {
+        let drawn = self.app.world().get::<RenderTransform>(entity).unwrap().position;
+        assert!(drawn.abs_diff_eq(Vec3::new(x, y, 0.0), 1e-3), "it is drawn at {drawn}");
+    }
+}
+
+fn pose(world: &mut World, entity: Entity) -> &mut LocalTransform {
+    world.get_mut(entity).unwrap()
+}
+
+fn tenth() -> Smoothing {
+    Smoothing::over(Duration::from_millis(100))
+}
+
+#[test]
+fn a_correction_is_spread_evenly_at_any_frame_rate_and_leaves_the_simulation_alone() {
+    let mut plain = Scene::new(Smoothing::over(Duration::ZERO));
+    plain.move_ship(8.0);
+    plain.assert_drawn(plain.ship, 8.0, 0.0);
+    for (frames, seconds) in [(1, 0.025), (5, 0.005)] {
+        let mut scene = Scene::new(tenth());
+        scene.move_ship(8.0);
+        for x in [0.0, 2.0, 4.0, 6.0, 8.0, 8.0] {
+            scene.assert_drawn(scene.ship, x, 0.0);
+            scene.assert_drawn(scene.turret, x + 2.0, 0.0);
+            assert_eq!(scene.app.checksum(), plain.app.checksum());
+            scene.wait(frames, seconds);
+        }
+    }
+}
+
+#[test]
+fn a_second_correction_starts_from_what_is_drawn_and_a_replay_that_changes_nothing_is_none() {
+    let mut scene = Scene::new(tenth());
+    scene.move_ship(8.0);
+    scene.wait(1, 0.05);
+    scene.move_ship(-4.0);
+    scene.assert_drawn(scene.ship, 4.0, 0.0);
+    scene.wait(1, 0.05);
+    scene.move_ship(-4.0);
+    scene.assert_drawn(scene.ship, 0.0, 0.0);
+    scene.wait(1, 0.051);
+    scene.assert_drawn(scene.ship, -4.0, 0.0);
+}
+
+#[test]
+fn a_corrected_child_of_a_corrected_parent_stays_attached_while_that_turns() {
+    let mut scene = Scene::new(tenth());
+    let (ship, turret) = (scene.ship, scene.turret);
+    scene.correct(|world| {
+        pose(world, ship).rotation = Quat::from_rotation_z(FRAC_PI_2);
+        pose(world, turret).position.x = 3.0;
+    });
+    scene.assert_drawn(turret, 2.0, 0.0);
+    // Half way it is 2 from a ship of scale 2, at 45 degrees.
+    scene.wait(1, 0.05);
+    scene.assert_drawn(turret, 8_f32.sqrt(), 8_f32.sqrt());
+    scene.wait(1, 0.06);
+    scene.assert_drawn(turret, 0.0, 6.0);
+}
+
+#[test]
+fn a_correction_beyond_the_limit_or_from_nan_is_a_jump() {
+    let mut scene = Scene::new(tenth().max_distance(5.0));
+    scene.move_ship(6.0);
+    scene.assert_drawn(scene.ship, 6.0, 0.0);
+    scene.move_ship(f32::NAN);
+    scene.move_ship(1.0);
+    scene.assert_drawn(scene.ship, 1.0, 0.0);
+}
+
+#[test]
+fn a_shifted_origin_a_reused_id_and_a_restore_without_a_replay_are_no_corrections() {
+    let mut scene = Scene::new(tenth());
+    scene.correct(|world| world.shift_origin(Vec3::Y * 100.0));
+    scene.assert_drawn(scene.turret, 2.0, 100.0);
+
+    let mut shots = Vec::new();
+    for x in [10.0, 20.0] {
+        scene.correct(|world| shots.push(world.spawn(LocalTransform::from_xyz(x, 0.0, 0.0))));
+    }
+    assert_eq!(shots[0], shots[1]);
+    scene.assert_drawn(shots[1], 20.0, 0.0);
+
+    scene.move_ship(8.0);
+    scene.app.restore(&scene.start).unwrap();
+    scene.wait(1, 0.0);
+    scene.assert_drawn(scene.ship, 0.0, 0.0);
+}
