@@ -79,7 +79,7 @@ fn obey(orders: &mut EventReader<March>, units: &mut Query<&mut Unit>, obeyed: &
         obeyed.0[usize::from(player)] += 1;
         for entity in named {
             // The stamp cannot be forged, so nobody commands another's units.
-            if let Ok(unit) = units.get_mut(entity)
+            if let Some(unit) = units.get_mut(entity)
                 && unit.owner == player
             {
                 unit.goal = to;
