@@ -10,6 +10,7 @@ mod orders;
 mod profiling;
 mod selection;
 mod states;
+mod transforms;
 
 use tickwork::SystemList;
 use tickwork::prelude::*;

@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 
 use tickwork::prelude::*;
+use tickwork::transform::Transform2d;
 
 use crate::features::FEATURES;
 use crate::simulation::{Breed, Cry, Flame, Glow, Health, Reported, Season, Spark};
@@ -101,6 +102,7 @@ pub enum Shown {
     Shadow(u32),
     Flame(Flame),
     Banner(Season),
+    Puppet(Transform2d),
     /// A row of a feature. It must hold no display entity's id.
     Text(String),
 }

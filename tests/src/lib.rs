@@ -28,6 +28,7 @@ pages! {
     saves = "docs/saves.md",
     states = "docs/states.md",
     systems = "docs/systems.md",
+    transforms = "docs/transforms.md",
     world = "docs/world.md",
     calendar = "docs/calendar.md",
     time = "docs/time.md",

@@ -114,3 +114,51 @@ fn a_long_chain_is_built_from_links_that_have_children_and_still_refuses_a_loop(
     world.despawn(root).unwrap();
     assert!(world.is_empty());
 }
+
+fn in_order(app: &App, parent: Entity) -> Vec<Entity> {
+    app.world().singleton::<Hierarchy>().children_in_order(parent).collect()
+}
+
+#[test]
+fn the_order_of_attachment_survives_restores_and_loads_and_is_in_no_checksum() {
+    let deck = |order: [usize; 4]| {
+        let mut app = App::builder().systems::<()>().build().unwrap();
+        let ids = app.world_mut().spawn_batch([(); 5]);
+        for card in order {
+            app.world_mut().set_parent(ids[card], ids[4]).unwrap();
+        }
+        (app, <[Entity; 5]>::try_from(ids).unwrap())
+    };
+    let (mut app, [ace, two, three, four, pile]) = deck([2, 0, 3, 1]);
+    app.world_mut().set_parent(ace, pile).unwrap();
+    assert_eq!(in_order(&app, pile), [three, ace, four, two]);
+    assert!(app.world().singleton::<Hierarchy>().children(pile).eq([ace, two, three, four]));
+
+    let (mut sorted, snapshot) = (deck([0, 1, 2, 3]).0, app.snapshot().unwrap());
+    assert_eq!(app.checksum(), sorted.checksum());
+    sorted.load(&app.save().unwrap()).unwrap();
+    app.world_mut().despawn(ace).unwrap();
+    assert_eq!(in_order(&app, pile), [three, four, two]);
+    app.restore(&snapshot).unwrap();
+    for mut app in [app, sorted] {
+        assert_eq!(in_order(&app, pile), [three, ace, four, two]);
+        app.world_mut().remove_parent(three).unwrap();
+        app.world_mut().set_parent(three, pile).unwrap();
+        assert_eq!(in_order(&app, pile), [ace, four, two, three]);
+    }
+}
+
+#[test]
+fn display_children_that_a_restore_brings_back_keep_their_order() {
+    let mut app = App::builder().systems::<()>().build().unwrap();
+    let world = app.world_mut();
+    let hero = world.spawn(());
+    let [bar, first, second, third] = [(); 4].map(|()| world.spawn_display(()));
+    for (child, parent) in [(bar, hero), (second, bar), (third, bar), (first, bar)] {
+        world.set_parent(child, parent).unwrap();
+    }
+    let alive = app.snapshot().unwrap();
+    app.world_mut().despawn(hero).unwrap();
+    app.restore(&alive).unwrap();
+    assert_eq!(in_order(&app, bar), [second, third, first]);
+}

@@ -8,7 +8,7 @@ use super::{blame, checksum, register, saving, scoped};
 use crate::ast::Data;
 
 pub fn component(data: &Data) -> TokenStream {
-    let extra = quote!(.interpolated(__tickwork::Probe::<Self>::INTERPOLATION));
+    let extra = quote!(.interpolated(__tickwork::Probe::<Self>::INTERPOLATION).composed(__tickwork::Probe::<Self>::COMPOSITION));
     let mut items =
         data_impls(data, "Component", &quote!(::core::marker::Send + ::core::marker::Sync), &extra);
     let name = &data.input.ident;

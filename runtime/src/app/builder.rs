@@ -19,7 +19,7 @@ use crate::registration::{self, DeclaredType};
 use crate::schedule::{Entry, Executor, Plan, Timings};
 use crate::storage::{DataType, Scope};
 use crate::system::{Condition, Definition, RowFilter, RunIf, SystemError};
-use crate::transform::{CopyPrev, Interpolate, LocalTransform, deferred_copy};
+use crate::transform::{CopyPrev, Interpolate, LocalTransform, Transform2d, deferred_copy};
 use crate::world::World;
 
 type Setting = Box<dyn FnOnce(&mut World)>;
@@ -242,6 +242,7 @@ impl AppBuilder {
         world.adopt_config();
         world.singleton_mut::<WorldTime>();
         world.storage.types.declare(&DataType::of::<LocalTransform>(), Scope::Selected);
+        world.storage.types.declare(&DataType::of::<Transform2d>(), Scope::Selected);
         for declared in types {
             let selected = self.selection.covers(declared.module);
             let scope = if selected { Scope::Selected } else { Scope::Unselected };

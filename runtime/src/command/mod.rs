@@ -153,9 +153,13 @@ macro_rules! common_commands {
             /// Makes one entity the child of another; see [`World::set_parent`]. A link that the
             /// world refuses goes to the builder's `on_error`.
             pub fn set_parent(&mut self, child: Entity, parent: Entity) {
+                self.push_link(move |world| world.set_parent(child, parent));
+            }
+
+            pub(crate) fn push_link(&mut self, link: impl FnOnce(&mut World) -> Result<(), HierarchyError> + Send + 'static) {
                 let issuer = self.issuer;
                 self.push(move |world| {
-                    world.set_parent(child, parent).map_err(|error| match error {
+                    link(world).map_err(|error| match error {
                         HierarchyError::Dead(_) => CommandError::Dead,
                         error => CommandError::Mistake { issuer, message: error.to_string() },
                     })

@@ -21,8 +21,8 @@ use crate::query::{Query, With, Without};
 use crate::state::State;
 use crate::storage::{Bundle, DataType, Parts};
 use crate::system::{Declared, EVENT_ADVICE, Invalid, Local, Param, ParamInfo, ParamKind, Watch};
-use crate::transform::{Interpolated, Prev, Render};
-use crate::world::{Interpolation, World};
+use crate::transform::{Compose, Interpolated, Prev, Render};
+use crate::world::{Composition, Interpolation, World};
 
 pub struct Probe<T: ?Sized>(PhantomData<T>);
 
@@ -130,6 +130,10 @@ impl<T: Interpolated> Probe<T> {
     pub const INTERPOLATION: Option<&'static Interpolation> = Some(&Interpolation::of::<T>());
 }
 
+impl<T: Compose> Probe<T> {
+    pub const COMPOSITION: Option<&'static Composition> = Some(&Composition::of::<T>());
+}
+
 impl<T: Ordered> Probe<(T,)> {
     pub const NODE: NodeRef = T::NODE;
 }
@@ -173,6 +177,7 @@ pub trait Unknown {
     const HOLDS_COPIES: Option<FreezeFn> = None;
     const DEEP_FREEZE: Option<FreezeFn> = None;
     const INTERPOLATION: Option<&'static Interpolation> = None;
+    const COMPOSITION: Option<&'static Composition> = None;
     const NODE: NodeRef = NodeRef::unfit();
     const COMPONENT: Option<DataType> = None;
     const ADDITIONS: Option<Watch> = None;

@@ -4,6 +4,7 @@ use glam::{Affine2, Affine3A, DQuat, DVec2, DVec3, DVec4, IVec2, IVec3, IVec4, M
 use glam::{Quat, UVec2, UVec3, UVec4, Vec2, Vec3, Vec3A, Vec4};
 
 use super::lerp::{Lerp, Prev, Render};
+use super::transform_2d::Transform2d;
 use super::types::{LocalTransform, PrevTransform, RenderTransform};
 #[cfg(feature = "serde")]
 use crate::data::Codec;
@@ -11,7 +12,7 @@ use crate::data::{
     AsComponent, Checksum, Checksummer, CloneFns, Component, Data, Declaration, Descriptor, FROZEN,
     Saved, StateVTable, frozen, label,
 };
-use crate::world::Interpolation;
+use crate::world::{Composition, Interpolation};
 
 macro_rules! checksum_as_array {
     ($method:ident: $($type:ty),*) => {$(
@@ -31,11 +32,11 @@ checksum_as_array!(to_array: IVec2, IVec3, IVec4, UVec2, UVec3, UVec4);
 checksum_as_array!(to_cols_array: Mat2, Mat3, Mat4, Affine2, Affine3A);
 
 macro_rules! transform {
-    ($type:ident $($role:tt)*) => {
+    ($type:ident, $name:literal, [$($field:ident),*] $($role:tt)*) => {
         impl Checksum for $type {
             #[inline]
             fn checksum(&self, sum: &mut Checksummer) {
-                (self.position, self.rotation, self.scale).checksum(sum);
+                ($(self.$field),*).checksum(sum);
             }
         }
 
@@ -51,22 +52,32 @@ macro_rules! transform {
         impl Data for $type {
             type DeclaredAs = AsComponent;
             const DESCRIPTOR: Descriptor<Self> =
-                Descriptor::component(Declaration::built_in(stringify!($type)), StateVTable::WHOLE.frozen_if(FROZEN).saved(Self::CODEC))$($role)*;
+                Descriptor::component(Declaration::built_in($name), StateVTable::WHOLE.frozen_if(FROZEN).saved(Self::CODEC))$($role)*;
         }
     };
 }
 
-transform!(LocalTransform.interpolated(Some(&Interpolation::of::<Self>())));
-transform!(
-    PrevTransform
+transform! {
+    LocalTransform, "LocalTransform", [position, rotation, scale]
+        .interpolated(Some(&Interpolation::of::<Self>()))
+        .composed(Some(&Composition::of::<Self>()))
+}
+transform! {
+    PrevTransform, "PrevTransform", [position, rotation, scale]
         .transient_with(&LocalTransform::DESCRIPTOR)
         .copy_of(&Interpolation::of::<LocalTransform>())
-);
-transform!(
-    RenderTransform
+}
+transform! {
+    RenderTransform, "RenderTransform", [position, rotation, scale]
         .transient_with(&LocalTransform::DESCRIPTOR)
         .copy_of(&Interpolation::of::<LocalTransform>())
-);
+}
+// Saves find types by name, and a game may well have a `Transform2d` of its own.
+transform! {
+    Transform2d, "tickwork::Transform2d", [position, rotation, scale, shear]
+        .interpolated(Some(&Interpolation::of::<Self>()))
+        .composed(Some(&Composition::of::<Self>()))
+}
 
 macro_rules! lerp_copy {
     ($($name:ident),*) => {$(

@@ -1,5 +1,7 @@
 //! How each interpolated component is copied and blended.
 
+use std::slice;
+
 use super::kernel::{Blend, copy_to_prev};
 use super::lerp::{Lerp, Prev, Render};
 use super::threads::in_stretches;
@@ -24,6 +26,19 @@ pub trait Passes: Component + Clone {
 
     fn to_prev(&self) -> Self::Prev;
     fn to_render(&self) -> Self::Render;
+    fn of_prev(prev: &Self::Prev) -> Self;
+    fn of_render(render: &Self::Render) -> Self;
+
+    /// Whether it is known to equal whatever lies between it and itself.
+    fn is_exact_at_rest(&self) -> bool {
+        false
+    }
+
+    fn blend_one(prev: &Self::Prev, present: &Self, alpha: f32) -> Self {
+        let mut drawn = [present.to_render()];
+        Self::blender(alpha)(slice::from_ref(prev), slice::from_ref(present), &mut drawn);
+        Self::of_render(&drawn[0])
+    }
 
     fn copy_to_prev(prev: &mut [Self::Prev], present: &[Self]) {
         prev.iter_mut().zip(present).for_each(|(prev, present)| *prev = present.to_prev());
@@ -47,6 +62,21 @@ impl Passes for LocalTransform {
     #[inline]
     fn to_render(&self) -> RenderTransform {
         self.into()
+    }
+
+    #[inline]
+    fn of_prev(prev: &PrevTransform) -> Self {
+        prev.into()
+    }
+
+    #[inline]
+    fn of_render(render: &RenderTransform) -> Self {
+        render.into()
+    }
+
+    #[inline]
+    fn is_exact_at_rest(&self) -> bool {
+        self.position.extend(self.scale).is_finite()
     }
 
     fn copy_to_prev(prev: &mut [PrevTransform], present: &[Self]) {
@@ -75,6 +105,14 @@ impl<T: Component + Lerp> Passes for T {
 
     fn to_render(&self) -> Render<T> {
         Render::new(self.clone())
+    }
+
+    fn of_prev(prev: &Prev<T>) -> T {
+        T::clone(prev)
+    }
+
+    fn of_render(render: &Render<T>) -> T {
+        T::clone(render)
     }
 
     fn blender(alpha: f32) -> impl Fn(&[Prev<T>], &[T], &mut [Render<T>]) {

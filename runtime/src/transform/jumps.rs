@@ -4,8 +4,10 @@ use std::any::TypeId;
 
 use glam::{DVec3, Vec3};
 
+use super::compose::Compose;
+use super::interpolated::Interpolated;
+use super::lerp::{Lerp, Prev, Render};
 use super::tree::descend;
-use super::{Interpolated, Lerp, LocalTransform, Prev, PrevTransform, Render, RenderTransform};
 use crate::command::{Commands, ParallelCommands};
 use crate::data::Component;
 use crate::entity::{DeadEntity, Entity, Realm};
@@ -22,6 +24,7 @@ impl World {
     }
 
     /// Moves everything by `offset` without a jolt, to keep a large world near the origin.
+    /// That is each `LocalTransform`, and each other [`Compose`] component.
     ///
     /// It moves display entities too, even from a tick. A restore that undoes the shift moves them back.
     pub fn shift_origin(&mut self, offset: Vec3) {
@@ -34,24 +37,12 @@ impl World {
             }
         }
         self.with_visible(realm, |world| {
-            // An entity below an ancestor with a transform is relative to it, and must not move.
-            let mut relative = Vec::new();
-            descend(world, |world, entity, outer| {
-                relative.extend(outer.map(|_| entity));
-                world.get::<LocalTransform>(entity).map(Into::into).or(outer)
-            });
-            relative.sort_unstable();
-            let moves = |entity: &Entity| relative.binary_search(entity).is_err();
-            let locals = world.query_mut::<(Entity, &mut LocalTransform)>();
-            locals.filter(|row| moves(&row.0)).for_each(|(_, local)| local.position += offset);
-            let prevs = world.query_mut::<(Entity, &mut PrevTransform)>();
-            prevs.filter(|row| moves(&row.0)).for_each(|(_, prev)| prev.position += offset);
-            world.query_mut::<&mut RenderTransform>().for_each(|drawn| drawn.position += offset);
+            world.for_each_composed(|it, world| (it.shift_all)(world, offset.into()));
         });
     }
 
-    /// [`shift_origin`](Self::shift_origin) for a [`Lerp`] component: applies `shift` to each
-    /// value, and to its previous and drawn copies.
+    /// [`shift_origin`](Self::shift_origin) for a [`Lerp`] component that is not [`Compose`]:
+    /// applies `shift` to each value, and to its previous and drawn copies.
     ///
     /// A restore cannot undo `shift` on display entities. They get each shift once, even if a
     /// replay repeats it or moves it to another tick, but they keep one that a rollback cancels.
@@ -83,13 +74,47 @@ impl World {
 
 /// [`World::shift_origin`] for one display entity.
 fn shift_display(world: &mut World, entity: Entity, offset: [f64; 3]) {
-    let offset = DVec3::from(offset).as_vec3();
-    let has_transform = |ancestor| world.get::<LocalTransform>(ancestor).is_some();
-    if !world.hierarchy().ancestors(entity).any(has_transform) {
-        world.get_mut::<LocalTransform>(entity).into_iter().for_each(|it| it.position += offset);
-        world.get_mut::<PrevTransform>(entity).into_iter().for_each(|it| it.position += offset);
+    let offset = DVec3::from(offset).as_vec3().into();
+    world.for_each_composed(|it, world| (it.shift_one)(world, entity, offset));
+}
+
+fn moved<T: Compose>(mut transform: T, offset: [f32; 3]) -> T {
+    transform.translate(offset.into());
+    transform
+}
+
+pub(super) fn shift_all<T: Compose>(world: &mut World, offset: [f32; 3]) {
+    // An entity below an ancestor with a transform is relative to it, and must not move.
+    let mut relative = Vec::new();
+    descend(world, |world, entity, outer| {
+        relative.extend(outer.map(|_| entity));
+        world.get::<T>(entity).map(|_| entity).or(outer)
+    });
+    relative.sort_unstable();
+    let moves = |entity: &Entity| relative.binary_search(entity).is_err();
+    for (_, present) in world.query_mut::<(Entity, &mut T)>().filter(|row| moves(&row.0)) {
+        present.translate(offset.into());
     }
-    world.get_mut::<RenderTransform>(entity).into_iter().for_each(|it| it.position += offset);
+    for (_, prev) in world.query_mut::<(Entity, &mut T::Prev)>().filter(|row| moves(&row.0)) {
+        *prev = moved(T::of_prev(prev), offset).to_prev();
+    }
+    for drawn in world.query_mut::<&mut T::Render>() {
+        *drawn = moved(T::of_render(drawn), offset).to_render();
+    }
+}
+
+pub(super) fn shift_one<T: Compose>(world: &mut World, entity: Entity, offset: [f32; 3]) {
+    if world.hierarchy().ancestors(entity).all(|ancestor| world.get::<T>(ancestor).is_none()) {
+        if let Some(present) = world.get_mut::<T>(entity) {
+            present.translate(offset.into());
+        }
+        if let Some(prev) = world.get_mut::<T::Prev>(entity) {
+            *prev = moved(T::of_prev(prev), offset).to_prev();
+        }
+    }
+    if let Some(drawn) = world.get_mut::<T::Render>(entity) {
+        *drawn = moved(T::of_render(drawn), offset).to_render();
+    }
 }
 
 macro_rules! jump_commands {

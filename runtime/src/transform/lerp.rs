@@ -9,7 +9,8 @@ use super::kernel::Blend;
 /// A value that can be drawn part of the way between two ticks.
 ///
 /// A component that has this trait is treated like `LocalTransform`: its entity gets a [`Prev`] and
-/// a [`Render`] of it, and can be teleported. Deriving it interpolates each field.
+/// a [`Render`] of it, and can be teleported. Deriving it interpolates each field. To make it relative
+/// to its parent's too, implement [`Compose`](super::Compose).
 ///
 /// ```standalone_crate
 /// # use tickwork::{glam::Vec2, prelude::*};

@@ -1,5 +1,7 @@
 //! Where entities are, and where to draw them between two ticks.
 
+mod compose;
+mod composition;
 mod data;
 mod interpolated;
 mod jumps;
@@ -7,12 +9,15 @@ mod kernel;
 mod lerp;
 mod passes;
 mod propagate;
+mod reparent;
 mod smoothing;
 mod systems;
 mod threads;
+mod transform_2d;
 mod tree;
 mod types;
 
+pub use compose::Compose;
 pub use interpolated::Interpolated;
 pub use kernel::{integrate_positions, integrate_rotations, interpolate_transforms};
 pub use lerp::{Lerp, Prev, Render};
@@ -21,4 +26,5 @@ pub use smoothing::Smoothing;
 pub use systems::{CopyPrev, EnsurePrevRender, Interpolate, InterpolationMode};
 pub(crate) use systems::{deferred_copy, ensure_copies};
 pub use tickwork_macros::Lerp;
+pub use transform_2d::Transform2d;
 pub use types::{LocalTransform, PrevTransform, RenderTransform};

@@ -31,6 +31,7 @@ impl Interpolation {
         Self {
             source: TypeId::of::<T>(),
             types: || [DataType::of::<T>(), DataType::of::<T::Prev>(), DataType::of::<T::Render>()],
+            composition: || T::DESCRIPTOR.hooks.composition,
             register: |storage| {
                 let (present, prev) = (storage.register::<T>(), storage.register::<T::Prev>());
                 [

@@ -3,18 +3,18 @@
 //! Composing after interpolating keeps a child at its distance while its parent turns.
 //!
 //! A row is *fresh* if this frame has drawn it, or if it is not interpolated and has been written.
-//! Its `RenderTransform` then holds its own value. Any other row still holds last frame's result. So
+//! Its drawn transform then holds its own value. Any other row still holds last frame's result. So
 //! the work is to find each fresh entity with no fresh ancestor, and to compose all that is below it.
 #![expect(unsafe_code, reason = "a child is written while its parent, in any table, is read")]
 
+use std::marker::PhantomData;
 use std::ops::Range;
 use std::ptr;
 
 use rustc_hash::FxHashSet;
 use tickwork_macros::singleton;
 
-use super::interpolated::Passes;
-use super::types::{LocalTransform, PrevTransform, RenderTransform};
+use super::compose::Compose;
 use crate::entity::{Entity, Realm};
 use crate::storage::{BLOCK, Location, Storage, TableId, for_each_written};
 use crate::world::{Hierarchy, PassState, World};
@@ -32,11 +32,11 @@ struct Scratch {
 
 /// The drawn transform that an entity's own is relative to; null for world space.
 #[derive(Clone, Copy)]
-struct Space(*const RenderTransform);
+struct Space(*const ());
 
 struct TableView {
-    /// Null if the table has no such column.
-    render: *mut RenderTransform,
+    /// The first drawn transform, of the type being propagated. Null if the table has no such column.
+    render: *mut (),
     /// Whether the table has all three transforms. Otherwise its drawn ones are taken as they are.
     is_interpolated: bool,
     is_all_fresh: bool,
@@ -64,13 +64,14 @@ impl TableView {
     }
 }
 
-/// Follows the interpolation of `LocalTransform`, whose state lists the rows that it drew.
-pub(super) fn propagate(world: &mut World, state: &mut PassState, alpha: Option<f32>) {
+/// Follows the interpolation of `T`, whose state lists the rows that it drew.
+pub(super) fn propagate<T: Compose>(world: &mut World, state: &mut PassState, alpha: Option<f32>) {
     let mut scratch: Scratch = std::mem::take(world.singleton_mut());
     let (storage, hierarchy) = (&world.storage, world.hierarchy());
-    view_tables(&mut scratch.tables, storage, state);
+    view_tables::<T>(&mut scratch.tables, storage, state);
     scratch.clean.clear();
-    let pass = Pass { storage, hierarchy, tables: &scratch.tables, state, alpha };
+    let (tables, transform) = (&scratch.tables, PhantomData::<T>);
+    let pass = Pass { storage, hierarchy, tables, state, alpha, transform };
     for (id, rows) in &state.drawn {
         let entities = &storage.table(*id).entities()[rows.clone()];
         for (row, &entity) in rows.clone().zip(entities) {
@@ -99,8 +100,9 @@ pub(super) fn propagate(world: &mut World, state: &mut PassState, alpha: Option<
 }
 
 /// Makes a view of each table, and adds the fresh rows of those that are not interpolated to `drawn`.
-fn view_tables(views: &mut Vec<TableView>, storage: &Storage, state: &mut PassState) {
-    let ([local, prev, render, _], since) = (state.ids, storage.clock.since(state.drawn_at));
+fn view_tables<T: Compose>(views: &mut Vec<TableView>, storage: &Storage, state: &mut PassState) {
+    let [local, prev, render, _] = state.ids;
+    let since = storage.types[render].since(storage.clock.since(state.drawn_at));
     let unseen = || TableView {
         render: ptr::null_mut(),
         is_interpolated: false,
@@ -110,7 +112,9 @@ fn view_tables(views: &mut Vec<TableView>, storage: &Storage, state: &mut PassSt
     views.resize_with(storage.table_count(), unseen);
     for &id in storage.active_tables() {
         let (table, view) = (storage.table(id), &mut views[id.index()]);
-        view.render = table.column(render).map_or(ptr::null_mut(), |column| column.address(0));
+        view.render = table
+            .column(render)
+            .map_or(ptr::null_mut(), |column| column.address::<T::Render>(0).cast());
         view.is_interpolated = [local, prev, render].iter().all(|&id| table.has(id));
         view.is_all_fresh = false;
         view.fresh.clear();
@@ -126,15 +130,16 @@ fn view_tables(views: &mut Vec<TableView>, storage: &Storage, state: &mut PassSt
     }
 }
 
-struct Pass<'a> {
+struct Pass<'a, T> {
     storage: &'a Storage,
     hierarchy: &'a Hierarchy,
     tables: &'a [TableView],
     state: &'a PassState,
     alpha: Option<f32>,
+    transform: PhantomData<T>,
 }
 
-impl Pass<'_> {
+impl<T: Compose> Pass<'_, T> {
     #[inline]
     fn view_of(&self, entity: Entity) -> Option<(&TableView, Location)> {
         let at = self.storage.locate_any(entity)?;
@@ -174,7 +179,9 @@ impl Pass<'_> {
         let drawn = lineage
             .filter_map(|entity| self.view_of(entity))
             .find(|(view, _)| !view.render.is_null());
-        Space(drawn.map_or(ptr::null(), |(view, at)| view.render.wrapping_add(at.row())))
+        Space(drawn.map_or(ptr::null(), |(view, at)| {
+            view.render.cast::<T::Render>().wrapping_add(at.row()).cast()
+        }))
     }
 
     /// Puts a row's drawn transform into world space, and returns the space of its children.
@@ -189,31 +196,33 @@ impl Pass<'_> {
         }
         // SAFETY: the caller vouches for the row and for the borrows.
         unsafe {
-            let drawn = view.render.add(row);
+            let drawn = view.render.cast::<T::Render>().add(row);
             if view.is_interpolated {
-                let own =
-                    if view.is_fresh(row) { drawn.read() } else { self.draw_at_rest(table, row) };
-                drawn.write(outer.0.as_ref().map_or(own, |outer| outer.compose(&own)));
+                let own = if view.is_fresh(row) {
+                    T::of_render(&*drawn)
+                } else {
+                    self.draw_at_rest(table, row)
+                };
+                *drawn = match outer.0.cast::<T::Render>().as_ref() {
+                    Some(outer) => T::of_render(outer).compose(&own).to_render(),
+                    None => own.to_render(),
+                };
             }
-            Space(drawn)
+            Space(drawn.cast())
         }
     }
 
     /// What interpolation gives for a row that it skipped. It marks the row, which is about to change.
-    fn draw_at_rest(&self, id: TableId, row: usize) -> RenderTransform {
+    fn draw_at_rest(&self, id: TableId, row: usize) -> T {
         let (table, [local, prev, render, opted_out]) = (self.storage.table(id), self.state.ids);
         self.storage.mark_written(render, table, row..row + 1);
-        let local: &LocalTransform =
-            self.storage.get(local, table, row).expect("it is interpolated");
-        let mut drawn = [local.to_render()];
-        // Only an infinite value differs from what lies between it and itself.
-        if let Some(alpha) = self.alpha.filter(|_| !local.position.extend(local.scale).is_finite())
+        let local: &T = self.storage.get(local, table, row).expect("it is interpolated");
+        if let Some(alpha) = self.alpha.filter(|_| !local.is_exact_at_rest())
             && !(table.has(opted_out) || table.realm() == Realm::Display)
         {
-            let prev: &PrevTransform =
-                self.storage.get(prev, table, row).expect("it is interpolated");
-            LocalTransform::blender(alpha)(&[*prev], &[*local], &mut drawn);
+            let prev = self.storage.get(prev, table, row).expect("it is interpolated");
+            return T::blend_one(prev, local, alpha);
         }
-        drawn[0]
+        local.clone()
     }
 }

@@ -7,9 +7,7 @@ use tickwork_macros::{singleton, system};
 
 use super::interpolated::Passes;
 use super::passes::can_skip;
-use super::propagate::propagate;
 use super::smoothing::Smoothing;
-use super::tree::compose_drawn;
 use super::types::{LocalTransform, PrevTransform};
 use crate::order::Ordered;
 use crate::order::phase::{FixedStep, Presentation};
@@ -74,28 +72,32 @@ pub(crate) fn ensure_copies(world: &mut World) {
     world.for_each_interpolated(|passes, world, state| (passes.ensure_copies)(world, state));
 }
 
+/// The alpha that this frame draws at; `None` if interpolation is off.
+#[inline]
+pub(super) fn drawn_alpha(world: &World) -> Option<f32> {
+    (world.get_singleton() != Some(&InterpolationMode::Off)).then(|| world.time().alpha())
+}
+
 /// Works out `RenderTransform`, in world space, and the `Render` of each [`Lerp`](super::Lerp)
 /// component, for the moment that this frame draws.
 #[system(group = Presentation, first, __built_in)]
 pub fn Interpolate(world: &mut World) {
-    let on = world.get_singleton() != Some(&InterpolationMode::Off);
-    let alpha = on.then(|| world.time().alpha());
+    let alpha = drawn_alpha(world);
     world.for_each_interpolated(|passes, world, state| {
-        let (skips, composes) =
-            (can_skip(&world.storage, state), passes.source == TypeId::of::<LocalTransform>());
+        let skips = can_skip(&world.storage, state);
         // A game can put a clone in the place of the hierarchy, and that marks no row.
         let hierarchy = world.hierarchy().identity();
         if std::mem::replace(&mut state.hierarchy, hierarchy) != hierarchy {
             state.drawn_at = Checkpoint::default();
         }
         (passes.interpolate)(world, state, alpha);
-        if composes && !world.hierarchy().is_empty() {
-            if skips { propagate(world, state, alpha) } else { compose_drawn(world) }
+        if let Some(it) = state.composition.filter(|_| !world.hierarchy().is_empty()) {
+            if skips { (it.propagate)(world, state, alpha) } else { (it.compose_all)(world) }
         }
         state.drawn_at =
             if skips { world.storage.clock.checkpoint() } else { Checkpoint::default() };
     });
-    if on {
+    if alpha.is_some() {
         Smoothing::apply(world);
     }
 }

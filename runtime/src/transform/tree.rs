@@ -4,7 +4,8 @@ use std::{iter, mem};
 
 use tickwork_macros::singleton;
 
-use super::{LocalTransform, PrevTransform, RenderTransform};
+use super::compose::Compose;
+use super::types::LocalTransform;
 use crate::entity::Entity;
 use crate::world::{Hierarchy, World};
 
@@ -27,32 +28,43 @@ impl Hierarchy {
         entity: Entity,
         local: impl Fn(Entity) -> Option<&'a LocalTransform>,
     ) -> Option<LocalTransform> {
-        let own = *local(entity)?;
-        Some(
-            self.ancestors(entity)
-                .filter_map(local)
-                .fold(own, |inner, parent| parent.compose(&inner)),
-        )
+        self.world_transform_of(entity, local)
+    }
+
+    /// [`world_transform`](Self::world_transform) for any type of transform.
+    pub fn world_transform_of<'a, T: Compose>(
+        &self,
+        entity: Entity,
+        local: impl Fn(Entity) -> Option<&'a T>,
+    ) -> Option<T> {
+        let own = local(entity)?.clone();
+        let outer = self.ancestors(entity).filter_map(local);
+        Some(outer.fold(own, |inner, parent| parent.compose(&inner)))
     }
 }
 
 impl World {
     /// Where an entity is in world space, in the simulation; see [`Hierarchy::world_transform`].
     pub fn world_transform(&self, entity: Entity) -> Option<LocalTransform> {
-        self.hierarchy().world_transform(entity, |entity| self.get(entity))
+        self.world_transform_of(entity)
+    }
+
+    /// [`world_transform`](Self::world_transform) for any type of transform.
+    pub fn world_transform_of<T: Compose>(&self, entity: Entity) -> Option<T> {
+        self.hierarchy().world_transform_of(entity, |entity| self.get(entity))
     }
 }
 
-/// The entities still to visit, each with the space that it is relative to. Kept for its buffer.
+/// The entities still to visit, each with the one that it is relative to. Kept for its buffer.
 #[singleton(transient)]
 #[derive(Default)]
-struct Frontier(Vec<(Entity, Option<RenderTransform>)>);
+struct Frontier(Vec<(Entity, Option<Entity>)>);
 
 /// Calls `visit` for each entity that has a parent or a child, parents first. It is given what
 /// `visit` returned for the parent.
 pub(super) fn descend(
     world: &mut World,
-    mut visit: impl FnMut(&mut World, Entity, Option<RenderTransform>) -> Option<RenderTransform>,
+    mut visit: impl FnMut(&mut World, Entity, Option<Entity>) -> Option<Entity>,
 ) {
     if world.hierarchy().is_empty() {
         return;
@@ -67,14 +79,16 @@ pub(super) fn descend(
 }
 
 /// Does the work of `propagate` for every linked entity, where rows cannot be skipped.
-pub(super) fn compose_drawn(world: &mut World) {
+pub(super) fn compose_drawn<T: Compose>(world: &mut World) {
     descend(world, |world, entity, outer| {
-        let interpolated = world.get::<LocalTransform>(entity).is_some()
-            && world.get::<PrevTransform>(entity).is_some();
-        let Some(drawn) = world.get_mut::<RenderTransform>(entity) else { return outer };
-        if let (Some(outer), true) = (outer, interpolated) {
-            *drawn = outer.compose(drawn);
+        let Some(own) = world.get::<T::Render>(entity) else { return outer };
+        if let Some(outer) = outer.and_then(|outer| world.get::<T::Render>(outer))
+            && world.get::<T>(entity).is_some()
+            && world.get::<T::Prev>(entity).is_some()
+        {
+            let drawn = T::of_render(outer).compose(&T::of_render(own));
+            *world.get_mut(entity).expect("it was just read") = drawn.to_render();
         }
-        Some(*drawn)
+        Some(entity)
     });
 }

@@ -17,6 +17,7 @@ use std::hash::{Hash, Hasher};
 use std::mem;
 
 use super::World;
+use super::attachment::Rank;
 use super::lineage::{Lineage, Point};
 use super::tick_log::TICKS_KEPT;
 use crate::data::{
@@ -100,6 +101,8 @@ struct Parking {
     cause: Cause,
     table: TableId,
     parent: Option<Entity>,
+    /// Its place among that parent's children.
+    rank: Rank,
     /// The origin that its position is relative to.
     origin: [f64; 3],
     /// Whether the frame phases have been told that it is gone.
@@ -209,6 +212,7 @@ impl World {
             while let Some(child) = self.hierarchy().first_child(entity) {
                 entity = child;
             }
+            let rank = self.hierarchy().display_rank(entity);
             let parent = self.relink(entity, None);
             next = parent.filter(|_| entity != root);
 
@@ -222,7 +226,7 @@ impl World {
             self.display.next_serial += 1;
             self.display.queue.push_back((entity, serial, self.display.age));
             let announced = ended.is_some();
-            self.park(entity, Parking { cause, table, parent, origin, announced, serial });
+            self.park(entity, Parking { cause, table, parent, rank, origin, announced, serial });
         }
     }
 
@@ -249,9 +253,10 @@ impl World {
     }
 
     fn unpark(&mut self, entity: Entity, parent: Option<Entity>) {
-        let Parking { origin, .. } = self.take_parked(entity);
+        let Parking { origin, rank, .. } = self.take_parked(entity);
         self.with_visible(Realm::Display, |world| {
             _ = parent.map(|parent| world.set_parent(entity, parent));
+            world.set_display_rank(entity, rank);
             world.shift_from(origin, entity);
         });
     }

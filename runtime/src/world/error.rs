@@ -28,6 +28,14 @@ pub enum HierarchyError {
         /// The display entity.
         parent: Entity,
     },
+    /// The child was to stay in place, but no transform under that parent would put it there.
+    #[non_exhaustive]
+    ZeroScale {
+        /// The entity that was to be the child.
+        child: Entity,
+        /// The entity whose scale in world space is zero.
+        parent: Entity,
+    },
 }
 
 impl fmt::Display for HierarchyError {
@@ -43,6 +51,11 @@ impl fmt::Display for HierarchyError {
                 f,
                 "{parent:?} cannot be the parent of the simulation entity {child:?}; spawn the \
                  parent with `spawn`, or the child with `spawn_display`"
+            ),
+            Self::ZeroScale { child, parent } => write!(
+                f,
+                "{child:?} cannot stay in place as a child of {parent:?}, whose scale in world space \
+                 is zero; give that entity and its ancestors another scale first, or call `set_parent`"
             ),
         }
     }

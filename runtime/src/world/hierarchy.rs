@@ -3,6 +3,7 @@
 use std::hash::Hasher;
 use std::{fmt, iter};
 
+use super::attachment::Rank;
 use super::links::{CHILDREN, HIGHER, LOWER, Links};
 use super::{HierarchyError, SlotId, World};
 use crate::data::{
@@ -67,6 +68,19 @@ impl Hierarchy {
     /// entity are left out, so that no tick can depend on them.
     pub fn children(&self, parent: Entity) -> impl Iterator<Item = Entity> {
         self.links[parent.realm()].children(parent)
+    }
+
+    /// The same entities as [`children`](Self::children), from the first that was attached to the
+    /// last. To move a child to the end, detach it and attach it again.
+    ///
+    /// Restores and loads keep this order. Like the order of rows, it is not in checksums.
+    pub fn children_in_order(&self, parent: Entity) -> impl Iterator<Item = Entity> {
+        self.links[parent.realm()].children_as_attached(parent)
+    }
+
+    /// A display entity's place among its siblings, for [`World::set_display_rank`].
+    pub(super) fn display_rank(&self, child: Entity) -> Rank {
+        self.links[Realm::Display].order.rank(child)
     }
 
     /// An entity's children that are display entities. It is for the frame phases alone.
@@ -174,20 +188,36 @@ impl fmt::Debug for Hierarchy {
 
 impl World {
     /// Makes one entity the child of another. Its `LocalTransform` keeps its value, and from now on
-    /// is relative to the parent.
+    /// is relative to the parent. To keep its place, call
+    /// [`set_parent_in_place`](Self::set_parent_in_place).
     ///
     /// # Errors
     /// If either is dead, if the child would be its own ancestor, or if a display entity would be
     /// the parent of a simulation entity. Nothing changes then.
     pub fn set_parent(&mut self, child: Entity, parent: Entity) -> Result<(), HierarchyError> {
-        self.locate(child).and(self.locate(parent)).map_err(HierarchyError::Dead)?;
-        self.hierarchy().check_link(child, parent)?;
+        self.check_link(child, parent)?;
         // The sync test discards the display entities of its replays. Linking one could overwrite the
         // links of a later entity that has its parent's index.
         if !(child.is_display() && self.history.in_sync_test) {
             self.relink(child, Some(parent));
         }
         Ok(())
+    }
+
+    #[inline]
+    pub(crate) fn check_link(&self, child: Entity, parent: Entity) -> Result<(), HierarchyError> {
+        self.locate(child).and(self.locate(parent)).map_err(HierarchyError::Dead)?;
+        self.hierarchy().check_link(child, parent)
+    }
+
+    /// Puts a display entity that has been linked again back in its old place among its siblings.
+    pub(super) fn set_display_rank(&mut self, child: Entity, rank: Rank) {
+        self.slots[SlotId::HIERARCHY].edit_unstamped(|hierarchy: &mut Hierarchy| {
+            let links = &mut hierarchy.links[Realm::Display];
+            if let Some(parent) = links.parent(child) {
+                links.order.set_rank(child, parent, rank);
+            }
+        });
     }
 
     /// Detaches an entity from its parent, and returns that parent.
@@ -244,6 +274,8 @@ impl World {
 
 #[cfg(feature = "serde")]
 mod saved {
+    use rustc_hash::FxHashMap;
+
     use super::{Entity, Hierarchy, Links, PerRealm, Realm, Saved, World};
     use crate::codec::{Decoder, Fault};
     use crate::data::Codec;
@@ -252,12 +284,26 @@ mod saved {
         const CODEC: Option<Codec<Self>> = Codec::new(
             |this, encoder| {
                 let lives = |entity: Entity| encoder.living.get(entity).is_some();
-                let links = this.links[Realm::Simulation].pairs(Realm::Simulation);
+                let links = in_saved_order(&this.links[Realm::Simulation]);
                 encoder
                     .write(&links.filter(|link| lives(link.0) && lives(link.1)).collect::<Vec<_>>())
             },
             |decoder| Ok(Self::new(PerRealm([decoder.list(read_links)?, Links::default()]))),
         );
+    }
+
+    /// The links in the order of the children's ids, except that siblings trade places so as to come
+    /// in the order of attachment, in which a load links them.
+    fn in_saved_order(links: &Links) -> impl Iterator<Item = (Entity, Entity)> {
+        let mut waiting = FxHashMap::default();
+        links.pairs(Realm::Simulation).map(move |(child, parent)| {
+            if links.order.is_by_id(parent) {
+                return (child, parent);
+            }
+            let siblings =
+                waiting.entry(parent).or_insert_with(|| links.children_as_attached(parent));
+            (siblings.next().expect("it lists every child"), parent)
+        })
     }
 
     fn read_links(decoder: &mut Decoder<'_>) -> Result<Links, Fault> {

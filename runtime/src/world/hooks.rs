@@ -62,6 +62,8 @@ pub struct Hooks {
     pub(crate) on_subscribe: Option<fn(&mut World, Subscriber)>,
     /// For an interpolated component and for its two copies: the passes of that component.
     pub(crate) interpolation: Option<&'static Interpolation>,
+    /// For a component that is relative to its parent's.
+    pub(crate) composition: Option<&'static Composition>,
 }
 
 impl HookTable for WorldHooks {
@@ -72,6 +74,7 @@ impl HookTable for WorldHooks {
         clear_inbox: None,
         on_subscribe: None,
         interpolation: None,
+        composition: None,
     };
 }
 
@@ -81,6 +84,8 @@ pub struct Interpolation {
     pub(crate) source: TypeId,
     /// The component, its previous copy and its drawn copy.
     pub(crate) types: fn() -> [DataType; 3],
+    /// The hook of the component. A function, since its descriptor refers to these passes.
+    pub(crate) composition: fn() -> Option<&'static Composition>,
     /// Gives the ids for a [`PassState`].
     pub(crate) register: fn(&mut Storage) -> [ComponentId; 4],
     /// Adds the copies that an entity lacks, and removes those whose component is gone.
@@ -91,11 +96,34 @@ pub struct Interpolation {
     pub(crate) interpolate: fn(&mut World, &mut PassState, Option<f32>),
 }
 
+/// What the hierarchy and the origin do with one interpolated component that is a transform.
+#[derive(Debug)]
+pub struct Composition {
+    /// Puts the drawn copies into world space, below the rows that interpolation has just drawn.
+    pub(crate) propagate: fn(&mut World, &mut PassState, Option<f32>),
+    /// Does so for every linked entity.
+    pub(crate) compose_all: fn(&mut World),
+    /// Moves every visible entity by an offset.
+    pub(crate) shift_all: fn(&mut World, [f32; 3]),
+    pub(crate) shift_one: fn(&mut World, Entity, [f32; 3]),
+    /// Makes a child's value relative to another parent, and says whether that can be done.
+    pub(crate) rebase: fn(&mut World, Entity, Option<Entity>, Rebase) -> bool,
+}
+
+/// Every type of transform is checked before any is changed.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Rebase {
+    Check,
+    Apply,
+}
+
 /// What the passes of one component keep between runs. A new one makes them skip nothing.
 #[derive(Default)]
 pub(crate) struct PassState {
     /// Of the component, its previous copy, its drawn copy, and `NoInterpolation`.
     pub(crate) ids: [ComponentId; 4],
+    /// Set if the component is a transform.
+    pub(crate) composition: Option<&'static Composition>,
     /// The tables that each pass visits, so that the others cost it nothing.
     pub(crate) orphaned: MatchedTables,
     pub(crate) without_prev: MatchedTables,
@@ -144,6 +172,13 @@ impl<T: 'static> Descriptor<T> {
     pub const fn interpolated(mut self, passes: Option<&'static Interpolation>) -> Self {
         self.hooks.interpolation = passes;
         if passes.is_some() { self.role(InterpolationRole::Source) } else { self }
+    }
+
+    /// The macros pass `None` for a component that does not implement `Compose`.
+    #[must_use]
+    pub const fn composed(mut self, composition: Option<&'static Composition>) -> Self {
+        self.hooks.composition = composition;
+        self
     }
 
     /// For the previous or the drawn copy. It carries its component's passes, so they also run in a
@@ -205,11 +240,24 @@ impl World {
             let mut state = state.take().unwrap_or_else(|| {
                 Box::new(PassState {
                     ids: (passes.register)(&mut self.storage),
+                    composition: (passes.composition)(),
                     ..PassState::default()
                 })
             });
             pass(passes, self, &mut state);
             self.interpolated.list[index].1 = Some(state);
+        }
+    }
+
+    /// Calls `visit` for each type of transform in use, in the order of their names.
+    pub(crate) fn for_each_composed(&mut self, mut visit: impl FnMut(&Composition, &mut Self)) {
+        if self.interpolated.scanned < self.storage.types.registered().len() {
+            self.find_interpolated();
+        }
+        for index in 0..self.interpolated.list.len() {
+            if let Some(composition) = (self.interpolated.list[index].0.composition)() {
+                visit(composition, self);
+            }
         }
     }
 

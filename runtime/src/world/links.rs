@@ -7,6 +7,7 @@
 
 use std::iter;
 
+use super::attachment::AttachmentOrder;
 use crate::entity::{Entity, PagedMap, Realm};
 
 /// The links whose children are of one realm.
@@ -14,6 +15,7 @@ use crate::entity::{Entity, PagedMap, Realm};
 pub(super) struct Links {
     nodes: PagedMap<Node>,
     len: usize,
+    pub(super) order: AttachmentOrder,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -101,6 +103,19 @@ impl Links {
         iter::successors(first, move |&child| self.next_child(parent, Some(child)))
     }
 
+    /// It allocates only if that order may differ from that of their ids.
+    pub(super) fn children_as_attached(
+        &self,
+        parent: Entity,
+    ) -> impl Iterator<Item = Entity> + use<'_> {
+        let (mut by_id, mut sorted) = (self.children(parent), Vec::new());
+        if !self.order.is_by_id(parent) {
+            sorted.extend(by_id.by_ref().map(|child| (self.order.rank(child), child)));
+            sorted.sort_unstable();
+        }
+        sorted.into_iter().map(|(_, child)| child).chain(by_id)
+    }
+
     /// Everything below `root`, parents first. It needs no stack.
     pub(super) fn descendants(&self, root: Entity) -> impl Iterator<Item = Entity> {
         let next = move |&entity: &Entity| {
@@ -114,18 +129,21 @@ impl Links {
     }
 
     /// The edge at which a search among the children of `parent` stops for `child`: the one that
-    /// leads to it, or to the subtree that it belongs on top of.
-    fn edge_for(&self, parent: Entity, child: Entity) -> Edge {
-        let mut edge = (parent, CHILDREN);
+    /// leads to it, or to the subtree that it belongs on top of. It also says whether the search
+    /// passed a sibling with a higher id.
+    #[inline]
+    fn edge_for(&self, parent: Entity, child: Entity) -> (Edge, bool) {
+        let (mut edge, mut passed_higher) = ((parent, CHILDREN), false);
         while let Some(at) = self.follow(edge).filter(|&at| priority(at) > priority(child)) {
             edge = (at, if child < at { LOWER } else { HIGHER });
+            passed_higher |= child < at;
         }
-        edge
+        (edge, passed_higher)
     }
 
     /// The child must have no parent.
     pub(super) fn link(&mut self, child: Entity, parent: Entity) {
-        let edge = self.edge_for(parent, child);
+        let (edge, passed_higher) = self.edge_for(parent, child);
         let mut rest = self.follow(edge);
         self.set(edge, Some(child));
         self.edit(child, |node| node.parent = Some(parent));
@@ -140,12 +158,14 @@ impl Links {
         }
         self.set(ends[LOWER], None);
         self.set(ends[HIGHER], None);
+        self.order.append(child, parent, !passed_higher && ends[HIGHER].0 == child);
     }
 
     /// Returns the parent that the child had.
     pub(super) fn unlink(&mut self, child: Entity) -> Option<Entity> {
         let Node { parent, edges: [lower, higher, children] } = *self.node(child)?;
-        let (mut edge, mut sides) = (self.edge_for(parent?, child), [lower, higher]);
+        let (mut edge, mut sides) = (self.edge_for(parent?, child).0, [lower, higher]);
+        self.order.remove(child, parent?, edge.1 == CHILDREN && sides == [None; 2]);
         self.edit(child, |node| *node = Node { parent: None, edges: [None, None, children] });
         self.len -= 1;
         // Merge its two sides into one subtree, in its place.
@@ -163,12 +183,13 @@ impl Links {
 
 impl Clone for Links {
     fn clone(&self) -> Self {
-        Self { nodes: self.nodes.clone(), len: self.len }
+        Self { nodes: self.nodes.clone(), len: self.len, order: self.order.clone() }
     }
 
     fn clone_from(&mut self, source: &Self) {
         self.nodes.clone_from(&source.nodes);
         self.len = source.len;
+        self.order.clone_from(&source.order);
     }
 }
 
@@ -183,15 +204,20 @@ mod tests {
         let (mut rng, mut links, mut model) =
             (fastrand::Rng::with_seed(5), Links::default(), BTreeMap::new());
         let entity = |index: u64| Entity::from_bits(1 << 32 | index).unwrap();
+        let mut attached = Vec::new();
         for _ in 0..5000 {
             let (child, parent) = (entity(rng.u64(4..200)), entity(rng.u64(..4)));
             assert_eq!(links.unlink(child), model.remove(&child));
+            attached.retain(|&it| it != child);
             if rng.u8(..4) > 0 {
+                attached.push(child);
                 links.link(child, parent);
                 model.insert(child, parent);
             }
             let children = model.iter().filter(|link| *link.1 == parent).map(|link| *link.0);
             assert!(links.children(parent).eq(children));
+            let in_order = attached.iter().copied().filter(|it| model[it] == parent);
+            assert!(links.children_as_attached(parent).eq(in_order));
             assert_eq!(links.len(), model.len());
         }
     }

@@ -15,8 +15,10 @@
 //! | `send`, `events` | `event/mod.rs` |
 //! | `run` | `system/runner.rs` |
 //! | `teleport`, `shift_origin`, `shift_origin_with` | `transform/jumps.rs` |
-//! | `world_transform` | `transform/tree.rs` |
+//! | `set_parent_in_place`, `remove_parent_in_place` | `transform/reparent.rs` |
+//! | `world_transform`, `world_transform_of` | `transform/tree.rs` |
 
+mod attachment;
 mod checksum_cache;
 mod checksums;
 mod clock;
@@ -48,8 +50,8 @@ use std::sync::Arc;
 pub use checksums::{Checksums, Difference};
 pub use error::{HierarchyError, SnapshotError};
 pub use hierarchy::Hierarchy;
-pub use hooks::Interpolation;
-pub(crate) use hooks::{FrameEvent, PassState, StateStep};
+pub use hooks::{Composition, Interpolation};
+pub(crate) use hooks::{FrameEvent, PassState, Rebase, StateStep};
 #[cfg(feature = "serde")]
 pub(crate) use saved::Loaded;
 pub(crate) use singletons::MissingSingleton;

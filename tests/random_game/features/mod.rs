@@ -4,6 +4,7 @@
 //! their choices from `Dice`, and can put what they see into the checksum with `observe`. Whatever
 //! else it needs goes in a [`Feature`] in the list below.
 
+mod sprites;
 mod writes;
 
 use tickwork::prelude::*;
@@ -12,6 +13,7 @@ use crate::simulation::Dice;
 use crate::view::Picture;
 
 pub const FEATURES: &[Feature] = &[
+    sprites::FEATURE,
     writes::FEATURE, // One on each line.
 ];
 
