@@ -4,7 +4,7 @@ use proc_macro2::{Group, Span, TokenStream, TokenTree};
 use quote::{ToTokens, quote};
 use syn::ext::IdentExt;
 use syn::parse::{Parse, ParseStream};
-use syn::{Attribute, DeriveInput, FnArg, Ident, Result, Signature, Type, Visibility};
+use syn::{Attribute, DeriveInput, FnArg, Ident, Member, Result, Signature, Type, Visibility};
 
 pub use crate::attr::spelled;
 use crate::attr::{Args, SINGLETON_HELPER, Target};
@@ -78,6 +78,15 @@ impl Data {
 
     pub fn is_generic(&self) -> bool {
         !self.input.generics.params.is_empty()
+    }
+
+    /// The field that holds a relation's target: the only one, or the only one of type `Entity`.
+    pub fn target_field(&self) -> Option<(Member, &Type)> {
+        let syn::Data::Struct(item) = &self.input.data else { return None };
+        let fields = item.fields.members().zip(item.fields.iter().map(|field| &field.ty));
+        let is_entity = |ty: &Type| spelled(ty).rsplit("::").next() == Some("Entity");
+        let mut targets = fields.filter(|(_, ty)| item.fields.len() == 1 || is_entity(ty));
+        targets.next().filter(|_| targets.next().is_none())
     }
 
     /// Whether it, a variant or a field has `#[serde(bound = "'de: 'static")]` or the like.

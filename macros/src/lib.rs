@@ -70,6 +70,7 @@ use proc_macro::TokenStream;
 /// | `first`, `last` | As early, or as late, in its group as the order allows |
 /// | `with = C`, `without = [C, D]` | Keeps the rows that have, or lack, all of these |
 /// | `added = C`, `changed = [C, D]` | Keeps the rows in which any of these is new to the system, or differs from what it last saw |
+/// | `filter = Or<(With<C>, Without<D>)>` | Keeps the rows that pass a query's filter |
 /// | `run_if = f` | Runs only if `f`, a function or closure of singletons by `&`, is true. Of a list, all must be true |
 /// | `discard_events` | Drops the events that reach it while a `run_if`, its own or a group's, keeps it from running |
 /// | `on_enter = S::X`, `on_exit = S::X` | Runs when the app enters or leaves a state, in place of a group |
@@ -136,6 +137,7 @@ pub fn group(args: TokenStream, item: TokenStream) -> TokenStream {
 /// | Argument | Meaning |
 /// |---|---|
 /// | `manual` | It has no default; the builder's `singleton` or `World::set_singleton` gives the value |
+/// | `derived = f` | It is a cache, left out of snapshots, checksums and saves. `f`, a `fn(&mut World)`, rebuilds it after Startup, a restore or a load |
 /// | `transient` | Snapshots, checksums and saves leave it alone |
 /// | `name = Old` | What saves and checksums call it, so that they survive a rename |
 /// | `version = 3`, `from = [V1, V2]` | Its version in saves, and the types of those just before. Each is `Deserialize`, and `Into` the next |
@@ -195,7 +197,15 @@ macro_rules! derives {
 
 derives! {
     /// Makes a type a component. `#[component(…)]` takes the arguments of
-    /// [`#[singleton]`](macro@singleton), but for `manual`.
+    /// [`#[singleton]`](macro@singleton), but for `manual` and `derived`, and these:
+    ///
+    /// | Argument | Meaning |
+    /// |---|---|
+    /// | `relation` | Its `Entity` field points at a target, whose sources the singleton `Related<Self>` lists |
+    /// | `on_target_despawn = despawn` | The source is despawned with its target. By default, `remove`, it only loses the component |
+    /// | `requires = [A, B]` | An entity that is given it gets these too, from `Default`, unless it has them |
+    /// | `on_add = f`, `on_remove = g` | Hooks of type `fn(&mut World, Entity)`, run when an entity gains or loses it |
+    /// | `sparse` | It is stored beside the tables, so adding and removing it moves no row |
     ///
     /// ```
     /// use tickwork::prelude::*;
@@ -236,7 +246,7 @@ derives! {
     /// ```
     Event(event, checksum) => derive_event;
     /// Makes an enum a kind of state. `#[states(…)]` takes the arguments of
-    /// [`#[singleton]`](macro@singleton), but for `manual`.
+    /// [`#[singleton]`](macro@singleton), but for `manual` and `derived`.
     ///
     /// ```
     /// use tickwork::prelude::*;

@@ -150,7 +150,28 @@ fn versions(args: &Args) -> Result<()> {
     Err(Error::new(span, message))
 }
 
+fn relation(data: &Data) -> Result<()> {
+    match (&data.args.on_target_despawn, data.args.has("relation")) {
+        (Some(policy), false) => {
+            refuse(policy, "`on_target_despawn` applies to a relation; write `relation` before it")
+        }
+        (Some(policy), _) if policy != "remove" && policy != "despawn" => refuse(
+            policy,
+            "`on_target_despawn` takes `remove`, which takes the component from the source, or `despawn`",
+        ),
+        (_, true) if data.target_field().is_none() => refuse(
+            &data.input.ident,
+            "a relation is a struct with exactly one field of type `Entity`, its target, as in \
+            `struct OwnedBy(Entity);`; for several targets, declare a relation or an entity for each",
+        ),
+        _ => Ok(()),
+    }
+}
+
 pub fn derive(data: &Data, derive: Derive) -> Result<()> {
+    relation(data)?;
+    let fix = "its function rebuilds it from the default, so remove `manual`";
+    exclusive(&data.args, "derived", "manual", fix)?;
     versions(&data.args)?;
     let fix = "a rollback must bring back the orders that were waiting, so remove `transient`";
     exclusive(&data.args, "input", "transient", fix)?;

@@ -48,6 +48,7 @@ pub mod netplay;
 mod order;
 mod query;
 mod registration;
+mod relation;
 #[cfg(feature = "serde")]
 mod save;
 mod schedule;
@@ -68,16 +69,17 @@ pub use app::{App, AppBuilder, BuildError, SystemList};
 pub use command::{Commands, ParallelCommands};
 pub use data::{Checksum, Checksummer, Component, Event, Singleton};
 pub use entity::{DeadEntity, Entity};
-pub use event::{Cancelled, EventReader, EventWriter, Removed};
+pub use event::{Cancelled, EventReader, EventWriter, Removed, RemovedValue};
 pub use glam;
 pub use input::{Action, Controls, Input, PlayerInput};
 pub use order::{Ordered, phase};
-pub use query::{Chunks, Fetch, Filter, Query, QueryError, Rows, With, Without};
+pub use query::{Chunks, Fetch, Filter, Or, Query, QueryError, Rows, With, Without};
+pub use relation::{Related, Relation};
 #[cfg(feature = "serde")]
 pub use save::{SaveError, SaveOutcome, Saves};
 pub use schedule::{Ambiguity, Schedule, Timing};
 pub use state::{EndsWith, State, States, in_state, just_entered};
-pub use storage::Bundle;
+pub use storage::{Bundle, Disabled};
 pub use system::{IsSystem, Local, RunIf, SystemError};
 pub use tickwork_macros::{Action, Bundle, Checksum, Component, Event, States};
 pub use tickwork_macros::{check_order, group, singleton, system};

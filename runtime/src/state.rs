@@ -8,6 +8,7 @@ use crate::data::{
     Saved, Singleton, StateVTable,
 };
 use crate::entity::{Entity, Realm};
+use crate::query::EvenDisabled;
 use crate::storage::RollbackPolicy;
 use crate::system::{Condition, RunIf, StateChange};
 use crate::world::{FrameEvent, SlotId, StateStep, World};
@@ -196,7 +197,7 @@ fn despawn_ended<S: States>(
 ) {
     let realm = if world.history.in_sync_test { Realm::Simulation } else { Realm::Display };
     world.with_visible(realm, |world| {
-        let rows = world.query::<(Entity, &EndsWith<S>)>();
+        let rows = world.query_filtered::<(Entity, &EndsWith<S>), EvenDisabled>();
         let ended = rows.filter(|(entity, ends_with)| has_ended(world, *entity, &ends_with.0));
         for entity in ended.map(|(entity, _)| entity).collect::<Vec<_>>() {
             if is_simulated && entity.is_display() {

@@ -14,6 +14,8 @@ macro_rules! pages {
 pages! {
     readme = "README.md",
     coming_from_bevy = "docs/coming-from-bevy.md",
+    components = "docs/components.md",
+    recipes = "docs/recipes.md",
     determinism = "docs/determinism.md",
     embedding = "docs/embedding.md",
     errors = "docs/errors.md",

@@ -12,7 +12,7 @@ pub struct Args {
     pub parent: Option<Path>,
     pub before: Vec<Path>,
     pub after: Vec<Path>,
-    /// Each entry of `with`, `without`, `added` and `changed`, with that word.
+    /// Each entry of `with`, `without`, `added`, `changed` and `filter`, with that word.
     pub filters: Vec<(Ident, Type)>,
     pub run_if: Vec<Expr>,
     pub on_enter: Option<Expr>,
@@ -22,6 +22,11 @@ pub struct Args {
     pub on_create: Option<Expr>,
     pub on_destroy: Option<Expr>,
     pub tags: Vec<Type>,
+    pub on_target_despawn: Option<Ident>,
+    pub requires: Vec<Type>,
+    pub on_add: Option<Expr>,
+    pub on_remove: Option<Expr>,
+    pub derived: Option<Expr>,
     pub name: Option<Ident>,
     pub(super) version: Option<LitInt>,
     /// From `from`: the types of the versions before this one, oldest first.

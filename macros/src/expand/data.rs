@@ -2,18 +2,49 @@
 
 use proc_macro2::TokenStream;
 use quote::{format_ident, quote};
+use syn::spanned::Spanned;
 use syn::{Generics, parse_quote};
 
-use super::{blame, checksum, register, saving, scoped};
+use super::{blame, checksum, register, saving, scoped, shown_at};
 use crate::ast::Data;
 
 pub fn component(data: &Data) -> TokenStream {
-    let extra = quote!(.interpolated(__tickwork::Probe::<Self>::INTERPOLATION).composed(__tickwork::Probe::<Self>::COMPOSITION));
-    let mut items =
-        data_impls(data, "Component", &quote!(::core::marker::Send + ::core::marker::Sync), &extra);
+    let (args, bounds) = (&data.args, quote!(::core::marker::Send + ::core::marker::Sync));
+    let relation = args.has("relation").then(|| relation_impl(data, &bounds)).flatten();
+    let mut extra = quote!(.interpolated(__tickwork::Probe::<Self>::INTERPOLATION).composed(__tickwork::Probe::<Self>::COMPOSITION));
+    extra.extend(args.has("sparse").then(|| quote!(.sparse())));
+    extra.extend(relation.is_some().then(|| quote!(.relation())));
+    extra.extend(args.on_add.iter().map(|hook| quote!(.on_add(#hook))));
+    extra.extend(args.on_remove.iter().map(|hook| quote!(.on_remove(#hook))));
+    if let required @ [_, ..] = &args.requires[..] {
+        let list = quote!([#(<#required as __tickwork::Requirable>::requirement()),*]);
+        extra.extend(quote!(.requires(|| ::std::vec::Vec::from(#list))));
+    }
+    let mut items = data_impls(data, "Component", &bounds, &extra);
+    items.extend(relation);
     let name = &data.input.ident;
     items.extend((!data.is_generic()).then(|| register_component(&quote!(#name))));
     scoped(&data.args.krate(), &items)
+}
+
+/// `None` if the type has no target, which is reported elsewhere.
+fn relation_impl(data: &Data, bounds: &TokenStream) -> Option<TokenStream> {
+    let ((member, ty), krate, name) = (data.target_field()?, data.args.krate(), &data.input.ident);
+    let generics = bounded(data, bounds);
+    let (parameters, arguments, predicates) = generics.split_for_impl();
+    let despawns = data.args.on_target_despawn.as_ref().is_some_and(|policy| policy == "despawn");
+    let target = shown_at(ty.span(), quote!(__tickwork::RelationTarget::entity));
+    let field = shown_at(ty.span(), quote!(&self.#member));
+    Some(quote! {
+        impl #parameters #krate::Relation for #name #arguments #predicates {
+            const DESPAWNS_WITH_TARGET: ::core::primitive::bool = #despawns;
+
+            #[inline]
+            fn target(&self) -> #krate::Entity {
+                #target(#field)
+            }
+        }
+    })
 }
 
 pub fn event(data: &Data) -> TokenStream {
@@ -29,7 +60,8 @@ pub fn event(data: &Data) -> TokenStream {
 pub fn singleton(data: &Data, is_valid: bool) -> TokenStream {
     let has_default = is_valid && !data.args.has("manual");
     let default = has_default.then(|| quote!(.default(__tickwork::Probe::<Self>::DEFAULT)));
-    let extra = quote!(.threads(&__tickwork::Probe::<Self>::SEND, &__tickwork::Probe::<Self>::SYNC) #default);
+    let derived = data.args.derived.as_ref().map(|rebuild| quote!(.derived(#rebuild)));
+    let extra = quote!(.threads(&__tickwork::Probe::<Self>::SEND, &__tickwork::Probe::<Self>::SYNC) #default #derived);
     let mut items = data_impls(data, "Singleton", &quote!(::core::marker::Sized), &extra);
 
     let name = &data.input.ident;
@@ -127,12 +159,18 @@ fn declaration(data: &Data) -> TokenStream {
     quote!(__tickwork::Declaration::new(#name, ::core::module_path!(), ::core::line!(), ::core::column!()) #generic #renamed)
 }
 
-/// Implements `Data`, `Checksum` and the trait `kind`. A generic type gets them where it has `bounds`.
-fn data_impls(data: &Data, kind: &str, bounds: &TokenStream, extra: &TokenStream) -> TokenStream {
-    let mut generics: Generics = data.input.generics.clone();
+/// The type's generics, which for a generic type also require that it has `bounds`.
+fn bounded(data: &Data, bounds: &TokenStream) -> Generics {
+    let mut generics = data.input.generics.clone();
     if data.is_generic() {
         generics.make_where_clause().predicates.push(parse_quote!(Self: #bounds + 'static));
     }
+    generics
+}
+
+/// Implements `Data`, `Checksum` and the trait `kind`. A generic type gets them where it has `bounds`.
+fn data_impls(data: &Data, kind: &str, bounds: &TokenStream, extra: &TokenStream) -> TokenStream {
+    let generics = bounded(data, bounds);
     let (parameters, arguments, predicates) = generics.split_for_impl();
     let (krate, name, declaration) = (data.args.krate(), &data.input.ident, declaration(data));
     let (public_trait, seal) = (format_ident!("{kind}"), format_ident!("As{kind}"));

@@ -116,6 +116,9 @@ fn signature(system: &System, spellings: &[String]) -> TokenStream {
     let filters = system.args.filters.iter().map(|(argument, ty)| {
         let spelled = spelled(ty);
         let watch = match argument.to_string().as_str() {
+            "filter" => {
+                return quote!(__tickwork::RowFilter::filter(#spelled, __tickwork::Probe::<#ty>::FILTER));
+            }
             "added" => quote!(__tickwork::Probe::<#ty>::ADDITIONS),
             "changed" => quote!(__tickwork::Probe::<#ty>::CHANGES),
             _ => quote!(),

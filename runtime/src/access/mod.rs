@@ -7,6 +7,7 @@ use std::any::{TypeId, type_name};
 pub(crate) use system::SystemAccess;
 
 use crate::hash::stable_hash;
+use crate::message::Message;
 
 /// Where the values of a type live.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -86,6 +87,7 @@ pub struct TypeInfo {
     pub(crate) kind: DataKind,
     pub(crate) role: InterpolationRole,
     pub(crate) sync: bool,
+    pub(crate) is_relation: bool,
 }
 
 impl TypeInfo {
@@ -106,6 +108,7 @@ impl TypeInfo {
             kind,
             role: InterpolationRole::Plain,
             sync: false,
+            is_relation: false,
         }
     }
 
@@ -252,6 +255,24 @@ impl Access {
 
     pub(crate) fn type_accesses(&self) -> impl Iterator<Item = &TypeAccess> + Clone {
         (0..).map_while(|index| self.nth(index).ok())
+    }
+
+    /// Fails if it borrows a relation mutably.
+    #[expect(clippy::result_large_err, reason = "`const` code cannot box a message")]
+    pub(crate) const fn spares_relations(&self) -> Result<(), Message> {
+        let mut at = 0;
+        while let Ok(TypeAccess { info, mode }) = self.nth(at) {
+            if info.is_relation && mode.writes() {
+                return Err(Message::of(&[
+                    "`",
+                    info.name,
+                    "` is a relation, so it cannot be taken by `&mut`: the index of its links \
+                     would miss the change\n  take it by `&`, and change the link with `insert`",
+                ]));
+            }
+            at += 1;
+        }
+        Ok(())
     }
 
     /// False only if [`aliased`](Self::aliased) is sure to find nothing: one type has one key.

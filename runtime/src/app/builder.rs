@@ -17,7 +17,7 @@ use crate::message::debug_as_display;
 use crate::order::{NodeRef, Ordered};
 use crate::registration::{self, DeclaredType};
 use crate::schedule::{Entry, Executor, Plan, Timings};
-use crate::storage::{DataType, Scope};
+use crate::storage::{DataType, Disabled, Scope};
 use crate::system::{Condition, Definition, RowFilter, RunIf, SystemError};
 use crate::transform::{CopyPrev, Interpolate, LocalTransform, Transform2d, deferred_copy};
 use crate::world::World;
@@ -213,6 +213,7 @@ impl AppBuilder {
         #[cfg(feature = "serde")]
         self.record_systems(&all_nodes);
         let mut executor = Executor::new(&plan, self.conditions, self.timings, &mut world)?;
+        world.add_relation_slots();
         if let Some(copy) = deferred_copy(&mut world) {
             executor.defer(copy);
         }
@@ -243,6 +244,7 @@ impl AppBuilder {
         world.singleton_mut::<WorldTime>();
         world.storage.types.declare(&DataType::of::<LocalTransform>(), Scope::Selected);
         world.storage.types.declare(&DataType::of::<Transform2d>(), Scope::Selected);
+        world.storage.types.declare(&DataType::of::<Disabled>(), Scope::Selected);
         for declared in types {
             let selected = self.selection.covers(declared.module);
             let scope = if selected { Scope::Selected } else { Scope::Unselected };

@@ -97,6 +97,7 @@ impl App {
         self.world.adopt_config();
         self.change_states();
         self.world.adopt_config();
+        self.world.rebuild_derived();
         #[cfg(feature = "serde")]
         self.record_startup_slots();
         self.serve_saves();

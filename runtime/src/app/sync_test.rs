@@ -67,6 +67,7 @@ impl App {
         // The replays must not count in the clock or in the counters, or report errors again.
         let (clock, skipped) = (self.world.time().clone(), self.world.skipped_commands);
         let on_error = mem::replace(&mut self.on_error, Box::new(drop));
+        let derived = self.world.set_derived_aside();
         self.world.begin_sync_test();
         let outcome = catch_unwind(AssertUnwindSafe(|| {
             let outcome = self.guarded(|app| app.replay_recent(test, &clock));
@@ -74,6 +75,7 @@ impl App {
             outcome
         }));
         self.world.end_sync_test();
+        self.world.put_derived_back(derived);
         self.on_error = on_error;
         let outcome = outcome.unwrap_or_else(|panic| resume_unwind(panic));
         (*self.world.time_mut(), self.world.skipped_commands) = (clock, skipped);
@@ -104,7 +106,8 @@ impl App {
                 return Err(format!(
                     "the sync test replayed {which} and got another {differences}; the tick depends \
                      on something that a snapshot does not hold, such as a static, a `transient` \
-                     value, or the frame's delta, count or alpha"
+                     value, a `derived` singleton that differs from what its function makes, or the \
+                     frame's delta, count or alpha"
                 ));
             }
         }

@@ -150,6 +150,11 @@ macro_rules! common_commands {
                 self.push(move |world| Ok(world.remove::<C>(entity).map(drop)?));
             }
 
+            /// Takes from an entity whichever of a bundle's components it has.
+            pub fn remove_bundle<B: Bundle>(&mut self, entity: Entity) {
+                self.push(move |world| Ok(world.remove_bundle::<B>(entity)?));
+            }
+
             /// Makes one entity the child of another; see [`World::set_parent`]. A link that the
             /// world refuses goes to the builder's `on_error`.
             pub fn set_parent(&mut self, child: Entity, parent: Entity) {

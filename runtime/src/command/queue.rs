@@ -90,10 +90,7 @@ impl Queue {
     pub(super) fn push_spawn(&mut self, spawn_id: SpawnId, bundle: impl Bundle) {
         self.push(spawn_id, move |world: &mut World, entity: Option<Entity>| {
             let entity = entity.expect("a spawn has an id by now");
-            world.storage.spawn(entity, bundle.into_parts());
-            if entity.is_display() {
-                world.record_spawn_tick(entity);
-            }
+            world.spawn_reserved(entity, bundle);
             Ok(())
         });
     }

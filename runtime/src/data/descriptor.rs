@@ -53,6 +53,8 @@ pub struct Descriptor<T> {
     /// Whether it was declared `transient`. An app's builder can make more types transient.
     pub(crate) transient: bool,
     pub(crate) storage: StorageKind,
+    /// Whether the world has work to do when an entity gains or loses one: a hook, or a relation.
+    pub(crate) is_hooked: bool,
     /// Whether it is an event that comes to the ticks from outside, as a player's order does.
     pub(crate) input: bool,
     /// Whether it is an event that the frame phases get only once its tick is confirmed.
@@ -131,6 +133,7 @@ impl<T: 'static> Descriptor<T> {
             send: false,
             transient: false,
             storage: StorageKind::Table,
+            is_hooked: false,
             input: false,
             confirmed: false,
             default: None,
@@ -163,6 +166,11 @@ impl<T: 'static> Descriptor<T> {
     }
 
     #[must_use]
+    pub const fn sparse(self) -> Self {
+        Self { storage: StorageKind::Sparse, ..self }
+    }
+
+    #[must_use]
     pub const fn input(self) -> Self {
         Self { input: true, ..self }
     }
@@ -177,10 +185,15 @@ impl<T: 'static> Descriptor<T> {
         Self { default, ..self }
     }
 
-    /// Makes the type transient in every app where `inner` is.
+    /// Makes the type transient in every app where `inner` is, and sparse if `inner` is.
     pub(crate) const fn transient_with<Inner>(mut self, inner: &Descriptor<Inner>) -> Self {
-        self.info.origin = inner.info.id;
+        (self.info.origin, self.storage) = (inner.info.id, inner.storage);
         self.transient(inner.transient)
+    }
+
+    /// Whether it was declared `sparse`. A transient component is stored so too, without that.
+    pub(crate) const fn is_sparse(&self) -> bool {
+        matches!(self.storage, StorageKind::Sparse)
     }
 
     pub(crate) const fn role(mut self, role: InterpolationRole) -> Self {

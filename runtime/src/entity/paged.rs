@@ -36,10 +36,25 @@ struct Page<V> {
 impl<V> PagedMap<V> {
     #[inline]
     pub(crate) fn get(&self, entity: Entity) -> Option<&V> {
-        let page = self.realms[entity.realm()].pages.get(entity.index() / PAGE)?;
-        let (owner, value) =
-            page.entries.get(usize::from(page.positions[entity.index() % PAGE]))?;
+        let (owner, value) = self.entry(entity)?;
         (*owner == entity).then_some(value)
+    }
+
+    pub(crate) fn get_mut(&mut self, entity: Entity) -> Option<&mut V> {
+        self.get(entity)?;
+        let page = self.page_mut(entity);
+        Some(&mut page.entries[usize::from(page.positions[entity.index() % PAGE])].1)
+    }
+
+    /// The entity of the same index that has a value, which may be of another generation.
+    pub(crate) fn occupant(&self, entity: Entity) -> Option<Entity> {
+        self.entry(entity).map(|entry| entry.0)
+    }
+
+    #[inline]
+    fn entry(&self, entity: Entity) -> Option<&(Entity, V)> {
+        let page = self.realms[entity.realm()].pages.get(entity.index() / PAGE)?;
+        page.entries.get(usize::from(page.positions[entity.index() % PAGE]))
     }
 
     /// The page of an entity, marked as changed.

@@ -6,6 +6,7 @@ mod confirmed;
 mod orders;
 mod reader;
 mod removed;
+mod removed_value;
 
 use std::any::TypeId;
 use std::hash::{Hash, Hasher};
@@ -16,6 +17,7 @@ pub use cancelled::Cancelled;
 pub(crate) use orders::Inboxes;
 pub use reader::EventReader;
 pub use removed::Removed;
+pub use removed_value::RemovedValue;
 
 use crate::data::{Checksummer, Event};
 use crate::entity::Realm;

@@ -48,7 +48,9 @@ impl<C: Component> Removed<C> {
             let inbox: &mut EventReader<Self> = world.slot_mut(subscriber.slot);
             inbox.receive([event], batch_id, subscriber.period);
         };
-        world.subscribers.add_remove_hook(component, RemoveHook { subscriber, on_remove });
+        world
+            .subscribers
+            .add_remove_hook(component, RemoveHook { subscriber, on_remove, prepare_report: None });
 
         // On a bare world a new reader starts with the removals so far. In an app there are none.
         let past = world.past_removals(component).filter(|it| it.realm() <= subscriber.side);

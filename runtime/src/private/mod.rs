@@ -22,7 +22,8 @@ pub use crate::order::{
     check_libraries, check_named, check_parent, check_repeat, is_strict,
 };
 pub use crate::registration::Registration;
-pub use crate::storage::Parts;
+pub use crate::relation::RelationTarget;
+pub use crate::storage::{Parts, Requirable, Requirement};
 pub use crate::system::{Definition, Parameter, RowFilter, Signature, body};
 pub use crate::{
     __tickwork_checksum_fn as checksum_fn, __tickwork_freeze_fn as freeze_fn,

@@ -17,10 +17,13 @@ use crate::data::{DeepFreeze, FROZEN, FreezeFn, HoldsCopies, Visited};
 use crate::entity::Entity;
 use crate::event::{EventReader, EventWriter};
 use crate::order::{NodeRef, Ordered};
-use crate::query::{Query, With, Without};
+use crate::query::{Filter, Or, Query, With, Without};
+use crate::relation::Related;
 use crate::state::State;
 use crate::storage::{Bundle, DataType, Parts};
-use crate::system::{Declared, EVENT_ADVICE, Invalid, Local, Param, ParamInfo, ParamKind, Watch};
+use crate::system::{
+    Declared, EVENT_ADVICE, ErasedFilter, Invalid, Local, Param, ParamInfo, ParamKind, Watch,
+};
 use crate::transform::{Compose, Interpolated, Prev, Render};
 use crate::world::{Composition, Interpolation, World};
 
@@ -147,6 +150,10 @@ impl<T: Component + Clone + PartialEq> Probe<T> {
     pub const CHANGES: Option<Watch> = Some(Watch::changed::<T>());
 }
 
+impl<F: Filter> Probe<F> {
+    pub const FILTER: Option<ErasedFilter> = Some(ErasedFilter::of::<F>());
+}
+
 impl<B: Bundle> Probe<B> {
     pub const IS_BUNDLE: bool = true;
 
@@ -182,6 +189,7 @@ pub trait Unknown {
     const COMPONENT: Option<DataType> = None;
     const ADDITIONS: Option<Watch> = None;
     const CHANGES: Option<Watch> = None;
+    const FILTER: Option<ErasedFilter> = None;
     const IS_BUNDLE: bool = false;
     const IS_PARAM: bool = false;
     const IS_RETURNABLE: bool = false;
@@ -228,7 +236,7 @@ near_misses! {
         [Q, F] Query<'_, Q, F>;
     "the query asks for something that entities cannot give\n  \
      a query fetches `&C`, `&mut C`, an `Option` of either, `Entity`, or a tuple of those\n  \
-     it filters by `With<C>`, `Without<C>`, or a tuple of those\n  \
+     it filters by `With<C>`, `Without<C>`, `Or<(A, B)>` of those, or a tuple\n  \
      each `C` needs `#[derive(Component)]`; for a singleton, take it as a parameter of its own":
         [Q, F] &Query<'_, Q, F>, [Q, F] &mut Query<'_, Q, F>;
     "take it by `&mut`":
@@ -253,6 +261,10 @@ near_misses! {
         [S] &State<S>, [S] &mut State<S>;
     "a filter goes in the attribute, as `with = C` or `without = C`":
         [C] With<C>, [C] Without<C>;
+    "a filter goes in the attribute, as `filter = Or<…>`":
+        [F] Or<F>;
+    "put `#[component(relation)]` on that component":
+        [R] &Related<R>, [R] &mut Related<R>;
 }
 
 /// With [`Borrow`], makes a reference of a type if a probe's answer says so.

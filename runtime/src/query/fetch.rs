@@ -8,11 +8,15 @@ use std::slice;
 use crate::access::{Access, AccessMode};
 use crate::data::Component;
 use crate::entity::Entity;
-use crate::storage::{ComponentId, Storage, Table};
+use crate::storage::{ComponentId, Disabled, Holders, Storage, Table};
 
 /// What [`Fetch`] and [`Filter`] share. It cannot be named outside this crate.
 pub trait Term {
     const ACCESS: Access;
+    /// Whether it names [`Disabled`], which makes a query consider disabled entities.
+    const NAMES_DISABLED: bool = false;
+    /// Whether it needs a component that is declared `sparse`, so that `holders` has an answer.
+    const NEEDS_SPARSE: bool = false;
     type Ids: Copy + Send;
     /// Where the values of one row are. Unless the term is sparse, later rows follow them.
     type Pointers: Copy;
@@ -30,6 +34,18 @@ pub trait Term {
         table: &Table,
         row: usize,
     ) -> Option<Self::Pointers>;
+
+    /// The holders of the rarest `sparse` component that it needs. No other entity can match.
+    #[inline]
+    fn holders(_: Self::Ids, _: &Storage) -> Option<Holders<'_>> {
+        None
+    }
+
+    /// Whether a query with this term passes over the whole of `table`, whatever else it asks for.
+    #[inline]
+    fn hides(table: &Table) -> bool {
+        !Self::NAMES_DISABLED && table.is_disabled()
+    }
 
     /// Marks what it borrows mutably as written, in `rows` of `table`.
     #[inline]
@@ -63,11 +79,11 @@ pub trait Fetch: Term {
     unsafe fn slices<'a>(pointers: Self::Pointers, offset: usize, len: usize) -> Self::Slices<'a>;
 }
 
-/// Which entities a query visits: [`With`], [`Without`], or a tuple of those.
+/// Which entities a query visits: [`With`], [`Without`], [`Or`](crate::Or), or a tuple of those.
 #[diagnostic::on_unimplemented(
     message = "a query cannot filter by `{Self}`",
     label = "not a filter",
-    note = "a filter is `With<C>`, `Without<C>` or a tuple of those, where `C` has `#[derive(Component)]`"
+    note = "a filter is `With<C>`, `Without<C>`, `Or<(A, B)>` of two filters or more, or a tuple of those, where `C` has `#[derive(Component)]`"
 )]
 pub trait Filter: Term {}
 
@@ -95,8 +111,15 @@ macro_rules! component_term {
         #[diagnostic::do_not_recommend]
         impl<C: Component> Term for $type {
             const ACCESS: Access = Access::one(C::DESCRIPTOR.info, AccessMode::$mode);
+            const NAMES_DISABLED: bool = Disabled::is::<C>();
+            const NEEDS_SPARSE: bool = C::DESCRIPTOR.is_sparse() && AccessMode::$mode.requires();
             type Ids = ComponentId;
             type Pointers = $pointers;
+
+            #[inline]
+            fn holders(id: ComponentId, storage: &Storage) -> Option<Holders<'_>> {
+                Self::NEEDS_SPARSE.then(|| storage.holders(id))
+            }
 
             #[inline]
             fn ids(storage: &Storage) -> ComponentId {
@@ -245,8 +268,17 @@ macro_rules! tuple {
         #[allow(unused_variables, clippy::unused_unit, reason = "the empty tuple")]
         impl<$($item: Term),*> Term for ($($item,)*) {
             const ACCESS: Access = Access::All(&[$($item::ACCESS),*]);
+            const NAMES_DISABLED: bool = false $(|| $item::NAMES_DISABLED)*;
+            const NEEDS_SPARSE: bool = false $(|| $item::NEEDS_SPARSE)*;
             type Ids = ($($item::Ids,)*);
             type Pointers = ($($item::Pointers,)*);
+
+            #[inline]
+            fn holders(ids: Self::Ids, storage: &Storage) -> Option<Holders<'_>> {
+                let fewest = None;
+                $(let fewest = Holders::fewer(fewest, $item::holders(ids.$index, storage));)*
+                fewest
+            }
 
             #[inline]
             fn ids(storage: &Storage) -> Self::Ids {

@@ -82,7 +82,9 @@ impl<Q: Fetch + 'static, F: Filter + 'static> Query<'_, Q, F> {
         let state =
             unsafe { NonNull::from_mut(&mut *self.state).cast::<QueryState<Q, F>>().as_mut() };
         let (ids, starts) = (state.ids, &mut state.starts);
-        self.matched.refresh(storage, |table| <(Q, F)>::matches_table(ids, table));
+        self.matched.refresh(storage, |table| {
+            <(Q, F)>::matches_table(ids, table) && !<(Q, F)>::hides(table)
+        });
         if !<(Q, F)>::has_sparse(ids) {
             starts.resize(storage.table_count(), None);
             for &id in self.matched.visible(storage) {
@@ -141,8 +143,8 @@ impl<Q: Fetch, F: Filter> Query<'_, Q, F> {
         if let Some(start) = self.starts().get(at.table.index()) {
             return Some(((*start)?, at.row()));
         }
-        let (pointers, _) =
-            <(Q, F)>::pointers(self.ids(), storage, storage.table(at.table), at.row())?;
+        let table = Some(storage.table(at.table)).filter(|table| !<(Q, F)>::hides(table))?;
+        let (pointers, _) = <(Q, F)>::pointers(self.ids(), storage, table, at.row())?;
         Some((pointers, 0))
     }
 

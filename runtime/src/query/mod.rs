@@ -4,14 +4,18 @@
 mod error;
 mod fetch;
 mod lookup;
+mod or;
 mod rows;
 
 pub use error::QueryError;
 pub(crate) use fetch::Term;
 pub use fetch::{Fetch, Filter, With, Without};
 pub use lookup::Query;
+pub(crate) use or::EvenDisabled;
+pub use or::Or;
 pub use rows::{Chunks, Rows};
 
+use crate::message::Message;
 use crate::storage::MatchedTables;
 use crate::world::World;
 
@@ -60,22 +64,28 @@ impl World {
         unsafe { Rows::new(storage, <(Q, F)>::ids(storage), storage.active_tables()) }
     }
 
-    /// Like `query_filtered_mut`, but it visits only the tables that are cached in `matched`.
+    /// Like `query_mut`, with the disabled entities too.
+    pub(crate) fn query_all<Q: Fetch>(&mut self) -> Rows<'_, Q, EvenDisabled> {
+        self.query_filtered_mut()
+    }
+
+    /// Like `query_all` with a filter, but it visits only the tables that are cached in `matched`.
     pub(crate) fn query_cached<'w, Q: Fetch, F: Filter>(
         &'w mut self,
         matched: &'w mut MatchedTables,
-    ) -> Rows<'w, Q, F> {
+    ) -> Rows<'w, Q, (F, EvenDisabled)> {
         refuse_aliasing::<Q>();
         let (storage, ids) = (&self.storage, <(Q, F)>::ids(&self.storage));
         let tables = matched.refresh(storage, |table| <(Q, F)>::matches_table(ids, table));
         // SAFETY: as above. `Rows` checks each table again, so the list need only be free of repeats.
-        unsafe { Rows::new(storage, ids, tables) }
+        unsafe { Rows::new(storage, (ids.0, (ids.1, EvenDisabled::ids(storage))), tables) }
     }
 }
 
 #[inline]
 #[track_caller]
 fn refuse_aliasing<Q: Fetch>() {
+    const { Message::raise(&Q::ACCESS.spares_relations()) };
     if const { Q::ACCESS.may_alias() }
         && let Some(info) = Q::ACCESS.aliased()
     {

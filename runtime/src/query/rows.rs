@@ -3,9 +3,10 @@
 use std::fmt;
 use std::iter::{self, FusedIterator};
 use std::marker::PhantomData;
+use std::ops::Range;
 
 use super::fetch::{Fetch, Filter, Term};
-use crate::storage::{Storage, TableId};
+use crate::storage::{Holders, Storage, Table, TableId};
 
 /// The start of a chunk, and a row's offset in it.
 pub(super) type RowAddress<Q> = (<Q as Term>::Pointers, usize);
@@ -18,6 +19,8 @@ pub struct Rows<'w, Q: Fetch, F: Filter = ()> {
     tables: &'w [TableId],
     /// The first row of `tables[0]` that is in no chunk yet.
     next_row: usize,
+    /// For a query that needs a sparse component: the entities left to look at, in place of `tables`.
+    holders: Holders<'w>,
     /// The present chunk, and which of its rows are left.
     chunk: Option<Q::Pointers>,
     offset: usize,
@@ -35,8 +38,8 @@ impl<'w, Q: Fetch, F: Filter> Rows<'w, Q, F> {
         ids: (Q::Ids, F::Ids),
         tables: &'w [TableId],
     ) -> Self {
-        let borrow = PhantomData;
-        Self { storage, ids, tables, next_row: 0, chunk: None, offset: 0, len: 0, borrow }
+        let (holders, borrow) = (<(Q, F)>::holders(ids, storage).unwrap_or_default(), PhantomData);
+        Self { storage, ids, tables, next_row: 0, holders, chunk: None, offset: 0, len: 0, borrow }
     }
 
     /// The same entities, as slices of equal length: `&[C]` for `&C`, and so on.
@@ -48,13 +51,9 @@ impl<'w, Q: Fetch, F: Filter> Rows<'w, Q, F> {
     #[inline]
     fn current(&mut self) -> Option<Q::Pointers> {
         while self.offset == self.len {
-            let (&table, rest) = self.tables.split_first()?;
-            let (table, row) = (self.storage.table(table), self.next_row);
-            let by_row = <(Q, F)>::has_sparse(self.ids) && <(Q, F)>::matches_table(self.ids, table);
-            let end = if by_row { table.len().min(row + 1) } else { table.len() };
-            (self.tables, self.next_row) =
-                if end == table.len() { (rest, 0) } else { (self.tables, end) };
+            let (table, Range { start: row, end }) = self.next_candidates()?;
             if row < end
+                && !<(Q, F)>::hides(table)
                 && let Some((chunk, _)) = <(Q, F)>::pointers(self.ids, self.storage, table, row)
             {
                 Q::mark_written(self.ids.0, self.storage, table, row..end);
@@ -62,6 +61,22 @@ impl<'w, Q: Fetch, F: Filter> Rows<'w, Q, F> {
             }
         }
         self.chunk
+    }
+
+    /// The next rows of which either all match or none does.
+    #[inline]
+    fn next_candidates(&mut self) -> Option<(&'w Table, Range<usize>)> {
+        if const { <(Q, F)>::NEEDS_SPARSE } {
+            let at = self.holders.find_map(|entity| self.storage.locate_any(entity))?;
+            return Some((self.storage.table(at.table), at.row()..at.row() + 1));
+        }
+        let (&table, rest) = self.tables.split_first()?;
+        let (table, row) = (self.storage.table(table), self.next_row);
+        let by_row = <(Q, F)>::has_sparse(self.ids) && <(Q, F)>::matches_table(self.ids, table);
+        let end = if by_row { table.len().min(row + 1) } else { table.len() };
+        (self.tables, self.next_row) =
+            if end == table.len() { (rest, 0) } else { (self.tables, end) };
+        Some((table, row..end))
     }
 
     /// Where the next row is, without borrowing it.
@@ -76,7 +91,7 @@ impl<'w, Q: Fetch, F: Filter> Rows<'w, Q, F> {
     pub(super) fn pair_addresses(mut self) -> impl Iterator<Item = (RowAddress<Q>, RowAddress<Q>)> {
         let with_later = move || {
             let first = self.next_address()?;
-            let mut later = Self { ..self };
+            let mut later = Self { holders: self.holders.clone(), ..self };
             Some(iter::from_fn(move || Some((first, later.next_address()?))))
         };
         iter::from_fn(with_later).flatten()

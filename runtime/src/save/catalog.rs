@@ -4,7 +4,7 @@ use std::any::TypeId;
 use std::collections::{BTreeMap, HashSet};
 use std::fmt;
 
-use super::{DEFAULT_LIMIT, SaveError};
+use super::{DEFAULT_LIMIT, SPARSE, SaveError};
 use crate::access::DataKind;
 use crate::order::NodeRef;
 use crate::storage::{DataType, RollbackPolicy, Scope};
@@ -71,7 +71,11 @@ impl fmt::Display for Name {
         if self.ordinal > 0 {
             write!(f, " {}", self.ordinal.saturating_add(1))?;
         }
-        if self.system.is_empty() { Ok(()) } else { write!(f, " of {}", self.system) }
+        if self.system.is_empty() || self.system == SPARSE {
+            Ok(())
+        } else {
+            write!(f, " of {}", self.system)
+        }
     }
 }
 

@@ -20,6 +20,8 @@ pub(crate) use write::{check, write};
 
 /// The format that this build writes.
 const FORMAT: u32 = 1;
+/// What stands for the system's name in an entry that holds the values of a sparse component.
+const SPARSE: &str = "(sparse)";
 /// The default limit on the bytes of a file and, apart from that, of its decoded values.
 const DEFAULT_LIMIT: usize = 1 << 31;
 /// The most ids that have ever been in use at once.

@@ -4,11 +4,11 @@ use std::collections::HashSet;
 use std::mem;
 
 use super::catalog::{self, Name};
-use super::{Catalog, MOST_INDEXES, MOST_PARTS, SaveError, envelope, on_demand};
+use super::{Catalog, MOST_INDEXES, MOST_PARTS, SPARSE, SaveError, envelope, on_demand};
 use crate::codec::{Decoder, Fault, within};
 use crate::data::Versions;
 use crate::entity::{Entity, Ids};
-use crate::storage::{Column, DataType, LoadedTable, Location, RollbackPolicy};
+use crate::storage::{Column, DataType, LoadedSet, LoadedTable, Location, RollbackPolicy};
 use crate::world::{Loaded, Slot, SlotId, SlotMeta, World};
 
 /// A save that is decoded and checked.
@@ -32,7 +32,15 @@ impl Decoded {
 
 pub(crate) fn read(file: &[u8], world: &World, catalog: &Catalog) -> Result<Decoded, SaveError> {
     let decoder = Decoder::new(envelope::open(file, catalog.limit)?, catalog.limit);
-    let mut reader = Reader { world, catalog, decoder, listed: Vec::new(), new_slots: Vec::new() };
+    let mut reader = Reader {
+        world,
+        catalog,
+        decoder,
+        listed: Vec::new(),
+        sets: Vec::new(),
+        stored: HashSet::new(),
+        new_slots: Vec::new(),
+    };
     let types = reader.types()?;
     let ids = reader.unused_ids().map_err(SaveError::framing)?;
     let tables = (0..reader.count("tables")?).map(|_| reader.table(&types));
@@ -40,11 +48,14 @@ pub(crate) fn read(file: &[u8], world: &World, catalog: &Catalog) -> Result<Deco
     if let Some(index) = reader.listed.iter().position(|&listed| !listed) {
         return Err(SaveError::Corrupt(format!("the id {index} is neither alive nor unused")));
     }
-    let slots = reader.slots()?;
+    let slots = reader.slots(&types)?;
     if reader.decoder.remaining() > 0 {
         return Err(SaveError::Corrupt("it goes on after its last value".to_owned()));
     }
-    Ok(Decoded { loaded: Loaded { ids, tables, slots }, new_slots: reader.new_slots })
+    Ok(Decoded {
+        loaded: Loaded { ids, tables, sets: reader.sets, slots },
+        new_slots: reader.new_slots,
+    })
 }
 
 struct Reader<'a> {
@@ -53,6 +64,9 @@ struct Reader<'a> {
     decoder: Decoder<'a>,
     /// For each entity index, whether the save has listed it. Each must be listed exactly once.
     listed: Vec<bool>,
+    sets: Vec<LoadedSet>,
+    /// The places in the list of types of those whose values have been met.
+    stored: HashSet<usize>,
     new_slots: Vec<(SlotMeta, Slot)>,
 }
 
@@ -145,6 +159,7 @@ impl<'a> Reader<'a> {
                 return Err(SaveError::Corrupt(cause.to_owned()));
             };
             lowest_allowed = number + 1;
+            self.stored.insert(number);
             let column = self.column(saved, entities.len());
             columns.extend(column.map_err(|fault| SaveError::reading(saved.name, fault))?);
         }
@@ -164,6 +179,36 @@ impl<'a> Reader<'a> {
         data.new_column().decode(rows, &mut self.decoder).map(|column| Some((data, column)))
     }
 
+    /// Reads the values of a sparse component.
+    fn set(&mut self, name: &str, types: &[SavedType<'_>]) -> Result<(), Fault> {
+        let number = types.binary_search_by_key(&name, |saved| saved.name);
+        let number = number.map_err(|_| Fault::corrupt("it is not in the list of types"))?;
+        if !self.stored.insert(number) {
+            return Err(Fault::corrupt("its values are in two places"));
+        }
+        let Some(data) = types[number].component else { return self.decoder.skip() };
+        // Its set has an index with a place for every entity.
+        self.decoder.spend::<Option<(u32, usize)>>(self.listed.len())?;
+        self.decoder.version = types[number].version;
+        let set = self.decoder.list(|decoder| {
+            let (mut entities, mut seen) = (Vec::new(), HashSet::new());
+            decoder.list(|list| {
+                while list.has_more() {
+                    let entity = list.living()?;
+                    if !seen.insert(entity) {
+                        return Err(Fault::corrupt(format_args!("entity {entity:?} has it twice")));
+                    }
+                    entities.push(entity);
+                }
+                Ok(())
+            })?;
+            let values = data.new_column().decode(entities.len(), decoder)?;
+            Ok(LoadedSet { data, entities, values })
+        })?;
+        self.sets.push(set);
+        Ok(())
+    }
+
     fn slot_name(&mut self) -> Result<Name, Fault> {
         let (system, kind) = (self.decoder.name()?.to_owned(), self.decoder.name()?.to_owned());
         let ordinal = self.decoder.number()?;
@@ -171,13 +216,17 @@ impl<'a> Reader<'a> {
         Ok(Name { system, kind, ordinal })
     }
 
-    fn slots(&mut self) -> Result<Vec<(SlotId, Slot)>, SaveError> {
+    fn slots(&mut self, types: &[SavedType<'_>]) -> Result<Vec<(SlotId, Slot)>, SaveError> {
         let Self { world, catalog, .. } = *self;
         let index = catalog::slots(world, |system| catalog.is_on_demand(system));
         let (mut slots, mut seen) = (Vec::new(), HashSet::new());
         for _ in 0..self.count("singletons and states of systems")? {
             let name = self.slot_name().map_err(SaveError::framing)?;
             let failed = |fault| SaveError::reading(&name.to_string(), fault);
+            if name.system == SPARSE {
+                self.set(&name.kind, types).map_err(failed)?;
+                continue;
+            }
             let found = match index.find(&name, catalog) {
                 Err(SaveError::Unknown(_)) if !name.system.is_empty() => {
                     on_demand::find(&name, world, catalog)?

@@ -4,9 +4,9 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use super::catalog::{self, Name, NamedSlot};
 use super::envelope::{self, HEADER};
-use super::{Catalog, MOST_INDEXES, MOST_PARTS, SaveError, on_demand};
+use super::{Catalog, MOST_INDEXES, MOST_PARTS, SPARSE, SaveError, on_demand};
 use crate::access::DataKind;
-use crate::codec::{Encoder, within};
+use crate::codec::{Encoder, Fault, within};
 use crate::data::Versions;
 use crate::entity::{Entity, Realm};
 use crate::storage::{DataType, Table};
@@ -21,7 +21,8 @@ struct Contents<'w> {
 }
 
 pub(crate) fn write(world: &World, catalog: &Catalog) -> Result<Vec<u8>, SaveError> {
-    let columns = world.storage.simulation_tables().flat_map(|table| world.storage.columns(table));
+    let tables = world.storage.simulation_tables().chain(world.storage.simulation_sets());
+    let columns = tables.flat_map(|table| world.storage.columns(table));
     let components = columns.map(|(component, _)| (component.label.as_str(), &component.data));
     let is_simulated = |id| world.slots.entry(id).is_simulated();
     let contents = Contents::of(world, catalog, components, is_simulated)?;
@@ -52,6 +53,22 @@ fn write_ids(encoder: &mut Encoder, ids: &[Entity]) {
         encoder.count(id.index());
         encoder.number(id.to_bits() >> 32);
     }
+}
+
+/// Writes one entry of the section that follows the tables.
+fn write_entry(
+    encoder: &mut Encoder,
+    name: &Name,
+    versions: Versions,
+    write_value: impl FnOnce(&mut Encoder) -> Result<(), Fault>,
+) -> Result<(), SaveError> {
+    let written =
+        encoder.name(&name.system).and_then(|()| encoder.name(&name.kind)).and_then(|()| {
+            encoder.count(name.ordinal);
+            encoder.number(versions.current);
+            write_value(encoder)
+        });
+    written.map_err(|fault| SaveError::writing(&name.to_string(), fault))
 }
 
 /// Fails if a save could not hold the given slots, or a component that the simulation could come to hold.
@@ -145,16 +162,22 @@ impl<'w> Contents<'w> {
     }
 
     fn write_slots(&self, encoder: &mut Encoder) -> Result<(), SaveError> {
-        write_count(encoder, self.slots.len(), "singletons and states of systems")?;
+        let storage = &self.world.storage;
+        let mut sets: Vec<_> = storage.simulation_sets().collect();
+        sets.sort_by_key(|set| &storage.types[set.components()[0]].label);
+        write_count(encoder, sets.len() + self.slots.len(), "singletons and states of systems")?;
+        for set in sets {
+            let (component, column) = storage.columns(set).next().expect("a set has one column");
+            let name = Name { system: SPARSE.to_owned(), ..Name::of_type(&component.label) };
+            write_entry(encoder, &name, self.types[component.label.as_str()].1, |encoder| {
+                encoder.list(|list| {
+                    list.write(set.entities())?;
+                    column.encode(list)
+                })
+            })?;
+        }
         for (name, slot, versions) in &self.slots {
-            let mut write = || {
-                encoder.name(&name.system)?;
-                encoder.name(&name.kind)?;
-                encoder.count(name.ordinal);
-                encoder.number(versions.current);
-                slot.encode(encoder)
-            };
-            write().map_err(|fault| SaveError::writing(&name.to_string(), fault))?;
+            write_entry(encoder, name, *versions, |encoder| slot.encode(encoder))?;
         }
         Ok(())
     }

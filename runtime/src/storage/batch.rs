@@ -7,16 +7,17 @@ use super::table::{InsertEdge, TableId};
 use crate::entity::{Entity, Ids, Realm};
 
 impl Storage {
-    /// Makes a row for each bundle, and returns their ids.
+    /// Makes a row for each bundle, which must be plain, and returns their ids.
     pub(crate) fn spawn_batch<P: Parts>(
         &mut self,
         mut bundles: impl Iterator<Item = P>,
         ids: &mut Ids,
     ) -> &[Entity] {
+        assert!(P::IS_PLAIN);
         let edge = self.insert_edge::<P>(TableId::empty(Realm::Simulation));
         let target = edge.target;
         self.activate(target);
-        let (table, parts) = (&mut self.tables[target.index()], &self.bundle_ids[edge.bundle]);
+        let (table, parts) = (&mut self.tables[target.index()], &self.inserted[edge.bundle].ids);
         let (first, promised) = (table.len(), bundles.size_hint().0);
         assert!(promised <= ids.room(), "a world holds fewer than 2^31 entities");
         // The fast path needs a column for each part: none may be sparse, or come twice.
@@ -70,7 +71,7 @@ impl<P: Parts> Batch<'_, P> {
 
 impl<P: Parts> Drop for Batch<'_, P> {
     fn drop(&mut self) {
-        let (target, parts) = (self.edge.target, &self.storage.bundle_ids[self.edge.bundle]);
+        let (target, parts) = (self.edge.target, &self.storage.inserted[self.edge.bundle].ids);
         let table = &mut self.storage.tables[target.index()];
         let first = table.len();
         // SAFETY: `rows` counts the rows that were staged.

@@ -13,7 +13,10 @@ mod active;
 mod batch;
 mod bundle;
 mod column;
+mod disabled;
+mod edges;
 mod parked;
+mod required;
 mod rows;
 #[cfg(feature = "serde")]
 mod saved;
@@ -27,13 +30,17 @@ use std::any::TypeId;
 use std::ops::Range;
 
 pub(crate) use active::MatchedTables;
+pub(crate) use bundle::is_plain;
 pub use bundle::{Bundle, Parts};
 pub(crate) use column::Column;
+pub use disabled::Disabled;
 pub(crate) use parked::ParkedComponents;
+pub use required::{Requirable, Requirement};
 use rustc_hash::FxHashMap;
 #[cfg(feature = "serde")]
-pub(crate) use saved::LoadedTable;
+pub(crate) use saved::{LoadedSet, LoadedTable};
 pub(crate) use snapshot::StorageSnapshot;
+pub use sparse::Holders;
 pub(crate) use table::{Table, TableId};
 pub use types::{ComponentId, DataType};
 pub(crate) use types::{Registered, RollbackPolicy, Scope, TypeRegistry};
@@ -41,6 +48,8 @@ pub(crate) use types::{Registered, RollbackPolicy, Scope, TypeRegistry};
 pub(crate) use writes::{BLOCK, Checkpoint, WriteClock, WriteLog, WriteVersion, for_each_written};
 
 use self::active::TableList;
+use self::bundle::Shape;
+use self::edges::Inserted;
 use self::snapshot::RestorePlan;
 use self::sparse::SparseSets;
 use self::table::{InsertEdge, Tables};
@@ -88,10 +97,10 @@ pub struct Storage {
     locations: EntityMap<Location>,
 
     /// Where a row goes when it gains a type of bundle, or loses a component.
-    insert_edges: FxHashMap<(TableId, TypeId), InsertEdge>,
+    insert_edges: FxHashMap<(TableId, TypeId, Shape), InsertEdge>,
     remove_edges: FxHashMap<(TableId, ComponentId), TableId>,
-    /// The component ids of a bundle, in the bundle's own order, for each insert edge.
-    bundle_ids: Vec<Box<[ComponentId]>>,
+    /// One for each insert edge.
+    inserted: Vec<Inserted>,
 
     /// Which entities are visible: only the simulation's during a tick, otherwise all.
     visible_realm: Realm,
@@ -137,8 +146,12 @@ impl Storage {
         self.types.id(TypeId::of::<C>())
     }
 
+    #[inline]
     pub(crate) fn register<C: Data>(&mut self) -> ComponentId {
-        self.register_type(&const { DataType::of::<C>() })
+        match self.id_of::<C>() {
+            ComponentId::UNKNOWN => self.register_type(&const { DataType::of::<C>() }),
+            known => known,
+        }
     }
 
     /// The id of a component, which is given one if this is its first use.
@@ -203,8 +216,31 @@ impl Storage {
         rolled_back.map(|set| &set.tables[Realm::Simulation]).filter(|table| table.len() > 0)
     }
 
+    /// The tables that hold one realm's values of a component: its sparse set, or those with a column.
+    pub(crate) fn tables_with(
+        &self,
+        id: ComponentId,
+        realm: Realm,
+    ) -> impl Iterator<Item = &Table> {
+        let set = id.is_sparse().then(|| self.sparse_table(id, realm));
+        let tables = self.active_tables().iter().map(|&table| self.table(table));
+        tables.filter(move |table| table.realm == realm && table.has(id)).chain(set)
+    }
+
+    /// The visible entities that have a sparse component, by realm and in the order of its set.
+    #[inline]
+    pub(crate) fn holders(&self, id: ComponentId) -> Holders<'_> {
+        Holders([Realm::Simulation, Realm::Display].map(|realm| {
+            let is_visible = id.is_sparse() && realm <= self.visible_realm;
+            if is_visible { self.sparse_table(id, realm).entities() } else { &[] }
+        }))
+    }
+
+    /// Counts the changes to which rows the simulation's tables and sparse sets hold.
     pub(crate) fn structure_changes(&self) -> u64 {
-        self.structure_changes
+        let sets = self.sparse.sets.iter();
+        let rolled_back = sets.filter(|set| self.types[set.id].policy != RollbackPolicy::Transient);
+        self.structure_changes + rolled_back.map(|set| set.simulation_removals).sum::<u64>()
     }
 
     /// Where an entity is, even if it is not visible.
@@ -244,7 +280,7 @@ impl Storage {
         }
     }
 
-    #[cold]
+    #[inline(never)]
     fn sparse_cell(&self, id: ComponentId, entity: Entity) -> Option<(&Column, usize)> {
         let set = &self.sparse[id];
         Some((&set.tables[entity.realm()].columns[0], set.row(entity)?))
@@ -261,6 +297,12 @@ impl Storage {
         column.values().get(index)
     }
 
+    /// An entity's component, even if the entity is not visible.
+    pub(crate) fn get_any<C: 'static>(&self, entity: Entity) -> Option<&C> {
+        let at = self.locate_any(entity)?;
+        self.get(self.id_of::<C>(), self.table(at.table), at.row())
+    }
+
     /// Marks the component `id` as written, in `rows` of a table. Some of them may lack it.
     #[inline]
     pub(crate) fn mark_written(&self, id: ComponentId, table: &Table, rows: Range<usize>) {
@@ -272,7 +314,7 @@ impl Storage {
         }
     }
 
-    #[cold]
+    #[inline(never)]
     fn mark_sparse(&self, id: ComponentId, entities: &[Entity]) {
         let set = &self.sparse[id];
         for (entity, row) in entities.iter().filter_map(|&it| Some((it, set.row(it)?))) {

@@ -2,45 +2,17 @@
 //!
 //! A component's `Drop` may panic, so ids and locations are always updated before a value is dropped.
 
-use std::any::TypeId;
-
 use super::bundle::{Parts, RowWriter};
+use super::edges::Inserted;
 use super::table::{InsertEdge, RemoveEdge, for_each_despite_panic};
 use super::{Column, ComponentId, Location, Storage, Table, TableId, WriteVersion};
 use crate::entity::{Entity, EntityMap, Realm};
 
 impl Storage {
-    /// Where a row of `from` goes when it gains the bundle `P`.
-    #[inline]
-    pub(super) fn insert_edge<P: Parts>(&mut self, from: TableId) -> InsertEdge {
-        match self.table(from).last_insert {
-            Some((bundle, edge)) if bundle == TypeId::of::<P>() => edge,
-            _ => self.find_insert_edge((from, TypeId::of::<P>()), P::register),
-        }
-    }
-
-    fn find_insert_edge(
-        &mut self,
-        key: (TableId, TypeId),
-        register: fn(&mut Self, &mut Vec<ComponentId>),
-    ) -> InsertEdge {
-        let edge = self.insert_edges.get(&key).copied().unwrap_or_else(|| {
-            let mut ids = Vec::new();
-            register(self, &mut ids);
-            let from = self.table(key.0);
-            let target = self.table_with(from.realm, &mut [&from.components[..], &ids].concat());
-            self.bundle_ids.push(ids.into());
-            let edge = InsertEdge { bundle: self.bundle_ids.len() - 1, target };
-            *self.insert_edges.entry(key).or_insert(edge)
-        });
-        self.tables[key.0.index()].last_insert = Some((key.1, edge));
-        edge
-    }
-
     /// Makes a row for `entity`, which must not have one.
     #[inline]
     pub(crate) fn spawn<P: Parts>(&mut self, entity: Entity, parts: P) {
-        let edge = self.insert_edge::<P>(TableId::empty(entity.realm()));
+        let edge = self.prepare_insert(entity, TableId::empty(entity.realm()), &parts);
         self.activate(edge.target);
         self.push(edge, entity, parts);
     }
@@ -59,17 +31,21 @@ impl Storage {
         let now = self.clock.now();
         let row = table.push_id(entity, now);
         self.locations.insert(entity, Location::new(edge.target, row));
-        let (ids, sparse) = (self.bundle_ids[edge.bundle].iter(), &mut self.sparse);
-        drop(parts.write(&mut RowWriter { ids, table, sparse, entity, row, now }));
+        let (Inserted { ids, required }, sparse) =
+            (&mut self.inserted[edge.bundle], &mut self.sparse);
+        RowWriter { ids: ids.iter(), table, sparse, entity, row, now }.write(parts, required);
     }
 
     #[inline]
     pub(crate) fn insert<P: Parts>(&mut self, entity: Entity, at: Location, parts: P) {
-        let edge @ InsertEdge { target, .. } = self.insert_edge::<P>(at.table);
+        if const { P::IS_PLAIN && P::IS_SPARSE } {
+            return drop(parts.write_sparse(self, entity));
+        }
+        let edge @ InsertEdge { target, .. } = self.prepare_insert(entity, at.table, &parts);
         let now = self.clock.now();
         let (table, row) = if target == at.table {
             let table = &self.tables[target.index()];
-            for log in self.bundle_ids[edge.bundle].iter().filter_map(|&id| table.writes(id)) {
+            for log in self.inserted[edge.bundle].ids.iter().filter_map(|&id| table.writes(id)) {
                 log.mark(at.row(), now);
             }
             (&mut self.tables[target.index()], at.row())
@@ -80,8 +56,28 @@ impl Storage {
             Column::move_row(at.row(), &mut from.columns, &mut to.columns, true);
             (to, row)
         };
-        let (ids, sparse) = (self.bundle_ids[edge.bundle].iter(), &mut self.sparse);
-        drop(parts.write(&mut RowWriter { ids, table, sparse, entity, row, now }));
+        let (Inserted { ids, required }, sparse) =
+            (&mut self.inserted[edge.bundle], &mut self.sparse);
+        RowWriter { ids: ids.iter(), table, sparse, entity, row, now }.write(parts, required);
+    }
+
+    /// Swap-removes a value from `values`, and gives it to a living entity whose table lacks `id`.
+    #[cfg(feature = "serde")]
+    pub(super) fn move_into_table(
+        &mut self,
+        entity: Entity,
+        id: ComponentId,
+        values: &mut Column,
+        row: usize,
+    ) {
+        let at = self.locate_any(entity).expect("it is alive");
+        let ids = &mut [self.table(at.table).components(), &[id]].concat();
+        let target = self.table_with(entity.realm(), ids);
+        self.activate(target);
+        let [from, to] = self.tables.pair(at.table, target);
+        move_id(&mut self.locations, entity, (from, at), (to, target), self.clock.now());
+        Column::move_row(at.row(), &mut from.columns, &mut to.columns, true);
+        Column::move_row(row, std::slice::from_mut(values), &mut to.columns, true);
     }
 
     /// Gives more components to every row of one of the simulation's tables, and frees its memory.
@@ -133,27 +129,26 @@ impl Storage {
         Some(value)
     }
 
-    /// Like `id_of`, without the hash lookup if the last removal from `table` was of a `C` too.
-    #[inline]
-    pub(crate) fn id_to_remove<C: 'static>(&self, table: TableId) -> ComponentId {
-        match self.table(table).last_remove {
-            Some(edge) if edge.component == TypeId::of::<C>() => edge.id,
-            _ => self.id_of::<C>(),
-        }
-    }
-
-    fn find_remove_edge(&mut self, from: TableId, id: ComponentId) -> Option<RemoveEdge> {
-        let table = self.table(from);
-        let column = table.components.iter().position(|&other| other == id)?;
-        let component = table.columns[column].value_type();
-        let target = self.remove_edges.get(&(from, id)).copied().unwrap_or_else(|| {
-            let table = self.table(from);
-            let mut rest = table.components.iter().copied().filter(|&other| other != id).collect();
-            let target = self.table_with(table.realm, &mut rest);
-            *self.remove_edges.entry((from, id)).or_insert(target)
+    /// Removes and drops those of `ids` that the entity has, in one move.
+    pub(crate) fn remove_all(&mut self, entity: Entity, at: Location, ids: &[ComponentId]) {
+        let target = ids.iter().fold(at.table, |table, &id| {
+            self.find_remove_edge(table, id).map_or(table, |edge| edge.target)
         });
-        let edge = RemoveEdge { component, id, column, target };
-        Some(*self.tables[from.index()].last_remove.insert(edge))
+        let now = self.clock.now();
+        if target != at.table {
+            self.activate(target);
+            let [from, to] = self.tables.pair(at.table, target);
+            move_id(&mut self.locations, entity, (from, at), (to, target), now);
+            Column::move_row(at.row(), &mut from.columns, &mut to.columns, false);
+        }
+        let (table, sparse) = (&mut self.tables[at.table.index()], &mut self.sparse);
+        let rows = table.len();
+        for_each_despite_panic(ids, |&id| match table.column_mut(id) {
+            // An id may be listed twice, and its column is then short enough already.
+            Some(column) if column.len() > rows => column.drop_row(at.row()),
+            None if id.is_sparse() => sparse[id].discard(entity, now),
+            _ => {}
+        });
     }
 
     pub(crate) fn despawn(&mut self, entity: Entity, at: Location) {

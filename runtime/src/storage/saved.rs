@@ -1,6 +1,6 @@
 //! Puts the rows of a loaded save into the storage.
 
-use super::{Column, DataType, Storage};
+use super::{Column, DataType, RollbackPolicy, Storage, Table};
 use crate::entity::{Entity, Realm};
 
 /// The rows of one table of a save. Each column is of another type, and as long as `entities`.
@@ -9,23 +9,52 @@ pub(crate) struct LoadedTable {
     pub(crate) columns: Vec<(DataType, Column)>,
 }
 
+/// The values of one sparse component in a save. The entities are alive, and none comes twice.
+pub(crate) struct LoadedSet {
+    pub(crate) data: DataType,
+    pub(crate) entities: Vec<Entity>,
+    pub(crate) values: Column,
+}
+
 impl Storage {
-    /// Makes the simulation's rows those of `loaded`.
+    /// Makes the simulation's rows those of `tables` and `sets`. No type may be in both.
     ///
     /// It returns the old values for the caller to drop, so that no `Drop` can panic halfway.
-    pub(crate) fn replace_rows(&mut self, loaded: Vec<LoadedTable>) -> Vec<Column> {
+    pub(crate) fn replace_rows(
+        &mut self,
+        tables: Vec<LoadedTable>,
+        sets: Vec<LoadedSet>,
+    ) -> Vec<Column> {
         let mut old = Vec::new();
-        self.locations.clear(Realm::Simulation);
-        for table in self.tables.iter_mut() {
+        let mut empty = |table: &mut Table| {
             if table.realm == Realm::Simulation && table.len() > 0 {
                 table.entities.clear();
                 old.extend(table.columns.iter_mut().map(Column::take));
             }
+        };
+        self.locations.clear(Realm::Simulation);
+        self.tables.iter_mut().for_each(&mut empty);
+        for set in &mut self.sparse.sets {
+            if self.types[set.id].policy != RollbackPolicy::Transient {
+                set.rows.clear(Realm::Simulation);
+                empty(&mut set.tables[Realm::Simulation]);
+            }
         }
-        for table in loaded {
-            self.add_rows(table);
-        }
+        tables.into_iter().for_each(|table| self.add_rows(table));
+        sets.into_iter().for_each(|set| self.add_set(set));
         old
+    }
+
+    fn add_set(&mut self, LoadedSet { data, entities, mut values }: LoadedSet) {
+        let id = self.register_type(&data);
+        if id.is_sparse() {
+            return self.sparse[id].append(&entities, values, self.clock.now());
+        }
+        // The type was sparse when the game was saved, and is not now. From the last value to the
+        // first, so that taking one out moves no other.
+        for (row, &entity) in entities.iter().enumerate().rev() {
+            self.move_into_table(entity, id, &mut values, row);
+        }
     }
 
     fn add_rows(&mut self, LoadedTable { entities, columns }: LoadedTable) {
@@ -37,7 +66,11 @@ impl Storage {
         // only in a type that the load discards.
         let first = table.len();
         for (component, (_, column)) in ids.into_iter().zip(columns) {
-            table.column_mut(component).expect("the table was made for these types").append(column);
+            match table.column_mut(component) {
+                Some(values) => values.append(column),
+                // The type has become sparse since the game was saved.
+                None => self.sparse[component].append(&entities, column, self.clock.now()),
+            }
         }
         table.entities.extend(entities);
         self.locate_rows(id, first);

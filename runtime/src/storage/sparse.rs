@@ -17,14 +17,17 @@ pub(super) struct SparseSet {
     pub(super) id: ComponentId,
     pub(super) tables: PerRealm<Table>,
     pub(super) rows: EntityMap<usize>,
+    /// How often a simulation entity has lost its value, which can change the order of the others.
+    pub(super) simulation_removals: u64,
 }
 
 impl SparseSet {
     pub(super) fn new(id: ComponentId, data: &DataType) -> Self {
         let tables = PerRealm::new(|realm| Table::new(realm, &[id], [data.new_column()].into()));
-        Self { id, tables, rows: EntityMap::default() }
+        Self { id, tables, rows: EntityMap::default(), simulation_removals: 0 }
     }
 
+    #[inline]
     pub(super) fn row(&self, entity: Entity) -> Option<usize> {
         self.rows.get(entity).copied()
     }
@@ -74,6 +77,16 @@ impl SparseSet {
         self.rows.insert(entity, table.push_id(entity, now));
     }
 
+    /// Gives a value to each of `entities`, which must be the simulation's and have none.
+    #[cfg(feature = "serde")]
+    pub(super) fn append(&mut self, entities: &[Entity], values: Column, now: WriteVersion) {
+        let table = &mut self.tables[crate::entity::Realm::Simulation];
+        table.columns[0].append(values);
+        for &entity in entities {
+            self.rows.insert(entity, table.push_id(entity, now));
+        }
+    }
+
     /// Moves the entity's value to the end of `column`, and says whether it had one.
     pub(super) fn move_out(
         &mut self,
@@ -98,10 +111,32 @@ impl SparseSet {
     #[inline]
     fn remove_id(&mut self, entity: Entity, now: WriteVersion) -> Option<usize> {
         let row = self.rows.remove(entity)?;
+        self.simulation_removals += u64::from(!entity.is_display());
         if let Some(moved) = self.tables[entity.realm()].swap_remove_id(row, now) {
             self.rows.replace(moved, row);
         }
         Some(row)
+    }
+}
+
+/// The entities that have a sparse component, the simulation's first.
+#[derive(Clone, Default)]
+pub struct Holders<'a>(pub(super) [&'a [Entity]; 2]);
+
+impl Holders<'_> {
+    /// The shorter of two lists, or the first if they are as long.
+    #[inline]
+    pub(crate) fn fewer(one: Option<Self>, other: Option<Self>) -> Option<Self> {
+        one.into_iter().chain(other).min_by_key(|it| it.0[0].len() + it.0[1].len())
+    }
+}
+
+impl Iterator for Holders<'_> {
+    type Item = Entity;
+
+    #[inline]
+    fn next(&mut self) -> Option<Entity> {
+        self.0.iter_mut().find_map(|entities| entities.split_off_first()).copied()
     }
 }
 
@@ -124,12 +159,14 @@ impl SparseSets {
 impl Index<ComponentId> for SparseSets {
     type Output = SparseSet;
 
+    #[inline]
     fn index(&self, id: ComponentId) -> &SparseSet {
         &self.sets[self.positions[id.index()]]
     }
 }
 
 impl IndexMut<ComponentId> for SparseSets {
+    #[inline]
     fn index_mut(&mut self, id: ComponentId) -> &mut SparseSet {
         &mut self.sets[self.positions[id.index()]]
     }

@@ -4,6 +4,7 @@ use std::any::TypeId;
 use std::ops::{Deref, DerefMut};
 
 use super::column::Column;
+use super::disabled::Disabled;
 use super::types::{ComponentId, TypeRegistry};
 use super::writes::{WriteLog, WriteVersion};
 use crate::entity::{Entity, Realm};
@@ -43,7 +44,7 @@ pub(super) enum Activity {
 /// The cached result of adding one type of bundle to a row of one table.
 #[derive(Clone, Copy)]
 pub(super) struct InsertEdge {
-    /// The index of the bundle's component ids in the storage's `bundle_ids`.
+    /// The index of what is written, in the storage's `inserted`.
     pub(super) bundle: usize,
     pub(super) target: TableId,
 }
@@ -66,6 +67,8 @@ pub(super) struct RemoveEdge {
 pub struct Table {
     pub(super) realm: Realm,
     pub(super) activity: Activity,
+    /// Whether one of its components is [`Disabled`].
+    is_disabled: bool,
     pub(super) entities: Vec<Entity>,
     /// Sorted by name, like `columns`.
     pub(super) components: Box<[ComponentId]>,
@@ -92,6 +95,7 @@ impl Table {
         let column_writes = columns.iter().map(|_| WriteLog::default()).collect();
         Self {
             realm,
+            is_disabled: columns.iter().any(|it| it.value_type() == TypeId::of::<Disabled>()),
             components: components.into(),
             columns,
             column_writes,
@@ -102,6 +106,11 @@ impl Table {
 
     pub(crate) fn realm(&self) -> Realm {
         self.realm
+    }
+
+    #[inline]
+    pub(crate) fn is_disabled(&self) -> bool {
+        self.is_disabled
     }
 
     pub(crate) fn components(&self) -> &[ComponentId] {

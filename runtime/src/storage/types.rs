@@ -24,6 +24,7 @@ pub struct DataType {
     #[cfg(feature = "serde")]
     pub(crate) versions: Option<crate::data::Versions>,
     pub(crate) hooks: Hooks,
+    is_hooked: bool,
     is_frozen: Option<FreezeFn>,
     transient: bool,
     storage: StorageKind,
@@ -42,7 +43,8 @@ impl DataType {
 
     /// For a type that no entity can have, such as that of a `Local`.
     pub(crate) const fn erase<T>(descriptor: &Descriptor<T>) -> Self {
-        let &Descriptor { info, send, transient, storage, vtable, hooks, .. } = descriptor;
+        let &Descriptor { info, send, transient, storage, vtable, hooks, is_hooked, .. } =
+            descriptor;
         Self {
             info,
             send,
@@ -54,6 +56,7 @@ impl DataType {
                 None => None,
             },
             hooks,
+            is_hooked,
             is_frozen: vtable.is_frozen,
             transient,
             storage,
@@ -64,6 +67,11 @@ impl DataType {
     /// Whether a value can change only through `&mut`. It is slow, so keep the answer.
     pub(crate) fn is_frozen(&self) -> bool {
         self.is_frozen.is_some_and(|is_frozen| is_frozen(&mut Visited::default()))
+    }
+
+    /// Whether it was declared `sparse`, and so is visited in the order of its set.
+    pub(crate) fn is_declared_sparse(&self) -> bool {
+        self.storage == StorageKind::Sparse
     }
 
     pub(crate) fn new_column(&self) -> Column {
@@ -149,6 +157,7 @@ pub(crate) struct TypeRegistry {
     declared: Vec<(DataType, Scope)>,
     registered: Vec<Registered>,
     ids: FxHashMap<TypeId, ComponentId>,
+    hooked: Vec<ComponentId>,
     /// The types that the builder made transient.
     made_transient: Vec<TypeId>,
 }
@@ -175,6 +184,12 @@ impl TypeRegistry {
         &self.registered
     }
 
+    /// The registered components that have hooks or are relations, in the order of their names.
+    #[inline]
+    pub(crate) fn hooked(&self) -> &[ComponentId] {
+        &self.hooked
+    }
+
     #[inline]
     pub(crate) fn id(&self, type_id: TypeId) -> ComponentId {
         self.ids.get(&type_id).copied().unwrap_or(ComponentId::UNKNOWN)
@@ -197,13 +212,17 @@ impl TypeRegistry {
         let policy = self.policy(data);
         // Frames add and remove transient components. In a table that would reorder the rows of
         // the simulation, so they are sparse whatever their declaration says.
-        let sparse = data.storage == StorageKind::Sparse || policy == RollbackPolicy::Transient;
+        let sparse = data.is_declared_sparse() || policy == RollbackPolicy::Transient;
         let index = u32::try_from(self.registered.len()).expect("types are few");
         let id = ComponentId(if sparse { index | ComponentId::SPARSE_BIT } else { index });
         let (label, is_frozen) = (data.info.label(), data.is_frozen());
         let seed = stable_hash(0, &[&label]);
         self.registered.push(Registered { data: *data, label, policy, seed, is_frozen });
         self.ids.insert(data.info.id, id);
+        if data.is_hooked {
+            let at = self.hooked.partition_point(|&other| self[other].order(&self[id]).is_lt());
+            self.hooked.insert(at, id);
+        }
         id
     }
 }

@@ -41,5 +41,5 @@ pub(crate) use rules::EVENT_ADVICE;
 #[cfg(feature = "serde")]
 pub(crate) use runner::rollback_policy;
 pub(crate) use runner::{RunContext, System};
-pub use signature::{Parameter, RowFilter, Signature};
+pub use signature::{ErasedFilter, Parameter, RowFilter, Signature};
 pub use watch::Watch;

@@ -94,6 +94,7 @@ impl Signature<'_> {
     const fn validate_parameter(&self, system: NodeRef, index: usize) -> Checked {
         let parameter = &self.parameters[index];
         require!(is_a_parameter(parameter));
+        require!(parameter.info.access.spares_relations());
         if self.parallel {
             require!(threads_can_share(system, parameter));
         }
@@ -222,6 +223,14 @@ impl Signature<'_> {
 
     const fn validate_filter(&self, system: NodeRef, index: usize) -> Checked {
         let filter @ &RowFilter { argument, spelled, .. } = &self.filters[index];
+        match filter.query {
+            Some(Some(_)) => return self.has_rows_for(system, argument),
+            Some(None) => refuse! {
+                "`filter` takes `With<C>`, `Without<C>`, `Or<(A, B)>` of those, or a tuple, and `",
+                spelled, "` is none of them; write it as in `Or<(With<Burning>, With<Frozen>)>`",
+            },
+            None => {}
+        }
         let Some(access) = filter.claim() else {
             refuse! {
                 "`", argument, "` takes components, and `", spelled,

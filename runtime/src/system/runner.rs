@@ -109,7 +109,9 @@ impl System {
 
     /// Whether [`run`](Self::run) can be given a hook.
     pub(crate) fn takes_block_hook(&self) -> bool {
-        self.jobs.is_none() && self.body.side_copy_loop().is_some()
+        self.jobs.is_none()
+            && self.selection.as_ref().is_none_or(Selection::is_in_table_order)
+            && self.body.side_copy_loop().is_some()
     }
 
     /// Fails if the system could not run for lack of a singleton.

@@ -2,7 +2,8 @@
 //!
 //! Most systems take every row of each table that matches. Those ranges and their addresses are
 //! cached until the storage's version changes. A system that uses `added`, `changed` or a sparse
-//! component narrows them on every run, with a [`RowMask`].
+//! component narrows them on every run, with a [`RowMask`]. One that needs a component which is
+//! declared `sparse` does not look at tables at all, but at the holders of that component.
 //!
 //! Selecting rows also marks them as written, in each component that the system takes by `&mut`.
 #![expect(unsafe_code, reason = "the addresses of the write logs are cached too")]
@@ -11,11 +12,12 @@ use std::ptr::NonNull;
 
 use super::range::{BaseAddress, LogAddress, RowRange};
 use super::setup::Setup;
-use super::signature::{Parameter, Signature};
+use super::signature::{ErasedFilter, Parameter, Signature};
 use super::watch::Watcher;
 use crate::access::AccessMode;
 use crate::storage::{
-    Checkpoint, ComponentId, MatchedTables, Storage, StorageVersion, Table, WriteVersion,
+    Checkpoint, ComponentId, Disabled, Holders, MatchedTables, Storage, StorageVersion, Table,
+    WriteVersion,
 };
 use crate::world::World;
 
@@ -35,6 +37,9 @@ pub(super) struct Selection {
 struct Search {
     /// What an entity must have or lack, from the parameters and the filters.
     terms: Vec<(ComponentId, AccessMode)>,
+    filters: Vec<ErasedFilter>,
+    /// Whether it names `Disabled`, and so considers disabled entities.
+    names_disabled: bool,
     /// Where each parameter gets its values.
     sources: Vec<ValueSource>,
     matched: MatchedTables,
@@ -42,6 +47,21 @@ struct Search {
     /// The components that are taken by `&mut`, and their logs in the matching tables.
     written: Vec<ComponentId>,
     logs: Vec<LogAddress>,
+}
+
+impl Search {
+    /// Whether any row of a table could match.
+    fn matches_table(&self, storage: &Storage, table: &Table) -> bool {
+        (self.names_disabled || !table.is_disabled())
+            && self.terms.iter().all(|&(id, mode)| id.is_sparse() || mode.admits(table.has(id)))
+            && self.filters.iter().all(|filter| (filter.matches_table)(storage, table))
+    }
+
+    fn matches_row(&self, storage: &Storage, table: &Table, row: usize) -> bool {
+        (self.names_disabled || !table.is_disabled())
+            && self.terms.iter().all(|&(id, mode)| mode.admits(storage.has(id, table, row)))
+            && self.filters.iter().all(|filter| (filter.matches_row)(storage, table, row))
+    }
 }
 
 #[derive(Clone, Copy)]
@@ -71,6 +91,8 @@ struct RowMask {
     watchers: Vec<Box<dyn Watcher>>,
     /// Whether a term is sparse. Its values are not consecutive, so each row is a range of its own.
     has_sparse: bool,
+    /// The components that are declared `sparse` and that every row must have.
+    needed_sparse: Vec<ComponentId>,
     /// The result of the last `narrow`.
     ranges: Vec<RowRange>,
     /// The addresses of those ranges, if a term is sparse.
@@ -98,12 +120,22 @@ impl Selection {
             });
         }
         for filter in signature.filters {
+            if let Some(Some(filter)) = filter.query {
+                mask.has_sparse |= (filter.register)(&mut setup.world.storage);
+                search.filters.push(filter);
+                continue;
+            }
             let component = filter.component.expect("the signature was validated");
             let id = setup.world.storage.register_type(&component);
             search.terms.push((id, filter.mode));
             mask.watchers.extend(filter.watch.flatten().map(|watch| (watch.begin)(id, setup)));
         }
-        mask.has_sparse = search.terms.iter().any(|(id, _)| id.is_sparse());
+        let storage = &setup.world.storage;
+        search.names_disabled = search.filters.iter().any(|filter| filter.names_disabled)
+            || search.terms.iter().any(|&(id, _)| id == storage.id_of::<Disabled>());
+        mask.has_sparse |= search.terms.iter().any(|(id, _)| id.is_sparse());
+        let needed = search.terms.iter().filter(|(_, mode)| mode.requires()).map(|&(id, _)| id);
+        mask.needed_sparse.extend(needed.filter(|&id| storage.types[id].data.is_declared_sparse()));
         let mask = (mask.has_sparse || !mask.watchers.is_empty()).then(|| Box::new(mask));
         Self {
             tables: Vec::new(),
@@ -112,6 +144,12 @@ impl Selection {
             mask,
             search: Box::new(search),
         }
+    }
+
+    /// Whether its ranges come table by table, and within each in the order of the rows.
+    #[inline]
+    pub(super) fn is_in_table_order(&self) -> bool {
+        self.mask.as_ref().is_none_or(|mask| mask.needed_sparse.is_empty())
     }
 
     /// The ranges for this run. No two overlap, and every row in them matches the system.
@@ -123,7 +161,7 @@ impl Selection {
         world: &World,
         on_refresh: impl FnOnce(&[RowRange]),
     ) -> &[RowRange] {
-        if self.version != world.storage.version() {
+        if self.version != world.storage.version() && self.is_in_table_order() {
             self.refresh(&world.storage);
             on_refresh(&self.tables);
         }
@@ -140,14 +178,14 @@ impl Selection {
 
     #[inline(never)]
     fn refresh(&mut self, storage: &Storage) {
-        let Search { terms, sources, matched, bases, written, logs } = &mut *self.search;
-        let matched = matched.refresh(storage, |table| {
-            terms.iter().all(|&(id, mode)| id.is_sparse() || mode.admits(table.has(id)))
-        });
+        let mut matched = std::mem::take(&mut self.search.matched);
+        matched.refresh(storage, |table| self.search.matches_table(storage, table));
+        self.search.matched = matched;
+        let Search { sources, matched, bases, written, logs, .. } = &mut *self.search;
         self.tables.clear();
         bases.clear();
         logs.clear();
-        for &id in matched {
+        for &id in matched.visible(storage) {
             let table = storage.table(id);
             if table.len() > 0 {
                 self.tables.push(RowRange::whole(id, table.len()));
@@ -176,10 +214,35 @@ impl Selection {
 impl RowMask {
     #[inline(never)]
     fn narrow(&mut self, tables: &[RowRange], search: &Search, world: &World) -> &[RowRange] {
-        let (storage, Search { terms, sources, written, .. }) = (&world.storage, search);
-        self.complete_at = Some(storage.clock.checkpoint());
         self.ranges.clear();
         self.bases.clear();
+        let sets = self.needed_sparse.iter().map(|&id| Some(world.storage.holders(id)));
+        match sets.fold(None, Holders::fewer) {
+            Some(holders) => self.pick_holders(holders, search, world),
+            None => self.narrow_tables(tables, search, world),
+        }
+        RowRange::attach(&mut self.ranges, &self.bases, search.sources.len());
+        &self.ranges
+    }
+
+    fn pick_holders(&mut self, holders: Holders<'_>, search: &Search, world: &World) {
+        let storage = &world.storage;
+        for at in holders.filter_map(|entity| storage.locate_any(entity)) {
+            let (table, row) = (storage.table(at.table), at.row());
+            if search.matches_row(storage, table, row)
+                && (self.watchers.is_empty()
+                    || self.watchers.iter().any(|it| it.is_unseen(world, table, row)))
+            {
+                self.bases.extend(search.sources.iter().map(|it| it.address(storage, table, row)));
+                self.ranges.push(RowRange::whole(at.table, table.len()).part(row..row + 1));
+                search.written.iter().for_each(|&id| storage.mark_written(id, table, row..row + 1));
+            }
+        }
+    }
+
+    fn narrow_tables(&mut self, tables: &[RowRange], search: &Search, world: &World) {
+        let (storage, Search { sources, written, .. }) = (&world.storage, search);
+        self.complete_at = Some(storage.clock.checkpoint());
         for &whole in tables {
             let (table, first_range) = (storage.table(whole.table), self.ranges.len());
             self.unseen.clear();
@@ -195,7 +258,7 @@ impl RowMask {
             for run in self.unseen.chunk_by(|a, b| a + 1 == *b && !self.has_sparse) {
                 let row = run[0];
                 if self.has_sparse {
-                    if !terms.iter().all(|&(id, mode)| mode.admits(storage.has(id, table, row))) {
+                    if !search.matches_row(storage, table, row) {
                         self.complete_at = None;
                         continue;
                     }
@@ -209,7 +272,5 @@ impl RowMask {
                 }
             }
         }
-        RowRange::attach(&mut self.ranges, &self.bases, sources.len());
-        &self.ranges
     }
 }

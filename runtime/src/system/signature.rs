@@ -3,7 +3,8 @@
 use super::param_info::{ParamInfo, ParamKind};
 use super::watch::Watch;
 use crate::access::{AccessMode, SystemAccess, TypeAccess, TypeInfo};
-use crate::storage::DataType;
+use crate::query::Filter;
+use crate::storage::{DataType, Storage, Table};
 
 /// One parameter of a system, as `#[system]` describes it.
 #[derive(Clone, Copy, Debug)]
@@ -16,7 +17,33 @@ pub struct Parameter {
     pub advice: Option<&'static str>,
 }
 
-/// One entry of `with`, `without`, `added` or `changed`.
+/// A query's [`Filter`], with its type erased.
+#[derive(Clone, Copy, Debug)]
+pub struct ErasedFilter {
+    pub(super) names_disabled: bool,
+    /// Registers its components, and answers whether any is sparse.
+    pub(super) register: fn(&mut Storage) -> bool,
+    pub(super) matches_table: fn(&Storage, &Table) -> bool,
+    pub(super) matches_row: fn(&Storage, &Table, usize) -> bool,
+}
+
+impl ErasedFilter {
+    pub(crate) const fn of<F: Filter>() -> Self {
+        Self {
+            names_disabled: F::NAMES_DISABLED,
+            register: |storage| {
+                F::register(storage);
+                F::has_sparse(F::ids(storage))
+            },
+            matches_table: |storage, table| F::matches_table(F::ids(storage), table),
+            matches_row: |storage, table, row| {
+                F::pointers(F::ids(storage), storage, table, row).is_some()
+            },
+        }
+    }
+}
+
+/// One entry of `with`, `without`, `added`, `changed` or `filter`.
 #[derive(Clone, Copy, Debug)]
 pub struct RowFilter {
     pub(crate) argument: &'static str,
@@ -27,12 +54,26 @@ pub struct RowFilter {
     /// `Some(None)` if the type cannot be watched for changes.
     #[expect(clippy::option_option, reason = "the inner one is what the probe found")]
     pub(crate) watch: Option<Option<Watch>>,
+    /// For `filter`, in place of a component. It is `Some(None)` if the type is no filter.
+    #[expect(clippy::option_option, reason = "the inner one is what the probe found")]
+    pub(crate) query: Option<Option<ErasedFilter>>,
 }
 
 #[doc(hidden)]
 impl RowFilter {
     pub const fn with(spelled: &'static str, component: Option<DataType>) -> Self {
-        Self { argument: "with", spelled, component, mode: AccessMode::With, watch: None }
+        Self {
+            argument: "with",
+            spelled,
+            component,
+            mode: AccessMode::With,
+            watch: None,
+            query: None,
+        }
+    }
+
+    pub const fn filter(spelled: &'static str, filter: Option<ErasedFilter>) -> Self {
+        Self { argument: "filter", query: Some(filter), ..Self::with(spelled, None) }
     }
 
     pub const fn without(spelled: &'static str, component: Option<DataType>) -> Self {

@@ -124,6 +124,9 @@ pub(super) trait Watcher: Send {
     /// Adds the rows whose component is not as the system last saw it, in ascending order.
     fn find_unseen(&self, world: &World, table: &Table, unseen: &mut Vec<usize>);
 
+    /// The same for one row, whether or not it has been written.
+    fn is_unseen(&self, world: &World, table: &Table, row: usize) -> bool;
+
     /// Records the values in `ranges`. If those held every unseen row, `complete_at` is the moment at
     /// which they were found.
     fn record_seen(&self, world: &mut World, ranges: &[RowRange], complete_at: Option<Checkpoint>);
@@ -145,7 +148,10 @@ fn begin<M: LastSeen>(component: ComponentId, setup: &mut Setup<'_>) -> Box<dyn 
     let on_remove = |world: &mut World, seen: Subscriber, entity| {
         world.slot_mut::<Seen<M>>(seen.slot).values.remove(entity);
     };
-    setup.world.subscribers.add_remove_hook(component, RemoveHook { subscriber, on_remove });
+    setup
+        .world
+        .subscribers
+        .add_remove_hook(component, RemoveHook { subscriber, on_remove, prepare_report: None });
     Box::new(TypedWatcher::<M>(component, subscriber.slot, PhantomData))
 }
 
@@ -176,6 +182,13 @@ impl<M: LastSeen> Watcher for TypedWatcher<M> {
                 (0..table.len()).filter_map(|row| Some((row, storage.get(*id, table, row)?)));
             unseen.extend(values.filter(|&(row, value)| is_unseen(row, value)).map(|(row, _)| row));
         }
+    }
+
+    fn is_unseen(&self, world: &World, table: &Table, row: usize) -> bool {
+        let seen: &Seen<M> = world.slots[self.1].get().expect("it has a default");
+        let (last, value) =
+            (seen.values.get(table.entities()[row]), world.storage.get(self.0, table, row));
+        !last.zip(value).is_some_and(|(last, value)| last.matches(value))
     }
 
     fn record_seen(

@@ -49,9 +49,9 @@ impl World {
     pub fn shift_origin_with<T: Component + Lerp>(&mut self, shift: impl Fn(&mut T)) {
         let realm = self.count_shift(TypeId::of::<T>());
         self.with_visible(realm, |world| {
-            world.query_mut::<&mut T>().for_each(&shift);
-            world.query_mut::<&mut Prev<T>>().for_each(|prev| shift(prev));
-            world.query_mut::<&mut Render<T>>().for_each(|drawn| shift(drawn));
+            world.query_all::<&mut T>().for_each(&shift);
+            world.query_all::<&mut Prev<T>>().for_each(|prev| shift(prev));
+            world.query_all::<&mut Render<T>>().for_each(|drawn| shift(drawn));
         });
     }
 
@@ -92,13 +92,13 @@ pub(super) fn shift_all<T: Compose>(world: &mut World, offset: [f32; 3]) {
     });
     relative.sort_unstable();
     let moves = |entity: &Entity| relative.binary_search(entity).is_err();
-    for (_, present) in world.query_mut::<(Entity, &mut T)>().filter(|row| moves(&row.0)) {
+    for (_, present) in world.query_all::<(Entity, &mut T)>().filter(|row| moves(&row.0)) {
         present.translate(offset.into());
     }
-    for (_, prev) in world.query_mut::<(Entity, &mut T::Prev)>().filter(|row| moves(&row.0)) {
+    for (_, prev) in world.query_all::<(Entity, &mut T::Prev)>().filter(|row| moves(&row.0)) {
         *prev = moved(T::of_prev(prev), offset).to_prev();
     }
-    for drawn in world.query_mut::<&mut T::Render>() {
+    for drawn in world.query_all::<&mut T::Render>() {
         *drawn = moved(T::of_render(drawn), offset).to_render();
     }
 }

@@ -63,9 +63,11 @@ fn ensure_copies<T: Passes>(world: &mut World, state: &mut PassState) {
     }
 
     // Rows join their new tables in the order in which they are found here.
-    _ = world.query_cached::<Entity, (With<T>, Without<T::Prev>)>(without_prev);
     let [present, prev, render, _] = *ids;
-    for at in 0..without_prev.visible(&world.storage).len() {
+    let lacking = world.query_cached::<Entity, (With<T>, Without<T::Prev>)>(without_prev);
+    found.extend(present.is_sparse().then_some(lacking).into_iter().flatten());
+    let tables = if present.is_sparse() { 0 } else { without_prev.visible(&world.storage).len() };
+    for at in 0..tables {
         let id = without_prev.visible(&world.storage)[at];
         let table = world.storage.table(id);
         if let Some(values) = table.column(present).map(Column::values::<T>)
@@ -124,7 +126,7 @@ fn copy_prev<T: Passes>(
 ) {
     let [present, prev, ..] = state.ids;
     if present.is_sparse() || prev.is_sparse() {
-        let chunks = world.query_mut::<(&mut T::Prev, &T)>().chunks();
+        let chunks = world.query_all::<(&mut T::Prev, &T)>().chunks();
         return chunks.for_each(|(prev, present)| T::copy_to_prev(prev, present));
     }
     let storage = &world.storage;
@@ -172,7 +174,7 @@ fn interpolate<T: Passes>(world: &mut World, state: &mut PassState, alpha: Optio
     state.drawn.clear();
     if !can_skip(&world.storage, state) {
         let rows =
-            world.query_mut::<(Entity, &T::Prev, &T, &mut T::Render, Option<&NoInterpolation>)>();
+            world.query_all::<(Entity, &T::Prev, &T, &mut T::Render, Option<&NoInterpolation>)>();
         for (entities, prev, present, render, opted_out) in rows.chunks() {
             // A display entity moves once a frame, so there is nothing between its positions.
             draw(opted_out.is_some() || entities[0].is_display(), prev, present, render);

@@ -207,6 +207,10 @@ impl World {
     #[inline]
     pub(crate) fn check_link(&self, child: Entity, parent: Entity) -> Result<(), HierarchyError> {
         self.locate(child).and(self.locate(parent)).map_err(HierarchyError::Dead)?;
+        // A hook that replaces each despawned child would otherwise keep the parent alive for ever.
+        if self.is_dying(parent) {
+            return Err(HierarchyError::Dead(DeadEntity(parent)));
+        }
         self.hierarchy().check_link(child, parent)
     }
 

@@ -16,7 +16,7 @@ use std::any::TypeId;
 use super::display::DisplayRecords;
 use super::lineage::{BranchId, Lineage, Relation};
 use super::tick_log::TickLog;
-use super::{FrameEvent, World};
+use super::{FrameEvent, Repair, World};
 use crate::entity::{Entity, Realm};
 
 /// Moves one display entity by an offset.
@@ -123,6 +123,7 @@ impl World {
                 self.park_children(entity, None);
                 self.despawn_tree(entity);
             }
+            self.repair_links(Repair::FrameSide);
         }
         if relation == Relation::Unrelated {
             self.drop_parked(DisplayRecords::is_from_setup);

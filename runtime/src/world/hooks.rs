@@ -14,7 +14,9 @@ use crate::access::InterpolationRole;
 use crate::data::{Descriptor, HookTable, WorldHooks};
 use crate::entity::Entity;
 use crate::stamp::Stamp;
-use crate::storage::{Checkpoint, ComponentId, DataType, MatchedTables, Storage, TableId};
+use crate::storage::{
+    Checkpoint, ComponentId, DataType, MatchedTables, Requirement, Storage, TableId,
+};
 
 /// A point in the frame that a singleton can follow without a system of its own.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -49,6 +51,33 @@ pub(crate) enum StateStep {
     Enter,
 }
 
+/// A game's `on_add` or `on_remove` function.
+pub(crate) type ComponentHook = fn(&mut World, Entity);
+
+/// Which links may be wrong, because entities have come or gone without hooks.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Repair {
+    /// Those that are not rolled back: of display entities, and of transient relations.
+    FrameSide,
+    /// All of them. The save may be from a build in which the component was no relation.
+    #[cfg_attr(not(feature = "serde"), expect(dead_code, reason = "nothing is loaded"))]
+    Load,
+}
+
+/// How the world keeps the index of one relation up to date.
+#[derive(Debug)]
+pub(crate) struct RelationHooks {
+    /// Whether a source is despawned with its target. Otherwise it only loses the component.
+    pub(crate) despawns: bool,
+    pub(crate) add_slot: fn(&mut World) -> SlotId,
+    /// Makes a source's link agree with its component. It answers whether the target is dead.
+    pub(crate) sync: fn(&mut World, Entity) -> bool,
+    pub(crate) unlink: fn(&mut World, Entity),
+    pub(crate) first_source: fn(&mut World, Entity) -> Option<Entity>,
+    /// Calls `sync` wherever it is needed, and returns the sources whose targets are dead.
+    pub(crate) repair: fn(&mut World, Repair) -> Vec<Entity>,
+}
+
 /// The hooks of one type. Each is optional, and setting one leaves the others alone.
 #[derive(Clone, Copy, Debug)]
 pub struct Hooks {
@@ -64,6 +93,16 @@ pub struct Hooks {
     pub(crate) interpolation: Option<&'static Interpolation>,
     /// For a component that is relative to its parent's.
     pub(crate) composition: Option<&'static Composition>,
+    /// For a component: the game's own hooks, which `lifecycle.rs` calls.
+    pub(crate) on_add: Option<ComponentHook>,
+    pub(crate) on_remove: Option<ComponentHook>,
+    pub(crate) relation: Option<&'static RelationHooks>,
+    /// For a component: lists those that it requires. It is a function, since two may require each other.
+    pub(crate) requires: Option<fn() -> Vec<Requirement>>,
+    /// For a derived singleton: rebuilds it.
+    pub(crate) rebuild: Option<fn(&mut World)>,
+    /// For a singleton that a world makes only when it needs it: checksums leave out its default.
+    pub(crate) is_lazy: bool,
 }
 
 impl HookTable for WorldHooks {
@@ -75,6 +114,12 @@ impl HookTable for WorldHooks {
         on_subscribe: None,
         interpolation: None,
         composition: None,
+        on_add: None,
+        on_remove: None,
+        relation: None,
+        requires: None,
+        rebuild: None,
+        is_lazy: false,
     };
 }
 
@@ -167,6 +212,35 @@ impl<T: 'static> Descriptor<T> {
         self
     }
 
+    #[must_use]
+    pub const fn on_add(mut self, hook: fn(&mut World, Entity)) -> Self {
+        (self.hooks.on_add, self.is_hooked) = (Some(hook), true);
+        self
+    }
+
+    #[must_use]
+    pub const fn on_remove(mut self, hook: fn(&mut World, Entity)) -> Self {
+        (self.hooks.on_remove, self.is_hooked) = (Some(hook), true);
+        self
+    }
+
+    #[must_use]
+    pub const fn requires(mut self, list: fn() -> Vec<Requirement>) -> Self {
+        self.hooks.requires = Some(list);
+        self
+    }
+
+    #[must_use]
+    pub const fn derived(mut self, rebuild: fn(&mut World)) -> Self {
+        self.hooks.rebuild = Some(rebuild);
+        self.transient(true)
+    }
+
+    pub(crate) const fn lazy(mut self) -> Self {
+        self.hooks.is_lazy = true;
+        self
+    }
+
     /// The macros pass `None` for a component that does not implement `Lerp`.
     #[must_use]
     pub const fn interpolated(mut self, passes: Option<&'static Interpolation>) -> Self {
@@ -201,6 +275,9 @@ impl World {
     /// Calls the `on_frame_event` hooks, in the order of their types' names.
     pub(crate) fn emit(&mut self, event: FrameEvent) {
         self.subscribers.next_batch();
+        if matches!(event, FrameEvent::TicksEnded | FrameEvent::Replaced) {
+            self.repair_links(Repair::FrameSide);
+        }
         // By index, since a hook may add a slot.
         let mut next = 0;
         while let Some(&slot) = self.slots.with_frame_hook().get(next) {

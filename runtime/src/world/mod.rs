@@ -19,15 +19,18 @@
 //! | `world_transform`, `world_transform_of` | `transform/tree.rs` |
 
 mod attachment;
+mod cascade;
 mod checksum_cache;
 mod checksums;
 mod clock;
+mod derived;
 mod display;
 mod entities;
 mod error;
 mod hierarchy;
 mod history;
 mod hooks;
+mod lifecycle;
 mod lineage;
 mod links;
 mod removals;
@@ -51,20 +54,21 @@ pub use checksums::{Checksums, Difference};
 pub use error::{HierarchyError, SnapshotError};
 pub use hierarchy::Hierarchy;
 pub use hooks::{Composition, Interpolation};
-pub(crate) use hooks::{FrameEvent, PassState, Rebase, StateStep};
+pub(crate) use hooks::{FrameEvent, PassState, Rebase, RelationHooks, Repair, StateStep};
 #[cfg(feature = "serde")]
 pub(crate) use saved::Loaded;
 pub(crate) use singletons::MissingSingleton;
 pub(crate) use slot::Slot;
 pub(crate) use slots::{Owner, SlotId, SlotKey, SlotMeta};
 pub use snapshot::Snapshot;
-pub(crate) use subscribers::{RemoveHook, Subscriber, Subscribers};
+pub(crate) use subscribers::{RemoveHook, Report, Subscriber, Subscribers};
 pub(crate) use tick_log::TICKS_KEPT;
 
 use self::checksum_cache::ChecksumCache;
 use self::display::DisplayRecords;
 use self::history::History;
 use self::hooks::InterpolatedTypes;
+use self::lifecycle::Lifecycle;
 use self::removals::Removals;
 use self::slots::Slots;
 use self::subscribers::Displaced;
@@ -98,6 +102,7 @@ pub struct World {
     pub(crate) history: History,
     display: DisplayRecords,
     removals: Removals,
+    lifecycle: Lifecycle,
     interpolated: InterpolatedTypes,
     checksum_cache: RefCell<ChecksumCache>,
     /// What a restore works with, kept for its buffers.
@@ -124,6 +129,7 @@ impl World {
             history: History::default(),
             display: DisplayRecords::default(),
             removals: Removals::default(),
+            lifecycle: Lifecycle::default(),
             interpolated: InterpolatedTypes::default(),
             checksum_cache: RefCell::default(),
             displaced: Displaced::default(),

@@ -1,18 +1,20 @@
 //! Puts a loaded save into effect.
 
 use super::World;
+use super::hooks::Repair;
 use super::slot::Slot;
 use super::slots::SlotId;
 use super::subscribers::Displaced;
 use crate::data::{Codec, Saved};
 use crate::entity::{Ids, Realm};
-use crate::storage::{LoadedTable, Table};
+use crate::storage::{LoadedSet, LoadedTable, Table};
 use crate::time::{EcsTime, FixedConfig};
 
 /// A whole simulation, decoded and checked, for one world.
 pub(crate) struct Loaded {
     pub(crate) ids: Ids,
     pub(crate) tables: Vec<LoadedTable>,
+    pub(crate) sets: Vec<LoadedSet>,
     /// The new content of each slot that changes, which may be none.
     pub(crate) slots: Vec<(SlotId, Slot)>,
 }
@@ -22,26 +24,28 @@ impl World {
     /// entity of the simulation is despawned, and the saved ones are new.
     ///
     /// Old values are dropped only once the new simulation is whole, in case a `Drop` panics.
-    pub(crate) fn adopt(&mut self, Loaded { ids, tables, mut slots }: Loaded) {
+    pub(crate) fn adopt(&mut self, Loaded { ids, tables, sets, mut slots }: Loaded) {
         let mut displaced = Displaced::default();
         displaced.entities.extend(self.storage.simulation_tables().flat_map(Table::entities));
         self.record_followed(&mut displaced);
         self.ids[Realm::Simulation].copy_from(&ids);
-        let old_columns = self.storage.replace_rows(tables);
+        let old_columns = self.storage.replace_rows(tables, sets);
         for (id, loaded) in &mut slots {
             self.slots[*id].load(loaded);
         }
         self.adopt_config();
         if self.history.in_sync_test {
             self.drop_dead_transients(&displaced.entities);
-            return;
+            return self.rebuild_derived();
         }
         self.time_mut().forget_future();
 
-        self.report_all_lost(&displaced);
+        self.report_all_lost(&mut displaced);
         self.storage.drop_all_transient();
         self.despawn_display_children();
+        self.repair_links(Repair::Load);
         self.follow_load();
+        self.rebuild_derived();
         drop((old_columns, slots));
     }
 }

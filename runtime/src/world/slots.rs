@@ -106,6 +106,8 @@ pub(crate) struct Slots {
     ids: FxHashMap<SlotKey, SlotId>,
     /// The slots whose type has an `on_frame_event` hook, in the order of their names.
     with_frame_hook: Vec<SlotId>,
+    /// Those of derived singletons, in the same order.
+    derived: Vec<SlotId>,
 }
 
 impl Slots {
@@ -125,16 +127,22 @@ impl Slots {
         if let Some(Owner { system, position }) = meta.owner {
             label = format!("{label} of {}, state {}", system.name(), position + 1);
         }
-        if slot.data_type().hooks.on_frame_event.is_some() {
+        let hooks = &slot.data_type().hooks;
+        let lists = [
+            hooks.on_frame_event.map(|_| &mut self.with_frame_hook),
+            hooks.rebuild.map(|_| &mut self.derived),
+        ];
+        for list in lists.into_iter().flatten() {
             let order = (&label, slot.data_type().info.tie_break());
-            let at = self.with_frame_hook.partition_point(|other| {
+            let at = list.partition_point(|other| {
                 let other = &self.entries[other.0];
                 (&other.label, other.slot.data_type().info.tie_break()) < order
             });
-            self.with_frame_hook.insert(at, id);
+            list.insert(at, id);
         }
+        let lazy_default = hooks.is_lazy.then(OnceCell::new);
         self.ids.insert(meta.key, id);
-        self.entries.push(SlotEntry { meta, label, slot, lazy_default: None });
+        self.entries.push(SlotEntry { meta, label, slot, lazy_default });
         id
     }
 
@@ -157,6 +165,11 @@ impl Slots {
 
     pub(crate) fn entries_mut(&mut self) -> &mut [SlotEntry] {
         &mut self.entries
+    }
+
+    #[inline]
+    pub(super) fn derived(&self) -> &[SlotId] {
+        &self.derived
     }
 
     #[inline]

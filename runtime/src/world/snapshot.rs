@@ -182,7 +182,7 @@ impl World {
             self.record_wiped(&mut displaced, &failure.wiped);
         }
         if !self.history.in_sync_test {
-            self.report_lost(&displaced);
+            self.report_lost(&mut displaced);
             self.remove_orphans(&displaced.entities);
         }
         self.drop_dead_transients(&displaced.entities);
@@ -191,6 +191,7 @@ impl World {
 
         self.restore_slots(&snapshot.slots);
         self.follow_restore();
+        self.rebuild_derived();
         Ok(())
     }
 

@@ -24,6 +24,29 @@ pub struct Subscriber {
 pub(crate) struct RemoveHook {
     pub(crate) subscriber: Subscriber,
     pub(crate) on_remove: fn(&mut World, Subscriber, Entity),
+    /// For a hook that reads the value. A restore can tell only afterwards what it took away, so it
+    /// calls this beforehand, and then the result in place of `on_remove`.
+    pub(crate) prepare_report: Option<fn(&World, Subscriber, Entity) -> Report>,
+}
+
+/// Tells a subscriber of one removal.
+pub(crate) type Report = Box<dyn FnOnce(&mut World) + Send>;
+
+/// A component that a restore or a load may take away, and whose removal a frame phase follows.
+struct Followed {
+    component: ComponentId,
+    entity: Entity,
+    hook: RemoveHook,
+    report: Option<Report>,
+}
+
+impl Followed {
+    fn report(self, world: &mut World) {
+        match self.report {
+            Some(report) => report(world),
+            None => (self.hook.on_remove)(world, self.hook.subscriber, self.entity),
+        }
+    }
 }
 
 #[derive(Default)]
@@ -89,8 +112,7 @@ impl Subscribers {
 #[derive(Default)]
 pub(super) struct Displaced {
     pub(super) entities: Vec<Entity>,
-    /// Each component of theirs whose removal a frame phase follows, with the hook to tell.
-    followed: Vec<(ComponentId, RemoveHook, Entity)>,
+    followed: Vec<Followed>,
 }
 
 impl World {
@@ -100,7 +122,7 @@ impl World {
         let count = self.subscribers.remove_hooks(component).len();
         if count > 0 && self.has_at(at, component) {
             for index in 0..count {
-                let RemoveHook { subscriber, on_remove } =
+                let RemoveHook { subscriber, on_remove, .. } =
                     self.subscribers.remove_hooks(component)[index];
                 let is_muted = self.subscribers.frames_muted && subscriber.side == Realm::Display;
                 if !is_muted
@@ -134,7 +156,11 @@ impl World {
             for &hook in self.subscribers.remove_hooks(component) {
                 if self.slots.entry(hook.subscriber.slot).meta.policy == RollbackPolicy::Transient {
                     let holders = displaced.entities.iter().filter(|&&it| self.has(it, component));
-                    displaced.followed.extend(holders.map(|&entity| (component, hook, entity)));
+                    displaced.followed.extend(holders.map(|&entity| {
+                        let report =
+                            hook.prepare_report.map(|it| it(self, hook.subscriber, entity));
+                        Followed { component, entity, hook, report }
+                    }));
                 }
             }
         }
@@ -149,31 +175,30 @@ impl World {
             displaced.entities.extend((component == ComponentId::UNKNOWN).then_some(entity));
             for &hook in self.subscribers.remove_hooks(component) {
                 if self.slots.entry(hook.subscriber.slot).meta.policy == RollbackPolicy::Transient {
-                    displaced.followed.push((component, hook, entity));
+                    displaced.followed.push(Followed { component, entity, hook, report: None });
                 }
             }
         }
     }
 
-    fn has(&self, entity: Entity, component: ComponentId) -> bool {
+    /// Whether an entity has a component, even if it is not visible.
+    pub(super) fn has(&self, entity: Entity, component: ComponentId) -> bool {
         self.storage.locate_any(entity).is_some_and(|at| self.has_at(at, component))
     }
 
     /// Tells the frame phases of the recorded components that a restore took away, so that a
     /// renderer's copy of the world stays true.
-    pub(super) fn report_lost(&mut self, displaced: &Displaced) {
-        for &(component, hook, entity) in &displaced.followed {
-            if !self.has(entity, component) {
-                (hook.on_remove)(self, hook.subscriber, entity);
+    pub(super) fn report_lost(&mut self, displaced: &mut Displaced) {
+        for followed in displaced.followed.drain(..) {
+            if !self.has(followed.entity, followed.component) {
+                followed.report(self);
             }
         }
     }
 
     /// Tells the frame phases that all of the recorded components are gone.
     #[cfg(feature = "serde")]
-    pub(super) fn report_all_lost(&mut self, displaced: &Displaced) {
-        for &(_, hook, entity) in &displaced.followed {
-            (hook.on_remove)(self, hook.subscriber, entity);
-        }
+    pub(super) fn report_all_lost(&mut self, displaced: &mut Displaced) {
+        displaced.followed.drain(..).for_each(|followed| followed.report(self));
     }
 }

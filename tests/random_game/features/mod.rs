@@ -4,6 +4,7 @@
 //! their choices from `Dice`, and can put what they see into the checksum with `observe`. Whatever
 //! else it needs goes in a [`Feature`] in the list below.
 
+mod bonds;
 mod sprites;
 mod writes;
 
@@ -15,6 +16,7 @@ use crate::view::Picture;
 pub const FEATURES: &[Feature] = &[
     sprites::FEATURE,
     writes::FEATURE, // One on each line.
+    bonds::FEATURE,
 ];
 
 /// The points at which the host calls a feature.

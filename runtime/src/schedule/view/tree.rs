@@ -49,11 +49,12 @@ fn write_item(f: &mut Formatter<'_>, forest: &Forest, node: NodeRef) -> fmt::Res
             notes.push(format!("{argument} {count}"));
         }
     }
-    for argument in ["with", "without", "added", "changed"] {
+    for argument in ["with", "without", "added", "changed", "filter"] {
         let filters =
             Definition::of(node).signature.filters.iter().filter(|it| it.argument == argument);
-        let types: Vec<_> =
-            filters.filter_map(|it| Some(it.component?.info.present_name())).collect();
+        let types: Vec<_> = filters
+            .map(|it| it.component.map_or(it.spelled.to_owned(), |data| data.info.present_name()))
+            .collect();
         if !types.is_empty() {
             notes.push(format!("{argument} {}", types.join(", ")));
         }

@@ -1,0 +1,10 @@
+use tickwork::prelude::*;
+
+#[derive(Component)]
+#[component(on_add = enlist)]
+//~ mismatched types
+struct Unit;
+
+fn enlist(_: &mut World) {}
+
+fn main() {}
