@@ -19,8 +19,10 @@ const LINGER: Duration = Duration::from_millis(250);
 const MAX_HELD: usize = 256;
 /// Input that is too large for a packet goes by the stream, unless this much is waiting there.
 const MAX_INPUT_BACKLOG: usize = 16 * 1024;
-/// The longest message from a spectator, and from a player: a tick with 256 players' orders.
+/// The longest message from a spectator; from a machine that is not a member yet, which is a full
+/// roster; and from a member, which is a tick with 256 players' orders.
 const MAX_SPECTATOR_MESSAGE: usize = 16;
+const MAX_GUEST_MESSAGE: usize = 2 << 20;
 pub(super) const MAX_PLAYER_MESSAGE: usize = 257 * MAX_UNCONFIRMED;
 /// The most ticks for which one player's orders may wait. An honest peer leads by far fewer.
 const MAX_ORDER_TICKS: usize = 256;
@@ -85,7 +87,7 @@ impl<A: Action, Addr> Link<A, Addr> {
                 wants_to_watch: false,
                 wants_to_play: false,
             },
-            message_limit: if is_spectator { MAX_SPECTATOR_MESSAGE } else { MAX_PLAYER_MESSAGE },
+            message_limit: if is_spectator { MAX_SPECTATOR_MESSAGE } else { MAX_GUEST_MESSAGE },
             stream: Stream::new(),
             held: Vec::new(),
             parts: Vec::new(),

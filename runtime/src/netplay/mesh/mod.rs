@@ -29,6 +29,7 @@ use std::collections::BTreeMap;
 use std::time::Duration;
 
 use self::broadcast::Broadcast;
+use self::link::MAX_PLAYER_MESSAGE;
 use self::local::LocalPlayer;
 use self::membership::{GRACE, Membership};
 use self::network::Network;
@@ -256,6 +257,9 @@ impl<A: Action, Addr: Address> MeshMatch<A, Addr> {
         self.network.drop_unneeded(&self.membership.roster);
         for link in &mut self.network.links {
             link.inbox.orders.retain(|&(tick, _), _| tick > confirmed);
+            if self.membership.roster.is_member(link.id) {
+                link.message_limit = MAX_PLAYER_MESSAGE;
+            }
             link.inbox.ticks.clear();
             link.inbox.state = None;
         }
