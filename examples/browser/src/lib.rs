@@ -64,7 +64,7 @@ impl Room {
 impl Transport<PeerId> for Room {
     fn send(&mut self, to: &PeerId, packet: &[u8]) {
         if self.socket.connected_peers().any(|peer| peer == *to) {
-            _ = self.socket.channel_mut(0).try_send(packet.into(), *to);
+            _ = self.socket.channel_mut(0).try_send(Packet::copy_from_slice(packet), *to);
         }
     }
 
@@ -74,6 +74,6 @@ impl Transport<PeerId> for Room {
             _ = self.socket.try_update_peers();
             self.received.extend(self.socket.channel_mut(0).receive());
         }
-        self.received.pop_front().map(|(from, packet)| (from, packet.into_vec()))
+        self.received.pop_front().map(|(from, packet)| (from, packet.to_vec()))
     }
 }
