@@ -6,7 +6,7 @@ use std::time::Duration;
 use tickwork::Snapshot;
 use tickwork::glam::{Quat, Vec3};
 use tickwork::prelude::*;
-use tickwork::transform::Smoothing;
+use tickwork::transform::{Smoothing, Transform2d};
 
 /// A game in which nothing moves, and the snapshot from before its three ticks.
 struct Scene {
@@ -139,4 +139,21 @@ fn a_shifted_origin_a_reused_id_and_a_restore_without_a_replay_are_no_correction
     scene.app.restore(&scene.start).unwrap();
     scene.wait(1, 0.0);
     scene.assert_drawn(scene.ship, 0.0, 0.0);
+}
+
+#[test]
+fn a_2d_transform_is_smoothed_along_the_shorter_arc_and_carries_its_children() {
+    let mut scene = Scene::new(tenth());
+    let world = scene.app.world_mut();
+    let [hero, sword] = [0.0, 2.0].map(|x| world.spawn(Transform2d::from_xy(x, 0.0)));
+    world.set_parent(sword, hero).unwrap();
+    scene.start = scene.app.snapshot().unwrap();
+    scene.app.step(3);
+    let corrected = Transform2d::from_xy(8.0, 0.0).with_rotation(3.0 * FRAC_PI_2);
+    scene.correct(|world| *world.get_mut(hero).unwrap() = corrected);
+    for (x, y) in [(2.0, 0.0), (4.0 + 2_f32.sqrt(), -2_f32.sqrt()), (8.0, -2.0)] {
+        let drawn = scene.app.world().get::<Render<Transform2d>>(sword).unwrap().position;
+        assert!(drawn.abs_diff_eq((x, y).into(), 1e-3), "it is drawn at {drawn}");
+        scene.wait(1, 0.05);
+    }
 }

@@ -2,6 +2,7 @@
 
 mod compose;
 mod composition;
+mod correction;
 mod data;
 mod interpolated;
 mod jumps;
