@@ -47,6 +47,7 @@ impl<T: Sync> ThreadSafe<T, true> {
 
 /// Everything that the runtime knows about `T`. The macros build it with the `const` methods below.
 #[derive(Debug)]
+#[expect(clippy::struct_excessive_bools, reason = "they are independent arguments of the macros")]
 pub struct Descriptor<T> {
     pub(crate) info: TypeInfo,
     pub(crate) send: bool,

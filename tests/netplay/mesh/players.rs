@@ -151,7 +151,7 @@ fn an_interruption_or_a_pause_removes_nobody() {
 
 #[test]
 fn a_player_rejoins_from_the_same_address_without_waiting_for_the_timeout() {
-    let patient = |settings: Settings| settings.timeout(Duration::from_secs(60));
+    let patient = |settings: Settings| settings.timeout(Duration::from_mins(1));
     let mut lobby = Lobby::playing(3, patient);
     lobby.net.wires().conditions = Conditions::BAD;
     lobby.kill(1);

@@ -13,7 +13,7 @@ use crate::Result;
 /// The player whose process is killed.
 const VICTIM: usize = 2;
 /// How long a process may say nothing.
-const PATIENCE: Duration = Duration::from_secs(60);
+const PATIENCE: Duration = Duration::from_mins(1);
 
 /// Plays a match between processes of `program`. Returns the last line of each player, and then the
 /// spectator's.
