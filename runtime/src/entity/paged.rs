@@ -40,10 +40,16 @@ impl<V> PagedMap<V> {
         (*owner == entity).then_some(value)
     }
 
+    /// It marks the value's page as changed.
+    #[inline]
     pub(crate) fn get_mut(&mut self, entity: Entity) -> Option<&mut V> {
-        self.get(entity)?;
-        let page = self.page_mut(entity);
-        Some(&mut page.entries[usize::from(page.positions[entity.index() % PAGE])].1)
+        let (pages, number) = (&mut self.realms[entity.realm()], entity.index() / PAGE);
+        let page = pages.pages.get_mut(number)?;
+        let entry = page.entries.get_mut(usize::from(page.positions[entity.index() % PAGE]));
+        let (_, value) = entry.filter(|(owner, _)| *owner == entity)?;
+        pages.stamp = self.stamper.next();
+        pages.stamps[number] = pages.stamp;
+        Some(value)
     }
 
     /// The entity of the same index that has a value, which may be of another generation.

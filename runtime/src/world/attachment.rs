@@ -23,6 +23,7 @@ impl AttachmentOrder {
     }
 
     /// Whether the parent's children are known to have been attached in the order of their ids.
+    #[inline]
     pub(super) fn is_by_id(&self, parent: Entity) -> bool {
         self.latest.get(parent).is_none()
     }
@@ -32,19 +33,27 @@ impl AttachmentOrder {
     pub(super) fn append(&mut self, child: Entity, parent: Entity, has_highest_id: bool) {
         let rank = self.latest.get(parent).copied().unwrap_or(0) + Rank::from(!has_highest_id);
         if rank > 0 {
-            self.set_rank(child, parent, rank);
+            self.ranks.insert(child, rank);
+        }
+        if !has_highest_id {
+            self.latest.insert(parent, rank);
         }
     }
 
+    /// Gives a child that has just been appended the rank that it had before.
     pub(super) fn set_rank(&mut self, child: Entity, parent: Entity, rank: Rank) {
-        self.ranks.insert(child, rank);
-        if self.latest.get(parent).is_none_or(|&latest| latest < rank) {
-            self.latest.insert(parent, rank);
+        if rank != self.rank(child) {
+            self.ranks.insert(child, rank);
+            let latest = self.latest.get(parent).map_or(rank, |&latest| latest.max(rank));
+            self.latest.insert(parent, latest);
         }
     }
 
     #[inline]
     pub(super) fn remove(&mut self, child: Entity, parent: Entity, was_only_child: bool) {
+        if self.is_by_id(parent) {
+            return;
+        }
         self.ranks.remove(child);
         if was_only_child {
             self.latest.remove(parent);

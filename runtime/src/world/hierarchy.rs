@@ -248,7 +248,9 @@ impl World {
         self.storage.locate_any(child).inspect(|&at| self.storage.mark_entity(at));
         let change = |hierarchy: &mut Hierarchy| {
             let links = &mut hierarchy.links[child.realm()];
-            links.unlink(child);
+            if old.is_some() {
+                links.unlink(child);
+            }
             if let Some(parent) = parent {
                 links.link(child, parent);
             }

@@ -72,14 +72,20 @@ impl Links {
         self.node(entity)?.edges[edge]
     }
 
+    /// Only a node that has a parent or an edge is stored.
+    #[inline]
     fn edit(&mut self, entity: Entity, change: impl FnOnce(&mut Node)) {
-        let old = self.node(entity).copied().unwrap_or_default();
-        let mut new = old;
-        change(&mut new);
-        if new == Node::default() {
-            self.nodes.remove(entity);
-        } else if new != old {
-            self.nodes.insert(entity, new);
+        if let Some(node) = self.nodes.get_mut(entity) {
+            change(node);
+            if node.parent.is_none() && node.edges == [None; 3] {
+                self.nodes.remove(entity);
+            }
+        } else {
+            let mut node = Node::default();
+            change(&mut node);
+            if node != Node::default() {
+                self.nodes.insert(entity, node);
+            }
         }
     }
 
@@ -156,8 +162,9 @@ impl Links {
             ends[side] = (at, inward);
             rest = self.follow(ends[side]);
         }
-        self.set(ends[LOWER], None);
-        self.set(ends[HIGHER], None);
+        for end in ends.into_iter().filter(|end| end.0 != child) {
+            self.set(end, None);
+        }
         self.order.append(child, parent, !passed_higher && ends[HIGHER].0 == child);
     }
 
@@ -166,7 +173,12 @@ impl Links {
         let Node { parent, edges: [lower, higher, children] } = *self.node(child)?;
         let (mut edge, mut sides) = (self.edge_for(parent?, child).0, [lower, higher]);
         self.order.remove(child, parent?, edge.1 == CHILDREN && sides == [None; 2]);
-        self.edit(child, |node| *node = Node { parent: None, edges: [None, None, children] });
+        match children {
+            Some(_) => {
+                self.nodes.insert(child, Node { parent: None, edges: [None, None, children] })
+            }
+            None => _ = self.nodes.remove(child),
+        }
         self.len -= 1;
         // Merge its two sides into one subtree, in its place.
         while let [Some(low), Some(high)] = sides {
