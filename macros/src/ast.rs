@@ -1,13 +1,19 @@
 //! An item together with its arguments.
 
-use proc_macro2::{Group, Span, TokenStream, TokenTree};
+use proc_macro2::{Delimiter, Group, Span, TokenStream, TokenTree};
 use quote::{ToTokens, quote};
 use syn::ext::IdentExt;
 use syn::parse::{Parse, ParseStream};
-use syn::{Attribute, DeriveInput, FnArg, Ident, Member, Result, Signature, Type, Visibility};
+use syn::{Attribute, DeriveInput, FnArg, GenericArgument, GenericParam, Ident, Member, Path};
+use syn::{PathArguments, Result, Signature, Type, Visibility};
 
 pub use crate::attr::spelled;
 use crate::attr::{Args, SINGLETON_HELPER, Target};
+
+/// Of a system, and of a struct of parameters.
+pub const MAX_PARAMETERS: usize = 16;
+/// How many of a system's filters may mention its generic parameters.
+pub const MAX_GENERIC_FILTERS: usize = 8;
 
 /// A function whose body is not parsed. A syntax error in the body is then reported by the compiler,
 /// and an editor can still complete code in it.
@@ -63,6 +69,106 @@ impl System {
             FnArg::Receiver(_) => None,
         })
     }
+
+    /// The names of its type and `const` parameters.
+    pub fn generic_names(&self) -> impl Iterator<Item = &Ident> {
+        self.function.sig.generics.params.iter().filter_map(|parameter| match parameter {
+            GenericParam::Type(parameter) => Some(&parameter.ident),
+            GenericParam::Const(parameter) => Some(&parameter.ident),
+            GenericParam::Lifetime(_) => None,
+        })
+    }
+
+    pub fn is_generic(&self) -> bool {
+        self.generic_names().next().is_some()
+    }
+
+    /// Where the tokens mention one of its generic parameters, if they do.
+    pub fn find_generic(&self, tokens: &impl ToTokens) -> Option<Span> {
+        self.generic_names().find_map(|name| find_word(tokens, &name.to_string()))
+    }
+
+    pub fn generic_filters(&self) -> impl Iterator<Item = &Type> {
+        self.args.filters.iter().map(|(_, ty)| ty).filter(|ty| self.find_generic(ty).is_some())
+    }
+}
+
+/// The input of `instantiate!`.
+pub struct Instance {
+    pub args: Args,
+    /// That of its `name`.
+    pub visibility: Visibility,
+    /// The generic system or type, with its arguments.
+    pub path: Path,
+}
+
+impl Instance {
+    pub fn arguments(&self) -> impl Iterator<Item = &GenericArgument> {
+        let last = self.path.segments.last().map(|last| &last.arguments);
+        let list =
+            if let Some(PathArguments::AngleBracketed(list)) = last { Some(list) } else { None };
+        list.into_iter().flat_map(|list| &list.args)
+    }
+
+    /// That of the generic system's name.
+    pub fn span(&self) -> Span {
+        self.path.segments.last().map_or_else(Span::call_site, |last| last.ident.span())
+    }
+
+    pub fn generic_name(&self) -> String {
+        self.path.segments.last().map(|last| last.ident.unraw().to_string()).unwrap_or_default()
+    }
+
+    /// What schedules, checksums and saves call it: its `name`, or else as in `expire<Burning>`.
+    pub fn name(&self) -> String {
+        if let Some(name) = &self.args.name {
+            return name.unraw().to_string();
+        }
+        let (arguments, mut name) = (self.arguments(), self.generic_name());
+        push_without_modules(&mut name, quote!(<#(#arguments),*>));
+        name
+    }
+}
+
+/// Prints the tokens itself, since compilers differ in the white space that they print.
+fn push_without_modules(text: &mut String, tokens: TokenStream) {
+    let is_letter = |c: char| c.is_alphanumeric() || c == '_';
+    for token in tokens {
+        match token {
+            TokenTree::Group(group) => {
+                let [open, close] = match group.delimiter() {
+                    Delimiter::Parenthesis => ["(", ")"],
+                    Delimiter::Bracket => ["[", "]"],
+                    Delimiter::Brace => ["{", "}"],
+                    Delimiter::None => ["", ""],
+                };
+                text.push_str(open);
+                push_without_modules(text, group.stream());
+                text.push_str(close);
+            }
+            TokenTree::Punct(punct) => match punct.as_char() {
+                ':' => text.truncate(text.trim_end_matches(is_letter).len()),
+                separator @ (',' | ';') => text.extend([separator, ' ']),
+                other => text.push(other),
+            },
+            word => {
+                text.extend(text.ends_with(is_letter).then_some(' '));
+                text.push_str(word.to_string().trim_start_matches('$'));
+            }
+        }
+    }
+}
+
+/// Whether a parameter could be a `Local` that a save can hold. No save can hold a reference.
+pub fn may_be_saved(parameter: &Type) -> bool {
+    !matches!(parameter, Type::Reference(local) if spelled(&local.elem).contains('&'))
+}
+
+/// Hashes the tokens' text, leaving out white space, which compilers print differently.
+pub fn text_hash(tokens: &impl ToTokens) -> u64 {
+    let text = tokens.to_token_stream().to_string();
+    let bytes = text.bytes().filter(|byte| !byte.is_ascii_whitespace());
+    bytes.fold(0, |hash, byte| hash.wrapping_mul(131).wrapping_add(byte.into()))
 }
 
 /// A struct or an enum that one of the derives, or `#[singleton]`, is on.
@@ -89,6 +195,12 @@ impl Data {
         targets.next().filter(|_| targets.next().is_none())
     }
 
+    /// Whether a `#[derive]` that is still to be expanded names this trait.
+    pub fn derives(&self, name: &str) -> bool {
+        let mut derives = self.input.attrs.iter().filter(|it| it.path().is_ident("derive"));
+        derives.any(|derive| find_word(derive, name).is_some())
+    }
+
     /// Whether it, a variant or a field has `#[serde(bound = "'de: 'static")]` or the like.
     pub fn deserializes_only_from_static(&self) -> bool {
         let mut attributes: Vec<_> = self.input.attrs.iter().collect();
@@ -113,6 +225,7 @@ pub enum Derive {
     Bundle,
     Lerp,
     Checksum,
+    SystemParam,
     /// What `#[singleton]` becomes, since only a derive sees the fields after `#[cfg]` is applied.
     Singleton,
 }
@@ -128,6 +241,7 @@ impl Derive {
             Self::Bundle => Target::Bundle,
             Self::Lerp => Target::Lerp,
             Self::Checksum => Target::Checksum,
+            Self::SystemParam => Target::SystemParam,
             Self::Singleton => Target::Singleton,
         }
     }

@@ -56,7 +56,9 @@ use proc_macro::TokenStream;
 ///
 /// The first three may also take singletons by `&` or `&mut`, `&mut Commands`, `&Query` or
 /// `&mut Query`, `&mut Local<T>` and `&mut EventWriter<E>`. Only one that runs once can take
-/// `&mut EventReader<E>`.
+/// `&mut EventReader<E>`. A [struct of parameters](derive@SystemParam) stands for its fields.
+///
+/// A generic system runs once for each [`instantiate!`].
 ///
 /// It returns `()` or a `Result<(), E>`. Each `Err` goes to the builder's `on_error`, and the other
 /// rows still run.
@@ -75,6 +77,7 @@ use proc_macro::TokenStream;
 /// | `discard_events` | Drops the events that reach it while a `run_if`, its own or a group's, keeps it from running |
 /// | `on_enter = S::X`, `on_exit = S::X` | Runs when the app enters or leaves a state, in place of a group |
 /// | `every = N` | In a tick phase: runs on ticks N, 2N, …, with a `delta()` of N steps. `N` is a number or a `u32` constant |
+/// | `offset = K` | With `every = N`: runs on the ticks that leave K when divided by N, so that slow systems can take turns |
 /// | `parallel` | Its rows may be split over threads, with the same result |
 /// | `on_create = f`, `on_destroy = g` | Hooks of type `fn(&mut World)`, run when the app starts and ends |
 /// | `tag = T` | Any type, or a list, by which the builder can select it |
@@ -108,7 +111,7 @@ pub fn system(args: TokenStream, item: TokenStream) -> TokenStream {
 /// |---|---|
 /// | `parent = G` | The phase or group that holds it; `Update` if left out |
 /// | `repeat = N` | In a tick phase: runs N times a tick, with `delta()` divided by N |
-/// | `before`, `after`, `first`, `last`, `run_if`, `discard_events`, `every`, `tag`, `crate` | As for a [system](macro@system) |
+/// | `before`, `after`, `first`, `last`, `run_if`, `discard_events`, `every`, `offset`, `tag`, `crate` | As for a [system](macro@system) |
 #[proc_macro_attribute]
 pub fn group(args: TokenStream, item: TokenStream) -> TokenStream {
     expand::group(args.into(), &item.into()).into()
@@ -144,9 +147,65 @@ pub fn group(args: TokenStream, item: TokenStream) -> TokenStream {
 /// | `crate = path` | Where tickwork is, if the dependency was renamed |
 ///
 /// One that is not `Send` is bound to the thread that made it.
+///
+/// A generic type is a singleton for all arguments that are `Send` and `Sync`, and with which it has
+/// the traits that it derives. The app makes each one that a system takes or [`instantiate!`] names.
 #[proc_macro_attribute]
 pub fn singleton(args: TokenStream, item: TokenStream) -> TokenStream {
     expand::singleton(&args.into(), &item.into()).into()
+}
+
+/// Makes a system from a generic one, in its own crate or in any that depends on it.
+///
+/// ```standalone_crate
+/// use tickwork::prelude::*;
+///
+/// trait Effect: Component {
+///     fn ticks_left(&mut self) -> &mut u32;
+/// }
+///
+/// #[system(group = FixedStep)]
+/// fn expire<T: Effect>(entity: Entity, effect: &mut T, commands: &mut Commands) {
+///     *effect.ticks_left() -= 1;
+///     if *effect.ticks_left() == 0 {
+///         commands.remove::<T>(entity);
+///     }
+/// }
+///
+/// #[derive(Component)]
+/// struct Burning(u32);
+///
+/// impl Effect for Burning {
+///     fn ticks_left(&mut self) -> &mut u32 {
+///         &mut self.0
+///     }
+/// }
+///
+/// #[system(group = FixedStep)]
+/// fn burn() {}
+///
+/// tickwork::instantiate!(expire::<Burning>, after = burn);
+///
+/// let app = App::new()?;
+/// assert_eq!(app.schedule().systems_in::<FixedStep>(), ["CopyPrev", "burn", "expire<Burning>"]);
+/// # Ok::<(), BuildError>(())
+/// ```
+///
+/// Each instance is a system of its own, with its own `Local`s. It takes the arguments of
+/// [`#[system]`](macro@system), which add to those of the generic system. It can give `group`, `every`,
+/// `offset`, `first`, `last`, a state or a hook only if the generic system has not.
+///
+/// | To name | Write |
+/// |---|---|
+/// | Every instance, in a constraint or to the builder | `expire` |
+/// | One instance, in a constraint | `expire::<Burning>` |
+/// | One instance, anywhere | Its name, from `instantiate!(pub expire::<Burning>, name = expire_burning)` |
+///
+/// Given a generic singleton or component, as in `instantiate!(Stock<Wood>)`, it makes that type known
+/// to the app from the start, even if no system takes it.
+#[proc_macro]
+pub fn instantiate(input: TokenStream) -> TokenStream {
+    expand::instantiate(input.into()).into()
 }
 
 /// Checks the order of the listed systems and groups, and of all that they name, completely.
@@ -345,6 +404,32 @@ derives! {
     /// struct Patrol(Path);
     /// ```
     Checksum(checksum) => derive_checksum;
+    /// Makes a struct of parameters, which a system takes by value in place of its fields.
+    /// `#[system_param(…)]` takes `crate = path`.
+    ///
+    /// ```
+    /// use tickwork::SystemParam;
+    /// use tickwork::prelude::*;
+    ///
+    /// #[derive(Component)]
+    /// struct Health(u32);
+    ///
+    /// #[derive(SystemParam)]
+    /// struct Combat<'a> {
+    ///     health: &'a mut Query<'a, (Entity, &'static Health)>,
+    ///     commands: &'a mut Commands<'a>,
+    /// }
+    ///
+    /// #[system(group = FixedStep)]
+    /// fn bury(combat: Combat) {
+    ///     for (entity, _) in combat.health.iter().filter(|(_, health)| health.0 == 0) {
+    ///         combat.commands.despawn(entity);
+    ///     }
+    /// }
+    /// ```
+    ///
+    /// A field is any parameter, even a component or another such struct, and may be private.
+    SystemParam(system_param) => derive_system_param;
     #[doc(hidden)]
     Singleton(singleton_arguments, checksum) => derive_singleton;
 }

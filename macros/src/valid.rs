@@ -4,10 +4,10 @@ use quote::ToTokens;
 use syn::{Error, Fields, GenericArgument, GenericParam, ItemStruct, Lifetime, PathArguments};
 use syn::{Result, ReturnType, Safety, Type};
 
-use crate::ast::{Data, Derive, System, find_word};
+use crate::ast::{Data, Derive, Instance, MAX_GENERIC_FILTERS, MAX_PARAMETERS, System};
+use crate::ast::{find_word, spelled};
 use crate::attr::{Args, SINGLETON_HELPER};
 
-const MAX_PARAMETERS: usize = 16;
 const MAX_ACTIONS: usize = 64;
 
 fn refuse(tokens: impl ToTokens, message: &str) -> Result<()> {
@@ -15,8 +15,6 @@ fn refuse(tokens: impl ToTokens, message: &str) -> Result<()> {
 }
 
 pub fn system(system: &System) -> Result<()> {
-    const GENERIC: &str = "a system cannot be generic, because the app would not know which instance to run; \
-        remove `#[system]` from this function, and call it from a system with concrete types";
     let signature = &system.function.sig;
     if let Some(span) = system.function.sign_of_method() {
         let message = "a function in an `impl` block cannot be a system; \
@@ -35,16 +33,15 @@ pub fn system(system: &System) -> Result<()> {
             "a system cannot be `unsafe`, because the app that calls it can promise nothing; put an `unsafe` block inside it",
         );
     }
-    match signature.generics.params.first() {
-        Some(lifetime @ GenericParam::Lifetime(_)) => {
-            return refuse(lifetime, "a system cannot name lifetimes; leave them out");
-        }
-        Some(_) => return refuse(&signature.generics, GENERIC),
-        None => {}
+    if let Some(lifetime) = signature.generics.lifetimes().next() {
+        return refuse(lifetime, "a system cannot name lifetimes; leave them out");
     }
     if let Some(span) = system.parameter_types().find_map(|ty| find_word(ty, "impl")) {
-        return Err(Error::new(span, GENERIC));
+        let message = "`instantiate!` cannot give a type for `impl Trait`; \
+            name a type parameter, as in `fn expire<T: Effect>(effect: &mut T)`";
+        return Err(Error::new(span, message));
     }
+    generic(system)?;
     if let Some(lifetime) = system.parameter_types().find_map(static_borrow) {
         return refuse(
             lifetime,
@@ -59,19 +56,111 @@ pub fn system(system: &System) -> Result<()> {
     if let Some(extra) = signature.inputs.iter().nth(MAX_PARAMETERS) {
         return refuse(
             extra,
-            "a system takes at most 16 parameters; split it in two, or gather some of them in a `Query` or one singleton",
+            "a system takes at most 16 parameters; split it in two, or gather some of them in a struct with `#[derive(SystemParam)]`",
         );
     }
-    exclusive(&system.args, "on_enter", "on_exit", "write two systems that call one function")?;
+    placement(&system.args)
+}
+
+fn placement(args: &Args) -> Result<()> {
+    exclusive(args, "on_enter", "on_exit", "write two systems that call one function")?;
     for transition in ["on_enter", "on_exit"] {
-        exclusive(
-            &system.args,
-            "group",
-            transition,
-            "the system runs when the state changes, so remove `group`",
-        )?;
+        let fix = "the system runs when the state changes, so remove `group`";
+        exclusive(args, "group", transition, fix)?;
     }
-    position(&system.args)
+    position(args)
+}
+
+fn generic(system: &System) -> Result<()> {
+    let Args { parent, before, after, every, offset, .. } = &system.args;
+    if let Some(span) =
+        system.find_generic(&quote::quote!(#parent #(#before)* #(#after)* #every #offset))
+    {
+        let message = "the order is the same for every instance, so it cannot use a generic parameter; \
+            give this argument to `instantiate!` instead";
+        return Err(Error::new(span, message));
+    }
+    if let Some(extra) = system.generic_filters().nth(MAX_GENERIC_FILTERS) {
+        return refuse(
+            extra,
+            "at most 8 filters can use a generic parameter; give the rest to `instantiate!`",
+        );
+    }
+    // The bare name has `true` for each, and would be taken for that instance.
+    let generics = &system.function.sig.generics;
+    let is_bool =
+        |it: &GenericParam| matches!(it, GenericParam::Const(it) if spelled(&it.ty) == "bool");
+    if system.is_generic() && generics.params.iter().all(is_bool) {
+        return refuse(
+            generics,
+            "a system cannot be generic over `bool`s alone; use a type or a number",
+        );
+    }
+    Ok(())
+}
+
+pub fn instance(instance: &Instance) -> Result<()> {
+    if instance.arguments().next().is_none() {
+        let name = instance.generic_name();
+        let message = format!(
+            "`instantiate!` needs the generic arguments, as in `{name}::<Burning>`; a system that is not generic runs without it"
+        );
+        return refuse(&instance.path, &message);
+    }
+    if let Some(span) = find_word(&instance.path, "_") {
+        return Err(Error::new(span, "an instance cannot infer its arguments; write the type"));
+    }
+    if !matches!(instance.visibility, syn::Visibility::Inherited) && instance.args.name.is_none() {
+        return refuse(
+            &instance.visibility,
+            "only an instance's `name = …` has a visibility; give it a name, or remove this",
+        );
+    }
+    placement(&instance.args)
+}
+
+fn system_param(data: &Data) -> Result<()> {
+    let syn::Data::Struct(item) = &data.input.data else {
+        return refuse(
+            &data.input.ident,
+            "`SystemParam` can be derived only for a struct, whose fields are the parameters",
+        );
+    };
+    if let Some(extra) = item.fields.iter().nth(MAX_PARAMETERS) {
+        return refuse(
+            extra,
+            "a struct of parameters has at most 16 fields; gather some of them in another such struct",
+        );
+    }
+    let mut types = item.fields.iter().map(|field| &field.ty);
+    if let Some(lifetime) = types.clone().find_map(static_borrow) {
+        return refuse(
+            lifetime,
+            "a system borrows its parameters for one call only; use a lifetime of the struct",
+        );
+    }
+    let borrows = |terms: &GenericArgument| {
+        data.input
+            .generics
+            .lifetimes()
+            .any(|it| spelled(terms).contains(&format!("&{} ", it.lifetime)))
+    };
+    match types.find_map(|ty| query_terms(ty).filter(|terms| borrows(terms))) {
+        Some(terms) => refuse(
+            terms,
+            "a query's terms only name types, so write `'static` in them, as in `Query<'a, &'static Health>`",
+        ),
+        None => Ok(()),
+    }
+}
+
+/// The `Q` of `&'a Query<'a, Q>`.
+fn query_terms(ty: &Type) -> Option<&GenericArgument> {
+    let Type::Reference(reference) = ty else { return None };
+    let Type::Path(path) = &*reference.elem else { return None };
+    let last = path.path.segments.last().filter(|last| last.ident == "Query")?;
+    let PathArguments::AngleBracketed(arguments) = &last.arguments else { return None };
+    arguments.args.iter().nth(1)
 }
 
 /// Finds a `'static` on a parameter that borrows from the world. One behind a type alias is not
@@ -169,6 +258,9 @@ fn relation(data: &Data) -> Result<()> {
 }
 
 pub fn derive(data: &Data, derive: Derive) -> Result<()> {
+    if derive == Derive::SystemParam {
+        return system_param(data);
+    }
     relation(data)?;
     let fix = "its function rebuilds it from the default, so remove `manual`";
     exclusive(&data.args, "derived", "manual", fix)?;
@@ -187,11 +279,6 @@ pub fn derive(data: &Data, derive: Derive) -> Result<()> {
         );
     }
     match (derive, &data.input.data) {
-        (Derive::Singleton, _) if data.is_generic() => refuse(
-            generics,
-            "a singleton cannot be generic, because the app would not know which instances to make; \
-            wrap each instance in a singleton of its own",
-        ),
         (Derive::States | Derive::Action, _) if data.is_generic() => refuse(
             generics,
             &format!(

@@ -81,8 +81,8 @@ pub use schedule::{Ambiguity, Schedule, Timing};
 pub use state::{EndsWith, State, States, in_state, just_entered};
 pub use storage::{Bundle, Disabled};
 pub use system::{IsSystem, Local, RunIf, SystemError};
-pub use tickwork_macros::{Action, Bundle, Checksum, Component, Event, States};
-pub use tickwork_macros::{check_order, group, singleton, system};
+pub use tickwork_macros::{Action, Bundle, Checksum, Component, Event, States, SystemParam};
+pub use tickwork_macros::{check_order, group, instantiate, singleton, system};
 pub use time::{
     Delta, EcsTime, Firings, FixedConfig, FixedStepper, Frame, Stopwatch, TimeError, Timer,
 };

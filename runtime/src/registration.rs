@@ -16,7 +16,7 @@ pub enum Registration {
     Type(DeclaredType),
 }
 
-/// A component or a singleton without generic parameters. Knowing it from the start lets a load
+/// A component or a singleton that is not generic, or that `instantiate!` names. Knowing it from the start lets a load
 /// create it, and a check judge it, before the world has used it.
 #[derive(Clone, Copy, Debug)]
 pub struct DeclaredType {
@@ -35,6 +35,14 @@ impl Registration {
     pub const fn singleton<S: Singleton>(module: &'static str) -> Self {
         let add_slot = Some(World::singleton_slot::<S> as _);
         Self::Type(DeclaredType { module, data: DataType::of::<S>, add_slot })
+    }
+
+    /// What `instantiate!` declares: the type, if it names one, and otherwise the system.
+    pub const fn instance(system: NodeRef, ty: Option<Self>, module: &'static str) -> Self {
+        match ty {
+            Some(Self::Type(declared)) => Self::Type(DeclaredType { module, ..declared }),
+            _ => Self::Item(system),
+        }
     }
 }
 

@@ -24,6 +24,7 @@ pages! {
     inspection = "docs/inspection.md",
     interpolation = "docs/interpolation.md",
     performance = "docs/performance.md",
+    libraries = "docs/libraries.md",
     linking = "docs/linking.md",
     macros = "docs/macros.md",
     order = "docs/order.md",

@@ -18,6 +18,7 @@ pub struct Args {
     pub on_enter: Option<Expr>,
     pub on_exit: Option<Expr>,
     pub every: Option<Expr>,
+    pub offset: Option<Expr>,
     pub repeat: Option<Expr>,
     pub on_create: Option<Expr>,
     pub on_destroy: Option<Expr>,
@@ -38,6 +39,11 @@ impl Args {
     /// Where an argument was given, if it was.
     pub fn span_of(&self, argument: &str) -> Option<Span> {
         self.given.iter().find(|given| *given == argument).map(Ident::span)
+    }
+
+    /// The names of the arguments that were given, in order.
+    pub fn given(&self) -> impl Iterator<Item = &Ident> {
+        self.given.iter()
     }
 
     pub fn has(&self, argument: &str) -> bool {

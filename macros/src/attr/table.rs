@@ -6,7 +6,7 @@ use super::args::Args;
 use super::value::Value;
 use Syntax::{Flag, List, One};
 use Target::{Action, Bundle, Checksum, ChecksumField, Component, Event, Group};
-use Target::{Lerp, LerpField, Singleton, States, System};
+use Target::{Lerp, LerpField, Singleton, States, System, SystemParam};
 
 /// An attribute that takes arguments.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -21,6 +21,7 @@ pub enum Target {
     Bundle,
     Lerp,
     Checksum,
+    SystemParam,
     /// `#[lerp(…)]` on a field.
     LerpField,
     /// `#[checksum(…)]` on a field.
@@ -50,8 +51,19 @@ pub const BUILT_IN: &str = "__built_in";
 const ORDERED: &[Target] = &[System, Group];
 const STORED: &[Target] = &[Singleton, Component, Event, States];
 const NAMED: &[Target] = &[System, Singleton, Component, Event, States, Action];
-const ITEMS: &[Target] =
-    &[System, Group, Singleton, Component, Event, States, Action, Bundle, Lerp, Checksum];
+const ITEMS: &[Target] = &[
+    System,
+    Group,
+    Singleton,
+    Component,
+    Event,
+    States,
+    Action,
+    Bundle,
+    Lerp,
+    Checksum,
+    SystemParam,
+];
 
 const PARENT: Syntax = One("the name of a phase or a group", |a, v| set(&mut a.parent, v.one()));
 const FILTER: Syntax = List("a component, or a `[list]` of them", |a, v| {
@@ -80,6 +92,7 @@ const ARGUMENTS: &[Row] = &[
     ("on_enter",   &[System],    One(STATE, |a, v| set(&mut a.on_enter, v.one()))),
     ("on_exit",    &[System],    One(STATE, |a, v| set(&mut a.on_exit, v.one()))),
     ("every",      ORDERED,      One(COUNT, |a, v| set(&mut a.every, v.count_or_constant()))),
+    ("offset",     ORDERED,      One("a whole number below `every`", |a, v| set(&mut a.offset, v.number_or_constant()))),
     ("repeat",     &[Group],     One(COUNT, |a, v| set(&mut a.repeat, v.count_or_constant()))),
     ("parallel",   &[System],    Flag),
     ("on_create",  &[System],    One("a function", |a, v| set(&mut a.on_create, v.one()))),
@@ -115,7 +128,7 @@ fn add<T>(field: &mut Vec<T>, parsed: Result<Vec<T>>) -> Result<()> {
 impl Target {
     /// The attribute's name, as a game writes it.
     pub fn name(self) -> String {
-        format!("{self:?}").trim_end_matches("Field").to_lowercase()
+        format!("{self:?}").trim_end_matches("Field").replace("Param", "_param").to_lowercase()
     }
 
     /// The syntax of an argument, if this attribute takes it.

@@ -73,6 +73,23 @@ impl Value<'_> {
         }
     }
 
+    /// A literal from 0 up, or a constant.
+    pub(super) fn number_or_constant(self) -> Result<Expr> {
+        let (span, key) = (self.input.span(), self.key);
+        match self.input.parse() {
+            Ok(Expr::Lit(literal))
+                if spelled(&literal).starts_with(|c: char| c.is_ascii_digit()) =>
+            {
+                let number: LitInt = syn::parse2(quote::ToTokens::into_token_stream(literal))?;
+                Ok(parse_quote!(#number))
+            }
+            Ok(Expr::Lit(_) | Expr::Unary(_)) | Err(_) => {
+                Err(Error::new(span, format!("`{key}` takes {}, as in `{key} = 1`", self.expected)))
+            }
+            constant => constant,
+        }
+    }
+
     /// Refuses a string with an error of its own, since other frameworks name systems by strings.
     fn element<T: Parse>(self, input: ParseStream<'_>) -> Result<T> {
         let Self { key, expected, .. } = self;

@@ -62,6 +62,9 @@ pub fn singleton(data: &Data, is_valid: bool) -> TokenStream {
     let default = has_default.then(|| quote!(.default(__tickwork::Probe::<Self>::DEFAULT)));
     let derived = data.args.derived.as_ref().map(|rebuild| quote!(.derived(#rebuild)));
     let extra = quote!(.threads(&__tickwork::Probe::<Self>::SEND, &__tickwork::Probe::<Self>::SYNC) #default #derived);
+    if data.is_generic() {
+        return generic_singleton(data, has_default, &extra);
+    }
     let mut items = data_impls(data, "Singleton", &quote!(::core::marker::Sized), &extra);
 
     let name = &data.input.ident;
@@ -79,6 +82,52 @@ pub fn singleton(data: &Data, is_valid: bool) -> TokenStream {
     }
     items.extend(is_valid.then(|| register_singleton(&quote!(#name))));
     scoped(&data.args.krate(), &items)
+}
+
+/// A probe in a generic impl sees only the bounds. A derived trait holds only for some arguments, so
+/// the type is made a singleton for just those, and the probes then find all that it derives.
+fn generic_singleton(data: &Data, has_default: bool, extra: &TokenStream) -> TokenStream {
+    let is_kept = !data.args.has("transient") && data.args.derived.is_none();
+    let traits = [
+        (has_default, "`Default`", quote!(::core::default::Default)),
+        (is_kept && data.derives("Clone"), "`Clone`", quote!(::core::clone::Clone)),
+        (
+            is_kept
+                && data.derives("Serialize")
+                && data.derives("Deserialize")
+                && !data.deserializes_only_from_static(),
+            "`Serialize`, `Deserialize`",
+            quote!(__tickwork::Saveable),
+        ),
+    ];
+    let (names, bounds): (Vec<_>, Vec<_>) = traits
+        .into_iter()
+        .filter(|(needed, ..)| *needed)
+        .map(|(_, name, bound)| (name, bound))
+        .unzip();
+    let mut generics = bounded(data, &quote!(#(#bounds +)* ::core::marker::Sized));
+    let types: Vec<_> = generics.type_params().map(|parameter| parameter.ident.clone()).collect();
+    let predicates = &mut generics.make_where_clause().predicates;
+    for name in types {
+        predicates.push(parse_quote!(#name: ::core::marker::Send + ::core::marker::Sync + 'static));
+    }
+    let items = impls_with(data, &generics, "Singleton", extra);
+
+    let mut advice =
+        format!("`{}` is a singleton only if its arguments are `Send` and `Sync`", data.name());
+    if !names.is_empty() {
+        advice = format!("{advice}, and it is {} with them", names.join(", "));
+    }
+    let (name, (parameters, arguments, predicates)) =
+        (&data.input.ident, data.input.generics.split_for_impl());
+    let near_misses = [quote!(&), quote!(&mut)].map(|reference| {
+        quote! {
+            impl #parameters __tickwork::NearMiss for #reference #name #arguments #predicates {
+                const ADVICE: &'static str = #advice;
+            }
+        }
+    });
+    scoped(&data.args.krate(), &quote!(#items #(#near_misses)*))
 }
 
 pub fn states(data: &Data) -> TokenStream {
@@ -170,7 +219,10 @@ fn bounded(data: &Data, bounds: &TokenStream) -> Generics {
 
 /// Implements `Data`, `Checksum` and the trait `kind`. A generic type gets them where it has `bounds`.
 fn data_impls(data: &Data, kind: &str, bounds: &TokenStream, extra: &TokenStream) -> TokenStream {
-    let generics = bounded(data, bounds);
+    impls_with(data, &bounded(data, bounds), kind, extra)
+}
+
+fn impls_with(data: &Data, generics: &Generics, kind: &str, extra: &TokenStream) -> TokenStream {
     let (parameters, arguments, predicates) = generics.split_for_impl();
     let (krate, name, declaration) = (data.args.krate(), &data.input.ident, declaration(data));
     let (public_trait, seal) = (format_ident!("{kind}"), format_ident!("As{kind}"));

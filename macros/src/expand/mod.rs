@@ -11,18 +11,22 @@ mod checksum;
 mod data;
 mod derives;
 mod freeze;
+mod generic;
+mod instance;
 mod node;
 mod numbering;
+mod param_struct;
 mod saving;
 mod system;
 
 use proc_macro2::{Span, TokenStream, TokenTree};
 use quote::{ToTokens, format_ident, quote};
+use syn::parse::{ParseStream, Parser};
 use syn::{Attribute, DeriveInput, Error, Item, Path, Result};
 
 pub use self::node::check_order;
 pub use self::numbering::if_state_lasts;
-use crate::ast::{Data, Derive, System, find_word, read_helpers};
+use crate::ast::{Data, Derive, Instance, System, find_word, read_helpers};
 use crate::attr::{self, Args, Target};
 use crate::valid;
 
@@ -41,6 +45,28 @@ pub fn system(tokens: &TokenStream, item: &TokenStream) -> TokenStream {
     match read.and_then(|()| valid::system(&system)) {
         Ok(()) => system::expand(system),
         Err(error) => with_error(&error, &system::stub(&system)),
+    }
+}
+
+pub fn instantiate(tokens: TokenStream) -> TokenStream {
+    let parser = |input: ParseStream<'_>| {
+        let (visibility, path) = (input.parse()?, input.parse()?);
+        if !input.is_empty() {
+            input.parse::<syn::Token![,]>()?;
+        }
+        Ok((Instance { args: Args::default(), visibility, path }, input.parse()?))
+    };
+    let (mut instance, arguments) = match parser.parse2(tokens) {
+        Ok(parsed) => parsed,
+        Err(error) => {
+            let message = "`instantiate!` takes one generic system with its arguments, and then any arguments of `#[system]`, \
+                as in `instantiate!(expire::<Burning>, after = burn)`";
+            return Error::new(error.span(), message).into_compile_error();
+        }
+    };
+    match instance.args.read(arguments, Target::System).and_then(|()| valid::instance(&instance)) {
+        Ok(()) => instance::expand(&instance),
+        Err(error) => with_error(&error, &instance::stub(&instance)),
     }
 }
 
@@ -90,6 +116,7 @@ pub fn derive(item: TokenStream, derive: Derive) -> TokenStream {
         Derive::Bundle => derives::bundle(&data),
         Derive::Lerp => derives::lerp(&data),
         Derive::Checksum => checksum::derive(&data),
+        Derive::SystemParam => param_struct::derive(&data, checked.is_ok()),
     };
     let lints = lints(&data.input.attrs, &data.input);
     with_any_error(checked, quote!(#lints #expanded))

@@ -1,13 +1,16 @@
 //! A system: its function, a marker type of the same name, and its definition.
 
 use proc_macro2::{Span, TokenStream};
-use quote::{format_ident, quote};
+use quote::{ToTokens, format_ident, quote};
+use syn::ext::IdentExt;
 use syn::spanned::Spanned;
 use syn::{Attribute, Expr, FnArg, Generics, Ident, ReturnType, Type, parse_quote};
 
-use super::node::{self, Extras};
+use super::generic::{self, Parameters};
+use super::node::{self, Extras, Role};
 use super::{bare_terms, blame, lints, shown_at};
-use crate::ast::{System, spelled};
+use crate::ast::{System, may_be_saved, spelled, text_hash};
+use crate::attr::Args;
 use crate::valid::RETURN_TYPE;
 
 /// An attribute macro sees a parameter's `#[cfg]` before it is evaluated. So this asks for the system again,
@@ -32,19 +35,10 @@ pub fn by_configuration(system: &System, arguments: &TokenStream) -> Option<Toke
 }
 
 pub fn expand(mut system: System) -> TokenStream {
-    let text = hash(&system.function);
-    let spellings: Vec<_> = system.parameter_types().map(spelled).collect();
-    let mut all_checks = bare_terms::replace(&mut system);
-    all_checks.extend(checks(&system));
-    let (signature, body, hooks) = (signature(&system, &spellings), body(&system), hooks(&system));
-    let extras = Extras {
-        is_system: true,
-        text,
-        fields: quote!(signature: #signature, body: ::core::option::Option::Some(#body), #hooks),
-        checks: all_checks,
-    };
-    let marker = marker(&system);
-    let node = node::declare(&system.args, system.marker(), &marker, &extras);
+    let marker = marker_of(system.marker());
+    let extras =
+        if system.is_generic() { template(&mut system, &marker) } else { plain(&mut system) };
+    let node = node::declare(&system.args, &system.marker().unraw().to_string(), &marker, &extras);
     let lints = lints(&system.function.attrs, &system.function.sig);
     let companions = companions(&system, &marker, &quote!(#lints #node));
 
@@ -64,6 +58,38 @@ pub fn expand(mut system: System) -> TokenStream {
     quote!(#function #companions)
 }
 
+fn plain(system: &mut System) -> Extras {
+    let text = text_hash(&system.function);
+    let spellings: Vec<_> = system.parameter_types().map(spelled).collect();
+    let mut checks = bare_terms::replace(system);
+    checks.extend([signature_checks(system), value_checks(&system.args), return_check(system)]);
+    let (signature, body, hooks) =
+        (signature(system, &spellings), body(system), hooks(&system.args));
+    let fields = quote!(signature: #signature, body: ::core::option::Option::Some(#body), #hooks);
+    Extras { role: Role::System, text, fields, checks, ..Extras::default() }
+}
+
+/// A generic system's node only stands for its instances. The rest goes into their template.
+fn template(system: &mut System, marker: &Ident) -> Extras {
+    let mut filters = std::mem::take(&mut system.args.filters);
+    filters.sort_by_key(|(_, ty)| system.find_generic(ty).is_none());
+    system.args.filters = filters;
+
+    let spellings: Vec<_> = system.parameter_types().map(spelled).collect();
+    let (signature, hooks) = (signature(system, &spellings), hooks(&system.args));
+    let checks = [value_checks(&system.args), return_check(system)].into_iter().collect();
+    let mut items =
+        generic::template(system, marker, &quote!(signature: #signature, #hooks), &checks);
+    let krate = system.args.krate();
+    items.extend(
+        Parameters::of(&system.function.sig.generics, &krate).common_impls(&krate, marker, true),
+    );
+    // Construct the marker once, or a system without an instance would be reported as dead code.
+    let checks = quote!(let _: #marker = #marker(::core::marker::PhantomData););
+    let text = text_hash(&system.function);
+    Extras { role: Role::Generic, text, items, checks, ..Extras::default() }
+}
+
 /// What is left of a system whose declaration is wrong.
 pub fn stub(system: &System) -> TokenStream {
     let function = &system.function;
@@ -71,18 +97,22 @@ pub fn stub(system: &System) -> TokenStream {
     if function.sign_of_method().is_some() {
         return quote!(#function);
     }
-    let (krate, marker) = (system.args.krate(), marker(system));
+    let (krate, marker) = (system.args.krate(), marker_of(system.marker()));
     let node = node::stub(&system.args, &marker, &Generics::default());
-    let is_system = node::is_system(&krate, &marker);
-    let companions = companions(system, &marker, &quote!(#node #is_system));
+    let mut impls = node::is_system(&krate, &marker);
+    if system.is_generic() {
+        impls.extend(
+            Parameters::of(&function.sig.generics, &krate).common_impls(&krate, &marker, false),
+        );
+    }
+    let companions = companions(system, &marker, &quote!(#node #impls));
     quote!(#function #companions)
 }
 
 /// The type that stands for the system. Only an alias has the system's own name, so that a clash
 /// with a module breaks nothing but the alias. The alias has the function's visibility, while the type
 /// is `pub` for the check of the whole crate.
-fn marker(system: &System) -> Ident {
-    let name = system.marker();
+pub fn marker_of(name: &Ident) -> Ident {
     let line = name.span().unwrap().line();
     format_ident!("system_{}_at_line_{line}", name, span = Span::call_site())
 }
@@ -94,8 +124,14 @@ fn marker(system: &System) -> Ident {
 /// an `impl` block, the compiler then reports one error, not one for each item.
 fn companions(system: &System, marker: &Ident, rest: &TokenStream) -> TokenStream {
     let (krate, visibility, name) = (system.args.krate(), &system.function.vis, system.marker());
-    let declaration = shown_at(name.span(), quote!(pub enum #marker {}));
-    let alias = shown_at(name.span(), quote!(#visibility type #name = #marker;));
+    let (declaration, alias) = if system.is_generic() {
+        let parameters = Parameters::of(&system.function.sig.generics, &krate);
+        (parameters.marker(marker), parameters.alias(name, marker))
+    } else {
+        (quote!(pub enum #marker {}), quote!(type #name = #marker;))
+    };
+    let declaration = shown_at(name.span(), declaration);
+    let alias = shown_at(name.span(), quote!(#visibility #alias));
     let carrier = shown_at(name.span(), quote! { impl () {} });
     quote! {
         #[#krate::__private::unpack(#[doc(hidden)] #declaration #[doc(hidden)] #alias #rest)]
@@ -104,32 +140,40 @@ fn companions(system: &System, marker: &Ident, rest: &TokenStream) -> TokenStrea
 }
 
 fn signature(system: &System, spellings: &[String]) -> TokenStream {
-    let parameters = system.parameter_types().zip(spellings).map(|(ty, spelled)| {
-        quote! {
-            __tickwork::Parameter {
-                spelled: #spelled,
-                info: __tickwork::Probe::<#ty>::INFO,
-                advice: __tickwork::Probe::<#ty>::ADVICE,
-            }
-        }
-    });
-    let filters = system.args.filters.iter().map(|(argument, ty)| {
-        let spelled = spelled(ty);
-        let watch = match argument.to_string().as_str() {
-            "filter" => {
-                return quote!(__tickwork::RowFilter::filter(#spelled, __tickwork::Probe::<#ty>::FILTER));
-            }
-            "added" => quote!(__tickwork::Probe::<#ty>::ADDITIONS),
-            "changed" => quote!(__tickwork::Probe::<#ty>::CHANGES),
-            _ => quote!(),
-        };
-        quote!(__tickwork::RowFilter::#argument(#spelled, __tickwork::Probe::<#ty>::COMPONENT, #watch))
-    });
-    let parallel = system.args.has("parallel");
-    quote!(__tickwork::Signature { parameters: &[#(#parameters),*], filters: &[#(#filters),*], parallel: #parallel })
+    let parameters = system.parameter_types().zip(spellings).map(|(ty, text)| parameter(ty, text));
+    let (filters, parallel) = (filters(&system.args), system.args.has("parallel"));
+    quote!(__tickwork::Signature { parameters: &[#(#parameters),*], filters: &[#filters], parallel: #parallel })
 }
 
-/// The closure that gives the runtime the parameters' types and a way to call the function.
+pub fn parameter(ty: &impl ToTokens, spelled: &str) -> TokenStream {
+    quote! {
+        __tickwork::Parameter {
+            spelled: #spelled,
+            info: __tickwork::Probe::<#ty>::INFO,
+            advice: __tickwork::Probe::<#ty>::ADVICE,
+        }
+    }
+}
+
+/// A `RowFilter` for each entry of `with` and its relatives, with commas between them.
+pub fn filters(args: &Args) -> TokenStream {
+    let filters = args.filters.iter().map(|(argument, ty)| filter(argument, ty, &spelled(ty)));
+    quote!(#(#filters),*)
+}
+
+pub fn filter(argument: &Ident, ty: &impl ToTokens, spelled: &str) -> TokenStream {
+    let watch = match argument.to_string().as_str() {
+        "filter" => {
+            return quote!(__tickwork::RowFilter::filter(#spelled, __tickwork::Probe::<#ty>::FILTER));
+        }
+        "added" => quote!(__tickwork::Probe::<#ty>::ADDITIONS),
+        "changed" => quote!(__tickwork::Probe::<#ty>::CHANGES),
+        _ => quote!(),
+    };
+    quote!(__tickwork::RowFilter::#argument(#spelled, __tickwork::Probe::<#ty>::COMPONENT, #watch))
+}
+
+/// Gives the runtime the parameters' types and a way to call the function.
 fn body(system: &System) -> TokenStream {
     let function = &system.function.sig.ident;
     let types: Vec<_> = system.parameter_types().collect();
@@ -139,10 +183,8 @@ fn body(system: &System) -> TokenStream {
     let values: Vec<_> = types.iter().enumerate().map(value).collect();
     let arguments = shown_at(function.span(), quote!((#(#values),*)));
     let declared = types.iter().copied().map(declared);
-    let setup = Ident::new("__setup", Span::mixed_site());
     quote! {
-        |#setup| __tickwork::body(
-            #setup,
+        &__tickwork::make_body(
             (#(#declared,)*),
             #[inline(always)]
             |(#(#values,)*)| __tickwork::Returned(#function #arguments).outcome(),
@@ -151,20 +193,31 @@ fn body(system: &System) -> TokenStream {
 }
 
 /// A parameter's declaration, with a `StateVTable` if it could be a `Local`.
-fn declared(ty: &Type) -> TokenStream {
-    let parameter = quote!(__tickwork::Probe::<#ty>::PARAM);
+pub fn declared(ty: &Type) -> TokenStream {
     match ty {
-        Type::Reference(shared) if shared.mutability.is_none() => parameter,
-        // No save can hold a reference. A type that is written with one gets no codec.
-        Type::Reference(local) if spelled(&local.elem).contains('&') => {
-            quote!(#parameter.vtable(__tickwork::vtable!(#ty, unsaved)))
+        Type::Reference(shared) if shared.mutability.is_none() => {
+            quote!(__tickwork::Probe::<#ty>::PARAM)
         }
-        _ => quote!(#parameter.vtable(__tickwork::vtable!(#ty))),
+        _ if may_be_saved(ty) => probed(ty, ty),
+        _ => probed(ty, &quote!(())),
     }
 }
 
-fn hooks_by_name(system: &System) -> impl Iterator<Item = (Ident, &Expr)> {
-    let hooks = [("on_create", &system.args.on_create), ("on_destroy", &system.args.on_destroy)];
+/// The declaration of what could be a `Local`. `saved` is the same type, or `()` if it gets no codec.
+pub fn probed(ty: &impl ToTokens, saved: &impl ToTokens) -> TokenStream {
+    let probe = quote!(__tickwork::Probe::<#ty>);
+    quote! {
+        #probe::PARAM.probed(
+            #probe::CLONE,
+            [#probe::CHECKSUM, #probe::HASH, #probe::SERIALIZE],
+            [#probe::HOLDS_COPIES, #probe::DEEP_FREEZE],
+            __tickwork::Probe::<#saved>::CODEC,
+        )
+    }
+}
+
+fn hooks_by_name(args: &Args) -> impl Iterator<Item = (Ident, &Expr)> {
+    let hooks = [("on_create", &args.on_create), ("on_destroy", &args.on_destroy)];
     hooks.into_iter().filter_map(|(name, hook)| Some((format_ident!("{name}"), hook.as_ref()?)))
 }
 
@@ -174,15 +227,15 @@ fn hook_call(hook: &Expr) -> TokenStream {
     quote!(__tickwork::Value #closure(#hook).run_as_hook(__world))
 }
 
-fn hooks(system: &System) -> TokenStream {
-    let fields = hooks_by_name(system).map(|(field, hook)| {
+pub fn hooks(args: &Args) -> TokenStream {
+    let fields = hooks_by_name(args).map(|(field, hook)| {
         let call = hook_call(hook);
         quote!(#field: ::core::option::Option::Some(|__world| _ = #call),)
     });
     fields.collect()
 }
 
-fn checks(system: &System) -> TokenStream {
+fn signature_checks(system: &System) -> TokenStream {
     let subject = quote!(&__TICKWORK_DEFINITION.signature, __tickwork_item);
     let mut checks = TokenStream::new();
     for (index, ty) in system.parameter_types().enumerate() {
@@ -206,7 +259,13 @@ fn checks(system: &System) -> TokenStream {
             &subject,
         ));
     }
-    for (argument, hook) in hooks_by_name(system) {
+    checks
+}
+
+/// Checks the hooks and the states.
+pub fn value_checks(args: &Args) -> TokenStream {
+    let mut checks = TokenStream::new();
+    for (argument, hook) in hooks_by_name(args) {
         let (call, name) = (hook_call(hook), spelled(hook));
         let message = format!(
             "`{name}` does not fit `{argument}`; a hook takes only `&mut World` and returns nothing, as in `fn load(world: &mut World)`"
@@ -214,7 +273,7 @@ fn checks(system: &System) -> TokenStream {
         let found = quote!(__tickwork::fits(|__world| #call), #message);
         checks.extend(blame(hook, quote!(__tickwork::require), &found));
     }
-    for state in system.args.on_enter.iter().chain(&system.args.on_exit) {
+    for state in args.on_enter.iter().chain(&args.on_exit) {
         let message = format!(
             "`{}` is not a state; name a variant of an enum that has `#[derive(States, Clone, PartialEq, Default)]`",
             spelled(state)
@@ -222,16 +281,11 @@ fn checks(system: &System) -> TokenStream {
         let found = quote!(__tickwork::fits(|_| __tickwork::Value(#state).on_enter()), #message);
         checks.extend(blame(state, quote!(__tickwork::require), &found));
     }
-    if let ReturnType::Type(_, ty) = &system.function.sig.output {
-        let found = quote!(__tickwork::Probe::<#ty>::IS_RETURNABLE, #RETURN_TYPE);
-        checks.extend(blame(ty, quote!(__tickwork::require), &found));
-    }
     checks
 }
 
-/// Hashes the function's text, leaving out white space, which compilers print differently.
-fn hash(tokens: &impl quote::ToTokens) -> u64 {
-    let text = tokens.to_token_stream().to_string();
-    let bytes = text.bytes().filter(|byte| !byte.is_ascii_whitespace());
-    bytes.fold(0, |hash, byte| hash.wrapping_mul(131).wrapping_add(byte.into()))
+fn return_check(system: &System) -> TokenStream {
+    let ReturnType::Type(_, ty) = &system.function.sig.output else { return TokenStream::new() };
+    let found = quote!(__tickwork::Probe::<#ty>::IS_RETURNABLE, #RETURN_TYPE);
+    blame(ty, quote!(__tickwork::require), &found)
 }

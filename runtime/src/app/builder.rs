@@ -203,6 +203,8 @@ impl AppBuilder {
         let (items, types) = registration::declared();
         let all_nodes = self.selection.all_nodes(items)?;
         self.selection.check_required(&all_nodes, &types)?;
+        self.selection.check_instances(&all_nodes)?;
+        self.pass_conditions_to_instances(&all_nodes);
         let entries: Vec<_> = all_nodes.iter().map(|&node| self.entry(node)).collect();
         let untagged = self.selection.untagged(&all_nodes);
         let common = entries.iter().filter(|entry| untagged.contains(&entry.node));
@@ -260,6 +262,18 @@ impl AppBuilder {
             }
         }
         world
+    }
+
+    /// A condition that the builder gave to a generic system holds for each of its instances.
+    fn pass_conditions_to_instances(&mut self, nodes: &[NodeRef]) {
+        for &generic in nodes.iter().filter(|node| node.is_generic()) {
+            for condition in self.conditions.remove(&generic).unwrap_or_default() {
+                let instances = nodes.iter().filter(|node| node.instance_of() == Some(generic));
+                for (&instance, copy) in instances.zip(condition.copies()) {
+                    self.conditions.entry(instance).or_default().push(copy);
+                }
+            }
+        }
     }
 
     /// What the planner needs to know of a system or a group. Its access includes what its

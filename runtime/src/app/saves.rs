@@ -179,7 +179,7 @@ impl AppBuilder {
     /// Tells the catalog which systems the selection has, and which it leaves out.
     pub(super) fn record_systems(&mut self, nodes: &[NodeRef]) {
         let (catalog, selection) = (&mut self.catalog, &self.selection);
-        let systems = || nodes.iter().copied().filter(|node| node.is_system());
+        let systems = || nodes.iter().copied().filter(|it| it.is_system() && !it.is_generic());
         let covered = systems().filter(|system| selection.covers(system.module()));
         catalog.transient.clone_from(&self.transient);
         catalog.systems = systems().collect();

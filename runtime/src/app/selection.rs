@@ -93,6 +93,23 @@ impl Selection {
         ))
     }
 
+    /// Refuses two selected instances that have the same arguments and the same name.
+    pub(super) fn check_instances(&self, nodes: &[NodeRef]) -> Result<(), String> {
+        let instance = |&node: &NodeRef| {
+            let ty = Definition::of(node).instance.filter(|_| self.selects(node))?;
+            Some((node.name(), ty, node.site().file, node.site().line))
+        };
+        let mut instances: Vec<_> = nodes.iter().filter_map(instance).collect();
+        instances.sort_unstable();
+        let mut pairs = instances.iter().zip(instances.iter().skip(1));
+        let Some((a, b)) = pairs.find(|(a, b)| (a.0, a.1) == (b.0, b.1)) else { return Ok(()) };
+        Err(format!(
+            "`{}` is instantiated twice, at {}:{} and at {}:{}, so it would run twice\n  \
+             remove one, or give one of them a `name = …` if both are meant to run",
+            a.0, a.2, a.3, b.2, b.3
+        ))
+    }
+
     /// Whether everything declared in `module` is selected.
     pub(super) fn covers(&self, module: &str) -> bool {
         let everything = self.modules.is_empty() && self.listed.is_none();
@@ -120,13 +137,14 @@ impl Selection {
     }
 }
 
-/// An item and the groups around it. It ends even if they are nested in a loop.
+/// An item, the groups around it, and its generic system if it is an instance. It ends even if they are nested in a loop.
 fn ancestry(node: NodeRef) -> Vec<NodeRef> {
     let mut ancestry = vec![node];
     while let Some(parent) = ancestry[ancestry.len() - 1].parent().filter(|p| !ancestry.contains(p))
     {
         ancestry.push(parent);
     }
+    ancestry.extend(node.instance_of());
     ancestry
 }
 

@@ -5,7 +5,7 @@ mod queue;
 use std::fmt;
 use std::marker::PhantomData;
 
-pub(crate) use queue::Queue;
+pub use queue::Queue;
 
 use self::queue::{CommandError, Outcome, SpawnId};
 use crate::data::Component;

@@ -60,6 +60,7 @@ impl<C: Command> CommandBuffer for VecDeque<C> {
 }
 
 #[derive(Default)]
+#[doc(hidden)]
 pub struct Queue {
     /// The buffer of each command, in the order issued.
     order: VecDeque<(usize, SpawnId)>,

@@ -3,7 +3,8 @@
 
 use super::cycle::{unreported_cycle, wrong_constraint};
 use super::node::{Kind, Root};
-use super::report::{Duty, Report};
+use super::report::{Duty, Report, WHOLE_INSTANCE};
+use super::rhythm::{Rhythm, RhythmError};
 use super::{Constraint, Node, NodeRef, mistake};
 use crate::message::Message;
 
@@ -47,11 +48,28 @@ const fn check_count(item: NodeRef, argument: &str, count: Option<u32>) -> Resul
     }
 }
 
-/// Checks that the item is in a phase, and in one that suits its `every` and `repeat`.
+const fn validate_offset(item: NodeRef) -> Result<(), Message> {
+    let (own, node) = (item.rhythm(), item.get());
+    if node.offset.is_some() && (node.every.is_none() || own.offset >= own.every) {
+        return Err(mistake::offset_beyond_every(item));
+    }
+    if own.offset != 0
+        && item.phase().is_some()
+        && let Some(every) = item.outer_period()
+        && let Err(RhythmError::NeverDue(step)) = (Rhythm { every, offset: 0 }).nest(own)
+    {
+        return Err(mistake::never_due(item, every, step));
+    }
+    Ok(())
+}
+
+/// Checks that the item is in a phase, and in a place that suits its `every`, `offset` and `repeat`.
 pub(crate) const fn check_placement(item: NodeRef) -> Result<(), Message> {
-    match (bad_nesting(item), check_count(item, "every", item.get().every)) {
-        (Some((_, mistake)), _) | (None, Err(mistake)) => Err(mistake),
-        (None, Ok(())) => check_count(item, "repeat", item.get().repeat),
+    match (bad_nesting(item), check_count(item, "every", item.get().every), validate_offset(item)) {
+        (Some((_, mistake)), ..) | (None, Err(mistake), _) | (None, _, Err(mistake)) => {
+            Err(mistake)
+        }
+        (None, Ok(()), Ok(())) => check_count(item, "repeat", item.get().repeat),
     }
 }
 
@@ -136,6 +154,30 @@ pub const fn check_constraint(verdict: &Verdict<'_>, index: usize, spelled: &str
     {
         panic!("{}", mistake);
     }
+}
+
+/// Refuses an instance whose place does not suit what its generic system, or a library, says.
+///
+/// # Panics
+/// If it is such a one.
+#[track_caller]
+pub const fn check_instance(verdict: &Verdict<'_>) {
+    let item = NodeRef::new(verdict.node);
+    if let Some(generic) = item.instance_of()
+        && check_placement(generic).is_ok()
+        && item.phase().is_some()
+    {
+        Message::raise(&check_placement(item));
+    }
+    if let Some((WHOLE_INSTANCE, mistake)) = verdict.error() {
+        panic!("{}", mistake);
+    }
+}
+
+/// Refuses an `offset` with which the item would never run.
+#[track_caller]
+pub const fn check_offset(item: NodeRef) {
+    Message::raise(&validate_offset(item));
 }
 
 /// Refuses a cycle that several libraries make together.

@@ -6,7 +6,7 @@
 //! The compiler interprets this code, and there a call costs as much as a dozen statements. That is
 //! why the loops are flat, with few helper functions.
 
-use super::node::Node;
+use super::node::{Generics, Node};
 use super::{Constraint, Edge, NodeRef, Origin, cycle_message};
 use crate::message::Message;
 
@@ -51,6 +51,8 @@ pub(super) struct Graph<const N: usize> {
     read_count: usize,
     /// How many constraints were not between siblings, and had to be lifted to two that are.
     lift_count: usize,
+    /// Whether an instance of a generic system has been read.
+    pub(super) has_instances: bool,
     /// Whether something did not fit.
     pub(super) overflowed: bool,
     /// The author and index of the first constraint read that is wrong by itself.
@@ -67,6 +69,7 @@ impl<const N: usize> Graph<N> {
             link_count: 0,
             read_count: 0,
             lift_count: 0,
+            has_instances: false,
             overflowed: false,
             invalid: None,
         }
@@ -128,6 +131,10 @@ impl<const N: usize> Graph<N> {
         if group != self.vertices[self.read_count].group {
             self.vertex(parent);
         }
+        if let Generics::InstanceOf(generic) = node.generics {
+            self.vertex(generic);
+            self.has_instances = true;
+        }
         self.read_count = author;
 
         let (mut targets, mut forward, mut index) = (node.before, true, 0);
@@ -164,6 +171,19 @@ impl<const N: usize> Graph<N> {
                 self.vertices[to].in_degree += 1;
             }
             index += 1;
+        }
+    }
+
+    /// Adds one more link for a constraint. `read_next` does the same without a call.
+    pub(super) const fn add_link(&mut self, edge: &Edge, author: usize, index: usize) {
+        let (from, to, link) = (self.vertex(edge.from), self.vertex(edge.to), self.link_count + 1);
+        self.overflowed |= link == N;
+        if !self.overflowed {
+            let next_out = self.vertices[from].first_out;
+            self.links[link] = Link { from, to, author, index, next_out };
+            self.vertices[from].first_out = link;
+            self.vertices[to].in_degree += 1;
+            self.link_count = link;
         }
     }
 
@@ -301,8 +321,9 @@ impl<const N: usize> Graph<N> {
         let (mut link, mut first) = (self.links[closing], N);
         loop {
             first -= 1;
-            if let Ok(edge) = self.edge(link.author, link.index) {
-                edges[first] = edge;
+            if let Some(cause) = Constraint::of(self.item(link.author), link.index) {
+                edges[first] =
+                    Some(Edge { from: self.item(link.from), to: self.item(link.to), cause });
             }
             if link.from == start {
                 return cycle_message(edges.split_at(first).1);

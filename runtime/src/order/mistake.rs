@@ -114,6 +114,15 @@ pub(super) const fn across_transition(constraint: Constraint, item: NodeRef) -> 
 }
 
 pub(super) const fn not_an_item(spelled: &str) -> Message {
+    if let [.., b'>'] = spelled.as_bytes() {
+        return Message::of(&[
+            "`",
+            spelled,
+            "` has no instance; write `instantiate!(",
+            spelled,
+            ")`",
+        ]);
+    }
     let fix = "name a function marked `#[system]`, a struct marked `#[group]`, or a phase";
     Message::of(&["`", spelled, "` is not a system or a group; ", fix])
 }
@@ -165,6 +174,32 @@ pub(super) const fn outside_ticks(item: NodeRef, argument: &str, phase: Phase) -
         ]),
     }
     text.push(&[argument, "`"]);
+    text
+}
+
+pub(super) const fn offset_beyond_every(item: NodeRef) -> Message {
+    let mut text = Message::of(&["`", item.name(), "`"]);
+    push_location(&mut text, item);
+    if let Some(every) = item.get().every {
+        text.push(&[" runs once in "]);
+        text.push_number(every);
+        text.push(&[" ticks, so its `offset` must be less than that"]);
+    } else {
+        text.push(&[" has an `offset` but no `every`; add that, as in `every = 4, offset = 1`"]);
+    }
+    text
+}
+
+/// The item's groups run once in `outer` ticks, and its `offset` is no multiple of `step`.
+pub(super) const fn never_due(item: NodeRef, outer: u32, step: u32) -> Message {
+    let mut text = Message::of(&["`", item.name(), "`"]);
+    push_location(&mut text, item);
+    text.push(&[" would never run: its group runs once in "]);
+    text.push_number(outer);
+    text.push(&[
+        " ticks, and its `offset` falls between those\n  make the `offset` a multiple of ",
+    ]);
+    text.push_number(step);
     text
 }
 

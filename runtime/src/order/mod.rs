@@ -10,6 +10,8 @@
 //! | `node`, `phase` | The declarations |
 //! | `constraint`, `lift` | One constraint, and the two siblings that it orders |
 //! | `graph` | Gathers the constraints that some items reach |
+//! | `instances` | Extends a generic system's constraints to its instances |
+//! | `rhythm` | The ticks that `every` and `offset` choose |
 //! | `numbering` | Lists all the constraints of a crate |
 //! | `report` | Checks that list, and blames one constraint for each cycle |
 //! | `cycle` | Each item's own search, which decides what is an error without `strict` |
@@ -28,17 +30,19 @@ mod check;
 mod constraint;
 mod cycle;
 mod graph;
+mod instances;
 mod lift;
 mod mistake;
 mod node;
 pub mod numbering;
 pub mod phase;
 mod report;
+mod rhythm;
 
 pub(crate) use check::check_placement;
 pub use check::{
-    Cycle, Verdict, check_all, check_constraint, check_every, check_libraries, check_named,
-    check_parent, check_repeat,
+    Cycle, Verdict, check_all, check_constraint, check_every, check_instance, check_libraries,
+    check_named, check_offset, check_parent, check_repeat,
 };
 pub(crate) use constraint::{Constraint, Edge, Origin};
 #[cfg(test)]
@@ -48,3 +52,4 @@ pub(crate) use node::Phase;
 pub(crate) use node::Position;
 pub use node::{Node, NodeRef, Ordered, Site};
 pub use report::{Report, is_strict};
+pub(crate) use rhythm::Rhythm;

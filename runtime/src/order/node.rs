@@ -77,6 +77,17 @@ pub(super) enum Kind {
     NotAnItem,
 }
 
+/// A system's part in generics.
+#[derive(Clone, Copy, Debug)]
+pub(super) enum Generics {
+    None,
+    /// A generic system. It never runs, and stands for its instances.
+    Declaration {
+        has_parent: bool,
+    },
+    InstanceOf(NodeRef),
+}
+
 /// Where among its siblings an item asks to run.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum Position {
@@ -99,14 +110,17 @@ pub struct Node {
     pub(super) before: &'static [NodeRef],
     pub(super) after: &'static [NodeRef],
     pub(super) every: Option<u32>,
+    pub(super) offset: Option<u32>,
     pub(super) repeat: Option<u32>,
+    pub(super) generics: Generics,
     position: Position,
     built_in: bool,
     payload: Option<&'static (dyn Any + Sync)>,
 }
 
 // None of these may read another node. If two nodes that name each other did, the compiler would
-// report a cycle between their initialisers, in its own words.
+// report a cycle between their initialisers, in its own words. Only an instance does: it reads its
+// generic system, which reads none.
 impl Node {
     const fn new(site: &'static Site, kind: Kind, parent: Option<NodeRef>) -> Self {
         Self {
@@ -118,7 +132,9 @@ impl Node {
             before: &[],
             after: &[],
             every: None,
+            offset: None,
             repeat: None,
+            generics: Generics::None,
             position: Position::Plain,
             built_in: false,
             payload: None,
@@ -142,6 +158,23 @@ impl Node {
     /// A group in the group or phase `parent`.
     pub const fn group(site: &'static Site, parent: NodeRef) -> Self {
         Self::new(site, Kind::Group, Some(parent))
+    }
+
+    /// A generic system. Unless it `has_parent` it is in no phase, and each instance chooses its own.
+    pub const fn generic(site: &'static Site, parent: NodeRef, has_parent: bool) -> Self {
+        let parent = if has_parent { parent } else { NodeRef::unknown() };
+        Self { generics: Generics::Declaration { has_parent }, ..Self::system(site, parent) }
+    }
+
+    /// An instance of `generic`, which is in `parent` unless the generic system has a parent.
+    pub const fn instance(site: &'static Site, parent: NodeRef, generic: NodeRef) -> Self {
+        let &Self { generics, parent: inherited, every, offset, position, .. } = generic.get();
+        let Generics::Declaration { has_parent } = generics else {
+            return Self::root(site, Kind::Unknown);
+        };
+        let parent = if has_parent { inherited } else { Some(parent) };
+        let generics = Generics::InstanceOf(generic);
+        Self { every, offset, position, generics, ..Self::new(site, Kind::System, parent) }
     }
 
     /// Gives its crate's key, and an id that is unique in the build. The default id, the site's hash,
@@ -185,6 +218,12 @@ impl Node {
     #[must_use]
     pub const fn every(self, ticks: u32) -> Self {
         Self { every: Some(ticks), ..self }
+    }
+
+    /// Runs so many ticks after the multiples of its `every`.
+    #[must_use]
+    pub const fn offset(self, ticks: u32) -> Self {
+        Self { offset: Some(ticks), ..self }
     }
 
     /// Runs so many times in a tick.
@@ -330,25 +369,30 @@ impl NodeRef {
         matches!(self.get().kind, Kind::System)
     }
 
+    /// Whether it is a generic system, and not an instance of one.
+    pub(crate) const fn is_generic(self) -> bool {
+        matches!(self.get().generics, Generics::Declaration { .. })
+    }
+
+    /// The generic system that it is an instance of.
+    pub(crate) const fn instance_of(self) -> Option<Self> {
+        if let Generics::InstanceOf(generic) = self.get().generics { Some(generic) } else { None }
+    }
+
     /// The group or phase that holds it. A phase has none.
     pub(crate) const fn parent(self) -> Option<Self> {
         self.get().parent
     }
 
-    /// Its parent, and all that it names in `before` and `after`.
+    /// Its parent, its generic system, and all that it names in `before` and `after`.
     pub(crate) fn named(self) -> impl Iterator<Item = Self> {
         let node = self.get();
-        node.parent.iter().chain(node.before).chain(node.after).copied()
+        node.parent.iter().chain(node.before).chain(node.after).copied().chain(self.instance_of())
     }
 
     /// What was given to [`Node::payload`].
     pub(crate) const fn payload(self) -> Option<&'static (dyn Any + Sync)> {
         self.get().payload
-    }
-
-    /// Its own `every`, or 1.
-    pub(crate) fn period(self) -> u32 {
-        self.get().every.unwrap_or(1)
     }
 
     /// Its own `repeat`, or 1.

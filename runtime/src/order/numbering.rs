@@ -14,7 +14,7 @@
 
 use std::marker::PhantomData;
 
-use super::node::{NodeRef, Ordered};
+use super::node::{Generics, NodeRef, Ordered};
 
 /// The key of a crate, and the innermost part of the keys of its pages and entries.
 pub struct CrateKey<const KEY: u64>;
@@ -122,6 +122,9 @@ pub const fn named_crates<const N: usize>(own: u64, root: Option<&'static Page>)
         let node = entry.get();
         let group = if let Some(parent) = node.parent { parent.get().id } else { 0 };
         found.add(entry);
+        if let Generics::InstanceOf(generic) = node.generics {
+            found.add(generic);
+        }
         found.add_all(node.before, group);
         found.add_all(node.after, group);
     }

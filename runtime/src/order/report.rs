@@ -6,6 +6,7 @@
 
 use super::cycle::{SMALL, WHOLE, any_search_finds_cycle, unreported_cycle};
 use super::graph::Graph;
+use super::instances::Misfit;
 use super::node::NodeRef;
 use super::numbering::{Crate, Entries};
 use crate::message::Message;
@@ -53,6 +54,9 @@ struct Blame {
 
 /// The author of a cycle that several libraries make together, with no constraint of this crate's.
 const LIBRARIES: u64 = 0;
+
+/// In place of a constraint's index, for an instance that a library's constraint does not suit.
+pub(super) const WHOLE_INSTANCE: usize = usize::MAX;
 
 /// The result of checking a crate.
 pub struct Report {
@@ -112,19 +116,33 @@ impl Report {
         let mut graph = Graph::<N>::new();
         add_with_libraries(&mut graph, krate);
         graph.read_all();
+        let written = graph.link_count;
+        if graph.has_instances
+            && !graph.overflowed
+            && let Err(misfit) = graph.link_instances()
+        {
+            self.blame_misfit(&misfit, krate.key);
+            return true;
+        }
         if graph.overflowed {
             return false;
         }
-        self.default = match (graph.components(), strict) {
+        // The first release has no generic systems, so a cycle through an instance is always an error.
+        let (components, mut strict, mut link) = (graph.components(), strict, written + 1);
+        while let (true, Some(components)) = (link <= graph.link_count, &components) {
+            strict |= graph.component_of(link, components).is_some();
+            link += 1;
+        }
+        self.default = match (components, strict) {
             (None, _) if graph.invalid.is_none() => Duty::Nothing,
             (Some(components), true) => {
-                self.blame(&graph, &components, krate.key, true);
+                self.blame(&graph, &components, written, krate.key, true);
                 Duty::CheckAlone
             }
             (None, true) => Duty::CheckAlone,
             // A warning beside an error would report one cycle twice.
             (Some(components), false) if !has_error(&graph, &components, krate) => {
-                self.blame(&graph, &components, krate.key, false);
+                self.blame(&graph, &components, written, krate.key, false);
                 Duty::Search
             }
             (_, false) => Duty::Search,
@@ -132,14 +150,31 @@ impl Report {
         true
     }
 
+    /// Blames the constraint if this crate declares it, and otherwise the instance that it does not suit.
+    const fn blame_misfit(&mut self, misfit: &Misfit, own: u64) {
+        let (author, index) = misfit.author;
+        let (earlier, later) = (misfit.constraint.earlier.get(), misfit.constraint.later.get());
+        let (author, index) = match own {
+            _ if author.get().krate == own => (author.get().id, index),
+            _ if earlier.krate == own => (earlier.id, WHOLE_INSTANCE),
+            _ if later.krate == own => (later.id, WHOLE_INSTANCE),
+            _ => (LIBRARIES, index),
+        };
+        self.text.append(misfit.message.as_str());
+        self.blamed[0] = Blame { author, index, text: (0, self.text.len()) };
+        (self.count, self.default) = (1, Duty::CheckAlone);
+    }
+
     /// Blames one link of each component: the first written of those that this crate declares.
     ///
     /// A component without such a link is blamed on [`LIBRARIES`] if several of them declare its
-    /// links. If one library declares them all, that library's own check has reported it.
+    /// links. If one library declares them all, that library's own check has reported it, unless
+    /// the cycle needs an instance's links, which are those after the `written` ones.
     const fn blame<const N: usize>(
         &mut self,
         graph: &Graph<N>,
         components: &[usize; N],
+        written: usize,
         own: u64,
         with_text: bool,
     ) {
@@ -151,7 +186,7 @@ impl Report {
                 let best =
                     if chosen[component] == 0 { author } else { graph.author(chosen[component]) };
                 let (krate, best_krate) = (author.get().krate, best.get().krate);
-                is_reported[component] |= krate == own || krate != best_krate;
+                is_reported[component] |= krate == own || krate != best_krate || link > written;
                 if chosen[component] == 0
                     || krate == own && (best_krate != own || author.is_written_before(best))
                 {

@@ -7,10 +7,11 @@ mod value;
 
 pub use inventory::submit;
 pub use outcome::Returned;
-pub use probe::{Borrow, If, NearMiss, Own, Probe, either, require};
+pub use probe::{Borrow, If, NearMiss, Own, Probe, Saveable, Select, either, require};
 pub use tickwork_macros::{Singleton, if_state_lasts, unpack};
 pub use value::{Value, fits};
 
+pub use crate::command::Queue;
 pub use crate::data::{
     AsComponent, AsEvent, AsSingleton, Data, Declaration, DeepFreeze, Descriptor, StateVTable,
     Visited,
@@ -19,12 +20,19 @@ pub use crate::order::numbering::*;
 pub use crate::order::phase::Transition;
 pub use crate::order::{
     Cycle, Node, NodeRef, Report, Site, Verdict, check_all, check_constraint, check_every,
-    check_libraries, check_named, check_parent, check_repeat, is_strict,
+    check_instance, check_libraries, check_named, check_offset, check_parent, check_repeat,
+    is_strict,
 };
 pub use crate::registration::Registration;
 pub use crate::relation::RelationTarget;
 pub use crate::storage::{Parts, Requirable, Requirement};
-pub use crate::system::{Definition, Parameter, RowFilter, Signature, body};
+pub use crate::system::generic::*;
+pub use crate::system::{
+    Declared, Invalid, Param, ParamContext, ParamInfo, Params, RowRange, Setup,
+};
+pub use crate::system::{Definition, Parameter, RowFilter, Signature, body, check_field};
+pub use crate::system::{MakeWith, make_body};
+pub use crate::world::{MissingSingleton, World};
 pub use crate::{
     __tickwork_checksum_fn as checksum_fn, __tickwork_freeze_fn as freeze_fn,
     __tickwork_if_saves as if_saves, __tickwork_vtable as vtable,
@@ -36,6 +44,7 @@ pub mod fallback {
     pub use super::probe::{Lacks as _, NotParam as _, Unknown as _};
     pub use super::value::Misfit as _;
     pub use crate::order::numbering::NotFound as _;
+    pub use crate::system::generic::LacksTemplate as _;
 }
 
 /// The best way that a type offers to feed a checksum.

@@ -11,19 +11,21 @@ use super::outcome::Returnable;
 use crate::access::DataKind;
 use crate::command::{Commands, ParallelCommands};
 use crate::data::{
-    Checksum, ChecksumFn, Checksummer, CloneFns, Codec, Component, Data, ThreadSafe,
+    Checksum, ChecksumFn, Checksummer, CloneFns, Codec, Component, Data, Singleton, ThreadSafe,
 };
 use crate::data::{DeepFreeze, FROZEN, FreezeFn, HoldsCopies, Visited};
 use crate::entity::Entity;
 use crate::event::{EventReader, EventWriter};
 use crate::order::{NodeRef, Ordered};
 use crate::query::{Filter, Or, Query, With, Without};
+use crate::registration::Registration;
 use crate::relation::Related;
 use crate::state::State;
 use crate::storage::{Bundle, DataType, Parts};
 use crate::system::{
     Declared, EVENT_ADVICE, ErasedFilter, Invalid, Local, Param, ParamInfo, ParamKind, Watch,
 };
+use crate::system::{IsSystem, generic::GenericSystem};
 use crate::transform::{Compose, Interpolated, Prev, Render};
 use crate::world::{Composition, Interpolation, World};
 
@@ -141,7 +143,21 @@ impl<T: Ordered> Probe<(T,)> {
     pub const NODE: NodeRef = T::NODE;
 }
 
+impl<T: IsSystem> Probe<T> {
+    pub const IS_SYSTEM: bool = true;
+}
+
+impl<T: GenericSystem> Probe<T> {
+    pub const ARITY: usize = T::ARITY;
+    pub const GENERIC: NodeRef = T::NODE;
+}
+
+impl<T: Singleton> Probe<T> {
+    pub const AS_SINGLETON: Option<Registration> = Some(Registration::singleton::<T>(""));
+}
+
 impl<T: Component> Probe<T> {
+    pub const AS_COMPONENT: Option<Registration> = Some(Registration::component::<T>(""));
     pub const COMPONENT: Option<DataType> = Some(DataType::of::<T>());
     pub const ADDITIONS: Option<Watch> = Some(Watch::added::<T>());
 }
@@ -190,6 +206,11 @@ pub trait Unknown {
     const ADDITIONS: Option<Watch> = None;
     const CHANGES: Option<Watch> = None;
     const FILTER: Option<ErasedFilter> = None;
+    const IS_SYSTEM: bool = false;
+    const ARITY: usize = 0;
+    const GENERIC: NodeRef = NodeRef::unknown();
+    const AS_SINGLETON: Option<Registration> = None;
+    const AS_COMPONENT: Option<Registration> = None;
     const IS_BUNDLE: bool = false;
     const IS_PARAM: bool = false;
     const IS_RETURNABLE: bool = false;
@@ -284,6 +305,34 @@ impl<T> Borrow<T> for If<false> {
     type Shared = T;
     type Mutable = T;
 }
+
+/// `Yes` if a probe's answer is true, and otherwise `No`.
+pub type Select<const CONDITION: bool, Yes, No> = <If<CONDITION> as Choose<Yes, No>>::Chosen;
+
+pub trait Choose<Yes, No> {
+    type Chosen;
+}
+
+impl<Yes, No> Choose<Yes, No> for If<true> {
+    type Chosen = Yes;
+}
+
+impl<Yes, No> Choose<Yes, No> for If<false> {
+    type Chosen = No;
+}
+
+/// What a probe needs to find a codec, as a bound that the macros can name without serde.
+#[cfg(feature = "serde")]
+pub trait Saveable: serde::Serialize + serde::de::DeserializeOwned {}
+
+#[cfg(feature = "serde")]
+impl<T: serde::Serialize + serde::de::DeserializeOwned> Saveable for T {}
+
+#[cfg(not(feature = "serde"))]
+pub trait Saveable {}
+
+#[cfg(not(feature = "serde"))]
+impl<T> Saveable for T {}
 
 pub const fn either<T: Copy>(first: Option<T>, second: Option<T>) -> Option<T> {
     if first.is_some() { first } else { second }

@@ -109,7 +109,8 @@ impl DeferredCopy {
                 && system.takes_block_hook()
                 && accesses.any(|it| it.info.id == self.source.0 && it.mode == AccessMode::Write)
         };
-        let (fusing, others): (Vec<_>, Vec<_>) = system.parameters().iter().partition(can_fuse);
+        let parameters = system.parameters();
+        let (fusing, others): (Vec<_>, Vec<_>) = parameters.iter().partition(can_fuse);
         let mut compared = filters.iter().filter_map(RowFilter::compared);
         let must_flush = |param: &ParamInfo| {
             matches!(param.kind, ParamKind::World) || param.access.type_accesses().any(sees_it)

@@ -80,16 +80,21 @@ impl Item {
 pub(super) struct Forest {
     items: Vec<Item>,
     ids: HashMap<NodeRef, Id>,
+    /// The instances of each generic system that has any.
+    instances: HashMap<NodeRef, Vec<NodeRef>>,
+    /// The generic systems that the builder wants, and that have no instance.
+    pub(super) without_instances: Vec<NodeRef>,
 }
 
 impl Forest {
     /// Refuses every mistake but a cycle, which the sort finds.
     pub(super) fn new(entries: Vec<Entry>, extra: &[(NodeRef, NodeRef)]) -> Result<Self, String> {
         let phases = Phase::ALL.map(|phase| Entry::left_out(phase.node()));
-        let items: Vec<_> =
+        let mut items: Vec<_> =
             phases.into_iter().chain(in_tie_order(entries)).map(Item::new).collect();
         let ids = items.iter().enumerate().map(|(index, item)| (item.node, Id(index))).collect();
-        let mut forest = Self { items, ids };
+        let (instances, without_instances) = find_instances(&mut items);
+        let mut forest = Self { items, ids, instances, without_instances };
         forest.nest()?;
         for id in forest.ids() {
             let node = forest[id].node;
@@ -122,8 +127,18 @@ impl Forest {
         Ok(())
     }
 
-    /// Adds the constraint's edge. An invalid constraint is an error only if one of its ends is kept.
-    fn constrain(&mut self, constraint: Constraint) -> Result<(), String> {
+    /// Adds the constraint's edges. An end that is a generic system stands for each of its instances.
+    fn constrain(&mut self, written: Constraint) -> Result<(), String> {
+        let [earlier, later] = [written.earlier, written.later]
+            .map(|end| self.instances.get(&end).cloned().unwrap_or_else(|| vec![end]));
+        let mut pairs = earlier.iter().flat_map(|&earlier| {
+            later.iter().map(move |&later| Constraint { earlier, later, ..written })
+        });
+        pairs.try_for_each(|pair| self.add_edge(pair, written))
+    }
+
+    /// An invalid constraint is an error only if one of its ends is kept.
+    fn add_edge(&mut self, constraint: Constraint, cause: Constraint) -> Result<(), String> {
         let ends = [constraint.earlier, constraint.later];
         let matters = ends.iter().any(|&end| self.find(end).is_some_and(|id| self[id].kept));
         for end in ends.into_iter().filter(|end| matters && end.phase().is_none()) {
@@ -131,6 +146,7 @@ impl Forest {
         }
         match constraint.edge() {
             Ok(Some(edge)) => {
+                let edge = Edge { cause, ..edge };
                 if let (Some(from), Some(to)) = (self.find(edge.from), self.find(edge.to)) {
                     self[from].later.push((to, edge));
                     self[to].earlier.push((from, edge));
@@ -201,6 +217,23 @@ impl Forest {
         edges.reverse();
         Some(edges)
     }
+}
+
+/// Gives the instances of each generic system, and the selected ones that have none. A generic
+/// system itself never runs, so it is left out.
+fn find_instances(items: &mut [Item]) -> (HashMap<NodeRef, Vec<NodeRef>>, Vec<NodeRef>) {
+    let (mut instances, mut without) = (HashMap::<_, Vec<_>>::new(), Vec::new());
+    for Item { node, .. } in &*items {
+        if let Some(generic) = node.instance_of() {
+            instances.entry(generic).or_default().push(*node);
+        }
+    }
+    for item in items.iter_mut().filter(|item| item.node.is_generic()) {
+        if std::mem::take(&mut item.kept) && !instances.contains_key(&item.node) {
+            without.push(item.node);
+        }
+    }
+    (instances, without)
 }
 
 /// Sorts by what the source says alone, so that the linker's order never shows.

@@ -124,8 +124,8 @@ impl<'a, 'cx, M: Meter> Run<'a, 'cx, M> {
     /// Tests `every`, gives the clock the item's pace, and then tests `run_if`.
     #[inline]
     fn is_due(&mut self, item: &Runnable) -> bool {
-        let every = item.pace.every;
-        if every != 1 && !self.cx.world.time().tick().is_multiple_of(every.into()) {
+        let Pace { every, offset, .. } = item.pace;
+        if every != 1 && self.cx.world.time().tick() % u64::from(every) != offset.into() {
             return false;
         }
         self.set_pace(item.pace);

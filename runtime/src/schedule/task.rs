@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use super::deferred_copy::CopyMode;
 use super::plan::Step;
-use crate::order::NodeRef;
+use crate::order::{NodeRef, Rhythm};
 use crate::system::{Condition, Definition, System};
 use crate::time::Pace;
 use crate::world::{MissingSingleton, SlotId, World};
@@ -110,10 +110,7 @@ fn discarding_inboxes(system: NodeRef, first_slot: usize, world: &World) -> Box<
 
 /// Nested `every`s combine to their least common multiple, and nested `repeat`s to their product.
 fn nested_pace(outer: Pace, node: NodeRef) -> Option<Pace> {
-    let (mut divisor, mut rest) = (outer.every, node.period());
-    while rest != 0 {
-        (divisor, rest) = (rest, divisor % rest);
-    }
-    let every = (outer.every / divisor).checked_mul(node.period())?;
-    Some(Pace { every, repeat: outer.repeat.checked_mul(node.repeats())? })
+    let Rhythm { every, offset } =
+        Rhythm { every: outer.every, offset: outer.offset }.nest(node.rhythm()).ok()?;
+    Some(Pace { every, offset, repeat: outer.repeat.checked_mul(node.repeats())? })
 }

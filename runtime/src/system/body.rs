@@ -65,8 +65,10 @@ pub(super) trait Erased: Send {
 impl Body {
     fn new(typed: Box<dyn Erased>, compiled: &'static Compiled, world: &World) -> Self {
         let prepares = !compiled.infos.iter().all(ParamInfo::has_rows);
-        let finishes =
-            compiled.infos.iter().any(|it| matches!(it.kind, ParamKind::Buffered { .. }));
+        let finishes = compiled
+            .infos
+            .iter()
+            .any(|it| it.has_kind(|kind| matches!(kind, ParamKind::Buffered { .. })));
         let world = Arc::clone(&world.identity);
         Self { chosen_loop: compiled.plain, typed, compiled, world, prepares, finishes }
     }
@@ -152,7 +154,38 @@ struct TypedBody<P: Params, F> {
 // SAFETY: the states are `Send` but for their pointers, and `prepare` makes those anew each run.
 unsafe impl<P: Params, F: Send> Send for TypedBody<P, F> {}
 
-/// Joins a system's parameters to the closure that calls its function. `#[system]` calls this.
+/// Makes a system's body for one world.
+pub trait MakeBody: Sync {
+    fn make(&self, setup: &mut Setup<'_>) -> Body;
+}
+
+/// The arguments of [`body`] as a constant, which costs the compiler less than a closure around it.
+pub const fn make_body<P: Params, F>(parameters: P, function: F) -> (P, F)
+where
+    F: Fn(P::Items<'_>) -> Outcome + Copy + Send + Sync + 'static,
+{
+    (parameters, function)
+}
+
+impl<P: Params, F> MakeBody for (P, F)
+where
+    F: Fn(P::Items<'_>) -> Outcome + Copy + Send + Sync + 'static,
+{
+    fn make(&self, setup: &mut Setup<'_>) -> Body {
+        body(setup, self.0, self.1)
+    }
+}
+
+/// For an instance of a generic system, whose parameters no `const` code can put together.
+pub struct MakeWith(pub fn(&mut Setup<'_>) -> Body);
+
+impl MakeBody for MakeWith {
+    fn make(&self, setup: &mut Setup<'_>) -> Body {
+        self.0(setup)
+    }
+}
+
+/// Joins a system's parameters to the closure that calls its function.
 pub fn body<P: Params, F>(setup: &mut Setup<'_>, parameters: P, function: F) -> Body
 where
     F: Fn(P::Items<'_>) -> Outcome + Copy + Send + 'static,

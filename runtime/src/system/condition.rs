@@ -1,6 +1,7 @@
 //! `run_if`: a function of singletons that decides whether a system or a group runs.
 
 use std::fmt;
+use std::sync::{Arc, Mutex, PoisonError};
 
 use crate::access::{Access, AccessMode};
 use crate::data::Singleton;
@@ -50,6 +51,17 @@ pub(crate) struct StateChange {
     pub(crate) is_exit: bool,
     /// Of the direction, the kind of state and its value; `None` if that kind is transient.
     pub(crate) hash: Option<u64>,
+}
+
+impl Condition {
+    /// Any number of conditions that share this one's function, which need not be `Clone`.
+    pub(crate) fn copies(self) -> impl Iterator<Item = Self> {
+        let shared = Arc::new(Mutex::new(self.test));
+        std::iter::repeat(shared).map(move |test| Self {
+            test: Box::new(move |world| test.lock().unwrap_or_else(PoisonError::into_inner)(world)),
+            ..self
+        })
+    }
 }
 
 impl fmt::Debug for Condition {

@@ -2,9 +2,8 @@
 
 use std::any::TypeId;
 
-use super::body::Body;
+use super::body::MakeBody;
 use super::condition::Condition;
-use super::setup::Setup;
 use super::signature::Signature;
 use crate::order::{NodeRef, Ordered};
 use crate::world::World;
@@ -16,20 +15,20 @@ use crate::world::World;
 )]
 pub trait IsSystem: Ordered {
     #[doc(hidden)]
-    const SEAL: ();
+    type Seal;
 }
-
-type MakeBody = fn(&mut Setup<'_>) -> Body;
 
 /// It hangs on the item's node as a payload, since `order` knows nothing of what a system does.
 #[doc(hidden)]
 pub struct Definition {
     pub signature: Signature<'static>,
     /// `None` for a group.
-    pub body: Option<MakeBody>,
+    pub body: Option<&'static dyn MakeBody>,
     pub conditions: fn() -> Vec<Condition>,
     pub tags: &'static [TypeId],
     pub discard_events: bool,
+    /// For an instance of a generic system: a type that tells that system and its arguments.
+    pub instance: Option<TypeId>,
     pub on_create: Option<fn(&mut World)>,
     pub on_destroy: Option<fn(&mut World)>,
 }
@@ -42,6 +41,7 @@ impl Definition {
         conditions: Vec::new,
         tags: &[],
         discard_events: false,
+        instance: None,
         on_create: None,
         on_destroy: None,
     };

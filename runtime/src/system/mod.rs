@@ -10,9 +10,11 @@
 
 mod block_hook;
 mod body;
+mod checks;
 mod condition;
 mod definition;
 mod error;
+pub mod generic;
 mod local;
 mod parallel;
 mod param;
@@ -27,19 +29,21 @@ mod signature;
 mod watch;
 
 pub(crate) use block_hook::{BlockHook, SideCopy};
-pub use body::body;
+pub use body::{MakeWith, body, make_body};
+pub use checks::check_field;
 pub(crate) use condition::StateChange;
 pub use condition::{Condition, RunIf};
 pub use definition::{Definition, IsSystem};
 pub use error::SystemError;
 pub use local::Local;
-pub use param::{Invalid, Param};
-pub use param_info::{ParamInfo, ParamKind};
-pub use params::{Declared, Outcome};
-pub(crate) use range::RowRange;
+pub use param::{Invalid, Param, ParamContext};
+pub use param_info::{ParamInfo, ParamKind, Parameter};
+pub use params::{Declared, Outcome, Params};
+pub use range::RowRange;
 pub(crate) use rules::EVENT_ADVICE;
 #[cfg(feature = "serde")]
 pub(crate) use runner::rollback_policy;
 pub(crate) use runner::{RunContext, System};
-pub use signature::{ErasedFilter, Parameter, RowFilter, Signature};
+pub use setup::Setup;
+pub use signature::{ErasedFilter, RowFilter, Signature};
 pub use watch::Watch;

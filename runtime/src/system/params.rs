@@ -9,7 +9,7 @@ use super::param_info::ParamInfo;
 use super::range::RowRange;
 use super::setup::Setup;
 use crate::command::Queue;
-use crate::data::StateVTable;
+use crate::data::{ChecksumFn, CloneFns, Codec, FreezeFn, StateVTable};
 use crate::world::{MissingSingleton, World};
 
 /// The result of one call of a system's function, with its error as text.
@@ -17,15 +17,31 @@ pub type Outcome = Result<(), String>;
 
 /// One parameter as the macro passes it. For a `Local` it says how to clone, checksum and save the
 /// value, which only a macro that sees the concrete type can find out.
-pub struct Declared<P: Param>(StateVTable<P::Stored>, PhantomData<P>);
+pub struct Declared<P: Param>(StateVTable<P::Stored>, PhantomData<fn() -> P>);
+
+impl<P: Param> Clone for Declared<P> {
+    fn clone(&self) -> Self {
+        *self
+    }
+}
+
+impl<P: Param> Copy for Declared<P> {}
 
 impl<P: Param> Declared<P> {
     pub(crate) const NEW: Self = Self(StateVTable::NOTHING, PhantomData);
 
+    /// Takes what the probes found. Of several ways to do one thing, the first that exists is used.
     #[must_use]
-    pub const fn vtable(mut self, vtable: StateVTable<P::Stored>) -> Self {
-        self.0 = vtable;
-        self
+    pub const fn probed(
+        self,
+        clone_fns: Option<CloneFns<P::Stored>>,
+        checksums: [Option<ChecksumFn<P::Stored>>; 3],
+        frozen: [Option<FreezeFn>; 2],
+        codec: Option<Codec<P::Stored>>,
+    ) -> Self {
+        let ([checksum @ Some(_), ..] | [_, checksum @ Some(_), _] | [.., checksum]) = checksums;
+        let ([is_frozen @ Some(_), _] | [_, is_frozen]) = frozen;
+        Self(StateVTable { clone_fns, checksum, codec, is_frozen, rewind: None }, self.1)
     }
 }
 
@@ -33,11 +49,13 @@ impl<P: Param> Declared<P> {
 pub(super) const SIDE_COPY_LOOP: u8 = 2;
 
 /// A tuple of [`Declared`] parameters.
-pub trait Params: 'static {
+#[doc(hidden)]
+pub trait Params: Copy + Sync + 'static {
     const INFOS: &'static [ParamInfo];
     /// The parameters, with nothing known of their `Local`s.
     const BARE: Self;
     type States;
+    type Chunks<'a>;
     type Items<'a>;
 
     fn states(self, setup: &mut Setup<'_>) -> Self::States;
@@ -47,6 +65,16 @@ pub trait Params: 'static {
     unsafe fn prepare(states: &mut Self::States, cx: ParamContext) -> Result<(), MissingSingleton>;
 
     fn finish(states: &mut Self::States, world: &mut World, queue: &mut Queue);
+
+    /// For the fields of a struct of parameters, the first of which has the position `first`.
+    ///
+    /// # Safety
+    /// As for [`Param::chunk`].
+    unsafe fn chunks(states: &mut Self::States, rows: RowRange, first: usize) -> Self::Chunks<'_>;
+
+    /// # Safety
+    /// As for [`Param::item`].
+    unsafe fn items<'a>(chunks: &'a mut Self::Chunks<'_>, row: usize) -> Self::Items<'a>;
 
     /// Calls `function` `calls` times: once for each of `rows`, or once for all of them.
     ///
@@ -74,6 +102,7 @@ macro_rules! params {
             const INFOS: &'static [ParamInfo] = &[$($item::INFO),*];
             const BARE: Self = ($(Declared::<$item>::NEW,)*);
             type States = ($($item::State,)*);
+            type Chunks<'a> = ($($item::Chunk<'a>,)*);
             type Items<'a> = ($($item::Item<'a>,)*);
 
             fn states(self, setup: &mut Setup<'_>) -> Self::States {
@@ -90,6 +119,18 @@ macro_rules! params {
             #[inline]
             fn finish(states: &mut Self::States, world: &mut World, queue: &mut Queue) {
                 $($item::finish(&mut states.$index, world, queue);)*
+            }
+
+            #[inline(always)]
+            unsafe fn chunks(states: &mut Self::States, rows: RowRange, first: usize) -> Self::Chunks<'_> {
+                // SAFETY: the caller's promise is passed on.
+                unsafe { ($($item::chunk(&mut states.$index, rows, first + const { ParamInfo::start_of(Self::INFOS, $index) }),)*) }
+            }
+
+            #[inline(always)]
+            unsafe fn items<'a>(chunks: &'a mut Self::Chunks<'_>, row: usize) -> Self::Items<'a> {
+                // SAFETY: the caller's promise is passed on.
+                unsafe { ($($item::item(&mut chunks.$index, row),)*) }
             }
 
             #[inline(always)]
@@ -129,7 +170,7 @@ macro_rules! params {
                 // not `inline(always)`, and this pointer hides it from rustc's own inliner.
                 let each_row: unsafe fn(_, _, _, _, $($item::Chunk<'_>),*) = each_row::<LOOP, $($item),*>;
                 // SAFETY: the caller vouches for the rows.
-                unsafe { each_row(function, calls, side_copy, errors, $($item::chunk(&mut states.$index, rows, $index)),*) };
+                unsafe { each_row(function, calls, side_copy, errors, $($item::chunk(&mut states.$index, rows, const { ParamInfo::start_of(Self::INFOS, $index) })),*) };
             }
         }
     };

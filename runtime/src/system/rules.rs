@@ -41,25 +41,10 @@ macro_rules! each_access {
     };
 }
 
-#[doc(hidden)]
 impl Signature<'_> {
-    /// Fails the compilation if a parameter is wrong by itself, or beside an earlier one.
-    #[track_caller]
-    pub const fn check_parameter(&self, system: NodeRef, index: usize) {
-        Message::raise(&self.validate_parameter(system, index));
-    }
-
-    #[track_caller]
-    pub const fn check_filter(&self, system: NodeRef, index: usize) {
-        Message::raise(&self.validate_filter(system, index));
-    }
-
-    #[track_caller]
-    pub const fn check_parallel(&self, system: NodeRef) {
-        Message::raise(&self.has_rows_for(system, "parallel"));
-    }
-
     /// Checks every rule again, and aliasing exactly. The `unsafe` code relies on this alone.
+    ///
+    /// Here and below, each struct of parameters must have been replaced by its fields.
     pub(crate) fn validate(&self, system: NodeRef) -> Result<(), String> {
         let parameters = (0..self.parameters.len()).map(|at| self.validate_parameter(system, at));
         let filters = (0..self.filters.len()).map(|at| self.validate_filter(system, at));
@@ -91,7 +76,7 @@ impl Signature<'_> {
         None
     }
 
-    const fn validate_parameter(&self, system: NodeRef, index: usize) -> Checked {
+    pub(super) const fn validate_parameter(&self, system: NodeRef, index: usize) -> Checked {
         let parameter = &self.parameters[index];
         require!(is_a_parameter(parameter));
         require!(parameter.info.access.spares_relations());
@@ -221,7 +206,7 @@ impl Signature<'_> {
         false
     }
 
-    const fn validate_filter(&self, system: NodeRef, index: usize) -> Checked {
+    pub(super) const fn validate_filter(&self, system: NodeRef, index: usize) -> Checked {
         let filter @ &RowFilter { argument, spelled, .. } = &self.filters[index];
         match filter.query {
             Some(Some(_)) => return self.has_rows_for(system, argument),
@@ -261,7 +246,7 @@ impl Signature<'_> {
         Ok(())
     }
 
-    const fn has_rows_for(&self, system: NodeRef, argument: &str) -> Checked {
+    pub(super) const fn has_rows_for(&self, system: NodeRef, argument: &str) -> Checked {
         let mut parameters = self.parameters;
         while let [parameter, rest @ ..] = parameters {
             if parameter.info.has_rows() {
@@ -281,7 +266,7 @@ const fn two_writers(system: NodeRef, event: &str) -> Message {
     Message::of(&["`", system.name(), "` takes two writers of `", event, "`; take one"])
 }
 
-const fn is_a_parameter(parameter: &Parameter) -> Checked {
+pub(super) const fn is_a_parameter(parameter: &Parameter) -> Checked {
     let spelled = parameter.spelled;
     match (parameter.info.kind, parameter.advice) {
         (ParamKind::Invalid, Some(advice)) => {
@@ -349,6 +334,7 @@ const fn threads_can_share(system: NodeRef, parameter: &Parameter) -> Checked {
         | ParamKind::Singleton
         | ParamKind::Query
         | ParamKind::Buffered { .. }
+        | ParamKind::Struct(_)
         | ParamKind::Event
         | ParamKind::Invalid => return Ok(()),
     };

@@ -9,10 +9,10 @@ use super::definition::{Definition, IsSystem};
 use super::error::SystemError;
 use super::parallel::Jobs;
 use super::param::ParamContext;
-use super::param_info::ParamInfo;
+use super::param_info::{ParamInfo, Parameter};
 use super::selection::Selection;
 use super::setup::Setup;
-use super::signature::{Parameter, Signature};
+use super::signature::Signature;
 use crate::command::Queue;
 use crate::entity::Realm;
 use crate::order::{NodeRef, Phase};
@@ -81,7 +81,7 @@ impl System {
             declared => declared,
         };
         let mut setup = Setup::new(world, node, policy, period);
-        let body = definition.body.expect("the node is a system's")(&mut setup);
+        let body = definition.body.expect("the node is a system's").make(&mut setup);
         setup.world.assert_is(&body.world);
 
         // Safe code can write a false `Definition`. So what is validated comes from the types that
@@ -93,6 +93,7 @@ impl System {
                 Parameter { spelled, info, advice: None }
             })
             .collect();
+        let parameters = Parameter::flatten(&parameters);
         let signature = Signature { parameters: &parameters, ..definition.signature };
         signature.validate(node)?;
 
@@ -102,9 +103,11 @@ impl System {
         Ok(Self { node, body, selection, jobs })
     }
 
-    /// The parameters that its function was compiled with.
-    pub(crate) fn parameters(&self) -> &'static [ParamInfo] {
-        self.body.compiled.infos
+    /// The parameters that its function was compiled with, each struct replaced by its fields.
+    pub(crate) fn parameters(&self) -> Vec<ParamInfo> {
+        let unnamed = |&info| Parameter { spelled: "", info, advice: None };
+        let parameters: Vec<_> = self.body.compiled.infos.iter().map(unnamed).collect();
+        Parameter::flatten(&parameters).iter().map(|parameter| parameter.info).collect()
     }
 
     /// Whether [`run`](Self::run) can be given a hook.

@@ -10,9 +10,10 @@
 
 use std::ptr::NonNull;
 
+use super::param_info::Parameter;
 use super::range::{BaseAddress, LogAddress, RowRange};
 use super::setup::Setup;
-use super::signature::{ErasedFilter, Parameter, Signature};
+use super::signature::{ErasedFilter, Signature};
 use super::watch::Watcher;
 use crate::access::AccessMode;
 use crate::storage::{

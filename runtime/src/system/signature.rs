@@ -1,21 +1,10 @@
 //! A system's parameters and filters, as data.
 
-use super::param_info::{ParamInfo, ParamKind};
+use super::param_info::{ParamKind, Parameter};
 use super::watch::Watch;
 use crate::access::{AccessMode, SystemAccess, TypeAccess, TypeInfo};
 use crate::query::Filter;
 use crate::storage::{DataType, Storage, Table};
-
-/// One parameter of a system, as `#[system]` describes it.
-#[derive(Clone, Copy, Debug)]
-#[doc(hidden)]
-pub struct Parameter {
-    /// The type, as the user wrote it.
-    pub spelled: &'static str,
-    pub info: ParamInfo,
-    /// For a type that is nearly a parameter, what to do instead.
-    pub advice: Option<&'static str>,
-}
 
 /// A query's [`Filter`], with its type erased.
 #[derive(Clone, Copy, Debug)]
@@ -122,10 +111,9 @@ pub struct Signature<'a> {
 
 impl Signature<'_> {
     pub(crate) fn issues_commands(&self) -> bool {
-        let mut forms = self.parameters.iter().map(|parameter| parameter.info.kind);
-        forms.any(|kind| {
-            matches!(kind, ParamKind::Commands | ParamKind::Buffered { commands: true })
-        })
+        let issues =
+            |kind| matches!(kind, ParamKind::Commands | ParamKind::Buffered { commands: true });
+        self.parameters.iter().any(|parameter| parameter.info.has_kind(issues))
     }
 
     /// What the system borrows while it runs.
@@ -134,7 +122,7 @@ impl Signature<'_> {
         // Only what selects the rows may prove them apart from those of a query.
         let mut others = Vec::new();
         let mut own: Vec<TypeAccess> = self.filters.iter().filter_map(RowFilter::claim).collect();
-        for Parameter { info, .. } in self.parameters {
+        for Parameter { info, .. } in Parameter::flatten(self.parameters) {
             match info.kind {
                 ParamKind::World => access.add_world(),
                 ParamKind::Query => access.add_view(info.access.type_accesses().copied()),

@@ -37,14 +37,16 @@ impl Frame {
 }
 
 /// How often a system in a tick phase runs: `repeat` times, once in `every` ticks. Neither is 0.
+/// It runs on the ticks that leave `offset` when divided by `every`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) struct Pace {
     pub(crate) every: u32,
+    pub(crate) offset: u32,
     pub(crate) repeat: u32,
 }
 
 impl Pace {
-    pub(crate) const PLAIN: Self = Self { every: 1, repeat: 1 };
+    pub(crate) const PLAIN: Self = Self { every: 1, offset: 0, repeat: 1 };
 }
 
 /// What is known of a tick only while it runs.

@@ -57,7 +57,7 @@ pub use hooks::{Composition, Interpolation};
 pub(crate) use hooks::{FrameEvent, PassState, Rebase, RelationHooks, Repair, StateStep};
 #[cfg(feature = "serde")]
 pub(crate) use saved::Loaded;
-pub(crate) use singletons::MissingSingleton;
+pub use singletons::MissingSingleton;
 pub(crate) use slot::Slot;
 pub(crate) use slots::{Owner, SlotId, SlotKey, SlotMeta};
 pub use snapshot::Snapshot;

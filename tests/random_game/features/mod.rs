@@ -5,6 +5,7 @@
 //! else it needs goes in a [`Feature`] in the list below.
 
 mod bonds;
+mod generics;
 mod sprites;
 mod writes;
 
@@ -15,6 +16,7 @@ use crate::view::Picture;
 
 pub const FEATURES: &[Feature] = &[
     sprites::FEATURE,
+    generics::FEATURE,
     writes::FEATURE, // One on each line.
     bonds::FEATURE,
 ];

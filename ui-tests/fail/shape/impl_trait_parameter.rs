@@ -2,6 +2,6 @@ use tickwork::prelude::*;
 
 #[system]
 fn reap(_: &impl Component) {}
-//~ a system cannot be generic
+//~ name a type parameter
 
 fn main() {}

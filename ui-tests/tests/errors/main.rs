@@ -7,6 +7,7 @@ mod case;
 mod compiler;
 mod crates;
 mod cycles;
+mod generics;
 mod manual;
 mod project;
 mod rebuilds;
@@ -53,8 +54,8 @@ fn each_mistake_gives_one_good_error() {
 #[test]
 fn each_mistake_of_order_gives_the_same_one_error_with_strict() {
     let cases = files("rs").map(|file| Case { line: None, ..Case::from_file(&file) });
-    let cases =
-        cases.filter(|case| case.name.starts_with("order") || case.name.starts_with("names"));
+    let cases = cases
+        .filter(|case| ["order", "names", "generics"].iter().any(|it| case.name.starts_with(it)));
     judge(Mode::Strict, &cases.collect::<Vec<_>>());
 }
 

@@ -1,7 +1,7 @@
 //! Hashes the order of a tick from text alone, so that every build and platform agrees.
 
 use crate::hash::stable_hash;
-use crate::order::{NodeRef, Phase};
+use crate::order::{NodeRef, Phase, Rhythm};
 use crate::schedule::{Plan, Step};
 
 pub(super) fn of(plan: &Plan) -> u64 {
@@ -41,8 +41,8 @@ fn add_item(state: u64, kind: &str, node: NodeRef) -> u64 {
     // of a built-in system, so that reorganising tickwork changes no fingerprint.
     let path = node.module().split_once("::").filter(|_| !node.is_built_in());
     let module = path.map_or("", |(_crate, module)| module);
-    stable_hash(
-        state,
-        &[kind, module, node.name(), &node.period().to_string(), &node.repeats().to_string()],
-    )
+    let Rhythm { every, offset } = node.rhythm();
+    // Without an offset it is as in the first release.
+    let every = if offset == 0 { every.to_string() } else { format!("{every}+{offset}") };
+    stable_hash(state, &[kind, module, node.name(), &every, &node.repeats().to_string()])
 }

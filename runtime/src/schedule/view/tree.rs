@@ -4,7 +4,7 @@ use std::fmt::{self, Formatter};
 
 use super::ambiguity;
 use super::label::{location, title};
-use crate::order::{NodeRef, Phase};
+use crate::order::{NodeRef, Phase, Rhythm};
 use crate::schedule::forest::Forest;
 use crate::schedule::{Plan, Step};
 use crate::system::Definition;
@@ -14,6 +14,17 @@ pub(super) fn write(f: &mut Formatter<'_>, plan: &Plan) -> fmt::Result {
     {
         writeln!(f, "{}", title(phase.node()))?;
         write_steps(f, &plan.forest, plan.steps(phase), 1)?;
+    }
+    if !plan.forest.without_instances.is_empty() {
+        writeln!(f, "Generic systems that run nothing")?;
+    }
+    for &node in &plan.forest.without_instances {
+        writeln!(
+            f,
+            "  {} ({}): no instance; make one with `instantiate!`",
+            node.name(),
+            location(node)
+        )?;
     }
     let ambiguities = ambiguity::find(&plan.forest);
     if !ambiguities.is_empty() {
@@ -44,8 +55,11 @@ fn write_steps(
 
 fn write_item(f: &mut Formatter<'_>, forest: &Forest, node: NodeRef) -> fmt::Result {
     let mut notes = Vec::new();
-    for (argument, count) in [("every", node.period()), ("repeat", node.repeats())] {
-        if count != 1 {
+    let Rhythm { every, offset } = node.rhythm();
+    for (argument, count, default) in
+        [("every", every, 1), ("offset", offset, 0), ("repeat", node.repeats(), 1)]
+    {
+        if count != default {
             notes.push(format!("{argument} {count}"));
         }
     }

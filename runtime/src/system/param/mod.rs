@@ -43,6 +43,7 @@ pub struct ParamContext {
 ///
 /// # Safety
 /// `INFO` must declare all that the parameter borrows, since that is what aliasing is checked by.
+#[doc(hidden)]
 pub unsafe trait Param: 'static {
     const INFO: ParamInfo;
     /// What one system keeps for this parameter. Apart from pointers into the world, it is `Send`.
@@ -71,7 +72,7 @@ pub unsafe trait Param: 'static {
         Ok(())
     }
 
-    /// `index` is the parameter's position in the function.
+    /// `index` is the parameter's position in the function, where a struct counts as its fields.
     ///
     /// # Safety
     /// The system's signature must have been validated, and the world unchanged since `prepare`.

@@ -100,10 +100,10 @@ fn the_pace_changes_the_delta_within_a_tick_only() {
     let mut app = Driver::new(FixedConfig::from_hz(16.0));
     app.frame(0.031_25);
     app.tick(|Driver { time, .. }| {
-        time.set_pace(Pace { every: 6, repeat: 4 });
+        time.set_pace(Pace { every: 6, offset: 0, repeat: 4 });
         assert_eq!((time.delta(), time.fixed_delta()), (0.093_75, 0.0625));
     });
-    app.time.set_pace(Pace { every: 2, repeat: 1 });
+    app.time.set_pace(Pace { every: 2, offset: 0, repeat: 1 });
     assert_eq!(app.time.delta(), 0.031_25);
     assert_eq!(app.tick(|app| app.time.delta()), 0.0625);
 }

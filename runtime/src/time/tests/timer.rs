@@ -43,7 +43,12 @@ fn a_rounded_period_keeps_its_rhythm() {
 #[test]
 fn a_timer_counts_every_and_repeat_exactly() {
     for (every, repeat, runs) in [(1, 7, 420), (10, 1, 6), (4, 3, 45)] {
-        assert_rhythm(Timer::repeating(1.0), &in_tick(Pace { every, repeat }), runs, 200);
+        assert_rhythm(
+            Timer::repeating(1.0),
+            &in_tick(Pace { every, offset: 0, repeat }),
+            runs,
+            200,
+        );
     }
 }
 

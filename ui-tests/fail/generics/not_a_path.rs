@@ -1,0 +1,4 @@
+tickwork::instantiate!("expire");
+//~ takes one generic system
+
+fn main() {}

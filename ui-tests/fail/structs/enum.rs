@@ -1,0 +1,5 @@
+#[derive(tickwork::SystemParam)]
+pub enum Tools {}
+//~ only for a struct
+
+fn main() {}
