@@ -42,6 +42,7 @@ mod entity;
 mod event;
 mod hash;
 mod input;
+pub mod inspect;
 mod message;
 #[cfg(feature = "ggrs")]
 pub mod netplay;

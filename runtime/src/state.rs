@@ -5,7 +5,7 @@ use std::mem;
 
 use crate::data::{
     AsComponent, AsSingleton, Checksum, Checksummer, Component, Data, Declaration, Descriptor,
-    Saved, Singleton, StateVTable,
+    Saved, Singleton, StateVTable, Value, describe_impls,
 };
 use crate::entity::{Entity, Realm};
 use crate::query::EvenDisabled;
@@ -228,7 +228,7 @@ impl<S: States> Data for State<S> {
     type DeclaredAs = AsSingleton;
     const DESCRIPTOR: Descriptor<Self> = Descriptor::singleton(
         Declaration::wrapping("State", S::DECLARATION.key, || S::DECLARATION.label::<S>()),
-        StateVTable::WHOLE.rewind(Self::rewind).saved(Self::CODEC),
+        StateVTable::WHOLE.rewind(Self::rewind).saved(Self::CODEC).described(),
     )
     .shared()
     .transient(S::TRANSIENT)
@@ -251,9 +251,21 @@ impl<S: States> Data for EndsWith<S> {
         Declaration::wrapping("EndsWith", S::DECLARATION.key, || S::DECLARATION.label::<S>()),
         StateVTable::with_checksum(|ends: &Self, sum| ends.0.checksum(sum))
             .frozen_if(S::VTABLE.is_frozen)
+            .described()
             .saved(Self::CODEC),
     )
     .transient_with(&<State<S>>::DESCRIPTOR);
+}
+
+describe_impls! {
+    [S: States] EndsWith<S>: |ends| S::VTABLE.describe(&ends.0);
+    [S: States] State<S>: |state| {
+        let requested = state.requested.as_ref().map(|next| S::VTABLE.describe(next));
+        Value::of_struct("State", [
+            ("current", S::VTABLE.describe(&state.current)),
+            ("requested", requested.unwrap_or_else(|| Value::of_variant("None", []))),
+        ])
+    };
 }
 
 /// A condition for `run_if` that holds while the app is in the given state.

@@ -10,6 +10,8 @@ mod bare_terms;
 mod checksum;
 mod data;
 mod derives;
+mod describe;
+mod fields;
 mod freeze;
 mod generic;
 mod instance;

@@ -3,6 +3,7 @@
 use super::{App, Lifecycle};
 use crate::entity::Realm;
 use crate::order::Phase;
+use crate::schedule::Writer;
 use crate::storage::with_visible;
 use crate::time::{Delta, Frame};
 use crate::trace::span;
@@ -114,6 +115,7 @@ impl App {
         self.in_simulation(|app| {
             app.world.emit(FrameEvent::TickBegan);
             ensure_copies(&mut app.world);
+            app.observe(Writer::TICK);
             app.run_phases(&[Phase::FixedStep, Phase::Physics, Phase::Contacts]);
             app.change_states();
         });
@@ -133,11 +135,13 @@ impl App {
     }
 
     fn run_frame_phase(&mut self, phase: Phase) {
-        let before = self.sync_test.is_some().then(|| self.baseline(phase)).flatten();
-        self.run_phases(&[phase]);
-        self.change_states();
-        if let Some(before) = before {
-            self.check_untouched(phase, &before);
+        let run = |app: &mut Self| {
+            app.run_phases(&[phase]);
+            app.change_states();
+        };
+        match self.sync_test {
+            Some(_) => self.check_untouched(phase, run),
+            None => run(self),
         }
     }
 
@@ -172,6 +176,7 @@ impl App {
 
     fn run_state_step(&mut self, step: StateStep) {
         if self.world.advance_states(step) {
+            self.observe(Writer::STATE_CHANGE);
             self.run_phases(&[Phase::Transition]);
         }
     }

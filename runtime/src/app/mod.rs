@@ -1,5 +1,6 @@
 //! A world, its schedule, and the loop that turns frames into ticks.
 
+mod blame;
 mod builder;
 mod frame;
 mod rollback;
@@ -8,6 +9,7 @@ mod saves;
 mod selection;
 mod sync_test;
 
+use std::any::Any;
 use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 use std::{fmt, thread};
 
@@ -17,7 +19,7 @@ pub use selection::SystemList;
 use self::sync_test::SyncTest;
 use crate::command::Queue;
 use crate::order::Phase;
-use crate::schedule::{Executor, Plan, Schedule, Timing};
+use crate::schedule::{Executor, Observer, Plan, Schedule, Timing, Writer};
 use crate::system::{Definition, RunContext, SystemError};
 use crate::world::World;
 
@@ -162,6 +164,28 @@ impl App {
         self.executor.run(phases, cx, &mut |cx, (node, missing)| {
             cx.report(node.name(), missing.to_string());
         });
+    }
+
+    /// Runs `work` while `observer` is told of each system that runs, and gives the observer back.
+    pub(crate) fn observed<O: Observer, T>(
+        &mut self,
+        observer: O,
+        work: impl FnOnce(&mut Self) -> T,
+    ) -> (O, T) {
+        let outer = self.executor.observer.replace(Box::new(observer));
+        let outcome = catch_unwind(AssertUnwindSafe(|| work(self)));
+        let observer: Box<dyn Any> =
+            std::mem::replace(&mut self.executor.observer, outer).expect("it was set above");
+        let outcome = outcome.unwrap_or_else(|panic| resume_unwind(panic));
+        (*observer.downcast().expect("it is the one that was set"), outcome)
+    }
+
+    /// Tells the observer, if there is one, of a change that no system has made.
+    #[inline]
+    pub(crate) fn observe(&mut self, writer: Writer) {
+        if let Some(observer) = &mut self.executor.observer {
+            observer.after(writer, &self.world);
+        }
     }
 
     /// Calls `on_error`. `system` is the name of the system at fault, or else of the phase.

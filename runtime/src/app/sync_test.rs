@@ -5,6 +5,9 @@
 //! which holds the tick's input and whatever the host changed before it. State that no snapshot
 //! holds is carried from one replay to the next, exactly as in a real rollback.
 //!
+//! A tick's first run also takes the checksum after each system. If a replay ends differently, it is
+//! repeated with those checksums too, and the first that differs names the system.
+//!
 //! It ends by restoring the present, and the frame phases notice none of it.
 
 use std::collections::VecDeque;
@@ -12,6 +15,7 @@ use std::mem;
 use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 
 use super::App;
+use super::blame::{StepSums, explain};
 use crate::order::Phase;
 use crate::time::EcsTime;
 use crate::transform::ensure_copies;
@@ -26,22 +30,31 @@ type Reload = fn(&mut App) -> Result<(), String>;
 pub(super) struct SyncTest {
     pub(super) depth: usize,
     pub(super) reload: Option<Reload>,
-    /// The state before each recent tick and the checksums after it, oldest first.
-    recent: VecDeque<(Snapshot, Checksums)>,
+    /// Oldest first.
+    recent: VecDeque<FirstRun>,
     /// The branch of history that `recent` is on. The game's own restores and loads start another.
     branch: u64,
-    present: Snapshot,
+    /// The simulation as the running frame phase found it. It is kept for its buffers.
+    before_phase: Snapshot,
+}
+
+/// What a tick did when it ran for real.
+struct FirstRun {
+    before: Snapshot,
+    steps: StepSums,
+    after: Snapshot,
+    checksums: Checksums,
 }
 
 impl Default for SyncTest {
     fn default() -> Self {
-        let (recent, present) = (VecDeque::new(), Snapshot::default());
-        Self { depth: DEFAULT_DEPTH, reload: None, recent, branch: 0, present }
+        let (recent, before_phase) = (VecDeque::new(), Snapshot::default());
+        Self { depth: DEFAULT_DEPTH, reload: None, recent, branch: 0, before_phase }
     }
 }
 
 /// The simulation as a frame phase found it.
-pub(super) struct Baseline {
+struct Baseline {
     checksums: Checksums,
     structure_changes: u64,
 }
@@ -71,7 +84,8 @@ impl App {
         self.world.begin_sync_test();
         let outcome = catch_unwind(AssertUnwindSafe(|| {
             let outcome = self.guarded(|app| app.replay_recent(test, &clock));
-            self.world.restore(&test.present).expect("it was just taken");
+            let present = &test.recent.back().expect("a tick was just added").after;
+            self.world.restore(present).expect("it was just taken");
             outcome
         }));
         self.world.end_sync_test();
@@ -87,17 +101,20 @@ impl App {
             test.recent.clear();
         }
         let is_full = test.recent.len() >= test.depth;
-        let mut before = test.recent.pop_front_if(|_| is_full).map(|it| it.0).unwrap_or_default();
+        let oldest = test.recent.pop_front_if(|_| is_full);
+        let (mut before, mut after) = oldest.map(|it| (it.before, it.after)).unwrap_or_default();
         let captured = self.world.capture(&mut before);
-        self.tick_once();
+        let (steps, ()) = self.observed(StepSums::default(), Self::tick_once);
         captured?;
-        test.recent.push_back((before, self.world.checksums()?));
-        self.world.capture(&mut test.present)
+        let checksums = self.world.checksums()?;
+        self.world.capture(&mut after)?;
+        test.recent.push_back(FirstRun { before, steps, after, checksums });
+        Ok(())
     }
 
     fn replay_recent(&mut self, test: &SyncTest, clock: &EcsTime) -> Result<(), String> {
-        for (index, (before, after)) in test.recent.iter().enumerate() {
-            if let Some(differences) = self.replay(before, after, clock, None)? {
+        for (index, first) in test.recent.iter().enumerate() {
+            if let Some((differences, cause)) = self.replay(first, clock, None)? {
                 let tick = self.world.time().tick();
                 let which = match test.recent.len() {
                     len if index + 1 == len => "this tick".to_owned(),
@@ -107,41 +124,51 @@ impl App {
                     "the sync test replayed {which} and got another {differences}; the tick depends \
                      on something that a snapshot does not hold, such as a static, a `transient` \
                      value, a `derived` singleton that differs from what its function makes, or the \
-                     frame's delta, count or alpha"
+                     frame's delta, count or alpha{cause}"
                 ));
             }
         }
-        if let (Some((before, after)), Some(_)) = (test.recent.back(), test.reload)
-            && let Some(differences) = self.replay(before, after, clock, test.reload)?
+        if let (Some(first), Some(_)) = (test.recent.back(), test.reload)
+            && let Some((differences, cause)) = self.replay(first, clock, test.reload)?
         {
             return Err(format!(
                 "the sync test ran this tick from a save and got another {differences}; a save does \
-                 not hold all that the tick depends on, as with a `#[serde(skip)]` field"
+                 not hold all that the tick depends on, as with a `#[serde(skip)]` field{cause}"
             ));
         }
         Ok(())
     }
 
-    /// Runs one tick from `before`, and lists what then differs from `after`.
+    /// Runs a tick again. If it ends differently, this lists the values and explains their cause.
     fn replay(
         &mut self,
-        before: &Snapshot,
-        after: &Checksums,
+        first: &FirstRun,
         clock: &EcsTime,
         reload: Option<Reload>,
-    ) -> Result<Option<String>, String> {
-        *self.world.time_mut() = clock.clone();
-        self.world.restore(before).map_err(|error| error.to_string())?;
-        self.world.adopt_config();
-        reload.map_or(Ok(()), |reload| reload(self))?;
-        self.world.time_mut().pretend_another_frame();
+    ) -> Result<Option<(String, String)>, String> {
+        let rewind = |app: &mut Self| {
+            *app.world.time_mut() = clock.clone();
+            app.world.restore(&first.before).map_err(|error| error.to_string())?;
+            app.world.adopt_config();
+            reload.map_or(Ok(()), |reload| reload(app))?;
+            app.world.time_mut().pretend_another_frame();
+            Ok::<_, String>(())
+        };
+        rewind(self)?;
         self.tick_once();
-        let differences =
-            after.compare(&self.world.checksums().map_err(|error| error.to_string())?);
-        Ok((!differences.is_empty()).then(|| list(&differences)))
+        let checksums = self.world.checksums().map_err(|error| error.to_string())?;
+        let differences = first.checksums.compare(&checksums);
+        if differences.is_empty() {
+            return Ok(None);
+        }
+        let replayed = self.snapshot().unwrap_or_default();
+        rewind(self)?;
+        let (steps, ()) = self.observed(StepSums::default(), Self::tick_once);
+        let cause = explain(first.steps.first_difference(&steps), &first.after, &replayed);
+        Ok(Some((list(&differences), cause)))
     }
 
-    pub(super) fn baseline(&mut self, phase: Phase) -> Option<Baseline> {
+    fn baseline(&mut self, phase: Phase) -> Option<Baseline> {
         // Presentation adds the previous and drawn copies, which moves rows. The next tick would do
         // the same, so that is no fault of the game: do it first.
         if phase == Phase::Presentation {
@@ -153,8 +180,16 @@ impl App {
         Some(Baseline { checksums, structure_changes: self.world.storage.structure_changes() })
     }
 
-    /// Reports whatever a frame phase has changed in the simulation.
-    pub(super) fn check_untouched(&mut self, phase: Phase, before: &Baseline) {
+    /// Runs a frame phase, and reports whatever it has changed in the simulation.
+    pub(super) fn check_untouched(&mut self, phase: Phase, run: impl FnOnce(&mut Self)) {
+        let Some(before) = self.baseline(phase) else { return run(self) };
+        // Without a snapshot a finding lacks only its values. The next tick reports the reason.
+        if let Some(test) = &mut self.sync_test
+            && self.world.capture(&mut test.before_phase).is_err()
+        {
+            test.before_phase = Snapshot::default();
+        }
+        let (steps, ()) = self.observed(StepSums::default(), run);
         let Some(after) = self.baseline(phase) else { return };
         let differences = before.checksums.compare(&after.checksums);
         let changed = match differences[..] {
@@ -168,9 +203,12 @@ impl App {
         } else {
             "if no tick reads it, keep it in a display entity or a `transient` type"
         };
+        let test = self.sync_test.as_ref().expect("it is on");
+        let writer = steps.first_change(before.checksums.total());
+        let cause = explain(writer, &test.before_phase, &self.snapshot().unwrap_or_default());
         let message = format!(
             "the sync test saw this frame phase change {changed}, so the simulation depends on the \
-             frame rate; make the change in a tick or, {otherwise}"
+             frame rate; make the change in a tick or, {otherwise}{cause}"
         );
         self.report(phase.name(), message);
     }

@@ -6,6 +6,7 @@ use super::{
 use crate::data::{
     AsSingleton, Data, Declaration, Descriptor, Saved, Singleton, StateVTable, checksum_by_hash,
 };
+use crate::data::{Value, describe_impls};
 use crate::world::{FrameEvent, SlotId, World};
 
 checksum_by_hash!(
@@ -25,11 +26,18 @@ impl Data for WorldTime {
     type DeclaredAs = AsSingleton;
     const DESCRIPTOR: Descriptor<Self> = Descriptor::singleton(
         Declaration::built_in("WorldTime"),
-        StateVTable::WHOLE.rewind(Self::rewind).saved(Self::CODEC),
+        StateVTable::WHOLE.rewind(Self::rewind).saved(Self::CODEC).described(),
     )
     .shared()
     .default(Some(Self::default))
     .on_frame_event(advance);
+}
+
+describe_impls! {
+    [] WorldTime: |time| Value::of_struct("WorldTime", [
+        ("now", Value::by_debug(&time.now())),
+        ("speed", Value::by_debug(&time.speed())),
+    ]);
 }
 
 fn advance(world: &mut World, slot: SlotId, event: FrameEvent) {

@@ -9,6 +9,7 @@ mod de;
 mod decoder;
 mod encoder;
 mod ser;
+mod tree;
 
 use std::error::Error;
 use std::fmt::{self, Display, Write};
@@ -16,6 +17,7 @@ use std::fmt::{self, Display, Write};
 pub use decoder::Decoder;
 pub(crate) use decoder::Mark;
 pub use encoder::Encoder;
+pub(crate) use tree::Tree;
 
 /// How deep values may nest, which bounds the stack.
 const MOST_DEPTH: usize = 128;

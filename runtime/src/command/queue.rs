@@ -101,6 +101,10 @@ impl Queue {
         self.order.is_empty()
     }
 
+    pub(crate) fn len(&self) -> usize {
+        self.order.len()
+    }
+
     /// Moves the commands of `other` to the end of this queue, giving ids to those that spawn.
     pub(crate) fn append(&mut self, other: &mut Self, ids: &mut PerRealm<Ids>) {
         while let Some((buffer, mut spawn_id)) = other.order.pop_front() {
@@ -111,14 +115,17 @@ impl Queue {
         }
     }
 
-    /// Applies every command, and gives `report` the issuer and the message of each mistake.
+    /// Applies all but the last `kept` commands, and gives `report` the issuer and the message of each mistake.
     #[inline]
     pub(crate) fn apply(
         &mut self,
         world: &mut World,
+        kept: usize,
         mut report: impl FnMut(&World, &'static str, String),
     ) {
-        while let Some((buffer, spawn_id)) = self.order.pop_front() {
+        while self.order.len() > kept
+            && let Some((buffer, spawn_id)) = self.order.pop_front()
+        {
             let entity = if let SpawnId::Reserved(entity) = spawn_id { Some(entity) } else { None };
             world.assert_is(&self.world);
             match self.buffers[buffer].apply_next(world, entity) {

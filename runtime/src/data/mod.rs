@@ -17,15 +17,19 @@ macro_rules! copy_for_any {
 mod by_serde;
 mod checksum;
 mod checksum_impls;
+mod describe;
 mod descriptor;
 mod freeze;
 mod path_hash;
 #[cfg_attr(not(feature = "serde"), path = "no_saving.rs")]
 mod saving;
+mod value;
 mod vtable;
 
 pub use checksum::{Checksum, ChecksumFn, Checksummer};
 pub(crate) use checksum_impls::checksum_by_hash;
+pub(crate) use describe::describe_impls;
+pub use describe::{Describe, DescribeFn};
 pub use descriptor::{Declaration, Descriptor, HookTable, ThreadSafe, WorldHooks};
 pub(crate) use descriptor::{Hooks, StorageKind};
 pub use freeze::{DeepFreeze, FreezeFn, HoldsCopies, Visited};
@@ -34,6 +38,7 @@ pub use saving::Codec;
 pub(crate) use saving::Saved;
 #[cfg(feature = "serde")]
 pub(crate) use saving::Versions;
+pub use value::Value;
 pub use vtable::{CloneFns, StateVTable};
 
 use crate::access::{DataKind, Label};

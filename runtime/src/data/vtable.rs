@@ -1,6 +1,6 @@
 //! How the values of a type are copied into a snapshot, fed to a checksum and saved.
 
-use super::{Checksum, ChecksumFn, Codec, FreezeFn};
+use super::{Checksum, ChecksumFn, Codec, Describe, DescribeFn, FreezeFn, Value};
 
 /// A type's `Clone`, as function pointers.
 #[derive(Debug)]
@@ -31,6 +31,7 @@ pub struct StateVTable<T> {
     pub(crate) is_frozen: Option<FreezeFn>,
     /// Restores a value of which only a part is the simulation's.
     pub(crate) rewind: Option<fn(&mut T, &T)>,
+    describe: Option<DescribeFn<T>>,
 }
 
 #[doc(hidden)]
@@ -38,13 +39,35 @@ impl<T> StateVTable<T> {
     pub(crate) const NOTHING: Self = Self::new(None, None);
 
     pub const fn new(clone_fns: Option<CloneFns<T>>, checksum: Option<ChecksumFn<T>>) -> Self {
-        Self { clone_fns, checksum, codec: None, is_frozen: None, rewind: None }
+        Self { clone_fns, checksum, codec: None, is_frozen: None, rewind: None, describe: None }
     }
 
     #[must_use]
     pub const fn saved(mut self, codec: Option<Codec<T>>) -> Self {
         self.codec = codec;
         self
+    }
+
+    #[must_use]
+    pub const fn described_by(self, describe: Option<DescribeFn<T>>) -> Self {
+        Self { describe, ..self }
+    }
+
+    pub(crate) const fn described(self) -> Self
+    where
+        T: Describe,
+    {
+        self.described_by(Some(T::describe))
+    }
+
+    /// A type that has no description of its own is shown as a save would hold it.
+    pub(crate) fn describe(&self, value: &T) -> Value {
+        #[cfg(feature = "serde")]
+        if self.describe.is_none() && self.codec.is_some() {
+            let write = |encoder: &mut crate::codec::Encoder| encoder.put(self.codec, value);
+            return Value::as_written(std::any::type_name::<T>(), &write);
+        }
+        Value::of(value, self.describe)
     }
 
     #[must_use]

@@ -6,7 +6,7 @@ use std::iter;
 
 use crate::access::DataKind;
 use crate::data::{
-    Checksummer, CloneFns, Declaration, Descriptor, Event, Saved, StateVTable, label,
+    Checksummer, CloneFns, Declaration, Descriptor, Event, Saved, StateVTable, Value, describe_impls, label,
 };
 
 /// How many batchs an inbox holds, for each tick between two runs of its system.
@@ -50,7 +50,7 @@ impl<E: Event> EventReader<E> {
         Descriptor::new(
             DataKind::Event,
             declaration,
-            StateVTable::new(CloneFns::NEW, feed).saved(Self::CODEC),
+            StateVTable::new(CloneFns::NEW, feed).saved(Self::CODEC).described(),
         )
         .sent()
         .default(Some(Self::default))
@@ -166,6 +166,12 @@ impl<E: Event> EventReader<E> {
             sum.field(event, E::DESCRIPTOR.vtable.checksum, E::DESCRIPTOR.info.name);
         }
     }
+}
+
+describe_impls! {
+    [E: Event] EventReader<E>: |inbox| {
+        Value::List(inbox.events.iter().map(|event| E::DESCRIPTOR.vtable.describe(event)).collect())
+    };
 }
 
 impl<E> Default for EventReader<E> {

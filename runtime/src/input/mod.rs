@@ -11,7 +11,7 @@ pub use value::{Action, PlayerInput};
 
 use crate::data::{
     AsSingleton, Checksum, Checksummer, Data, Declaration, Descriptor, Saved, Singleton,
-    StateVTable,
+    StateVTable, Value, describe_impls,
 };
 use crate::world::{FrameEvent, SlotId, World};
 
@@ -217,13 +217,22 @@ impl<A: Action> Input<A> {
     }
 }
 
+describe_impls! {
+    // What the last tick saw of each player who was not idle, which is what the checksum covers.
+    [A: Action] Input<A>: |input| {
+        let ticks = input.players.iter().map(|controls| controls.tick).enumerate();
+        let active = ticks.filter(|(_, tick)| *tick != input.idle.tick);
+        Value::Map(active.map(|(player, tick)| (player.describe(), tick.describe())).collect())
+    };
+}
+
 impl<A: Action> Singleton for Input<A> {}
 
 impl<A: Action> Data for Input<A> {
     type DeclaredAs = AsSingleton;
     const DESCRIPTOR: Descriptor<Self> = Descriptor::singleton(
         Declaration::wrapping("Input", A::DECLARATION.key, || A::DECLARATION.label::<A>()),
-        StateVTable::with_checksum(Self::feed_checksum).rewind(Self::rewind).saved(Self::CODEC),
+        StateVTable::with_checksum(Self::feed_checksum).rewind(Self::rewind).saved(Self::CODEC).described(),
     )
     .shared()
     .default(Some(Self::default))

@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use crate::data::{Checksum, Checksummer, Declaration};
+use crate::data::{Checksum, Checksummer, Declaration, Describe, Value};
 
 /// What a player can do: an enum without fields that derives this trait, `Clone` and `Copy`.
 ///
@@ -146,6 +146,24 @@ impl<A: Action> PartialEq for PlayerInput<A> {
 impl<A: Action> Checksum for PlayerInput<A> {
     fn checksum(&self, sum: &mut Checksummer) {
         self.parts().checksum(sum);
+    }
+}
+
+/// The actions that are not idle.
+impl<A: Action> Describe for PlayerInput<A> {
+    fn describe(&self) -> Value {
+        let actions = A::NAMES.iter().enumerate().filter_map(|(at, &name)| {
+            let flags = [("held", self.held), ("pressed", self.pressed), ("released", self.released)];
+            let flags = flags.into_iter().filter(|(_, bits)| bits >> at & 1 != 0);
+            let numbers = [("axis", self.axes.as_ref()[at]), ("motion", self.motion.as_ref()[at])];
+            let numbers = numbers.into_iter().filter(|&(_, number)| number != 0.0);
+            let fields: Vec<_> = flags
+                .map(|(field, _)| (field.to_owned(), Value::Bool(true)))
+                .chain(numbers.map(|(field, number)| (field.to_owned(), Value::F32(number))))
+                .collect();
+            (!fields.is_empty()).then(|| (name.to_owned(), Value::Struct(String::new(), fields)))
+        });
+        Value::Struct("PlayerInput".to_owned(), actions.collect())
     }
 }
 

@@ -17,6 +17,7 @@ pub use crate::data::{
     Visited,
 };
 pub use crate::order::numbering::*;
+pub use crate::data::{Describe, Value as Described};
 pub use crate::order::phase::Transition;
 pub use crate::order::{
     Cycle, Node, NodeRef, Report, Site, Verdict, check_all, check_constraint, check_every,
@@ -34,7 +35,7 @@ pub use crate::system::{Definition, Parameter, RowFilter, Signature, body, check
 pub use crate::system::{MakeWith, make_body};
 pub use crate::world::{MissingSingleton, World};
 pub use crate::{
-    __tickwork_checksum_fn as checksum_fn, __tickwork_freeze_fn as freeze_fn,
+    __tickwork_checksum_fn as checksum_fn, __tickwork_describe_fn as describe_fn, __tickwork_freeze_fn as freeze_fn,
     __tickwork_if_saves as if_saves, __tickwork_vtable as vtable,
 };
 
@@ -59,6 +60,26 @@ macro_rules! __tickwork_checksum_fn {
                 $crate::__private::either(
                     $crate::__private::Probe::<$subject>::HASH,
                     $crate::__private::Probe::<$subject>::SERIALIZE,
+                ),
+            )
+        }
+    };
+}
+
+/// The best way that a type offers to show its values.
+#[doc(hidden)]
+#[macro_export]
+macro_rules! __tickwork_describe_fn {
+    ($subject:ty) => {
+        const {
+            $crate::__private::either(
+                $crate::__private::either(
+                    $crate::__private::Probe::<$subject>::DESCRIBE,
+                    $crate::__private::Probe::<$subject>::SHOW_SERIALIZED,
+                ),
+                $crate::__private::either(
+                    $crate::__private::Probe::<$subject>::SHOW_DEBUG,
+                    $crate::__private::Probe::<$subject>::SHOW_HASH,
                 ),
             )
         }
@@ -96,6 +117,7 @@ macro_rules! __tickwork_vtable {
             $crate::__private::checksum_fn!($subject),
         )
         .frozen_if($crate::__private::freeze_fn!($subject))
+        .described_by($crate::__private::describe_fn!($subject))
     };
 }
 

@@ -4,6 +4,7 @@
 //! hold. So `Probe::<T>::X` finds the answer below if it can, and otherwise the fallback. That is
 //! how a `Clone` type needs no marking, and how a wrong type gives one error, in our own words.
 
+use std::fmt::Debug;
 use std::hash::Hash;
 use std::marker::PhantomData;
 
@@ -13,7 +14,7 @@ use crate::command::{Commands, ParallelCommands};
 use crate::data::{
     Checksum, ChecksumFn, Checksummer, CloneFns, Codec, Component, Data, Singleton, ThreadSafe,
 };
-use crate::data::{DeepFreeze, FROZEN, FreezeFn, HoldsCopies, Visited};
+use crate::data::{DeepFreeze, Describe, DescribeFn, FROZEN, FreezeFn, HoldsCopies, Value, Visited};
 use crate::entity::Entity;
 use crate::event::{EventReader, EventWriter};
 use crate::order::{NodeRef, Ordered};
@@ -57,11 +58,21 @@ impl<S: Subject<Stored: Checksum>> Probe<S> {
 
 impl<S: Subject<Stored: Hash>> Probe<S> {
     pub const HASH: Option<ChecksumFn<S::Stored>> = Some(Checksummer::by_hash);
+    pub const SHOW_HASH: Option<DescribeFn<S::Stored>> = Some(Value::by_hash);
+}
+
+impl<S: Subject<Stored: Describe>> Probe<S> {
+    pub const DESCRIBE: Option<DescribeFn<S::Stored>> = Some(Describe::describe);
+}
+
+impl<S: Subject<Stored: Debug>> Probe<S> {
+    pub const SHOW_DEBUG: Option<DescribeFn<S::Stored>> = Some(Value::by_debug);
 }
 
 #[cfg(feature = "serde")]
 impl<S: Subject<Stored: serde::Serialize>> Probe<S> {
     pub const SERIALIZE: Option<ChecksumFn<S::Stored>> = Some(Checksummer::by_serde);
+    pub const SHOW_SERIALIZED: Option<DescribeFn<S::Stored>> = Some(Value::by_serde);
 }
 
 #[cfg(feature = "serde")]
@@ -124,6 +135,10 @@ pub trait Lacks<T> {
     const HASH: Option<ChecksumFn<T>> = None;
     const SERIALIZE: Option<ChecksumFn<T>> = None;
     const CODEC: Option<Codec<T>> = None;
+    const DESCRIBE: Option<DescribeFn<T>> = None;
+    const SHOW_SERIALIZED: Option<DescribeFn<T>> = None;
+    const SHOW_DEBUG: Option<DescribeFn<T>> = None;
+    const SHOW_HASH: Option<DescribeFn<T>> = None;
     const DEFAULT: Option<fn() -> T> = None;
     const SEND: Option<ThreadSafe<T, false>> = None;
     const SYNC: Option<ThreadSafe<T, true>> = None;

@@ -3,6 +3,7 @@
 use std::collections::HashMap;
 
 use super::deferred_copy::{CopyMode, DeferredCopy};
+use super::observer::{Observer, Observing};
 use super::plan::Plan;
 use super::run::Run;
 use super::task::{Runnable, Skipped, Work};
@@ -17,6 +18,7 @@ pub(crate) struct Executor {
     phases: Vec<Runnable>,
     timings: Option<Timings>,
     deferred_copy: Option<DeferredCopy>,
+    pub(crate) observer: Option<Box<dyn Observer>>,
 }
 
 impl Executor {
@@ -37,7 +39,7 @@ impl Executor {
             )
         };
         let phases = Phase::ALL.iter().map(phase).collect::<Result<_, _>>()?;
-        Ok(Self { phases, timings, deferred_copy: None })
+        Ok(Self { phases, timings, deferred_copy: None, observer: None })
     }
 
     /// Defers `copy`, if a system can perform it. An app with timings never does, since they would
@@ -70,9 +72,13 @@ impl Executor {
         on_skipped: &mut dyn FnMut(&mut RunContext<'_>, Skipped),
     ) {
         let (all, copy) = (&mut self.phases[..], self.deferred_copy.as_mut());
-        match &mut self.timings {
-            None => Run::new(cx, &mut (), copy).phases(all, phases, on_skipped),
-            Some(timings) => Run::new(cx, timings, copy).phases(all, phases, on_skipped),
+        match (&mut self.observer, &mut self.timings) {
+            (None, None) => Run::new(cx, &mut (), copy).phases(all, phases, on_skipped),
+            (None, Some(timings)) => Run::new(cx, timings, copy).phases(all, phases, on_skipped),
+            (Some(observer), timings) => {
+                let meter = &mut Observing::new(&mut **observer, timings.as_mut());
+                Run::new(cx, meter, copy).phases(all, phases, on_skipped);
+            }
         }
     }
 

@@ -7,6 +7,7 @@
 mod deferred_copy;
 mod executor;
 mod forest;
+mod observer;
 mod plan;
 mod run;
 mod sort;
@@ -19,6 +20,7 @@ mod view;
 pub(crate) use deferred_copy::{CopiedEachTick, DeferredCopy};
 pub(crate) use executor::Executor;
 pub(crate) use forest::Entry;
+pub(crate) use observer::{Observer, Writer};
 pub(crate) use plan::{Plan, Step};
 pub use timing::Timing;
 pub(crate) use timing::Timings;

@@ -105,7 +105,7 @@ impl<'a, 'cx, M: Meter> Run<'a, 'cx, M> {
         // A queued closure sees the `delta()` of its group, whichever system ran last.
         self.set_pace(group);
         self.flush_copy();
-        self.cx.apply_commands();
+        self.meter.apply_commands(self.cx);
     }
 
     #[inline(always)]
@@ -116,6 +116,7 @@ impl<'a, 'cx, M: Meter> Run<'a, 'cx, M> {
         let hook = self.copy.as_mut().and_then(|copy| copy.before_system(mode, self.cx.world));
         let outcome = system.run(self.cx, hook);
         self.meter.stop(node, started);
+        self.meter.after_system(node, self.cx);
         if let Err(missing) = outcome {
             self.skipped.get_or_insert((node, missing));
         }

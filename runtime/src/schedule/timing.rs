@@ -4,6 +4,7 @@ use std::collections::HashMap;
 use std::time::Duration;
 
 use crate::order::NodeRef;
+use crate::system::RunContext;
 
 /// What one system has cost, from [`App::take_timings`](crate::App::take_timings).
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -45,13 +46,21 @@ impl Timing {
     }
 }
 
-/// Is called around each run of a system. The executor is compiled once for `()` and once for
-/// [`Timings`], so an app without timings pays nothing for them.
+/// Is called around each run of a system. The executor is compiled once for each implementor, so an
+/// app without timings or an observer pays nothing for them.
 pub(super) trait Meter {
     type Start;
 
     fn start(&mut self) -> Self::Start;
     fn stop(&mut self, system: NodeRef, start: Self::Start);
+
+    #[inline]
+    fn after_system(&mut self, _: NodeRef, _: &RunContext<'_>) {}
+
+    #[inline]
+    fn apply_commands(&mut self, cx: &mut RunContext<'_>) {
+        cx.apply_commands();
+    }
 }
 
 impl Meter for () {

@@ -11,7 +11,7 @@ use std::ptr::NonNull;
 use crate::access::DataKind;
 #[cfg(feature = "serde")]
 use crate::codec::{Decoder, Encoder, Fault};
-use crate::data::{Checksummer, Data};
+use crate::data::{Checksummer, Data, Value};
 use crate::entity::Entity;
 
 /// What can be done to a column's `Vec` without knowing its type.
@@ -29,6 +29,7 @@ pub(crate) trait Values {
     fn clear(&mut self);
     /// Feeds the fields of one value that can be checksummed.
     fn feed(&self, row: usize, sum: &mut Checksummer);
+    fn describe(&self, row: usize) -> Value;
     /// Gives `target`, which must be this column's replacement, the values and room for `capacity`.
     fn shrink_into(self: Box<Self>, capacity: usize, target: &mut Column);
     fn len(&self) -> usize;
@@ -84,6 +85,10 @@ impl<C: Data> Values for Vec<C> {
 
     fn feed(&self, row: usize, sum: &mut Checksummer) {
         sum.field(&self[row], C::DESCRIPTOR.vtable.checksum, C::DESCRIPTOR.info.name);
+    }
+
+    fn describe(&self, row: usize) -> Value {
+        C::DESCRIPTOR.vtable.describe(&self[row])
     }
 
     fn shrink_into(mut self: Box<Self>, capacity: usize, target: &mut Column) {

@@ -216,6 +216,12 @@ impl Storage {
         rolled_back.map(|set| &set.tables[Realm::Simulation]).filter(|table| table.len() > 0)
     }
 
+    /// Every table and sparse set that holds rows, of both realms.
+    pub(crate) fn tables_and_sets(&self) -> impl Iterator<Item = &Table> {
+        let sets = self.sparse.sets.iter().flat_map(|set| &set.tables.0);
+        self.tables.iter().chain(sets).filter(|table| table.len() > 0)
+    }
+
     /// The tables that hold one realm's values of a component: its sparse set, or those with a column.
     pub(crate) fn tables_with(
         &self,

@@ -50,8 +50,12 @@ impl<'a> RunContext<'a> {
     }
 
     pub(crate) fn apply_commands(&mut self) {
+        self.apply_commands_except_last(0);
+    }
+
+    pub(crate) fn apply_commands_except_last(&mut self, kept: usize) {
         let on_error = &mut *self.on_error;
-        self.queue.apply(self.world, |world, issuer, message| {
+        self.queue.apply(self.world, kept, |world, issuer, message| {
             on_error(SystemError::new(world, issuer, message));
         });
     }

@@ -12,6 +12,7 @@ use crate::data::{
     AsComponent, Checksum, Checksummer, CloneFns, Component, Data, Declaration, Descriptor, FROZEN,
     Saved, StateVTable, frozen, label,
 };
+use crate::data::{Value, describe_impls};
 use crate::world::{Composition, Interpolation};
 
 macro_rules! checksum_as_array {
@@ -31,6 +32,17 @@ checksum_as_array!(to_array: Vec2, Vec3, Vec3A, Vec4, Quat, DVec2, DVec3, DVec4,
 checksum_as_array!(to_array: IVec2, IVec3, IVec4, UVec2, UVec3, UVec4);
 checksum_as_array!(to_cols_array: Mat2, Mat3, Mat4, Affine2, Affine3A);
 
+macro_rules! describe_fields {
+    ($fields:tt: $($type:ident),*) => {$(describe_fields!($type $fields);)*};
+    ($type:ident [$($field:ident)*]) => {
+        describe_impls!([] $type: |it| Value::of_struct(stringify!($type), [$((stringify!($field), it.$field.describe())),*]););
+    };
+}
+
+describe_fields!([x y]: Vec2, DVec2, IVec2, UVec2);
+describe_fields!([x y z]: Vec3, Vec3A, DVec3, IVec3, UVec3);
+describe_fields!([x y z w]: Vec4, DVec4, IVec4, UVec4, Quat, DQuat);
+
 macro_rules! transform {
     ($type:ident, $name:literal, [$($field:ident),*] $($role:tt)*) => {
         impl Checksum for $type {
@@ -47,12 +59,14 @@ macro_rules! transform {
 
         frozen!($type);
 
+        describe_fields!($type [$($field)*]);
+
         impl Component for $type {}
 
         impl Data for $type {
             type DeclaredAs = AsComponent;
             const DESCRIPTOR: Descriptor<Self> =
-                Descriptor::component(Declaration::built_in($name), StateVTable::WHOLE.frozen_if(FROZEN).saved(Self::CODEC))$($role)*;
+                Descriptor::component(Declaration::built_in($name), StateVTable::WHOLE.frozen_if(FROZEN).saved(Self::CODEC).described())$($role)*;
         }
     };
 }
@@ -87,7 +101,7 @@ macro_rules! lerp_copy {
             type DeclaredAs = AsComponent;
             const DESCRIPTOR: Descriptor<Self> = Descriptor::component(
                 Declaration::wrapping(stringify!($name), T::DESCRIPTOR.info.key, label::<T>),
-                StateVTable::new(CloneFns::NEW, None).frozen_if(T::DESCRIPTOR.vtable.is_frozen).saved(Self::CODEC),
+                StateVTable::new(CloneFns::NEW, None).frozen_if(T::DESCRIPTOR.vtable.is_frozen).saved(Self::CODEC).described_by(Some(|copy: &Self| T::DESCRIPTOR.vtable.describe(copy))),
             )
             .transient_with(&T::DESCRIPTOR)
             .copy_of(&const { Interpolation::of::<T>() });

@@ -140,11 +140,11 @@ pub(super) fn is_checksummed(component: &Registered) -> Result<bool, SnapshotErr
 }
 
 impl SlotEntry {
-    pub(super) fn is_checksummed(&self) -> bool {
+    pub(crate) fn is_checksummed(&self) -> bool {
         self.meta.policy == RollbackPolicy::Checked && !self.is_unset()
     }
 
-    pub(super) fn sum(&self) -> Result<u64, SnapshotError> {
+    pub(crate) fn sum(&self) -> Result<u64, SnapshotError> {
         if !self.slot.data_type().has_checksum {
             return Err(missing(&self.present_name()));
         }

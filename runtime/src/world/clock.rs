@@ -4,6 +4,7 @@ use std::hash::Hash;
 
 use super::{SlotId, World};
 use crate::data::{AsSingleton, Data, Declaration, Descriptor, Saved, Singleton, StateVTable};
+use crate::data::{Value, describe_impls};
 use crate::time::{EcsTime, FixedConfig};
 
 impl World {
@@ -37,7 +38,8 @@ impl Data for EcsTime {
         Declaration::built_in("EcsTime"),
         StateVTable::with_checksum(|time: &Self, sum| time.simulated().hash(sum))
             .rewind(|time, to| time.rewind(to.simulated()))
-            .saved(Self::CODEC),
+            .saved(Self::CODEC)
+            .described(),
     )
     .shared()
     .default(Some(Self::default));
@@ -50,8 +52,20 @@ impl Data for FixedConfig {
     /// Only the step is checksummed: two machines that agree may differ in the cap and the rate lock.
     const DESCRIPTOR: Descriptor<Self> = Descriptor::singleton(
         Declaration::built_in("FixedConfig"),
-        StateVTable::with_checksum(|config: &Self, sum| config.step().hash(sum)).saved(Self::CODEC),
+        StateVTable::with_checksum(|config: &Self, sum| config.step().hash(sum)).saved(Self::CODEC).described(),
     )
     .shared()
     .default(Some(Self::default));
+}
+
+describe_impls! {
+    [] EcsTime: |time| Value::of_struct("EcsTime", [
+        ("tick", time.tick().describe()),
+        ("elapsed", time.elapsed().as_secs_f64().describe()),
+        ("time_scale", time.time_scale().describe().unchecked()),
+        ("paused", time.is_paused().describe().unchecked()),
+        ("frame_count", time.frame_count().describe().unchecked()),
+        ("spills", time.spills().describe().unchecked()),
+    ]);
+    [] FixedConfig: |config| Value::of_struct("FixedConfig", [("hz", config.hz().describe())]);
 }

@@ -8,7 +8,7 @@ use super::links::{CHILDREN, HIGHER, LOWER, Links};
 use super::{HierarchyError, SlotId, World};
 use crate::data::{
     AsSingleton, Checksum, CloneFns, Data, Declaration, Descriptor, FROZEN, Saved, Singleton,
-    StateVTable,
+    StateVTable, Value, describe_impls,
 };
 use crate::entity::{DeadEntity, Entity, PerRealm, Realm};
 use crate::stamp::Stamp;
@@ -37,7 +37,7 @@ impl Data for Hierarchy {
         // Snapshots leave the links of display entities alone, in both directions.
         vtable.clone_fns =
             Some(CloneFns { clone_from: Self::copy_simulation, ..CloneFns::NEW.unwrap() });
-        let vtable = vtable.rewind(Self::copy_simulation).frozen_if(FROZEN).saved(Self::CODEC);
+        let vtable = vtable.rewind(Self::copy_simulation).frozen_if(FROZEN).saved(Self::CODEC).described();
         Descriptor::singleton(Declaration::built_in("Hierarchy"), vtable)
             .shared()
             .default(Some(|| Self::new(PerRealm::default())))
@@ -177,6 +177,14 @@ impl Clone for Hierarchy {
     fn clone(&self) -> Self {
         Self::new(self.links.clone())
     }
+}
+
+describe_impls! {
+    // From each child of the simulation to its parent.
+    [] Hierarchy: |this| {
+        let links = this.links[Realm::Simulation].pairs(Realm::Simulation);
+        Value::Map(links.map(|(child, parent)| (Value::Entity(child), Value::Entity(parent))).collect())
+    };
 }
 
 impl fmt::Debug for Hierarchy {

@@ -13,6 +13,7 @@
 //! | `set_parent`, `remove_parent` | `world/hierarchy.rs` |
 //! | `query` and its relatives | `query/mod.rs` |
 //! | `send`, `events` | `event/mod.rs` |
+//! | `inspect` and its relatives, `usage`, `differences`, and `Debug` | `inspect/` |
 //! | `run` | `system/runner.rs` |
 //! | `teleport`, `shift_origin`, `shift_origin_with` | `transform/jumps.rs` |
 //! | `set_parent_in_place`, `remove_parent_in_place` | `transform/reparent.rs` |
@@ -47,7 +48,6 @@ mod tick_log;
 
 use std::any::TypeId;
 use std::cell::RefCell;
-use std::fmt;
 use std::sync::Arc;
 
 pub use checksums::{Checksums, Difference};
@@ -173,11 +173,5 @@ impl World {
 impl Default for World {
     fn default() -> Self {
         Self::new()
-    }
-}
-
-impl fmt::Debug for World {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("World").field("entities", &self.len()).finish_non_exhaustive()
     }
 }

@@ -9,7 +9,7 @@ use std::thread::{self, ThreadId};
 
 #[cfg(feature = "serde")]
 use crate::codec::{Decoder, Encoder, Fault};
-use crate::data::{Checksummer, Descriptor, StateVTable};
+use crate::data::{Checksummer, Descriptor, StateVTable, Value};
 use crate::stamp::Stamp;
 use crate::storage::DataType;
 
@@ -19,6 +19,8 @@ pub(crate) trait Content {
     /// Makes the default value if there is none yet, and says whether there is a value now.
     fn fill(&self) -> bool;
     fn checksum(&self, sum: &mut Checksummer);
+    /// The slot must be filled.
+    fn describe(&self) -> Value;
     fn boxed_empty(&self) -> Box<dyn Content>;
     /// With `rewind`, it copies only the part of the value that belongs to the simulation.
     fn copy_onto(&self, target: &mut Slot, rewind: bool);
@@ -104,6 +106,13 @@ impl<T: 'static> Content for TypedSlot<T> {
         if let (Some(checksum), Some(value)) = (self.vtable.checksum, self.get()) {
             checksum(value, sum);
         }
+    }
+
+    fn describe(&self) -> Value {
+        if !self.send && self.is_on_other_thread() {
+            return Value::unknown(std::any::type_name::<T>());
+        }
+        self.vtable.describe(self.get().expect("only filled slots are described"))
     }
 
     fn boxed_empty(&self) -> Box<dyn Content> {
