@@ -48,8 +48,12 @@ mod message;
 pub mod netplay;
 mod order;
 mod query;
+#[cfg(feature = "replay")]
+mod recording;
 mod registration;
 mod relation;
+#[cfg(feature = "replay")]
+pub mod replay;
 #[cfg(feature = "serde")]
 mod save;
 mod schedule;

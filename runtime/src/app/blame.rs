@@ -35,23 +35,21 @@ impl StepSums {
             steps
         });
         let step = |steps: &[(usize, _)], at: usize| steps.get(at).map(|it| it.1);
-        let at = (0..ours.len().max(theirs.len())).find(|&at| step(&ours, at) != step(&theirs, at))?;
-        let candidates = [(&ours, &theirs), (&theirs, &ours)].into_iter().filter_map(|(own, other)| {
-            let &(position, (writer, _)) = own.get(at)?;
-            let comes_later = other.iter().skip(at + 1).any(|(_, (later, _))| *later == writer);
-            Some((comes_later, position, writer))
-        });
+        let at =
+            (0..ours.len().max(theirs.len())).find(|&at| step(&ours, at) != step(&theirs, at))?;
+        let candidates =
+            [(&ours, &theirs), (&theirs, &ours)].into_iter().filter_map(|(own, other)| {
+                let &(position, (writer, _)) = own.get(at)?;
+                let comes_later = other.iter().skip(at + 1).any(|(_, (later, _))| *later == writer);
+                Some((comes_later, position, writer))
+            });
         candidates.min_by_key(|&(comes_later, position, _)| (comes_later, position)).map(|it| it.2)
     }
 }
 
 /// The last lines of a finding: the system, and one field of each type with both of its values.
 pub(super) fn explain(writer: Option<Writer>, expected: &Snapshot, found: &Snapshot) -> String {
-    let mut text = match writer {
-        Some(Writer { name, by_command: false }) => format!("\n  it begins in `{name}`"),
-        Some(Writer { name, .. }) => format!("\n  it begins with a command of `{name}`"),
-        None => String::new(),
-    };
+    let mut text = writer.map(|it| format!("\n  it begins with {it}")).unwrap_or_default();
     let mut differences = expected.differences(found).unwrap_or_default();
     differences.retain(|difference| difference.ours() != difference.theirs());
     differences.dedup_by(|a, b| a.name() == b.name());

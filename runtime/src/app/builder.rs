@@ -58,6 +58,8 @@ pub struct AppBuilder {
     mistake: Option<String>,
     #[cfg(feature = "serde")]
     pub(super) catalog: crate::save::Catalog,
+    #[cfg(feature = "replay")]
+    pub(super) recorder: Option<Box<super::recorder::Recorder>>,
 }
 
 impl AppBuilder {
@@ -194,6 +196,12 @@ impl AppBuilder {
     pub fn build(self) -> Result<App, BuildError> {
         let mut app = self.assemble().map_err(BuildError)?;
         app.guarded(App::run_startup)?;
+        #[cfg(feature = "replay")]
+        if let Some(recorder) = &mut app.recorder {
+            recorder
+                .open(&app.world, &app.catalog)
+                .map_err(|error| BuildError(error.to_string()))?;
+        }
         Ok(app)
     }
 
@@ -229,6 +237,8 @@ impl AppBuilder {
             sync_test: self.sync_test,
             #[cfg(feature = "serde")]
             catalog: self.catalog,
+            #[cfg(feature = "replay")]
+            recorder: self.recorder,
             lifecycle: Lifecycle::Starting,
             interrupted: false,
             ticks_and_frames: 0,

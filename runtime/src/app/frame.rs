@@ -100,10 +100,14 @@ impl App {
 
     fn run_tick(&mut self) {
         self.sweep_if_due();
+        #[cfg(feature = "replay")]
+        self.record(super::recorder::Recorder::before_tick);
         match self.sync_test {
             Some(_) => self.tick_and_replay(),
             None => self.tick_once(),
         }
+        #[cfg(feature = "replay")]
+        self.record(super::recorder::Recorder::after_tick);
         self.serve_saves();
     }
 
@@ -181,7 +185,7 @@ impl App {
         }
     }
 
-    fn sweep_if_due(&mut self) {
+    pub(super) fn sweep_if_due(&mut self) {
         self.ticks_and_frames += 1;
         if self.ticks_and_frames.is_multiple_of(SWEEP_PERIOD) {
             self.world.storage.sweep();

@@ -3,6 +3,10 @@
 mod blame;
 mod builder;
 mod frame;
+#[cfg(feature = "replay")]
+mod recorder;
+#[cfg(feature = "replay")]
+mod recording;
 mod rollback;
 #[cfg(feature = "serde")]
 mod saves;
@@ -59,6 +63,8 @@ pub struct App {
     sync_test: Option<Box<SyncTest>>,
     #[cfg(feature = "serde")]
     catalog: crate::save::Catalog,
+    #[cfg(feature = "replay")]
+    recorder: Option<Box<recorder::Recorder>>,
     lifecycle: Lifecycle,
     /// Whether the last call ended in a panic.
     interrupted: bool,
@@ -155,6 +161,9 @@ impl App {
             }
             self.end_tick();
             self.queue.discard(&mut self.world);
+            // A predicted tick that has panicked can be replayed only with its predicted input.
+            #[cfg(feature = "replay")]
+            self.record(|recorder, _, _| recorder.confirm(u64::MAX));
             resume_unwind(panic)
         })
     }

@@ -56,6 +56,8 @@ impl App {
     pub fn restore(&mut self, snapshot: &Snapshot) -> Result<(), SnapshotError> {
         self.guarded(|app| app.world.restore(snapshot))?;
         self.world.adopt_config();
+        #[cfg(feature = "replay")]
+        self.record(|recorder, world, _| recorder.after_replacement(world));
         Ok(())
     }
 

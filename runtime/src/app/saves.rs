@@ -49,6 +49,8 @@ impl App {
     pub fn load(&mut self, bytes: &[u8]) -> Result<(), SaveError> {
         let decoded = save::read(bytes, &self.world, &self.catalog)?;
         self.guarded(|app| decoded.apply(&mut app.world));
+        #[cfg(feature = "replay")]
+        self.record(|recorder, world, _| recorder.after_replacement(world));
         Ok(())
     }
 

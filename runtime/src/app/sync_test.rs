@@ -77,22 +77,30 @@ impl App {
     fn test_tick(&mut self, test: &mut SyncTest) -> Result<(), String> {
         self.tick_and_record(test).map_err(|error| error.to_string())?;
 
-        // The replays must not count in the clock or in the counters, or report errors again.
+        let present = &test.recent.back().expect("a tick was just added").after;
+        let clock = self.world.time().clone();
+        self.unnoticed(present, |app| app.replay_recent(test, &clock))
+    }
+
+    /// Lets `work` restore, load and run ticks, and then restores `present`, which was just taken.
+    /// None of that reaches the frame phases or `on_error`, or counts in the clock or the counters.
+    pub(super) fn unnoticed<T>(
+        &mut self,
+        present: &Snapshot,
+        work: impl FnOnce(&mut Self) -> T,
+    ) -> T {
         let (clock, skipped) = (self.world.time().clone(), self.world.skipped_commands);
         let on_error = mem::replace(&mut self.on_error, Box::new(drop));
         let derived = self.world.set_derived_aside();
         self.world.begin_sync_test();
-        let outcome = catch_unwind(AssertUnwindSafe(|| {
-            let outcome = self.guarded(|app| app.replay_recent(test, &clock));
-            let present = &test.recent.back().expect("a tick was just added").after;
-            self.world.restore(present).expect("it was just taken");
-            outcome
-        }));
+        let outcome = catch_unwind(AssertUnwindSafe(|| self.guarded(work)));
+        let restored = catch_unwind(AssertUnwindSafe(|| self.world.restore(present)));
         self.world.end_sync_test();
         self.world.put_derived_back(derived);
         self.on_error = on_error;
-        let outcome = outcome.unwrap_or_else(|panic| resume_unwind(panic));
         (*self.world.time_mut(), self.world.skipped_commands) = (clock, skipped);
+        let outcome = outcome.unwrap_or_else(|panic| resume_unwind(panic));
+        restored.unwrap_or_else(|panic| resume_unwind(panic)).expect("it was just taken");
         outcome
     }
 

@@ -72,6 +72,24 @@ impl Encoder {
         written
     }
 
+    /// Writes one value `count` times. Only its first writing can spell out names, so the bytes of the
+    /// second serve for all the rest.
+    #[cfg(feature = "replay")]
+    pub(crate) fn repeat(
+        &mut self,
+        count: usize,
+        write: impl Fn(&mut Self) -> Result<(), Fault>,
+    ) -> Result<(), Fault> {
+        let mut second = 0..0;
+        for _ in 0..count.min(2) {
+            second.start = self.bytes.len();
+            write(self)?;
+            second.end = self.bytes.len();
+        }
+        (2..count).for_each(|_| self.bytes.extend_from_within(second.clone()));
+        Ok(())
+    }
+
     /// Writes a list whose values `items` writes.
     pub(crate) fn list(
         &mut self,

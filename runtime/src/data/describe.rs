@@ -145,7 +145,8 @@ mod by_serde {
         ) -> Self {
             let mut encoder = Encoder::new(Vec::new());
             let bytes = write(&mut encoder).map(|()| encoder.into_bytes());
-            match bytes.and_then(|bytes| Decoder::new(&bytes, usize::MAX).tree()).map(Self::of_tree) {
+            match bytes.and_then(|bytes| Decoder::new(&bytes, usize::MAX).tree()).map(Self::of_tree)
+            {
                 Ok(Self::Struct(_, fields)) if !type_path.contains('<') => {
                     Self::Struct(without_modules(type_path), fields)
                 }

@@ -171,18 +171,21 @@ impl fmt::Display for Value {
             Self::Text(text) => write!(f, "{text:?}"),
             Self::Entity(entity) => write!(f, "{entity:?}"),
             Self::List(items) => f.debug_list().entries(items).finish(),
-            Self::Map(entries) => f.debug_map().entries(entries.iter().map(|(k, v)| (k, v))).finish(),
+            Self::Map(entries) => {
+                f.debug_map().entries(entries.iter().map(|(k, v)| (k, v))).finish()
+            }
             Self::Struct(name, fields) | Self::Variant(name, fields) => match fields.first() {
                 None if name.is_empty() => f.write_str("()"),
                 Some((first, _)) if first != "0" => {
                     let mut out = f.debug_struct(name);
-                    fields.iter().for_each(|(name, value)| _ = out.field(name, value));
-                    out.finish()
+                    fields
+                        .iter()
+                        .fold(&mut out, |out, (name, value)| out.field(name, value))
+                        .finish()
                 }
                 _ => {
                     let mut out = f.debug_tuple(name);
-                    fields.iter().for_each(|(_, value)| _ = out.field(value));
-                    out.finish()
+                    fields.iter().fold(&mut out, |out, (_, value)| out.field(value)).finish()
                 }
             },
             Self::Unchecked(inner) => inner.fmt(f),

@@ -31,7 +31,7 @@ pub struct StateVTable<T> {
     pub(crate) is_frozen: Option<FreezeFn>,
     /// Restores a value of which only a part is the simulation's.
     pub(crate) rewind: Option<fn(&mut T, &T)>,
-    describe: Option<DescribeFn<T>>,
+    pub(crate) describe: Option<DescribeFn<T>>,
 }
 
 #[doc(hidden)]

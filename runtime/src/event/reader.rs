@@ -6,7 +6,8 @@ use std::iter;
 
 use crate::access::DataKind;
 use crate::data::{
-    Checksummer, CloneFns, Declaration, Descriptor, Event, Saved, StateVTable, Value, describe_impls, label,
+    Checksummer, CloneFns, Declaration, Descriptor, Event, Saved, StateVTable, Value,
+    describe_impls, label,
 };
 
 /// How many batchs an inbox holds, for each tick between two runs of its system.

@@ -1,5 +1,7 @@
 //! Input that is fed once a frame and latched to ticks, so that none is lost or doubled.
 
+#[cfg(feature = "replay")]
+mod recorded;
 #[cfg(feature = "serde")]
 mod saved;
 mod value;
@@ -101,6 +103,13 @@ impl<A: Action> Controls<A> {
         &mut self.pending
     }
 
+    /// What the next tick gets, if it begins now.
+    fn of_next_tick(&self) -> PlayerInput<A> {
+        // The last tick may have held something that was never fed: it came from a load or from
+        // `set_next_tick`, or `take_pending` has taken its release.
+        self.next_tick.unwrap_or_else(|| self.pending.following(&self.tick))
+    }
+
     fn on_frame_event(&mut self, event: FrameEvent, paused: bool) {
         match event {
             FrameEvent::FrameBegan | FrameEvent::TickEnded => self.in_tick = false,
@@ -108,10 +117,10 @@ impl<A: Action> Controls<A> {
             // A restore may have brought back a key that is up by now.
             FrameEvent::InputRead => self.pending.hold_as(&self.frame),
             FrameEvent::TickBegan => {
-                // The last tick may have held something that was never fed: it came from a load or
-                // from `set_next_tick`, or `take_pending` has taken its release.
-                let given = self.next_tick.take();
-                self.tick = given.unwrap_or_else(|| self.take_pending().following(&self.tick));
+                self.tick = self.of_next_tick();
+                if self.next_tick.take().is_none() {
+                    self.take_pending();
+                }
                 self.in_tick = true;
             }
             FrameEvent::FrameEnded => self.frame = self.frame.continued(),
@@ -230,13 +239,21 @@ impl<A: Action> Singleton for Input<A> {}
 
 impl<A: Action> Data for Input<A> {
     type DeclaredAs = AsSingleton;
-    const DESCRIPTOR: Descriptor<Self> = Descriptor::singleton(
-        Declaration::wrapping("Input", A::DECLARATION.key, || A::DECLARATION.label::<A>()),
-        StateVTable::with_checksum(Self::feed_checksum).rewind(Self::rewind).saved(Self::CODEC).described(),
-    )
-    .shared()
-    .default(Some(Self::default))
-    .on_frame_event(Self::on_frame_event);
+    const DESCRIPTOR: Descriptor<Self> = {
+        let descriptor = Descriptor::singleton(
+            Declaration::wrapping("Input", A::DECLARATION.key, || A::DECLARATION.label::<A>()),
+            StateVTable::with_checksum(Self::feed_checksum)
+                .rewind(Self::rewind)
+                .saved(Self::CODEC)
+                .described(),
+        )
+        .shared()
+        .default(Some(Self::default))
+        .on_frame_event(Self::on_frame_event);
+        #[cfg(feature = "replay")]
+        let descriptor = descriptor.recorded(&Self::HOOK);
+        descriptor
+    };
 }
 
 impl<A: Action> Default for Input<A> {

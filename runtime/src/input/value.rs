@@ -153,7 +153,8 @@ impl<A: Action> Checksum for PlayerInput<A> {
 impl<A: Action> Describe for PlayerInput<A> {
     fn describe(&self) -> Value {
         let actions = A::NAMES.iter().enumerate().filter_map(|(at, &name)| {
-            let flags = [("held", self.held), ("pressed", self.pressed), ("released", self.released)];
+            let flags =
+                [("held", self.held), ("pressed", self.pressed), ("released", self.released)];
             let flags = flags.into_iter().filter(|(_, bits)| bits >> at & 1 != 0);
             let numbers = [("axis", self.axes.as_ref()[at]), ("motion", self.motion.as_ref()[at])];
             let numbers = numbers.into_iter().filter(|&(_, number)| number != 0.0);

@@ -68,7 +68,9 @@ impl World {
             let is_singleton = entry.slot.data_type().info.kind == DataKind::Singleton;
             is_singleton && entry.meta.owner.is_none() && entry.slot.is_filled()
         });
-        Listing::new(singletons.map(|entry| (entry.present_name(), entry.slot.describe())).collect())
+        Listing::new(
+            singletons.map(|entry| (entry.present_name(), entry.slot.describe())).collect(),
+        )
     }
 
     /// One singleton, if it has a value.

@@ -16,8 +16,8 @@ pub use crate::data::{
     AsComponent, AsEvent, AsSingleton, Data, Declaration, DeepFreeze, Descriptor, StateVTable,
     Visited,
 };
-pub use crate::order::numbering::*;
 pub use crate::data::{Describe, Value as Described};
+pub use crate::order::numbering::*;
 pub use crate::order::phase::Transition;
 pub use crate::order::{
     Cycle, Node, NodeRef, Report, Site, Verdict, check_all, check_constraint, check_every,
@@ -35,8 +35,9 @@ pub use crate::system::{Definition, Parameter, RowFilter, Signature, body, check
 pub use crate::system::{MakeWith, make_body};
 pub use crate::world::{MissingSingleton, World};
 pub use crate::{
-    __tickwork_checksum_fn as checksum_fn, __tickwork_describe_fn as describe_fn, __tickwork_freeze_fn as freeze_fn,
-    __tickwork_if_saves as if_saves, __tickwork_vtable as vtable,
+    __tickwork_checksum_fn as checksum_fn, __tickwork_describe_fn as describe_fn,
+    __tickwork_freeze_fn as freeze_fn, __tickwork_if_saves as if_saves,
+    __tickwork_vtable as vtable,
 };
 
 /// The traits that answer for a type that lacks what a probe asks about.

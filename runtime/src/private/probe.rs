@@ -14,7 +14,9 @@ use crate::command::{Commands, ParallelCommands};
 use crate::data::{
     Checksum, ChecksumFn, Checksummer, CloneFns, Codec, Component, Data, Singleton, ThreadSafe,
 };
-use crate::data::{DeepFreeze, Describe, DescribeFn, FROZEN, FreezeFn, HoldsCopies, Value, Visited};
+use crate::data::{
+    DeepFreeze, Describe, DescribeFn, FROZEN, FreezeFn, HoldsCopies, Value, Visited,
+};
 use crate::entity::Entity;
 use crate::event::{EventReader, EventWriter};
 use crate::order::{NodeRef, Ordered};

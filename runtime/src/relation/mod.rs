@@ -13,7 +13,7 @@ use std::marker::PhantomData;
 use self::index::Index;
 use crate::data::{
     AsSingleton, CloneFns, Component, Data, Declaration, Descriptor, FROZEN, Saved, Singleton,
-    StateVTable, label,
+    StateVTable, Value, describe_impls, label,
 };
 use crate::entity::{Entity, PerRealm, Realm};
 
@@ -121,13 +121,26 @@ impl<R: Relation> Data for Related<R> {
         // Snapshots leave the links of display entities alone, in both directions.
         vtable.clone_fns =
             Some(CloneFns { clone_from: Self::copy_simulation, ..CloneFns::NEW.unwrap() });
-        let vtable = vtable.rewind(Self::copy_simulation).frozen_if(FROZEN).saved(Self::CODEC);
+        let vtable =
+            vtable.rewind(Self::copy_simulation).frozen_if(FROZEN).saved(Self::CODEC).described();
         let declaration = Declaration::wrapping("Related", R::DESCRIPTOR.info.key, label::<R>);
         Descriptor::singleton(declaration, vtable)
             .shared()
             .transient_with(&R::DESCRIPTOR)
             .default(Some(|| Self::new(PerRealm::default())))
             .lazy()
+    };
+}
+
+describe_impls! {
+    // From each target of the simulation to its sources, in the order in which they were linked.
+    [R] Related<R>: |this| {
+        let pairs: Vec<_> = this.indexes[Realm::Simulation].pairs().collect();
+        let lists = pairs.chunk_by(|a, b| a.1 == b.1).map(|links| {
+            let sources = links.iter().map(|&(source, _)| Value::Entity(source));
+            (Value::Entity(links[0].1), Value::List(sources.collect()))
+        });
+        Value::Map(lists.collect())
     };
 }
 

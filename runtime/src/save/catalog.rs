@@ -19,6 +19,8 @@ pub(super) const ON_DEMAND: &str = "()";
 pub(crate) struct Catalog {
     pub(crate) limit: usize,
     pub(crate) discarded: Vec<String>,
+    /// Whole names that a load drops, since a replay has found that this build lacks them.
+    pub(crate) ignored: Vec<String>,
     pub(crate) renamed: Vec<(String, String)>,
     /// The tagged systems that this app leaves out, and that another of the same game may run.
     pub(crate) absent_systems: Vec<&'static str>,
@@ -38,6 +40,7 @@ impl Default for Catalog {
         Self {
             limit: DEFAULT_LIMIT,
             discarded: Vec::new(),
+            ignored: Vec::new(),
             renamed: Vec::new(),
             absent_systems: Vec::new(),
             systems: Vec::new(),
@@ -162,7 +165,9 @@ impl Catalog {
     fn drops(&self, name: &Name) -> bool {
         let is_named =
             |word: &String| words(&name.system, word).chain(words(&name.kind, word)).count() > 0;
-        self.discarded.iter().any(is_named) || self.absent_systems.contains(&name.system.as_str())
+        self.discarded.iter().any(is_named)
+            || self.ignored.contains(&name.to_string())
+            || self.absent_systems.contains(&name.system.as_str())
     }
 }
 

@@ -7,6 +7,8 @@ mod envelope;
 mod error;
 pub(crate) mod file;
 mod on_demand;
+#[cfg(feature = "replay")]
+mod patch;
 mod read;
 mod request;
 mod write;
@@ -17,6 +19,8 @@ pub(crate) use read::read;
 pub(crate) use request::Request;
 pub use request::{SaveOutcome, Saves};
 pub(crate) use write::{check, write};
+#[cfg(feature = "replay")]
+pub(crate) use {patch::PatchReader, patch::PatchWriter, write::write_keyframe};
 
 /// The format that this build writes.
 const FORMAT: u32 = 1;

@@ -78,12 +78,20 @@ struct SavedType<'a> {
     component: Option<DataType>,
 }
 
-fn check_version(name: &Name, saved: u32, versions: Versions) -> Result<(), SaveError> {
+pub(super) fn check_version(name: &Name, saved: u32, versions: Versions) -> Result<(), SaveError> {
     let readable = versions.oldest..=versions.current;
     if readable.contains(&saved) {
         return Ok(());
     }
     Err(SaveError::Version { name: name.to_string(), saved, readable })
+}
+
+/// Reads what comes before a slot's value, and gives the decoder that value's version.
+pub(super) fn read_slot_name(decoder: &mut Decoder<'_>) -> Result<Name, Fault> {
+    let (system, kind) = (decoder.name()?.to_owned(), decoder.name()?.to_owned());
+    let ordinal = decoder.number()?;
+    decoder.version = decoder.number()?;
+    Ok(Name { system, kind, ordinal })
 }
 
 fn twice(name: impl std::fmt::Display) -> SaveError {
@@ -209,19 +217,12 @@ impl<'a> Reader<'a> {
         Ok(())
     }
 
-    fn slot_name(&mut self) -> Result<Name, Fault> {
-        let (system, kind) = (self.decoder.name()?.to_owned(), self.decoder.name()?.to_owned());
-        let ordinal = self.decoder.number()?;
-        self.decoder.version = self.decoder.number()?;
-        Ok(Name { system, kind, ordinal })
-    }
-
     fn slots(&mut self, types: &[SavedType<'_>]) -> Result<Vec<(SlotId, Slot)>, SaveError> {
         let Self { world, catalog, .. } = *self;
         let index = catalog::slots(world, |system| catalog.is_on_demand(system));
         let (mut slots, mut seen) = (Vec::new(), HashSet::new());
         for _ in 0..self.count("singletons and states of systems")? {
-            let name = self.slot_name().map_err(SaveError::framing)?;
+            let name = read_slot_name(&mut self.decoder).map_err(SaveError::framing)?;
             let failed = |fault| SaveError::reading(&name.to_string(), fault);
             if name.system == SPARSE {
                 self.set(&name.kind, types).map_err(failed)?;

@@ -9,7 +9,7 @@ use crate::access::DataKind;
 use crate::codec::{Encoder, Fault, within};
 use crate::data::Versions;
 use crate::entity::{Entity, Realm};
-use crate::storage::{DataType, Table};
+use crate::storage::{Column, DataType, Table};
 use crate::world::{Slot, SlotId, World};
 
 /// The types and slots to write, all checked to be serializable and to have distinct names.
@@ -20,7 +20,29 @@ struct Contents<'w> {
     slots: Vec<(Name, &'w Slot, Versions)>,
 }
 
+/// Writes the values of one column.
+type WriteColumn = fn(&DataType, &Column, &mut Encoder) -> Result<(), Fault>;
+
 pub(crate) fn write(world: &World, catalog: &Catalog) -> Result<Vec<u8>, SaveError> {
+    let bytes = encode(world, catalog, |_, column, encoder| column.encode(encoder))?;
+    // Only a type's `Deserialize` knows whether it accepts what its `Serialize` wrote.
+    super::read(&bytes, world, catalog).map_err(SaveError::reading_back)?;
+    Ok(bytes)
+}
+
+/// A save that is quick to write and that compresses well, for a recording. It is not read back, and
+/// each column of previous or drawn copies repeats its first value, since no tick depends on those.
+#[cfg(feature = "replay")]
+pub(crate) fn write_keyframe(world: &World, catalog: &Catalog) -> Result<Vec<u8>, SaveError> {
+    encode(world, catalog, |data, column, encoder| match data.info.role {
+        crate::access::InterpolationRole::Copy => {
+            encoder.repeat(column.len(), |encoder| column.encode_row(0, encoder))
+        }
+        _ => column.encode(encoder),
+    })
+}
+
+fn encode(world: &World, catalog: &Catalog, write: WriteColumn) -> Result<Vec<u8>, SaveError> {
     let tables = world.storage.simulation_tables().chain(world.storage.simulation_sets());
     let columns = tables.flat_map(|table| world.storage.columns(table));
     let components = columns.map(|(component, _)| (component.label.as_str(), &component.data));
@@ -33,12 +55,10 @@ pub(crate) fn write(world: &World, catalog: &Catalog) -> Result<Vec<u8>, SaveErr
     world
         .storage
         .simulation_tables()
-        .try_for_each(|table| contents.write_table(table, &mut encoder))?;
+        .try_for_each(|table| contents.write_table(table, write, &mut encoder))?;
     contents.write_slots(&mut encoder)?;
     let mut bytes = encoder.into_bytes();
     envelope::seal(&mut bytes, catalog.limit)?;
-    // Only a type's `Deserialize` knows whether it accepts what its `Serialize` wrote.
-    super::read(&bytes, world, catalog).map_err(SaveError::reading_back)?;
     Ok(bytes)
 }
 
@@ -56,7 +76,7 @@ fn write_ids(encoder: &mut Encoder, ids: &[Entity]) {
 }
 
 /// Writes one entry of the section that follows the tables.
-fn write_entry(
+pub(super) fn write_entry(
     encoder: &mut Encoder,
     name: &Name,
     versions: Versions,
@@ -147,7 +167,12 @@ impl<'w> Contents<'w> {
         Ok(())
     }
 
-    fn write_table(&self, table: &Table, encoder: &mut Encoder) -> Result<(), SaveError> {
+    fn write_table(
+        &self,
+        table: &Table,
+        write: WriteColumn,
+        encoder: &mut Encoder,
+    ) -> Result<(), SaveError> {
         write_ids(encoder, table.entities());
         for &entity in table.entities() {
             encoder.living.insert(entity, ());
@@ -156,7 +181,8 @@ impl<'w> Contents<'w> {
         for (component, column) in self.world.storage.columns(table) {
             let (number, _) = self.types[component.label.as_str()];
             encoder.count(number);
-            column.encode(encoder).map_err(|fault| SaveError::writing(&component.label, fault))?;
+            write(&component.data, column, encoder)
+                .map_err(|fault| SaveError::writing(&component.label, fault))?;
         }
         Ok(())
     }

@@ -20,6 +20,8 @@ mod view;
 pub(crate) use deferred_copy::{CopiedEachTick, DeferredCopy};
 pub(crate) use executor::Executor;
 pub(crate) use forest::Entry;
+#[cfg(feature = "replay")]
+pub(crate) use observer::describe_writer;
 pub(crate) use observer::{Observer, Writer};
 pub(crate) use plan::{Plan, Step};
 pub use timing::Timing;

@@ -1,6 +1,7 @@
 //! Lets a tool look at the world after each system, and after each system's commands.
 
 use std::any::Any;
+use std::fmt;
 use std::time::Duration;
 
 use super::timing::{Meter, Timings};
@@ -18,7 +19,7 @@ pub(crate) struct Writer {
 }
 
 impl Writer {
-    /// Whatever happens between two ticks: the host's code, the frame phases, and orders.
+    /// Whatever happens between two ticks: the host's code and the frame phases.
     #[cfg(feature = "replay")]
     pub(crate) const HOST: Self = Self::direct("(host)");
     /// The start of a tick, which advances the clock and takes the input.
@@ -29,6 +30,23 @@ impl Writer {
     const fn direct(name: &'static str) -> Self {
         Self { name, by_command: false }
     }
+
+    /// The tick that its changes belong to.
+    #[cfg(feature = "replay")]
+    pub(crate) fn tick(self, world: &World) -> u64 {
+        world.time().tick() + u64::from(self == Self::HOST)
+    }
+}
+
+impl fmt::Display for Writer {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&describe_writer(self.name, self.by_command))
+    }
+}
+
+/// A writer as messages name it.
+pub(crate) fn describe_writer(name: &str, by_command: bool) -> String {
+    if by_command { format!("a command of `{name}`") } else { format!("`{name}`") }
 }
 
 pub(crate) trait Observer: Any + Send {

@@ -42,6 +42,11 @@ pub(crate) trait Values {
     fn checksum(&self, seed: u64, first: usize, entities: &[Entity]) -> Result<u64, &'static str>;
     #[cfg(feature = "serde")]
     fn encode(&self, encoder: &mut Encoder) -> Result<(), Fault>;
+    #[cfg(feature = "replay")]
+    fn encode_row(&self, row: usize, encoder: &mut Encoder) -> Result<(), Fault>;
+    /// Overwrites one value.
+    #[cfg(feature = "replay")]
+    fn decode_row(&mut self, row: usize, decoder: &mut Decoder<'_>) -> Result<(), Fault>;
     /// Reads `rows` values of this type into a new column.
     #[cfg(feature = "serde")]
     fn decode(&self, rows: usize, decoder: &mut Decoder<'_>) -> Result<Column, Fault>;
@@ -136,6 +141,16 @@ impl<C: Data> Values for Vec<C> {
             values.push(decoder.take(C::DESCRIPTOR.vtable.codec)?);
         }
         Ok(Column::of(values))
+    }
+
+    #[cfg(feature = "replay")]
+    fn encode_row(&self, row: usize, encoder: &mut Encoder) -> Result<(), Fault> {
+        encoder.put(C::DESCRIPTOR.vtable.codec, &self[row])
+    }
+
+    #[cfg(feature = "replay")]
+    fn decode_row(&mut self, row: usize, decoder: &mut Decoder<'_>) -> Result<(), Fault> {
+        decoder.take(C::DESCRIPTOR.vtable.codec).map(|value| self[row] = value)
     }
 
     fn append_to(mut self: Box<Self>, target: &mut Column) {

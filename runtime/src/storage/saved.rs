@@ -57,6 +57,26 @@ impl Storage {
         }
     }
 
+    /// Overwrites a serializable component that the entity has. No hook is called.
+    #[cfg(feature = "replay")]
+    pub(crate) fn decode_value(
+        &mut self,
+        entity: Entity,
+        id: super::ComponentId,
+        decoder: &mut crate::codec::Decoder<'_>,
+    ) -> Result<(), crate::codec::Fault> {
+        const HAS_IT: &str = "the entity has the component";
+        let at = self.locate_any(entity).expect(HAS_IT);
+        let (_, row) = self.cell(id, self.table(at.table), at.row()).expect(HAS_IT);
+        self.mark_written(id, self.table(at.table), at.row()..at.row() + 1);
+        // A mutable table also makes every system look up its addresses again.
+        let mut table = &mut self.tables[at.table.index()];
+        if id.is_sparse() {
+            table = &mut self.sparse[id].tables[entity.realm()];
+        }
+        table.column_mut(id).expect(HAS_IT).decode_row(row, decoder)
+    }
+
     fn add_rows(&mut self, LoadedTable { entities, columns }: LoadedTable) {
         let ids: Vec<_> = columns.iter().map(|(data, _)| self.register_type(data)).collect();
         let id = self.table_with(Realm::Simulation, &mut ids.clone());

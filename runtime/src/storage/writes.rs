@@ -74,6 +74,12 @@ impl WriteClock {
         checkpoint.storage == self.storage
     }
 
+    /// Like [`since`](Self::since) for a checkpoint of this storage, even if nothing is to be skipped.
+    #[cfg(feature = "replay")]
+    pub(crate) fn version_at(&self, checkpoint: Checkpoint) -> WriteVersion {
+        if self.gave(checkpoint) { checkpoint.version } else { WriteVersion::BEGINNING }
+    }
+
     /// The version to compare rows with, in order to find those written after `checkpoint`.
     #[inline]
     pub(crate) fn since(&self, checkpoint: Checkpoint) -> WriteVersion {

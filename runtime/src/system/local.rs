@@ -2,7 +2,7 @@
 
 use std::ops::{Deref, DerefMut};
 
-use crate::data::{Checksum, Checksummer, Describe, describe_impls};
+use crate::data::{Checksum, Checksummer};
 
 /// A system's own state, from `T::default()`. Each app has its own.
 ///
@@ -45,8 +45,6 @@ impl<T: Checksum> Checksum for Local<T> {
         self.0.checksum(sum);
     }
 }
-
-describe_impls!([T: Describe] Local<T>: |local| local.0.describe(););
 
 impl<T> Deref for Local<T> {
     type Target = T;

@@ -41,7 +41,10 @@ impl<P: Param> Declared<P> {
     ) -> Self {
         let ([checksum @ Some(_), ..] | [_, checksum @ Some(_), _] | [.., checksum]) = checksums;
         let ([is_frozen @ Some(_), _] | [_, is_frozen]) = frozen;
-        Self(StateVTable { clone_fns, checksum, codec, is_frozen, rewind: None }, self.1)
+        Self(
+            StateVTable { clone_fns, checksum, codec, is_frozen, rewind: None, describe: None },
+            self.1,
+        )
     }
 }
 

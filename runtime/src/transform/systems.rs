@@ -69,7 +69,13 @@ pub fn EnsurePrevRender(world: &mut World) {
 
 /// The work of [`EnsurePrevRender`]. Each tick begins with it, whatever the builder has selected.
 pub(crate) fn ensure_copies(world: &mut World) {
+    #[cfg(feature = "replay")]
+    let before = world.storage.structure_changes();
     world.for_each_interpolated(|passes, world, state| (passes.ensure_copies)(world, state));
+    #[cfg(feature = "replay")]
+    {
+        world.changes_for_copies += world.storage.structure_changes() - before;
+    }
 }
 
 /// The alpha that this frame draws at; `None` if interpolation is off.

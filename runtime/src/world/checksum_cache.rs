@@ -160,6 +160,12 @@ fn entry<T: Default>(list: &mut Vec<T>, index: usize) -> &mut T {
 }
 
 impl World {
+    /// A checksummed slot's share of the checksum that was last taken.
+    #[cfg(feature = "replay")]
+    pub(super) fn cached_slot_sum(&self, index: usize) -> u64 {
+        self.checksum_cache.borrow().slots[index].1
+    }
+
     pub(crate) fn checksum(&self) -> Result<u64, SnapshotError> {
         let (storage, ids) = (&self.storage, &self.ids[Realm::Simulation]);
         let (cache, now) = (&mut *self.checksum_cache.borrow_mut(), storage.clock.checkpoint());

@@ -52,7 +52,9 @@ impl Data for FixedConfig {
     /// Only the step is checksummed: two machines that agree may differ in the cap and the rate lock.
     const DESCRIPTOR: Descriptor<Self> = Descriptor::singleton(
         Declaration::built_in("FixedConfig"),
-        StateVTable::with_checksum(|config: &Self, sum| config.step().hash(sum)).saved(Self::CODEC).described(),
+        StateVTable::with_checksum(|config: &Self, sum| config.step().hash(sum))
+            .saved(Self::CODEC)
+            .described(),
     )
     .shared()
     .default(Some(Self::default));

@@ -37,7 +37,8 @@ impl Data for Hierarchy {
         // Snapshots leave the links of display entities alone, in both directions.
         vtable.clone_fns =
             Some(CloneFns { clone_from: Self::copy_simulation, ..CloneFns::NEW.unwrap() });
-        let vtable = vtable.rewind(Self::copy_simulation).frozen_if(FROZEN).saved(Self::CODEC).described();
+        let vtable =
+            vtable.rewind(Self::copy_simulation).frozen_if(FROZEN).saved(Self::CODEC).described();
         Descriptor::singleton(Declaration::built_in("Hierarchy"), vtable)
             .shared()
             .default(Some(|| Self::new(PerRealm::default())))

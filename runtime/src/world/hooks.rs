@@ -91,6 +91,9 @@ pub struct Hooks {
     pub(crate) on_subscribe: Option<fn(&mut World, Subscriber)>,
     /// For an interpolated component and for its two copies: the passes of that component.
     pub(crate) interpolation: Option<&'static Interpolation>,
+    /// For an `Input`: how a recording reads and sets it.
+    #[cfg(feature = "replay")]
+    pub(crate) input: Option<&'static InputHook>,
     /// For a component that is relative to its parent's.
     pub(crate) composition: Option<&'static Composition>,
     /// For a component: the game's own hooks, which `lifecycle.rs` calls.
@@ -113,6 +116,8 @@ impl HookTable for WorldHooks {
         clear_inbox: None,
         on_subscribe: None,
         interpolation: None,
+        #[cfg(feature = "replay")]
+        input: None,
         composition: None,
         on_add: None,
         on_remove: None,
@@ -121,6 +126,31 @@ impl HookTable for WorldHooks {
         rebuild: None,
         is_lazy: false,
     };
+}
+
+/// One player's input for one tick, with each action as its number.
+#[cfg(feature = "replay")]
+pub(crate) struct RawInput {
+    /// A bit for each action that is held, just pressed, and just released.
+    pub(crate) buttons: [u64; 3],
+    /// The axes and the motions that are not zero.
+    pub(crate) values: [Vec<(u8, f32)>; 2],
+}
+
+#[cfg(feature = "replay")]
+impl RawInput {
+    pub(crate) const MAX_ACTIONS: usize = 64;
+}
+
+/// A tick's input is *implied* if it holds what the last tick held, with no press, release or motion.
+#[cfg(feature = "replay")]
+#[derive(Debug)]
+pub(crate) struct InputHook {
+    pub(crate) actions: &'static [&'static str],
+    /// Gives each player whose input for the next tick is not the implied one.
+    pub(crate) read_next: fn(&World, SlotId, &mut dyn FnMut(u8, RawInput)),
+    /// Sets one player's input for the next tick or, with `None`, gives all the implied one.
+    pub(crate) set_next: fn(&mut World, SlotId, Option<(u8, &RawInput)>),
 }
 
 /// The passes that the built-in systems run for one interpolated component.
@@ -238,6 +268,12 @@ impl<T: 'static> Descriptor<T> {
 
     pub(crate) const fn lazy(mut self) -> Self {
         self.hooks.is_lazy = true;
+        self
+    }
+
+    #[cfg(feature = "replay")]
+    pub(crate) const fn recorded(mut self, hook: &'static InputHook) -> Self {
+        self.hooks.input = Some(hook);
         self
     }
 

@@ -34,6 +34,8 @@ mod hooks;
 mod lifecycle;
 mod lineage;
 mod links;
+#[cfg(feature = "replay")]
+mod recorded;
 mod removals;
 #[cfg(feature = "serde")]
 mod saved;
@@ -63,6 +65,8 @@ pub(crate) use slots::{Owner, SlotId, SlotKey, SlotMeta};
 pub use snapshot::Snapshot;
 pub(crate) use subscribers::{RemoveHook, Report, Subscriber, Subscribers};
 pub(crate) use tick_log::TICKS_KEPT;
+#[cfg(feature = "replay")]
+pub(crate) use {hooks::InputHook, hooks::RawInput, recorded::Baseline};
 
 use self::checksum_cache::ChecksumCache;
 use self::display::DisplayRecords;
@@ -108,6 +112,9 @@ pub struct World {
     /// What a restore works with, kept for its buffers.
     displaced: Displaced,
     pub(crate) skipped_commands: u64,
+    /// How many of the storage's changes of structure have added or removed previous and drawn copies.
+    #[cfg(feature = "replay")]
+    pub(crate) changes_for_copies: u64,
 }
 
 impl World {
@@ -134,6 +141,8 @@ impl World {
             checksum_cache: RefCell::default(),
             displaced: Displaced::default(),
             skipped_commands: 0,
+            #[cfg(feature = "replay")]
+            changes_for_copies: 0,
         };
         // In the order of the constants in `SlotId`.
         world.singleton_mut::<Hierarchy>();

@@ -266,7 +266,7 @@ impl Slot {
     }
 
     /// Takes on what a load has read, and leaves whatever is to be dropped in `loaded`.
-    pub(super) fn load(&mut self, loaded: &mut Self) {
+    pub(crate) fn load(&mut self, loaded: &mut Self) {
         if self.content.loads_in_part() && loaded.is_filled() {
             loaded.content.copy_onto(self, true);
         } else {

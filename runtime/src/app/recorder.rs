@@ -1,0 +1,232 @@
+//! Writes an app's recording as its ticks run.
+//!
+//! Before each tick it compares the simulation with how the last tick left it. Whatever differs was
+//! done by the host, a frame phase or an order, and is recorded as a patch of values or, if rows
+//! have come or gone, as a whole save. Then come the tick's input and the mark that it begins. All
+//! that reaches the file before any system runs, so a crash can be replayed.
+
+use std::collections::VecDeque;
+use std::fs::File;
+use std::io::Write;
+use std::mem;
+use std::path::PathBuf;
+use std::time::Duration;
+
+use crate::codec::Encoder;
+use crate::recording::{Actions, Kind, PlayerRecord, Recording, ReplayError, pack};
+use crate::save::{self, Catalog, PatchWriter};
+use crate::world::{Baseline, SlotId, World};
+
+/// Loading a save and replaying this long takes less than replaying ten seconds.
+const DEFAULT_SAVE_PERIOD: Duration = Duration::from_secs(8);
+
+pub(crate) struct Recorder {
+    pub(crate) recording: Recording,
+    pub(super) path: Option<PathBuf>,
+    pub(super) save_period: Duration,
+    /// The open file, and how many of the recording's bytes it has.
+    file: Option<(File, usize)>,
+    /// Why the recording has stopped.
+    pub(crate) failure: Option<ReplayError>,
+    /// Why its file is no longer written.
+    pub(super) file_failure: Option<ReplayError>,
+
+    /// The recorded tick that the simulation follows from; `None` if there is none, as after a load.
+    position: Option<u64>,
+    pub(super) baseline: Baseline,
+    /// Since this tick, each has ended with this sum of the state that is in no checksum.
+    steady: Option<(u64, u64)>,
+    /// Until the first tick, the host's changes count as setting the game up.
+    is_setting_up: bool,
+    /// While a session runs: the entries of the ticks that are not confirmed, each with its tick.
+    held: Option<VecDeque<(u64, Kind, Vec<u8>)>>,
+    /// The slot of each of the recording's `Actions`.
+    inputs: Vec<SlotId>,
+    patches: PatchWriter,
+}
+
+impl Default for Recorder {
+    fn default() -> Self {
+        Self {
+            recording: Recording::new(),
+            path: None,
+            save_period: DEFAULT_SAVE_PERIOD,
+            file: None,
+            failure: None,
+            file_failure: None,
+            position: None,
+            baseline: Baseline::default(),
+            steady: None,
+            is_setting_up: true,
+            held: None,
+            inputs: Vec::new(),
+            patches: PatchWriter::default(),
+        }
+    }
+}
+
+impl Recorder {
+    /// Creates the file, and records the state after Startup.
+    pub(super) fn open(&mut self, world: &World, catalog: &Catalog) -> Result<(), ReplayError> {
+        if let Some(path) = &self.path {
+            self.file = Some((File::create(path).map_err(|it| ReplayError::io(path, &it))?, 0));
+        }
+        self.attempt(|this| this.start(world, catalog));
+        Ok(())
+    }
+
+    /// Does nothing after a failure. Whatever `work` adds to the recording is then put in the file.
+    fn attempt(&mut self, work: impl FnOnce(&mut Self) -> Result<(), ReplayError>) {
+        if self.failure.is_some() {
+            return;
+        }
+        self.failure = work(self).err();
+        if let (Some((file, written)), Some(path)) = (&mut self.file, &self.path) {
+            let bytes = self.recording.growing_bytes();
+            if let Err(error) = file.write_all(&bytes[mem::replace(written, bytes.len())..]) {
+                (self.file, self.file_failure) = (None, Some(ReplayError::io(path, &error)));
+            }
+        }
+    }
+
+    fn add(&mut self, tick: u64, kind: Kind, payload: &[u8]) -> Result<(), ReplayError> {
+        let Some(held) = &mut self.held else { return self.recording.append(kind, payload) };
+        held.push_back((tick, kind, payload.to_owned()));
+        Ok(())
+    }
+
+    /// Goes on from a save of the present, whatever was recorded before.
+    fn start(&mut self, world: &World, catalog: &Catalog) -> Result<(), ReplayError> {
+        let (save, tick) = (save::write(world, catalog)?, world.time().tick());
+        self.baseline.retake(world)?;
+        self.held.iter_mut().for_each(VecDeque::clear);
+        (self.position, self.steady) = (Some(tick), None);
+        let prefix = [tick, self.baseline.checksum].map(u64::to_le_bytes).concat();
+        self.recording.append(Kind::Start, &pack(prefix, &save))
+    }
+
+    /// Must be called after a restore or a load. One that leads to a recorded tick costs no save.
+    pub(super) fn after_replacement(&mut self, world: &World) {
+        self.attempt(|this| {
+            this.baseline.retake(world)?;
+            let (tick, checksum) = (world.time().tick(), this.baseline.checksum);
+            let mut held = this.held.iter().flatten();
+            let recorded = match held.find(|entry| (entry.0, entry.1) == (tick, Kind::End)) {
+                Some((.., payload)) => payload[..] == checksum.to_le_bytes(),
+                None => this.recording.checksum(tick) == Some(checksum),
+            };
+            this.position = recorded.then_some(tick);
+            // No checksum covers the orders that were waiting when a snapshot was taken.
+            let unchecked = this.baseline.unchecked_sum();
+            if this.steady.is_none_or(|(since, sum)| tick < since || sum != unchecked) {
+                this.baseline.forget_unchecked();
+                this.steady = None;
+            }
+            Ok(())
+        });
+    }
+
+    pub(super) fn before_tick(&mut self, world: &World, catalog: &Catalog) {
+        self.attempt(|this| {
+            let now = world.time().tick();
+            if this.position == Some(now) {
+                this.rewind(now)?;
+                this.record_changes(world, catalog)?;
+            } else {
+                this.start(world, catalog)?;
+            }
+            this.record_input(world)?;
+            // If the tick panics, the next one follows from no recorded state.
+            (this.position, this.is_setting_up) = (None, false);
+            this.add(now + 1, Kind::Begin, &[])
+        });
+    }
+
+    pub(super) fn after_tick(&mut self, world: &World, catalog: &Catalog) {
+        self.attempt(|this| {
+            this.baseline.retake(world)?;
+            let (tick, step) = (world.time().tick(), Duration::from(world.time().step()));
+            this.position = Some(tick);
+            let unchecked = this.baseline.unchecked_sum();
+            this.steady = this.steady.filter(|it| it.1 == unchecked).or(Some((tick, unchecked)));
+            this.add(tick, Kind::End, &this.baseline.checksum.to_le_bytes())?;
+            let step = step.as_nanos().max(1);
+            let period = ((this.save_period.as_nanos() + step / 2) / step).max(1);
+            if u128::from(tick).is_multiple_of(period) {
+                let save = save::write_keyframe(world, catalog)?;
+                this.add(tick, Kind::Keyframe, &pack(Vec::new(), &save))?;
+            }
+            Ok(())
+        });
+    }
+
+    /// Forgets the ticks after `tick`, if a restore has gone back to it.
+    fn rewind(&mut self, tick: u64) -> Result<(), ReplayError> {
+        if let Some(held) = &mut self.held {
+            held.truncate(held.partition_point(|entry| entry.0 <= tick));
+        }
+        if tick < self.recording.end() {
+            self.recording.append(Kind::Rewind, &tick.to_le_bytes())?;
+        }
+        Ok(())
+    }
+
+    fn record_changes(&mut self, world: &World, catalog: &Catalog) -> Result<(), ReplayError> {
+        let changes = self.baseline.changes(world)?;
+        if self.is_setting_up && (changes.structure || world.checksum()? != self.baseline.checksum)
+        {
+            return self.start(world, catalog);
+        }
+        let (tick, rows) =
+            (world.time().tick() + 1, changes.components.then_some(self.baseline.taken_at));
+        let patch = match (changes.structure, rows, &changes.slots[..]) {
+            (false, None, []) => return Ok(()),
+            (false, rows, slots) => self.patches.write(world, catalog, slots, rows)?,
+            (true, ..) => None,
+        };
+        match patch {
+            Some(patch) => self.add(tick, Kind::Patch, &pack(Vec::new(), &patch)),
+            None => self.add(tick, Kind::Replace, &pack(Vec::new(), &save::write(world, catalog)?)),
+        }
+    }
+
+    fn record_input(&mut self, world: &World) -> Result<(), ReplayError> {
+        let mut encoder = None;
+        for (slot, hook) in world.inputs().filter(|&(slot, _)| world.slots[slot].is_filled()) {
+            if !self.inputs.contains(&slot) {
+                let names = hook.actions.iter().map(|&name| name.to_owned()).collect();
+                let actions = Actions { input: world.slots.entry(slot).label.clone(), names };
+                self.recording.append(Kind::Actions, &actions.encode())?;
+                self.inputs.push(slot);
+            }
+            (hook.read_next)(world, slot, &mut |player, input| {
+                let actions = self.inputs.iter().position(|&it| it == slot).expect("it was added");
+                let encoder = encoder.get_or_insert_with(|| Encoder::new(Vec::new()));
+                PlayerRecord { actions, player, input }.encode(encoder);
+            });
+        }
+        encoder
+            .map_or(Ok(()), |it| self.add(world.time().tick() + 1, Kind::Input, &it.into_bytes()))
+    }
+
+    /// From now on, a tick enters the recording only once it is confirmed; or, with `false`, at once
+    /// again. The ticks that are not confirmed by then are dropped.
+    pub(crate) fn hold(&mut self, holds: bool) {
+        let dropped = mem::replace(&mut self.held, holds.then(VecDeque::new));
+        if dropped.is_some() {
+            self.position.take_if(|&mut tick| tick > self.recording.last_tick());
+        }
+    }
+
+    /// Adds the held ticks up to this one to the recording, as they ran last.
+    pub(crate) fn confirm(&mut self, tick: u64) {
+        self.attempt(|this| {
+            while let Some((_, kind, payload)) =
+                this.held.as_mut().and_then(|held| held.pop_front_if(|entry| entry.0 <= tick))
+            {
+                this.recording.append(kind, &payload)?;
+            }
+            Ok(())
+        });
+    }
+}

@@ -1,0 +1,129 @@
+//! An app's side of recording and replay: the builder's settings, and running a tick unrecorded.
+
+use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
+use std::path::PathBuf;
+use std::time::Duration;
+
+use super::recorder::Recorder;
+use super::{App, AppBuilder};
+use crate::recording::{Recording, ReplayError};
+use crate::save::{Catalog, Saves};
+use crate::world::World;
+
+impl AppBuilder {
+    /// Records the game from its start, in memory, for [`App::recording`].
+    ///
+    /// The simulation must have a [checksum](App::checksum) and a [save](App::save).
+    pub fn record(mut self) -> Self {
+        self.recorder.get_or_insert_default();
+        self
+    }
+
+    /// [Records](Self::record), and also writes a file as the game goes on, in place of any that is
+    /// there. If the game crashes, the file holds all ticks so far and the input of the last.
+    pub fn record_to(mut self, path: impl Into<PathBuf>) -> Self {
+        self.recorder.get_or_insert_default().path = Some(path.into());
+        self
+    }
+
+    /// [Records](Self::record), with a save after each such span of game time in place of 8 s. A
+    /// longer span makes the recording smaller, and seeking slower.
+    pub fn record_save_period(mut self, period: Duration) -> Self {
+        self.recorder.get_or_insert_default().save_period = period;
+        self
+    }
+}
+
+impl App {
+    /// A copy of what has been recorded so far.
+    ///
+    /// # Errors
+    /// If the app was built without [`record`](AppBuilder::record), or if the simulation has held
+    /// something that cannot be saved or checksummed.
+    pub fn recording(&self) -> Result<Recording, ReplayError> {
+        self.live_recording().cloned()
+    }
+
+    pub(crate) fn live_recording(&self) -> Result<&Recording, ReplayError> {
+        let recorder = self.recorder.as_ref().ok_or(ReplayError::NotRecording)?;
+        match &recorder.failure {
+            None | Some(ReplayError::TooLarge(_)) => Ok(&recorder.recording),
+            Some(failure) => Err(failure.clone()),
+        }
+    }
+
+    /// Why the recording has stopped, or why its file is no longer written. Neither stops the game.
+    pub fn recording_error(&self) -> Option<&ReplayError> {
+        let recorder = self.recorder.as_ref()?;
+        recorder.failure.as_ref().or(recorder.file_failure.as_ref())
+    }
+
+    /// For a session: from now on a tick enters the recording only once it is
+    /// [confirmed](Self::confirm_recorded), or with `false` at once again.
+    ///
+    /// Each run of a tick is recorded as ever, with its input, the orders in its inboxes and its
+    /// checksum. A restore drops the held ticks that it goes back over.
+    #[cfg_attr(not(test), expect(dead_code, reason = "only a session holds ticks"))]
+    pub(crate) fn hold_recorded(&mut self, holds: bool) {
+        self.recorder.iter_mut().for_each(|recorder| recorder.hold(holds));
+    }
+
+    /// Appends the held ticks up to this one to the recording, as they ran last.
+    #[cfg_attr(not(test), expect(dead_code, reason = "only a session holds ticks"))]
+    pub(crate) fn confirm_recorded(&mut self, tick: u64) {
+        self.recorder.iter_mut().for_each(|recorder| recorder.confirm(tick));
+    }
+
+    /// Calls the recorder, if there is one and these are not the sync test's replays.
+    #[inline]
+    pub(super) fn record(&mut self, call: impl FnOnce(&mut Recorder, &World, &Catalog)) {
+        if let Some(recorder) = self.recorder.as_mut().filter(|_| !self.world.history.in_sync_test)
+        {
+            call(recorder, &self.world, &self.catalog);
+        }
+    }
+
+    pub(crate) fn stop_recording(&mut self) {
+        self.recorder = None;
+    }
+
+    pub(crate) fn world_and_catalog(&mut self) -> (&mut World, &mut Catalog) {
+        (&mut self.world, &mut self.catalog)
+    }
+
+    /// Runs a tick of a recording. What it asks of [`Saves`] is dropped: a save would overwrite the
+    /// player's file, and a load is in the recording.
+    pub(crate) fn replay_tick(&mut self) {
+        let waiting = self.world.get_singleton().map_or(0, |saves: &Saves| saves.requests.len());
+        self.guarded(|app| {
+            app.sweep_if_due();
+            app.tick_once();
+        });
+        if self.world.get_singleton().is_some_and(|saves: &Saves| saves.requests.len() > waiting) {
+            self.world.singleton_mut::<Saves>().requests.truncate(waiting);
+        }
+    }
+
+    /// Lets `work` restore, load and run any ticks, and then brings the present back. The frame
+    /// phases, the recorder and `on_error` notice none of it. `work` is given the recording.
+    pub(crate) fn off_the_record<T>(
+        &mut self,
+        work: impl FnOnce(&mut Self, &Recording) -> Result<T, ReplayError>,
+    ) -> Result<T, ReplayError> {
+        self.live_recording()?;
+        let present = self.snapshot()?;
+        let (mut recorder, sync_test) =
+            (self.recorder.take().expect("it was just seen"), self.sync_test.take());
+        let has_moved = recorder.baseline.has_other_structure(&self.world);
+        let (lifecycle, ignored) = (self.lifecycle, self.catalog.ignored.clone());
+        let outcome = catch_unwind(AssertUnwindSafe(|| {
+            self.unnoticed(&present, |app| work(app, &recorder.recording))
+        }));
+        if !has_moved {
+            recorder.baseline.accept_structure(&self.world);
+        }
+        (self.recorder, self.sync_test) = (Some(recorder), sync_test);
+        (self.lifecycle, self.catalog.ignored) = (lifecycle, ignored);
+        outcome.unwrap_or_else(|panic| resume_unwind(panic))
+    }
+}

@@ -1,0 +1,176 @@
+//! Runs an app on a recording, from the nearest save to any tick.
+
+use std::ops::RangeInclusive;
+
+use crate::app::App;
+use crate::recording::{Kind, PlayerRecord, Recording, ReplayError, SpanId, unpack};
+use crate::save::{PatchReader, SaveError};
+use crate::schedule::Writer;
+use crate::world::{RawInput, World};
+
+/// Loading a save costs about as much as this many ticks, and it makes the frame phases start anew.
+const TICKS_PER_LOAD: u64 = 60;
+/// How many names of a recording a build may lack before it counts as another game.
+const MAX_UNKNOWN: usize = 256;
+
+/// Where in a recording one app is.
+#[derive(Default)]
+pub(crate) struct Player {
+    /// The tick whose end the app is at; `None` if that is unknown, as after an error.
+    pub(crate) position: Option<(SpanId, u64)>,
+    patches: PatchReader,
+}
+
+/// The ticks of a range that the game has run. It fails if the range goes beyond the recording.
+pub(crate) fn ticks_in<'a>(
+    recording: &'a Recording,
+    ticks: &RangeInclusive<u64>,
+) -> Result<impl Iterator<Item = u64> + use<'a>, ReplayError> {
+    let (from, to) = (*ticks.start(), *ticks.end());
+    if from <= to && !(recording.first_tick()..=recording.end()).contains(&to) {
+        return Err(recording.no_such_tick(to));
+    }
+    Ok(recording.run_ticks(from, to))
+}
+
+impl Player {
+    pub(crate) fn seek(
+        &mut self,
+        app: &mut App,
+        recording: &Recording,
+        tick: u64,
+    ) -> Result<(), ReplayError> {
+        while !self.approach(app, recording, tick)? {}
+        Ok(())
+    }
+
+    /// Loads one save or runs one tick on the way to `tick`. Returns whether the app is there.
+    pub(crate) fn approach(
+        &mut self,
+        app: &mut App,
+        recording: &Recording,
+        tick: u64,
+    ) -> Result<bool, ReplayError> {
+        let save =
+            recording.save_before(tick - u64::from(recording.unfinished_tick() == Some(tick)))?;
+        let near = save.tick.saturating_sub(TICKS_PER_LOAD)..=tick;
+        match self.position.filter(|(span, now)| *span == save.span && near.contains(now)) {
+            Some((_, now)) if now == tick => {}
+            Some((_, now)) => _ = self.advance(app, recording, now + 1)?,
+            None => {
+                self.position = None;
+                load(app, save.packed, save.tick)?;
+                if save.is_keyframe && !app.world().history.in_sync_test {
+                    // A keyframe does not hold the previous copies, from which the next frame draws.
+                    app.world_mut().for_each_interpolated(|passes, world, state| {
+                        (passes.copy_prev)(world, state, None);
+                    });
+                }
+                self.position = Some((save.span, save.tick));
+            }
+        }
+        Ok(self.position == Some((save.span, tick)))
+    }
+
+    /// Runs one tick, and returns the checksum that it was recorded with, unless it never ended.
+    pub(crate) fn play(
+        &mut self,
+        app: &mut App,
+        recording: &Recording,
+        tick: u64,
+    ) -> Result<Option<u64>, ReplayError> {
+        self.seek(app, recording, tick - 1)?;
+        self.advance(app, recording, tick)
+    }
+
+    /// Like `play`, for an app that is at the tick before.
+    fn advance(
+        &mut self,
+        app: &mut App,
+        recording: &Recording,
+        tick: u64,
+    ) -> Result<Option<u64>, ReplayError> {
+        let (span, _) = self.position.take().expect("the app is at the tick before");
+        let (entries, checksum) = recording.run_of(tick)?;
+        let mut input: &[u8] = &[];
+        for entry in entries {
+            match entry.kind {
+                Kind::Replace => load(app, entry.payload, tick - 1)?,
+                Kind::Patch => {
+                    let (world, catalog) = app.world_and_catalog();
+                    self.patches.apply(&unpack(entry.payload, catalog.limit)?, world, catalog)?;
+                    check_tick(app, tick - 1)?;
+                }
+                Kind::Input => input = entry.payload,
+                _ => {}
+            }
+        }
+        set_input(app.world_mut(), recording, input)?;
+        app.observe(Writer::HOST);
+        app.replay_tick();
+        self.position = Some((span, tick));
+        Ok(checksum)
+    }
+}
+
+/// Loads a save without whatever this build no longer has, so that a changed build can be compared.
+fn load(app: &mut App, packed: &[u8], tick: u64) -> Result<(), ReplayError> {
+    let save = unpack(packed, app.world_and_catalog().1.limit)?;
+    while let Err(error) = app.load(&save) {
+        let ignored = &mut app.world_and_catalog().1.ignored;
+        match error {
+            SaveError::Unknown(name) if ignored.len() < MAX_UNKNOWN => ignored.push(name),
+            error => return Err(error.into()),
+        }
+    }
+    check_tick(app, tick)
+}
+
+fn check_tick(app: &App, expected: u64) -> Result<(), ReplayError> {
+    match app.world().time().tick() {
+        found if found == expected => Ok(()),
+        found => {
+            Err(ReplayError::Corrupt(format!("its state at tick {expected} is of tick {found}")))
+        }
+    }
+}
+
+/// Gives every player the recorded input, or else what their last input implies.
+fn set_input(world: &mut World, recording: &Recording, payload: &[u8]) -> Result<(), ReplayError> {
+    let inputs: Vec<_> = world.inputs().collect();
+    for &(slot, hook) in &inputs {
+        if world.slots[slot].is_filled() {
+            (hook.set_next)(world, slot, None);
+        }
+    }
+    for record in PlayerRecord::decode_all(payload) {
+        let PlayerRecord { actions, player, input } = record?;
+        let unnamed = || ReplayError::Corrupt("it uses an input that it has not named".to_owned());
+        let actions = recording.actions().get(actions).ok_or_else(unnamed)?;
+        let found = inputs.iter().find(|it| world.slots.entry(it.0).label == actions.input);
+        if let Some(&(slot, hook)) = found {
+            (hook.set_next)(
+                world,
+                slot,
+                Some((player, &renumbered(&input, &actions.names, hook.actions))),
+            );
+        }
+    }
+    Ok(())
+}
+
+/// Actions go by name, so that a build can add, drop and reorder them.
+fn renumbered(input: &RawInput, recorded: &[String], present: &[&str]) -> RawInput {
+    let renumber = |action: u8| {
+        let name = recorded.get(usize::from(action))?;
+        (0_u8..).zip(present).find(|it| it.1 == name).map(|it| it.0)
+    };
+    let buttons = input.buttons.map(|bits| {
+        let set = (0..64).filter(|action| bits >> action & 1 != 0);
+        set.filter_map(renumber).fold(0, |bits, action| bits | 1 << action)
+    });
+    let values = input.values.each_ref().map(|values| {
+        values.iter().filter_map(|&(action, value)| Some((renumber(action)?, value))).collect()
+    });
+    RawInput { buttons, values }
+}

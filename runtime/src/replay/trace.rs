@@ -1,0 +1,211 @@
+//! A trace as data: for each system's run, the fields that it changed.
+//!
+//! It is flat, with each name stored once, so that it is small and reading one needs no recursion.
+//! It may come from a stranger, so an index into its names can be wrong.
+
+use std::fmt;
+
+use serde::{Deserialize, Serialize};
+
+use crate::data::Value;
+use crate::entity::Entity;
+use crate::inspect::FieldDifference;
+use crate::schedule::describe_writer;
+
+/// What each system changed in some ticks, from [`Replay::trace`](super::Replay::trace).
+///
+/// It covers all that the checksum does. Serialize it to compare it with the trace of another
+/// machine or another build.
+#[derive(Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Trace {
+    /// Of systems, types and fields.
+    pub(super) names: Vec<String>,
+    pub(super) ticks: Vec<TickTrace>,
+}
+
+/// An index into the names.
+#[derive(Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub(super) struct NameId(pub(super) u32);
+
+#[derive(Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub(super) struct TickTrace {
+    pub(super) tick: u64,
+    /// The simulation's checksum before and after.
+    pub(super) checksums: [u64; 2],
+    /// Those that changed something.
+    pub(super) steps: Vec<Step>,
+}
+
+/// One run of a system, or the applying of its commands.
+#[derive(Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub(super) struct Step {
+    /// How many steps of the tick came before it, with those that changed nothing.
+    pub(super) position: u32,
+    pub(super) system: NameId,
+    pub(super) by_command: bool,
+    pub(super) values: Vec<ValueChange>,
+}
+
+#[derive(Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub(super) struct ValueChange {
+    pub(super) name: NameId,
+    pub(super) entity: Option<Entity>,
+    /// The checksum of the new value; `None` if the value is gone.
+    pub(super) checksum: Option<u64>,
+    /// The path of each leaf that changed, and the leaf before and after.
+    pub(super) fields: Vec<(NameId, [Leaf; 2])>,
+}
+
+/// A value without parts. A float is kept as its bits, since not every format can hold a NaN.
+#[derive(Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub(super) enum Leaf {
+    Absent,
+    F32(u32),
+    F64(u64),
+    Text(Box<str>),
+}
+
+impl Leaf {
+    pub(super) fn of(value: &Value) -> Self {
+        match *value {
+            Value::F32(it) => Self::F32(if it.is_nan() { u32::MAX } else { it.to_bits() }),
+            Value::F64(it) => Self::F64(if it.is_nan() { u64::MAX } else { it.to_bits() }),
+            _ => Self::Text(value.to_string().into()),
+        }
+    }
+
+    pub(super) fn is_nan(&self) -> bool {
+        matches!(self, Self::F32(u32::MAX) | Self::F64(u64::MAX))
+    }
+
+    pub(super) fn text(&self) -> Option<String> {
+        match self {
+            Self::Absent => None,
+            Self::F32(bits) => Some(format!("{:?}", f32::from_bits(*bits))),
+            Self::F64(bits) => Some(format!("{:?}", f64::from_bits(*bits))),
+            Self::Text(text) => Some(text.to_string()),
+        }
+    }
+}
+
+impl Trace {
+    pub(super) fn name(&self, id: NameId) -> &str {
+        self.names.get(id.0 as usize).map_or("?", String::as_str)
+    }
+
+    /// Every change to a field, in the order in which the systems ran.
+    pub fn changes(&self) -> impl Iterator<Item = FieldChange> {
+        self.changes_where(|_| true)
+    }
+
+    pub(super) fn changes_where(
+        &self,
+        is_wanted: fn(&[Leaf; 2]) -> bool,
+    ) -> impl Iterator<Item = FieldChange> {
+        let steps = self.ticks.iter().flat_map(|it| it.steps.iter().map(|step| (it.tick, step)));
+        let values =
+            steps.flat_map(|(tick, step)| step.values.iter().map(move |it| (tick, step, it)));
+        values.flat_map(move |(tick, step, value)| {
+            let fields = value.fields.iter().filter(move |(_, leaves)| is_wanted(leaves));
+            fields.map(move |(field, leaves)| FieldChange {
+                tick,
+                system: self.name(step.system).to_owned(),
+                by_command: step.by_command,
+                field: FieldDifference {
+                    name: self.name(value.name).to_owned(),
+                    entity: value.entity,
+                    field: self.name(*field).to_owned(),
+                    values: leaves.each_ref().map(Leaf::text),
+                },
+            })
+        })
+    }
+}
+
+/// One change on each line.
+impl fmt::Display for Trace {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.changes().try_for_each(|change| writeln!(f, "{change}"))
+    }
+}
+
+impl fmt::Debug for Trace {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let ends = self.ticks.first().zip(self.ticks.last());
+        let ticks = ends.map(|(first, last)| first.tick..=last.tick);
+        f.debug_struct("Trace").field("ticks", &ticks).finish_non_exhaustive()
+    }
+}
+
+/// One system's change to one field, from a [`Trace`].
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct FieldChange {
+    tick: u64,
+    system: String,
+    by_command: bool,
+    field: FieldDifference,
+}
+
+/// The methods that say when and where, for a type with the fields of [`FieldChange`].
+macro_rules! location_methods {
+    () => {
+        /// The tick. A change between two ticks belongs to the later one.
+        pub fn tick(&self) -> u64 {
+            self.tick
+        }
+
+        /// The system, as [`Write::system`](crate::replay::Write::system) names it.
+        pub fn system(&self) -> &str {
+            &self.system
+        }
+
+        /// Whether the system acted through a command.
+        pub fn is_by_command(&self) -> bool {
+            self.by_command
+        }
+
+        /// The entity, if the value is a component.
+        pub fn entity(&self) -> Option<$crate::entity::Entity> {
+            self.field.entity()
+        }
+
+        /// The name of the value's type, which is `Entity` for a spawn or a despawn.
+        pub fn name(&self) -> &str {
+            self.field.name()
+        }
+
+        /// The field's path, such as `position.x`. It is empty for a value without fields.
+        pub fn field(&self) -> &str {
+            self.field.field()
+        }
+    };
+}
+
+pub(super) use location_methods;
+
+impl FieldChange {
+    location_methods!();
+
+    /// The field before, as text; `None` if it was not there.
+    pub fn before(&self) -> Option<&str> {
+        self.field.ours()
+    }
+
+    /// The field after, as text; `None` if it is gone.
+    pub fn after(&self) -> Option<&str> {
+        self.field.theirs()
+    }
+}
+
+impl fmt::Display for FieldChange {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let (writer, [before, after]) =
+            (describe_writer(&self.system, self.by_command), self.field.shown());
+        write!(
+            f,
+            "tick {}: {writer} changed {} from {before} to {after}",
+            self.tick,
+            self.field.place()
+        )
+    }
+}

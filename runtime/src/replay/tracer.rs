@@ -1,0 +1,234 @@
+//! Makes a trace, by comparing the world with a copy of its values after each system.
+//!
+//! Only the rows that may have been written are compared, and only by their checksums. A value is
+//! described again only if that has changed.
+
+use std::mem;
+
+use rustc_hash::FxHashMap;
+
+use super::trace::{Leaf, NameId, Step, TickTrace, Trace, ValueChange};
+use crate::access::InterpolationRole;
+use crate::app::App;
+use crate::data::Value;
+use crate::entity::Entity;
+use crate::recording::ReplayError;
+use crate::schedule::{Observer, Writer};
+use crate::storage::{Checkpoint, ComponentId, for_each_written};
+use crate::world::World;
+
+/// The most changes to fields in one trace, which keeps it within about 500 MB.
+const MAX_FIELDS: usize = 1 << 22;
+
+/// A value as it was last seen.
+struct Seen {
+    checksum: u64,
+    leaves: Vec<(NameId, Leaf)>,
+}
+
+/// The values of one type by entity or, for a slot, under `None`.
+type SeenValues = FxHashMap<Option<Entity>, Seen>;
+
+/// Where a type's values are in the world.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+enum Source {
+    /// Each entity counts as having one, so that spawns and despawns are changes too.
+    Entity,
+    Component(ComponentId),
+    Slot(usize),
+}
+
+#[derive(Default)]
+pub(crate) struct Tracer {
+    pub(super) trace: Trace,
+    name_ids: FxHashMap<String, NameId>,
+    seen: FxHashMap<Source, (NameId, SeenValues)>,
+    seen_at: Checkpoint,
+    checksum: Option<u64>,
+    /// Those of the running step and of the running tick.
+    changes: Vec<ValueChange>,
+    steps: Vec<Step>,
+    position: u32,
+    pub(super) fields: usize,
+}
+
+impl Tracer {
+    /// Starts from the world as it is.
+    pub(crate) fn new(world: &World) -> Self {
+        let mut tracer = Self::default();
+        tracer.compare(world);
+        (tracer.changes, tracer.fields) = (Vec::new(), 0);
+        tracer
+    }
+
+    /// Traces the one tick that `run` runs. Whatever `run` changes before the tick, such as the
+    /// orders that it delivers, is the host's change if it then calls `app.observe(Writer::HOST)`.
+    pub(crate) fn tick(
+        &mut self,
+        app: &mut App,
+        run: impl FnOnce(&mut App) -> Result<(), ReplayError>,
+    ) -> Result<(), ReplayError> {
+        let before = app.checksum()?;
+        let outcome;
+        (*self, outcome) = app.observed(mem::take(self), run);
+        outcome?;
+        if self.fields > MAX_FIELDS {
+            return Err(ReplayError::TooLarge(format!(
+                "a trace can hold at most {MAX_FIELDS} changes to fields; trace fewer ticks at a time"
+            )));
+        }
+        let (tick, checksums) = (app.world().time().tick(), [before, app.checksum()?]);
+        self.trace.ticks.push(TickTrace { tick, checksums, steps: mem::take(&mut self.steps) });
+        self.position = 0;
+        Ok(())
+    }
+
+    pub(crate) fn finish(self) -> Trace {
+        self.trace
+    }
+
+    fn name_id(&mut self, name: &str) -> NameId {
+        self.name_ids.get(name).copied().unwrap_or_else(|| {
+            let id = NameId(self.trace.names.len().try_into().expect("the fields are limited"));
+            self.trace.names.push(name.to_owned());
+            self.name_ids.insert(name.to_owned(), id);
+            id
+        })
+    }
+
+    /// Adds to `changes` all that differs from what was last seen.
+    fn compare(&mut self, world: &World) {
+        let storage = &world.storage;
+        let since =
+            storage.clock.since(mem::replace(&mut self.seen_at, storage.clock.checkpoint()));
+        let mut counts = FxHashMap::<Source, usize>::default();
+        for table in storage.simulation_tables() {
+            *counts.entry(Source::Entity).or_default() += table.len();
+            for_each_written([(&table.row_writes, since)], table.len(), |rows| {
+                for &entity in &table.entities()[rows] {
+                    let alive = || Value::Opaque("alive".to_owned());
+                    self.see(Source::Entity, || "Entity".to_owned(), Some(entity), 0, alive);
+                }
+            });
+        }
+        for table in storage.simulation_tables().chain(storage.simulation_sets()) {
+            for (index, (component, column)) in storage.columns(table).enumerate() {
+                let (info, source) =
+                    (&component.data.info, Source::Component(table.components()[index]));
+                if info.role == InterpolationRole::Copy {
+                    continue;
+                }
+                *counts.entry(source).or_default() += table.len();
+                for_each_written(table.logs(index, &storage.types, since), table.len(), |rows| {
+                    for (row, &entity) in rows.clone().zip(&table.entities()[rows]) {
+                        let sum = column.checksum(component.seed, row, &[entity]).unwrap_or(0);
+                        self.see(
+                            source,
+                            || info.present_name(),
+                            Some(entity),
+                            sum,
+                            || column.describe(row),
+                        );
+                    }
+                });
+            }
+        }
+        for (index, entry) in world.slots.entries().iter().enumerate() {
+            if entry.is_checksummed() {
+                counts.insert(Source::Slot(index), 1);
+                let sum = entry.sum().unwrap_or(0);
+                self.see(
+                    Source::Slot(index),
+                    || entry.present_name(),
+                    None,
+                    sum,
+                    || entry.slot.describe(),
+                );
+            }
+        }
+        self.find_removed(world, &counts);
+    }
+
+    fn see(
+        &mut self,
+        source: Source,
+        name: impl FnOnce() -> String,
+        entity: Option<Entity>,
+        checksum: u64,
+        describe: impl FnOnce() -> Value,
+    ) {
+        let name = match self.seen.get(&source) {
+            Some((_, values)) if values.get(&entity).is_some_and(|it| it.checksum == checksum) => {
+                return;
+            }
+            Some(&(name, _)) => name,
+            None => self.name_id(&name()),
+        };
+        let mut leaves = Vec::new();
+        describe().for_each_leaf(&mut String::new(), &mut |path, leaf| {
+            leaves.push((self.name_id(path), Leaf::of(leaf)));
+        });
+        let (_, values) = self.seen.entry(source).or_insert_with(|| (name, SeenValues::default()));
+        let fields = changed_leaves(values.get(&entity).map_or(&[], |old| &old.leaves), &leaves);
+        values.insert(entity, Seen { checksum, leaves });
+        self.fields += fields.len();
+        self.changes.push(ValueChange { name, entity, checksum: Some(checksum), fields });
+    }
+
+    /// All values that exist have been seen, so some are gone only if more are known than counted.
+    fn find_removed(&mut self, world: &World, counts: &FxHashMap<Source, usize>) {
+        let (storage, first) = (&world.storage, self.changes.len());
+        for (source, (name, values)) in &mut self.seen {
+            if values.len() == counts.get(source).copied().unwrap_or(0) {
+                continue;
+            }
+            let exists = |entity: Option<Entity>| {
+                let at = entity.and_then(|entity| storage.locate_any(entity));
+                at.is_some_and(|at| match *source {
+                    Source::Component(id) => storage.has(id, storage.table(at.table), at.row()),
+                    Source::Entity | Source::Slot(_) => true,
+                })
+            };
+            for (entity, old) in values.extract_if(|&entity, _| !exists(entity)) {
+                let fields = changed_leaves(&old.leaves, &[]);
+                self.fields += fields.len();
+                self.changes.push(ValueChange { name: *name, entity, checksum: None, fields });
+            }
+        }
+        let names = &self.trace.names;
+        self.changes[first..].sort_by_key(|it| (it.entity, &names[it.name.0 as usize]));
+    }
+}
+
+fn changed_leaves(old: &[(NameId, Leaf)], new: &[(NameId, Leaf)]) -> Vec<(NameId, [Leaf; 2])> {
+    // Nearly always the paths are the same, up to some that were added or removed at the end.
+    let common = old.iter().zip(new).take_while(|(old, new)| old.0 == new.0).count();
+    let pairs = old.iter().zip(new).take(common).filter(|(old, new)| old.1 != new.1);
+    let mut changed: Vec<_> =
+        pairs.map(|(old, new)| (old.0, [old.1.clone(), new.1.clone()])).collect();
+
+    let mut unmatched: FxHashMap<_, _> =
+        old[common..].iter().map(|(path, leaf)| (*path, leaf)).collect();
+    for (path, after) in &new[common..] {
+        let before = unmatched.remove(path).unwrap_or(&Leaf::Absent);
+        changed.extend((before != after).then(|| (*path, [before.clone(), after.clone()])));
+    }
+    let removed = old[common..].iter().filter(|(path, _)| unmatched.contains_key(path));
+    changed.extend(removed.map(|(path, before)| (*path, [before.clone(), Leaf::Absent])));
+    changed
+}
+
+impl Observer for Tracer {
+    fn after(&mut self, writer: Writer, world: &World) {
+        let (checksum, position) = (world.checksum().ok(), self.position);
+        self.position += 1;
+        if mem::replace(&mut self.checksum, checksum) == checksum || self.fields > MAX_FIELDS {
+            return;
+        }
+        self.compare(world);
+        if !self.changes.is_empty() {
+            let (system, values) = (self.name_id(writer.name), mem::take(&mut self.changes));
+            self.steps.push(Step { position, system, by_command: writer.by_command, values });
+        }
+    }
+}

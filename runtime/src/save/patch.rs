@@ -1,0 +1,160 @@
+//! A patch: new values for some singletons, inboxes and components, encoded as in a save.
+//!
+//! A recording holds one where the host has changed values between two ticks, and no structure.
+
+use super::SaveError;
+use super::catalog::{self, Catalog, Index, Name, NamedSlot};
+use super::read::{check_version, read_slot_name};
+use super::write::write_entry;
+use crate::access::{DataKind, InterpolationRole};
+use crate::codec::{Decoder, Encoder};
+use crate::entity::{Entity, EntityMap};
+use crate::storage::{Checkpoint, Table, for_each_written};
+use crate::world::{SlotId, World};
+
+/// The links between entities are saved only as far as both ends are alive.
+fn living(world: &World) -> EntityMap<()> {
+    let mut living = EntityMap::default();
+    for &entity in world.storage.simulation_tables().flat_map(Table::entities) {
+        living.insert(entity, ());
+    }
+    living
+}
+
+fn is_inbox(world: &World, slot: SlotId) -> bool {
+    world.slots[slot].data_type().info.kind == DataKind::Event
+}
+
+/// Writes the patches of one world. Orders can come in every tick, so it keeps the slots' names.
+#[derive(Default)]
+pub(crate) struct PatchWriter(Vec<NamedSlot>);
+
+impl PatchWriter {
+    /// A patch of `slots`, and of the rows written after `rows_since`. `None` if only a save will do.
+    pub(crate) fn write(
+        &mut self,
+        world: &World,
+        catalog: &Catalog,
+        slots: &[SlotId],
+        rows_since: Option<Checkpoint>,
+    ) -> Result<Option<Vec<u8>>, SaveError> {
+        if self.0.len() != world.slots.entries().len() {
+            self.0 = catalog::slot_names(world, |system| catalog.is_on_demand(system));
+        }
+        let mut encoder = Encoder::new(Vec::new());
+        if !slots.iter().all(|&slot| is_inbox(world, slot)) {
+            encoder.living = living(world);
+        }
+        encoder.count(slots.len());
+        for NamedSlot { name, id, .. } in self.0.iter().filter(|it| slots.contains(&it.id)) {
+            let entry = world.slots.entry(*id);
+            let is_on_demand = entry.meta.owner.is_some_and(|it| catalog.is_on_demand(it.system));
+            match entry.slot.data_type().versions {
+                Some(versions) if entry.slot.is_filled() && !is_on_demand => {
+                    write_entry(&mut encoder, name, versions, |it| entry.slot.encode(it))?;
+                }
+                _ => return Ok(None),
+            }
+        }
+        let Some(since) = rows_since else { return Ok(Some(encoder.into_bytes())) };
+
+        let (storage, since) = (&world.storage, world.storage.clock.version_at(since));
+        for table in storage.simulation_tables().chain(storage.simulation_sets()) {
+            for (index, (component, column)) in storage.columns(table).enumerate() {
+                let mut rows = Vec::new();
+                let logs = table.logs(index, &storage.types, since);
+                for_each_written(logs, table.len(), |written| rows.extend(written));
+                if rows.is_empty() || component.data.info.role == InterpolationRole::Copy {
+                    continue;
+                }
+                // A relation has an index, which only a load keeps in step with it.
+                let (Some(versions), None) =
+                    (component.data.versions, component.data.hooks.relation)
+                else {
+                    return Ok(None);
+                };
+                let failed = |fault| SaveError::writing(&component.label, fault);
+                encoder.name(&component.label).map_err(failed)?;
+                encoder.number(versions.current);
+                encoder.count(rows.len());
+                for row in rows {
+                    encoder.write(&table.entities()[row]).map_err(failed)?;
+                    column.encode_row(row, &mut encoder).map_err(failed)?;
+                }
+            }
+        }
+        Ok(Some(encoder.into_bytes()))
+    }
+}
+
+/// Applies patches to one world. It keeps the index of its slots, with their number.
+#[derive(Default)]
+pub(crate) struct PatchReader(Option<(usize, Index<SlotId>)>);
+
+impl PatchReader {
+    /// A value that this world has no place for is skipped, since the build may have changed. After
+    /// an error the world is patched in part.
+    pub(crate) fn apply(
+        &mut self,
+        patch: &[u8],
+        world: &mut World,
+        catalog: &Catalog,
+    ) -> Result<(), SaveError> {
+        let slots = world.slots.entries().len();
+        self.0.take_if(|(known, _)| *known != slots);
+        let (_, index) = self.0.get_or_insert_with(|| {
+            (slots, catalog::slots(world, |system| catalog.is_on_demand(system)))
+        });
+        let (mut decoder, mut knows_living) = (Decoder::new(patch, catalog.limit), false);
+        for _ in 0..decoder.count().map_err(SaveError::framing)? {
+            let name = read_slot_name(&mut decoder).map_err(SaveError::framing)?;
+            let failed = |fault| SaveError::reading(&name.to_string(), fault);
+            let id = match index.find(&name, catalog) {
+                Ok(None) | Err(SaveError::Unknown(_)) => {
+                    decoder.skip().map_err(failed)?;
+                    continue;
+                }
+                found => found?.expect("it was matched above"),
+            };
+            if !is_inbox(world, id) && !std::mem::replace(&mut knows_living, true) {
+                decoder.living = living(world);
+            }
+            let versions = world.slots[id].data_type().versions.expect("only those are found");
+            check_version(&name, decoder.version, versions)?;
+            let mut slot = world.slots[id].decode(&mut decoder).map_err(failed)?;
+            world.slots[id].load(&mut slot);
+        }
+        let has_values = knows_living || decoder.remaining() > 0;
+        while decoder.remaining() > 0 {
+            apply_rows(&mut decoder, world)?;
+        }
+        if has_values {
+            world.rebuild_derived();
+        }
+        Ok(())
+    }
+}
+
+fn apply_rows(decoder: &mut Decoder<'_>, world: &mut World) -> Result<(), SaveError> {
+    let name = decoder.name().map_err(SaveError::framing)?;
+    let failed = |fault| SaveError::reading(name, fault);
+    decoder.version = decoder.number().map_err(failed)?;
+    for _ in 0..decoder.count().map_err(failed)? {
+        let (entity, storage): (Entity, _) = (decoder.read().map_err(failed)?, &world.storage);
+        let found = storage.components_of(entity).find_map(|(id, ..)| {
+            let component = &storage.types[id];
+            let is_plain = component.data.hooks.relation.is_none()
+                && !entity.is_display()
+                && !storage.types.is_transient(&component.data);
+            Some((id, component.data.versions?)).filter(|_| is_plain && component.label == name)
+        });
+        match found {
+            Some((id, versions)) => {
+                check_version(&Name::of_type(name), decoder.version, versions)?;
+                world.storage.decode_value(entity, id, decoder).map_err(failed)?;
+            }
+            None => decoder.skip().map_err(failed)?,
+        }
+    }
+    Ok(())
+}
