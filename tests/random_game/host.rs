@@ -71,7 +71,9 @@ pub fn play(script: Script, configure: fn(AppBuilder) -> AppBuilder) -> Vec<Obse
     let builder = App::builder().singleton(FixedConfig::from_hz(HZ)).singleton(Dice(seed));
     let mut app = configure(builder).build().unwrap();
     simulation::add_rocks(app.world_mut(), rocks);
-    FEATURES.iter().for_each(|feature| (feature.setup)(app.world_mut()));
+    for feature in FEATURES {
+        (feature.setup)(app.world_mut());
+    }
     let landmark = app.world_mut().spawn_display(LocalTransform::IDENTITY);
     let mut host = Host { app, seed, rng: Rng::with_seed(!seed), landmark, trace: Vec::new() };
 
@@ -136,7 +138,8 @@ impl Host {
             let world = self.app.world_mut();
             let tick = world.singleton::<EcsTime>().tick();
             // A guess is right on every other tick.
-            let mut dice = Dice(self.seed ^ tick << 32 ^ if tick % 2 == 0 { guess } else { 0 });
+            let mut dice =
+                Dice(self.seed ^ tick << 32 ^ if tick.is_multiple_of(2) { guess } else { 0 });
             let mut input = PlayerInput::default();
             input.set_held(Key::Stir, dice.below(2) == 0);
             input.set_held(Key::Recentre, dice.below(15) == 0);
@@ -145,7 +148,9 @@ impl Host {
             if dice.below(12) == 0 {
                 world.send(Feed(dice.below(100)));
             }
-            FEATURES.iter().for_each(|feature| (feature.before_tick)(world, &mut dice));
+            for feature in FEATURES {
+                (feature.before_tick)(world, &mut dice);
+            }
             self.app.step(1);
         }
     }

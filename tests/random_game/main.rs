@@ -50,7 +50,9 @@ fn assert_follows_plain_run(script: Script, configure: fn(AppBuilder) -> AppBuil
     let plain = play(Script { detours: &[Detour::None], ..script }, |builder| builder);
     let (mut expected, mut heard, mut loaded_at) = (plain.iter(), BTreeMap::new(), None);
     for frame in play(script, configure) {
-        frame.heard.iter().for_each(|&cry| *heard.entry(cry).or_insert(0) += 1);
+        for &cry in &frame.heard {
+            *heard.entry(cry).or_insert(0) += 1;
+        }
         let Some(detour) = frame.ends else { continue };
         let Observation { tick, checksum, rows, picture, .. } = expected.next().unwrap();
         let at = format!("seed {}, tick {tick}, after {detour:?}", script.seed);

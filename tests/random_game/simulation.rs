@@ -209,7 +209,7 @@ fn change_weather(dice: &mut Dice, season: &mut State<Season>, wind: &mut State<
     if roll < 2 {
         season.set([Season::Summer, Season::Winter][dice.below(2) as usize]);
     }
-    if roll % 10 == 0 {
+    if roll.is_multiple_of(10) {
         wind.set([Wind::Calm, Wind::Storm][dice.below(2) as usize]);
     }
 }

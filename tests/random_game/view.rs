@@ -131,7 +131,9 @@ pub fn picture(world: &World) -> Picture {
         picture.push((parent(entity), Shown::Flame(flame), drawn(entity)));
     }
     picture.extend(world.query::<&Banner>().map(|banner| (None, Shown::Banner(banner.0), None)));
-    FEATURES.iter().for_each(|feature| (feature.draw)(world, &mut picture));
+    for feature in FEATURES {
+        (feature.draw)(world, &mut picture);
+    }
     picture.sort_by_key(|row| row.0);
     picture
 }
@@ -152,5 +154,7 @@ pub fn assert_consistent(world: &World) {
     }
     let banners: Vec<_> = world.query::<&Banner>().map(|banner| banner.0).collect();
     assert_eq!(banners, [*world.singleton::<State<Season>>().get()]);
-    FEATURES.iter().for_each(|feature| (feature.check)(world));
+    for feature in FEATURES {
+        (feature.check)(world);
+    }
 }

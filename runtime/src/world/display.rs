@@ -24,7 +24,7 @@ use crate::data::{
     AsComponent, Checksummer, Component, Data, Declaration, Descriptor, StateVTable,
 };
 use crate::entity::{Entity, EntityMap, Realm};
-use crate::storage::{ParkedComponents, TableId};
+use crate::storage::{ParkedComponents, Table, TableId};
 
 /// A parked entity is dropped after this many new ticks and restores, counted together. It is
 /// enough for a game that rolls back in every tick.
@@ -361,7 +361,7 @@ impl World {
         };
         let mut absent = mem::take(&mut self.display.scratch);
         let tables = self.storage.display_tables().filter(|table| table.has(marker));
-        let entities = tables.flat_map(|table| table.entities());
+        let entities = tables.flat_map(Table::entities);
         absent.extend(entities.filter(|&&entity| absence(self, entity).is_some()));
         for entity in absent.drain(..) {
             let cause = absence(self, entity).expect("it was just found");

@@ -18,6 +18,7 @@ use super::lineage::{BranchId, Lineage, Relation};
 use super::tick_log::TickLog;
 use super::{FrameEvent, Repair, World};
 use crate::entity::{Entity, Realm};
+use crate::storage::Table;
 
 /// Moves one display entity by an offset.
 pub(crate) type ShiftFn = fn(&mut World, Entity, [f64; 3]);
@@ -118,7 +119,7 @@ impl World {
                 Relation::Forked(fork) => ids.last_taken_on(entity) > fork,
                 _ => true,
             };
-            let entities = self.storage.simulation_tables().flat_map(|table| table.entities());
+            let entities = self.storage.simulation_tables().flat_map(Table::entities);
             for entity in entities.copied().filter(is_doubtful).collect::<Vec<_>>() {
                 self.park_children(entity, None);
                 self.despawn_tree(entity);
@@ -158,7 +159,7 @@ impl World {
         self.history.display_origin.offset = self.history.origin.offset;
         if from != self.history.origin.offset {
             let mut entities = std::mem::take(&mut self.display.scratch);
-            entities.extend(self.storage.display_tables().flat_map(|table| table.entities()));
+            entities.extend(self.storage.display_tables().flat_map(Table::entities));
             for entity in entities.drain(..) {
                 self.shift_from(from, entity);
             }

@@ -175,7 +175,7 @@ impl Links {
         self.order.remove(child, parent?, edge.1 == CHILDREN && sides == [None; 2]);
         match children {
             Some(_) => {
-                self.nodes.insert(child, Node { parent: None, edges: [None, None, children] })
+                self.nodes.insert(child, Node { parent: None, edges: [None, None, children] });
             }
             None => _ = self.nodes.remove(child),
         }

@@ -15,7 +15,9 @@ struct Floating;
 
 fn setup(world: &mut World) {
     let rocks: Vec<_> = world.query_filtered::<Entity, With<Rock>>().step_by(16).collect();
-    rocks.into_iter().for_each(|rock| world.insert(rock, Floating).unwrap());
+    for rock in rocks {
+        world.insert(rock, Floating).unwrap();
+    }
 }
 
 fn before_tick(world: &mut World, dice: &mut Dice) {
@@ -56,7 +58,8 @@ fn disturb_rocks(
         5 => commands.insert(rock, Health(50 + dice.below(2))),
         6 => commands.teleport(rock, to),
         7 => {
-            commands.queue(move |world| world.get_mut::<LocalTransform>(rock).unwrap().scale += 0.5)
+            commands
+                .queue(move |world| world.get_mut::<LocalTransform>(rock).unwrap().scale += 0.5);
         }
         8 => commands.insert(rock, NoInterpolation),
         9 => commands.remove::<NoInterpolation>(rock),
