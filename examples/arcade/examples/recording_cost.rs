@@ -15,9 +15,10 @@ const TEN_SECONDS: u64 = 600;
 fn pilot(app: &mut App, rng: &mut fastrand::Rng) {
     let is_over = app.world().singleton::<Tally>().lives == 0;
     let input = app.world_mut().singleton_mut::<Input<Control>>();
-    input.set_held(Control::Start, is_over && !input.held(Control::Start));
+    let before = input.of_frame();
+    input.set_held(Control::Start, is_over && !before.held(Control::Start));
     for key in [Control::Left, Control::Right, Control::Thrust, Control::Fire] {
-        input.set_held(key, input.held(key) != (rng.u32(..30) == 0));
+        input.set_held(key, before.held(key) != (rng.u32(..30) == 0));
     }
 }
 
