@@ -104,9 +104,10 @@ pub struct Instance {
 
 impl Instance {
     pub fn arguments(&self) -> impl Iterator<Item = &GenericArgument> {
-        let last = self.path.segments.last().map(|last| &last.arguments);
-        let list =
-            if let Some(PathArguments::AngleBracketed(list)) = last { Some(list) } else { None };
+        let list = self.path.segments.last().and_then(|segment| match &segment.arguments {
+            PathArguments::AngleBracketed(list) => Some(list),
+            _ => None,
+        });
         list.into_iter().flat_map(|list| &list.args)
     }
 

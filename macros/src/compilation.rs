@@ -78,6 +78,13 @@ impl Compilation {
         Some(Self { key, caps_lints, ..Self::default() })
     }
 
+    /// Whether a cycle can be only a warning here. If not, the items need no code for one.
+    pub fn may_warn(&self) -> bool {
+        !cfg!(feature = "strict")
+            || self.caps_lints
+            || env::var_os("TICKWORK_ALLOW_CYCLES").is_some()
+    }
+
     /// An id for an item, unique in the build. Adding an item of another name does not change it.
     pub fn next_id(&mut self, name: &str) -> u64 {
         let count = self.names.entry(name.to_owned()).or_default();

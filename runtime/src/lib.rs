@@ -47,6 +47,8 @@ mod message;
 #[cfg(feature = "ggrs")]
 pub mod netplay;
 mod order;
+#[cfg(feature = "prefab")]
+pub mod prefab;
 mod query;
 #[cfg(feature = "replay")]
 mod recording;
@@ -91,6 +93,7 @@ pub use tickwork_macros::{check_order, group, instantiate, singleton, system};
 pub use time::{
     Delta, EcsTime, Firings, FixedConfig, FixedStepper, Frame, Stopwatch, TimeError, Timer,
 };
+pub use world::CloneError;
 pub use world::{Checksums, Difference, Hierarchy, HierarchyError, Snapshot, SnapshotError, World};
 
 /// What nearly every game uses. It holds no glam type, since a renderer's prelude may hold those.

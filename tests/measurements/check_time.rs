@@ -1,16 +1,17 @@
 //! Measures `cargo check` with `strict`, side by side with another checkout of tickwork without it.
 //!
-//! `cargo run -p tickwork-tests --bin check_time -- CHECKOUT [SYSTEMS]…`
+//! `taskset -c 0 cargo run -p tickwork-tests --bin check_time -- CHECKOUT [SYSTEMS]…`
+//!
+//! The two checks run at once. On one core they then share whatever else slows the machine down.
 
 use std::error::Error;
-use std::time::Instant;
 use std::{env, fs};
 
 use tickwork_tests::scratch::Scratch;
 
 /// A short check is noisy, so it is repeated until about this many systems have been checked.
-const SYSTEMS_PER_FIGURE: usize = 1000;
-const MAX_REPETITIONS: usize = 5;
+const SYSTEMS_PER_FIGURE: usize = 300;
+const MAX_REPETITIONS: usize = 3;
 
 /// Each system says that it runs before some of the next ones.
 #[derive(Clone, Copy)]
@@ -64,41 +65,43 @@ fn source(count: usize, shape: Shape, version: Version) -> String {
     [PREAMBLE.to_owned()].into_iter().chain(groups).chain((0..count).map(system)).collect()
 }
 
-/// The user CPU seconds of all finished child processes, where Linux tells them.
-fn child_seconds() -> Option<f64> {
-    let stat = fs::read_to_string("/proc/self/stat").ok()?;
-    let hundredths: f64 = stat.rsplit_once(") ")?.1.split(' ').nth(13)?.parse().ok()?;
-    Some(hundredths / 100.0)
+/// The user CPU seconds of all child processes that have been waited for.
+fn child_seconds() -> Result<f64, Box<dyn Error>> {
+    let stat = fs::read_to_string("/proc/self/stat").map_err(|_| "this needs Linux's `/proc`")?;
+    let hundredths = stat.rsplit_once(") ").and_then(|(_, fields)| fields.split(' ').nth(13));
+    Ok(hundredths.unwrap_or_default().parse::<f64>()? / 100.0)
 }
 
-fn seconds_to_check(scratch: &Scratch, source: &str) -> Result<f64, Box<dyn Error>> {
-    scratch.write("lib.rs", source)?;
-    let (wall, cpu) = (Instant::now(), child_seconds());
-    let output = scratch.check()?;
-    if !output.status.success() || !output.stderr.is_empty() {
-        eprintln!("{}", String::from_utf8_lossy(&output.stderr));
-        return Err("the generated crate must compile without a warning".into());
+fn seconds_to_check(crates: &[Scratch; 2], source: &str) -> Result<[f64; 2], Box<dyn Error>> {
+    crates.iter().try_for_each(|scratch| scratch.write("lib.rs", source))?;
+    let mut seconds = [0.0; 2];
+    for (seconds, check) in seconds.iter_mut().zip(crates.each_ref().map(Scratch::start_check)) {
+        let (before, output) = (child_seconds()?, check?.wait_with_output()?);
+        if !output.status.success() || !output.stderr.is_empty() {
+            eprintln!("{}", String::from_utf8_lossy(&output.stderr));
+            return Err("the generated crate must compile without a warning".into());
+        }
+        *seconds = child_seconds()? - before;
     }
-    Ok(child_seconds().zip(cpu).map_or(wall.elapsed().as_secs_f64(), |(now, then)| now - then))
+    Ok(seconds)
 }
 
-/// For each version, the best time of each of the two crates.
+/// For each version, the mean time of each of the two crates.
 fn measure(
     crates: &mut [Scratch; 2],
     count: usize,
     shape: Shape,
 ) -> Result<[[f64; 2]; 3], Box<dyn Error>> {
-    let mut best = [[f64::INFINITY; 2]; 3];
-    for _ in 0..(SYSTEMS_PER_FIGURE / count.max(1)).clamp(1, MAX_REPETITIONS) {
+    let repetitions = u8::try_from((SYSTEMS_PER_FIGURE / count.max(1)).clamp(1, MAX_REPETITIONS))?;
+    let mut means = [[0.0; 2]; 3];
+    for _ in 0..repetitions {
         crates.iter_mut().try_for_each(Scratch::start_incremental)?;
-        for (best, version) in best.iter_mut().zip(VERSIONS) {
-            // The crates take turns, so that a busy spell of the machine falls on both alike.
-            for (best, scratch) in best.iter_mut().zip(&*crates) {
-                *best = best.min(seconds_to_check(scratch, &source(count, shape, version))?);
-            }
+        for (means, version) in means.iter_mut().zip(VERSIONS) {
+            let seconds = seconds_to_check(crates, &source(count, shape, version))?;
+            *means = [0, 1].map(|at| means[at] + seconds[at] / f64::from(repetitions));
         }
     }
-    Ok(best)
+    Ok(means)
 }
 
 fn main() -> Result<(), Box<dyn Error>> {
@@ -114,12 +117,9 @@ fn main() -> Result<(), Box<dyn Error>> {
         Scratch::against(&checkout, "check_time_other", &[])?,
         Scratch::new("check_time", &["strict"])?,
     ];
-    for scratch in &crates {
-        seconds_to_check(scratch, PREAMBLE)?;
-    }
+    seconds_to_check(&crates, PREAMBLE)?;
 
-    let clock = if child_seconds().is_some() { "User CPU" } else { "Wall-clock" };
-    println!("{clock} time of `cargo check`, and its ratio to the other checkout's\n");
+    println!("User CPU time of `cargo check`, and its ratio to the other checkout's\n");
     println!(
         "| Systems | Constraints | From nothing | After editing a body | After adding a constraint |"
     );

@@ -28,6 +28,7 @@ pages! {
     linking = "docs/linking.md",
     macros = "docs/macros.md",
     order = "docs/order.md",
+    prefabs = "docs/prefabs.md",
     replay = "docs/replay.md",
     saves = "docs/saves.md",
     states = "docs/states.md",

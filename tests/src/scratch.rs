@@ -1,7 +1,7 @@
 //! A generated crate that depends on tickwork, for asking the real compiler about it.
 
 use std::path::{Path, PathBuf};
-use std::process::{Command, Output};
+use std::process::{Child, Command, Output, Stdio};
 use std::{env, fs, io};
 
 const WORKSPACE: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/..");
@@ -23,7 +23,8 @@ impl Scratch {
         Self::against(Path::new(WORKSPACE), name, features)
     }
 
-    /// Like [`Self::new`], with the tickwork of another checkout.
+    /// Like [`Self::new`], with the tickwork of another checkout. It builds in a folder of its own, so
+    /// that it can be checked at the same time as another.
     ///
     /// # Errors
     /// If the target folder cannot be written.
@@ -31,6 +32,7 @@ impl Scratch {
         let workspace = Path::new(WORKSPACE);
         let target = workspace.join(env::var_os("CARGO_TARGET_DIR").unwrap_or("target".into()));
         let folder = target.join("scratch").join(name);
+        let target = if checkout == workspace { target } else { folder.join("target") };
         fs::create_dir_all(folder.join("src"))?;
         // With the workspace's lock file and profile, its builds of the dependencies are reused.
         fs::copy(checkout.join("Cargo.lock"), folder.join("Cargo.lock"))?;
@@ -67,6 +69,14 @@ impl Scratch {
     /// # Errors
     /// If cargo cannot be started.
     pub fn check(&self) -> io::Result<Output> {
+        self.start_check()?.wait_with_output()
+    }
+
+    /// Like [`Self::check`], without waiting for it.
+    ///
+    /// # Errors
+    /// If cargo cannot be started.
+    pub fn start_check(&self) -> io::Result<Child> {
         // `cargo rustc` in this profile is `cargo check`, with flags for this crate alone.
         Command::new(env!("CARGO"))
             .args(["rustc", "--profile=check", "--offline", "--quiet", "--color=never"])
@@ -76,6 +86,8 @@ impl Scratch {
             // Cargo passes what this package's build script sets on to its tests.
             .env_remove("TICKWORK_ALLOW_CYCLES")
             .current_dir(&self.folder)
-            .output()
+            .stdout(Stdio::piped())
+            .stderr(Stdio::piped())
+            .spawn()
     }
 }

@@ -128,7 +128,7 @@ fn fields(instance: &Instance) -> TokenStream {
 
 fn body() -> TokenStream {
     let declared = (0..MAX_PARAMETERS)
-        .map(|at| system::probed(&nth(&quote!(Parameters), at), &nth(&quote!(Saved), at)));
+        .map(|at| system::probed(&nth(&quote!(Parameters), at), &nth(&quote!(Saved), at), true));
     let [arity, function, output] =
         [quote!(Arity), quote!(FUNCTION), quote!(Output)].map(|item| of_template(&item));
     let [setup, items] = ["__setup", "__items"].map(|name| Ident::new(name, Span::mixed_site()));

@@ -67,10 +67,11 @@ pub fn declare(args: &Args, name: &str, marker: &Ident, extras: &Extras) -> Toke
             let (key, id) = (compilation.key, compilation.next_id(name));
             quote!(.in_crate(#key, #id))
         });
+        let may_warn = compilation.as_ref().is_some_and(|compilation| compilation.may_warn());
         let entry = compilation.filter(|_| is_ordered).map(|compilation| {
             numbering::entry(compilation, &krate, (*role != Role::Group).then_some(marker))
         });
-        let checks = checks(args, is_ordered, entry.is_some());
+        let checks = checks(args, is_ordered, entry.is_some(), may_warn);
         quote! {
             static __TICKWORK_SITE: __tickwork::Site = __tickwork::Site::new(
                 #name, ::core::module_path!(), ::core::file!(), ::core::line!(), ::core::column!(), #text,
@@ -194,7 +195,7 @@ fn node(args: &Args, role: Role) -> TokenStream {
     node
 }
 
-fn checks(args: &Args, is_ordered: bool, is_numbered: bool) -> TokenStream {
+fn checks(args: &Args, is_ordered: bool, is_numbered: bool, may_warn: bool) -> TokenStream {
     let (mut checks, item) = (TokenStream::new(), quote!(__tickwork_item));
     if let Some(parent) = &args.parent {
         let spelled = spelled(parent);
@@ -214,7 +215,7 @@ fn checks(args: &Args, is_ordered: bool, is_numbered: bool) -> TokenStream {
             numbering::report(is_numbered),
             quote!(::core::option::Option::Some(__tickwork::NodeRef::new(&__TICKWORK_NODE))),
         );
-        checks.extend(is_numbered.then(|| numbering::warning(&node)));
+        checks.extend(may_warn.then(|| numbering::warning(&node)));
         checks.extend(quote!(let __verdict = &__tickwork::Verdict::of(#item, #report);));
     }
     for (index, path) in args.before.iter().chain(&args.after).enumerate() {

@@ -9,7 +9,7 @@ use syn::{Attribute, Expr, FnArg, Generics, Ident, ReturnType, Type, parse_quote
 use super::generic::{self, Parameters};
 use super::node::{self, Extras, Role};
 use super::{bare_terms, blame, lints, shown_at};
-use crate::ast::{System, may_be_saved, spelled, text_hash};
+use crate::ast::{System, find_word, may_be_saved, spelled, text_hash};
 use crate::attr::Args;
 use crate::valid::RETURN_TYPE;
 
@@ -194,25 +194,28 @@ fn body(system: &System) -> TokenStream {
 
 /// A parameter's declaration, with a `StateVTable` if it could be a `Local`.
 pub fn declared(ty: &Type) -> TokenStream {
+    let is_local = find_word(ty, "Local").is_some();
     match ty {
         Type::Reference(shared) if shared.mutability.is_none() => {
             quote!(__tickwork::Probe::<#ty>::PARAM)
         }
-        _ if may_be_saved(ty) => probed(ty, ty),
-        _ => probed(ty, &quote!(())),
+        _ if may_be_saved(ty) => probed(ty, ty, is_local),
+        _ => probed(ty, &quote!(()), is_local),
     }
 }
 
 /// The declaration of what could be a `Local`. `saved` is the same type, or `()` if it gets no codec.
-pub fn probed(ty: &impl ToTokens, saved: &impl ToTokens) -> TokenStream {
+pub fn probed(ty: &impl ToTokens, saved: &impl ToTokens, is_likely: bool) -> TokenStream {
     let probe = quote!(__tickwork::Probe::<#ty>);
+    // These only let snapshots skip an unchanged value, so an alias of a `Local` can do without them.
+    let frozen = is_likely.then(|| quote!(.frozen_if([#probe::HOLDS_COPIES, #probe::DEEP_FREEZE])));
     quote! {
         #probe::PARAM.probed(
             #probe::CLONE,
             [#probe::CHECKSUM, #probe::HASH, #probe::SERIALIZE],
-            [#probe::HOLDS_COPIES, #probe::DEEP_FREEZE],
             __tickwork::Probe::<#saved>::CODEC,
         )
+        #frozen
     }
 }
 

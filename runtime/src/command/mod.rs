@@ -11,7 +11,7 @@ use self::queue::{CommandError, Outcome, SpawnId};
 use crate::data::Component;
 use crate::entity::{DeadEntity, Entity, Ids, PerRealm, Realm};
 use crate::storage::Bundle;
-use crate::world::{HierarchyError, World};
+use crate::world::{CloneError, HierarchyError, World};
 
 /// Spawns, despawns and changes entities from within a system.
 ///
@@ -70,6 +70,35 @@ impl<'w> Commands<'w> {
             })
         });
         child
+    }
+
+    /// Spawns a copy of an entity; see [`World::clone_entity`]. If the entity is dead by then, so is
+    /// the copy. A component that is not `Clone` goes to the builder's `on_error`.
+    pub fn clone_entity(&mut self, source: Entity) -> Entity {
+        let issuer = self.issuer;
+        self.spawn_with(source.realm(), move |world, copy| {
+            let tree = world.with_visible(Realm::Display, |world| world.tree_of(source));
+            match tree.inspect_err(|_| world.ids[copy.realm()].release(copy)) {
+                Ok(tree) => {
+                    world.spawn_tree(copy, world.hierarchy().parent(source), &tree, ());
+                    Ok(())
+                }
+                Err(CloneError::Dead(_)) => Err(CommandError::Dead),
+                Err(error) => Err(CommandError::Mistake { issuer, message: error.to_string() }),
+            }
+        })
+    }
+
+    /// Takes an id now, for a command that must spawn it or release it.
+    pub(crate) fn spawn_with(
+        &mut self,
+        realm: Realm,
+        spawn: impl FnOnce(&mut World, Entity) -> Outcome + Send + 'static,
+    ) -> Entity {
+        let entity = self.ids[realm].take();
+        self.queue
+            .push(SpawnId::Reserved(entity), move |world: &mut World, _| spawn(world, entity));
+        entity
     }
 
     #[inline]

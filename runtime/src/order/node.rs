@@ -174,7 +174,7 @@ impl Node {
         };
         let parent = if has_parent { inherited } else { Some(parent) };
         let generics = Generics::InstanceOf(generic);
-        Self { every, offset, position, generics, ..Self::new(site, Kind::System, parent) }
+        Self { every, offset, generics, position, ..Self::new(site, Kind::System, parent) }
     }
 
     /// Gives its crate's key, and an id that is unique in the build. The default id, the site's hash,

@@ -30,7 +30,7 @@ use crate::system::{
 };
 use crate::system::{IsSystem, generic::GenericSystem};
 use crate::transform::{Compose, Interpolated, Prev, Render};
-use crate::world::{Composition, Interpolation, World};
+use crate::world::{Composition, Interpolation, Parser, World};
 
 pub struct Probe<T: ?Sized>(PhantomData<T>);
 
@@ -160,6 +160,11 @@ impl<T: Ordered> Probe<(T,)> {
     pub const NODE: NodeRef = T::NODE;
 }
 
+#[cfg(feature = "prefab")]
+impl<T: Component + Clone + serde::de::DeserializeOwned> Probe<T> {
+    pub const PARSER: Option<Parser> = Some(crate::prefab::parser::<T, T>());
+}
+
 impl<T: IsSystem> Probe<T> {
     pub const IS_SYSTEM: bool = true;
 }
@@ -223,6 +228,7 @@ pub trait Unknown {
     const ADDITIONS: Option<Watch> = None;
     const CHANGES: Option<Watch> = None;
     const FILTER: Option<ErasedFilter> = None;
+    const PARSER: Option<Parser> = None;
     const IS_SYSTEM: bool = false;
     const ARITY: usize = 0;
     const GENERIC: NodeRef = NodeRef::unknown();

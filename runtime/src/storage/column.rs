@@ -35,6 +35,8 @@ pub(crate) trait Values {
     fn len(&self) -> usize;
     /// Clones `rows` onto the same rows of `target`.
     fn copy_rows(&self, rows: Range<usize>, target: &mut Column);
+    /// Adds a clone of one value to the end of `target`.
+    fn push_clone(&self, row: usize, target: &mut Column);
     /// Makes `target` as long as this, by dropping its last values or cloning the missing ones.
     fn match_length(&self, target: &mut Column);
     /// The sum of the checksums of the values from `first` on, each seeded with one of `entities`.
@@ -108,6 +110,11 @@ impl<C: Data> Values for Vec<C> {
     fn copy_rows(&self, rows: Range<usize>, target: &mut Column) {
         let clone_fns = const { C::DESCRIPTOR.vtable.clone_fns }.expect(CLONEABLE);
         (clone_fns.clone_from_slice)(&mut target.edit()[rows.clone()], &self[rows]);
+    }
+
+    fn push_clone(&self, row: usize, target: &mut Column) {
+        let clone_fns = const { C::DESCRIPTOR.vtable.clone_fns }.expect(CLONEABLE);
+        target.edit().push((clone_fns.clone)(&self[row]));
     }
 
     fn match_length(&self, target: &mut Column) {

@@ -16,6 +16,7 @@ mod column;
 mod disabled;
 mod edges;
 mod parked;
+mod prototype;
 mod required;
 mod rows;
 #[cfg(feature = "serde")]
@@ -35,6 +36,7 @@ pub use bundle::{Bundle, Parts};
 pub(crate) use column::Column;
 pub use disabled::Disabled;
 pub(crate) use parked::ParkedComponents;
+pub(crate) use prototype::{Prototype, Value};
 pub use required::{Requirable, Requirement};
 use rustc_hash::FxHashMap;
 #[cfg(feature = "serde")]
@@ -50,6 +52,7 @@ pub(crate) use writes::{BLOCK, Checkpoint, WriteClock, WriteLog, WriteVersion, f
 use self::active::TableList;
 use self::bundle::Shape;
 use self::edges::Inserted;
+use self::prototype::{CopyKey, CopyPlan};
 use self::snapshot::RestorePlan;
 use self::sparse::SparseSets;
 use self::table::{InsertEdge, Tables};
@@ -101,6 +104,10 @@ pub struct Storage {
     remove_edges: FxHashMap<(TableId, ComponentId), TableId>,
     /// One for each insert edge.
     inserted: Vec<Inserted>,
+    /// How each kind of prototype is spawned, with the index of each plan, and the one used last.
+    copy_plans: Vec<CopyPlan>,
+    copy_plan_of: FxHashMap<CopyKey, usize>,
+    last_copy: Option<(CopyKey, usize)>,
 
     /// Which entities are visible: only the simulation's during a tick, otherwise all.
     visible_realm: Realm,

@@ -74,6 +74,11 @@ impl DataType {
         self.storage == StorageKind::Sparse
     }
 
+    /// Whether it has no hook, is no relation and requires nothing.
+    pub(super) fn is_plain(&self) -> bool {
+        !self.is_hooked && self.hooks.requires.is_none()
+    }
+
     pub(crate) fn new_column(&self) -> Column {
         self.new_column.expect("only components are stored in columns")()
     }

@@ -160,19 +160,24 @@ pub trait MakeBody: Sync {
 }
 
 /// The arguments of [`body`] as a constant, which costs the compiler less than a closure around it.
-pub const fn make_body<P: Params, F>(parameters: P, function: F) -> (P, F)
-where
-    F: Fn(P::Items<'_>) -> Outcome + Copy + Send + Sync + 'static,
-{
-    (parameters, function)
+pub struct BodyParts<P, F> {
+    parameters: P,
+    function: F,
+    /// With this, the impl below needs none of `body`'s bounds, which are slow to prove again.
+    join: fn(&mut Setup<'_>, P, F) -> Body,
 }
 
-impl<P: Params, F> MakeBody for (P, F)
+/// `#[system]` calls this.
+pub const fn make_body<P: Params, F>(parameters: P, function: F) -> BodyParts<P, F>
 where
-    F: Fn(P::Items<'_>) -> Outcome + Copy + Send + Sync + 'static,
+    F: Fn(P::Items<'_>) -> Outcome + Copy + Send + 'static,
 {
+    BodyParts { parameters, function, join: body }
+}
+
+impl<P: Params, F: Copy + Sync> MakeBody for BodyParts<P, F> {
     fn make(&self, setup: &mut Setup<'_>) -> Body {
-        body(setup, self.0, self.1)
+        (self.join)(setup, self.parameters, self.function)
     }
 }
 

@@ -71,6 +71,7 @@ impl Signature<'_> {
     }
 
     #[track_caller]
+    #[expect(clippy::large_stack_arrays, reason = "`const` code cannot allocate")]
     const fn check_with_structs(&self, system: NodeRef, check: Check) {
         let mut flat = Flat { parameters: [self.parameters[0]; MAX_FLAT], len: 0 };
         let (mut at, mut fields) = (0, 0..0);

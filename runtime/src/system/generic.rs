@@ -6,7 +6,6 @@
 //!
 //! Whatever needs no probe, such as a `run_if`, stays in the template. It may name private items.
 #![allow(missing_docs, reason = "hidden")]
-#![expect(clippy::inline_always, reason = "`call_with` is part of every instance's loop")]
 
 use std::marker::PhantomData;
 

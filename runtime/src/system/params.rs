@@ -36,15 +36,28 @@ impl<P: Param> Declared<P> {
         self,
         clone_fns: Option<CloneFns<P::Stored>>,
         checksums: [Option<ChecksumFn<P::Stored>>; 3],
-        frozen: [Option<FreezeFn>; 2],
         codec: Option<Codec<P::Stored>>,
     ) -> Self {
         let ([checksum @ Some(_), ..] | [_, checksum @ Some(_), _] | [.., checksum]) = checksums;
-        let ([is_frozen @ Some(_), _] | [_, is_frozen]) = frozen;
         Self(
-            StateVTable { clone_fns, checksum, codec, is_frozen, rewind: None, describe: None },
+            StateVTable {
+                clone_fns,
+                checksum,
+                codec,
+                is_frozen: None,
+                rewind: None,
+                describe: None,
+            },
             self.1,
         )
+    }
+
+    /// Takes the ways to show that the value has no interior mutability.
+    #[must_use]
+    pub const fn frozen_if(mut self, ways: [Option<FreezeFn>; 2]) -> Self {
+        let ([is_frozen @ Some(_), _] | [_, is_frozen]) = ways;
+        self.0.is_frozen = is_frozen;
+        self
     }
 }
 

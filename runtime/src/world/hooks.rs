@@ -60,7 +60,7 @@ pub(crate) enum Repair {
     /// Those that are not rolled back: of display entities, and of transient relations.
     FrameSide,
     /// All of them. The save may be from a build in which the component was no relation.
-    #[cfg_attr(not(feature = "serde"), expect(dead_code, reason = "nothing is loaded"))]
+    #[cfg_attr(not(feature = "serde"), allow(dead_code, reason = "nothing is loaded"))]
     Load,
 }
 
@@ -77,6 +77,18 @@ pub(crate) struct RelationHooks {
     /// Calls `sync` wherever it is needed, and returns the sources whose targets are dead.
     pub(crate) repair: fn(&mut World, Repair) -> Vec<Entity>,
 }
+
+/// Reads a component from RON, into a column of one value.
+#[cfg(feature = "prefab")]
+#[derive(Clone, Copy, Debug)]
+pub struct Parser(
+    pub(crate) fn(&str, &ron::Options) -> ron::error::SpannedResult<crate::storage::Column>,
+);
+
+/// Without prefabs there is none.
+#[cfg(not(feature = "prefab"))]
+#[derive(Clone, Copy, Debug)]
+pub enum Parser {}
 
 /// The hooks of one type. Each is optional, and setting one leaves the others alone.
 #[derive(Clone, Copy, Debug)]
@@ -102,6 +114,9 @@ pub struct Hooks {
     pub(crate) relation: Option<&'static RelationHooks>,
     /// For a component: lists those that it requires. It is a function, since two may require each other.
     pub(crate) requires: Option<fn() -> Vec<Requirement>>,
+    /// For a component that a prefab can hold.
+    #[cfg_attr(not(feature = "prefab"), allow(dead_code, reason = "nothing is read"))]
+    pub(crate) parser: Option<Parser>,
     /// For a derived singleton: rebuilds it.
     pub(crate) rebuild: Option<fn(&mut World)>,
     /// For a singleton that a world makes only when it needs it: checksums leave out its default.
@@ -123,6 +138,7 @@ impl HookTable for WorldHooks {
         on_remove: None,
         relation: None,
         requires: None,
+        parser: None,
         rebuild: None,
         is_lazy: false,
     };
@@ -257,6 +273,13 @@ impl<T: 'static> Descriptor<T> {
     #[must_use]
     pub const fn requires(mut self, list: fn() -> Vec<Requirement>) -> Self {
         self.hooks.requires = Some(list);
+        self
+    }
+
+    /// The macros pass `None` for a component that is not both `Deserialize` and `Clone`.
+    #[must_use]
+    pub const fn parsed(mut self, parser: Option<Parser>) -> Self {
+        self.hooks.parser = parser;
         self
     }
 

@@ -9,6 +9,8 @@
 //! | Methods | File |
 //! |---|---|
 //! | `spawn`, `despawn`, `insert`, `remove`, `get` and their relatives | `world/entities.rs` |
+//! | `clone_entity` | `world/copies.rs` |
+//! | `load_prefabs`, `spawn_prefab` and their relatives | `prefab/set.rs`, `prefab/spawn.rs` |
 //! | `singleton` and its relatives | `world/singletons.rs` |
 //! | `set_parent`, `remove_parent` | `world/hierarchy.rs` |
 //! | `query` and its relatives | `query/mod.rs` |
@@ -24,6 +26,7 @@ mod cascade;
 mod checksum_cache;
 mod checksums;
 mod clock;
+mod copies;
 mod derived;
 mod display;
 mod entities;
@@ -53,9 +56,12 @@ use std::cell::RefCell;
 use std::sync::Arc;
 
 pub use checksums::{Checksums, Difference};
+pub use copies::CloneError;
+#[cfg(feature = "prefab")]
+pub(crate) use copies::{Descendant, Tree};
 pub use error::{HierarchyError, SnapshotError};
 pub use hierarchy::Hierarchy;
-pub use hooks::{Composition, Interpolation};
+pub use hooks::{Composition, Interpolation, Parser};
 pub(crate) use hooks::{FrameEvent, PassState, Rebase, RelationHooks, Repair, StateStep};
 #[cfg(feature = "serde")]
 pub(crate) use saved::Loaded;

@@ -6,6 +6,7 @@
 
 mod bonds;
 mod generics;
+mod prefabs;
 mod sprites;
 mod writes;
 
@@ -17,6 +18,7 @@ use crate::view::Picture;
 pub const FEATURES: &[Feature] = &[
     sprites::FEATURE,
     generics::FEATURE,
+    prefabs::FEATURE,
     writes::FEATURE, // One on each line.
     bonds::FEATURE,
 ];

@@ -5,6 +5,7 @@ mod iterate;
 mod lookup;
 mod mixed;
 mod parallel;
+mod prefab;
 mod restructure;
 mod scale;
 mod snapshot;
@@ -139,6 +140,13 @@ fn alone() -> Vec<Workload> {
             snapshot::COUNT,
             Target::Within(2.0),
             snapshot::entries,
+        ),
+        timed(
+            "prefab",
+            "Spawn 10k prefabs of 4 components",
+            prefab::COUNT,
+            Target::Within(2.0),
+            prefab::entries,
         ),
         timed(
             "parallel-100k",

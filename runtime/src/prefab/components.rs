@@ -1,0 +1,135 @@
+//! Finds a component by the name that a file gives it.
+
+use std::collections::BTreeMap;
+
+use glam::{Quat, Vec2, Vec3};
+use serde::Deserialize;
+
+use super::error::{PrefabError, unknown};
+use super::syntax::Name;
+use super::value::parser;
+use crate::access::{DataKind, without_modules};
+use crate::registration;
+use crate::storage::{DataType, Disabled, Scope};
+use crate::transform::{LocalTransform, Transform2d};
+use crate::world::{Parser, World};
+
+/// Declares a twin of a transform, in which each field that a file leaves out is the identity's.
+macro_rules! partial {
+    ($partial:ident: $transform:ident as $name:literal { $($field:ident: $type:ty),* }) => {
+        #[derive(Deserialize)]
+        #[serde(rename = $name, default)]
+        struct $partial {
+            $($field: $type),*
+        }
+
+        impl Default for $partial {
+            fn default() -> Self {
+                Self { $($field: $transform::IDENTITY.$field),* }
+            }
+        }
+
+        impl From<$partial> for $transform {
+            fn from($partial { $($field),* }: $partial) -> Self {
+                Self { $($field),* }
+            }
+        }
+    };
+}
+
+partial!(Partial3d: LocalTransform as "LocalTransform" { position: Vec3, scale: f32, rotation: Quat });
+partial!(Partial2d: Transform2d as "Transform2d" { position: Vec2, rotation: f32, scale: Vec2, shear: f32 });
+
+/// The components that no derive declares, and that a file can still hold.
+fn built_ins() -> [DataType; 3] {
+    let with = |mut data: DataType, parser| {
+        data.hooks.parser = Some(parser);
+        data
+    };
+    [
+        with(DataType::of::<LocalTransform>(), parser::<Partial3d, LocalTransform>()),
+        with(DataType::of::<Transform2d>(), parser::<Partial2d, Transform2d>()),
+        with(DataType::of::<Disabled>(), parser::<Disabled, Disabled>()),
+    ]
+}
+
+/// A type that a name could mean.
+struct Candidate {
+    /// Whether it is outside the app's selection, whether it is no component, and whether saves know
+    /// it by another name. The lowest wins, so a game's own `Disabled` hides the built-in one.
+    rank: (bool, bool, bool),
+    data: DataType,
+}
+
+/// Every type that a world knows, under its present name, its name in saves, and its full path.
+pub(super) struct Components(BTreeMap<String, Vec<Candidate>>);
+
+impl Components {
+    pub(super) fn of(world: &World) -> Self {
+        let types = &world.storage.types;
+        let mut all: Vec<_> = built_ins().map(|data| (data, Scope::Selected)).into();
+        all.extend(types.known().map(|(&data, scope)| (data, scope)));
+        all.extend(types.registered().iter().map(|used| (used.data, Scope::Selected)));
+        if !world.subscribers.in_app {
+            // No builder has told a bare world of the program's types.
+            all.extend(
+                registration::declared().1.iter().map(|it| ((it.data)(), Scope::Unselected)),
+            );
+        }
+
+        let mut names = BTreeMap::<_, Vec<Candidate>>::new();
+        for (data, scope) in all {
+            let (info, label) = (data.info, data.info.label());
+            let path = (info.path)();
+            for name in [label.clone(), without_modules(path), path.to_owned()] {
+                let rank =
+                    (scope == Scope::Unselected, info.kind != DataKind::Component, name != label);
+                let candidates = names.entry(name).or_default();
+                match candidates.iter_mut().find(|other| other.data.info.id == info.id) {
+                    Some(same) => same.rank = same.rank.min(rank),
+                    None => candidates.push(Candidate { rank, data }),
+                }
+                candidates.sort_by_key(|it| (it.rank, (it.data.info.path)()));
+            }
+        }
+        Self(names)
+    }
+
+    pub(super) fn find(&self, Name { text, at }: &Name) -> Result<DataType, PrefabError> {
+        let message = match self.0.get(text).map_or(&[][..], Vec::as_slice) {
+            [first, second, ..] if first.rank == second.rank => format!(
+                "several types are called `{text}`; write `{}` or `{}`",
+                (first.data.info.path)(),
+                (second.data.info.path)()
+            ),
+            [best, ..] if best.data.info.kind == DataKind::Component => return Ok(best.data),
+            [_, ..] => format!("`{text}` is a singleton, and a prefab holds only components"),
+            [] if text.contains('<') => format!(
+                "{}\n  a generic component is known once a system takes it or `instantiate!` names it",
+                self.unknown(text)
+            ),
+            [] => self.unknown(text),
+        };
+        Err(at.error(message))
+    }
+
+    fn unknown(&self, name: &str) -> String {
+        let components =
+            self.0.iter().filter(|(_, all)| all[0].data.info.kind == DataKind::Component);
+        unknown("component", name, components.map(|(name, _)| name.as_str()))
+    }
+}
+
+/// How to read the type that `name` has found.
+pub(super) fn parser_of(data: &DataType, Name { text, at }: &Name) -> Result<Parser, PrefabError> {
+    if data.hooks.relation.is_some() {
+        return Err(at.error(format!(
+            "`{text}` is a relation, and a file cannot name its target; give it as an override when you spawn"
+        )));
+    }
+    data.hooks.parser.ok_or_else(|| {
+        at.error(format!(
+            "`{text}` cannot be read from a file; put `#[derive(Clone, Deserialize)]` on it"
+        ))
+    })
+}

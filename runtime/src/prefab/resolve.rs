@@ -1,0 +1,198 @@
+//! Reads each prefab's own part from its file, and joins that to what it extends.
+
+use std::any::TypeId;
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use ron::Options;
+use ron::value::RawValue;
+
+use super::components::{Components, parser_of};
+use super::error::{PrefabError, unknown};
+use super::source::Source;
+use super::syntax::{self, Entry, Name};
+use crate::storage::{Prototype, Value};
+use crate::world::{Descendant, Tree};
+
+/// The longest way from a prefab through `extends` and `children`. It bounds the recursion.
+const MAX_DEPTH: usize = 32;
+/// The most entities in one prefab, and in all that are loaded. A few lines that name each other
+/// could otherwise describe billions.
+const MAX_ENTITIES: usize = 10_000;
+const MAX_TOTAL_ENTITIES: usize = 250_000;
+
+/// A prefab as its file gives it.
+pub(super) struct Definition {
+    pub(super) name: Name,
+    own: Part,
+}
+
+/// What a prefab, or a child of one, says itself.
+struct Part {
+    extends: Option<Name>,
+    without: Vec<(Name, TypeId)>,
+    values: Vec<Arc<Value>>,
+    children: Vec<Part>,
+}
+
+pub(super) fn read(
+    source: &Arc<Source>,
+    components: &Components,
+) -> Result<Vec<Definition>, PrefabError> {
+    let (file, options) = syntax::read(source)?;
+    let reader = Reader { source, components, options };
+    let definition = |(name, entry): &(&RawValue, Entry<'_>)| {
+        Ok(Definition { name: Name::read(name, source)?, own: reader.part(entry)? })
+    };
+    file.prefabs.0.iter().map(definition).collect()
+}
+
+struct Reader<'a> {
+    source: &'a Arc<Source>,
+    components: &'a Components,
+    options: Options,
+}
+
+impl Reader<'_> {
+    fn part(&self, entry: &Entry<'_>) -> Result<Part, PrefabError> {
+        let extends = entry.extends.map(|raw| Name::read(raw, self.source)).transpose()?;
+        let mut without = Vec::new();
+        for raw in &entry.without {
+            let name = Name::read(raw, self.source)?;
+            let id = self.components.find(&name)?.info.id;
+            without.push((name, id));
+        }
+        let mut values = Vec::<Arc<Value>>::new();
+        for (key, value) in &entry.components.0 {
+            let (name, text) = (Name::read(key, self.source)?, value.trim().get_ron());
+            let data = self.components.find(&name)?;
+            if values.iter().any(|earlier| earlier.data.info.id == data.info.id) {
+                return Err(name.at.error(format!("`{}` is given twice; remove one", name.text)));
+            }
+            let column = parser_of(&data, &name)?.0(text, &self.options).map_err(|error| {
+                self.source.offset_of(text).ron_error(&format!("in `{}`: ", name.text), &error)
+            })?;
+            values.push(Arc::new(Value { data, column }));
+        }
+        let children = entry.children.iter().map(|child| self.part(child));
+        Ok(Part { extends, without, values, children: children.collect::<Result<_, _>>()? })
+    }
+}
+
+/// Gives the tree of each prefab, by name.
+pub(super) fn resolve<'a>(
+    definitions: impl Iterator<Item = &'a Definition> + Clone,
+) -> Result<BTreeMap<&'a str, Arc<Tree>>, PrefabError> {
+    let mut resolver = Resolver::default();
+    for definition @ Definition { name: Name { text, at }, .. } in definitions.clone() {
+        if let Some(earlier) = resolver.definitions.insert(text, definition) {
+            let first = earlier.name.at.place();
+            return Err(
+                at.error(format!("there is a prefab `{text}` already, at {first}; rename one"))
+            );
+        }
+    }
+    for definition in definitions {
+        resolver.named(&definition.name, 0)?;
+    }
+    Ok(resolver.done.into_iter().map(|(name, (tree, _))| (name, tree)).collect())
+}
+
+/// How many steps through `extends` and `children` lead on from an entry.
+type Height = usize;
+
+#[derive(Default)]
+struct Resolver<'a> {
+    definitions: BTreeMap<&'a str, &'a Definition>,
+    done: BTreeMap<&'a str, (Arc<Tree>, Height)>,
+    /// The prefabs that are being resolved, the outermost first.
+    open: Vec<&'a Name>,
+    entities: usize,
+}
+
+impl<'a> Resolver<'a> {
+    /// `depth` counts the steps from the outermost open prefab.
+    fn named(&mut self, name: &'a Name, depth: usize) -> Result<(Arc<Tree>, Height), PrefabError> {
+        if let Some(done) = self.done.get(name.text.as_str()) {
+            return Ok(done.clone());
+        }
+        let Some(&definition) = self.definitions.get(name.text.as_str()) else {
+            return Err(name.at.error(unknown(
+                "prefab",
+                &name.text,
+                self.definitions.keys().copied(),
+            )));
+        };
+        if let Some(start) = self.open.iter().position(|open| open.text == name.text) {
+            let path: Vec<_> =
+                self.open[start..].iter().chain([&name]).map(|it| &*it.text).collect();
+            let path = path.join(" → ");
+            return Err(name.at.error(format!("a prefab cannot extend or contain itself: {path}")));
+        }
+        self.open.push(&definition.name);
+        let (tree, height) = self.part(&definition.own, depth)?;
+        self.entities += 1 + tree.descendants.len();
+        if self.entities > MAX_TOTAL_ENTITIES {
+            let message =
+                "with this prefab, the loaded ones hold more than 250,000 entities in all";
+            return Err(definition.name.at.error(message));
+        }
+        self.open.pop();
+        Ok(self.done.entry(&name.text).or_insert((Arc::new(tree), height)).clone())
+    }
+
+    fn part(&mut self, part: &'a Part, depth: usize) -> Result<(Tree, Height), PrefabError> {
+        self.check_depth(depth)?;
+        let (mut values, mut descendants, mut height) = (Vec::new(), Vec::new(), 0);
+        if let Some(name) = &part.extends {
+            let (base, base_height) = self.named(name, depth + 1)?;
+            values.extend_from_slice(base.root.values());
+            append(&mut descendants, &base.descendants, 0);
+            height = base_height + 1;
+            self.check_depth(depth + height)?;
+        }
+        for (Name { text, at }, id) in &part.without {
+            let Some(index) = values.iter().position(|value| value.data.info.id == *id) else {
+                return Err(at.error(format!(
+                    "`{text}` is not inherited, so `without` cannot take it away"
+                )));
+            };
+            values.remove(index);
+        }
+        values.retain(|old| part.values.iter().all(|own| own.data.info.id != old.data.info.id));
+        values.extend_from_slice(&part.values);
+
+        for child in &part.children {
+            let (child, child_height) = self.part(child, depth + 1)?;
+            descendants.push(Descendant { parent: 0, prototype: child.root });
+            let position = descendants.len();
+            append(&mut descendants, &child.descendants, position);
+            height = height.max(child_height + 1);
+            if descendants.len() >= MAX_ENTITIES {
+                let name = self.open[self.open.len() - 1];
+                return Err(name
+                    .at
+                    .error(format!("`{}` has more than 10,000 entities", name.text)));
+            }
+        }
+        Ok((Tree { root: Arc::new(Prototype::new(values)), descendants }, height))
+    }
+
+    fn check_depth(&self, depth: usize) -> Result<(), PrefabError> {
+        if depth <= MAX_DEPTH {
+            return Ok(());
+        }
+        let Name { text, at } = self.open[0];
+        Err(at.error(format!(
+            "`{text}` goes through more than {MAX_DEPTH} levels of `extends` and `children`"
+        )))
+    }
+}
+
+/// Adds the descendants of another tree, whose root has the position `root` in this one.
+fn append(descendants: &mut Vec<Descendant>, more: &[Descendant], root: usize) {
+    let moved = more
+        .iter()
+        .map(|it| Descendant { parent: root + it.parent, prototype: Arc::clone(&it.prototype) });
+    descendants.extend(moved);
+}

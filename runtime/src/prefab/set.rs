@@ -1,0 +1,148 @@
+//! The prefabs that a world has loaded.
+
+use std::any::TypeId;
+use std::collections::BTreeMap;
+use std::fmt;
+use std::fs::File;
+use std::io::Read;
+use std::path::Path;
+use std::sync::Arc;
+
+use super::components::Components;
+use super::error::{PrefabError, unknown};
+use super::resolve::{self, Definition};
+use super::source::{MAX_BYTES, Source};
+use crate::data::{AsSingleton, Component, Data, Declaration, Descriptor, Singleton, StateVTable};
+use crate::world::{Tree, World};
+
+/// An entity and its children, ready to be spawned. It is cheap to clone, and works in any world.
+///
+/// It keeps its values if its file is loaded again.
+#[derive(Clone)]
+pub struct Prefab(pub(super) Arc<Tree>);
+
+impl Prefab {
+    /// The value that it gives to its root entity, whether its own or inherited.
+    pub fn get<C: Component>(&self) -> Option<&C> {
+        let mut values = self.0.root.values().iter();
+        values.find(|value| value.data.info.id == TypeId::of::<C>())?.column.values().first()
+    }
+}
+
+impl fmt::Debug for Prefab {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let names: Vec<_> =
+            self.0.root.values().iter().map(|it| it.data.info.present_name()).collect();
+        let descendants = self.0.descendants.len();
+        f.debug_struct("Prefab")
+            .field("components", &names)
+            .field("descendants", &descendants)
+            .finish()
+    }
+}
+
+/// The singleton that holds the loaded prefabs. [`World::load_prefabs`] fills it.
+///
+/// Like the game's code, it is no part of snapshots, checksums or saves.
+#[derive(Default)]
+pub struct Prefabs {
+    /// In the order of loading. They are kept so that one can be loaded again.
+    files: Vec<(Arc<str>, Vec<Definition>)>,
+    by_name: BTreeMap<String, Prefab>,
+}
+
+impl Singleton for Prefabs {}
+
+impl Data for Prefabs {
+    type DeclaredAs = AsSingleton;
+    const DESCRIPTOR: Descriptor<Self> = Descriptor::singleton(
+        Declaration::built_in("Prefabs").named("tickwork::Prefabs"),
+        StateVTable::NOTHING,
+    )
+    .shared()
+    .transient(true)
+    .default(Some(Self::default));
+}
+
+impl Prefabs {
+    /// The prefab of this name.
+    ///
+    /// # Errors
+    /// If none is loaded. The message gives the nearest name.
+    pub fn get(&self, name: &str) -> Result<&Prefab, PrefabError> {
+        self.by_name.get(name).ok_or_else(|| {
+            let hint =
+                if self.by_name.is_empty() { "; call `World::load_prefabs` first" } else { "" };
+            PrefabError { place: None, message: unknown("prefab", name, self.names()) + hint }
+        })
+    }
+
+    /// The names of all of them, sorted.
+    pub fn names(&self) -> impl Iterator<Item = &str> {
+        self.by_name.keys().map(String::as_str)
+    }
+
+    /// Adds or replaces a file's prefabs, if they fit with those of the other files.
+    fn set_file(
+        &mut self,
+        file: Arc<str>,
+        definitions: Vec<Definition>,
+    ) -> Result<(), PrefabError> {
+        let others = self.files.iter().filter(|(name, _)| *name != file);
+        let trees = resolve::resolve(others.flat_map(|(_, all)| all).chain(&definitions))?;
+        self.by_name =
+            trees.into_iter().map(|(name, tree)| (name.to_owned(), Prefab(tree))).collect();
+        self.files.retain(|(name, _)| *name != file);
+        self.files.push((file, definitions));
+        Ok(())
+    }
+}
+
+impl fmt::Debug for Prefabs {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_map().entries(&self.by_name).finish()
+    }
+}
+
+impl World {
+    /// Adds the prefabs in `contents`, which is RON. `file` names it in errors.
+    ///
+    /// Loading the same `file` again replaces its prefabs, and updates those that extend them.
+    /// Entities that are already spawned do not change.
+    ///
+    /// # Errors
+    /// For any mistake in it, with the line and the column. The loaded prefabs then stay as they were.
+    pub fn load_prefabs(
+        &mut self,
+        file: &str,
+        contents: impl AsRef<[u8]>,
+    ) -> Result<(), PrefabError> {
+        let source = Source::new(file, contents.as_ref())?;
+        let definitions = resolve::read(&source, &Components::of(self))?;
+        self.singleton_mut::<Prefabs>().set_file(Arc::clone(&source.file), definitions)
+    }
+
+    /// Like [`load_prefabs`](Self::load_prefabs), from the disk.
+    ///
+    /// # Errors
+    /// Also if the file cannot be read.
+    pub fn load_prefab_file(&mut self, path: impl AsRef<Path>) -> Result<(), PrefabError> {
+        let (file, mut bytes) = (path.as_ref().to_string_lossy(), Vec::new());
+        let read =
+            File::open(&path).and_then(|it| it.take(MAX_BYTES as u64 + 1).read_to_end(&mut bytes));
+        match read {
+            Ok(_) => self.load_prefabs(&file, bytes),
+            Err(error) => {
+                Err(PrefabError { place: None, message: format!("cannot read `{file}`: {error}") })
+            }
+        }
+    }
+
+    /// A loaded prefab. A system takes `&Prefabs` instead.
+    ///
+    /// # Errors
+    /// If there is none of this name. The message gives the nearest.
+    pub fn prefab(&self, name: &str) -> Result<Prefab, PrefabError> {
+        self.get_singleton().unwrap_or(&Prefabs::default()).get(name).cloned()
+    }
+}

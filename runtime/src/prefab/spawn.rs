@@ -1,0 +1,49 @@
+//! Spawns prefabs, at once or as a command.
+
+use super::set::Prefab;
+use crate::command::Commands;
+use crate::entity::{Entity, Realm};
+use crate::storage::Bundle;
+use crate::world::World;
+
+impl World {
+    /// Spawns a prefab and its children, and returns its root.
+    ///
+    /// `overrides` adds to the root's components or replaces them; pass `()` for none. Each entity
+    /// goes straight to its table, and gets its required components and its hooks as from a bundle.
+    #[inline]
+    pub fn spawn_prefab(&mut self, prefab: &Prefab, overrides: impl Bundle) -> Entity {
+        self.spawn_prefab_in(Realm::Simulation, prefab, overrides)
+    }
+
+    /// Like [`spawn_prefab`](Self::spawn_prefab), as [display entities](Self::spawn_display).
+    pub fn spawn_display_prefab(&mut self, prefab: &Prefab, overrides: impl Bundle) -> Entity {
+        self.spawn_prefab_in(Realm::Display, prefab, overrides)
+    }
+
+    #[inline]
+    fn spawn_prefab_in(&mut self, realm: Realm, prefab: &Prefab, overrides: impl Bundle) -> Entity {
+        let root = self.ids[realm].take();
+        self.spawn_tree(root, None, &prefab.0, overrides);
+        root
+    }
+}
+
+impl Commands<'_> {
+    /// Spawns a prefab; see [`World::spawn_prefab`]. The root's id can be used at once.
+    pub fn spawn_prefab(&mut self, prefab: &Prefab, overrides: impl Bundle) -> Entity {
+        self.spawn_prefab_in(Realm::Simulation, prefab.clone(), overrides)
+    }
+
+    /// Spawns a prefab as display entities; see [`spawn_display`](Self::spawn_display).
+    pub fn spawn_display_prefab(&mut self, prefab: &Prefab, overrides: impl Bundle) -> Entity {
+        self.spawn_prefab_in(Realm::Display, prefab.clone(), overrides)
+    }
+
+    fn spawn_prefab_in(&mut self, realm: Realm, prefab: Prefab, overrides: impl Bundle) -> Entity {
+        self.spawn_with(realm, move |world, root| {
+            world.spawn_tree(root, None, &prefab.0, overrides);
+            Ok(())
+        })
+    }
+}
