@@ -112,6 +112,13 @@ fn basics() -> Vec<Workload> {
             restructure::entries,
         )
         .aim(Target::Faster(2.0), hecs),
+        Workload::timed(
+            "sparse",
+            "Add and remove a `sparse` component, 10k",
+            restructure::COUNT,
+            restructure::sparse_entries,
+        )
+        .aim(Target::Faster(1.0), Rival::Only(Engine::Shipyard)),
         Workload::timed("get", "Random `get` among 100k", lookup::COUNT, lookup::entries)
             .aim(Target::Faster(1.0), hecs),
         #[cfg(feature = "systems")]

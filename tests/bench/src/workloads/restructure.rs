@@ -16,6 +16,11 @@ const DOSE: Poison = Poison(0.5);
 #[component(storage = "SparseSet")]
 struct SparsePoison(f32);
 
+/// The same for tickwork. The two derives would read each other's attribute.
+#[derive(Clone, Copy, tickwork::Component)]
+#[component(sparse)]
+struct OurSparsePoison(f32);
+
 fn rows() -> impl ExactSizeIterator<Item = (Health,)> {
     (0..COUNT).map(|row| (Health(number(row)),))
 }
@@ -57,24 +62,59 @@ fn on_bevy<P: bevy_ecs::component::Component + Copy>(poison: P, dose: fn(P) -> f
     )
 }
 
+fn on_tickwork<P: tickwork::Component + Copy>(poison: P, dose: fn(P) -> f32) -> Entry {
+    let mut world = tickwork::World::new();
+    let entities = world.spawn_batch(rows());
+    entry(
+        Engine::Tickwork,
+        (world, entities),
+        move |world, all| all.iter().for_each(|&entity| _ = world.insert(entity, poison)),
+        |world, all| all.iter().for_each(|&entity| _ = world.remove::<P>(entity)),
+        dose,
+    )
+}
+
+fn on_shipyard() -> Entry {
+    let mut world = shipyard::World::new();
+    let entities = world.bulk_add_entity(rows()).collect();
+    entry(
+        Engine::Shipyard,
+        (world, entities),
+        |world, all| {
+            world.run(|entities: EntitiesView, mut poisons: ViewMut<Poison>| {
+                for &entity in all {
+                    entities.add_component(entity, &mut poisons, DOSE);
+                }
+            });
+        },
+        |world, all| {
+            world.run(|mut poisons: ViewMut<Poison>| {
+                for &entity in all {
+                    poisons.remove(entity);
+                }
+            });
+        },
+        |Poison(dose)| dose,
+    )
+}
+
+/// The engines that have sparse sets, each with those.
+pub fn sparse_entries() -> Vec<Entry> {
+    vec![
+        on_tickwork(OurSparsePoison(DOSE.0), |OurSparsePoison(dose)| dose),
+        on_bevy(SparsePoison(DOSE.0), |SparsePoison(dose)| dose),
+        on_shipyard(),
+    ]
+}
+
 pub fn entries() -> Vec<Entry> {
     let dose = |Poison(dose)| dose;
-    let mut tickwork = tickwork::World::new();
-    let tickwork_entities = tickwork.spawn_batch(rows());
     let mut hecs = hecs::World::new();
     let hecs_entities = hecs.spawn_batch(rows()).collect();
     let mut legion = legion::World::default();
     let legion_entities = legion.extend(rows()).to_vec();
-    let mut shipyard = shipyard::World::new();
-    let shipyard_entities = shipyard.bulk_add_entity(rows()).collect();
     vec![
-        entry(
-            Engine::Tickwork,
-            (tickwork, tickwork_entities),
-            |world, all| all.iter().for_each(|&entity| _ = world.insert(entity, DOSE)),
-            |world, all| all.iter().for_each(|&entity| _ = world.remove::<Poison>(entity)),
-            dose,
-        ),
+        on_tickwork(DOSE, dose),
         on_bevy(DOSE, dose),
         on_bevy(SparsePoison(DOSE.0), |SparsePoison(dose)| dose),
         entry(
@@ -99,25 +139,7 @@ pub fn entries() -> Vec<Entry> {
             },
             dose,
         ),
-        entry(
-            Engine::Shipyard,
-            (shipyard, shipyard_entities),
-            |world, all| {
-                world.run(|entities: EntitiesView, mut poisons: ViewMut<Poison>| {
-                    for &entity in all {
-                        entities.add_component(entity, &mut poisons, DOSE);
-                    }
-                });
-            },
-            |world, all| {
-                world.run(|mut poisons: ViewMut<Poison>| {
-                    for &entity in all {
-                        poisons.remove(entity);
-                    }
-                });
-            },
-            dose,
-        ),
+        on_shipyard(),
         entry(
             Engine::Arrays,
             (Tables::new(), (0..COUNT).collect()),
