@@ -194,3 +194,32 @@ fn an_hour_of_spawning_and_despawning_holds_memory_level() {
     }
     assert!(app.world().singleton::<Bursts>().0 > u64::from(60 * TICKS_A_MINUTE));
 }
+
+#[test]
+fn hooks_relations_and_sparse_components_allocate_nothing_once_they_are_warm() {
+    #[derive(Component, Clone, Default)]
+    #[component(sparse, on_add = |_, _| {}, on_remove = |_, _| {})]
+    struct Stunned;
+
+    #[derive(Component, Clone)]
+    #[component(relation, on_target_despawn = despawn, requires = Stunned)]
+    struct OwnedBy(Entity);
+
+    let mut app = App::new().unwrap();
+    let mut snapshot = app.snapshot().unwrap();
+    let mut churn = |times| {
+        for _ in 0..times {
+            let owner = app.world_mut().spawn(());
+            app.world_mut().spawn((OwnedBy(owner), Some(Glowing)));
+            app.snapshot_into(&mut snapshot).unwrap();
+            app.world_mut().despawn(owner).unwrap();
+            app.restore(&snapshot).unwrap();
+            app.tick_fixed(1.0 / 60.0);
+            app.world_mut().despawn(owner).unwrap();
+        }
+    };
+    churn(300);
+    let allocations = ALLOCATIONS.get();
+    churn(200);
+    assert_eq!(ALLOCATIONS.get() - allocations, 0);
+}

@@ -8,6 +8,7 @@ mod hooks;
 mod relations;
 mod removed_values;
 mod required;
+mod saved;
 mod sparse;
 
 use std::panic::{AssertUnwindSafe, catch_unwind};

@@ -41,6 +41,7 @@ pub struct Checksummer {
 }
 
 impl Checksummer {
+    #[inline]
     pub(crate) fn new(seed: u64) -> Self {
         let mut sum = Self { state: 0x243f_6a88_85a3_08d3, refused: None };
         sum.write_u64(seed);
@@ -83,6 +84,7 @@ impl Checksummer {
     }
 
     /// The checksum, or the field that is missing from it.
+    #[inline]
     pub(crate) fn result(&self) -> Result<u64, &'static str> {
         self.refused.map_or(Ok(self.finish()), Err)
     }

@@ -35,6 +35,12 @@ impl<V> EntityMap<V> {
     #[cold]
     #[inline(never)]
     fn get_in_any_realm(&self, entity: Entity) -> Option<&V> {
+        self.get_in_realm(entity)
+    }
+
+    /// Like `get`, and faster where the entity often has no value.
+    #[inline]
+    pub(crate) fn get_in_realm(&self, entity: Entity) -> Option<&V> {
         let (generation, value) = self.0[entity.realm()].get(entity.index())?.as_ref()?;
         (*generation == entity.generation).then_some(value)
     }

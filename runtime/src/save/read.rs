@@ -196,7 +196,7 @@ impl<'a> Reader<'a> {
         }
         let Some(data) = types[number].component else { return self.decoder.skip() };
         // Its set has an index with a place for every entity.
-        self.decoder.spend::<Option<(u32, usize)>>(self.listed.len())?;
+        self.decoder.spend::<Option<(u32, u32)>>(self.listed.len())?;
         self.decoder.version = types[number].version;
         let set = self.decoder.list(|decoder| {
             let (mut entities, mut seen) = (Vec::new(), HashSet::new());

@@ -200,8 +200,8 @@ impl<C: Component> Write for One<C> {
 
     #[inline]
     fn write_sparse(self, storage: &mut Storage, entity: Entity) -> Option<C> {
-        let id = storage.register::<C>();
-        storage.sparse[id].insert(entity, self.0, storage.clock.now())
+        let now = storage.clock.now();
+        storage.sparse_set::<C>().insert(entity, self.0, now)
     }
 
     #[inline]
@@ -257,7 +257,9 @@ impl<P: Write> Write for Option<P> {
     #[inline]
     fn for_each_option(&self, visit: &mut impl FnMut(bool)) {
         visit(self.is_some());
-        self.iter().for_each(|parts| parts.for_each_option(visit));
+        if let Some(parts) = self {
+            parts.for_each_option(visit);
+        }
     }
 
     fn register(storage: &mut Storage, ids: &mut Vec<ComponentId>, shape: &mut Shape) {

@@ -4,8 +4,10 @@ use std::any::TypeId;
 
 use super::bundle::{Parts, RegisterFn, Shape};
 use super::required::Required;
+use super::sparse::SparseSet;
 use super::table::{InsertEdge, RemoveEdge};
 use super::{ComponentId, Storage, TableId};
+use crate::data::Data;
 use crate::entity::Entity;
 
 /// What is written to a row along one insert edge.
@@ -84,6 +86,29 @@ impl Storage {
             Some(edge) if edge.component == TypeId::of::<C>() => edge.id,
             _ => self.id_of::<C>(),
         }
+    }
+
+    /// The set of a component that is declared `sparse`. It needs no hash lookup if the last call was
+    /// for a `C` too.
+    #[inline]
+    pub(super) fn sparse_set<C: Data>(&mut self) -> &mut SparseSet {
+        if self.sparse.last_used.0 != Some(TypeId::of::<C>()) {
+            self.switch_sparse_set::<C>();
+        }
+        &mut self.sparse.sets[self.sparse.last_used.1]
+    }
+
+    #[cold]
+    #[inline(never)]
+    fn switch_sparse_set<C: Data>(&mut self) {
+        let id = self.register::<C>();
+        self.sparse.last_used = (Some(TypeId::of::<C>()), self.sparse.position(id));
+    }
+
+    /// Like `register`, by way of `sparse_set`.
+    #[inline]
+    pub(crate) fn sparse_id<C: Data>(&mut self) -> ComponentId {
+        self.sparse_set::<C>().id
     }
 
     /// Where a row of `from` goes when it loses a component; `None` if that is not in the table.

@@ -6,6 +6,7 @@ use super::bundle::{Parts, RowWriter};
 use super::edges::Inserted;
 use super::table::{InsertEdge, RemoveEdge, for_each_despite_panic};
 use super::{Column, ComponentId, Location, Storage, Table, TableId, WriteVersion};
+use crate::data::Data;
 use crate::entity::{Entity, EntityMap, Realm};
 
 impl Storage {
@@ -101,6 +102,7 @@ impl Storage {
             to.column_mut(id).expect("the table was made for these types").append(column);
         }
         let (first, entities) = (to.len(), std::mem::take(&mut from.entities));
+        from.reset_logs(self.clock.now());
         if first == 0 {
             to.entities = entities;
         } else {
@@ -110,12 +112,16 @@ impl Storage {
     }
 
     #[inline]
-    pub(crate) fn remove<C: 'static>(
+    pub(crate) fn remove<C: Data>(
         &mut self,
         entity: Entity,
         at: Location,
         id: ComponentId,
     ) -> Option<C> {
+        if const { C::DESCRIPTOR.is_sparse() } {
+            let now = self.clock.now();
+            return self.sparse_set::<C>().remove(entity, now);
+        }
         let RemoveEdge { column, target, .. } = match self.table(at.table).last_remove {
             Some(edge) if edge.id == id => edge,
             _ if id.is_sparse() => return self.sparse[id].remove(entity, self.clock.now()),

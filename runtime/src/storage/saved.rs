@@ -40,8 +40,12 @@ impl Storage {
                 empty(&mut set.tables[Realm::Simulation]);
             }
         }
-        tables.into_iter().for_each(|table| self.add_rows(table));
-        sets.into_iter().for_each(|set| self.add_set(set));
+        for table in tables {
+            self.add_rows(table);
+        }
+        for set in sets {
+            self.add_set(set);
+        }
         old
     }
 

@@ -8,6 +8,7 @@
 use std::any::Any;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
+use super::sparse::Row;
 use super::table::for_each_despite_panic;
 use super::writes::{BLOCK, Checkpoint, WriteVersion, for_each_written};
 use super::{
@@ -268,7 +269,7 @@ impl Storage {
                 let table = &mut set.tables[Realm::Simulation];
                 forget_moved_rows(table, since, &mut set.rows);
                 table.restore(copy, &self.types, (since, now), |entities, first| {
-                    set.rows.insert_simulated(entities, |row| first + row);
+                    set.rows.insert_simulated(entities, |row| Row::new(first + row));
                 });
             }
         }

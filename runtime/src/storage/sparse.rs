@@ -1,5 +1,7 @@
 //! Sparse sets, which hold the components that are stored outside the tables.
+#![expect(clippy::inline_always, reason = "`by_realm` helps only the code that is inlined into it")]
 
+use std::any::TypeId;
 use std::ops::{Index, IndexMut};
 use std::slice;
 
@@ -16,9 +18,39 @@ use crate::entity::{Entity, EntityMap, PerRealm};
 pub(super) struct SparseSet {
     pub(super) id: ComponentId,
     pub(super) tables: PerRealm<Table>,
-    pub(super) rows: EntityMap<usize>,
+    pub(super) rows: EntityMap<Row>,
     /// How often a simulation entity has lost its value, which can change the order of the others.
     pub(super) simulation_removals: u64,
+}
+
+/// A row of a set, in half the space of a `usize`.
+#[derive(Clone, Copy)]
+pub(super) struct Row(u32);
+
+impl Row {
+    #[inline]
+    #[expect(clippy::cast_possible_truncation, reason = "there are fewer than 2^31 entities")]
+    pub(super) fn new(row: usize) -> Self {
+        Self(row as u32)
+    }
+
+    #[inline]
+    fn get(self) -> usize {
+        self.0 as usize
+    }
+}
+
+/// Calls `work` in one of two places. In the usual one the compiler knows the entity's realm, and so
+/// the address of everything that is indexed by it.
+#[inline]
+fn by_realm<T>(entity: Entity, work: impl FnOnce() -> T) -> T {
+    #[cold]
+    #[inline(never)]
+    fn for_display<T>(work: impl FnOnce() -> T) -> T {
+        work()
+    }
+
+    if entity.is_display() { for_display(work) } else { work() }
 }
 
 impl SparseSet {
@@ -29,7 +61,7 @@ impl SparseSet {
 
     #[inline]
     pub(super) fn row(&self, entity: Entity) -> Option<usize> {
-        self.rows.get(entity).copied()
+        self.rows.get_in_realm(entity).map(|row| row.get())
     }
 
     /// Returns the value that the entity had.
@@ -40,21 +72,51 @@ impl SparseSet {
         value: C,
         now: WriteVersion,
     ) -> Option<C> {
+        by_realm(
+            entity,
+            #[inline(always)]
+            || self.insert_in_realm(entity, value, now),
+        )
+    }
+
+    #[inline(always)]
+    fn insert_in_realm<C: 'static>(
+        &mut self,
+        entity: Entity,
+        value: C,
+        now: WriteVersion,
+    ) -> Option<C> {
+        if let Some(row) = self.row(entity) {
+            return self.replace(entity, row, value, now);
+        }
         let table = &mut self.tables[entity.realm()];
-        let row = if let Some(&row) = self.rows.get(entity) {
-            table.column_writes[0].mark(row, now);
-            row
-        } else {
-            self.rows.insert(entity, table.len());
-            table.push_id(entity, now)
-        };
+        self.rows.insert(entity, Row::new(table.push_id(entity, now)));
+        table.columns[0].edit().push(value);
+        None
+    }
+
+    fn replace<C: 'static>(
+        &mut self,
+        entity: Entity,
+        row: usize,
+        value: C,
+        now: WriteVersion,
+    ) -> Option<C> {
+        let table = &mut self.tables[entity.realm()];
+        table.column_writes[0].mark(row, now);
         table.columns[0].edit().put(row, value)
     }
 
     #[inline]
     pub(super) fn remove<C: 'static>(&mut self, entity: Entity, now: WriteVersion) -> Option<C> {
-        let row = self.remove_id(entity, now)?;
-        Some(self.tables[entity.realm()].columns[0].edit().swap_remove(row))
+        by_realm(
+            entity,
+            #[inline(always)]
+            || {
+                let row = self.remove_id(entity, now)?;
+                Some(self.tables[entity.realm()].columns[0].edit().swap_remove(row))
+            },
+        )
     }
 
     /// Like `remove`, for code that does not know the type.
@@ -74,7 +136,7 @@ impl SparseSet {
     ) {
         let table = &mut self.tables[entity.realm()];
         Column::move_row(row, slice::from_mut(column), &mut table.columns, true);
-        self.rows.insert(entity, table.push_id(entity, now));
+        self.rows.insert(entity, Row::new(table.push_id(entity, now)));
     }
 
     /// Gives a value to each of `entities`, which must be the simulation's and have none.
@@ -83,7 +145,7 @@ impl SparseSet {
         let table = &mut self.tables[crate::entity::Realm::Simulation];
         table.columns[0].append(values);
         for &entity in entities {
-            self.rows.insert(entity, table.push_id(entity, now));
+            self.rows.insert(entity, Row::new(table.push_id(entity, now)));
         }
     }
 
@@ -108,12 +170,12 @@ impl SparseSet {
     }
 
     /// Swap-removes the entity's id, and returns the row whose value must be swap-removed too.
-    #[inline]
+    #[inline(always)]
     fn remove_id(&mut self, entity: Entity, now: WriteVersion) -> Option<usize> {
-        let row = self.rows.remove(entity)?;
+        let row = self.rows.remove(entity)?.get();
         self.simulation_removals += u64::from(!entity.is_display());
         if let Some(moved) = self.tables[entity.realm()].swap_remove_id(row, now) {
-            self.rows.replace(moved, row);
+            self.rows.replace(moved, Row::new(row));
         }
         Some(row)
     }
@@ -146,9 +208,16 @@ pub(super) struct SparseSets {
     pub(super) sets: Vec<SparseSet>,
     /// The position in `sets`, by [`ComponentId::index`].
     positions: Vec<usize>,
+    /// The type and the position of the set that was last inserted into or removed from.
+    pub(super) last_used: (Option<TypeId>, usize),
 }
 
 impl SparseSets {
+    #[inline]
+    pub(super) fn position(&self, id: ComponentId) -> usize {
+        self.positions[id.index()]
+    }
+
     /// `id` must be the newest component.
     pub(super) fn add(&mut self, id: ComponentId, data: &DataType) {
         self.positions.resize(id.index() + 1, self.sets.len());

@@ -6,7 +6,7 @@ use std::ops::{Deref, DerefMut};
 use super::column::Column;
 use super::disabled::Disabled;
 use super::types::{ComponentId, TypeRegistry};
-use super::writes::{WriteLog, WriteVersion};
+use super::writes::{BLOCK, WriteLog, WriteVersion};
 use crate::entity::{Entity, Realm};
 
 const NO_COLUMN: u16 = u16::MAX;
@@ -164,7 +164,8 @@ impl Table {
     pub(super) fn push_id(&mut self, entity: Entity, now: WriteVersion) -> usize {
         let row = self.len();
         self.entities.push(entity);
-        if row >= self.row_writes.capacity() {
+        // A log has room for whole blocks, so only a block's first row can be past its end.
+        if row.is_multiple_of(BLOCK) && row >= self.row_writes.capacity() {
             self.grow_logs();
         }
         self.row_writes.mark(row, now);
@@ -187,6 +188,14 @@ impl Table {
             self.grow_logs();
         }
         self.row_writes.mark_range(first..self.len(), self.len(), now);
+    }
+
+    /// Frees the logs of a table that has lost all its rows. It counts as a write to all of it.
+    pub(super) fn reset_logs(&mut self, now: WriteVersion) {
+        for log in self.column_writes.iter_mut().chain([&mut self.row_writes]) {
+            *log = WriteLog::default();
+            log.mark_all(now);
+        }
     }
 
     #[cold]

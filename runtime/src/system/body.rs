@@ -109,6 +109,7 @@ impl Body {
     ///
     /// # Safety
     /// As for `call` and [`BlockHook::before_block`].
+    #[inline(never)]
     pub(super) unsafe fn call_in_blocks(
         &mut self,
         ranges: &[RowRange],

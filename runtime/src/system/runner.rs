@@ -10,6 +10,7 @@ use super::error::SystemError;
 use super::parallel::Jobs;
 use super::param::ParamContext;
 use super::param_info::{ParamInfo, Parameter};
+use super::range::RowRange;
 use super::selection::Selection;
 use super::setup::Setup;
 use super::signature::Signature;
@@ -145,15 +146,8 @@ impl System {
             None => &[],
         };
         if let Some(jobs) = jobs {
-            jobs.cut(ranges);
-            #[cfg(feature = "parallel")]
-            if let count @ 2.. = jobs.count() {
-                // A `parallel` system has no private slot, so these settings are not used.
-                let setup = &mut Setup::new(cx.world, *node, RollbackPolicy::Transient, 1);
-                jobs.ensure_workers(count, || body.typed.duplicate(setup));
-                // SAFETY: as below, and the signature was validated as `parallel`.
-                unsafe { jobs.run(count, cx.pointers(), &mut cx.errors) }?;
-            }
+            // SAFETY: as below, and the signature was validated as `parallel`.
+            unsafe { run_on_threads(jobs, ranges, (*node, body), cx) }?;
             ranges = &jobs.blocks;
         }
         let pointers = cx.pointers();
@@ -180,6 +174,31 @@ impl System {
         }
         Ok(())
     }
+}
+
+/// Cuts `ranges` into blocks and, if they are worth it, runs those on threads. The blocks that are
+/// left in `jobs` are the caller's to run.
+///
+/// # Safety
+/// As for `Jobs::run`.
+#[inline(never)]
+#[cfg_attr(not(feature = "parallel"), expect(unused_variables, clippy::unnecessary_wraps))]
+unsafe fn run_on_threads(
+    jobs: &mut Jobs,
+    ranges: &[RowRange],
+    (node, body): (NodeRef, &Body),
+    cx: &mut RunContext<'_>,
+) -> Result<(), MissingSingleton> {
+    jobs.cut(ranges);
+    #[cfg(feature = "parallel")]
+    if let count @ 2.. = jobs.count() {
+        // A `parallel` system has no private slot, so these settings are not used.
+        let setup = &mut Setup::new(cx.world, node, RollbackPolicy::Transient, 1);
+        jobs.ensure_workers(count, || body.typed.duplicate(setup));
+        // SAFETY: the caller's promise is passed on.
+        unsafe { jobs.run(count, cx.pointers(), &mut cx.errors) }?;
+    }
+    Ok(())
 }
 
 /// The policy of a system's own state: its `Local`s, its inboxes, and what `changed` last saw.

@@ -28,6 +28,8 @@ pub(super) struct Selection {
     version: StorageVersion,
     /// When all of those rows were last marked. Until the clock advances they need no new mark.
     marked_at: WriteVersion,
+    /// The write logs, in those tables, of the components that are taken by `&mut`.
+    logs: Vec<LogAddress>,
     mask: Option<Box<RowMask>>,
     /// Boxed, since a run that finds the cache valid does not need it.
     search: Box<Search>,
@@ -45,9 +47,8 @@ struct Search {
     sources: Vec<ValueSource>,
     matched: MatchedTables,
     bases: Vec<BaseAddress>,
-    /// The components that are taken by `&mut`, and their logs in the matching tables.
+    /// The components that are taken by `&mut`.
     written: Vec<ComponentId>,
-    logs: Vec<LogAddress>,
 }
 
 impl Search {
@@ -142,6 +143,7 @@ impl Selection {
             tables: Vec::new(),
             version: StorageVersion::NEVER,
             marked_at: WriteVersion::BEGINNING,
+            logs: Vec::new(),
             mask,
             search: Box::new(search),
         }
@@ -172,7 +174,12 @@ impl Selection {
         let now = world.storage.clock.now();
         if std::mem::replace(&mut self.marked_at, now) != now {
             // SAFETY: the storage has the version at which the addresses were taken.
-            self.search.logs.iter().for_each(|log| unsafe { log.0.as_ref() }.mark_all(now));
+            let mark = |log: &LogAddress| unsafe { log.0.as_ref() }.mark_all(now);
+            match &self.logs[..] {
+                // The loop below is unrolled, and starting it costs a short system a tenth.
+                [only] => mark(only),
+                all => all.iter().for_each(mark),
+            }
         }
         &self.tables
     }
@@ -182,7 +189,8 @@ impl Selection {
         let mut matched = std::mem::take(&mut self.search.matched);
         matched.refresh(storage, |table| self.search.matches_table(storage, table));
         self.search.matched = matched;
-        let Search { sources, matched, bases, written, logs, .. } = &mut *self.search;
+        let Search { sources, matched, bases, written, .. } = &mut *self.search;
+        let logs = &mut self.logs;
         self.tables.clear();
         bases.clear();
         logs.clear();
@@ -205,14 +213,19 @@ impl Selection {
     #[inline]
     pub(super) fn record_seen(&self, world: &mut World) {
         if let Some(mask) = &self.mask {
-            mask.watchers
-                .iter()
-                .for_each(|watcher| watcher.record_seen(world, &mask.ranges, mask.complete_at));
+            mask.record_seen(world);
         }
     }
 }
 
 impl RowMask {
+    #[inline(never)]
+    fn record_seen(&self, world: &mut World) {
+        for watcher in &self.watchers {
+            watcher.record_seen(world, &self.ranges, self.complete_at);
+        }
+    }
+
     #[inline(never)]
     fn narrow(&mut self, tables: &[RowRange], search: &Search, world: &World) -> &[RowRange] {
         self.ranges.clear();

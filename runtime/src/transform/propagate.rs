@@ -7,6 +7,7 @@
 //! the work is to find each fresh entity with no fresh ancestor, and to compose all that is below it.
 #![expect(unsafe_code, reason = "a child is written while its parent, in any table, is read")]
 
+use std::cell::Cell;
 use std::marker::PhantomData;
 use std::ops::Range;
 use std::ptr;
@@ -42,6 +43,9 @@ struct TableView {
     is_all_fresh: bool,
     /// By block, if only some are.
     fresh: Vec<bool>,
+    /// A bit for each row that has been composed, if any are fresh. Testing it is much cheaper than
+    /// finding out from the links that the row is below a fresh one.
+    composed: Vec<Cell<u64>>,
 }
 
 // SAFETY: the pointers are made anew by each propagation, and used only within it.
@@ -55,8 +59,19 @@ impl TableView {
         self.is_all_fresh || self.fresh.get(row / BLOCK).is_some_and(|&fresh| fresh)
     }
 
+    #[inline]
+    fn is_composed(&self, row: usize) -> bool {
+        self.composed[row / 64].get() >> (row % 64) & 1 == 1
+    }
+
+    #[inline]
+    fn set_composed(&self, row: usize) {
+        self.composed.get(row / 64).inspect(|bits| bits.update(|bits| bits | 1 << (row % 64)));
+    }
+
     fn set_fresh(&mut self, rows: &Range<usize>, len: usize) {
         self.is_all_fresh = rows.len() == len;
+        self.composed.resize(len.div_ceil(64), Cell::new(0));
         if !self.is_all_fresh {
             self.fresh.resize(len.div_ceil(BLOCK), false);
             self.fresh[rows.start / BLOCK..rows.end.div_ceil(BLOCK)].fill(true);
@@ -74,7 +89,8 @@ pub(super) fn propagate<T: Compose>(world: &mut World, state: &mut PassState, al
     let pass = Pass { storage, hierarchy, tables, state, alpha, transform };
     for (id, rows) in &state.drawn {
         let entities = &storage.table(*id).entities()[rows.clone()];
-        for (row, &entity) in rows.clone().zip(entities) {
+        let view = &tables[id.index()];
+        for (row, &entity) in rows.clone().zip(entities).filter(|it| !view.is_composed(it.0)) {
             let Some(parent) = hierarchy.parent_if_linked(entity) else { continue };
             if parent.is_some_and(|parent| pass.is_below_fresh(parent, &mut scratch.clean)) {
                 continue;
@@ -108,6 +124,7 @@ fn view_tables<T: Compose>(views: &mut Vec<TableView>, storage: &Storage, state:
         is_interpolated: false,
         is_all_fresh: false,
         fresh: Vec::new(),
+        composed: Vec::new(),
     };
     views.resize_with(storage.table_count(), unseen);
     for &id in storage.active_tables() {
@@ -118,6 +135,7 @@ fn view_tables<T: Compose>(views: &mut Vec<TableView>, storage: &Storage, state:
         view.is_interpolated = [local, prev, render].iter().all(|&id| table.has(id));
         view.is_all_fresh = false;
         view.fresh.clear();
+        view.composed.clear();
         if !view.is_interpolated {
             let logs = [&table.row_writes, table.writes(render).unwrap_or(&table.row_writes)];
             for_each_written(logs.map(|log| (log, since)), table.len(), |rows| {
@@ -188,9 +206,11 @@ impl<T: Compose> Pass<'_, T> {
     ///
     /// # Safety
     /// The row must exist, `outer` must be null or a drawn transform, and none may be borrowed.
-    #[inline]
+    #[inline(always)]
+    #[expect(clippy::inline_always, reason = "a call for each entity is a fifth of the pass")]
     unsafe fn compose(&self, table: TableId, row: usize, outer: Space) -> Space {
         let view = &self.tables[table.index()];
+        view.set_composed(row);
         if view.render.is_null() {
             return outer;
         }
@@ -198,21 +218,20 @@ impl<T: Compose> Pass<'_, T> {
         unsafe {
             let drawn = view.render.cast::<T::Render>().add(row);
             if view.is_interpolated {
-                let own = if view.is_fresh(row) {
-                    T::of_render(&*drawn)
-                } else {
-                    self.draw_at_rest(table, row)
-                };
-                *drawn = match outer.0.cast::<T::Render>().as_ref() {
-                    Some(outer) => T::of_render(outer).compose(&own).to_render(),
-                    None => own.to_render(),
-                };
+                // Through memory in both cases, so that the common one is not copied to the stack.
+                if !view.is_fresh(row) {
+                    *drawn = self.draw_at_rest(table, row).to_render();
+                }
+                if let Some(outer) = outer.0.cast::<T::Render>().as_ref() {
+                    *drawn = T::of_render(outer).compose(&T::of_render(&*drawn)).to_render();
+                }
             }
             Space(drawn.cast())
         }
     }
 
     /// What interpolation gives for a row that it skipped. It marks the row, which is about to change.
+    #[inline(never)]
     fn draw_at_rest(&self, id: TableId, row: usize) -> T {
         let (table, [local, prev, render, opted_out]) = (self.storage.table(id), self.state.ids);
         self.storage.mark_written(render, table, row..row + 1);

@@ -35,7 +35,9 @@ impl World {
         self.lifecycle.dying.insert(entity);
         self.with_list(|world, hooked| {
             hooked.extend(world.hooked_components(entity));
-            hooked.iter().for_each(|&id| world.call_remove_hook(entity, id));
+            for &id in &*hooked {
+                world.call_remove_hook(entity, id);
+            }
         });
     }
 
@@ -72,7 +74,9 @@ impl World {
     fn finish_despawn(&mut self, entity: Entity) {
         self.with_list(|world, hooked| {
             hooked.extend(world.hooked_components(entity));
-            hooked.iter().for_each(|&id| world.forget_component(entity, id));
+            for &id in &*hooked {
+                world.forget_component(entity, id);
+            }
         });
         self.lifecycle.dying.remove(&entity);
         self.relink(entity, None);

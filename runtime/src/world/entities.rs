@@ -45,9 +45,9 @@ impl World {
     #[inline]
     fn write<B: Bundle>(&mut self, entity: Entity, write: impl FnOnce(&mut Self)) {
         if const { is_plain(&B::into_parts) } {
-            write(self)
+            write(self);
         } else {
-            self.with_add_hooks(entity, write)
+            self.with_add_hooks(entity, write);
         }
     }
 
@@ -113,7 +113,7 @@ impl World {
             at = after_hook;
         }
         let id = if const { C::DESCRIPTOR.is_sparse() } {
-            self.storage.id_of::<C>()
+            self.storage.sparse_id::<C>()
         } else {
             self.storage.id_to_remove::<C>(at.table)
         };

@@ -60,7 +60,6 @@ pub(crate) enum Repair {
     /// Those that are not rolled back: of display entities, and of transient relations.
     FrameSide,
     /// All of them. The save may be from a build in which the component was no relation.
-    #[cfg_attr(not(feature = "serde"), allow(dead_code, reason = "nothing is loaded"))]
     Load,
 }
 

@@ -172,7 +172,9 @@ impl World {
         self.with_list(|world, hooked| {
             hooked.extend(world.storage.types.hooked().iter().filter(|id| ids.contains(id)));
             world.nested(|world| {
-                hooked.iter().for_each(|&id| world.call_remove_hook(entity, id));
+                for &id in &*hooked {
+                    world.call_remove_hook(entity, id);
+                }
                 for &id in &*hooked {
                     world.forget_component(entity, id);
                 }
@@ -198,7 +200,9 @@ impl World {
                 self.with_visible(Realm::Display, |world| (relation.repair)(world, repair));
             self.nested(|world| {
                 world.lifecycle.nesting.muted = true;
-                dangling.into_iter().for_each(|source| world.lose_target(source, id));
+                for source in dangling {
+                    world.lose_target(source, id);
+                }
             });
         }
     }

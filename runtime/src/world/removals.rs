@@ -17,15 +17,26 @@ enum Lost {
 }
 
 #[derive(Default)]
-pub(super) struct Removals(Vec<(Entity, Lost)>);
+pub(super) struct Removals {
+    older: Vec<(Entity, Lost)>,
+    newer: Vec<(Entity, Lost)>,
+}
 
 impl Removals {
     #[inline]
     fn push(&mut self, entity: Entity, lost: Lost) {
-        if self.0.len() == 2 * KEPT {
-            self.0.drain(..KEPT);
+        if self.newer.len() == self.newer.capacity() {
+            self.make_room();
         }
-        self.0.push((entity, lost));
+        self.newer.push((entity, lost));
+    }
+
+    #[cold]
+    fn make_room(&mut self) {
+        if self.newer.len() >= KEPT {
+            std::mem::swap(&mut self.older, &mut self.newer);
+            self.newer.clear();
+        }
     }
 }
 
@@ -50,9 +61,11 @@ impl World {
 
     /// The entities that have lost a component on this bare world, oldest first.
     pub(crate) fn past_removals(&self, component: ComponentId) -> impl Iterator<Item = Entity> {
-        self.removals.0.iter().filter_map(move |&(entity, lost)| match lost {
-            Lost::One(id) => (id == component).then_some(entity),
-            Lost::Row(table) => self.storage.table(table).has(component).then_some(entity),
+        self.removals.older.iter().chain(&self.removals.newer).filter_map(move |&(entity, lost)| {
+            match lost {
+                Lost::One(id) => (id == component).then_some(entity),
+                Lost::Row(table) => self.storage.table(table).has(component).then_some(entity),
+            }
         })
     }
 }

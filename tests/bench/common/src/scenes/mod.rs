@@ -1,5 +1,6 @@
 //! Workloads like a real game's world: mostly still, with parents, and rolled back.
 
+mod among_many;
 mod changed;
 pub mod hierarchy;
 mod mirrors;
@@ -59,6 +60,20 @@ pub fn all() -> Vec<Workload> {
             changed::COUNT,
             Target::None,
             changed::entries,
+        ),
+        timed(
+            "cascade",
+            "Despawning by a relation, beside 100k linked entities",
+            among_many::COUNT,
+            Target::Within(1.5),
+            among_many::cascade,
+        ),
+        timed(
+            "holders",
+            "A system on a `sparse` component, beside 100k that lack it",
+            among_many::COUNT,
+            Target::Within(1.5),
+            among_many::sparse_system,
         ),
     ]
 }
