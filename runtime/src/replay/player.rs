@@ -147,7 +147,9 @@ fn set_input(world: &mut World, recording: &Recording, payload: &[u8]) -> Result
         let PlayerRecord { actions, player, input } = record?;
         let unnamed = || ReplayError::Corrupt("it uses an input that it has not named".to_owned());
         let actions = recording.actions().get(actions).ok_or_else(unnamed)?;
-        let found = inputs.iter().find(|it| world.slots.entry(it.0).label == actions.input);
+        // Another game in the same program may have actions of this name, and its input has no value.
+        let named = inputs.iter().filter(|it| world.slots.entry(it.0).label == actions.input);
+        let found = named.max_by_key(|it| world.slots[it.0].is_filled());
         if let Some(&(slot, hook)) = found {
             (hook.set_next)(
                 world,
