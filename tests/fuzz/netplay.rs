@@ -51,6 +51,16 @@ enum Order {
 #[derive(Clone, Default, serde::Serialize, serde::Deserialize)]
 struct Score(u32);
 
+/// Set on one machine of some matches, so that they desync and ask each other why.
+#[singleton(transient)]
+#[derive(Default)]
+struct Cheat(bool);
+
+#[system(group = Physics)]
+fn cheat(score: &mut Score, cheat: &Cheat) {
+    score.0 += u32::from(cheat.0);
+}
+
 #[system(group = FixedStep)]
 fn score(score: &mut Score, input: &Input<Key>, orders: &mut EventReader<Order>) {
     score.0 +=
@@ -164,7 +174,8 @@ libfuzzer_sys::fuzz_target!(|input: &[u8]| {
     let (script, untouched) = (script.iter().copied().collect(), *untouched);
     let wire = Rc::new(RefCell::new(Wire { packets: VecDeque::new(), script, untouched }));
     let machines = (0..3).map(|me| {
-        let mut app = App::builder().save_limit(1 << 20).build().unwrap();
+        let cheat = Cheat(me == 1 && *options >= 128);
+        let mut app = App::builder().save_limit(1 << 20).singleton(cheat).build().unwrap();
         (me, open(*kind, *options, Port(me, wire.clone()), &mut app), app)
     });
     let mut machines: Vec<_> = machines.collect();

@@ -1,6 +1,8 @@
 //! Each press reaches one tick, on every machine.
 
-use crate::table::{Clicks, Key, STEP, Table, game, seating};
+use tickwork::replay::Replay;
+
+use crate::table::{Clicks, Key, STEP, Table, Tally, game, seating};
 
 #[test]
 fn no_press_or_motion_is_lost_or_doubled_through_stalls_and_rollbacks() {
@@ -108,4 +110,25 @@ fn three_machines_agree_under_the_sync_test() {
     }
     table.settle();
     assert_eq!(table.machines.each_ref().map(|machine| machine.tally().presses), [[1, 2, 3]; 3]);
+}
+
+#[test]
+fn a_recording_has_the_confirmed_input_and_none_of_the_guesses() {
+    let machine = |me| (game().record().build().unwrap(), seating(me, &[0, 1]).input_delay(0));
+    let mut table = Table::new([0, 1].map(machine)).started();
+    for _ in 0..10 {
+        table.machines[1].tap(1);
+        table.run(7);
+    }
+    table.settle();
+    let machine = &table.machines[0];
+    let recording = machine.app.recording().unwrap();
+    let last_tick = recording.last_tick();
+    assert!(machine.rollbacks() > 0 && last_tick < machine.tick());
+    assert_eq!(last_tick, machine.session.confirmed_tick());
+
+    let mut replay = Replay::new(game().build().unwrap(), recording).unwrap();
+    replay.verify().unwrap();
+    replay.seek(last_tick).unwrap();
+    assert_eq!(replay.app().world().singleton::<Tally>().presses, [0, 10, 0]);
 }

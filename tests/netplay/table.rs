@@ -20,7 +20,7 @@ pub enum Key {
 
 /// What the ticks have had from each player.
 #[singleton]
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, serde::Serialize, serde::Deserialize)]
 pub struct Tally {
     pub presses: [u32; 3],
     pub held: [u32; 3],

@@ -7,6 +7,8 @@ mod frame;
 mod recorder;
 #[cfg(feature = "replay")]
 mod recording;
+#[cfg(feature = "ggrs")]
+mod rerun;
 mod rollback;
 #[cfg(feature = "serde")]
 mod saves;

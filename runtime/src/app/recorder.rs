@@ -129,6 +129,9 @@ impl Recorder {
     pub(super) fn before_tick(&mut self, world: &World, catalog: &Catalog) {
         self.attempt(|this| {
             let now = world.time().tick();
+            if world.history.confirmed.is_none() {
+                this.stop_holding(now)?;
+            }
             if this.position == Some(now) {
                 this.rewind(now)?;
                 this.record_changes(world, catalog)?;
@@ -209,24 +212,28 @@ impl Recorder {
             .map_or(Ok(()), |it| self.add(world.time().tick() + 1, Kind::Input, &it.into_bytes()))
     }
 
-    /// From now on, a tick enters the recording only once it is confirmed; or, with `false`, at once
-    /// again. The ticks that are not confirmed by then are dropped.
-    pub(crate) fn hold(&mut self, holds: bool) {
-        let dropped = mem::replace(&mut self.held, holds.then(VecDeque::new));
-        if dropped.is_some() {
-            self.position.take_if(|&mut tick| tick > self.recording.last_tick());
-        }
+    /// Adds the held ticks up to this one to the recording, as they ran last. Later ones are held.
+    pub(super) fn confirm(&mut self, tick: u64) {
+        self.held.get_or_insert_default();
+        self.attempt(|this| this.release(tick));
     }
 
-    /// Adds the held ticks up to this one to the recording, as they ran last.
-    pub(crate) fn confirm(&mut self, tick: u64) {
-        self.attempt(|this| {
-            while let Some((_, kind, payload)) =
-                this.held.as_mut().and_then(|held| held.pop_front_if(|entry| entry.0 <= tick))
-            {
-                this.recording.append(kind, &payload)?;
-            }
-            Ok(())
-        });
+    /// The app goes on without its session. If it does so from a predicted tick, the predictions
+    /// up to that one have become its past.
+    fn stop_holding(&mut self, now: u64) -> Result<(), ReplayError> {
+        if self.position == Some(now) {
+            self.release(now)?;
+        }
+        self.held = None;
+        Ok(())
+    }
+
+    fn release(&mut self, tick: u64) -> Result<(), ReplayError> {
+        while let Some((_, kind, payload)) =
+            self.held.as_mut().and_then(|held| held.pop_front_if(|entry| entry.0 <= tick))
+        {
+            self.recording.append(kind, &payload)?;
+        }
+        Ok(())
     }
 }

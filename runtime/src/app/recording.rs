@@ -58,22 +58,6 @@ impl App {
         recorder.failure.as_ref().or(recorder.file_failure.as_ref())
     }
 
-    /// For a session: from now on a tick enters the recording only once it is
-    /// [confirmed](Self::confirm_recorded), or with `false` at once again.
-    ///
-    /// Each run of a tick is recorded as ever, with its input, the orders in its inboxes and its
-    /// checksum. A restore drops the held ticks that it goes back over.
-    #[cfg_attr(not(test), expect(dead_code, reason = "only a session holds ticks"))]
-    pub(crate) fn hold_recorded(&mut self, holds: bool) {
-        self.recorder.iter_mut().for_each(|recorder| recorder.hold(holds));
-    }
-
-    /// Appends the held ticks up to this one to the recording, as they ran last.
-    #[cfg_attr(not(test), expect(dead_code, reason = "only a session holds ticks"))]
-    pub(crate) fn confirm_recorded(&mut self, tick: u64) {
-        self.recorder.iter_mut().for_each(|recorder| recorder.confirm(tick));
-    }
-
     /// Calls the recorder, if there is one and these are not the sync test's replays.
     #[inline]
     pub(super) fn record(&mut self, call: impl FnOnce(&mut Recorder, &World, &Catalog)) {

@@ -67,12 +67,14 @@ impl App {
     }
 
     /// For netcode of your own: says that no rollback will undo the ticks up to this one. The frame
-    /// phases get no `#[event(confirmed)]` of a later tick.
+    /// phases get no `#[event(confirmed)]` of a later tick, and a recording leaves those ticks out.
     ///
     /// It holds for one frame. Call it between [`begin_frame`](Self::begin_frame) and the ticks, and
     /// again if those confirm more. In a frame without this call, every tick counts as confirmed.
     pub fn set_confirmed_tick(&mut self, tick: u64) {
         self.world.history.confirmed = Some(tick);
+        #[cfg(feature = "replay")]
+        self.record(|recorder, _, _| recorder.confirm(tick));
     }
 
     /// One number for the simulation, the same in every process, profile and platform.

@@ -80,7 +80,8 @@ impl World {
     pub fn differences(&self, other: &Self) -> Result<Vec<FieldDifference>, SnapshotError> {
         let differences = self.checksums()?.compare(&other.checksums()?);
         let detail = |difference: &Difference| {
-            let whole = [self, other].map(|world| world.value_of(difference));
+            let whole =
+                [self, other].map(|world| world.value_of(difference.name(), difference.entity()));
             let leaf = match &whole {
                 [Some(ours), Some(theirs)] => ours.first_difference(theirs),
                 _ => None,
@@ -94,18 +95,20 @@ impl World {
         Ok(differences.iter().map(detail).collect())
     }
 
-    fn value_of(&self, difference: &Difference) -> Option<Value> {
-        let Some(entity) = difference.entity() else {
+    /// A checksummed value, by the name and the entity that a [`Difference`] would give.
+    pub(crate) fn value_of(&self, name: &str, entity: Option<Entity>) -> Option<Value> {
+        let Some(entity) = entity else {
             let mut slots = self.slots.entries().iter().filter(|entry| entry.is_checksummed());
-            let entry = slots.find(|entry| entry.present_name() == difference.name())?;
+            let entry = slots.find(|entry| entry.present_name() == name)?;
             return Some(entry.slot.describe());
         };
-        if difference.name() == "Entity" {
+        if name == "Entity" {
             return self.contains(entity).then(|| Value::Opaque("alive".to_owned()));
         }
-        let (_, column, row) = self.storage.components_of(entity).find(|&(id, ..)| {
-            self.storage.types[id].data.info.present_name() == difference.name()
-        })?;
+        let (_, column, row) = self
+            .storage
+            .components_of(entity)
+            .find(|&(id, ..)| self.storage.types[id].data.info.present_name() == name)?;
         Some(column.describe(row))
     }
 }

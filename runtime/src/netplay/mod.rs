@@ -27,6 +27,7 @@
 //! ```
 
 mod builder;
+mod desync;
 mod engine;
 mod mesh;
 mod orders;
@@ -40,6 +41,7 @@ mod transport;
 mod wire;
 
 pub use builder::SessionBuilder;
+pub use desync::DesyncReport;
 pub use ggrs;
 pub use orders::SendError;
 pub use report::{Mismatch, PlayerEvent, SessionError, SessionEvent};

@@ -82,7 +82,7 @@ pub enum SessionEvent {
         player: u8,
     },
     /// The same inputs gave another state on a player's machine. It comes for each check that
-    /// fails; [`Session::checksums`](super::Session::checksums) leads to what differs.
+    /// fails. Between players who have a [`Transport`](super::Transport), `DesyncExplained` follows.
     #[non_exhaustive]
     Desync {
         /// Whose state differs from ours.
@@ -113,6 +113,8 @@ pub enum SessionEvent {
         /// The save's tick.
         tick: u64,
     },
+    /// [`Session::desync_report`](super::Session::desync_report) is ready. It comes at most once.
+    DesyncExplained,
 }
 
 /// Why a [`Session`](super::Session) could not start, or has ended.

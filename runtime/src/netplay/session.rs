@@ -11,7 +11,7 @@ use super::mesh::MeshMatch;
 use super::socket::SocketMatch;
 use super::stats::Meter;
 use super::timeline::{Timeline, time};
-use super::{Address, SendError, SessionError, SessionEvent, Stats, orders};
+use super::{Address, DesyncReport, SendError, SessionError, SessionEvent, Stats, orders};
 use crate::app::App;
 use crate::data::Event;
 use crate::entity::Entity;
@@ -100,6 +100,16 @@ impl<A: Action, Addr: Address> Session<A, Addr> {
     /// It is `None` for a tick that is not confirmed, or no longer kept.
     pub fn checksums(&self, tick: u64) -> Option<Checksums> {
         self.timeline().checksums(tick)
+    }
+
+    /// Where this machine and another first differed, once they have
+    /// [worked that out](SessionEvent::DesyncExplained). It is always `None` for a spectator, and in
+    /// a session made by [`start`](super::SessionBuilder::start).
+    pub fn desync_report(&self) -> Option<&DesyncReport> {
+        match &self.game {
+            Match::Socket(_) => None,
+            Match::Mesh(mesh) => mesh.desync_report(),
+        }
     }
 
     /// The time to a remote player and back, once the session is a second old.

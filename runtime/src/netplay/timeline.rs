@@ -14,7 +14,7 @@
 //! Peers compare the checksums of every tenth tick. When the snapshot of such a tick leaves the
 //! ring it is kept a while longer, so that a desync that is reported late can still be explained.
 
-use std::collections::VecDeque;
+use std::collections::{BTreeMap, VecDeque};
 use std::marker::PhantomData;
 use std::mem;
 
@@ -38,6 +38,11 @@ pub(super) struct Timeline<A> {
     recent: Vec<Snapshot>,
     /// Older snapshots of the ticks whose checksums peers compare, oldest first.
     checked: VecDeque<Snapshot>,
+    /// The checksums of those ticks, in the ring too.
+    sums: BTreeMap<u64, u64>,
+    /// While a desync is being explained: the last tick whose snapshot must not be reused, and those
+    /// that would have been.
+    pinned: Option<(u64, Vec<Snapshot>)>,
     newest: u64,
     confirmed: u64,
     actions: PhantomData<A>,
@@ -54,6 +59,8 @@ impl<A: Action> Timeline<A> {
             players,
             recent: (0..=depth).map(|_| Snapshot::default()).collect(),
             checked: VecDeque::new(),
+            sums: BTreeMap::new(),
+            pinned: None,
             newest: first_tick,
             confirmed: first_tick,
             actions: PhantomData,
@@ -102,12 +109,38 @@ impl<A: Action> Timeline<A> {
         let index = self.index(tick);
         if self.recent[index].tick().is_some_and(|old| old != tick && self.is_checked(old)) {
             let is_full = self.checked.len() == CHECKS_KEPT;
-            let spare = self.checked.pop_front_if(|_| is_full).unwrap_or_default();
+            let mut spare = self.checked.pop_front_if(|_| is_full).unwrap_or_default();
+            if let Some(old) = spare.tick() {
+                self.sums.retain(|&tick, _| tick > old);
+                if let Some((_, kept)) = self.pinned.as_mut().filter(|(last, _)| old <= *last) {
+                    kept.push(mem::take(&mut spare));
+                }
+            }
             self.checked.push_back(mem::replace(&mut self.recent[index], spare));
         }
         app.snapshot_into(&mut self.recent[index])?;
         self.newest = tick;
-        self.is_checked(tick).then(|| app.checksum()).transpose()
+        let checksum = self.is_checked(tick).then(|| app.checksum()).transpose()?;
+        self.sums.extend(checksum.map(|sum| (tick, sum)));
+        Ok(checksum)
+    }
+
+    /// Holds on to the snapshots of the confirmed checks, and returns their ticks and checksums.
+    pub(super) fn pin_checks(&mut self) -> Vec<(u64, u64)> {
+        self.pinned = Some((self.confirmed, Vec::new()));
+        let checks = self.sums.range(..=self.confirmed).filter(|(tick, _)| self.is_checked(**tick));
+        checks.map(|(&tick, &sum)| (tick, sum)).collect()
+    }
+
+    pub(super) fn unpin_checks(&mut self) {
+        self.pinned = None;
+    }
+
+    /// The state after a confirmed tick, if it is still kept.
+    pub(super) fn snapshot(&self, tick: u64) -> Option<&Snapshot> {
+        let pinned = self.pinned.iter().flat_map(|(_, kept)| kept);
+        let mut kept = self.recent.iter().chain(&self.checked).chain(pinned);
+        kept.find(|kept| kept.tick() == Some(tick) && tick <= self.confirmed)
     }
 
     /// Goes back to a recent tick, from which the caller will run the ticks again.
@@ -141,11 +174,16 @@ impl<A: Action> Timeline<A> {
         Ok(())
     }
 
-    /// Runs one tick on each player's input.
-    pub(super) fn step(app: &mut App, inputs: impl Iterator<Item = PlayerInput<A>>, replay: bool) {
+    /// Gives the next tick each player's input.
+    pub(super) fn feed(app: &mut App, inputs: impl Iterator<Item = PlayerInput<A>>) {
         for (player, given) in (0..=u8::MAX).zip(inputs) {
             input(app).player_mut(player).set_next_tick(given);
         }
+    }
+
+    /// Runs one tick on each player's input.
+    pub(super) fn step(app: &mut App, inputs: impl Iterator<Item = PlayerInput<A>>, replay: bool) {
+        Self::feed(app, inputs);
         let (paused, scale) = (time(app).is_paused(), time(app).time_scale());
         app.step(1);
         // The pause and the scale are not rolled back. If a replayed tick could set them again, it
@@ -157,8 +195,7 @@ impl<A: Action> Timeline<A> {
     }
 
     pub(super) fn checksums(&self, tick: u64) -> Option<Checksums> {
-        let mut kept = self.recent.iter().chain(&self.checked);
-        let snapshot = kept.find(|kept| kept.tick() == Some(tick) && tick <= self.confirmed)?;
+        let snapshot = self.snapshot(tick)?;
         // A restore of the app itself would cost it display entities and transient components.
         let mut world = World::default();
         world.restore(snapshot).and_then(|()| world.checksums()).ok()

@@ -11,19 +11,18 @@ fn only_the_confirmed_runs_of_held_ticks_are_recorded() {
     let ball = app.world_mut().spawn(LocalTransform::IDENTITY);
     let push =
         |app: &mut App, x| app.world_mut().get_mut::<LocalTransform>(ball).unwrap().position.x = x;
-    app.hold_recorded(true);
+    app.set_confirmed_tick(0);
     app.step(2);
     let confirmed = app.snapshot().unwrap();
     push(&mut app, 1.0);
     app.step(3);
-    app.confirm_recorded(2);
+    app.set_confirmed_tick(2);
     assert_eq!(app.recording().unwrap().last_tick(), 2);
 
     app.restore(&confirmed).unwrap();
     push(&mut app, 2.0);
     app.step(3);
-    app.confirm_recorded(4);
-    app.hold_recorded(false);
+    app.set_confirmed_tick(4);
 
     let mut replay = Replay::new(builder().build().unwrap(), app.recording().unwrap()).unwrap();
     replay.verify().unwrap();

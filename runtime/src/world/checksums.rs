@@ -71,6 +71,15 @@ impl Checksums {
         self.types.values().flat_map(Sums::values).fold(0, |total, sum| total.wrapping_add(*sum))
     }
 
+    /// Each value's name, entity and checksum.
+    #[cfg(feature = "ggrs")]
+    pub(crate) fn values(&self) -> impl Iterator<Item = (&str, Option<Entity>, u64)> {
+        self.types.iter().flat_map(|(label, sums)| {
+            let name = self.renamed.get(label).unwrap_or(label);
+            sums.iter().map(move |(&entity, &sum)| (name.as_str(), entity, sum))
+        })
+    }
+
     /// Every value that differs or that only one side has, by type and then by entity.
     pub fn compare(&self, other: &Self) -> Vec<Difference> {
         let mut differences = Vec::new();

@@ -1,11 +1,13 @@
 //! Matches made by `connect`, over a transport in memory.
 
+mod desync;
 mod effects;
 mod game;
 mod lobby;
 mod net;
 mod orders;
 mod players;
+mod recording;
 mod soak;
 mod spectators;
 mod start;

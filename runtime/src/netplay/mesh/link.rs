@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 use std::time::Duration;
 
+use super::desync::question::{Answer, Question};
 use super::history::TickRecord;
 use super::message::{Message, Report, State};
 use super::packet::{Identity, MAX_CONTENT, Part, Role, encode};
@@ -47,6 +48,8 @@ pub(super) struct Inbox<A: Action> {
     pub(super) orders: BTreeMap<(u64, u8), Vec<Order>>,
     pub(super) ticks: Vec<(u64, TickRecord<A>)>,
     pub(super) state: Option<Result<State, String>>,
+    pub(super) question: Option<Question>,
+    pub(super) answer: Option<Box<Answer>>,
     pub(super) is_playing: bool,
     pub(super) wants_to_watch: bool,
     pub(super) wants_to_play: bool,
@@ -83,6 +86,8 @@ impl<A: Action, Addr> Link<A, Addr> {
                 orders: BTreeMap::new(),
                 ticks: Vec::new(),
                 state: None,
+                question: None,
+                answer: None,
                 is_playing: false,
                 wants_to_watch: false,
                 wants_to_play: false,
@@ -161,6 +166,8 @@ impl<A: Action, Addr> Link<A, Addr> {
             }
             Message::Report(_) | Message::Orders { .. } => return Err(Malformed),
             Message::Tick(tick, record) => inbox.ticks.push((tick, record)),
+            Message::Question(question) => inbox.question = Some(question),
+            Message::Answer(answer) => inbox.answer = Some(answer),
             Message::Playing => inbox.is_playing = true,
             Message::Watch => inbox.wants_to_watch = true,
             Message::State(state) => inbox.state = Some(state),

@@ -2,6 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
+use super::desync::question::{Answer, Question};
 use super::history::TickRecord;
 use super::roster::{Roster, Seats};
 use crate::input::Action;
@@ -33,6 +34,9 @@ pub(super) enum Message<A: Action> {
         view: usize,
         body: Body,
     },
+    /// About a desync. A member has at most one question open.
+    Question(Question),
+    Answer(Box<Answer>),
 }
 
 /// A member says that it has stopped at a change of the roster.

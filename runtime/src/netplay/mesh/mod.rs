@@ -7,11 +7,13 @@
 //! | `view`, `local` | One GGRS session among fixed members, and this machine's input to it |
 //! | `history`, `simulation` | The record of each tick, and running the app on it |
 //! | `broadcast`, `watcher` | Sending the match to spectators and joiners, and following it |
+//! | `desync` | Finding where two members' simulations first differ |
 //!
 //! This file runs them in the order of a frame.
 
 mod admission;
 mod broadcast;
+mod desync;
 mod history;
 mod link;
 mod local;
@@ -29,6 +31,7 @@ use std::collections::BTreeMap;
 use std::time::Duration;
 
 use self::broadcast::Broadcast;
+use self::desync::Explainer;
 use self::link::MAX_PLAYER_MESSAGE;
 use self::local::LocalPlayer;
 use self::membership::{GRACE, Membership};
@@ -44,7 +47,7 @@ use super::settings::Settings;
 use super::stats::Traffic;
 use super::timeline::{Timeline, input, time};
 use super::wire::{Handshake, MAX_FRAME_TIME};
-use super::{Address, SendError, SessionError, SessionEvent, Transport};
+use super::{Address, DesyncReport, SendError, SessionError, SessionEvent, Transport};
 use crate::app::App;
 use crate::entity::Entity;
 use crate::input::Action;
@@ -58,6 +61,7 @@ pub(super) struct MeshMatch<A: Action, Addr: Address> {
     local: Vec<LocalPlayer<A>>,
     broadcast: Broadcast,
     watcher: Watcher,
+    explainer: Explainer<A>,
     /// Kept across views, since a new GGRS session knows none for a second.
     round_trips: BTreeMap<u8, Duration>,
     started: bool,
@@ -92,6 +96,7 @@ impl<A: Action, Addr: Address> MeshMatch<A, Addr> {
             view: None,
             broadcast: Broadcast::default(),
             watcher: Watcher::default(),
+            explainer: Explainer::default(),
             round_trips: BTreeMap::new(),
             started: false,
             is_playing: false,
@@ -243,6 +248,7 @@ impl<A: Action, Addr: Address> MeshMatch<A, Addr> {
         if self.started && self.simulation.seats.is_some() {
             let Self { broadcast, network, simulation, membership, .. } = self;
             broadcast.serve(app, network, simulation, &membership.roster, elapsed)?;
+            self.explainer.run(app, network, simulation, &membership.roster, elapsed, events);
         }
         Ok(())
     }
@@ -305,6 +311,10 @@ impl<A: Action, Addr: Address> MeshMatch<A, Addr> {
     /// The players who are present at the confirmed tick.
     pub(super) fn players(&self) -> Vec<u8> {
         self.simulation.seats.iter().flat_map(BTreeMap::keys).copied().collect()
+    }
+
+    pub(super) fn desync_report(&self) -> Option<&DesyncReport> {
+        self.explainer.report.as_ref()
     }
 
     pub(super) fn lead(&self) -> i32 {

@@ -128,11 +128,7 @@ impl<A: Action> Simulation<A> {
         mut record: TickRecord<A>,
     ) -> Result<(), SnapshotError> {
         record.seats.iter().for_each(|seats| self.cover(seats));
-        let input_of = |player| match record.inputs.iter().find(|(listed, _)| *listed == player) {
-            Some(&(_, given)) => given,
-            None => Self::implied_input(app, player, &record.changes),
-        };
-        let inputs: Vec<_> = (0..=u8::MAX).take(self.players).map(input_of).collect();
+        let inputs = self.inputs(app, &record);
         self.deliver(app, &record, Inboxes::RolledBack);
 
         let tick = time(app).tick() + 1;
@@ -141,6 +137,22 @@ impl<A: Action> Simulation<A> {
         record.checksum = self.timeline.save(app)?;
         self.predicted.push_back(record);
         Ok(())
+    }
+
+    /// Runs a confirmed tick once more, within [`App::rerun`].
+    pub(super) fn rerun(&self, app: &mut App, record: &TickRecord<A>) {
+        let inputs = self.inputs(app, record);
+        Timeline::feed(app, inputs.into_iter());
+        self.deliver(app, record, Inboxes::RolledBack);
+        app.rerun_tick();
+    }
+
+    fn inputs(&self, app: &mut App, record: &TickRecord<A>) -> Vec<PlayerInput<A>> {
+        let input_of = |player| match record.inputs.iter().find(|(listed, _)| *listed == player) {
+            Some(&(_, given)) => given,
+            None => Self::implied_input(app, player, &record.changes),
+        };
+        (0..=u8::MAX).take(self.players).map(input_of).collect()
     }
 
     fn deliver(&self, app: &mut App, record: &TickRecord<A>, inboxes: Inboxes) {
