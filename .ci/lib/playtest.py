@@ -70,16 +70,10 @@ class Window:
         return self.log_file.read_text()
 
 
-class Browser:
-    """The wasm game in headless Chromium, driven over its DevTools pipe."""
+class Chromium:
+    """One page in headless Chromium, driven over its DevTools pipe."""
 
-    class Files(http.server.SimpleHTTPRequestHandler):
-        def log_message(self, *_):
-            pass
-
-    def __init__(self, site, stack):
-        server = http.server.ThreadingHTTPServer(("127.0.0.1", 0), functools.partial(self.Files, directory=site))
-        threading.Thread(target=server.serve_forever, daemon=True).start()
+    def __init__(self, url, stack, width, height):
         profile = stack.enter_context(tempfile.TemporaryDirectory(ignore_cleanup_errors=True))
         self.chromium = stack.enter_context(running(
             "sh", "-c", 'exec chromium "$@" 3<&0 4>&1 >/dev/null 2>&1', "sh",
@@ -91,8 +85,8 @@ class Browser:
         page = self.call("Target.createTarget", url="about:blank")
         self.session = self.call("Target.attachToTarget", **page, flatten=True)
         self.call("Runtime.enable")
-        self.call("Emulation.setDeviceMetricsOverride", width=WIDTH, height=HEIGHT, deviceScaleFactor=1, mobile=False)
-        self.call("Page.navigate", url=f"http://127.0.0.1:{server.server_port}/")
+        self.call("Emulation.setDeviceMetricsOverride", width=width, height=height, deviceScaleFactor=1, mobile=False)
+        self.call("Page.navigate", url=url)
         # A page cannot be photographed while it is replacing another.
         while self.call("Runtime.evaluate", expression="location.protocol")["result"]["value"] != "http:":
             time.sleep(0.1)
@@ -115,6 +109,22 @@ class Browser:
         message, self.unread = self.unread.split(b"\0", 1)
         return json.loads(message)
 
+    def log(self):
+        return "\n".join(self.console)
+
+
+class Browser(Chromium):
+    """The wasm game in a page."""
+
+    class Files(http.server.SimpleHTTPRequestHandler):
+        def log_message(self, *_):
+            pass
+
+    def __init__(self, site, stack):
+        server = http.server.ThreadingHTTPServer(("127.0.0.1", 0), functools.partial(self.Files, directory=site))
+        threading.Thread(target=server.serve_forever, daemon=True).start()
+        super().__init__(f"http://127.0.0.1:{server.server_port}/", stack, WIDTH, HEIGHT)
+
     def key(self, name, down):
         code = {" ": "Space", "p": "KeyP", "i": "KeyI"}.get(name, f"Digit{name}" if name.isdigit() else name)
         self.call("Input.dispatchKeyEvent", type="keyDown" if down else "keyUp", key=name, code=code)
@@ -122,9 +132,6 @@ class Browser:
     def pixels(self):
         png = base64.b64decode(self.call("Page.captureScreenshot", optimizeForSpeed=True)["data"])
         return output("convert", "png:-", "-depth", "8", "rgb:-", input=png)
-
-    def log(self):
-        return "\n".join(self.console)
 
 
 class Picture(bytes):

@@ -43,6 +43,8 @@ mod event;
 mod hash;
 mod input;
 pub mod inspect;
+#[cfg(feature = "inspector")]
+mod inspector;
 mod message;
 #[cfg(feature = "ggrs")]
 pub mod netplay;

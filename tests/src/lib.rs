@@ -38,3 +38,7 @@ pages! {
     calendar = "docs/calendar.md",
     time = "docs/time.md",
 }
+
+#[cfg(all(doctest, feature = "inspector"))]
+#[doc = include_str!("../../docs/inspector.md")]
+mod inspector {}

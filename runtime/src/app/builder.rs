@@ -239,6 +239,8 @@ impl AppBuilder {
             catalog: self.catalog,
             #[cfg(feature = "replay")]
             recorder: self.recorder,
+            #[cfg(feature = "inspector")]
+            attached: None,
             lifecycle: Lifecycle::Starting,
             interrupted: false,
             ticks_and_frames: 0,

@@ -48,6 +48,8 @@ impl App {
             Lifecycle::Starting | Lifecycle::Running => {}
         }
         self.lifecycle = Lifecycle::InFrame;
+        #[cfg(feature = "inspector")]
+        self.attached.iter_mut().for_each(|attached| attached.frame_began());
         self.guarded(|app| {
             app.sweep_if_due();
             let config = app.world.fixed_config();
@@ -71,6 +73,8 @@ impl App {
             Lifecycle::Starting | Lifecycle::InFrame => {}
         }
         self.lifecycle = Lifecycle::Running;
+        #[cfg(feature = "inspector")]
+        let is_networked = self.world.history.confirmed.is_some();
         self.guarded(|app| {
             let config = app.world.fixed_config();
             let frame = app.world.time_mut().close_frame(config);
@@ -82,6 +86,8 @@ impl App {
             }
             app.world.emit(FrameEvent::FrameEnded);
             app.serve_saves();
+            #[cfg(feature = "inspector")]
+            app.serve_attached(super::Ended::Frame { frame, is_networked });
             frame
         })
     }
@@ -90,6 +96,8 @@ impl App {
     pub fn step(&mut self, ticks: u32) {
         if self.lifecycle != Lifecycle::Over {
             self.guarded(|app| (0..ticks).for_each(|_| app.run_tick()));
+            #[cfg(feature = "inspector")]
+            self.serve_attached(super::Ended::Steps);
         }
     }
 

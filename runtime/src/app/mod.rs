@@ -1,5 +1,7 @@
 //! A world, its schedule, and the loop that turns frames into ticks.
 
+#[cfg(feature = "inspector")]
+mod attached;
 mod blame;
 mod builder;
 mod frame;
@@ -19,6 +21,8 @@ use std::any::Any;
 use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 use std::{fmt, thread};
 
+#[cfg(feature = "inspector")]
+pub(crate) use attached::{Attached, Ended};
 pub use builder::{AppBuilder, BuildError};
 pub use selection::SystemList;
 
@@ -67,6 +71,8 @@ pub struct App {
     catalog: crate::save::Catalog,
     #[cfg(feature = "replay")]
     recorder: Option<Box<recorder::Recorder>>,
+    #[cfg(feature = "inspector")]
+    pub(crate) attached: Option<Box<dyn Attached>>,
     lifecycle: Lifecycle,
     /// Whether the last call ended in a panic.
     interrupted: bool,

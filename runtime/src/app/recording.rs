@@ -89,7 +89,7 @@ impl App {
     }
 
     /// Lets `work` restore, load and run any ticks, and then brings the present back. The frame
-    /// phases, the recorder and `on_error` notice none of it. `work` is given the recording.
+    /// phases, the recorder, the timings and `on_error` notice none of it. `work` is given the recording.
     pub(crate) fn off_the_record<T>(
         &mut self,
         work: impl FnOnce(&mut Self, &Recording) -> Result<T, ReplayError>,
@@ -98,6 +98,7 @@ impl App {
         let present = self.snapshot()?;
         let (mut recorder, sync_test) =
             (self.recorder.take().expect("it was just seen"), self.sync_test.take());
+        let timings = self.executor.timings.take();
         let has_moved = recorder.baseline.has_other_structure(&self.world);
         let (lifecycle, ignored) = (self.lifecycle, self.catalog.ignored.clone());
         let outcome = catch_unwind(AssertUnwindSafe(|| {
@@ -106,7 +107,8 @@ impl App {
         if !has_moved {
             recorder.baseline.accept_structure(&self.world);
         }
-        (self.recorder, self.sync_test) = (Some(recorder), sync_test);
+        (self.recorder, self.sync_test, self.executor.timings) =
+            (Some(recorder), sync_test, timings);
         (self.lifecycle, self.catalog.ignored) = (lifecycle, ignored);
         outcome.unwrap_or_else(|panic| resume_unwind(panic))
     }

@@ -54,6 +54,10 @@ impl App {
     /// # Errors
     /// If the snapshot is empty, or is of an app with other transient types. Nothing changes then.
     pub fn restore(&mut self, snapshot: &Snapshot) -> Result<(), SnapshotError> {
+        #[cfg(feature = "inspector")]
+        if let Some((attached, tick)) = self.attached.as_mut().zip(snapshot.tick()) {
+            attached.rolled_back(self.world.time().tick().saturating_sub(tick));
+        }
         self.guarded(|app| app.world.restore(snapshot))?;
         self.world.adopt_config();
         #[cfg(feature = "replay")]

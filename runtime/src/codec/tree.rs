@@ -55,3 +55,47 @@ impl Decoder<'_> {
         self.end().map(|()| parts)
     }
 }
+
+#[cfg(feature = "inspector")]
+impl super::Encoder {
+    pub(crate) fn tree(&mut self, tree: &Tree) -> Result<(), Fault> {
+        use serde::Serializer;
+
+        match tree {
+            Tree::Unit => return self.serialize_unit(),
+            Tree::Bool(value) => return self.write(value),
+            Tree::Natural(value) => return self.write(value),
+            Tree::Negative(value) => return self.write(value),
+            Tree::F32(value) => return self.write(value),
+            Tree::F64(value) => return self.write(value),
+            Tree::Text(text) => return self.write(text),
+            Tree::Bytes(bytes) => return self.serialize_bytes(bytes),
+            Tree::None => return self.serialize_none(),
+            Tree::Some(inner) => {
+                self.bytes.push(tag::SOME);
+                return self.tree(inner);
+            }
+            Tree::Name(name) => {
+                self.bytes.push(tag::NAME);
+                return self.name(name);
+            }
+            Tree::List(items) => {
+                return self.list(|list| items.iter().try_for_each(|it| list.tree(it)));
+            }
+            Tree::Map(entries) => {
+                self.bytes.push(tag::MAP);
+                entries
+                    .iter()
+                    .try_for_each(|(key, it)| self.tree(key).and_then(|()| self.tree(it)))?;
+            }
+            Tree::Record(fields) => {
+                self.bytes.push(tag::RECORD);
+                fields
+                    .iter()
+                    .try_for_each(|(name, it)| self.name(name).and_then(|()| self.tree(it)))?;
+            }
+        }
+        self.bytes.push(tag::END);
+        Ok(())
+    }
+}

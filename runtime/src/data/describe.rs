@@ -155,7 +155,7 @@ mod by_serde {
             }
         }
 
-        fn of_tree(tree: Tree) -> Self {
+        pub(crate) fn of_tree(tree: Tree) -> Self {
             match tree {
                 Tree::Unit => Self::of_struct("", []),
                 Tree::Bool(value) => Self::Bool(value),

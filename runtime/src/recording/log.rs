@@ -260,6 +260,13 @@ impl Recording {
         whole.chain(self.unfinished_tick().filter(|tick| (from..=to).contains(tick)))
     }
 
+    /// The earliest tick from which the game ran to `tick` without jumping over any.
+    #[cfg(feature = "inspector")]
+    pub(crate) fn unbroken_since(&self, tick: u64) -> u64 {
+        let earlier = self.spans.iter().rev().filter(|span| span.first.0 <= tick);
+        earlier.fold(tick, |since, span| if span.last() >= since { span.first.0 } else { since })
+    }
+
     /// The latest save from which `tick` can be reached.
     pub(crate) fn save_before(&self, tick: u64) -> Result<Save<'_>, ReplayError> {
         let span = self.spans[..self.spans.partition_point(|it| it.first.0 <= tick)].last();

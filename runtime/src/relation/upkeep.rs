@@ -20,6 +20,8 @@ impl<R: Relation> Descriptor<R> {
                     sync: sync::<R>,
                     unlink: unlink::<R>,
                     first_source: first_source::<R>,
+                    #[cfg(feature = "inspector")]
+                    sources: sources::<R>,
                     repair: repair::<R>,
                 }
             },
@@ -73,6 +75,12 @@ fn first_source<R: Relation>(world: &mut World, target: Entity) -> Option<Entity
         // A restore has taken this source away, and `repair` has not run since.
         unlink::<R>(world, source);
     }
+}
+
+#[cfg(feature = "inspector")]
+fn sources<R: Relation>(world: &World, target: Entity, most: usize) -> Vec<Entity> {
+    let indexes = world.get_singleton::<Related<R>>().into_iter().flat_map(|it| &it.indexes.0);
+    indexes.flat_map(|index| index.sources(target)).take(most).collect()
 }
 
 fn repair<R: Relation>(world: &mut World, repair: Repair) -> Vec<Entity> {

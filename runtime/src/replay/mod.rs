@@ -36,5 +36,7 @@ pub use compare::TraceDifference;
 pub use queries::Replay;
 pub use trace::{FieldChange, Trace};
 pub use writes::Write;
+#[cfg(feature = "inspector")]
+pub(crate) use {player::Player, writes::Place};
 
 pub use crate::recording::{Recording, ReplayError};

@@ -62,9 +62,7 @@ impl Player {
                 load(app, save.packed, save.tick)?;
                 if save.is_keyframe && !app.world().history.in_sync_test {
                     // A keyframe does not hold the previous copies, from which the next frame draws.
-                    app.world_mut().for_each_interpolated(|passes, world, state| {
-                        (passes.copy_prev)(world, state, None);
-                    });
+                    app.world_mut().copy_prev_now();
                 }
                 self.position = Some((save.span, save.tick));
             }

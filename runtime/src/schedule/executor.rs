@@ -16,7 +16,7 @@ use crate::world::World;
 pub(crate) struct Executor {
     /// Each phase as a group, in the order of [`Phase::ALL`].
     phases: Vec<Runnable>,
-    timings: Option<Timings>,
+    pub(crate) timings: Option<Timings>,
     deferred_copy: Option<DeferredCopy>,
     pub(crate) observer: Option<Box<dyn Observer>>,
 }
@@ -104,7 +104,7 @@ impl Executor {
     /// What each system has cost since the last call, in running order.
     pub(crate) fn take_timings(&mut self) -> Vec<Timing> {
         let systems = self.nodes().into_iter().filter(|node| node.is_system());
-        systems.filter_map(|system| Some(self.timings.as_mut()?.take(system))).collect()
+        systems.filter_map(|system| self.timings.as_mut()?.take(system)).collect()
     }
 
     /// Every system and group, in running order.

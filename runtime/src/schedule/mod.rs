@@ -26,4 +26,6 @@ pub(crate) use observer::{Observer, Writer};
 pub(crate) use plan::{Plan, Step};
 pub use timing::Timing;
 pub(crate) use timing::Timings;
+#[cfg(feature = "inspector")]
+pub(crate) use view::Outline;
 pub use view::{Ambiguity, Schedule};

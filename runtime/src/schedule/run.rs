@@ -126,7 +126,7 @@ impl<'a, 'cx, M: Meter> Run<'a, 'cx, M> {
     #[inline]
     fn is_due(&mut self, item: &Runnable) -> bool {
         let Pace { every, offset, .. } = item.pace;
-        if every != 1 && self.cx.world.time().tick() % u64::from(every) != offset.into() {
+        if every != 1 && self.cx.world.time().tick() % u64::from(every) != u64::from(offset) {
             return false;
         }
         self.set_pace(item.pace);

@@ -72,16 +72,30 @@ impl Meter for () {
 
 pub(crate) struct Timings {
     clock: Box<dyn FnMut() -> Duration + Send>,
-    by_system: HashMap<NodeRef, Timing>,
+    /// What the host has not taken yet; `None` if the host has not asked for timings.
+    by_system: Option<HashMap<NodeRef, Timing>>,
+    /// For the inspector: each system's runs and their sum, which nothing resets.
+    #[cfg(feature = "inspector")]
+    pub(crate) lifetime: Option<HashMap<NodeRef, (u64, Duration)>>,
 }
 
 impl Timings {
     pub(crate) fn new(clock: impl FnMut() -> Duration + Send + 'static) -> Self {
-        Self { clock: Box::new(clock), by_system: HashMap::new() }
+        Self { by_system: Some(HashMap::new()), ..Self::unlisted(clock) }
     }
 
-    pub(super) fn take(&mut self, system: NodeRef) -> Timing {
-        self.by_system.remove(&system).unwrap_or(Timing::none(system))
+    /// Timings that `App::take_timings` does not list.
+    pub(crate) fn unlisted(clock: impl FnMut() -> Duration + Send + 'static) -> Self {
+        Self {
+            clock: Box::new(clock),
+            by_system: None,
+            #[cfg(feature = "inspector")]
+            lifetime: None,
+        }
+    }
+
+    pub(super) fn take(&mut self, system: NodeRef) -> Option<Timing> {
+        Some(self.by_system.as_mut()?.remove(&system).unwrap_or(Timing::none(system)))
     }
 }
 
@@ -94,7 +108,13 @@ impl Meter for Timings {
 
     fn stop(&mut self, system: NodeRef, start: Duration) {
         let spent = (self.clock)().saturating_sub(start);
-        let timing = self.by_system.entry(system).or_insert(Timing::none(system));
+        #[cfg(feature = "inspector")]
+        if let Some((runs, total)) = self.lifetime.as_mut().map(|it| it.entry(system).or_default())
+        {
+            (*runs, *total) = (*runs + 1, total.saturating_add(spent));
+        }
+        let Some(by_system) = &mut self.by_system else { return };
+        let timing = by_system.entry(system).or_insert(Timing::none(system));
         timing.runs += 1;
         timing.total = timing.total.saturating_add(spent);
         timing.longest = timing.longest.max(spent);

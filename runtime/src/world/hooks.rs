@@ -73,6 +73,9 @@ pub(crate) struct RelationHooks {
     pub(crate) sync: fn(&mut World, Entity) -> bool,
     pub(crate) unlink: fn(&mut World, Entity),
     pub(crate) first_source: fn(&mut World, Entity) -> Option<Entity>,
+    /// The first sources of a target, up to the given number.
+    #[cfg(feature = "inspector")]
+    pub(crate) sources: fn(&World, Entity, usize) -> Vec<Entity>,
     /// Calls `sync` wherever it is needed, and returns the sources whose targets are dead.
     pub(crate) repair: fn(&mut World, Repair) -> Vec<Entity>,
 }
@@ -394,6 +397,12 @@ impl World {
                 visit(composition, self);
             }
         }
+    }
+
+    /// Makes the previous copies equal to the present values, as after a load of a keyframe.
+    #[cfg(feature = "replay")]
+    pub(crate) fn copy_prev_now(&mut self) {
+        self.for_each_interpolated(|passes, world, state| (passes.copy_prev)(world, state, None));
     }
 
     #[cold]

@@ -44,6 +44,11 @@ async fn main() {
         Err(error) => return error!("{}", error),
     };
     info!("{}", app.schedule());
+    #[cfg(feature = "inspector")]
+    match app.start_inspector() {
+        Ok(address) => println!("inspect at {address}"),
+        Err(error) => error!("{}", error),
+    }
 
     loop {
         feed(app.world_mut().singleton_mut(), &CONTROLS);

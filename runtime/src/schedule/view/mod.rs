@@ -4,12 +4,16 @@ mod ambiguity;
 mod diagram;
 mod fingerprint;
 mod label;
+#[cfg(feature = "inspector")]
+mod outline;
 mod tree;
 mod why;
 
 use std::fmt;
 
 pub use ambiguity::Ambiguity;
+#[cfg(feature = "inspector")]
+pub(crate) use outline::Outline;
 
 use self::diagram::{Diagram, Graphviz, Mermaid};
 use super::Plan;
@@ -83,6 +87,11 @@ impl Schedule<'_> {
     /// same way, with their states, unless those are transient. It does not cover what a system does.
     pub fn fingerprint(self) -> u64 {
         fingerprint::of(self.plan)
+    }
+
+    #[cfg(feature = "inspector")]
+    pub(crate) fn outline(self) -> Vec<Outline> {
+        outline::of(self.plan)
     }
 
     /// The groups, systems and constraints in Graphviz's DOT language.

@@ -1,0 +1,89 @@
+//! How the page names an entity, a value and a field.
+
+use serde::Deserialize;
+
+use super::protocol::{NoAnswer, refused};
+use crate::access::{DataKind, InterpolationRole};
+use crate::entity::Entity;
+use crate::replay::Place;
+use crate::storage::{DataType, RollbackPolicy};
+use crate::time::{EcsTime, FixedConfig};
+use crate::world::{SlotId, World};
+
+/// One field of a component or, without an entity, of a singleton.
+#[derive(Clone, Debug, PartialEq, Eq, Deserialize)]
+pub(super) struct Target {
+    pub(super) entity: Option<String>,
+    pub(super) name: String,
+    pub(super) field: String,
+}
+
+/// An id is sent as text, since JavaScript's numbers cannot hold 64 bits.
+pub(super) fn parse_entity(id: &str) -> Result<Entity, NoAnswer> {
+    id.parse()
+        .ok()
+        .and_then(Entity::from_bits)
+        .map_or_else(|| refused("that is no entity's id"), Ok)
+}
+
+pub(super) fn singletons(world: &World) -> impl Iterator<Item = SlotId> {
+    world.slots.ids().filter(|&id| {
+        let entry = world.slots.entry(id);
+        entry.slot.data_type().info.kind == DataKind::Singleton
+            && entry.meta.owner.is_none()
+            && entry.slot.is_filled()
+    })
+}
+
+/// Whether a singleton is the hierarchy or the index of a relation, which can be as large as the world.
+pub(super) fn is_index(data: &DataType) -> bool {
+    let path = (data.info.path)();
+    path.starts_with("tickwork::") && ["Hierarchy", "Related"].contains(&data.info.name)
+}
+
+/// Why the values of a type cannot be edited, if they cannot.
+pub(super) fn read_only_reason(data: &DataType) -> Option<&'static str> {
+    let is_clock = [std::any::TypeId::of::<EcsTime>(), std::any::TypeId::of::<FixedConfig>()]
+        .contains(&data.info.id);
+    if is_clock
+        || is_index(data)
+        || data.hooks.on_frame_event.is_some()
+        || data.info.role == InterpolationRole::Copy
+    {
+        Some("tickwork keeps this value itself")
+    } else if data.hooks.relation.is_some() {
+        Some("a relation is changed only by `insert`")
+    } else if data.versions.is_none() {
+        Some("only a type that a save can hold can be edited")
+    } else {
+        None
+    }
+}
+
+/// Whether a recording can tell a value's past: it is checksummed, and so every tick remakes it.
+pub(super) fn has_history(world: &World, data: &DataType, entity: Option<Entity>) -> bool {
+    world.storage.types.policy(data) != RollbackPolicy::Transient
+        && data.info.role != InterpolationRole::Copy
+        && !entity.is_some_and(Entity::is_display)
+}
+
+impl Target {
+    /// Where its value would be in `world`. The entity need not be alive now.
+    pub(super) fn resolve(&self, world: &World) -> Result<(Place, DataType), NoAnswer> {
+        let is_named = |data: &DataType| data.info.present_name() == self.name;
+        let found = match self.entity.as_deref().map(parse_entity).transpose()? {
+            None => singletons(world)
+                .map(|id| (Place::Slot(id), *world.slots[id].data_type()))
+                .find(|it| is_named(&it.1)),
+            Some(entity) => {
+                // Two types can share a name, so the entity's own come first.
+                let own =
+                    world.storage.components_of(entity).map(|(id, ..)| &world.storage.types[id]);
+                let data =
+                    own.chain(world.storage.types.registered()).map(|it| it.data).find(is_named);
+                data.map(|data| (Place::Component(entity, data.info.id), data))
+            }
+        };
+        found.map_or_else(|| refused(format!("the world has no `{}`", self.name)), Ok)
+    }
+}

@@ -1,0 +1,42 @@
+//! The schedule as a tree of plain data, for the inspector to draw.
+
+use super::label::{location, title};
+use crate::order::{NodeRef, Phase};
+use crate::schedule::{Plan, Step};
+
+/// A phase, a group or a system.
+pub(crate) struct Outline {
+    pub(crate) node: NodeRef,
+    pub(crate) name: &'static str,
+    pub(crate) location: String,
+    pub(crate) reads: Vec<String>,
+    pub(crate) writes: Vec<String>,
+    /// For a phase or a group: what it runs, with `None` wherever commands apply.
+    pub(crate) steps: Option<Vec<Option<Outline>>>,
+}
+
+/// The phases that have systems and that run during the game.
+pub(super) fn of(plan: &Plan) -> Vec<Outline> {
+    let phases = Phase::ALL.into_iter().filter(|&phase| {
+        !matches!(phase, Phase::Startup | Phase::Shutdown)
+            && plan.steps(phase) != [Step::ApplyCommands]
+    });
+    phases.map(|phase| item(plan, phase.node(), Some(plan.steps(phase)))).collect()
+}
+
+fn item(plan: &Plan, node: NodeRef, steps: Option<&[Step]>) -> Outline {
+    let access = plan.forest.find(node).map(|id| &plan.forest[id].access);
+    let step = |step: &Step| match step {
+        Step::System(node) => Some(item(plan, *node, None)),
+        Step::Group(node, steps) => Some(item(plan, *node, Some(steps))),
+        Step::ApplyCommands => None,
+    };
+    Outline {
+        node,
+        name: title(node),
+        location: location(node),
+        reads: access.iter().flat_map(|access| access.reads()).collect(),
+        writes: access.iter().flat_map(|access| access.writes()).collect(),
+        steps: steps.map(|steps| steps.iter().map(step).collect()),
+    }
+}

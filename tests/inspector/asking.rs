@@ -1,0 +1,288 @@
+//! What the inspector answers, and what it does to the game.
+
+use serde_json::{Value as Json, json};
+use tickwork::glam::Vec2;
+use tickwork::netplay::{Session, Transport};
+use tickwork::prelude::*;
+use tickwork::replay::Replay;
+
+use crate::client::Client;
+use crate::game::{self, Follows, Forecast, Goat, Grass, Key, Milk, Mood, Wet, Wind};
+
+/// An inspected app with one goat.
+fn pasture() -> (App, Client, Entity) {
+    let mut app = game::builder().build().unwrap();
+    let client = Client::of(&mut app);
+    let eaten = [("a.b".to_owned(), (false, 1)), ("hay".to_owned(), (false, 2))].into();
+    let goat = app.world_mut().spawn(Goat {
+        name: "Old Billy".to_owned(),
+        bell: Some(1),
+        eaten,
+        ..Goat::default()
+    });
+    (app, client, goat)
+}
+
+fn id(entity: Entity) -> String {
+    entity.to_bits().to_string()
+}
+
+fn target(entity: Entity, name: &str, field: &str) -> Json {
+    json!({ "entity": id(entity), "name": name, "field": field })
+}
+
+fn verify(app: &App) -> Replay {
+    let mut replay =
+        Replay::new(game::builder().build().unwrap(), app.recording().unwrap()).unwrap();
+    replay.verify().unwrap();
+    replay
+}
+
+#[test]
+fn a_search_among_100_000_entities_finds_by_type_id_and_value_and_sends_one_page() {
+    let (mut app, client, goat) = pasture();
+    let grass = app.world_mut().spawn_batch((0..100_000).map(Grass));
+    for wet in [grass[7], goat] {
+        app.world_mut().insert(wet, Wet(0.5)).unwrap();
+    }
+    let mut search = |search: &str, offset: usize| {
+        let request =
+            json!({ "ask": "entities", "search": search, "offset": offset, "limit": 1_000_000 });
+        let answer = client.ask(&mut app, request)?;
+        Ok::<_, String>((
+            answer["total"].as_u64().unwrap(),
+            answer["rows"].as_array().unwrap().clone(),
+        ))
+    };
+    let (total, rows) = search("", 0).unwrap();
+    assert_eq!((total, rows.len(), &rows[0]["names"]), (100_001, 100, &json!(["Goat", "Wet"])));
+    assert_eq!(search("", 100_000).unwrap().1[0]["summary"], "Grass(99999)");
+
+    let expected = [
+        (" GOAT ", 1),
+        ("-goat", 100_000),
+        ("wet", 2),
+        ("grass !wet", 99_999),
+        ("8v1", 1),
+        ("8v2", 0),
+        ("grass.0 < 10", 10),
+        ("goat.place.x=0", 1),
+        ("goat.name~billy", 1),
+        ("goat “old billy”", 1),
+        ("unicorn", 0),
+    ];
+    for (typed, total) in expected {
+        assert_eq!(search(typed, 0).unwrap().0, total, "{typed}");
+    }
+    assert!(search("grass.0<=1", 0).unwrap_err().contains("compare with one of"));
+}
+
+#[test]
+fn details_show_the_links_in_both_directions() {
+    let (mut app, client, goat) = pasture();
+    let kid = app.world_mut().spawn((Goat::default(), Follows(goat)));
+    app.world_mut().set_parent(kid, goat).unwrap();
+    let mut details =
+        |entity| client.ask(&mut app, json!({ "ask": "details", "entity": id(entity) })).unwrap();
+    let links = |details: &Json| -> Vec<_> {
+        let lists = details["links"].as_array().unwrap().iter();
+        lists
+            .map(|it| format!("{} {}", it["name"].as_str().unwrap(), it["entities"][0]["label"]))
+            .collect()
+    };
+    assert_eq!(links(&details(goat)), ["children \"1v1\"", "target of Follows \"1v1\""]);
+    let of_kid = details(kid);
+    assert_eq!(links(&of_kid), ["parent \"0v1\""]);
+    assert_eq!(of_kid["cards"][0]["value"]["parts"][0][1]["link"]["id"], id(goat));
+}
+
+#[test]
+fn the_past_and_its_writers_are_shown_and_the_game_is_left_as_it_was() {
+    let (mut app, client, goat) = pasture();
+    app.step(1000);
+    let (checksum, size) = (app.checksum().unwrap(), app.recording().unwrap().to_bytes().len());
+    for tick in [990, 3, 480, 700, 0] {
+        let singletons = client.ask(&mut app, json!({ "ask": "singletons", "at": tick })).unwrap();
+        assert_eq!(singletons[0]["summary"], format!("Milk({tick})"));
+    }
+    let error = client.ask(&mut app, json!({ "ask": "types", "at": 1001 })).unwrap_err();
+    assert!(error.contains("does not hold tick 1001"), "{error}");
+
+    let mut history = |from: u64, to: u64| {
+        let request = json!({ "ask": "history", "target": target(goat, "Goat", "place.x"), "from": from, "to": to });
+        let answer = client.ask(&mut app, request).unwrap();
+        (answer["start"].clone(), answer["changes"].clone())
+    };
+    let around_525 = json!([
+        [525, "wander", false, ["25.0", 25.0]],
+        [525, "herd", true, ["0.0", 0.0]],
+        [526, "wander", false, ["1.0", 1.0]],
+    ]);
+    // Afresh, after an earlier window that ends in it, and within a wider one.
+    for (from, to) in [(524, 526), (400, 525), (100, 900)] {
+        assert_eq!(
+            history(from, to).1.as_array().unwrap().len() as u64,
+            to - from + to / 25 - from / 25
+        );
+        assert_eq!(history(524, 526), (json!(["24.0", 24.0]), around_525.clone()));
+    }
+
+    assert_eq!(app.checksum().unwrap(), checksum);
+    assert!(app.take_timings().is_empty(), "the host has not asked for any");
+    app.step(1);
+    assert_eq!(app.recording().unwrap().to_bytes().len(), size + 12);
+}
+
+#[test]
+fn a_past_that_does_not_replay_as_it_was_played_is_flagged() {
+    let (mut app, client, _) = pasture();
+    app.step(10);
+    app.world_mut().singleton_mut::<Wind>().0 = 1.0;
+    client.ask(&mut app, json!({ "ask": "types", "at": 5 })).unwrap();
+    assert_eq!(
+        client.ask(&mut app, json!({ "ask": "status", "since": 0 })).unwrap()["diverged"],
+        5
+    );
+}
+
+#[test]
+fn an_edit_changes_one_field_and_is_recorded() {
+    let (mut app, client, goat) = pasture();
+    app.world_mut().insert(goat, Wet(0.0)).unwrap();
+    app.step(3);
+    let edits = [
+        ("name", "<b>Nanny</b> "),
+        ("age", " +12 "),
+        ("place.y", "−1_000.5"),
+        ("mood", "Cross"),
+        ("bell.0", "-4"),
+        ("eaten.\"a.b\".0", "TRUE"),
+    ];
+    for (field, text) in edits {
+        client
+            .ask(
+                &mut app,
+                json!({ "ask": "edit", "target": target(goat, "Goat", field), "text": text }),
+            )
+            .unwrap();
+    }
+    client
+        .ask(&mut app, json!({ "ask": "edit", "target": target(goat, "Wet", "0"), "text": "2e-1" }))
+        .unwrap();
+    client.ask(&mut app, json!({ "ask": "step" })).unwrap();
+
+    let expected = Goat {
+        name: "<b>Nanny</b> ".to_owned(),
+        age: 12,
+        place: Vec2::new(4.0, -1000.5),
+        mood: Mood::Cross,
+        bell: Some(-4),
+        eaten: [("a.b".to_owned(), (true, 1)), ("hay".to_owned(), (false, 2))].into(),
+    };
+    let replay = verify(&app);
+    for world in [app.world(), replay.app().world()] {
+        assert_eq!((world.get(goat), world.get::<Wet>(goat).unwrap().0), (Some(&expected), 0.2));
+    }
+    assert!(app.world().singleton::<EcsTime>().is_paused());
+
+    app.world_mut().get_mut::<Goat>(goat).unwrap().mood = Mood::Chasing { speed: 1.0 };
+    client
+        .ask(
+            &mut app,
+            json!({ "ask": "edit", "target": target(goat, "Goat", "mood.speed"), "text": "3" }),
+        )
+        .unwrap();
+    assert_eq!(app.world().get::<Goat>(goat).unwrap().mood, Mood::Chasing { speed: 3.0 });
+}
+
+#[test]
+fn a_wrong_edit_says_why_and_changes_nothing() {
+    let (mut app, client, goat) = pasture();
+    app.world_mut().insert(goat, (Follows(goat), Forecast { rain: 1, guess: 2 })).unwrap();
+    let before = app.checksum().unwrap();
+    let refusals = [
+        (target(goat, "Goat", "age"), "300", "expected u8"),
+        (target(goat, "Goat", "age"), "1.5", "`1.5` is not a whole number"),
+        (target(goat, "Goat", "place.x"), "1,5", "`1,5` is not a number"),
+        (target(goat, "Goat", "place.x"), "1e60", "fits an `f32`"),
+        (target(goat, "Goat", "mood"), "Glum", "unknown variant `Glum`"),
+        (target(goat, "Goat", "place"), "1", "only a number"),
+        (target(goat, "Goat", "horns"), "2", "no such field"),
+        (target(goat, "Grass", "0"), "2", "no `Grass`"),
+        (target(goat, "Follows", "0"), "2", "only by `insert`"),
+        (target(goat, "Forecast", "rain"), "2", "not serialized as it is declared"),
+        (json!({ "name": "EcsTime", "field": "tick" }), "2", "keeps this value itself"),
+        (json!({ "name": "Wind", "field": "0" }), "2", "that a save can hold"),
+    ];
+    for (target, text, reason) in refusals {
+        let error = client
+            .ask(&mut app, json!({ "ask": "edit", "target": target, "text": text }))
+            .unwrap_err();
+        assert!(error.contains(reason), "{target}: {error}");
+    }
+    assert_eq!(app.checksum().unwrap(), before);
+}
+
+#[test]
+fn a_rewind_makes_a_past_tick_the_present_and_the_old_future_is_forgotten() {
+    let (mut app, client, _) = pasture();
+    app.step(40);
+    let milk_at = |app: &mut App, tick: u64| {
+        client.ask(app, json!({ "ask": "singletons", "at": tick })).unwrap()[0]["summary"].clone()
+    };
+    client.ask(&mut app, json!({ "ask": "rewind", "tick": 10 })).unwrap();
+    assert_eq!(milk_at(&mut app, 12), "Milk(12)");
+    app.world_mut().singleton_mut::<Milk>().0 += 100;
+    app.step(5);
+    assert_eq!(milk_at(&mut app, 12), "Milk(112)");
+    assert_eq!(verify(&app).recording().last_tick(), 15);
+}
+
+#[test]
+fn the_status_tells_each_frames_ticks_spills_and_rollbacks_and_each_systems_runs() {
+    let (mut app, client, _) = pasture();
+    app.tick_fixed(0.05);
+    let snapshot = app.snapshot().unwrap();
+    app.tick_fixed(1.0 / 30.0);
+    app.restore(&snapshot).unwrap();
+    let last = app.tick_fixed(10.0);
+    let status = client.ask(&mut app, json!({ "ask": "status", "since": 1 })).unwrap();
+    let frame = |at: usize| status["frames"][at].as_array().unwrap()[2..].to_vec();
+    assert_eq!(json!([frame(0), frame(1)]), json!([[2, false, 0], [last.ticks(), true, 2]]));
+
+    let schedule = client.ask(&mut app, json!({ "ask": "schedule" })).unwrap();
+    let wander = &schedule[0]["steps"][1];
+    assert_eq!((&wander["name"], &wander["writes"]), (&json!("wander"), &json!(["Goat", "Milk"])));
+    assert_eq!(status["timings"][wander["key"].as_str().unwrap()][0], 5 + last.ticks());
+}
+
+struct Silence;
+
+impl Transport<u8> for Silence {
+    fn send(&mut self, _: &u8, _: &[u8]) {}
+
+    fn receive(&mut self) -> Option<(u8, Vec<u8>)> {
+        None
+    }
+}
+
+#[test]
+fn in_a_session_the_inspector_only_looks() {
+    let (mut app, client, goat) = pasture();
+    let builder = Session::<Key, u8>::builder().local_player(0).remote_player(1, 1);
+    let mut session = builder.connect(&mut app, Silence).unwrap();
+    let mut ask = |request: Json| {
+        client.ask_during(&request, || _ = session.tick_fixed(&mut app, 0.0).unwrap())
+    };
+    assert_eq!(ask(json!({ "ask": "details", "entity": id(goat) })).unwrap()["title"], "Goat");
+    let changes = [
+        json!({ "ask": "edit", "target": target(goat, "Goat", "age"), "text": "3" }),
+        json!({ "ask": "pause", "paused": true }),
+        json!({ "ask": "step" }),
+        json!({ "ask": "rewind", "tick": 0 }),
+    ];
+    for change in changes {
+        assert!(ask(change).unwrap_err().contains("in a session"));
+    }
+    assert_eq!(app.world().get::<Goat>(goat).unwrap().age, 0);
+}

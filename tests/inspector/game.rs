@@ -1,0 +1,74 @@
+//! A small game with a value of each kind that the inspector edits.
+
+use std::collections::BTreeMap;
+
+use serde::{Deserialize, Serialize};
+use tickwork::glam::Vec2;
+use tickwork::prelude::*;
+
+#[derive(Action, Clone, Copy)]
+pub enum Key {
+    Wait,
+}
+
+#[derive(Checksum, Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub enum Mood {
+    #[default]
+    Calm,
+    Cross,
+    Chasing {
+        speed: f64,
+    },
+}
+
+#[derive(Component, Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Goat {
+    pub name: String,
+    pub age: u8,
+    pub place: Vec2,
+    pub mood: Mood,
+    pub bell: Option<i32>,
+    pub eaten: BTreeMap<String, (bool, u32)>,
+}
+
+#[derive(Component, Clone, Serialize, Deserialize)]
+pub struct Grass(pub u32);
+
+#[derive(Component, Clone, Serialize, Deserialize)]
+#[component(sparse)]
+pub struct Wet(pub f32);
+
+#[derive(Component, Clone, Serialize, Deserialize)]
+#[component(relation)]
+pub struct Follows(pub Entity);
+
+/// A save forgets `guess`, so a trip through serde would too.
+#[derive(Component, Clone, Serialize, Deserialize)]
+pub struct Forecast {
+    pub rain: u8,
+    #[serde(skip)]
+    pub guess: u8,
+}
+
+#[singleton]
+#[derive(Clone, Default, Serialize, Deserialize)]
+pub struct Milk(pub u32);
+
+#[singleton(transient)]
+#[derive(Default)]
+pub struct Wind(pub f32);
+
+#[system(group = FixedStep)]
+fn wander(goat: &mut Goat, wind: &Wind, milk: &mut Milk) {
+    goat.place.x += 1.0 + wind.0;
+    milk.0 += 1;
+}
+
+#[system(group = Contacts, every = 25)]
+fn herd(entity: Entity, goat: &Goat, commands: &mut Commands) {
+    commands.insert(entity, Goat { place: Vec2::ZERO, ..goat.clone() });
+}
+
+pub fn builder() -> AppBuilder {
+    App::builder().only(module_path!())
+}

@@ -1,0 +1,6 @@
+//! The inspector, asked over HTTP as its page asks it. `.ci/inspector` also drives the page itself.
+
+mod asking;
+mod client;
+mod game;
+mod guards;
