@@ -8,6 +8,7 @@ mod lifecycle;
 mod messages;
 mod orders;
 mod profiling;
+mod renderers;
 mod selection;
 mod states;
 mod transforms;

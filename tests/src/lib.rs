@@ -29,6 +29,7 @@ pages! {
     macros = "docs/macros.md",
     order = "docs/order.md",
     prefabs = "docs/prefabs.md",
+    renderers = "docs/renderers.md",
     replay = "docs/replay.md",
     saves = "docs/saves.md",
     states = "docs/states.md",

@@ -8,6 +8,8 @@ mod interpolated;
 mod jumps;
 mod kernel;
 mod lerp;
+#[cfg(feature = "mint")]
+mod mint_conversions;
 mod passes;
 mod propagate;
 mod reparent;
