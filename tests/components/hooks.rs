@@ -125,7 +125,9 @@ fn on_remove_can_hand_the_sources_to_another_owner() {
     let bequeath: Script = |world, entity| {
         let heir = world.query_filtered::<Entity, With<Plain>>().single().unwrap();
         let parts: Vec<_> = world.singleton::<Related<PartOf>>().sources(entity).collect();
-        parts.into_iter().for_each(|part| world.insert(part, PartOf(heir)).unwrap());
+        for part in parts {
+            world.insert(part, PartOf(heir)).unwrap();
+        }
     };
     let world = &mut scripted(None, Some(bequeath));
     let (king, heir) = (world.spawn(Alpha(0)), world.spawn(Plain));

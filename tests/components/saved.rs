@@ -81,7 +81,9 @@ fn with_any_byte_changed_it_is_refused_or_loads_as_a_consistent_world() {
                 );
             }
             let all: Vec<_> = world.query::<(Entity, Option<&Disabled>)>().map(|it| it.0).collect();
-            all.into_iter().for_each(|entity| _ = app.world_mut().despawn(entity));
+            for entity in all {
+                _ = app.world_mut().despawn(entity);
+            }
             assert!(app.world().is_empty() && app.world().query::<&Fever>().count() == 0);
         }
     }

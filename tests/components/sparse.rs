@@ -77,7 +77,9 @@ fn play(app: &mut App, rng: &mut Rng) -> Vec<Entity> {
 
     let world = app.world_mut();
     let Visits { burning, mut changed } = world.set_singleton(Visits::default()).unwrap();
-    changed.iter_mut().for_each(|entities| entities.sort_unstable());
+    for entities in &mut changed {
+        entities.sort_unstable();
+    }
     assert_eq!(changed[0], changed[1]);
     for (burning, smoking) in world.query::<(Option<&Burning>, Option<&Smoking>)>() {
         assert_eq!(burning.map(|it| it.0), smoking.map(|it| it.0));
@@ -152,7 +154,7 @@ fn it_is_interpolated_without_moving_a_row() {
     let entities = app.world_mut().spawn_batch([Wet, Wet]);
     app.world_mut().insert(entities[0], Heat(0.0)).unwrap();
     app.tick_fixed(2.5 / 64.0);
-    assert_eq!(app.world().get::<Render<Heat>>(entities[0]).map(|drawn| (**drawn).0), Some(3.0));
+    assert_eq!(app.world().get::<Render<Heat>>(entities[0]).map(|drawn| drawn.0), Some(3.0));
     app.world_mut().remove::<Heat>(entities[0]).unwrap();
     app.tick_fixed(1.0 / 64.0);
     assert!(app.world().get::<Render<Heat>>(entities[0]).is_none());

@@ -152,6 +152,7 @@ mod filters {
     use super::*;
 
     #[system(group = FixedStep, filter = Or<(With<A>, With<B>)>, without = C, added = LocalTransform)]
+    #[allow(clippy::extra_unused_type_parameters, reason = "the filters use them")]
     fn grow<A, B, C>(transform: &mut LocalTransform) {
         transform.scale += 1.0;
     }

@@ -172,7 +172,7 @@ fn a_fighter_whose_death_was_a_wrong_guess_comes_back_with_its_looks() {
         let alive = app.snapshot().unwrap();
         run(&mut app, 2, &[(3, Act::Die)]);
         if death_is_drawn {
-            assert_eq!(looks(&mut app), [[]; 3]);
+            assert_eq!(looks(&mut app).map(|seen| seen.len()), [0; 3]);
         }
         app.restore(&alive).unwrap();
         run(&mut app, 2, &[]);

@@ -85,7 +85,7 @@ mod tests {
                 Ok(Rhythm { every, offset }) => {
                     assert!((12..400).filter(|tick| tick % every == offset).eq(expected));
                 }
-                Err(_) => assert_eq!(expected, [], "{own:?} in {outer:?}"),
+                Err(_) => assert!(expected.is_empty(), "{own:?} in {outer:?}"),
             }
         }
     }

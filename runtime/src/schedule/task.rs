@@ -12,6 +12,10 @@ use crate::world::{MissingSingleton, SlotId, World};
 /// A system or group that could not run, and the singleton that it lacked.
 pub(crate) type Skipped = (NodeRef, MissingSingleton);
 
+#[allow(
+    clippy::large_enum_variant,
+    reason = "nearly all tasks run something, and a box would slow each"
+)]
 pub(super) enum Task {
     ApplyCommands,
     Run(Runnable),
