@@ -74,6 +74,10 @@ mod world;
 #[path = "private/mod.rs"]
 pub mod __private;
 
+// Not API. The compiler names these traits in its errors, by the shortest path that reaches them.
+#[doc(hidden)]
+pub use {relation::RelationTarget, storage::Requirable};
+
 pub use app::{App, AppBuilder, BuildError, SystemList};
 pub use command::{Commands, ParallelCommands};
 pub use data::{Checksum, Checksummer, Component, Event, Singleton};

@@ -103,6 +103,7 @@ mod shared {
     }
 
     #[system(group = FixedStep, after = breed)]
+    #[allow(clippy::needless_pass_by_value, reason = "a struct of parameters is taken by value")]
     fn count<T: Component>(census: Census<T>, seen: &mut Seen) {
         seen.0.extend(census.spawned.read().map(|it| (census.all.iter().count(), it.0)));
     }
@@ -129,6 +130,7 @@ mod aliasing {
     struct Writer<'a>(&'a mut Pool<u8>);
 
     #[system]
+    #[allow(clippy::needless_pass_by_value, reason = "a struct of parameters is taken by value")]
     fn copy(to: Writer, from: &Pool<u8>) {
         to.0.0 = from.0;
     }

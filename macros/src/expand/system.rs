@@ -51,7 +51,7 @@ pub fn expand(mut system: System) -> TokenStream {
     attributes.insert(0, parse_quote! {
         #[allow(
             clippy::inline_always, clippy::trivially_copy_pass_by_ref, clippy::too_many_arguments,
-            clippy::type_complexity, clippy::needless_pass_by_value,
+            clippy::type_complexity,
         )]
     });
     let function = &system.function;
