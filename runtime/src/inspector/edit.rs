@@ -4,7 +4,7 @@
 //! is changed there, and the result is decoded beside the world, where its own `Deserialize` judges
 //! it. It replaces the old value only if it differs from it in that field alone.
 
-use super::protocol::{NoAnswer, refused};
+use super::answer::{NoAnswer, refused};
 use super::target::{Target, read_only_reason};
 use crate::codec::{Decoder, Encoder, Fault, Tree};
 use crate::data::Value;

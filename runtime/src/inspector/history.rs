@@ -6,9 +6,9 @@ use std::time::Instant;
 
 use serde_json::{Value as Json, json};
 
+use super::answer::{Answer, NoAnswer, refused};
 use super::json::brief;
 use super::past::{Cursor, check_recorded};
-use super::protocol::{Answer, NoAnswer, refused};
 use super::target::{Target, has_history};
 use crate::app::App;
 use crate::data::Value;

@@ -4,6 +4,7 @@
 //! in the queue and wait. The game's thread (`service`) takes from the queue between two frames,
 //! for a few milliseconds at most, and never waits for anything.
 
+mod answer;
 mod edit;
 mod frames;
 mod history;

@@ -5,7 +5,7 @@
 
 use std::time::Instant;
 
-use super::protocol::NoAnswer;
+use super::answer::NoAnswer;
 use crate::app::App;
 use crate::recording::{Recording, ReplayError};
 use crate::replay::Player;

@@ -4,8 +4,8 @@ use std::sync::mpsc::SyncSender;
 use std::sync::{Arc, Mutex, PoisonError, Weak};
 
 use serde::Deserialize;
-use serde_json::Value as Json;
 
+use super::answer::Answer;
 use super::target::Target;
 
 /// The body of a request. `at` is a past tick to look at, in place of the present.
@@ -54,26 +54,6 @@ pub(super) enum Request {
         tick: u64,
     },
 }
-
-/// Why a request has no answer.
-#[derive(Debug)]
-pub(super) enum NoAnswer {
-    /// The work goes on in the coming frames, and the page should ask again.
-    Pending,
-    Refused(String),
-}
-
-impl<E: std::error::Error> From<E> for NoAnswer {
-    fn from(error: E) -> Self {
-        Self::Refused(error.to_string())
-    }
-}
-
-pub(super) fn refused<T>(reason: impl Into<String>) -> Result<T, NoAnswer> {
-    Err(NoAnswer::Refused(reason.into()))
-}
-
-pub(super) type Answer = Result<Json, NoAnswer>;
 
 /// A request that either side can take, once. The game takes it to carry it out, and the server to
 /// give up on it. So an edit that was reported as failed is never made later.

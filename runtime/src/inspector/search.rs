@@ -5,7 +5,7 @@
 
 use std::time::Instant;
 
-use super::protocol::{NoAnswer, refused};
+use super::answer::{NoAnswer, refused};
 use crate::access::InterpolationRole;
 use crate::data::Value;
 use crate::entity::Entity;

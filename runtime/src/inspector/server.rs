@@ -16,7 +16,8 @@ use std::time::Duration;
 use oxhttp::model::{Body, HeaderName, Method, Request, Response, StatusCode, header};
 use serde_json::json;
 
-use super::protocol::{Job, NoAnswer, Ticket};
+use super::answer::NoAnswer;
+use super::protocol::{Job, Ticket};
 
 const PAGE: &str = concat!(
     include_str!("page/page.html"),

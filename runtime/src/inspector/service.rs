@@ -5,12 +5,13 @@ use std::time::{Duration, Instant};
 
 use serde_json::{Value as Json, json};
 
+use super::answer::{Answer, NoAnswer, refused};
 use super::edit::edit;
 use super::frames::FrameLog;
 use super::history::History;
 use super::json::{self, Entities};
 use super::past::Past;
-use super::protocol::{Answer, NoAnswer, Request, refused};
+use super::protocol::Request;
 use super::search::Search;
 use super::server::Endpoint;
 use super::target::parse_entity;

@@ -2,7 +2,7 @@
 
 use serde::Deserialize;
 
-use super::protocol::{NoAnswer, refused};
+use super::answer::{NoAnswer, refused};
 use crate::access::{DataKind, InterpolationRole};
 use crate::entity::Entity;
 use crate::replay::Place;
