@@ -43,6 +43,7 @@ pub struct ParamContext {
 ///
 /// # Safety
 /// `INFO` must declare all that the parameter borrows, since that is what aliasing is checked by.
+/// Safe code can call `state`, so a `State` must offer it no way to follow a pointer.
 #[doc(hidden)]
 pub unsafe trait Param: 'static {
     const INFO: ParamInfo;

@@ -178,31 +178,44 @@ unsafe impl Param for &'static mut Commands<'static> {
     }
 }
 
+/// A query that only [`Param::chunk`] hands out. Safe code can call [`Param::state`], and until
+/// `prepare` the query's pointers dangle.
+///
+/// ```compile_fail,E0599
+/// use tickwork::__private::{Param, Setup, StateVTable};
+/// use tickwork::prelude::*;
+///
+/// fn count(setup: &mut Setup<'_>) -> usize {
+///     <&Query<'_, Entity> as Param>::state(setup, StateVTable::new(None, None)).len()
+/// }
+/// ```
+pub struct SealedQuery<Q, F>(Query<'static, Q, F>);
+
 macro_rules! query_param {
     ($($mut:ident)?; $access:ty) => {
         // SAFETY: through `&` a query only reads, and through `&mut` it does as `Q` says.
         unsafe impl<Q: Fetch + 'static, F: Filter + 'static> Param for &'static $($mut)? Query<'static, Q, F> {
             const INFO: ParamInfo = ParamInfo { kind: ParamKind::Query, access: <($access, F)>::ACCESS };
-            type State = Query<'static, Q, F>;
+            type State = SealedQuery<Q, F>;
             type Stored = ();
             type Chunk<'a> = &'a mut Query<'static, Q, F>;
             type Item<'a> = &'a $($mut)? Query<'a, Q, F>;
 
             fn state(setup: &mut Setup<'_>, _: StateVTable<()>) -> Self::State {
-                Query::new(&mut setup.world.storage)
+                SealedQuery(Query::new(&mut setup.world.storage))
             }
 
             #[inline]
             unsafe fn prepare(query: &mut Self::State, cx: ParamContext) -> Result<(), MissingSingleton> {
                 // SAFETY: the storage does not change during the run, and `validate` has made sure
                 // that no other parameter clashes with `INFO`.
-                unsafe { query.prepare(NonNull::new_unchecked(&raw mut (*cx.world.as_ptr()).storage)) };
+                unsafe { query.0.prepare(NonNull::new_unchecked(&raw mut (*cx.world.as_ptr()).storage)) };
                 Ok(())
             }
 
             #[inline(always)]
             unsafe fn chunk(query: &mut Self::State, _: RowRange, _: usize) -> Self::Chunk<'_> {
-                query
+                &mut query.0
             }
 
             #[inline(always)]
