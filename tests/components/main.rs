@@ -1,6 +1,7 @@
 //! What a component or a singleton can declare beyond its data. CI runs these under a sanitizer too.
 
 mod bundles;
+mod by_hand;
 mod derived;
 mod disabled;
 mod filters;

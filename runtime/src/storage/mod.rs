@@ -56,6 +56,7 @@ use self::prototype::{CopyKey, CopyPlan};
 use self::snapshot::RestorePlan;
 use self::sparse::SparseSets;
 use self::table::{InsertEdge, Tables};
+use crate::access::DataKind;
 use crate::data::Data;
 use crate::entity::{Entity, EntityMap, EntitySlots, PerRealm, Realm};
 
@@ -165,6 +166,9 @@ impl Storage {
     pub(crate) fn register_type(&mut self, component: &DataType) -> ComponentId {
         let mut id = self.types.id(component.info.id);
         if id == ComponentId::UNKNOWN {
+            // Refused before it has an id, or a sparse one would be left with another type's set.
+            let info = &component.info;
+            assert!(info.kind == DataKind::Component, "`{}` is not a component", info.name);
             id = self.types.register(component);
             if id.is_sparse() {
                 self.sparse.add(id, component);

@@ -7,6 +7,7 @@
 //! the work is to find each fresh entity with no fresh ancestor, and to compose all that is below it.
 #![expect(unsafe_code, reason = "a child is written while its parent, in any table, is read")]
 
+use std::any::TypeId;
 use std::cell::Cell;
 use std::marker::PhantomData;
 use std::ops::Range;
@@ -118,6 +119,9 @@ pub(super) fn propagate<T: Compose>(world: &mut World, state: &mut PassState, al
 /// Makes a view of each table, and adds the fresh rows of those that are not interpolated to `drawn`.
 fn view_tables<T: Compose>(views: &mut Vec<TableView>, storage: &Storage, state: &mut PassState) {
     let [local, prev, render, _] = state.ids;
+    // A descriptor that is written by hand can hold the composition of another type.
+    let drawn_type = storage.types[render].data.info.id;
+    assert!(drawn_type == TypeId::of::<T::Render>(), "a type is composed only as itself");
     let since = storage.types[render].since(storage.clock.since(state.drawn_at));
     let unseen = || TableView {
         render: ptr::null_mut(),
@@ -214,7 +218,7 @@ impl<T: Compose> Pass<'_, T> {
         if view.render.is_null() {
             return outer;
         }
-        // SAFETY: the caller vouches for the row and for the borrows.
+        // SAFETY: `view_tables` checked the type, and the caller vouches for the row and the borrows.
         unsafe {
             let drawn = view.render.cast::<T::Render>().add(row);
             if view.is_interpolated {
