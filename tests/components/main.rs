@@ -11,6 +11,7 @@ mod removed_values;
 mod required;
 mod saved;
 mod sparse;
+mod unique_ids;
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
 

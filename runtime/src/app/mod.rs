@@ -167,8 +167,11 @@ impl App {
             if self.lifecycle == Lifecycle::InFrame {
                 self.lifecycle = Lifecycle::Running;
             }
-            self.end_tick();
+            // Ending a tick runs code of the game too. Commands that outlasted a second panic could
+            // be applied after a restore, and spawn ids that are in use.
+            let ended = catch_unwind(AssertUnwindSafe(|| self.end_tick()));
             self.queue.discard(&mut self.world);
+            ended.unwrap_or_else(|second| resume_unwind(second));
             // A predicted tick that has panicked can be replayed only with its predicted input.
             #[cfg(feature = "replay")]
             self.record(|recorder, _, _| recorder.confirm(u64::MAX));

@@ -8,7 +8,7 @@ use std::collections::VecDeque;
 use std::sync::Arc;
 
 use crate::entity::{Entity, Ids, PerRealm, Realm};
-use crate::storage::Bundle;
+use crate::storage::{Bundle, for_each_despite_panic};
 use crate::world::World;
 use rustc_hash::FxHashMap;
 
@@ -69,11 +69,25 @@ pub struct Queue {
     /// The identity of the world that reserved the ids in `order`. Applying them to another world
     /// could give two entities one id.
     world: Arc<()>,
+    /// That world's [`Ids::overwrites`]. A system can lend its world to another app, and a restore
+    /// there frees the reserved ids.
+    id_overwrites: u64,
 }
 
 impl Queue {
     pub(crate) fn new(world: &World) -> Self {
         Self { world: Arc::clone(&world.identity), ..Self::default() }
+    }
+
+    /// Must be called before systems run, while the queue is empty.
+    #[inline]
+    pub(crate) fn begin(&mut self, world: &World) {
+        self.id_overwrites = world.ids[Realm::Simulation].overwrites();
+    }
+
+    #[inline]
+    fn holds_its_ids(&self, world: &World) -> bool {
+        self.id_overwrites == world.ids[Realm::Simulation].overwrites()
     }
 
     #[inline]
@@ -128,6 +142,10 @@ impl Queue {
         {
             let entity = if let SpawnId::Reserved(entity) = spawn_id { Some(entity) } else { None };
             world.assert_is(&self.world);
+            assert!(
+                entity.is_none() || self.holds_its_ids(world),
+                "the `World` was restored or loaded while its systems ran; do that between ticks"
+            );
             match self.buffers[buffer].apply_next(world, entity) {
                 Ok(()) => {}
                 Err(CommandError::Dead) => world.skipped_commands += 1,
@@ -138,12 +156,13 @@ impl Queue {
 
     /// Drops every command, after a panic, and frees the ids that they held.
     pub(crate) fn discard(&mut self, world: &mut World) {
-        let is_own_world = Arc::ptr_eq(&self.world, &world.identity);
+        let owns_ids = Arc::ptr_eq(&self.world, &world.identity) && self.holds_its_ids(world);
         for (_, spawn_id) in self.order.drain(..) {
-            if is_own_world && let SpawnId::Reserved(entity) = spawn_id {
+            if owns_ids && let SpawnId::Reserved(entity) = spawn_id {
                 world.ids[entity.realm()].release(entity);
             }
         }
-        self.buffers.iter_mut().for_each(|buffer| buffer.clear());
+        // A command that stayed would run in place of a later one, and spawn an id that is free.
+        for_each_despite_panic(&mut self.buffers, |buffer| buffer.clear());
     }
 }

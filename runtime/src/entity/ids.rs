@@ -21,13 +21,23 @@ pub(crate) struct Ids {
     branch: u64,
     /// By index, the branch on which it was last given out. It is not rolled back either.
     taken_on: Vec<u64>,
+    /// How often these ids have been overwritten, as a restore or a load does.
+    overwrites: u64,
 }
 
 impl Ids {
     pub(crate) fn new(realm: Realm) -> Self {
         let fresh = if realm == Realm::Display { DISPLAY_BIT } else { 0 };
         let (stamps, stamper) = (Vec::new(), Stamper::default());
-        Self { free: Vec::new(), stamps, stamper, fresh, branch: 0, taken_on: Vec::new() }
+        Self {
+            free: Vec::new(),
+            stamps,
+            stamper,
+            fresh,
+            branch: 0,
+            taken_on: Vec::new(),
+            overwrites: 0,
+        }
     }
 
     #[inline]
@@ -97,7 +107,14 @@ impl Ids {
         (self.stamps.last().copied().unwrap_or_default(), self.fresh)
     }
 
+    /// An id that was taken and not yet spawned is void once this has changed.
+    #[inline]
+    pub(crate) fn overwrites(&self) -> u64 {
+        self.overwrites
+    }
+
     pub(crate) fn copy_from(&mut self, other: &Self) {
+        self.overwrites += 1;
         let last_common = self.stamps.iter().zip(&other.stamps).rposition(|(a, b)| a == b);
         let common = last_common.map_or(0, |last| last + 1);
         self.free.splice(common.., other.free[common..].iter().copied());

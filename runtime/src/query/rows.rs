@@ -30,8 +30,8 @@ pub struct Rows<'w, Q: Fetch, F: Filter = ()> {
 
 impl<'w, Q: Fetch, F: Filter> Rows<'w, Q, F> {
     /// # Safety
-    /// `ids` and `tables` must be those of `storage`. The caller must have the right to borrow the
-    /// matching rows as `Q` says, for `'w`, and `Q` must not alias itself.
+    /// `ids` and `tables` must be those of `storage`, with no table twice. The caller must have the
+    /// right to borrow the matching rows as `Q` says, for `'w`, and `Q` must not alias itself.
     #[inline]
     pub(super) unsafe fn new(
         storage: &'w Storage,

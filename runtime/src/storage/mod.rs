@@ -43,7 +43,7 @@ use rustc_hash::FxHashMap;
 pub(crate) use saved::{LoadedSet, LoadedTable};
 pub(crate) use snapshot::StorageSnapshot;
 pub use sparse::Holders;
-pub(crate) use table::{Table, TableId};
+pub(crate) use table::{Table, TableId, for_each_despite_panic};
 pub use types::{ComponentId, DataType};
 pub(crate) use types::{Registered, RollbackPolicy, Scope, TypeRegistry};
 

@@ -15,6 +15,10 @@ use crate::entity::{Entity, EntityMap, PerRealm};
 ///
 /// Each realm's values are a [`Table`] of one column, so snapshots and checksums treat them as they
 /// treat any table, and no display entity can disturb the order of the simulation's.
+///
+/// A set of the storage holds only living entities, even after a panic. The row of a dead one would
+/// lose its place in the index to the next entity, which could then be listed twice in [`Holders`]
+/// and so be borrowed mutably twice.
 pub(super) struct SparseSet {
     pub(super) id: ComponentId,
     pub(super) tables: PerRealm<Table>,

@@ -265,7 +265,7 @@ impl DerefMut for Tables {
 }
 
 /// Visits every item even if one visit panics. A second panic aborts, as it does in a `Vec`.
-pub(super) fn for_each_despite_panic<I: IntoIterator>(items: I, visit: impl FnMut(I::Item)) {
+pub(crate) fn for_each_despite_panic<I: IntoIterator>(items: I, visit: impl FnMut(I::Item)) {
     struct Rest<I: Iterator, F: FnMut(I::Item)>(I, F);
 
     impl<I: Iterator, F: FnMut(I::Item)> Drop for Rest<I, F> {

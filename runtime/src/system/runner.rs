@@ -35,6 +35,7 @@ impl<'a> RunContext<'a> {
         queue: &'a mut Queue,
         on_error: &'a mut dyn FnMut(SystemError),
     ) -> Self {
+        queue.begin(world);
         Self { world, queue, on_error, errors: Vec::new() }
     }
 

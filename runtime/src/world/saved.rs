@@ -1,5 +1,7 @@
 //! Puts a loaded save into effect.
 
+use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
+
 use super::World;
 use super::hooks::Repair;
 use super::slot::Slot;
@@ -29,19 +31,30 @@ impl World {
         displaced.entities.extend(self.storage.simulation_tables().flat_map(Table::entities));
         self.record_followed(&mut displaced);
         self.ids[Realm::Simulation].copy_from(&ids);
-        let old_columns = self.storage.replace_rows(tables, sets);
-        for (id, loaded) in &mut slots {
-            self.slots[*id].load(loaded);
-        }
-        self.adopt_config();
-        if self.history.in_sync_test {
+        let in_sync_test = self.history.in_sync_test;
+        // Whatever panics here, no sparse set may be left with a dead entity.
+        let replaced = catch_unwind(AssertUnwindSafe(|| {
+            let old_columns = self.storage.replace_rows(tables, sets);
+            for (id, loaded) in &mut slots {
+                self.slots[*id].load(loaded);
+            }
+            self.adopt_config();
+            if !in_sync_test {
+                self.time_mut().forget_future();
+                self.report_all_lost(&mut displaced);
+            }
+            old_columns
+        }));
+        if in_sync_test {
             self.drop_dead_transients(&displaced.entities);
+        } else {
+            self.storage.drop_all_transient();
+        }
+        let old_columns = replaced.unwrap_or_else(|panic| resume_unwind(panic));
+        if in_sync_test {
             return self.rebuild_derived();
         }
-        self.time_mut().forget_future();
 
-        self.report_all_lost(&mut displaced);
-        self.storage.drop_all_transient();
         self.despawn_display_children();
         self.repair_links(Repair::Load);
         self.follow_load();

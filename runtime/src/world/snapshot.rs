@@ -15,7 +15,7 @@
 use std::any::TypeId;
 use std::collections::BTreeSet;
 use std::fmt;
-use std::panic::resume_unwind;
+use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 
 use super::display::SpawnedIn;
 use super::history::HistorySnapshot;
@@ -181,12 +181,16 @@ impl World {
         if let Err(failure) = &restored {
             self.record_wiped(&mut displaced, &failure.wiped);
         }
-        if !self.history.in_sync_test {
-            self.report_lost(&mut displaced);
-            self.remove_orphans(&displaced.entities);
-        }
+        // Whatever `Drop` panics here, no sparse set may be left with a dead entity.
+        let reported = catch_unwind(AssertUnwindSafe(|| {
+            if !self.history.in_sync_test {
+                self.report_lost(&mut displaced);
+                self.remove_orphans(&displaced.entities);
+            }
+        }));
         self.drop_dead_transients(&displaced.entities);
         self.displaced = displaced;
+        reported.unwrap_or_else(|panic| resume_unwind(panic));
         restored.unwrap_or_else(|failure| resume_unwind(failure.panic));
 
         self.restore_slots(&snapshot.slots);
