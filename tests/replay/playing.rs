@@ -40,6 +40,35 @@ fn a_seek_in_any_direction_gives_the_tick_of_an_app_that_records_nothing() {
 }
 
 #[test]
+fn a_replay_is_watched_in_real_time_and_holds_still_in_a_pause_and_at_its_end() {
+    let mut app = quarry::builder().record_save_period(Duration::from_secs(1)).build().unwrap();
+    let expected = quarry::play(&mut app, 1..=100);
+    let mut replay = replay_of(&app, quarry::builder());
+    let frame = |replay: &mut Replay, seconds: f64| {
+        let frame = replay.tick_fixed(seconds).unwrap();
+        (frame.ticks(), replay.app().checksum().unwrap())
+    };
+    let pause = |replay: &mut Replay, is_paused| {
+        replay.app_mut().world_mut().singleton_mut::<EcsTime>().set_paused(is_paused);
+    };
+
+    // 2.5 steps.
+    assert_eq!(frame(&mut replay, 2.5 / 60.0), (2, expected[1]));
+    assert!((replay.app().world().singleton::<EcsTime>().alpha() - 0.5).abs() < 1e-3);
+    pause(&mut replay, true);
+    assert_eq!(frame(&mut replay, 1.0), (0, expected[1]));
+    pause(&mut replay, false);
+    for tick in 3..=100 {
+        assert_eq!(frame(&mut replay, 1.0 / 60.0), (1, expected[tick - 1]), "tick {tick}");
+    }
+    assert_eq!(frame(&mut replay, 3.0 / 60.0), (0, expected[99]));
+
+    replay.seek(40).unwrap();
+    replay.app_mut().world_mut().spawn(LocalTransform::IDENTITY);
+    assert_eq!(frame(&mut replay, 1.0 / 60.0).1, expected[40], "the stray entity is gone");
+}
+
+#[test]
 fn frames_of_any_length_restores_and_loads_replay_as_the_game_finally_went() {
     for seed in 0..12 {
         let mut rng = fastrand::Rng::with_seed(seed);

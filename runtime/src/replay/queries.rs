@@ -12,12 +12,13 @@ use crate::app::App;
 use crate::data::{Component, Singleton};
 use crate::entity::Entity;
 use crate::recording::{Recording, ReplayError};
+use crate::time::{Delta, Frame};
 use crate::world::SnapshotError;
 
 /// An app that runs on a [`Recording`], and so can go to any of its ticks.
 ///
-/// Only ticks run, and no frame phase. If a recorded tick panicked, each method that reaches that
-/// tick panics in the same way. The replay can be used again afterwards.
+/// Only [`tick_fixed`](Self::tick_fixed) runs the frame phases. If a recorded tick panicked, each
+/// method that reaches that tick panics in the same way. The replay can be used again afterwards.
 pub struct Replay {
     app: App,
     recording: Recording,
@@ -78,6 +79,26 @@ impl Replay {
     pub fn seek(&mut self, tick: u64) -> Result<(), ReplayError> {
         let (player, app, recording) = self.parts();
         player.seek(app, recording, tick)
+    }
+
+    /// Runs one frame, as [`App::tick_fixed`] does, but with the recording's next ticks. Call it in
+    /// your loop to watch the game. The pause and the time scale apply, and after the last finished
+    /// tick only the frame phases run.
+    ///
+    /// # Errors
+    /// As for [`seek`](Self::seek). The frame phases have run even then.
+    pub fn tick_fixed(&mut self, delta: impl Into<Delta>) -> Result<Frame, ReplayError> {
+        let now = self.player.position.map_or(self.app.world().time().tick(), |(_, tick)| tick);
+        // The frame phases go through `app_mut`, so that what they do to the simulation is undone.
+        let due = self.app_mut().begin_frame(delta);
+        let ahead = self.recording.run_ticks(now + 1, self.recording.last_tick());
+        let ticks: Vec<_> = (0..due).zip(ahead).map(|(_, tick)| tick).collect();
+        let played = ticks.into_iter().try_for_each(|tick| {
+            let (player, app, recording) = self.parts();
+            player.play(app, recording, tick).map(drop)
+        });
+        let frame = self.app_mut().end_frame();
+        played.map(|()| frame)
     }
 
     /// Plays every tick from the start, and compares each checksum with the recorded one.
