@@ -142,6 +142,43 @@ fn a_shifted_origin_a_reused_id_and_a_restore_without_a_replay_are_no_correction
 }
 
 #[test]
+fn in_a_crowd_at_rest_each_rollback_smooths_just_the_entities_that_it_moved() {
+    let mut rng = fastrand::Rng::with_seed(5);
+    let mut scene = Scene::new(tenth());
+    let world = scene.app.world_mut();
+    let mut crowd: Vec<_> = (0..3_000).map(|_| world.spawn(LocalTransform::IDENTITY)).collect();
+    for round in 1..=40_u8 {
+        // Between two rollbacks, entities move, and others take over the rows of those that go.
+        let world = scene.app.world_mut();
+        pose(world, crowd[rng.usize(..crowd.len())]).position.y += 1.0;
+        world.despawn(crowd.swap_remove(rng.usize(..crowd.len()))).unwrap();
+        scene.start = scene.app.snapshot().unwrap();
+        let [mispredicted, moved, gone] =
+            [0, 1, 2].map(|third| crowd[900 * third + rng.usize(..900)]);
+        pose(scene.app.world_mut(), mispredicted).position.x += 4.0;
+        scene.app.step(3);
+        scene.wait(1, 0.0);
+        let places = |scene: &Scene| -> Vec<_> {
+            let place = |&it| scene.app.world().get::<LocalTransform>(it).unwrap().position;
+            crowd.iter().filter(|&&it| it != gone).map(|it| (*it, place(it))).collect()
+        };
+        let before = places(&scene);
+
+        scene.correct(|world| {
+            pose(world, moved).position.x += f32::from(round);
+            world.despawn(gone).unwrap();
+        });
+        for (seconds, expected) in [(0.0, before), (0.2, places(&scene))] {
+            scene.wait(1, seconds);
+            for (entity, at) in expected {
+                scene.assert_drawn(entity, at.x, at.y);
+            }
+        }
+        crowd.retain(|&it| it != gone);
+    }
+}
+
+#[test]
 fn a_2d_transform_is_smoothed_along_the_shorter_arc_and_carries_its_children() {
     let mut scene = Scene::new(tenth());
     let world = scene.app.world_mut();

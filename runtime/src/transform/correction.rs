@@ -9,6 +9,7 @@ use glam::{Quat, Vec3};
 use rustc_hash::FxHashMap;
 
 use super::compose::Compose;
+use super::noted::NotedPoses;
 use super::passes::NoInterpolation;
 use super::transform_2d::Transform2d;
 use super::types::LocalTransform;
@@ -16,7 +17,7 @@ use crate::entity::Entity;
 use crate::world::World;
 
 /// A transform whose position and rotation can be told apart.
-pub(super) trait Pose: Compose + Copy {
+pub(super) trait Pose: Compose + Copy + PartialEq {
     fn parts(&self) -> (Vec3, Quat);
     /// Turns it about its own position.
     fn turn(&mut self, rotation: Quat);
@@ -58,39 +59,36 @@ struct Offset {
 
 #[derive(Clone, Debug)]
 pub(super) struct Corrections<T> {
-    /// The entities from before the restore, each with its parent.
-    poses: Vec<(Entity, Option<Entity>, T)>,
+    poses: NotedPoses<T>,
     offsets: FxHashMap<Entity, Offset>,
 }
 
 impl<T: Pose> Corrections<T> {
     pub(super) fn new() -> Self {
-        Self { poses: Vec::new(), offsets: FxHashMap::default() }
+        Self { poses: NotedPoses::new(), offsets: FxHashMap::default() }
     }
 
     pub(super) fn note_poses(&mut self, world: &World) {
-        let rows = world.query::<(Entity, &T)>().filter(|(entity, _)| !entity.is_display());
-        self.poses.extend(rows.map(|(it, pose)| (it, world.hierarchy().parent(it), *pose)));
+        self.poses.note(world);
     }
 
     /// Forgets the entities that a restore has taken away, since the replay may give their ids to
     /// others.
     pub(super) fn forget_undone(&mut self, world: &World) {
-        self.poses.retain(|(entity, ..)| world.contains(*entity));
+        self.poses.forget_dead(world);
         self.offsets.retain(|entity, _| world.contains(*entity));
     }
 
     /// Compares the noted poses with the present ones. The origin has moved by `shift` between them.
     pub(super) fn measure(&mut self, world: &World, shift: Vec3, limits: Limits) {
-        for (entity, parent, mut noted) in self.poses.drain(..) {
-            let Some(now) = world.get::<T>(entity).map(T::parts) else { continue };
+        self.poses.for_each_moved(world, |entity, parent, mut noted| {
+            let Some(now) = world.get::<T>(entity) else { return };
             if shift != Vec3::ZERO && space_of::<T>(world, entity).is_none() {
                 noted.translate(shift);
             }
-            let shown = noted.parts();
-            if shown == now {
-                continue;
-            }
+            // Most are the same, and that is quicker to see than what their parts are.
+            let parts = (noted != *now).then(|| (noted.parts(), now.parts()));
+            let Some((shown, now)) = parts.filter(|(shown, now)| shown != now) else { return };
             let old = self.offsets.remove(&entity).unwrap_or_default();
             let position = old.position + (shown.0 - now.0);
             let rotation = (old.rotation * shown.1 * now.1.conjugate()).normalize();
@@ -102,7 +100,7 @@ impl<T: Pose> Corrections<T> {
                 let offset = Offset { position, rotation, seconds_left: limits.seconds };
                 self.offsets.insert(entity, offset);
             }
-        }
+        });
     }
 
     pub(super) fn shrink(&mut self, elapsed: f32) {

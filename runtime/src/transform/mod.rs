@@ -10,6 +10,7 @@ mod kernel;
 mod lerp;
 #[cfg(feature = "mint")]
 mod mint_conversions;
+mod noted;
 mod passes;
 mod propagate;
 mod reparent;

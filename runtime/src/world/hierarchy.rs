@@ -50,7 +50,7 @@ impl Hierarchy {
         Self { links, identity: Stamp::new() }
     }
 
-    fn copy_simulation(&mut self, source: &Self) {
+    pub(crate) fn copy_simulation(&mut self, source: &Self) {
         self.links[Realm::Simulation].clone_from(&source.links[Realm::Simulation]);
     }
 
