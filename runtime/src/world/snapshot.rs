@@ -51,6 +51,10 @@ pub struct Snapshot {
     ids: Ids,
     slots: Vec<(SlotMeta, Slot)>,
     history: HistorySnapshot,
+    /// By index, the bits of the first id that has not been given out. It is worked out when first
+    /// needed, since a game may ask about each unit of a selection in turn.
+    #[cfg(feature = "ggrs")]
+    next_bits: std::sync::OnceLock<Vec<u64>>,
 }
 
 impl Snapshot {
@@ -64,27 +68,36 @@ impl Snapshot {
     #[cfg(feature = "ggrs")]
     pub(crate) fn first_unissued(&self, entities: &[Entity]) -> Option<Entity> {
         // Of two ids with one index, the later has the higher bits.
-        let mut next_bits: rustc_hash::FxHashMap<_, _> =
-            entities.iter().map(|entity| (entity.index(), 0)).collect();
-        let living = self
-            .storage
-            .entities()
-            .map(|entity| (entity.index(), entity.to_bits().saturating_add(1)));
-        let free = self.ids.parts().0.iter().map(|entity| (entity.index(), entity.to_bits()));
-        for (index, bits) in living.chain(free) {
-            next_bits.entry(index).and_modify(|next| *next = bits);
-        }
-        entities
-            .iter()
-            .copied()
-            .find(|entity| entity.is_display() || entity.to_bits() >= next_bits[&entity.index()])
+        let next_bits = self.next_bits.get_or_init(|| {
+            let (free, indices) = self.ids.parts();
+            let mut next_bits = vec![0; indices];
+            for entity in self.storage.entities() {
+                next_bits[entity.index()] = entity.to_bits().saturating_add(1);
+            }
+            for entity in free {
+                next_bits[entity.index()] = entity.to_bits();
+            }
+            next_bits
+        });
+        entities.iter().copied().find(|entity| {
+            let next = next_bits.get(entity.index());
+            entity.is_display() || next.is_none_or(|&next| entity.to_bits() >= next)
+        })
     }
 }
 
 impl Default for Snapshot {
     fn default() -> Self {
         let (storage, ids) = (StorageSnapshot::default(), Ids::new(Realm::Simulation));
-        Self { tick: None, storage, ids, slots: Vec::new(), history: HistorySnapshot::default() }
+        Self {
+            tick: None,
+            storage,
+            ids,
+            slots: Vec::new(),
+            history: HistorySnapshot::default(),
+            #[cfg(feature = "ggrs")]
+            next_bits: std::sync::OnceLock::new(),
+        }
     }
 }
 
@@ -141,6 +154,8 @@ impl World {
         Self::check_cloneable(columns.map(|(it, _)| &it.data), self.simulation_slots())?;
 
         snapshot.tick = None;
+        #[cfg(feature = "ggrs")]
+        snapshot.next_bits.take();
         snapshot.storage.capture(&self.storage);
         snapshot.ids.copy_from(&self.ids[Realm::Simulation]);
         // A used snapshot nearly always has the same slots in the same order, and is overwritten.
