@@ -3,6 +3,7 @@
 mod endings;
 mod faults;
 mod input;
+mod lossy;
 mod memory;
 mod mesh;
 mod table;

@@ -29,6 +29,7 @@
 mod builder;
 mod desync;
 mod engine;
+mod lossy;
 mod mesh;
 mod orders;
 mod report;
@@ -43,6 +44,7 @@ mod wire;
 pub use builder::SessionBuilder;
 pub use desync::DesyncReport;
 pub use ggrs;
+pub use lossy::LossyTransport;
 pub use orders::SendError;
 pub use report::{Mismatch, PlayerEvent, SessionError, SessionEvent};
 pub use session::Session;
