@@ -1,0 +1,47 @@
+//! Timberline: gather wood and stone, build, and burn down the other three halls.
+//!
+//! | Module | In the game | Of tickwork |
+//! |---|---|---|
+//! | `rules::land` | 50,000 trees and rocks | Still entities, which frames and snapshots skip |
+//! | `rules::pieces` | Units and buildings | Prefabs; required components; hooks |
+//! | `rules::players` | Stocks, and who plays | Players who leave and join |
+//! | `rules::orders` | What a player can ask for | Orders, and who sent them |
+//! | `rules::grid` | Who is near whom | A derived singleton |
+//! | `rules::motion` | Marching and jostling | `Transform2d`; an action |
+//! | `rules::economy` | Gathering, building, training | Writing a few of many entities by id |
+//! | `rules::combat` | Targets, fire and frost | A relation; sparse components; events |
+//! | `rules::computer` | The opponent, and the bots | `every` |
+//! | `effects` | Arrows and smoke | Display entities |
+//! | `game` | Alone, online, or from a recording | Sessions, saves and replays |
+//! | `headless` | `--match` | A lossy transport; checksums; timings |
+#![expect(missing_docs, clippy::missing_errors_doc, reason = "a game's fields are not an API")]
+#![expect(
+    clippy::cast_precision_loss,
+    clippy::cast_possible_truncation,
+    clippy::cast_sign_loss,
+    reason = "tiles and counts are far below 2^24"
+)]
+
+pub mod effects;
+pub mod game;
+pub mod headless;
+pub mod rules;
+
+use std::time::Duration;
+
+use rules::players::Players;
+use tickwork::transform::Smoothing;
+use tickwork::{App, AppBuilder, FixedConfig};
+
+pub type Result<T> = std::result::Result<T, Box<dyn std::error::Error>>;
+
+pub const TICKS_PER_SECOND: u32 = 30;
+
+/// The game, before its settings. The computer takes every seat after the first `humans`.
+pub fn builder(humans: u8) -> AppBuilder {
+    App::builder()
+        .require(module_path!())
+        .singleton(FixedConfig::from_hz(TICKS_PER_SECOND as f32))
+        .singleton(Players::new(humans))
+        .singleton(Smoothing::over(Duration::from_millis(150)))
+}

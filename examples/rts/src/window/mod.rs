@@ -1,0 +1,50 @@
+//! The loop: it reads the mouse and the keys, runs a frame, and draws what it then finds in the world.
+
+mod art;
+mod camera;
+mod controls;
+mod hud;
+mod paint;
+mod scene;
+
+use std::time::Duration;
+
+use macroquad::prelude::{Conf, get_frame_time, next_frame};
+use rts::game::Game;
+use tickwork::netplay::{Session, SessionEvent};
+
+use self::art::Art;
+use self::camera::Camera;
+use self::controls::Controls;
+
+pub fn open(game: Game) {
+    let window_title = "Timberline".to_owned();
+    let conf = Conf { window_title, window_width: 1280, window_height: 720, ..Conf::default() };
+    macroquad::Window::from_config(conf, play(game));
+}
+
+async fn play(mut game: Game) {
+    let art = Art::new(game.world());
+    let mut camera = Camera::new(game.player());
+    let mut controls = Controls::default();
+    loop {
+        camera.steer();
+        controls.read(&mut game, &mut camera);
+        if let Err(error) = game.run_frame(Duration::from_secs_f32(get_frame_time())) {
+            controls.tell(error.to_string());
+        }
+        for event in game.session().into_iter().flat_map(Session::events) {
+            controls.tell(match event {
+                SessionEvent::Started => "The match is on".to_owned(),
+                SessionEvent::Interrupted { player, .. } => format!("Waiting for player {player}"),
+                SessionEvent::Left { player, .. } => format!("Player {player} has left"),
+                SessionEvent::Joined { player, .. } => format!("Player {player} is back"),
+                SessionEvent::Desync { .. } => "The machines no longer agree".to_owned(),
+                _ => continue,
+            });
+        }
+        scene::draw(game.world(), &art, &camera, &controls);
+        hud::draw(&game, &art, &camera, &controls);
+        next_frame().await;
+    }
+}
