@@ -178,6 +178,28 @@ fn levy(orders: &mut EventReader<Buy>, stone: &mut Stone) {
     stone.0 += u32::from(orders.take_any());
 }
 
+#[system(group = FixedStep)]
+fn charge(orders: &mut EventReader<Buy>, stone: &mut Stone) {
+    for (player, _) in orders.read_with_player() {
+        stone.0 = stone.0 * 10 + player.map_or(9, u32::from);
+    }
+}
+
+#[test]
+fn an_offline_order_keeps_its_player_in_the_game_and_in_its_replay() {
+    let builder = || App::builder().systems::<charge>();
+    let mut app = builder().record().build().unwrap();
+    app.step(2);
+    app.world_mut().send_as(3, Buy(1.0));
+    app.world_mut().send(Buy(1.0));
+    app.world_mut().send_as(1, Buy(1.0));
+    app.step(1);
+    assert_eq!(app.world().singleton::<Stone>().0, 391);
+    let mut replay = replay_of(&app, builder());
+    replay.verify().unwrap();
+    assert_eq!(replay.app().world().singleton::<Stone>().0, 391);
+}
+
 #[test]
 fn an_order_for_a_tagged_system_is_kept_although_no_checksum_covers_its_inbox() {
     let builder = || App::builder().systems::<levy>();

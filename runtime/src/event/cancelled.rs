@@ -118,7 +118,7 @@ impl<E: Event> Delivered<E> {
             if reader.side == Realm::Display {
                 let batch_id = world.subscribers.batch_id();
                 let inbox: &mut EventReader<Cancelled<E>> = world.slot_mut(reader.slot);
-                inbox.receive(cancelled.iter().cloned(), batch_id, reader.period);
+                inbox.receive(cancelled.iter().cloned(), None, batch_id, reader.period);
             }
         }
     }

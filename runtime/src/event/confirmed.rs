@@ -42,7 +42,7 @@ impl<E: Event> Held<E> {
         while let Some((_, event)) =
             world.slot_mut::<Self>(slot).0.pop_front_if(|(tick, _)| *tick <= last_tick)
         {
-            world.put_in_inboxes(slice::from_ref(&event), Some(false));
+            world.put_in_inboxes(slice::from_ref(&event), None, Some(false));
         }
     }
 }

@@ -67,7 +67,7 @@ impl<E: Event> EventWriter<E> {
     #[inline]
     pub(crate) fn deliver(&mut self, world: &mut World) {
         if !self.0.is_empty() {
-            world.deliver(&self.0);
+            world.deliver(&self.0, None);
             self.0.clear();
         }
     }
@@ -82,7 +82,16 @@ impl<E> Default for EventWriter<E> {
 impl World {
     /// Sends an event to every reader of its type.
     pub fn send<E: Event>(&mut self, event: E) {
-        self.deliver(&[event]);
+        self.deliver(&[event], None);
+    }
+
+    /// Sends an order in a player's name, as a session does, for a game that is played offline.
+    /// [`EventReader::read_with_player`] gives that player.
+    ///
+    /// It does not compile for a type that lacks `#[event(input)]`.
+    pub fn send_as<E: Event>(&mut self, player: u8, order: E) {
+        const { assert!(E::DESCRIPTOR.input, "only an order has a player; add `#[event(input)]`") };
+        self.deliver(&[order], Some(player));
     }
 
     /// The host's own inbox for one type of event, for a renderer or a mixer outside the systems.
@@ -113,7 +122,7 @@ impl World {
         }
     }
 
-    fn deliver<E: Event>(&mut self, events: &[E]) {
+    fn deliver<E: Event>(&mut self, events: &[E], player: Option<u8>) {
         if !self.subscribers.in_app {
             self.events::<E>();
         }
@@ -122,14 +131,14 @@ impl World {
             self.note_local_order::<E>();
         }
         if E::DESCRIPTOR.confirmed && self.history.confirmed.is_some() && self.time().in_tick() {
-            if self.put_in_inboxes(events, Some(true)) && !self.history.in_sync_test {
+            if self.put_in_inboxes(events, player, Some(true)) && !self.history.in_sync_test {
                 self.hold_until_confirmed(events);
             }
             return;
         }
-        let has_frame_reader = self
-            .put_in_inboxes(events, self.subscribers.replaying.then_some(true))
-            || !self.subscribers.readers(TypeId::of::<Cancelled<E>>()).is_empty();
+        let has_frame_reader =
+            self.put_in_inboxes(events, player, self.subscribers.replaying.then_some(true))
+                || !self.subscribers.readers(TypeId::of::<Cancelled<E>>()).is_empty();
         if !(has_frame_reader && self.history.log.is_recording()) {
             return;
         }
@@ -139,14 +148,19 @@ impl World {
             let is_new = self.keep_to_cancel(event, hash);
             let is_new = is_new.unwrap_or_else(|| self.history.log.record(hash, None).is_none());
             if is_new && self.subscribers.replaying {
-                self.put_in_inboxes(slice::from_ref(event), Some(false));
+                self.put_in_inboxes(slice::from_ref(event), player, Some(false));
             }
         }
     }
 
     /// Gives events to all readers, or only to those whose inbox is or is not `rolled_back`.
     /// Returns whether the type has a reader whose inbox is not.
-    fn put_in_inboxes<E: Event>(&mut self, events: &[E], rolled_back: Option<bool>) -> bool {
+    fn put_in_inboxes<E: Event>(
+        &mut self,
+        events: &[E],
+        player: Option<u8>,
+        rolled_back: Option<bool>,
+    ) -> bool {
         // All input events for one tick are one batch, so that no pause or frame rate drops any.
         let tick = E::DESCRIPTOR.input.then(|| self.time().tick());
         let (Self { subscribers, slots, .. }, mut has_frame_reader) = (self, false);
@@ -159,7 +173,7 @@ impl World {
                     slots[reader.slot].get_mut().expect("it has a default");
                 let tick = tick.filter(|_| reader.side == Realm::Simulation);
                 let batch_id = tick.unwrap_or(subscribers.batch_id());
-                inbox.receive(events.iter().cloned(), batch_id, reader.period);
+                inbox.receive(events.iter().cloned(), player, batch_id, reader.period);
             }
         }
         has_frame_reader

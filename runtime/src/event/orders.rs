@@ -34,8 +34,7 @@ impl World {
                     slots[reader.slot].get_mut().expect("it is filled");
                 let batch_id =
                     if reader.side == Realm::Simulation { tick } else { subscribers.batch_id() };
-                inbox.receive([order.clone()], batch_id, reader.period);
-                inbox.stamp_latest(player);
+                inbox.receive([order.clone()], player, batch_id, reader.period);
             }
         }
     }

@@ -10,7 +10,7 @@ use crate::data::{
     describe_impls, label,
 };
 
-/// How many batchs an inbox holds, for each tick between two runs of its system.
+/// How many batches an inbox holds, for each tick between two runs of its system.
 const MAX_BATCHES: usize = 1024;
 
 /// Reads events in a system; see [`EventWriter`](crate::EventWriter).
@@ -82,8 +82,8 @@ impl<E> EventReader<E> {
         any
     }
 
-    /// Like [`read`](Self::read), with the player who sent each event through a netplay session.
-    /// That is `None` for an event that was sent in any other way.
+    /// Like [`read`](Self::read), with the player who sent each event through a netplay session
+    /// or with [`World::send_as`](crate::World::send_as). That is `None` for an event that was sent in any other way.
     ///
     /// ```
     /// # use tickwork::prelude::*;
@@ -132,13 +132,14 @@ impl<E: Event> EventReader<E> {
     pub(super) fn receive(
         &mut self,
         events: impl IntoIterator<Item = E>,
+        player: Option<u8>,
         batch_id: u64,
         period: u32,
     ) {
         for event in events {
             self.events.push_back(event);
             if E::DESCRIPTOR.input {
-                self.players.push_back(None);
+                self.players.push_back(player);
                 self.players.drain(..self.players.len().saturating_sub(self.events.len()));
             }
             match self.batches.back_mut() {
@@ -152,12 +153,6 @@ impl<E: Event> EventReader<E> {
             self.missed = self.missed.saturating_add(dropped as u64);
             self.events.drain(..dropped);
         }
-    }
-
-    /// Says who sent the event that was received last.
-    #[cfg(feature = "ggrs")]
-    pub(super) fn stamp_latest(&mut self, player: Option<u8>) {
-        self.players.back_mut().into_iter().for_each(|latest| *latest = player);
     }
 
     fn feed(&self, sum: &mut Checksummer) {
@@ -204,7 +199,7 @@ impl<E: Event> Clone for EventReader<E> {
 impl<E: Event> FromIterator<E> for EventReader<E> {
     fn from_iter<I: IntoIterator<Item = E>>(events: I) -> Self {
         let mut reader = Self::default();
-        reader.receive(events, 0, 1);
+        reader.receive(events, None, 0, 1);
         reader
     }
 }

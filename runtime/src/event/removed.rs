@@ -46,7 +46,7 @@ impl<C: Component> Removed<C> {
             let (event, batch_id) =
                 (Self { entity, component: PhantomData }, world.subscribers.batch_id());
             let inbox: &mut EventReader<Self> = world.slot_mut(subscriber.slot);
-            inbox.receive([event], batch_id, subscriber.period);
+            inbox.receive([event], None, batch_id, subscriber.period);
         };
         world
             .subscribers

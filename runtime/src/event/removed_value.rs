@@ -56,7 +56,7 @@ impl<C: Component + Clone> RemovedValue<C> {
     fn deliver(event: Option<Self>, world: &mut World, subscriber: Subscriber) {
         let batch_id = world.subscribers.batch_id();
         let inbox: &mut EventReader<Self> = world.slot_mut(subscriber.slot);
-        inbox.receive(event, batch_id, subscriber.period);
+        inbox.receive(event, None, batch_id, subscriber.period);
     }
 
     fn connect(world: &mut World, subscriber: Subscriber) {

@@ -48,7 +48,7 @@ pub trait Relation: Component {
 
 /// What the field of a relation can be. It exists for its error message.
 #[diagnostic::on_unimplemented(
-    message = "a relation's target is an `Entity`, and this field is a `{Self}`",
+    message = "a relation's target is an `Entity`, and this field has the type `{Self}`",
     label = "not an `Entity`",
     note = "write it as in `struct OwnedBy(Entity);`, and remove the component when there is no target"
 )]
