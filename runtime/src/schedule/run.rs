@@ -1,7 +1,7 @@
 //! One walk through the tasks of some phases.
 //!
 //! A system with `every` or `repeat` sees a longer or a shorter `delta()`. This file is the only
-//! place that tells the clock of that pace, and each phase ends with the plain one.
+//! place that tells the clock of that pace. Between two tasks the clock has the pace of their group.
 
 use super::deferred_copy::{CopyMode, DeferredCopy};
 use super::task::{Runnable, Skipped, Task, Work};
@@ -10,6 +10,7 @@ use crate::order::{NodeRef, Phase};
 use crate::system::{RunContext, System};
 use crate::time::Pace;
 use crate::trace::span;
+use crate::world::MissingSingleton;
 
 pub(super) struct Run<'a, 'cx, M> {
     cx: &'a mut RunContext<'cx>,
@@ -41,20 +42,19 @@ impl<'a, 'cx, M: Meter> Run<'a, 'cx, M> {
             match &mut all[phase as usize] {
                 Runnable { conditions, work: Work::Group(tasks), .. } if conditions.is_empty() => {
                     span!("group", name = phase.node().name());
-                    self.tasks(tasks, Pace::PLAIN);
+                    self.tasks(tasks);
                 }
-                item => self.run_if_due(item, Pace::PLAIN),
+                item => self.run_if_due(item),
             }
-            self.set_pace(Pace::PLAIN);
             if let Some(skipped) = self.skipped.take() {
                 on_skipped(self.cx, skipped);
             }
         }
     }
 
-    /// `outer` is the pace of the group around the item.
     #[inline(never)]
-    fn run_if_due(&mut self, item: &mut Runnable, outer: Pace) {
+    fn run_if_due(&mut self, item: &mut Runnable) {
+        let outer = self.pace;
         let runs = self.is_due(item);
         match &mut item.work {
             Work::System(system, mode) if runs => self.system(item.node, system, *mode),
@@ -65,45 +65,43 @@ impl<'a, 'cx, M: Meter> Run<'a, 'cx, M> {
             Work::System(..) | Work::BeginDeferredCopy => {}
             Work::Group(tasks) if runs => {
                 span!("group", name = item.node.name());
-                (0..item.node.repeats()).for_each(|_| self.tasks(tasks, item.pace));
+                (0..item.node.repeats()).for_each(|_| self.tasks(tasks));
             }
             // A group ends by applying commands, and a skipped one does too. So what a later system
             // sees does not depend on whether the group ran.
-            Work::Group(_) => self.apply_commands(outer),
+            Work::Group(_) => {
+                self.set_pace(outer);
+                self.apply_commands();
+            }
         }
+        self.set_pace(outer);
     }
 
     #[inline]
-    fn tasks(&mut self, tasks: &mut [Task], outer: Pace) {
+    fn tasks(&mut self, tasks: &mut [Task]) {
         for task in tasks {
             match task {
-                Task::ApplyCommands => self.apply_commands(outer),
-                // Fast path: the clock has this pace only if it was found due in this tick.
+                Task::ApplyCommands => self.apply_commands(),
                 Task::Run(Runnable {
                     node,
-                    pace,
-                    conditions,
+                    is_always_due: true,
                     work: Work::System(system, mode),
                     ..
-                }) if *pace == self.pace && conditions.is_empty() => {
-                    self.system(*node, system, *mode);
-                }
-                Task::Run(item) => self.run_if_due(item, outer),
+                }) => self.system(*node, system, *mode),
+                Task::Run(item) => self.run_if_due(item),
             }
         }
     }
 
     #[inline]
-    fn apply_commands(&mut self, group: Pace) {
+    fn apply_commands(&mut self) {
         if !self.cx.queue.is_empty() {
-            self.apply_waiting_commands(group);
+            self.apply_waiting_commands();
         }
     }
 
     #[inline(never)]
-    fn apply_waiting_commands(&mut self, group: Pace) {
-        // A queued closure sees the `delta()` of its group, whichever system ran last.
-        self.set_pace(group);
+    fn apply_waiting_commands(&mut self) {
         self.flush_copy();
         self.meter.apply_commands(self.cx);
     }
@@ -113,13 +111,25 @@ impl<'a, 'cx, M: Meter> Run<'a, 'cx, M> {
     fn system(&mut self, node: NodeRef, system: &mut System, mode: CopyMode) {
         span!("system", name = node.name());
         let started = self.meter.start();
-        let hook = self.copy.as_mut().and_then(|copy| copy.before_system(mode, self.cx.world));
-        let outcome = system.run(self.cx, hook);
+        let outcome = match mode {
+            CopyMode::Ignore => system.run(self.cx, None),
+            CopyMode::Fuse | CopyMode::Flush => self.run_with_copy(system, mode),
+        };
         self.meter.stop(node, started);
         self.meter.after_system(node, self.cx);
         if let Err(missing) = outcome {
             self.skipped.get_or_insert((node, missing));
         }
+    }
+
+    #[inline(never)]
+    fn run_with_copy(
+        &mut self,
+        system: &mut System,
+        mode: CopyMode,
+    ) -> Result<(), MissingSingleton> {
+        let hook = self.copy.as_mut().and_then(|copy| copy.before_system(mode, self.cx.world));
+        system.run(self.cx, hook)
     }
 
     /// Tests `every`, gives the clock the item's pace, and then tests `run_if`.

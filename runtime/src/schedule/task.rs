@@ -27,6 +27,8 @@ pub(super) struct Runnable {
     /// Its own `every` and `repeat`, combined with those of the groups around it.
     pub(super) pace: Pace,
     pub(super) conditions: Vec<Condition>,
+    /// Whether it has no conditions and its group's pace, and so runs whenever its group does.
+    pub(super) is_always_due: bool,
     pub(super) work: Work,
     /// The inboxes within it that `discard_events` applies to.
     pub(super) inboxes: Box<[SlotId]>,
@@ -56,16 +58,12 @@ impl Runnable {
         for condition in &conditions {
             (condition.register)(world);
         }
+        let is_always_due = conditions.is_empty() && pace == outer;
         let Some(steps) = steps else {
             let first_slot = world.slots.entries().len();
             let work = Work::System(System::new(node, world, pace.every)?, CopyMode::Ignore);
-            return Ok(Self {
-                node,
-                pace,
-                conditions,
-                work,
-                inboxes: discarding_inboxes(node, first_slot, world),
-            });
+            let inboxes = discarding_inboxes(node, first_slot, world);
+            return Ok(Self { node, pace, conditions, is_always_due, work, inboxes });
         };
         let mut child = |node, steps| Self::new(node, steps, pace, all_conditions, world);
         let tasks = steps.iter().map(|step| match step {
@@ -79,7 +77,7 @@ impl Runnable {
             Task::ApplyCommands => &[],
         });
         let inboxes = inboxes.copied().collect();
-        Ok(Self { node, pace, conditions, work: Work::Group(tasks), inboxes })
+        Ok(Self { node, pace, conditions, is_always_due, work: Work::Group(tasks), inboxes })
     }
 
     pub(super) fn discard_events(&self, world: &mut World) {

@@ -74,6 +74,8 @@ pub(crate) struct System {
     selection: Option<Selection>,
     /// `None` unless it is `parallel`.
     jobs: Option<Box<Jobs>>,
+    /// Whether it is `parallel`, or takes only some rows of its tables.
+    in_parts: bool,
 }
 
 impl System {
@@ -106,7 +108,8 @@ impl System {
         let has_rows = parameters.iter().any(|parameter| parameter.info.has_rows());
         let selection = has_rows.then(|| Selection::new(&signature, &mut setup));
         let jobs = (has_rows && signature.parallel).then(Box::default);
-        Ok(Self { node, body, selection, jobs })
+        let in_parts = jobs.is_some() || selection.as_ref().is_some_and(Selection::is_narrowed);
+        Ok(Self { node, body, selection, jobs, in_parts })
     }
 
     /// The parameters that its function was compiled with, each struct replaced by its fields.
@@ -140,17 +143,16 @@ impl System {
         cx: &mut RunContext<'_>,
         hook: Option<&mut dyn BlockHook>,
     ) -> Result<(), MissingSingleton> {
-        let Self { node, body, selection, jobs } = self;
+        let Self { node, body, selection, jobs, in_parts } = self;
         cx.world.assert_is(&body.world);
-        let mut ranges = match selection {
-            Some(selection) => selection.select(cx.world, |tables| body.choose_loop(tables)),
+        let ranges = match selection {
             None => &[],
+            // SAFETY: as below, and a system with jobs was validated as `parallel`.
+            Some(selection) if *in_parts => unsafe {
+                select_parts(selection, jobs.as_deref_mut(), (*node, body), cx)?
+            },
+            Some(selection) => selection.whole_tables(cx.world, |all| body.choose_loop(all)),
         };
-        if let Some(jobs) = jobs {
-            // SAFETY: as below, and the signature was validated as `parallel`.
-            unsafe { run_on_threads(jobs, ranges, (*node, body), cx) }?;
-            ranges = &jobs.blocks;
-        }
         let pointers = cx.pointers();
         // SAFETY: `new` validated the body for this world, which is borrowed mutably. The ranges
         // were selected just now, and nothing changes the world before the last call.
@@ -167,7 +169,7 @@ impl System {
             }
         }
         body.finish(cx.world, cx.queue);
-        if let Some(selection) = selection {
+        if *in_parts && let Some(selection) = selection {
             selection.record_seen(cx.world);
         }
         if !cx.errors.is_empty() {
@@ -177,19 +179,21 @@ impl System {
     }
 }
 
-/// Cuts `ranges` into blocks and, if they are worth it, runs those on threads. The blocks that are
-/// left in `jobs` are the caller's to run.
+/// Selects the rows of a system that runs in parts. With `jobs` it cuts them into blocks and, if
+/// they are worth it, runs those on threads. Returns what is left for the caller to run.
 ///
 /// # Safety
 /// As for `Jobs::run`.
 #[inline(never)]
 #[cfg_attr(not(feature = "parallel"), expect(unused_variables, clippy::unnecessary_wraps))]
-unsafe fn run_on_threads(
-    jobs: &mut Jobs,
-    ranges: &[RowRange],
-    (node, body): (NodeRef, &Body),
+unsafe fn select_parts<'a>(
+    selection: &'a mut Selection,
+    jobs: Option<&'a mut Jobs>,
+    (node, body): (NodeRef, &mut Body),
     cx: &mut RunContext<'_>,
-) -> Result<(), MissingSingleton> {
+) -> Result<&'a [RowRange], MissingSingleton> {
+    let ranges = selection.select(cx.world, |tables| body.choose_loop(tables));
+    let Some(jobs) = jobs else { return Ok(ranges) };
     jobs.cut(ranges);
     #[cfg(feature = "parallel")]
     if let count @ 2.. = jobs.count() {
@@ -199,7 +203,7 @@ unsafe fn run_on_threads(
         // SAFETY: the caller's promise is passed on.
         unsafe { jobs.run(count, cx.pointers(), &mut cx.errors) }?;
     }
-    Ok(())
+    Ok(&jobs.blocks)
 }
 
 /// The policy of a system's own state: its `Local`s, its inboxes, and what `changed` last saw.

@@ -155,6 +155,11 @@ impl Selection {
         self.mask.as_ref().is_none_or(|mask| mask.needed_sparse.is_empty())
     }
 
+    /// Whether it may leave out some rows of a table that matches.
+    pub(super) fn is_narrowed(&self) -> bool {
+        self.mask.is_some()
+    }
+
     /// The ranges for this run. No two overlap, and every row in them matches the system.
     ///
     /// If the matching tables had to be found again, they are first given to `on_refresh`.
@@ -164,13 +169,24 @@ impl Selection {
         world: &World,
         on_refresh: impl FnOnce(&[RowRange]),
     ) -> &[RowRange] {
-        if self.version != world.storage.version() && self.is_in_table_order() {
-            self.refresh(&world.storage);
-            on_refresh(&self.tables);
+        if !self.is_narrowed() {
+            return self.whole_tables(world, on_refresh);
         }
-        if let Some(mask) = &mut self.mask {
-            return mask.narrow(&self.tables, &self.search, world);
+        if self.is_in_table_order() {
+            self.refresh_if_stale(&world.storage, on_refresh);
         }
+        let mask = self.mask.as_mut().expect("it is narrowed");
+        mask.narrow(&self.tables, &self.search, world)
+    }
+
+    /// [`select`](Self::select) for a selection that is not narrowed.
+    #[inline]
+    pub(super) fn whole_tables(
+        &mut self,
+        world: &World,
+        on_refresh: impl FnOnce(&[RowRange]),
+    ) -> &[RowRange] {
+        self.refresh_if_stale(&world.storage, on_refresh);
         let now = world.storage.clock.now();
         if std::mem::replace(&mut self.marked_at, now) != now {
             // SAFETY: the storage has the version at which the addresses were taken.
@@ -184,8 +200,16 @@ impl Selection {
         &self.tables
     }
 
+    #[inline]
+    fn refresh_if_stale(&mut self, storage: &Storage, on_refresh: impl FnOnce(&[RowRange])) {
+        if self.version != storage.version() {
+            std::hint::cold_path();
+            self.refresh(storage, on_refresh);
+        }
+    }
+
     #[inline(never)]
-    fn refresh(&mut self, storage: &Storage) {
+    fn refresh(&mut self, storage: &Storage, on_refresh: impl FnOnce(&[RowRange])) {
         let mut matched = std::mem::take(&mut self.search.matched);
         matched.refresh(storage, |table| self.search.matches_table(storage, table));
         self.search.matched = matched;
@@ -206,6 +230,7 @@ impl Selection {
         }
         RowRange::attach(&mut self.tables, bases, sources.len());
         (self.version, self.marked_at) = (storage.version(), WriteVersion::BEGINNING);
+        on_refresh(&self.tables);
     }
 
     /// Records the selected rows as seen by `added` and `changed`. It comes after the run, so that
