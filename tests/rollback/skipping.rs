@@ -51,7 +51,9 @@ fn nudge(
     for Nudge(entity) in orders.read() {
         if let Some((at, wear)) = all.get_mut(entity) {
             at.position.y += 1.0;
-            wear.into_iter().for_each(|wear| wear.0 += 1.0);
+            if let Some(wear) = wear {
+                wear.0 += 1.0;
+            }
         }
     }
 }
@@ -149,7 +151,7 @@ impl Run {
                     InterpolationMode::On
                 } else {
                     InterpolationMode::Off
-                })
+                });
             }
             12 => {
                 let backwards = app.world_mut().spawn((LocalTransform::IDENTITY, Moving(-1.0)));

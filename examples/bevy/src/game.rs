@@ -4,7 +4,7 @@ use tickwork::glam::{Quat, Vec3};
 use tickwork::prelude::*;
 
 /// So few ticks in a second that the picture would jerk without interpolation.
-const TICK_RATE: f64 = 16.0;
+const TICK_RATE: f32 = 16.0;
 const TANK_SPEED: f32 = 16.0;
 const SHELL_SPEED: f32 = 64.0;
 const SHELL_RANGE: f32 = 32.0;

@@ -91,13 +91,14 @@ fn heal(
 fn curse(victim: &Victim, bug: &Bug, time: &EcsTime, commands: &mut Commands) {
     match (bug, time.tick(), victim.0) {
         (Bug::Command, TICK, Some(victim)) => {
-            commands.insert(victim, Unit { health: 0, speed: 1.5 })
+            commands.insert(victim, Unit { health: 0, speed: 1.5 });
         }
         (Bug::Despawn, TICK, Some(victim)) => commands.despawn(victim),
         _ => {}
     }
 }
 
+#[expect(clippy::trivially_copy_pass_by_ref, reason = "a condition borrows its singletons")]
 fn is_lucky(time: &EcsTime, bug: &Bug) -> bool {
     time.tick() == TICK && *bug == Bug::Condition
 }

@@ -203,8 +203,8 @@ fn of_two_machines_that_want_one_place_only_one_gets_it() {
 #[test]
 fn a_machine_that_cannot_join_is_told_why_and_the_players_never_stop() {
     let impostor = || settings(7, [0]).local_player(1);
-    let small = || game().save_limit(100).build().unwrap();
-    let plain = || game().build().unwrap();
+    let small = || Box::new(game().save_limit(100).build().unwrap());
+    let plain = || Box::new(game().build().unwrap());
     for (app, address, theirs, cause) in [
         (plain(), 3, settings(3, [0, 1, 3]), "player 3 may not join from this address"),
         (plain(), 7, impostor(), "player 1 is still in the match"),
@@ -215,7 +215,7 @@ fn a_machine_that_cannot_join_is_told_why_and_the_players_never_stop() {
     ] {
         let mut lobby = Lobby::playing(2, |settings| settings.open_player(1).open_player(2));
         let before = lobby.at(0).tick();
-        lobby.open_with(app, address, theirs, Settings::join);
+        lobby.open_with(*app, address, theirs, Settings::join);
         lobby.run(320);
         assert!(lobby.at(address).message().contains(cause), "{}", lobby.at(address).message());
         // Keeping pace may take up to a tenth.
@@ -231,7 +231,9 @@ fn a_match_that_cannot_be_saved_or_whose_save_loses_state_says_so_to_the_joiner(
     #[derive(Component, Clone, serde::Serialize, serde::Deserialize)]
     struct Lossy(#[serde(skip)] u8, u8);
 
-    let spawns: [(fn(&mut World) -> Entity, _); 2] = [
+    type Spawn = fn(&mut World) -> Entity;
+
+    let spawns: [(Spawn, _); 2] = [
         (|world| world.spawn(Unsaved), "`Unsaved`"),
         (|world| world.spawn(Lossy(1, 1)), "another checksum"),
     ];

@@ -166,7 +166,7 @@ fn a_machine_that_breaks_the_sessions_rules_ends_and_the_others_play_on() {
         (|app| app.world_mut().send(Destroy(Vec::new())), "`Destroy` was sent to the world"),
     ];
     for (mistake, message) in mistakes {
-        let mut lobby = Lobby::playing(3, |settings| settings.timeout(Duration::from_secs(60)));
+        let mut lobby = Lobby::playing(3, |settings| settings.timeout(Duration::from_mins(1)));
         mistake(&mut lobby.at(2).app);
         lobby.finish();
         assert!(lobby.at(2).message().starts_with(message), "{}", lobby.at(2).message());

@@ -50,6 +50,7 @@ struct Weather<'a> {
 }
 
 #[system(group = FixedStep, after = stir_animals, every = 2)]
+#[allow(clippy::needless_pass_by_value, reason = "a struct of parameters is taken by value")]
 fn afflict<T: Effect>(
     rocks: &Query<Entity, (With<Rock>, Without<T>)>,
     weather: Weather,

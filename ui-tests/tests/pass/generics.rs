@@ -31,6 +31,7 @@ fn bounded<T: Named + ?Sized>(trace: &mut Trace, _: &mut Local<T::Memory>) {
 }
 
 #[system]
+#[allow(clippy::unnecessary_wraps, reason = "the result's type is what is tested")]
 fn with_clause<T, E>(_: &Query<(Entity, &T), With<T>>, _: &Tally<E>) -> Result<(), E>
 where
     T: Component,
