@@ -28,7 +28,6 @@ fn list_removed(
 }
 
 #[system(group = LateUpdate, after = list_removed, changed = [Model, RenderTransform])]
-#[expect(clippy::trivially_copy_pass_by_ref, reason = "a system takes components by reference")]
 fn list_drawn(entity: Entity, model: &Model, at: &RenderTransform, changes: &mut Changes) {
     changes.drawn.push((entity, *model, *at));
 }
