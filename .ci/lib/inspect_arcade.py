@@ -51,6 +51,7 @@ class Page(Chromium):
         self.call("Input.dispatchMouseEvent", type=kind, x=box["x"] + share * box["width"], y=box["y"] + box["height"] / 2, **more)
 
     def click(self, selector):
+        self.evaluate(f"document.querySelector({json.dumps(selector)})?.scrollIntoView({{block: 'nearest'}})")
         for kind in "mousePressed", "mouseReleased":
             self.mouse(kind, selector, button="left", clickCount=1)
 
@@ -89,6 +90,7 @@ def debug_the_ship(page):
     page.expect("#matches", "1")
     page.click(".row")
     page.expect("#selected-title", "Ship")
+    page.expect(".preview", "2.5 of 2.5 s, finished")
     present = page.expect(speed)
 
     print("scrub back")
@@ -126,6 +128,21 @@ def debug_the_ship(page):
     host, fly = [str(PAUSED_AT + 1), "(host)", present, "→", "123.0"], [str(PAUSED_AT + 1), "fly", "123.0"]
     page.wait("the edit among the writes", lambda: page.texts(".write span"), lambda cells: cells[:3] == fly and cells[5:10] == host)
     page.photograph("edited")
+
+    print("give the game a string that looks like markup")
+    markup, name = "</script><img src=x onerror=console.log(1)>&amp;", '.leaf[data-name="Pilot"]'
+    page.fill("#search", "pilot")
+    page.expect(".row b", "Pilot")
+    page.click(".row")
+    page.click(name)
+    page.expect("#new-value", "Autopilot")
+    page.enter("#new-value", markup)
+    page.expect(name, f'"{markup}"')
+    page.click("#step")
+    page.expect(".row .summary", f'Pilot {{ name: "{markup}" }}')
+    page.expect(".write span:last-child", f'"{markup}"')
+    page.wait("itself without an image", lambda: page.texts("img"), [].__eq__)
+    page.photograph("text")
 
     print("rewind, and play on")
     page.enter("#tick", "600")

@@ -80,6 +80,7 @@ class Chromium:
             "--headless", "--remote-debugging-pipe", f"--user-data-dir={profile}",
             "--use-angle=swiftshader", "--enable-unsafe-swiftshader", "--no-first-run", "--disable-quic",
             "--disable-background-networking", "--disable-component-update", "--disable-sync",
+            "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1", "--no-proxy-server",
             *["--no-sandbox"] * (os.geteuid() == 0), stdin=subprocess.PIPE, stdout=subprocess.PIPE))
         self.unread, self.calls, self.console, self.session = b"", 0, [], {}
         page = self.call("Target.createTarget", url="about:blank")

@@ -7,6 +7,7 @@ use tickwork::glam::Vec2;
 use tickwork::prelude::*;
 
 #[derive(Action, Clone, Copy)]
+#[expect(dead_code, reason = "a session needs a type of input, but nobody plays")]
 pub enum Key {
     Wait,
 }

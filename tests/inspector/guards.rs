@@ -1,5 +1,9 @@
 //! Who may ask, how much, and that no client can hold the game up.
 
+use std::io::Read;
+use std::thread;
+use std::time::Duration;
+
 use serde_json::json;
 use tickwork::prelude::*;
 
@@ -85,6 +89,30 @@ fn clients_that_never_finish_or_never_read_do_not_hold_up_frames_or_other_client
     (0..120).for_each(|_| _ = app.tick_fixed(1.0 / 60.0));
     assert_eq!(client.ask(&mut app, json!({ "ask": "status", "since": 0 })).unwrap()["tick"], 120);
     drop(stalled);
+}
+
+#[test]
+fn only_sixteen_requests_wait_for_a_game_that_runs_no_frames() {
+    let mut app = game::builder().build().unwrap();
+    let client = Client::of(&mut app);
+    let request = client.post(r#"{"ask":"schedule"}"#);
+    let responses = thread::scope(|scope| {
+        [(); 18].map(|()| scope.spawn(|| client.send(&request))).map(|it| it.join().unwrap())
+    });
+    assert!(responses.iter().all(|(status, _)| *status == 503));
+    let turned_away = responses.iter().filter(|(_, text)| text.contains("16 requests are waiting"));
+    assert_eq!(turned_away.count(), 2);
+
+    app.tick_fixed(0.0);
+    client.ask(&mut app, json!({ "ask": "schedule" })).unwrap();
+}
+
+#[test]
+fn a_connection_that_sends_nothing_is_closed() {
+    let mut app = game::builder().build().unwrap();
+    let mut socket = Client::of(&mut app).open("");
+    socket.set_read_timeout(Some(Duration::from_mins(1))).unwrap();
+    socket.read_to_end(&mut Vec::new()).unwrap();
 }
 
 #[test]

@@ -9,14 +9,21 @@ use crate::controls::Control;
 /// Which controls are held in which ticks. While it is empty the player flies.
 #[singleton(transient)]
 #[derive(Clone, Debug, Default)]
-pub struct Script(Vec<(Control, Range<u64>)>);
+pub struct Script {
+    stretches: Vec<(Control, Range<u64>)>,
+    /// Each control that the stretches name, once.
+    controls: Vec<Control>,
+}
 
 impl Script {
     /// The script with one more control held for a stretch of ticks. Tick 2 is the first that a
     /// script can reach.
     #[must_use]
     pub fn hold(mut self, control: Control, ticks: Range<u64>) -> Self {
-        self.0.push((control, ticks));
+        if !self.controls.contains(&control) {
+            self.controls.push(control);
+        }
+        self.stretches.push((control, ticks));
         self
     }
 
@@ -32,18 +39,18 @@ impl Script {
     }
 
     fn is_written(&self) -> bool {
-        !self.0.is_empty()
+        !self.stretches.is_empty()
     }
 
     fn holds(&self, control: Control, tick: u64) -> bool {
-        self.0.iter().any(|(held, ticks)| *held == control && ticks.contains(&tick))
+        self.stretches.iter().any(|(held, ticks)| *held == control && ticks.contains(&tick))
     }
 }
 
 #[system(group = FixedStep, run_if = Script::is_written)]
 fn prompt(script: &Script, input: &mut Input<Control>, time: &EcsTime) {
     let mut next = input.of_tick().continued();
-    for &(control, _) in &script.0 {
+    for &control in &script.controls {
         next.set_held(control, script.holds(control, time.tick() + 1));
     }
     input.set_next_tick(next);

@@ -187,9 +187,9 @@ fn ask(queue: &SyncSender<Job>, body: &mut Body) -> Result<serde_json::Value, Re
     }
     let ticket = Ticket::new(serde_json::from_slice(&bytes).map_err(|it| invalid(it.to_string()))?);
     let (reply, answers) = sync_channel(1);
-    let silent = || refuse(StatusCode::SERVICE_UNAVAILABLE, "the game is running no frames");
     if queue.try_send(Job { ticket: Arc::downgrade(&ticket), reply }).is_err() {
-        return silent();
+        let reason = format!("{MAX_WAITING} requests are waiting for the game's next frame");
+        return Err((StatusCode::SERVICE_UNAVAILABLE, reason));
     }
     let answer = match answers.recv_timeout(PATIENCE) {
         Err(RecvTimeoutError::Timeout) if ticket.take().is_none() => answers.recv().ok(),
@@ -199,6 +199,6 @@ fn ask(queue: &SyncSender<Job>, body: &mut Body) -> Result<serde_json::Value, Re
         Some(Ok(json)) => Ok(json),
         Some(Err(NoAnswer::Pending)) => Ok(json!({ "pending": true })),
         Some(Err(NoAnswer::Refused(reason))) => Err((StatusCode::CONFLICT, reason)),
-        None => silent(),
+        None => refuse(StatusCode::SERVICE_UNAVAILABLE, "the game is running no frames"),
     }
 }
