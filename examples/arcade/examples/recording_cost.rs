@@ -3,13 +3,18 @@
 //! `cargo run --release -p arcade --example recording_cost [minutes]`
 
 use std::error::Error;
+use std::num::NonZeroU16;
 use std::time::{Duration, Instant};
 
 use arcade::{Control, Tally};
 use tickwork::prelude::*;
-use tickwork::replay::Replay;
+use tickwork::replay::{Recording, Replay};
 
 const TEN_SECONDS: u64 = 600;
+const SAVE_PERIOD: usize = 480;
+const ROUNDS: usize = 3;
+/// How often the seek that comes out worst must have been timed before it is believed.
+const ROUNDS_FOR_WORST: usize = 30;
 
 /// Changes about eight keys a second, and starts again whenever the game is over.
 fn pilot(app: &mut App, rng: &mut fastrand::Rng) {
@@ -28,67 +33,99 @@ fn timed(work: impl FnOnce()) -> Duration {
     start.elapsed()
 }
 
-fn median(mut values: Vec<f64>) -> f64 {
-    values.sort_by(f64::total_cmp);
-    values[values.len() / 2]
+/// Plays the same match several times, and counts each frame with its best time.
+fn measure_frames(frames: u32) -> Result<Recording, Box<dyn Error>> {
+    let file = std::env::temp_dir().join(format!("recording-cost-{}.twr", std::process::id()));
+    let mut best = vec![[Duration::MAX; 3]; frames as usize];
+    for _ in 0..ROUNDS {
+        let builders =
+            [arcade::builder(), arcade::builder().record(), arcade::builder().record_to(&file)];
+        let mut games = Vec::new();
+        for builder in builders {
+            games.push((builder.build()?, fastrand::Rng::with_seed(1)));
+        }
+        // The games take turns, so that all meet the same noise.
+        for turn in best.chunks_mut(SAVE_PERIOD) {
+            for (game, (app, rng)) in games.iter_mut().enumerate() {
+                for times in &mut *turn {
+                    pilot(app, rng);
+                    times[game] = times[game].min(timed(|| _ = app.tick_fixed(1.0 / 60.0)));
+                }
+            }
+        }
+    }
+    let [plain, recorded @ ..] = [0, 1, 2].map(|game| {
+        best.iter().map(|times| times[game]).sum::<Duration>().as_secs_f64() * 1e6
+            / f64::from(frames)
+    });
+    println!("a frame without drawing: {plain:.1} µs");
+    for (name, time) in ["in memory", "to a file"].iter().zip(recorded) {
+        let added = time - plain;
+        println!("recording {name} adds {added:.1} µs: {:.0}%", 100.0 * added / plain);
+    }
+    let recording = Recording::read_from(&file)?;
+    std::fs::remove_file(file)?;
+    Ok(recording)
+}
+
+/// The best times of a seek to one tick, and of replaying the ten seconds before that tick.
+struct Seek {
+    target: u64,
+    jump: Duration,
+    play: Duration,
+    rounds: usize,
+}
+
+impl Seek {
+    fn measure(&mut self, replay: &mut Replay) {
+        let mut go = |tick| replay.seek(tick).expect("it is recorded");
+        go(0);
+        self.jump = self.jump.min(timed(|| go(self.target)));
+        let from = self.target - TEN_SECONDS;
+        go(from);
+        self.play = self.play.min(timed(|| (from + 1..=self.target).for_each(go)));
+        self.rounds += 1;
+    }
+
+    fn ratio(&self) -> f64 {
+        self.jump.div_duration_f64(self.play)
+    }
+}
+
+/// Of the ticks between two saves, the last takes longest to reach.
+fn measure_seeks(replay: &mut Replay) {
+    let targets = (0..replay.recording().last_tick()).skip(SAVE_PERIOD - 1).step_by(SAVE_PERIOD);
+    let mut seeks: Vec<_> = targets
+        .filter(|&target| target >= TEN_SECONDS)
+        .map(|target| Seek { target, jump: Duration::MAX, play: Duration::MAX, rounds: 0 })
+        .collect();
+    for _ in 0..ROUNDS {
+        for seek in &mut seeks {
+            seek.measure(replay);
+        }
+    }
+    loop {
+        seeks.sort_by(|a, b| a.ratio().total_cmp(&b.ratio()));
+        match seeks.last_mut() {
+            Some(worst) if worst.rounds < ROUNDS_FOR_WORST => worst.measure(replay),
+            _ => break,
+        }
+    }
+    for (name, seek) in [("median", &seeks[seeks.len() / 2]), ("worst", &seeks[seeks.len() - 1])] {
+        let (time, ratio) = (seek.jump, seek.ratio());
+        println!(
+            "the {name} seek to the tick before a save: {time:.1?}, {ratio:.2} of replaying 10 s"
+        );
+    }
 }
 
 fn main() -> Result<(), Box<dyn Error>> {
-    let minutes: u64 = std::env::args().nth(1).map_or(Ok(60), |text| text.parse())?;
-    let file = std::env::temp_dir().join(format!("recording-cost-{}.twr", std::process::id()));
-    let builders =
-        [arcade::builder(), arcade::builder().record(), arcade::builder().record_to(&file)];
-    let mut games = Vec::new();
-    for builder in builders {
-        games.push((builder.build()?, fastrand::Rng::with_seed(1), Vec::new()));
-    }
-
-    // The games take turns of 8 s, each with one save, so that all meet the same noise.
-    for _ in 0..minutes * 60 / 8 {
-        for (app, rng, times) in &mut games {
-            let turn = timed(|| {
-                for _ in 0..480 {
-                    pilot(app, rng);
-                    app.tick_fixed(1.0 / 60.0);
-                }
-            });
-            times.push(turn.as_secs_f64() * 1e6 / 480.0);
-        }
-    }
-    std::fs::remove_file(file)?;
-    let plain = median(games[0].2.clone());
-    println!("a frame without drawing: {plain:.1} µs");
-    for (name, (.., times)) in ["in memory", "to a file"].iter().zip(&games[1..]) {
-        let added = median(times.clone()) - plain;
-        let (of_frame, of_budget) = (100.0 * added / plain, 100.0 * added * 60.0 / 1e6);
-        println!(
-            "recording {name} adds {added:.1} µs: {of_frame:.0}% of that, {of_budget:.2}% of 1/60 s"
-        );
-    }
-
-    let recording = games[1].0.recording()?;
-    let last = recording.last_tick();
-    println!("{last} ticks take {} bytes", recording.to_bytes().len());
+    let minutes =
+        std::env::args().nth(1).map_or(Ok(60), |text| text.parse().map(NonZeroU16::get))?;
+    let recording = measure_frames(u32::from(minutes) * 3600)?;
+    println!("{} ticks take {} bytes", recording.last_tick(), recording.to_bytes().len());
     let mut replay = Replay::new(arcade::builder().build()?, recording)?;
     replay.verify()?;
-
-    // The slowest seek is to the tick before a save. Each figure is the best of three.
-    let mut ratios = Vec::new();
-    for target in (959..last).step_by(480) {
-        let (mut seek, mut play) = (Duration::MAX, Duration::MAX);
-        for _ in 0..3 {
-            replay.seek(0)?;
-            seek = seek.min(timed(|| replay.seek(target).expect("it is recorded")));
-            replay.seek(target - TEN_SECONDS)?;
-            let mut ticks = target - TEN_SECONDS + 1..=target;
-            play = play.min(timed(|| ticks.try_for_each(|it| replay.seek(it)).expect("as above")));
-        }
-        ratios.push(seek.as_secs_f64() / play.as_secs_f64());
-    }
-    let worst = ratios.iter().copied().fold(0.0, f64::max);
-    println!(
-        "the slowest seeks take {:.2} of replaying 10 s, and at worst {worst:.2}",
-        median(ratios)
-    );
+    measure_seeks(&mut replay);
     Ok(())
 }
