@@ -23,7 +23,7 @@ class Page(Chromium):
     def __init__(self, binary, arguments, screenshots, stack):
         self.game = stack.enter_context(running(binary, *map(str, arguments), stdout=subprocess.PIPE, text=True))
         self.screenshots = screenshots
-        super().__init__(self.game.stdout.readline().split()[-1], stack, WIDTH, HEIGHT)
+        super().__init__(self.game.stdout.readline().split()[-1], stack, WIDTH, HEIGHT, ["--disable-gpu"])
 
     def evaluate(self, expression):
         return self.call("Runtime.evaluate", expression=expression, returnByValue=True)["result"].get("value")
@@ -105,10 +105,11 @@ def debug_the_ship(page):
     page.expect(".write span:last-child", earlier)
     page.wait("`fly` among the writers", lambda: page.texts("#writers b"), lambda writers: "fly" in writers)
     page.wait("`fly` marked in the schedule", lambda: page.texts(".system.writer"), lambda names: any(name.startswith("fly") for name in names))
-    page.expect("#edit-note", lambda text: text.startswith("the past cannot be edited"))
+    page.expect("#edit-note", lambda text: text.startswith("rewind to edit"))
     page.fill("#search", "-mote")
     page.expect("#matches", lambda text: int(text) > 1)
     page.press("Escape")
+    page.expect('#writers[aria-busy="false"]')
     page.photograph("past")
     before = page.texts(".write span")[2]
     page.press("ArrowLeft")
@@ -139,7 +140,7 @@ def debug_the_ship(page):
     page.enter("#new-value", markup)
     page.expect(name, f'"{markup}"')
     page.click("#step")
-    page.expect(".row .summary", f'Pilot {{ name: "{markup}" }}')
+    page.expect(".row .summary", f'{{ name: "{markup}" }}')
     page.expect(".write span:last-child", f'"{markup}"')
     page.wait("itself without an image", lambda: page.texts("img"), [].__eq__)
     page.photograph("text")
@@ -154,7 +155,7 @@ def debug_the_ship(page):
     page.expect("#tick", lambda text: int(text) > 780)
     page.expect(".system .time", lambda text: text[0].isdigit() or text == "–")
     page.click('[data-tab="singletons"]')
-    page.wait("the tally", lambda: page.texts(".row .summary"), lambda rows: any(row.startswith("Tally { score") for row in rows))
+    page.wait("the tally", lambda: page.texts(".row .summary"), lambda rows: any(row.startswith("{ score") for row in rows))
     page.photograph("live")
 
     page.game.terminate()

@@ -73,12 +73,12 @@ class Window:
 class Chromium:
     """One page in headless Chromium, driven over its DevTools pipe."""
 
-    def __init__(self, url, stack, width, height):
+    def __init__(self, url, stack, width, height, graphics):
         profile = stack.enter_context(tempfile.TemporaryDirectory(ignore_cleanup_errors=True))
         self.chromium = stack.enter_context(running(
             "sh", "-c", 'exec chromium "$@" 3<&0 4>&1 >/dev/null 2>&1', "sh",
             "--headless", "--remote-debugging-pipe", f"--user-data-dir={profile}",
-            "--use-angle=swiftshader", "--enable-unsafe-swiftshader", "--no-first-run", "--disable-quic",
+            *graphics, "--no-first-run", "--disable-quic",
             "--disable-background-networking", "--disable-component-update", "--disable-sync",
             "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1", "--no-proxy-server",
             *["--no-sandbox"] * (os.geteuid() == 0), stdin=subprocess.PIPE, stdout=subprocess.PIPE))
@@ -124,7 +124,8 @@ class Browser(Chromium):
     def __init__(self, site, stack):
         server = http.server.ThreadingHTTPServer(("127.0.0.1", 0), functools.partial(self.Files, directory=site))
         threading.Thread(target=server.serve_forever, daemon=True).start()
-        super().__init__(f"http://127.0.0.1:{server.server_port}/", stack, WIDTH, HEIGHT)
+        software_webgl = ["--use-angle=swiftshader", "--enable-unsafe-swiftshader"]
+        super().__init__(f"http://127.0.0.1:{server.server_port}/", stack, WIDTH, HEIGHT, software_webgl)
 
     def key(self, name, down):
         code = {" ": "Space", "p": "KeyP", "i": "KeyI"}.get(name, f"Digit{name}" if name.isdigit() else name)

@@ -1,13 +1,14 @@
 //! What the inspector answers, and what it does to the game.
 
+use std::panic::{AssertUnwindSafe, catch_unwind};
+
 use serde_json::{Value as Json, json};
 use tickwork::glam::Vec2;
-use tickwork::netplay::{Session, Transport};
 use tickwork::prelude::*;
 use tickwork::replay::Replay;
 
 use crate::client::Client;
-use crate::game::{self, Follows, Forecast, Goat, Grass, Key, Milk, Mood, Wet, Wind};
+use crate::game::{self, Follows, Forecast, Goat, Grass, Milk, Mood, Wet, Wind};
 
 /// An inspected app with one goat.
 fn pasture() -> (App, Client, Entity) {
@@ -256,33 +257,18 @@ fn the_status_tells_each_frames_ticks_spills_and_rollbacks_and_each_systems_runs
     assert_eq!(status["timings"][wander["key"].as_str().unwrap()][0], 5 + last.ticks());
 }
 
-struct Silence;
-
-impl Transport<u8> for Silence {
-    fn send(&mut self, _: &u8, _: &[u8]) {}
-
-    fn receive(&mut self) -> Option<(u8, Vec<u8>)> {
-        None
-    }
+#[system(group = Physics)]
+fn bolt(goat: &Goat) {
+    assert!(goat.place.x < 8.0, "over the fence");
 }
 
 #[test]
-fn in_a_session_the_inspector_only_looks() {
-    let (mut app, client, goat) = pasture();
-    let builder = Session::<Key, u8>::builder().local_player(0).remote_player(1, 1);
-    let mut session = builder.connect(&mut app, Silence).unwrap();
-    let mut ask = |request: Json| {
-        client.ask_during(&request, || _ = session.tick_fixed(&mut app, 0.0).unwrap())
-    };
-    assert_eq!(ask(json!({ "ask": "details", "entity": id(goat) })).unwrap()["title"], "Goat");
-    let changes = [
-        json!({ "ask": "edit", "target": target(goat, "Goat", "age"), "text": "3" }),
-        json!({ "ask": "pause", "paused": true }),
-        json!({ "ask": "step" }),
-        json!({ "ask": "rewind", "tick": 0 }),
-    ];
-    for change in changes {
-        assert!(ask(change).unwrap_err().contains("in a session"));
-    }
-    assert_eq!(app.world().get::<Goat>(goat).unwrap().age, 0);
+fn after_a_tick_has_panicked_the_ticks_before_it_can_be_looked_at() {
+    let mut app = App::builder().systems::<(game::wander, bolt)>().build().unwrap();
+    let client = Client::of(&mut app);
+    app.world_mut().spawn(Goat::default());
+    catch_unwind(AssertUnwindSafe(|| app.step(10))).unwrap_err();
+    let mut milk_at = |tick: u64| client.ask(&mut app, json!({ "ask": "singletons", "at": tick }));
+    assert_eq!(milk_at(7).unwrap()[0]["summary"], "Milk(7)");
+    assert!(milk_at(8).is_err());
 }

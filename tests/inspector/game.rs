@@ -6,12 +6,6 @@ use serde::{Deserialize, Serialize};
 use tickwork::glam::Vec2;
 use tickwork::prelude::*;
 
-#[derive(Action, Clone, Copy)]
-#[expect(dead_code, reason = "a session needs a type of input, but nobody plays")]
-pub enum Key {
-    Wait,
-}
-
 #[derive(Checksum, Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub enum Mood {
     #[default]
@@ -60,7 +54,7 @@ pub struct Milk(pub u32);
 pub struct Wind(pub f32);
 
 #[system(group = FixedStep)]
-fn wander(goat: &mut Goat, wind: &Wind, milk: &mut Milk) {
+pub fn wander(goat: &mut Goat, wind: &Wind, milk: &mut Milk) {
     goat.place.x += 1.0 + wind.0;
     milk.0 += 1;
 }

@@ -74,6 +74,10 @@ fn oversized_and_malformed_requests_are_refused_without_the_game() {
         client.send(&get(&client.host, "/", &format!("Padding: {}\r\n", "x".repeat(9000)))).0,
         400
     );
+    // The answer does not wait for the rest of a body that is refused.
+    let endless = client.post(&" ".repeat(17_000)).replace("17000", "17000000000");
+    assert_eq!(client.send(&endless).0, 413);
+    assert_eq!(client.send(&endless.replace(&client.token, "wrong")).0, 403);
     for body in ["", "{", r#"{"ask":"fly"}"#, r#"{"ask":"status","since":-1}"#, &"[".repeat(9000)] {
         assert_eq!(client.send(&client.post(body)).0, 400, "{body}");
     }

@@ -4,3 +4,4 @@ mod asking;
 mod client;
 mod game;
 mod guards;
+mod session;

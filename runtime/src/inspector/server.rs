@@ -13,7 +13,7 @@ use std::sync::mpsc::{Receiver, RecvTimeoutError, SyncSender, sync_channel};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
-use oxhttp::model::{Body, HeaderName, Method, Request, Response, StatusCode, header};
+use oxhttp::model::{Body, HeaderName, HeaderValue, Method, Request, Response, StatusCode, header};
 use serde_json::json;
 
 use super::answer::NoAnswer;
@@ -106,6 +106,15 @@ fn refuse<T>(status: StatusCode, reason: &str) -> Result<T, Refusal> {
 
 fn respond(request: &mut Request<Body>, port: u16) -> Response<Body> {
     route(request, port).unwrap_or_else(|(status, reason)| {
+        if matches!(
+            status,
+            StatusCode::FORBIDDEN | StatusCode::NOT_FOUND | StatusCode::PAYLOAD_TOO_LARGE
+        ) {
+            // The server would read the rest of the body before it answers, however long that is.
+            // Without the body it cannot find the next request, so the connection must end.
+            *request.body_mut() = Body::default();
+            request.headers_mut().insert(header::CONNECTION, HeaderValue::from_static("close"));
+        }
         response(status, "text/plain; charset=utf-8", "", reason)
     })
 }

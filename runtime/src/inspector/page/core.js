@@ -14,10 +14,18 @@ const state = {
 
 const byId = id => document.getElementById(id);
 const token = new URLSearchParams(location.search).get('token');
-const color = name => getComputedStyle(document.body).getPropertyValue(`--${name}`).trim();
 const clamp = (value, low, high) => Math.min(Math.max(value, low), high);
 const count = number => number.toLocaleString('en');
 const shownTick = () => state.at ?? state.status?.tick ?? 0;
+
+const palette = new Map();
+
+// A colour of the style sheet, for a canvas. `now` depends on whether the past is shown.
+function color(name) {
+  const own = name !== 'now' ? name : state.at === null ? 'accent' : 'past';
+  if (!palette.has(own)) palette.set(own, getComputedStyle(document.body).getPropertyValue(`--${own}`).trim());
+  return palette.get(own);
+}
 
 function element(tag, className, ...children) {
   const node = document.createElement(tag);

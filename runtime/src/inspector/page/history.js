@@ -43,7 +43,7 @@ function offerEdit(card, value) {
   const reason = (state.status?.in_session && 'in a session, nothing can be edited')
     || card.read_only
     || (['opaque', 'group'].includes(value.kind) && 'this kind of value cannot be edited')
-    || (state.at !== null && 'the past cannot be edited; go to the present, or rewind');
+    || (state.at !== null && 'rewind to edit from this tick');
   byId('editor').hidden = false;
   if (reason || byId('set').disabled) noteEdit(reason || '');
   byId('new-value').disabled = byId('set').disabled = Boolean(reason);
@@ -104,7 +104,15 @@ function drawPlot() {
   pen.fillStyle = color('faint');
   roundSteps(past.from, past.to, 6).filter(Number.isInteger).forEach(tick => pen.fillText(tick, x(tick), height - 5));
 
+  if (to < past.to) {
+    pen.fillStyle = color('raised');
+    pen.fillRect(Math.max(x(to), left), top, x(past.to) - Math.max(x(to), left), height - top - bottom);
+    pen.fillStyle = color('faint');
+    if (x(past.to) - x(to) > 70) pen.fillText('replaying…', (Math.max(x(to), left) + x(past.to)) / 2, y(NaN));
+  }
+
   pen.save();
+  pen.beginPath();
   pen.rect(left - 3, 0, width, height);
   pen.clip();
   pen.beginPath();
@@ -145,6 +153,9 @@ function byWriter() {
 
 function showWrites() {
   const writers = past.answer ? byWriter() : [];
+  const isWhole = past.answer?.to >= past.to;
+  byId('writers').dataset.empty = isWhole ? 'Nothing changed it in these ticks.' : '';
+  byId('writers').ariaBusy = !isWhole && Boolean(past.answer);
   const makeWriter = () => element('span', '', element('span', 'key'), element('b', ''), element('span', 'faint'));
   children(byId('writers'), writers.length, makeWriter).forEach((node, at) => {
     const [writer, own] = writers[at];

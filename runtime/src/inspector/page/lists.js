@@ -8,6 +8,7 @@ const list = { tab: 'entities', total: 0 };
 function showTab(tab) {
   list.tab = tab;
   document.querySelectorAll('nav button').forEach(button => button.classList.toggle('on', button.dataset.tab === tab));
+  byId('search').placeholder = tab === 'entities' ? 'ship  -rock  42  hp.now<3  "text"' : 'name';
   byId('list').scrollTop = 0;
   refresh();
 }
@@ -80,7 +81,9 @@ poll(150, async () => {
   children(byId('rows'), found.rows.length, makeRow).forEach((node, at) => {
     const row = found.rows[at];
     const parts = [...node.firstChild.children, node.lastChild];
-    [row.title, row.others, row.id, rounded(row.summary)].forEach((text, part) => setText(parts[part], text));
+    // The title has said the type's name already.
+    const summary = row.summary.startsWith(`${row.title} {`) ? row.summary.slice(row.title.length + 1) : row.summary;
+    [row.title, row.others, row.id, rounded(summary)].forEach((text, part) => setText(parts[part], text));
     node.classList.toggle('on', Boolean(row.isOn));
     // A live list can move under the pointer, so the press decides, and not the release.
     node.onpointerdown = row.open;

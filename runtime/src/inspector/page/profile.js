@@ -87,7 +87,10 @@ function drawFrames() {
 }
 
 function showProfile(status) {
-  profile.frames = [...profile.frames, ...status.frames].slice(-FRAMES_KEPT);
+  // In a pause the plot stands still, so that the frames before it can be studied.
+  const end = status.paused ? status.frames.findLastIndex(([, , ticks]) => ticks > 0) + 1 : Infinity;
+  const fresh = end || profile.frames.length ? status.frames.slice(0, end) : status.frames;
+  profile.frames = [...profile.frames, ...fresh].slice(-FRAMES_KEPT);
   showTimings(status.timings);
   drawFrames();
 }
