@@ -8,7 +8,9 @@ need_packages() {
     done
     ((${#missing[@]})) || return 0
     ((EUID == 0)) || sudo=(sudo)
-    "${sudo[@]}" apt-get update -qq
-    "${sudo[@]}" env DEBIAN_FRONTEND=noninteractive \
+    # Steps run side by side, and a second apt would fail instead of waiting.
+    local lock=${TMPDIR:-/tmp}/tickwork-apt.lock
+    flock "$lock" "${sudo[@]}" apt-get update -qq
+    flock "$lock" "${sudo[@]}" env DEBIAN_FRONTEND=noninteractive \
         apt-get install -qq -y --no-install-recommends "${missing[@]}" >/dev/null
 }
