@@ -7,6 +7,7 @@ use std::num::NonZeroU16;
 use std::time::{Duration, Instant};
 
 use arcade::{Control, Tally};
+use cpu_time::ThreadTime;
 use tickwork::prelude::*;
 use tickwork::replay::{Recording, Replay};
 
@@ -29,6 +30,13 @@ fn pilot(app: &mut App, rng: &mut fastrand::Rng) {
 
 fn timed(work: impl FnOnce()) -> Duration {
     let start = Instant::now();
+    work();
+    start.elapsed()
+}
+
+/// For work so long that, on a busy machine, another process interrupts nearly every run of it.
+fn cpu_timed(work: impl FnOnce()) -> Duration {
+    let start = ThreadTime::now();
     work();
     start.elapsed()
 }
@@ -80,10 +88,10 @@ impl Seek {
     fn measure(&mut self, replay: &mut Replay) {
         let mut go = |tick| replay.seek(tick).expect("it is recorded");
         go(0);
-        self.jump = self.jump.min(timed(|| go(self.target)));
+        self.jump = self.jump.min(cpu_timed(|| go(self.target)));
         let from = self.target - TEN_SECONDS;
         go(from);
-        self.play = self.play.min(timed(|| (from + 1..=self.target).for_each(go)));
+        self.play = self.play.min(cpu_timed(|| (from + 1..=self.target).for_each(go)));
         self.rounds += 1;
     }
 
