@@ -111,6 +111,33 @@ fn it_behaves_as_a_column_does_and_keeps_its_order_through_restores_and_loads() 
     assert!(plain.world().query::<&Burning>().count() > 64);
 }
 
+mod filtered {
+    use super::*;
+
+    #[derive(Component)]
+    struct Number(u32);
+
+    #[singleton]
+    #[derive(Clone, Default, Serialize, Deserialize)]
+    struct Chunks(Vec<Vec<u32>>);
+
+    #[system(group = FixedStep, without = Burning)]
+    fn list(numbers: &[Number], chunks: &mut Chunks) {
+        chunks.0.push(numbers.iter().map(|it| it.0).collect());
+    }
+
+    #[test]
+    fn a_system_that_only_avoids_it_gets_the_rows_between_its_holders_in_whole_chunks() {
+        let mut app = App::builder().only(module_path!()).build().unwrap();
+        let entities = [0, 1, 2, 3, 4, 5, 6, 7].map(|n| app.world_mut().spawn(Number(n)));
+        for holder in [0, 4, 5] {
+            app.world_mut().insert(entities[holder], Burning(1)).unwrap();
+        }
+        app.step(1);
+        assert_eq!(app.world().singleton::<Chunks>().0, [vec![1, 2, 3], vec![6, 7]]);
+    }
+}
+
 #[test]
 fn adding_and_removing_it_moves_no_row() {
     let mut world = World::new();

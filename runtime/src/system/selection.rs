@@ -64,6 +64,16 @@ impl Search {
             && self.terms.iter().all(|&(id, mode)| mode.admits(storage.has(id, table, row)))
             && self.filters.iter().all(|filter| (filter.matches_row)(storage, table, row))
     }
+
+    /// Keeps those `rows` that match, of a table that [does](Self::matches_table).
+    fn retain_matching(&self, storage: &Storage, table: &Table, rows: &mut Vec<usize>) {
+        for &(id, mode) in self.terms.iter().filter(|(id, _)| id.is_sparse()) {
+            rows.retain(|&row| mode.admits(storage.has(id, table, row)));
+        }
+        for filter in &self.filters {
+            rows.retain(|&row| (filter.matches_row)(storage, table, row));
+        }
+    }
 }
 
 #[derive(Clone, Copy)]
@@ -91,13 +101,15 @@ impl ValueSource {
 #[derive(Default)]
 struct RowMask {
     watchers: Vec<Box<dyn Watcher>>,
-    /// Whether a term is sparse. Its values are not consecutive, so each row is a range of its own.
+    /// Whether a term is sparse, so that each row must be tested.
     has_sparse: bool,
+    /// Whether a parameter is sparse. Its values are not consecutive, so each row is a range of its own.
+    takes_sparse: bool,
     /// The components that are declared `sparse` and that every row must have.
     needed_sparse: Vec<ComponentId>,
     /// The result of the last `narrow`.
     ranges: Vec<RowRange>,
-    /// The addresses of those ranges, if a term is sparse.
+    /// The addresses of those ranges, if each is one row.
     bases: Vec<BaseAddress>,
     /// The rows of the table at hand that a watcher found new or changed.
     unseen: Vec<usize>,
@@ -121,6 +133,7 @@ impl Selection {
                 }
             });
         }
+        mask.takes_sparse = search.terms.iter().any(|(id, _)| id.is_sparse());
         for filter in signature.filters {
             if let Some(Some(filter)) = filter.query {
                 mask.has_sparse |= (filter.register)(&mut setup.world.storage);
@@ -294,13 +307,14 @@ impl RowMask {
                     self.unseen.dedup();
                 }
             }
-            for run in self.unseen.chunk_by(|a, b| a + 1 == *b && !self.has_sparse) {
+            if self.has_sparse {
+                let unseen = self.unseen.len();
+                search.retain_matching(storage, table, &mut self.unseen);
+                self.complete_at.take_if(|_| self.unseen.len() < unseen);
+            }
+            for run in self.unseen.chunk_by(|a, b| a + 1 == *b && !self.takes_sparse) {
                 let row = run[0];
-                if self.has_sparse {
-                    if !search.matches_row(storage, table, row) {
-                        self.complete_at = None;
-                        continue;
-                    }
+                if self.takes_sparse {
                     self.bases.extend(sources.iter().map(|it| it.address(storage, table, row)));
                 }
                 self.ranges.push(whole.part(row..row + run.len()));
