@@ -1,13 +1,15 @@
 //! Measures the frames of a real session in mid-battle, with no rollback and with one of 8 ticks.
 //!
 //! The time is the thread's CPU time. tickwork's timings give each system's part of it, and all that
-//! is not in a system of the game counts as tickwork's.
+//! is not in a system of the game counts as tickwork's. Reading that clock is a system call, so what the
+//! timings themselves cost is measured and taken off.
 
+use std::collections::BTreeMap;
 use std::time::Duration;
 
 use cpu_time::ThreadTime;
-use tickwork::Input;
 use tickwork::netplay::LossyTransport;
+use tickwork::{Input, Timing};
 
 use super::bots::{self, Bot};
 use crate::game::{self, Game, Role};
@@ -23,18 +25,45 @@ const FIRST_TICK: u64 = 300;
 const FRAMES: u32 = 300;
 
 /// The mean cost of a frame, in microseconds.
+#[derive(Default)]
 struct Profile {
     frames: u32,
     units: usize,
     whole: f64,
+    /// What reading the clock added to each of the game's part and tickwork's, and is in neither.
+    clock: [f64; 2],
     /// The systems in running order: the name, whether it is the game's, and the cost.
     systems: Vec<(&'static str, bool, f64)>,
 }
 
 impl Profile {
+    /// Adds one frame to the sums.
+    fn add(&mut self, whole: Duration, timings: &[Timing]) {
+        let reading = cost_of_clock();
+        self.frames += 1;
+        self.whole += whole.as_secs_f64() * 1e6;
+        self.systems.resize(timings.len(), ("", false, 0.0));
+        for (system, timing) in self.systems.iter_mut().zip(timings) {
+            // A run reads the clock twice. One reading's worth falls inside it, and one outside.
+            let (half, is_games) =
+                (timing.runs() as f64 * reading, timing.module().starts_with("rts"));
+            let total = system.2 + timing.total().as_secs_f64() * 1e6 - half;
+            *system = (timing.system(), is_games, total);
+            self.whole -= 2.0 * half;
+            self.clock[usize::from(!is_games)] += half;
+            self.clock[1] += half;
+        }
+    }
+
     fn in_game(&self) -> f64 {
         self.systems.iter().filter(|system| system.1).map(|system| system.2).sum()
     }
+}
+
+/// The microseconds that one reading of the clock takes just now, at the least.
+fn cost_of_clock() -> f64 {
+    let gaps = (0..32).map(|_| ThreadTime::now().elapsed());
+    gaps.min().unwrap_or_default().as_secs_f64() * 1e6
 }
 
 /// Prints the cost of a frame and of a rollback, and where the time goes.
@@ -60,11 +89,18 @@ pub fn print() -> Result<()> {
     row("  outside any system", &|it| it.whole - it.systems.iter().map(|s| s.2).sum::<f64>());
     row("the whole frame", &|it| it.whole);
     println!(
-        "a rollback of {DEPTH} ticks costs {:.0} µs; means of {} and {} frames, ending with {} units",
-        rolled.whole - plain.whole,
+        "a frame costs {:.0} µs, and a rollback of {DEPTH} ticks adds {:.0} µs",
+        plain.whole,
+        rolled.whole - plain.whole
+    );
+    let [in_game, outside] = rolled.clock;
+    println!(
+        "means of {} and {} frames, ending with {} units; with the cost of reading the clock left in, \
+         tickwork has {:.1}%",
         plain.frames,
         rolled.frames,
-        rolled.units
+        rolled.units,
+        100.0 * (rolled.whole - rolled.in_game() + outside) / (rolled.whole + in_game + outside)
     );
     Ok(())
 }
@@ -76,43 +112,41 @@ fn measure(depth: u32) -> Result<Profile> {
     let machine = |(player, socket)| -> Result<_> {
         let role = Role::Play(Owner(player));
         let app = crate::builder(2).timings(|| ThreadTime::now().as_duration()).build()?;
-        let settings = game::settings(role, &addresses).input_delay(0).max_prediction(2 * DEPTH);
+        let mut settings = game::settings(role, &addresses).input_delay(0);
+        // Ours stalls rather than predict more than `DEPTH` ticks. The rival need never wait.
+        settings = settings.max_prediction(if player == 0 { DEPTH } else { 2 * DEPTH });
         let link = LossyTransport::new(socket).delay(DEPTH..=DEPTH);
         Ok(Bot::new(Game::online(app, role, settings, link)?))
     };
     let mut machines = (0..).zip(sockets).map(machine).collect::<Result<Vec<_>>>()?;
     let [ours, rival] = &mut machines[..] else { unreachable!("there are two sockets") };
 
-    let mut sum = Profile { frames: 0, units: 0, whole: 0.0, systems: Vec::new() };
-    let mut seen = std::collections::BTreeMap::new();
+    let mut sum = Profile::default();
+    let (mut seen, mut is_too_shallow) = (BTreeMap::new(), false);
     for frame in 0..2 * (FIRST_TICK as u32 + FRAMES) {
-        if ours.game.tick() >= FIRST_TICK + u64::from(FRAMES) {
-            break;
-        }
-        if depth > 0 && rival.game.tick() + u64::from(2 * DEPTH) >= FIRST_TICK {
+        if depth > 0 {
             // An axis that no system reads, and that is never as predicted.
             let input = rival.game.app_mut().world_mut().singleton_mut::<Input<Signal>>();
-            input.player_mut(1).set_axis(Signal::Retreat, frame as f32 / 1000.0);
+            let is_near = ours.game.tick() + u64::from(5 * DEPTH) >= FIRST_TICK;
+            input.player_mut(1).set_axis(Signal::Retreat, f32::from(is_near) * frame as f32 / 2e3);
         }
         rival.think()?;
-        rival.run_frame(FRAME)?;
+        // Which machine starts first is a matter of chance. If the rival did, it falls back a tick.
+        let falls_back = is_too_shallow && frame.is_multiple_of(2 * DEPTH);
+        rival.run_frame(if falls_back { Duration::ZERO } else { FRAME })?;
         ours.think()?;
 
         let start = ThreadTime::now();
-        let ticks = ours.run_frame(FRAME)?;
+        let (ticks, replays) = ours.run_frame(FRAME)?;
         let whole = start.elapsed();
         let timings = ours.game.app_mut().take_timings();
-        if ours.game.tick() <= FIRST_TICK {
-            continue;
-        }
-        *seen.entry(ticks.1).or_insert(0) += 1;
-        if ticks == (depth + 1, depth) {
-            sum.frames += 1;
-            sum.whole += whole.as_secs_f64() * 1e6;
-            sum.systems.resize(timings.len(), ("", false, 0.0));
-            for (system, timing) in sum.systems.iter_mut().zip(timings) {
-                let total = system.2 + timing.total().as_secs_f64() * 1e6;
-                *system = (timing.system(), timing.module().starts_with("rts"), total);
+        is_too_shallow = (1..depth).contains(&replays);
+        if ours.game.tick() > FIRST_TICK + u64::from(FRAMES) {
+            break;
+        } else if ours.game.tick() > FIRST_TICK {
+            *seen.entry(replays).or_insert(0) += 1;
+            if (ticks, replays) == (depth + 1, depth) {
+                sum.add(whole, &timings);
             }
         }
     }
@@ -121,6 +155,7 @@ fn measure(depth: u32) -> Result<Profile> {
     }
     sum.units = ours.game.world().query::<&Legs>().count();
     sum.whole /= f64::from(sum.frames);
+    sum.clock = sum.clock.map(|total| total / f64::from(sum.frames));
     sum.systems.iter_mut().for_each(|system| system.2 /= f64::from(sum.frames));
     Ok(sum)
 }

@@ -7,7 +7,7 @@ use tickwork::transform::Transform2d;
 use super::Command;
 use super::combat::{Attacks, Weapon};
 use super::economy::{Depot, Trainer, Worker};
-use super::land::{self, Resource};
+use super::land::{self, Land, Resource};
 use super::orders::{self, Order, obey};
 use super::pieces::{Kind, Legs, Site, Task};
 use super::players::{Owner, PLAYERS, Players};
@@ -53,11 +53,12 @@ fn workers(world: &World, owner: Owner) -> impl Iterator<Item = (Entity, Vec2, T
 
 /// Sends each idle worker to gather, and one in four of them for stone.
 pub(super) fn employ(world: &World, owner: Owner) -> Vec<Order> {
+    let (land, look_up) = (world.singleton::<Land>(), |it| world.get(it).zip(world.get(it)));
     let idle = workers(world, owner).filter(|&(.., task)| task == Task::Idle);
     let order = |(unit, at, _): (Entity, Vec2, Task)| {
         let resource =
             if unit.to_bits().is_multiple_of(4) { Resource::Stone } else { Resource::Wood };
-        Some(Order::Work { units: vec![unit], on: land::nearest(world, resource, at, 16.0)? })
+        Some(Order::Work { units: vec![unit], on: land.nearest(look_up, resource, at, 16.0)? })
     };
     idle.filter_map(order).collect()
 }

@@ -7,7 +7,7 @@ use tickwork::prelude::*;
 use tickwork::transform::Transform2d;
 
 use super::Act;
-use super::land::{self, Deposit, Resource};
+use super::land::{self, Deposit, Land, Resource};
 use super::motion::march;
 use super::pieces::{Body, Cost, Kind, Legs, Site, Task, Velocity, towards};
 use super::players::{MAX_UNITS, Owner, Players};
@@ -41,24 +41,21 @@ pub struct Trainer {
 /// Only `get_mut` counts as a write, so the other 50,000 deposits stay out of the next snapshot.
 #[system(group = Act, after = march)]
 fn gather(
-    own: Entity,
     at: &Transform2d,
     legs: &Legs,
-    task: &Task,
+    task: &mut Task,
     worker: &mut Worker,
     velocity: &mut Velocity,
     deposits: &mut Query<&mut Deposit>,
     places: &Query<&Transform2d>,
-    commands: &mut Commands,
+    land: &Land,
 ) {
     let (Task::Gather(source), None) = (*task, worker.load) else { return };
     let (Some(deposit), Some(place)) = (deposits.get(source), places.get(source)) else { return };
     let (resource, goal) = (deposit.resource, place.position);
     if deposit.left == 0 {
-        commands.queue(move |world: &mut World| {
-            let next = land::nearest(world, resource, goal, 8.0);
-            _ = world.insert(own, next.map_or(Task::Idle, Task::Gather));
-        });
+        let look_up = |it| deposits.get(it).zip(places.get(it));
+        *task = land.nearest(look_up, resource, goal, 8.0).map_or(Task::Idle, Task::Gather);
     } else if at.position.distance(goal) > REACH {
         *velocity = towards(at, goal, legs);
     } else if worker.effort < TICKS_PER_LOAD {

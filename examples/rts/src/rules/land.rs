@@ -38,6 +38,22 @@ impl Land {
     pub fn around(&self, centre: Vec2, reach: f32) -> impl Iterator<Item = Entity> {
         tiles(centre - reach, centre + reach).filter_map(|tile| self.at(tile))
     }
+
+    /// The nearest deposit of a resource, within `reach`, that is not used up.
+    pub fn nearest<'a>(
+        &self,
+        look_up: impl Fn(Entity) -> Option<(&'a Deposit, &'a Transform2d)>,
+        resource: Resource,
+        to: Vec2,
+        reach: f32,
+    ) -> Option<Entity> {
+        let candidates = self.around(to, reach).filter_map(|entity| {
+            let (deposit, at) = look_up(entity)?;
+            (deposit.resource == resource && deposit.left > 0)
+                .then(|| (entity, at.position.distance(to)))
+        });
+        candidates.min_by(|a, b| a.1.total_cmp(&b.1)).map(|(entity, _)| entity)
+    }
 }
 
 pub fn tile(at: Vec2) -> IVec2 {
@@ -132,14 +148,4 @@ pub(super) fn plant(world: &mut World) {
         land[index] = Some(deposit);
     }
     world.set_singleton(Land(land));
-}
-
-/// The nearest deposit of a resource, within `reach`, that is not used up.
-pub fn nearest(world: &World, resource: Resource, to: Vec2, reach: f32) -> Option<Entity> {
-    let candidates = world.singleton::<Land>().around(to, reach).filter_map(|entity| {
-        let (deposit, at) = (world.get::<Deposit>(entity)?, world.get::<Transform2d>(entity)?);
-        (deposit.resource == resource && deposit.left > 0)
-            .then(|| (entity, at.position.distance(to)))
-    });
-    candidates.min_by(|a, b| a.1.total_cmp(&b.1)).map(|(entity, _)| entity)
 }

@@ -14,7 +14,7 @@ use super::players::{Owner, Players};
 
 pub const MAX_QUEUE: usize = 10;
 /// The distance between neighbours in a formation.
-const SPACING: f32 = 0.72;
+const SPACING: f32 = 0.85;
 
 #[derive(Event, Clone, Debug, Serialize, Deserialize)]
 #[event(input)]

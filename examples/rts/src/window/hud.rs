@@ -17,7 +17,7 @@ use super::art::{Art, TEAMS};
 use super::camera::{Camera, MINIMAP_SIDE, on_minimap, pointer, screen};
 use super::controls::{self, Controls, Selected};
 
-const PANEL: Color = Color::from_rgba(20, 26, 34, 232);
+const PANEL: Color = Color::from_rgba(20, 26, 34, 255);
 const EDGE: Color = Color::from_rgba(120, 104, 72, 255);
 const TEXT: Color = Color::from_rgba(245, 238, 220, 255);
 const DIM: Color = Color::from_rgba(160, 168, 176, 255);
