@@ -24,6 +24,8 @@ struct RealmMap<V> {
     stamps: Vec<Stamp>,
     /// That of the page which changed last.
     stamp: Stamp,
+    /// The pages before this one have never been used, as where a game spawns its scenery first.
+    first_used: usize,
 }
 
 #[derive(Debug)]
@@ -70,6 +72,7 @@ impl<V> PagedMap<V> {
         if pages.pages.len() <= number {
             pages.grow(number + 1);
         }
+        pages.first_used = pages.first_used.min(number);
         pages.stamp = self.stamper.next();
         pages.stamps[number] = pages.stamp;
         &mut pages.pages[number]
@@ -138,7 +141,8 @@ impl<V: Clone> RealmMap<V> {
         }
         // If a value's `Clone` panics, what is half copied must not pass for anything else.
         self.stamp = stamper.next();
-        for (number, stamp) in self.stamps.iter_mut().enumerate() {
+        self.first_used = self.first_used.min(source.first_used);
+        for (number, stamp) in self.stamps.iter_mut().enumerate().skip(self.first_used) {
             let wanted = source.stamps.get(number).copied().unwrap_or_default();
             if *stamp != wanted {
                 let page = &mut self.pages[number];
@@ -173,7 +177,12 @@ impl<V: Clone> Clone for PagedMap<V> {
 
 impl<V> Default for PagedMap<V> {
     fn default() -> Self {
-        let empty = |_| RealmMap { pages: Vec::new(), stamps: Vec::new(), stamp: Stamp::default() };
+        let empty = |_| RealmMap {
+            pages: Vec::new(),
+            stamps: Vec::new(),
+            stamp: Stamp::default(),
+            first_used: usize::MAX,
+        };
         Self { realms: PerRealm::new(empty), stamper: Stamper::default() }
     }
 }
@@ -189,8 +198,10 @@ mod tests {
     fn maps_that_are_edited_and_copied_at_random_agree_with_ordered_maps() {
         let mut rng = fastrand::Rng::with_seed(7);
         let mut maps = [(); 3].map(|()| (PagedMap::default(), BTreeMap::new()));
-        for step in 0..20_000 {
-            let entity = Entity { raw_index: rng.u32(..300), generation: NonZeroU32::MIN };
+        for step in 0..20_000_u32 {
+            // Ever lower pages come into use.
+            let lowest = 400_u32.saturating_sub(step / 20);
+            let entity = Entity { raw_index: lowest + rng.u32(..300), generation: NonZeroU32::MIN };
             maps.swap(0, rng.usize(..3));
             let [(map, model), (other, other_model), _] = &mut maps;
             match rng.u8(..20) {
