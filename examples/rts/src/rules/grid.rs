@@ -19,7 +19,7 @@ pub struct Neighbour {
 }
 
 /// A linked list for each tile. A unit is on one tile, and a building on all that it touches.
-#[singleton(derived = fill)]
+#[singleton(derived = keep)]
 #[derive(Default)]
 pub struct Grid {
     first: Vec<Option<u32>>,
@@ -39,13 +39,16 @@ impl Grid {
     }
 }
 
-fn fill(world: &mut World) {
-    let Grid { mut first, mut neighbours } = std::mem::take(world.singleton_mut());
+/// A restore need not rebuild the grid, since each tick fills it before anything reads it.
+fn keep(_: &mut World) {}
+
+#[system(group = Act, first)]
+fn index(grid: &mut Grid, pieces: &Query<(Entity, &Transform2d, &Body, &Owner, Option<&Legs>)>) {
+    let Grid { first, neighbours } = grid;
     first.resize(land::TILES, None);
     neighbours.drain(..).for_each(|neighbour| first[neighbour.tile] = None);
 
-    let pieces = world.query::<(Entity, &Transform2d, &Body, &Owner, Option<&Legs>)>();
-    for (entity, at, &Body { radius }, &owner, legs) in pieces {
+    for (entity, at, &Body { radius }, &owner, legs) in pieces.iter() {
         let (at, is_building) = (at.position, legs.is_none());
         let reach = if is_building { radius + 0.5 } else { 0.0 };
         for tile in land::tiles(at - reach, at + reach).filter_map(land::index) {
@@ -53,10 +56,4 @@ fn fill(world: &mut World) {
             neighbours.push(Neighbour { entity, at, radius, owner, is_building, tile, next });
         }
     }
-    *world.singleton_mut() = Grid { first, neighbours };
-}
-
-#[system(group = Act, first)]
-fn index(world: &mut World) {
-    fill(world);
 }
