@@ -17,8 +17,11 @@ pub fn component(data: &Data) -> TokenStream {
     extra.extend((!data.deserializes_only_from_static()).then_some(parsed));
     extra.extend(args.has("sparse").then(|| quote!(.sparse())));
     extra.extend(relation.is_some().then(|| quote!(.relation())));
-    extra.extend(args.on_add.iter().map(|hook| quote!(.on_add(#hook))));
-    extra.extend(args.on_remove.iter().map(|hook| quote!(.on_remove(#hook))));
+    let krate = args.krate();
+    for (method, hook) in [(quote!(on_add), &args.on_add), (quote!(on_remove), &args.on_remove)] {
+        let hook = hook.iter().map(|hook| as_hook(hook, &quote!(, #krate::Entity)));
+        extra.extend(quote!(#(.#method(#hook))*));
+    }
     if let required @ [_, ..] = &args.requires[..] {
         let list = quote!([#(<#required as __tickwork::Requirable>::requirement()),*]);
         extra.extend(quote!(.requires(|| ::std::vec::Vec::from(#list))));
@@ -27,7 +30,7 @@ pub fn component(data: &Data) -> TokenStream {
     items.extend(relation);
     let name = &data.input.ident;
     items.extend((!data.is_generic()).then(|| register_component(&quote!(#name))));
-    scoped(&data.args.krate(), &items)
+    scoped(&krate, &items)
 }
 
 /// `None` if the type has no target, which is reported elsewhere.
@@ -59,11 +62,18 @@ pub fn event(data: &Data) -> TokenStream {
     scoped(&data.args.krate(), &items)
 }
 
+/// Coerces a function to a pointer that takes the world and `more`. If the runtime's method did that,
+/// the error for a function of another type would quote the runtime's source.
+fn as_hook(function: &syn::Expr, more: &TokenStream) -> TokenStream {
+    quote!({ let __hook: fn(&mut __tickwork::World #more) = #function; __hook })
+}
+
 /// A singleton with a mistake in it keeps its traits, so that the systems that take it compile.
 pub fn singleton(data: &Data, is_valid: bool) -> TokenStream {
     let has_default = is_valid && !data.args.has("manual");
     let default = has_default.then(|| quote!(.default(__tickwork::Probe::<Self>::DEFAULT)));
-    let derived = data.args.derived.as_ref().map(|rebuild| quote!(.derived(#rebuild)));
+    let derived = data.args.derived.iter().map(|rebuild| as_hook(rebuild, &quote!()));
+    let derived = quote!(#(.derived(#derived))*);
     let extra = quote!(.threads(&__tickwork::Probe::<Self>::SEND, &__tickwork::Probe::<Self>::SYNC) #default #derived);
     if data.is_generic() {
         return generic_singleton(data, has_default, &extra);
