@@ -164,7 +164,8 @@ def play_alone(game):
     game.click(MEADOW)
     game.ask("step")
     game.expect("T and a click lay out a tower", lambda: game.count(f"site {ours} {inside(MEADOW, MEADOW)}") == 1)
-    game.expect("a worker and a tower are paid for", lambda: game.wood() < wood)
+    # A few loads of 5 may have come in with that tick.
+    game.expect("a worker and a tower cost 80 wood", lambda: 60 < wood - game.wood() <= 80)
     game.press("p")
     game.expect("1 trains a worker", lambda: game.count(f"worker {ours}") == 101)
     game.expect("the workers finish the tower", lambda: game.count(f"weapon -legs -site {ours}") == 3)

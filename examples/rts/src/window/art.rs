@@ -19,6 +19,7 @@ const fn hex(rgb: u32) -> Color {
 }
 
 pub const TEAMS: [Color; 4] = [hex(0x3b82f0), hex(0xf2b632), hex(0xa560e8), hex(0xe5483d)];
+pub const TEAM_NAMES: [&str; 4] = ["Blue", "Yellow", "Purple", "Red"];
 const SHADOW: Color = Color::new(0.04, 0.12, 0.1, 0.33);
 const TIMBER: Color = hex(0x6b4529);
 const STONE: Color = hex(0xb4b2ac);

@@ -13,7 +13,7 @@ use tickwork::glam::Vec2;
 use tickwork::prelude::*;
 use tickwork::transform::Transform2d;
 
-use super::art::{Art, TEAMS};
+use super::art::{Art, TEAM_NAMES, TEAMS};
 use super::camera::{Camera, MINIMAP_SIDE, on_minimap, pointer, screen};
 use super::controls::{self, Controls, Selected};
 
@@ -35,11 +35,17 @@ pub fn draw(game: &Game, art: &Art, camera: &Camera, controls: &Controls) {
     if let Some(notice) = controls.notice() {
         banner(notice, 70.0, FONT);
     }
-    match computer::survivors(world)[..] {
-        [Owner(winner)] => banner(&format!("PLAYER {winner} WINS"), 120.0, 2.0 * FONT),
-        _ if world.singleton::<EcsTime>().is_paused() => banner("PAUSED", 120.0, 2.0 * FONT),
+    let survivors = computer::survivors(world);
+    match survivors[..] {
+        [Owner(winner)] => {
+            banner(&format!("{} wins", TEAM_NAMES[usize::from(winner)]), 120.0, 2.0 * FONT);
+        }
+        _ if game.player().is_some_and(|me| !survivors.contains(&me)) => {
+            banner("Your last hall has fallen", 120.0, 2.0 * FONT);
+        }
+        _ if world.singleton::<EcsTime>().is_paused() => banner("Paused", 120.0, 2.0 * FONT),
         _ if game.session().is_some() && game.tick() == 0 => {
-            banner("CONNECTING", 120.0, 2.0 * FONT);
+            banner("Connecting", 120.0, 2.0 * FONT);
         }
         _ => {}
     }
@@ -50,7 +56,7 @@ pub fn draw(game: &Game, art: &Art, camera: &Camera, controls: &Controls) {
 
 fn panel(corner: Vec2, size: Vec2) {
     draw_rectangle(corner.x, corner.y, size.x, size.y, PANEL);
-    draw_rectangle_lines(corner.x, corner.y, size.x, size.y, 2.0, EDGE);
+    draw_rectangle_lines(corner.x, corner.y, size.x, size.y, 4.0, EDGE);
 }
 
 fn write(text: &str, at: Vec2, size: f32, colour: Color) {
@@ -77,7 +83,7 @@ fn stocks(game: &Game, art: &Art) {
     };
     if let Some(me) = game.player() {
         count(art.trees[2], 15.0, 26.0, players.get(me).wood);
-        count(art.rock, 26.0, 146.0, players.get(me).stone);
+        count(art.rock, 24.0, 146.0, players.get(me).stone);
     }
     for owner in (0..PLAYERS).map(Owner) {
         let x = screen().x - 96.0 * f32::from(PLAYERS - owner.0) + 14.0;

@@ -13,7 +13,7 @@ use macroquad::prelude::{Conf, get_frame_time, next_frame};
 use rts::game::Game;
 use tickwork::netplay::{Session, SessionEvent};
 
-use self::art::Art;
+use self::art::{Art, TEAM_NAMES};
 use self::camera::Camera;
 use self::controls::Controls;
 
@@ -27,6 +27,7 @@ async fn play(mut game: Game) {
     let art = Art::new(game.world());
     let mut camera = Camera::new(game.player());
     let mut controls = Controls::default();
+    let name = |player: &u8| TEAM_NAMES[usize::from(*player)];
     loop {
         camera.steer();
         controls.read(&mut game, &mut camera);
@@ -36,10 +37,16 @@ async fn play(mut game: Game) {
         for event in game.session().into_iter().flat_map(Session::events) {
             controls.tell(match event {
                 SessionEvent::Started => "The match is on".to_owned(),
-                SessionEvent::Interrupted { player, .. } => format!("Waiting for player {player}"),
-                SessionEvent::Left { player, .. } => format!("Player {player} has left"),
-                SessionEvent::Joined { player, .. } => format!("Player {player} is back"),
+                SessionEvent::Interrupted { player, .. } => format!("Waiting for {}", name(player)),
+                SessionEvent::Left { player, .. } => format!("{} has left", name(player)),
+                SessionEvent::Joined { player, .. } => format!("{} is back", name(player)),
                 SessionEvent::Desync { .. } => "The machines no longer agree".to_owned(),
+                SessionEvent::DesyncExplained => {
+                    match game.session().and_then(Session::desync_report) {
+                        Some(report) => report.to_string(),
+                        None => continue,
+                    }
+                }
                 _ => continue,
             });
         }
