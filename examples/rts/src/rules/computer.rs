@@ -13,9 +13,14 @@ use super::pieces::{Kind, Legs, Site, Task};
 use super::players::{Owner, PLAYERS, Players};
 use crate::TICKS_PER_SECOND;
 
-/// An attack of this many fighters sets out every so many seconds.
+/// In the opening, an attack of this many fighters sets out every so many seconds.
 const WAVE: usize = 90;
 const SECONDS_PER_WAVE: u32 = 12;
+/// After this the computer saves up a whole army, and leads it round the centre to a neighbour.
+const OPENING_SECONDS: u32 = 60;
+const ARMY: usize = 180;
+/// The seats, clockwise.
+const RING: [Owner; 4] = [Owner(0), Owner(1), Owner(3), Owner(2)];
 const MAX_BUILDINGS: usize = 9;
 const WORKERS: usize = 100;
 
@@ -93,8 +98,15 @@ fn attack(world: &World, owner: Owner, second: u32) -> Option<Order> {
         return None;
     }
     let halls = world.query_filtered::<(&Owner, &Transform2d), With<Depot>>();
-    // The player opposite comes first.
-    let (_, hall) = halls.filter(|hall| *hall.0 != owner).max_by_key(|hall| hall.0.0 ^ owner.0)?;
+    let enemies = halls.filter(|hall| *hall.0 != owner);
+    let seat = |owner: Owner| RING.iter().position(|&it| it == owner).unwrap_or(0);
+    let ((_, hall), size) = if second < OPENING_SECONDS {
+        // The player opposite comes first.
+        (enemies.max_by_key(|hall| hall.0.0 ^ owner.0)?, WAVE / 3..=WAVE)
+    } else {
+        let clockwise = |other| (RING.len() + seat(other) - seat(owner)) % RING.len();
+        (enemies.min_by_key(|hall| clockwise(*hall.0))?, ARMY..=usize::MAX)
+    };
     let fighters = world
         .query_filtered::<(Entity, &Owner, &Task, &Transform2d), (With<Weapon>, Without<Attacks>)>(
         );
@@ -102,6 +114,6 @@ fn attack(world: &World, owner: Owner, second: u32) -> Option<Order> {
     let mut idle: Vec<_> =
         idle.map(|row| (row.0, row.3.position.distance(hall.position))).collect();
     idle.sort_by(|a, b| a.1.total_cmp(&b.1));
-    let units: Vec<_> = idle.into_iter().take(WAVE).map(|(unit, _)| unit).collect();
-    (units.len() >= WAVE / 3).then_some(Order::March { units, to: hall.position })
+    let units: Vec<_> = idle.into_iter().take(*size.end()).map(|(unit, _)| unit).collect();
+    size.contains(&units.len()).then_some(Order::March { units, to: hall.position })
 }

@@ -37,6 +37,7 @@ pub fn draw(game: &Game, art: &Art, camera: &Camera, controls: &Controls) {
     }
     let survivors = computer::survivors(world);
     match survivors[..] {
+        [] => banner("Every hall has fallen", 120.0, 2.0 * FONT),
         [Owner(winner)] => {
             banner(&format!("{} wins", TEAM_NAMES[usize::from(winner)]), 120.0, 2.0 * FONT);
         }
