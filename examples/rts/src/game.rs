@@ -106,7 +106,7 @@ impl Game {
 
     pub fn send(&mut self, order: Order) -> Result<()> {
         match self {
-            Self::Alone(app) => app.world_mut().send(order),
+            Self::Alone(app) => app.world_mut().send_as(0, order),
             Self::Online { session, player: Some(me), .. } => session.send(me.0, order)?,
             _ => return Err("you are only watching".into()),
         }

@@ -46,8 +46,7 @@ pub enum Order {
 #[system(group = Command)]
 pub(super) fn obey(orders: &mut EventReader<Order>, commands: &mut Commands) {
     for (player, order) in orders.read_with_player() {
-        // Without a session an order has no sender, and is the only human's.
-        let sender = Owner(player.unwrap_or(0));
+        let Some(sender) = player.map(Owner) else { continue };
         commands.queue(move |world: &mut World| _ = carry_out(world, sender, order));
     }
 }
