@@ -36,7 +36,8 @@ build_sysroot() (
     fi
     CARGO_ENCODED_RUSTFLAGS=$'-Zforce-unstable-if-unmarked\x1f--cap-lints=allow\x1f'--sysroot=$partial \
         cargo build --quiet --locked --manifest-path "$library/sysroot/Cargo.toml" --target "$target" \
-        --target-dir "$partial/build" --release --config profile.release.opt-level=1
+        --target-dir "$partial/build" --release --config profile.release.opt-level=1 \
+        --config 'profile.release.lto="off"'
     mv "$partial/build/$target"/release/deps/*.rlib "$libraries"
     rm -r "$partial/build"
     mv "$partial" "$1"
@@ -46,6 +47,7 @@ build_sysroot() (
 # costs less time than the emulator would need for a debug build.
 cross() {
     cargo "$1" --quiet --locked --target "$target" --config profile.dev.opt-level=1 \
+        --config 'profile.dev.lto="off"' \
         --config "target.$target.rustflags=[${sysroot:+\"--sysroot=$sysroot\"}]" "${@:2}"
 }
 
