@@ -172,7 +172,8 @@ impl Storage {
 }
 
 /// Moves an entity's id, but not its values, to the end of another table. Returns its new row.
-#[inline]
+#[inline(always)]
+#[expect(clippy::inline_always, reason = "a call passes nine values, most of them on the stack")]
 fn move_id(
     locations: &mut EntityMap<Location>,
     entity: Entity,

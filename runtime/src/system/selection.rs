@@ -29,7 +29,9 @@ pub(super) struct Selection {
     /// When all of those rows were last marked. Until the clock advances they need no new mark.
     marked_at: WriteVersion,
     /// The write logs, in those tables, of the components that are taken by `&mut`.
-    logs: Vec<LogAddress>,
+    /// One is kept apart, which spares a short system a cache miss.
+    one_log: Option<LogAddress>,
+    other_logs: Vec<LogAddress>,
     mask: Option<Box<RowMask>>,
     /// Boxed, since a run that finds the cache valid does not need it.
     search: Box<Search>,
@@ -156,7 +158,8 @@ impl Selection {
             tables: Vec::new(),
             version: StorageVersion::NEVER,
             marked_at: WriteVersion::BEGINNING,
-            logs: Vec::new(),
+            one_log: None,
+            other_logs: Vec::new(),
             mask,
             search: Box::new(search),
         }
@@ -204,11 +207,8 @@ impl Selection {
         if std::mem::replace(&mut self.marked_at, now) != now {
             // SAFETY: the storage has the version at which the addresses were taken.
             let mark = |log: &LogAddress| unsafe { log.0.as_ref() }.mark_all(now);
-            match &self.logs[..] {
-                // The loop below is unrolled, and starting it costs a short system a tenth.
-                [only] => mark(only),
-                all => all.iter().for_each(mark),
-            }
+            self.one_log.iter().for_each(mark);
+            self.other_logs.iter().for_each(mark);
         }
         &self.tables
     }
@@ -227,7 +227,7 @@ impl Selection {
         matched.refresh(storage, |table| self.search.matches_table(storage, table));
         self.search.matched = matched;
         let Search { sources, matched, bases, written, .. } = &mut *self.search;
-        let logs = &mut self.logs;
+        let logs = &mut self.other_logs;
         self.tables.clear();
         bases.clear();
         logs.clear();
@@ -241,6 +241,7 @@ impl Selection {
                 );
             }
         }
+        self.one_log = logs.pop();
         RowRange::attach(&mut self.tables, bases, sources.len());
         (self.version, self.marked_at) = (storage.version(), WriteVersion::BEGINNING);
         on_refresh(&self.tables);
