@@ -205,6 +205,12 @@ pub fn app(count: usize, motion: Motion) -> App {
     filled(app, count, Spawned::AllTransforms)
 }
 
+/// The same world in an app that skips nothing, and so copies even what has not changed.
+pub fn app_without_skipping(count: usize) -> App {
+    let app = App::builder().systems::<by_rows>().skip_nothing().build();
+    filled(app.expect("the system is valid"), count, Spawned::AllTransforms)
+}
+
 fn filled(mut app: App, count: usize, spawned: Spawned) -> App {
     let world = app.world_mut();
     match spawned {

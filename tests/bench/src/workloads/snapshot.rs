@@ -4,7 +4,7 @@ use common::checksum::Checksum;
 use common::measure::{Engine, Entry};
 use tickwork::prelude::*;
 
-use super::frame::{self, Motion};
+use super::frame;
 use crate::column::Column;
 use crate::components::{Spin, Velocity};
 
@@ -26,7 +26,7 @@ fn floats(app: &mut App) -> Vec<f32> {
 }
 
 pub fn entries() -> Vec<Entry> {
-    let mut app = frame::app(COUNT, Motion::Rows);
+    let mut app = frame::app_without_skipping(COUNT);
     let live = floats(&mut app);
     let copy = vec![0.0; live.len()];
     vec![
