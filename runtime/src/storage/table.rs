@@ -222,9 +222,13 @@ impl Table {
             Activity::Idle | Activity::Inactive => Activity::Inactive,
         };
         let capacity = self.entities.capacity();
+        if capacity <= KEPT_ROWS {
+            // Nothing can be freed, so a world of many small tables is spared their write logs.
+            return self.activity;
+        }
         let needed =
             self.row_writes.written_end(last_sweep, capacity).max(self.len()).max(KEPT_ROWS);
-        if needed < capacity / 4 || (self.activity == Activity::Inactive && capacity > KEPT_ROWS) {
+        if needed < capacity / 4 || self.activity == Activity::Inactive {
             let kept = if self.activity == Activity::Inactive { 0 } else { 2 * needed };
             self.entities.shrink_to(kept);
             self.columns.iter_mut().for_each(|column| column.shrink_to(kept));
