@@ -1,7 +1,8 @@
 //! Plays the game to its end, and prints the checksum, the best score and the threads that worked.
 
+use std::collections::HashSet;
 use std::error::Error;
-use std::sync::Mutex;
+use std::sync::{Condvar, LazyLock, Mutex};
 use std::thread::{self, ThreadId};
 use std::time::Duration;
 use std::{env, fs};
@@ -15,14 +16,23 @@ const USAGE: &str = "usage: determinism FPS|TRACE [save FILE | load FILE | resee
 /// An odd moment in the middle of the game, at the lower tick rate.
 const SAVE_TICK: u64 = 613;
 
-static WORKERS: Mutex<Vec<ThreadId>> = Mutex::new(Vec::new());
+/// How long a thread waits for the others to take a block of rows.
+const PATIENCE: Duration = Duration::from_mins(1);
+
+static WORKERS: LazyLock<Mutex<HashSet<ThreadId>>> = LazyLock::new(Mutex::default);
+static NEW_WORKER: Condvar = Condvar::new();
 
 /// It has the same rows as the game's own `parallel` system, and so is split just as that is.
+///
+/// On a busy machine one thread can finish every block before another wakes. So each thread of the
+/// pool waits in its first block until all have one, and the count does not depend on luck.
 #[system(group = Physics, parallel)]
 fn note_worker(_: &[Mote]) {
-    let (mut workers, this) = (WORKERS.lock().unwrap(), thread::current().id());
-    if !workers.contains(&this) {
-        workers.push(this);
+    let mut workers = WORKERS.lock().unwrap();
+    if workers.insert(thread::current().id()) {
+        NEW_WORKER.notify_all();
+        let pool = rayon::current_num_threads();
+        drop(NEW_WORKER.wait_timeout_while(workers, PATIENCE, |workers| workers.len() < pool));
     }
 }
 
