@@ -1,5 +1,6 @@
 //! What a component or a singleton can declare beyond its data. CI runs these under a sanitizer too.
 
+mod batches;
 mod bundles;
 mod by_hand;
 mod derived;

@@ -4,8 +4,11 @@ use std::num::NonZeroU32;
 
 use super::{Entity, PerRealm, Realm};
 
+/// A value with the generation of the entity that has it.
+type EntitySlot<V> = Option<(NonZeroU32, V)>;
+
 /// One realm's values, by index.
-pub(crate) type EntitySlots<V> = [Option<(NonZeroU32, V)>];
+pub(crate) type EntitySlots<V> = [EntitySlot<V>];
 
 impl Entity {
     /// Its value among the simulation's indices. A display entity's index lies past their end.
@@ -14,10 +17,23 @@ impl Entity {
         let (generation, value) = slots.get(self.raw_index as usize)?.as_ref()?;
         (*generation == self.generation).then_some(value)
     }
+
+    /// The place of its index among the simulation's, whichever entity's value is there.
+    #[inline]
+    pub(crate) fn slot_in<V>(self, slots: &mut EntitySlots<V>) -> Option<&mut EntitySlot<V>> {
+        slots.get_mut(self.raw_index as usize)
+    }
+
+    /// What its slot holds when it has `value`.
+    #[inline]
+    #[expect(clippy::unnecessary_wraps, reason = "an empty slot is `None`")]
+    pub(crate) fn entry<V>(self, value: V) -> EntitySlot<V> {
+        Some((self.generation, value))
+    }
 }
 
 #[derive(Clone, Debug)]
-pub(crate) struct EntityMap<V>(PerRealm<Vec<Option<(NonZeroU32, V)>>>);
+pub(crate) struct EntityMap<V>(PerRealm<Vec<EntitySlot<V>>>);
 
 impl<V> Default for EntityMap<V> {
     fn default() -> Self {
@@ -103,6 +119,11 @@ impl<V> EntityMap<V> {
     #[inline]
     pub(crate) fn simulation_slots(&self) -> &EntitySlots<V> {
         &self.0[Realm::Simulation]
+    }
+
+    #[inline]
+    pub(crate) fn simulation_slots_mut(&mut self) -> &mut EntitySlots<V> {
+        &mut self.0[Realm::Simulation]
     }
 
     pub(crate) fn clear(&mut self, realm: Realm) {

@@ -23,6 +23,7 @@ mod rows;
 mod saved;
 mod snapshot;
 mod sparse;
+mod sparse_batch;
 mod table;
 mod types;
 mod writes;

@@ -39,7 +39,7 @@ impl Row {
     }
 
     #[inline]
-    fn get(self) -> usize {
+    pub(super) fn get(self) -> usize {
         self.0 as usize
     }
 }

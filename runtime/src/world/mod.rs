@@ -9,6 +9,7 @@
 //! | Methods | File |
 //! |---|---|
 //! | `spawn`, `despawn`, `insert`, `remove`, `get` and their relatives | `world/entities.rs` |
+//! | `insert_batch`, `remove_batch` | `world/batches.rs` |
 //! | `clone_entity` | `world/copies.rs` |
 //! | `load_prefabs`, `spawn_prefab` and their relatives | `prefab/set.rs`, `prefab/spawn.rs` |
 //! | `singleton` and its relatives | `world/singletons.rs` |
@@ -22,6 +23,7 @@
 //! | `world_transform`, `world_transform_of` | `transform/tree.rs` |
 
 mod attachment;
+mod batches;
 mod cascade;
 mod checksum_cache;
 mod checksums;

@@ -31,6 +31,11 @@ impl Removals {
         self.newer.push((entity, lost));
     }
 
+    #[inline]
+    pub(super) fn push_one(&mut self, entity: Entity, component: ComponentId) {
+        self.push(entity, Lost::One(component));
+    }
+
     #[cold]
     fn make_room(&mut self) {
         if self.newer.len() >= KEPT {
@@ -44,7 +49,7 @@ impl World {
     #[inline]
     pub(super) fn record_removal(&mut self, entity: Entity, component: ComponentId) {
         if !self.subscribers.in_app {
-            self.removals.push(entity, Lost::One(component));
+            self.removals.push_one(entity, component);
         }
     }
 
@@ -54,7 +59,7 @@ impl World {
         if !self.subscribers.in_app {
             self.removals.push(entity, Lost::Row(at.table));
             for component in self.storage.sparse_components_of(entity) {
-                self.removals.push(entity, Lost::One(component));
+                self.removals.push_one(entity, component);
             }
         }
     }

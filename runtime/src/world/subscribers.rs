@@ -102,6 +102,12 @@ impl Subscribers {
         }
     }
 
+    /// Whether any slot is told when an entity loses this component.
+    #[inline]
+    pub(super) fn follows_removal(&self, component: ComponentId) -> bool {
+        !self.remove_hooks(component).is_empty()
+    }
+
     #[inline]
     fn remove_hooks(&self, component: ComponentId) -> &[RemoveHook] {
         self.remove_hooks.get(component.index()).map_or(&[], Vec::as_slice)
@@ -119,9 +125,15 @@ impl World {
     /// Calls the hooks of one component, if the entity at `at` has it.
     #[inline]
     pub(super) fn on_remove(&mut self, entity: Entity, at: Location, component: ComponentId) {
-        let count = self.subscribers.remove_hooks(component).len();
-        if count > 0 && self.has_at(at, component) {
-            for index in 0..count {
+        if self.subscribers.follows_removal(component) {
+            self.call_remove_hooks(entity, at, component);
+        }
+    }
+
+    #[inline(never)]
+    fn call_remove_hooks(&mut self, entity: Entity, at: Location, component: ComponentId) {
+        if self.has_at(at, component) {
+            for index in 0..self.subscribers.remove_hooks(component).len() {
                 let RemoveHook { subscriber, on_remove, .. } =
                     self.subscribers.remove_hooks(component)[index];
                 let is_muted = self.subscribers.frames_muted && subscriber.side == Realm::Display;
