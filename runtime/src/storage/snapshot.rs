@@ -6,6 +6,7 @@
 //! row counts as marked, and tables are matched by their component types.
 
 use std::any::Any;
+use std::ops::Range;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use super::sparse::Row;
@@ -154,6 +155,14 @@ fn plan(numbers: &mut Vec<Option<usize>>, target: usize, number: usize) {
     numbers[target] = Some(number);
 }
 
+fn planned<'a>(
+    numbers: &[Option<usize>],
+    target: usize,
+    copies: &'a TableCopies,
+) -> Option<&'a TableCopy> {
+    copies.copies[(*numbers.get(target)?)?].as_ref()
+}
+
 fn take_planned<'a>(
     numbers: &mut [Option<usize>],
     target: usize,
@@ -238,8 +247,9 @@ impl Storage {
         // An entity may have moved from any table to any other, so every stale location is removed
         // before the first new one is recorded.
         for at in 0..self.simulation_ids().len() {
-            let table = &self.tables[self.simulation_ids()[at].index()];
-            forget_moved_rows(table, since, &mut self.locations);
+            let id = self.simulation_ids()[at].index();
+            let copy = planned(numbers, id, &snapshot.tables);
+            forget_moved_rows(&self.tables[id], copy, since, &mut self.locations);
         }
         for at in 0..self.simulation_ids().len() {
             let id = self.simulation_ids()[at];
@@ -267,7 +277,7 @@ impl Storage {
             if self.types[set.id].policy != RollbackPolicy::Transient {
                 let copy = take_planned(numbers, set.id.index(), &snapshot.sparse_sets);
                 let table = &mut set.tables[Realm::Simulation];
-                forget_moved_rows(table, since, &mut set.rows);
+                forget_moved_rows(table, copy, since, &mut set.rows);
                 table.restore(copy, &self.types, (since, now), |entities, first| {
                     set.rows.insert_simulated(entities, |row| Row::new(first + row));
                 });
@@ -299,10 +309,35 @@ impl Storage {
 }
 
 /// Takes out of an index the entities whose rows may hold other entities after the restore.
-fn forget_moved_rows<V>(table: &Table, since: WriteVersion, index: &mut EntityMap<V>) {
+///
+/// A block with the same ids as its copy keeps its locations, here and in [`Table::restore`]. A
+/// block that only one side has whole is never taken for the same, so the two cannot disagree.
+fn forget_moved_rows<V>(
+    table: &Table,
+    copy: Option<&TableCopy>,
+    since: WriteVersion,
+    index: &mut EntityMap<V>,
+) {
+    let saved = copy.map_or(&[][..], |copy| &copy.entities);
     for_each_written([(&table.row_writes, since)], table.len(), |rows| {
-        table.entities[rows].iter().for_each(|&entity| _ = index.remove(entity));
+        for block in blocks(rows).filter(|block| !is_same_block(&table.entities, saved, block)) {
+            table.entities[block].iter().for_each(|&entity| _ = index.remove(entity));
+        }
     });
+}
+
+/// Cuts `rows`, which begins at a block's first row, into blocks.
+fn blocks(rows: Range<usize>) -> impl Iterator<Item = Range<usize>> {
+    rows.clone().step_by(BLOCK).map(move |start| start..rows.end.min(start + BLOCK))
+}
+
+fn is_same_block(live: &[Entity], saved: &[Entity], block: &Range<usize>) -> bool {
+    let [live, saved] = [live, saved].map(|ids| ids.get(block.start..)?.first_chunk::<BLOCK>());
+    // Without an early exit, the comparison is vectorised.
+    let differences = |(live, saved): (&[Entity; BLOCK], &[Entity; BLOCK])| {
+        live.iter().zip(saved).fold(0, |any, (a, b)| any | (a.to_bits() ^ b.to_bits()))
+    };
+    live.zip(saved).map(differences) == Some(0)
 }
 
 impl Table {
@@ -345,8 +380,12 @@ impl Table {
         }
         for_each_written([(&self.row_writes, since)], common, |rows| {
             self.row_writes.mark_range(rows.clone(), len, now);
-            self.entities[rows.clone()].copy_from_slice(&copy.entities[rows.clone()]);
-            locate(&copy.entities[rows.clone()], rows.start);
+            for block in blocks(rows) {
+                if !is_same_block(&self.entities, &copy.entities, &block) {
+                    self.entities[block.clone()].copy_from_slice(&copy.entities[block.clone()]);
+                    locate(&copy.entities[block.clone()], block.start);
+                }
+            }
         });
         match_length(&mut self.entities, &copy.entities);
         if common < len {

@@ -340,6 +340,9 @@ impl World {
     /// Parks the simulation's display entities whose parent a restore has taken away, and despawns
     /// the other orphans.
     pub(super) fn remove_orphans(&mut self, displaced: &[Entity]) {
+        if !self.hierarchy().has_display_children() {
+            return;
+        }
         for &parent in displaced {
             while let Some(orphan) = { self.hierarchy().display_children(parent).next() }
                 && self.storage.locate_any(parent).is_none()

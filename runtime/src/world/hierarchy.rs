@@ -156,6 +156,10 @@ impl Hierarchy {
         self.links.0.iter().all(|links| links.len() == 0)
     }
 
+    pub(super) fn has_display_children(&self) -> bool {
+        self.links[Realm::Display].len() > 0
+    }
+
     pub(crate) fn identity(&self) -> Stamp {
         self.identity
     }
