@@ -181,8 +181,10 @@ impl BlockHook for DeferredCopy {
 
         // Rows that a filter passed over are copied too, so that one count says what is done.
         let end = if copied > rows.start { copied } else { rows.end.min(rows.start + BLOCK) };
-        // SAFETY: `begin` checked the world, and the caller vouches for the rest.
-        unsafe { (self.copy)(self, table, copied..end) };
+        if copied < end {
+            // SAFETY: `begin` checked the world, and the caller vouches for the rest.
+            unsafe { (self.copy)(self, table, copied..end) };
+        }
         self.copied[range.table.index()] = end;
         // The side copy is of the rows after `end`, which the block does not borrow.
         self.in_side_copy = (end - rows.start).min(rows.end - end);

@@ -113,7 +113,10 @@ impl<'a, 'cx, M: Meter> Run<'a, 'cx, M> {
         let started = self.meter.start();
         let outcome = match mode {
             CopyMode::Ignore => system.run(self.cx, None),
-            CopyMode::Fuse | CopyMode::Flush => self.run_with_copy(system, mode),
+            CopyMode::Fuse | CopyMode::Flush => {
+                std::hint::cold_path();
+                self.run_with_copy(system, mode)
+            }
         };
         self.meter.stop(node, started);
         self.meter.after_system(node, self.cx);

@@ -16,6 +16,8 @@ pub(crate) type Skipped = (NodeRef, MissingSingleton);
     clippy::large_enum_variant,
     reason = "nearly all tasks run something, and a box would slow each"
 )]
+// With a tag of its own, a task's kind is found by one comparison.
+#[repr(u8)]
 pub(super) enum Task {
     ApplyCommands,
     Run(Runnable),
@@ -34,6 +36,7 @@ pub(super) struct Runnable {
     pub(super) inboxes: Box<[SlotId]>,
 }
 
+#[repr(u8)]
 pub(super) enum Work {
     System(System, CopyMode),
     Group(Vec<Task>),

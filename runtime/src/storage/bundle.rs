@@ -6,6 +6,7 @@ use std::{mem, slice};
 
 use super::required::Required;
 use super::sparse::SparseSets;
+use super::table::ColumnIndex;
 use super::{Column, ComponentId, Storage, Table, WriteVersion};
 use crate::data::Component;
 use crate::entity::Entity;
@@ -145,6 +146,8 @@ type PartIds<'a> = slice::Iter<'a, ComponentId>;
 /// The row that a bundle is being written to.
 pub struct RowWriter<'a> {
     pub(super) ids: PartIds<'a>,
+    /// The column of the next part, if that is known without its id.
+    pub(super) next_column: Option<ColumnIndex>,
     pub(super) table: &'a mut Table,
     pub(super) sparse: &'a mut SparseSets,
     pub(super) entity: Entity,
@@ -230,7 +233,11 @@ impl<C: Component> Write for One<C> {
     #[inline]
     fn write(self, row: &mut RowWriter<'_>) -> Option<C> {
         let id = *row.ids.next().expect("each part has an id");
-        match row.table.column_mut(id) {
+        let column = match row.next_column.take() {
+            Some(index) => row.table.column_at(index),
+            None => row.table.column_mut(id),
+        };
+        match column {
             Some(column) => column.edit().put(row.row, self.0),
             None => row.sparse[id].insert(row.entity, self.0, row.now),
         }

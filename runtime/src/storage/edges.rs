@@ -75,8 +75,10 @@ impl Storage {
         let mut all = [&from.components[..], &ids].concat();
         all.extend(required.iter().map(|it| it.id));
         let target = self.table_with(from.realm, &mut all);
+        let first = ids.first().copied().unwrap_or(ComponentId::UNKNOWN);
+        let first_column = self.table(target).column_index(first);
         self.inserted.push(Inserted { ids: ids.into(), required });
-        InsertEdge { bundle: self.inserted.len() - 1, target }
+        InsertEdge { bundle: self.inserted.len() - 1, target, first_column }
     }
 
     /// Like `id_of`, without the hash lookup if the last removal from `table` was of a `C` too.

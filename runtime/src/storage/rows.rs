@@ -34,7 +34,8 @@ impl Storage {
         self.locations.insert(entity, Location::new(edge.target, row));
         let (Inserted { ids, required }, sparse) =
             (&mut self.inserted[edge.bundle], &mut self.sparse);
-        RowWriter { ids: ids.iter(), table, sparse, entity, row, now }.write(parts, required);
+        let (ids, next_column) = (ids.iter(), Some(edge.first_column));
+        RowWriter { ids, next_column, table, sparse, entity, row, now }.write(parts, required);
     }
 
     #[inline]
@@ -59,7 +60,8 @@ impl Storage {
         };
         let (Inserted { ids, required }, sparse) =
             (&mut self.inserted[edge.bundle], &mut self.sparse);
-        RowWriter { ids: ids.iter(), table, sparse, entity, row, now }.write(parts, required);
+        let (ids, next_column) = (ids.iter(), Some(edge.first_column));
+        RowWriter { ids, next_column, table, sparse, entity, row, now }.write(parts, required);
     }
 
     /// Swap-removes a value from `values`, and gives it to a living entity whose table lacks `id`.

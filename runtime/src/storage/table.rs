@@ -32,6 +32,10 @@ impl TableId {
     }
 }
 
+/// A position among a table's columns. It is past their end for a component that has none.
+#[derive(Clone, Copy)]
+pub(super) struct ColumnIndex(u16);
+
 /// How recently a table has held a row. Each sweep that finds it empty moves it one step down.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub(super) enum Activity {
@@ -47,6 +51,9 @@ pub(super) struct InsertEdge {
     /// The index of what is written, in the storage's `inserted`.
     pub(super) bundle: usize,
     pub(super) target: TableId,
+    /// The target's column for the bundle's first component. Most inserts have no other, and
+    /// looking it up through `inserted` takes a fifth of their time.
+    pub(super) first_column: ColumnIndex,
 }
 
 /// The cached result of removing one component from a row of one table.
@@ -142,6 +149,15 @@ impl Table {
         self.columns.get_mut(usize::from(*self.column_of.get(id.index())?))
     }
 
+    pub(super) fn column_index(&self, id: ComponentId) -> ColumnIndex {
+        ColumnIndex(self.column_of.get(id.index()).copied().unwrap_or(NO_COLUMN))
+    }
+
+    #[inline]
+    pub(super) fn column_at(&mut self, index: ColumnIndex) -> Option<&mut Column> {
+        self.columns.get_mut(usize::from(index.0))
+    }
+
     #[inline]
     pub(crate) fn writes(&self, id: ComponentId) -> Option<&WriteLog> {
         self.column_writes.get(usize::from(*self.column_of.get(id.index())?))
@@ -165,8 +181,11 @@ impl Table {
         let row = self.len();
         self.entities.push(entity);
         // A log has room for whole blocks, so only a block's first row can be past its end.
-        if row.is_multiple_of(BLOCK) && row >= self.row_writes.capacity() {
-            self.grow_logs();
+        if row.is_multiple_of(BLOCK) {
+            std::hint::cold_path();
+            if row >= self.row_writes.capacity() {
+                self.grow_logs();
+            }
         }
         self.row_writes.mark(row, now);
         row

@@ -122,9 +122,14 @@ impl WriteLog {
     #[inline]
     pub(crate) fn mark(&self, row: usize, now: WriteVersion) {
         let Some(group) = self.groups.get(row / BLOCK / GROUP) else { return self.mark_all(now) };
-        self.any_block.store(now.0, Relaxed);
-        group.any_block.store(now.0, Relaxed);
-        group.blocks[row / BLOCK % GROUP].store(now.0, Relaxed);
+        // Rows are often marked one after another, and then their block has this version already.
+        let block = &group.blocks[row / BLOCK % GROUP];
+        if block.load(Relaxed) != now.0 {
+            std::hint::cold_path();
+            for version in [block, &group.any_block, &self.any_block] {
+                version.store(now.0, Relaxed);
+            }
+        }
     }
 
     /// Marks `rows` of a column that has `len` rows.
@@ -144,6 +149,8 @@ impl WriteLog {
     }
 
     pub(super) fn grow(&mut self, rows: usize) {
+        // Most tables need one group, for which a `Vec` would reserve four.
+        self.groups.reserve_exact(usize::from(self.groups.is_empty() && rows <= GROUP * BLOCK));
         self.groups.resize_with(rows.div_ceil(GROUP * BLOCK), Group::default);
     }
 

@@ -142,6 +142,7 @@ impl Body {
     #[inline(always)]
     pub(super) fn finish(&mut self, world: &mut World, queue: &mut Queue) {
         if self.finishes {
+            std::hint::cold_path();
             self.typed.finish(world, queue);
         }
     }

@@ -149,6 +149,7 @@ impl System {
             None => &[],
             // SAFETY: as below, and a system with jobs was validated as `parallel`.
             Some(selection) if *in_parts => unsafe {
+                std::hint::cold_path();
                 select_parts(selection, jobs.as_deref_mut(), (*node, body), cx)?
             },
             Some(selection) => selection.whole_tables(cx.world, |all| body.choose_loop(all)),
@@ -170,6 +171,7 @@ impl System {
         }
         body.finish(cx.world, cx.queue);
         if *in_parts && let Some(selection) = selection {
+            std::hint::cold_path();
             selection.record_seen(cx.world);
         }
         if !cx.errors.is_empty() {

@@ -148,7 +148,10 @@ fn copy_prev<T: Passes>(
             }
         });
     }
-    state.copied_at = storage.clock.checkpoint();
+    // After a checkpoint every system must mark its tables again, so one is taken only if needed.
+    if !state.with_prev.is_none(storage) {
+        state.copied_at = storage.clock.checkpoint();
+    }
 }
 
 /// Whether a frame can tell which rows to draw from the write logs of their tables.

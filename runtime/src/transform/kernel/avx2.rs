@@ -8,9 +8,10 @@
 use std::arch::x86_64::{
     __m128, __m256, _CMP_LT_OQ, _mm256_add_ps, _mm256_and_ps, _mm256_andnot_ps, _mm256_blendv_ps,
     _mm256_castps_si256, _mm256_castps256_ps128, _mm256_castsi256_ps, _mm256_cmp_ps,
-    _mm256_cmpeq_epi64, _mm256_div_ps, _mm256_extractf128_ps, _mm256_movemask_ps, _mm256_mul_ps,
-    _mm256_permute_ps, _mm256_set_m128, _mm256_set1_ps, _mm256_shuffle_ps, _mm256_sqrt_ps,
-    _mm256_sub_ps, _mm256_unpackhi_ps, _mm256_unpacklo_ps, _mm256_xor_ps,
+    _mm256_cmpeq_epi32, _mm256_div_ps, _mm256_extractf128_ps, _mm256_movemask_ps, _mm256_mul_ps,
+    _mm256_packs_epi16, _mm256_packs_epi32, _mm256_permute_ps, _mm256_set_m128, _mm256_set1_epi32,
+    _mm256_set1_ps, _mm256_shuffle_ps, _mm256_sqrt_ps, _mm256_sub_ps, _mm256_unpackhi_ps,
+    _mm256_unpacklo_ps, _mm256_xor_ps,
 };
 use std::mem::transmute;
 use std::ops::{Add, Div, Mul, Neg, Sub};
@@ -137,16 +138,17 @@ impl Lanes for Avx2 {
     }
 
     #[inline(always)]
-    fn unless_same(self, a: Self, b: Self) -> Self {
+    fn unless_same(self, a: [Self; 4], b: [Self; 4], same: Self) -> Self {
         // SAFETY: `Avx2` is used only with AVX2.
         Self(unsafe {
-            let pairs = _mm256_cmpeq_epi64(_mm256_castps_si256(a.0), _mm256_castps_si256(b.0));
-            let pairs = _mm256_castsi256_ps(pairs);
-            _mm256_blendv_ps(
-                self.0,
-                a.0,
-                _mm256_and_ps(pairs, _mm256_permute_ps::<0b01_00_11_10>(pairs)),
-            )
+            let equal = |i: usize| {
+                _mm256_cmpeq_epi32(_mm256_castps_si256(a[i].0), _mm256_castps_si256(b[i].0))
+            };
+            // Packing twice leaves each element's answer in a byte, and each row's four in a lane.
+            let front = _mm256_packs_epi32(equal(0), equal(1));
+            let bytes = _mm256_packs_epi16(front, _mm256_packs_epi32(equal(2), equal(3)));
+            let rows = _mm256_cmpeq_epi32(bytes, _mm256_set1_epi32(-1));
+            _mm256_blendv_ps(self.0, same.0, _mm256_castsi256_ps(rows))
         })
     }
 

@@ -8,7 +8,7 @@
 use glam::{Quat, Vec4};
 
 use super::dispatch::dispatch;
-use super::lanes::{Kernel, Lanes, Real, WIDTH, unless_same};
+use super::lanes::{Kernel, Lanes, Real, WIDTH, same_bits};
 use super::memory::{CacheMode, Stream, assert_same_len};
 use crate::transform::types::{LocalTransform, PrevTransform, RenderTransform};
 
@@ -115,8 +115,9 @@ impl Blend {
     #[inline]
     pub(crate) fn rotation(&self, from: Quat, to: Quat) -> Quat {
         let (from, to) = (Vec4::from(from), Vec4::from(to));
-        let (from_weight, to_weight) = self.weights((from * to).to_array());
-        Quat::from_vec4(unless_same(from * from_weight + to * to_weight, from, to))
+        let (from_weight, to_weight) =
+            if same_bits(from, to) { (1.0, 0.0) } else { self.weights((from * to).to_array()) };
+        Quat::from_vec4(from * from_weight + to * to_weight)
     }
 
     /// The weights of two quaternions, given the products of their components.
@@ -152,6 +153,9 @@ impl Blend {
         let to = L::load(local, |row| row.rotation.into());
         let products = [from[0] * to[0], from[1] * to[1], from[2] * to[2], from[3] * to[3]];
         let (from_weight, to_weight) = self.weights(L::transpose(products));
+        // The weights add up to 1 only within rounding, so a rotation at rest would vary with alpha.
+        let from_weight = from_weight.unless_same(from, to, L::splat(1.0));
+        let to_weight = to_weight.unless_same(from, to, L::splat(0.0));
         for i in 0..WIDTH {
             self.lerp(&prev[i], &local[i], &mut render[i]);
         }
@@ -160,13 +164,6 @@ impl Blend {
             from[1] * from_weight.broadcast::<1>() + to[1] * to_weight.broadcast::<1>(),
             from[2] * from_weight.broadcast::<2>() + to[2] * to_weight.broadcast::<2>(),
             from[3] * from_weight.broadcast::<3>() + to[3] * to_weight.broadcast::<3>(),
-        ];
-        // The weights add up to 1 only within rounding, so a rotation at rest would vary with alpha.
-        let rotations = [
-            rotations[0].unless_same(from[0], to[0]),
-            rotations[1].unless_same(from[1], to[1]),
-            rotations[2].unless_same(from[2], to[2]),
-            rotations[3].unless_same(from[3], to[3]),
         ];
         L::store(rotations, render, |row, rotation| row.rotation = Quat::from_vec4(rotation));
     }

@@ -2,7 +2,7 @@
 
 use std::ops::{Add, Div, Mul, Neg, Sub};
 
-use glam::{Mat4, Vec4};
+use glam::{BVec4A, Mat4, Vec4};
 
 /// The rows that a kernel takes at once.
 pub(super) const WIDTH: usize = 8;
@@ -40,8 +40,9 @@ pub(super) trait Lanes: Real {
     fn transpose(rows: [Self; 4]) -> [Self; 4];
     /// Fills each half with its own element `LANE`.
     fn broadcast<const LANE: usize>(self) -> Self;
-    /// In each half, `a` if it has the same bits as `b` there, and otherwise `self`.
-    fn unless_same(self, a: Self, b: Self) -> Self;
+    /// A float for each row of two results of [`load`](Self::load): that of `same` if the row has the
+    /// same bits in both, and otherwise that of `self`.
+    fn unless_same(self, a: [Self; 4], b: [Self; 4], same: Self) -> Self;
 
     /// One vector from each row: result `i` holds those of rows `i` and `i + 4`.
     #[inline(always)]
@@ -176,13 +177,14 @@ impl Lanes for Portable {
     }
 
     #[inline(always)]
-    fn unless_same(self, a: Self, b: Self) -> Self {
-        Self(unless_same(self.0, a.0, b.0), unless_same(self.1, a.1, b.1))
+    fn unless_same(self, a: [Self; 4], b: [Self; 4], same: Self) -> Self {
+        let low = BVec4A::from_array([0, 1, 2, 3].map(|row| same_bits(a[row].0, b[row].0)));
+        let high = BVec4A::from_array([0, 1, 2, 3].map(|row| same_bits(a[row].1, b[row].1)));
+        Self(Vec4::select(low, same.0, self.0), Vec4::select(high, same.1, self.1))
     }
 }
 
-/// `a` if it has the same bits as `b`, and otherwise `value`.
 #[inline(always)]
-pub(super) fn unless_same(value: Vec4, a: Vec4, b: Vec4) -> Vec4 {
-    if a.to_array().map(f32::to_bits) == b.to_array().map(f32::to_bits) { a } else { value }
+pub(super) fn same_bits(a: Vec4, b: Vec4) -> bool {
+    a.to_array().map(f32::to_bits) == b.to_array().map(f32::to_bits)
 }
