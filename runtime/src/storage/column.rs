@@ -5,6 +5,7 @@
 )]
 
 use std::any::TypeId;
+use std::hint::black_box;
 use std::ops::{Deref, DerefMut, Range};
 use std::ptr::NonNull;
 
@@ -130,7 +131,9 @@ impl<C: Data> Values for Vec<C> {
         self[first..].iter().zip(entities).try_fold(0_u64, |total, (value, entity)| {
             let mut sum = Checksummer::new(seed ^ entity.to_bits());
             checksum(value, &mut sum);
-            Ok(total.wrapping_add(sum.result()?))
+            // This stops the compiler from vectorising the loop. Most processors cannot multiply
+            // vectors of 64-bit numbers, and the emulation is slower than one value at a time.
+            Ok(total.wrapping_add(black_box(sum.result()?)))
         })
     }
 

@@ -175,6 +175,11 @@ impl Table {
         [(&self.row_writes, since), (&self.column_writes[column], since)]
     }
 
+    #[inline]
+    pub(crate) fn column_and_writes(&self, column: usize) -> (&Column, &WriteLog) {
+        (&self.columns[column], &self.column_writes[column])
+    }
+
     /// Adds the id of a new row, and returns that row. The caller must add its values.
     #[inline]
     pub(super) fn push_id(&mut self, entity: Entity, now: WriteVersion) -> usize {

@@ -124,7 +124,8 @@ pub(crate) struct Registered {
     pub(crate) policy: RollbackPolicy,
     /// What the checksum of each of its values starts from.
     pub(crate) seed: u64,
-    is_frozen: bool,
+    /// Whether a value can change only through `&mut`.
+    pub(crate) is_frozen: bool,
 }
 
 impl Registered {

@@ -11,10 +11,9 @@ use super::{SnapshotError, World};
 use crate::access::InterpolationRole;
 use crate::data::Checksummer;
 use crate::entity::{Entity, Ids, Realm};
-use crate::hash::stable_hash;
 use crate::stamp::Stamp;
 use crate::storage::{
-    BLOCK, Checkpoint, Registered, RollbackPolicy, Storage, Table, for_each_written,
+    BLOCK, Checkpoint, Registered, RollbackPolicy, Storage, Table, WriteVersion, for_each_written,
 };
 
 #[derive(Default)]
@@ -24,7 +23,7 @@ pub(super) struct ChecksumCache {
     /// By component id.
     sparse_sets: Vec<TableSums>,
     /// By slot id, each with the stamp of the value that it is of.
-    slots: Vec<(Stamp, u64)>,
+    slots: Vec<(Option<Stamp>, u64)>,
     ids: Option<((Stamp, u32), u64)>,
 }
 
@@ -34,7 +33,18 @@ struct TableSums {
     /// The rows that the table had then.
     len: usize,
     entities: BlockSums,
-    columns: Vec<BlockSums>,
+    columns: Vec<ColumnSums>,
+}
+
+/// A column that is in the checksum. What is needed of its type is copied here, since looking that
+/// up takes longer than finding that the column is unchanged.
+#[derive(Default)]
+struct ColumnSums {
+    /// Its position in the table.
+    index: usize,
+    seed: u64,
+    is_frozen: bool,
+    sums: BlockSums,
 }
 
 #[derive(Default)]
@@ -48,13 +58,17 @@ type Sum = Result<u64, &'static str>;
 
 impl BlockSums {
     /// Recomputes the blocks of `rows`, which begins at a block's first row.
-    fn update(&mut self, rows: Range<usize>, sum: impl Fn(Range<usize>) -> Sum) -> Sum {
+    fn update(
+        &mut self,
+        rows: Range<usize>,
+        sum: impl Fn(Range<usize>) -> Sum,
+    ) -> Result<(), &'static str> {
         for start in rows.clone().step_by(BLOCK) {
             let new = sum(start..rows.end.min(start + BLOCK))?;
             let old = std::mem::replace(&mut self.blocks[start / BLOCK], new);
             self.total = self.total.wrapping_sub(old).wrapping_add(new);
         }
-        Ok(self.total)
+        Ok(())
     }
 
     fn resize(&mut self, rows: usize) {
@@ -76,41 +90,55 @@ impl TableSums {
     ) -> Result<u64, SnapshotError> {
         // An error leaves the checkpoint at the default, so that all is recomputed next time.
         let since = storage.clock.since(std::mem::take(&mut self.taken_at));
+        if since == WriteVersion::BEGINNING {
+            self.list_columns(storage, table)?;
+        }
         let (len, entities) = (table.len(), table.entities());
+        let has_other_rows = len != self.len || table.row_writes.is_written(since);
         // Rows that were removed from the end mark nothing, but they change the last block.
         let last_block = if len < self.len { len / BLOCK * BLOCK..len } else { 0..0 };
         let refresh = |sums: &mut BlockSums, logs, sum: &dyn Fn(Range<usize>) -> Sum| {
             sums.resize(len);
-            let mut total = sums.update(last_block.clone(), sum);
+            let mut outcome = sums.update(last_block.clone(), sum);
             for_each_written::<2>(logs, len, |rows| {
-                total = total.and_then(|_| sums.update(rows, sum));
+                outcome = outcome.and_then(|()| sums.update(rows, sum));
             });
-            total
+            outcome.map_err(missing)
         };
-        let mut total = 0_u64;
-        if holds_entities {
+        if holds_entities && has_other_rows {
             let sum = |rows: Range<usize>| {
                 Ok(entities[rows].iter().map(|&id| id_sum(id)).fold(0, u64::wrapping_add))
             };
-            total = refresh(&mut self.entities, [(&table.row_writes, since); 2], &sum)
-                .map_err(missing)?;
+            refresh(&mut self.entities, [(&table.row_writes, since); 2], &sum)?;
         }
-        self.columns.resize_with(storage.columns(table).count(), BlockSums::default);
-        for (index, (component, column)) in storage.columns(table).enumerate() {
-            if is_checksummed(component)? {
-                let sum = |rows: Range<usize>| {
-                    column.checksum(component.seed, rows.start, &entities[rows])
-                };
-                let sum = refresh(
-                    &mut self.columns[index],
-                    table.logs(index, &storage.types, since),
-                    &sum,
-                );
-                total = total.wrapping_add(sum.map_err(missing)?);
+        let mut total = self.entities.total;
+        for ColumnSums { index, seed, is_frozen, sums } in &mut self.columns {
+            let (column, writes) = table.column_and_writes(*index);
+            let since = if *is_frozen { since } else { WriteVersion::BEGINNING };
+            if has_other_rows || writes.is_written(since) {
+                let sum = |rows: Range<usize>| column.checksum(*seed, rows.start, &entities[rows]);
+                refresh(sums, [(&table.row_writes, since), (writes, since)], &sum)?;
             }
+            total = total.wrapping_add(sums.total);
         }
         (self.taken_at, self.len) = (now, len);
         Ok(total)
+    }
+
+    /// Finds the columns that are in the checksum. It keeps the buffers of their sums.
+    #[cold]
+    fn list_columns(&mut self, storage: &Storage, table: &Table) -> Result<(), SnapshotError> {
+        let mut count = 0;
+        for (index, (component, _)) in storage.columns(table).enumerate() {
+            if is_checksummed(component)? {
+                let column = entry(&mut self.columns, count);
+                (column.index, column.seed) = (index, component.seed);
+                column.is_frozen = component.is_frozen;
+                count += 1;
+            }
+        }
+        self.columns.truncate(count);
+        Ok(())
     }
 }
 
@@ -148,7 +176,7 @@ impl SlotEntry {
         if !self.slot.data_type().has_checksum {
             return Err(missing(&self.present_name()));
         }
-        let mut sum = Checksummer::new(stable_hash(0, &[&self.label]));
+        let mut sum = Checksummer::new(self.seed);
         self.slot.checksum(&mut sum);
         sum.result().map_err(missing)
     }
@@ -160,7 +188,7 @@ fn entry<T: Default>(list: &mut Vec<T>, index: usize) -> &mut T {
 }
 
 impl World {
-    /// A checksummed slot's share of the checksum that was last taken.
+    /// A slot's share of the checksum that was last taken.
     #[cfg(feature = "replay")]
     pub(super) fn cached_slot_sum(&self, index: usize) -> u64 {
         self.checksum_cache.borrow().slots[index].1
@@ -181,11 +209,16 @@ impl World {
             let sums = entry(&mut cache.sparse_sets, set.components()[0].index());
             total = total.wrapping_add(sums.sum(storage, set, false, now)?);
         }
-        let slots = self.slots.entries().iter().enumerate();
-        for (index, slot) in slots.filter(|(_, slot)| slot.is_checksummed()) {
-            let (cached, stamp) = (entry(&mut cache.slots, index), slot.slot.stamp());
-            if stamp != Some(cached.0) || !storage.clock.skips {
-                *cached = (stamp.unwrap_or_default(), slot.sum()?);
+        cache.slots.resize_with(self.slots.entries().len(), Default::default);
+        for (entry, cached) in self.slots.entries().iter().zip(&mut cache.slots) {
+            if entry.meta.policy != RollbackPolicy::Checked {
+                continue;
+            }
+            let stamp = entry.slot.stamp().filter(|_| storage.clock.skips);
+            if stamp.is_none() || stamp != cached.0 {
+                let sum = if entry.is_unset() { 0 } else { entry.sum()? };
+                // A read can fill an empty slot without changing its stamp.
+                *cached = (stamp.filter(|_| entry.slot.is_filled()), sum);
             }
             total = total.wrapping_add(cached.1);
         }

@@ -110,7 +110,7 @@ impl World {
             && entry.slot.data_type().has_checksum
             && entry.slot.is_filled();
         SlotSum {
-            checked: if entry.is_checksummed() { self.cached_slot_sum(index) } else { 0 },
+            checked: self.cached_slot_sum(index),
             unchecked: if is_unchecked { entry.sum().unwrap_or(0) } else { 0 },
         }
     }

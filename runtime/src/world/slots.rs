@@ -6,6 +6,7 @@ use std::ops::{Index, IndexMut};
 
 use super::slot::Slot;
 use crate::data::Checksummer;
+use crate::hash::stable_hash;
 use crate::order::NodeRef;
 use crate::storage::RollbackPolicy;
 use rustc_hash::FxHashMap;
@@ -66,6 +67,8 @@ pub(crate) struct SlotEntry {
     pub(crate) meta: SlotMeta,
     /// Its name in checksums, which is the same in every build.
     pub(crate) label: String,
+    /// What the checksum of its value starts from.
+    pub(super) seed: u64,
     pub(crate) slot: Slot,
     /// For a singleton that gets its default only if something reaches it: that default's checksum,
     /// once it has been needed.
@@ -142,7 +145,8 @@ impl Slots {
         }
         let lazy_default = hooks.is_lazy.then(OnceCell::new);
         self.ids.insert(meta.key, id);
-        self.entries.push(SlotEntry { meta, label, slot, lazy_default });
+        let seed = stable_hash(0, &[&label]);
+        self.entries.push(SlotEntry { meta, label, seed, slot, lazy_default });
         id
     }
 
