@@ -119,6 +119,13 @@ fn basics() -> Vec<Workload> {
             restructure::sparse_entries,
         )
         .aim(Target::Faster(1.0), Rival::Only(Engine::Shipyard)),
+        Workload::timed(
+            "sparse-batch",
+            "Add and remove a `sparse` component in batches, 10k",
+            restructure::COUNT,
+            restructure::sparse_batch_entries,
+        )
+        .aim(Target::Faster(1.0), Rival::Only(Engine::Shipyard)),
         Workload::timed("get", "Random `get` among 100k", lookup::COUNT, lookup::entries)
             .aim(Target::Faster(1.0), hecs),
         #[cfg(feature = "systems")]

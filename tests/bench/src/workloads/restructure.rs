@@ -107,6 +107,21 @@ pub fn sparse_entries() -> Vec<Entry> {
     ]
 }
 
+/// The same, with tickwork given all entities in one call.
+pub fn sparse_batch_entries() -> Vec<Entry> {
+    let mut world = tickwork::World::new();
+    let entities = world.spawn_batch(rows());
+    let poisoned = |&entity: &tickwork::Entity| (entity, OurSparsePoison(DOSE.0));
+    let ours = entry(
+        Engine::Tickwork,
+        (world, entities),
+        move |world, all| _ = world.insert_batch(all.iter().map(poisoned)),
+        |world, all| _ = world.remove_batch::<OurSparsePoison>(all.iter().copied()),
+        |OurSparsePoison(dose)| dose,
+    );
+    vec![ours, on_bevy(SparsePoison(DOSE.0), |SparsePoison(dose)| dose), on_shipyard()]
+}
+
 pub fn entries() -> Vec<Entry> {
     let dose = |Poison(dose)| dose;
     let mut hecs = hecs::World::new();
