@@ -85,10 +85,12 @@ pub const fn check_named(item: NodeRef, spelled: &str) {
 /// `parent` is wrong reports it, and not the items inside that one.
 #[track_caller]
 pub const fn check_parent(item: NodeRef, spelled: &str) {
-    if let Some(parent) = item.parent()
-        && let Kind::NotAnItem = parent.get().kind
-    {
-        Message::raise(&Err(mistake::not_a_group(spelled)));
+    if let Some(parent) = item.get().parent {
+        match parent.get().kind {
+            Kind::Phase(_) => return,
+            Kind::NotAnItem => Message::raise(&Err(mistake::not_a_group(spelled))),
+            _ => {}
+        }
     }
     if let Some((culprit, mistake)) = bad_nesting(item)
         && culprit.is(item)
@@ -149,7 +151,8 @@ pub const fn check_constraint(verdict: &Verdict<'_>, index: usize, spelled: &str
         if index < before.len() { before[index] } else { after[index - before.len()] },
         spelled,
     );
-    if let Some((wrong, mistake)) = verdict.error()
+    if !matches!(verdict.duty, Duty::Nothing)
+        && let Some((wrong, mistake)) = verdict.error()
         && wrong == index
     {
         panic!("{}", mistake);

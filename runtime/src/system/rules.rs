@@ -5,7 +5,7 @@
 #![expect(clippy::result_large_err, reason = "`const` code cannot box a message")]
 
 use super::{ParamKind, Parameter, RowFilter, Signature};
-use crate::access::{AccessMode, DataKind, InterpolationRole, TypeAccess, TypeInfo};
+use crate::access::{Access, AccessMode, DataKind, InterpolationRole, TypeAccess, TypeInfo};
 use crate::message::Message;
 use crate::order::{NodeRef, Phase};
 
@@ -33,8 +33,17 @@ macro_rules! require {
 /// A `for` loop over the accesses of a parameter, which `const` code lacks too.
 macro_rules! each_access {
     ($index:ident, $access:ident in $parameter:expr => $body:block) => {
-        let mut $index = 0;
-        while let Ok($access) = $parameter.info.access.nth($index) {
+        let (accesses, mut $index) = (&$parameter.info.access, 0);
+        loop {
+            // Most parameters have one access, which is found without a call.
+            let $access = match accesses {
+                Access::One(only) if $index == 0 => only,
+                Access::One(_) => break,
+                Access::All(_) => match accesses.nth($index) {
+                    Ok(next) => next,
+                    Err(_) => break,
+                },
+            };
             $body
             $index += 1;
         }
@@ -76,10 +85,13 @@ impl Signature<'_> {
         None
     }
 
+    /// The compiler interprets this for every parameter, and there a call that returns a message is
+    /// slow. So most rules are called only where a cheap test shows that they could apply.
     pub(super) const fn validate_parameter(&self, system: NodeRef, index: usize) -> Checked {
         let parameter = &self.parameters[index];
-        require!(is_a_parameter(parameter));
-        require!(parameter.info.access.spares_relations());
+        if let ParamKind::Invalid | ParamKind::Event = parameter.info.kind {
+            return is_a_parameter(parameter);
+        }
         if self.parallel {
             require!(threads_can_share(system, parameter));
         }
@@ -88,31 +100,24 @@ impl Signature<'_> {
             require!(are_compatible(system, &self.parameters[earlier], parameter));
             earlier += 1;
         }
-        each_access!(at, access in parameter => {
-            require!(suits_phase(system, access, parameter.spelled));
-            require!(self.is_not_aliased(system, index, at, access));
+        each_access!(nth, access in parameter => {
+            if access.info.is_relation {
+                require!(parameter.info.access.spares_relations());
+            }
+            if !matches!(access.info.role, InterpolationRole::Plain) {
+                require!(suits_phase(system, access, parameter.spelled));
+            }
+            // Compare it with every access that is written before it.
+            let mut other = 0;
+            while other < index || (other == index && nth > 0) {
+                each_access!(at, earlier in self.parameters[other] => {
+                    if (other < index || at < nth) && access.info.key.surely_is(earlier.info.key) {
+                        require!(self.can_share(system, (other, earlier), (index, access)));
+                    }
+                });
+                other += 1;
+            }
         });
-        Ok(())
-    }
-
-    /// Compares the `nth` access of a parameter with every access that is written before it.
-    const fn is_not_aliased(
-        &self,
-        system: NodeRef,
-        index: usize,
-        nth: usize,
-        access: &TypeAccess,
-    ) -> Checked {
-        let mut other = 0;
-        while other <= index {
-            each_access!(at, earlier in self.parameters[other] => {
-                let is_earlier = other < index || at < nth;
-                if is_earlier && access.info.key.surely_is(earlier.info.key) {
-                    require!(self.can_share(system, (other, earlier), (index, access)));
-                }
-            });
-            other += 1;
-        }
         Ok(())
     }
 
@@ -285,29 +290,28 @@ pub(super) const fn is_a_parameter(parameter: &Parameter) -> Checked {
 }
 
 const fn are_compatible(system: NodeRef, earlier: &Parameter, later: &Parameter) -> Checked {
-    let name = system.name();
     match (earlier.info.kind, later.info.kind) {
         (ParamKind::World, _) | (_, ParamKind::World) => refuse! {
-            "`", name, "` takes `&mut World`, which holds everything, so it can take nothing ",
+            "`", system.name(), "` takes `&mut World`, which holds everything, so it can take nothing ",
             "else; reach the rest through the world, or take `&mut Commands` in its place",
         },
         (ParamKind::Row, ParamKind::Chunk) | (ParamKind::Chunk, ParamKind::Row) => refuse! {
-            "`", name, "` takes `", earlier.spelled, "` and `", later.spelled,
+            "`", system.name(), "` takes `", earlier.spelled, "` and `", later.spelled,
             "`, but a system runs either once per entity or once per chunk; ",
             "make all of them slices, or none",
         },
         (ParamKind::Row | ParamKind::Chunk, ParamKind::EventReader)
         | (ParamKind::EventReader, ParamKind::Row | ParamKind::Chunk) => {
             refuse! {
-                "`", name, "` runs once for each entity or chunk, so the first would read every ",
+                "`", system.name(), "` runs once for each entity or chunk, so the first would read every ",
                 "event and the rest none; take the components through a `Query`",
             }
         }
         (ParamKind::Buffered { commands: true }, ParamKind::Buffered { commands: true }) => {
-            refuse!("`", name, "` takes `&mut ParallelCommands` twice; take it once")
+            refuse!("`", system.name(), "` takes `&mut ParallelCommands` twice; take it once")
         }
         (ParamKind::Commands, ParamKind::Commands) => {
-            refuse!("`", name, "` takes `&mut Commands` twice; take it once")
+            refuse!("`", system.name(), "` takes `&mut Commands` twice; take it once")
         }
         _ => Ok(()),
     }
