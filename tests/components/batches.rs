@@ -128,3 +128,20 @@ fn an_iterator_that_panics_leaves_the_changes_before_it() {
     burning.sort_unstable();
     assert!(burning.into_iter().eq((100..150).chain([199])));
 }
+
+#[test]
+fn a_batch_that_inserts_nothing_does_not_make_its_type_part_of_the_simulation() {
+    #[derive(Component)]
+    #[component(sparse)]
+    struct NotCloneable;
+
+    let mut app = App::builder().systems::<()>().build().unwrap();
+    let entity = app.world_mut().spawn(());
+    app.world_mut().despawn(entity).unwrap();
+    app.world_mut().insert_batch([(entity, NotCloneable)]).unwrap_err();
+    app.check_snapshot().unwrap();
+
+    let entity = app.world_mut().spawn(());
+    app.world_mut().insert_batch([(entity, NotCloneable)]).unwrap();
+    app.check_snapshot().unwrap_err();
+}

@@ -331,6 +331,21 @@ fn a_value_with_a_nan_has_changed_only_if_another_part_of_it_has() {
 }
 
 #[test]
+fn an_infinite_rotation_at_rest_is_drawn_as_when_nothing_is_skipped() {
+    let [skipped, unskipped] = [App::builder(), App::builder().skip_nothing()].map(|builder| {
+        let mut app = builder.systems::<drive>().build().unwrap();
+        let (world, rotation) = (app.world_mut(), Quat::from_xyzw(f32::INFINITY, 0.0, 0.0, 1.0));
+        let parent = world.spawn((LocalTransform::IDENTITY, Moving(0.1)));
+        let still = world.spawn_batch([LocalTransform { rotation, ..LocalTransform::IDENTITY }; 2]);
+        world.set_parent(still[0], parent).unwrap();
+        (0..9).for_each(|_| _ = app.tick_fixed(0.007));
+        let drawn = still.iter().map(|&entity| app.world().get::<RenderTransform>(entity));
+        format!("{:?}", drawn.collect::<Vec<_>>())
+    });
+    assert_eq!(skipped, unskipped);
+}
+
+#[test]
 fn a_large_table_gets_its_copies_in_the_order_that_small_ones_do() {
     let rows = |batches: usize| {
         let mut app = App::builder().systems::<()>().build().unwrap();

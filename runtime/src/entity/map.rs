@@ -126,6 +126,13 @@ impl<V> EntityMap<V> {
         &mut self.0[Realm::Simulation]
     }
 
+    /// Adds empty slots for the simulation's indices below `end`, as far as that takes no more memory.
+    #[inline]
+    pub(crate) fn fill_capacity(&mut self, end: usize) {
+        let slots = &mut self.0[Realm::Simulation];
+        slots.resize_with(end.clamp(slots.len(), slots.capacity()), || None);
+    }
+
     pub(crate) fn clear(&mut self, realm: Realm) {
         self.0[realm].clear();
     }

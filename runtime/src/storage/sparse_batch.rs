@@ -1,8 +1,8 @@
 //! Adds a sparse component to many entities, or removes it, with its set and column found only once.
 //!
-//! Each loop handles only the usual case. It returns the first item that is another, and its caller
-//! then handles that one singly and calls it again. The set is whole whenever the game's iterator or
-//! a `Drop` runs, so either may panic.
+//! Each loop handles only the usual case. It returns the first item that it cannot handle, and its
+//! caller then handles that one singly and calls it again. The set is whole whenever the game's
+//! iterator or a `Drop` runs, so either may panic.
 
 use super::sparse::{Row, SparseSet};
 use super::{BLOCK, Location, Storage, Table, WriteVersion};
@@ -45,6 +45,7 @@ impl SparseSet {
     ) -> Option<(Entity, C)> {
         let Table { entities, columns, row_writes, .. } = &mut self.tables[Realm::Simulation];
         let (mut values, mut marked_block) = (columns[0].edit(), None);
+        self.rows.fill_capacity(living.len());
         // Past this row the write logs must grow, which a single insert sees to.
         let (rows, room) = (self.rows.simulation_slots_mut(), row_writes.capacity());
         for (entity, value) in items {

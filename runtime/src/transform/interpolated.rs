@@ -76,7 +76,7 @@ impl Passes for LocalTransform {
 
     #[inline]
     fn is_exact_at_rest(&self) -> bool {
-        self.position.extend(self.scale).is_finite()
+        self.position.extend(self.scale).is_finite() && self.rotation.is_finite()
     }
 
     fn copy_to_prev(prev: &mut [PrevTransform], present: &[Self]) {

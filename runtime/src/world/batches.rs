@@ -9,7 +9,8 @@ use crate::entity::{DeadEntity, Entity};
 use crate::storage::{Bundle, is_plain};
 
 impl World {
-    /// Like [`insert`](Self::insert) for each entity in turn, and faster for a `sparse` component.
+    /// Like [`insert`](Self::insert) for each entity in turn. It is faster at giving a `sparse`
+    /// component to entities that lack it.
     ///
     /// ```
     /// # use tickwork::prelude::*;
@@ -32,8 +33,12 @@ impl World {
         values: impl IntoIterator<Item = (Entity, C)>,
     ) -> Result<(), DeadEntity> {
         let (mut values, mut outcome) = (values.into_iter(), Ok(()));
+        // The loop would register the type even if no entity gets a value, and a single call does not.
+        let mut is_registered = false;
         loop {
-            let next = if const { C::DESCRIPTOR.is_sparse() && is_plain(&C::into_parts) } {
+            let is_simple = const { C::DESCRIPTOR.is_sparse() && is_plain(&C::into_parts) };
+            is_registered = is_registered || (is_simple && self.storage.id_of::<C>().is_sparse());
+            let next = if is_simple && is_registered {
                 self.storage.push_sparse_values(&mut values)
             } else {
                 values.next()

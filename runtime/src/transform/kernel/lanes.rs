@@ -2,7 +2,7 @@
 
 use std::ops::{Add, Div, Mul, Neg, Sub};
 
-use glam::{BVec4A, Mat4, Vec4};
+use glam::{Mat4, Vec4};
 
 /// The rows that a kernel takes at once.
 pub(super) const WIDTH: usize = 8;
@@ -178,9 +178,9 @@ impl Lanes for Portable {
 
     #[inline(always)]
     fn unless_same(self, a: [Self; 4], b: [Self; 4], same: Self) -> Self {
-        let low = BVec4A::from_array([0, 1, 2, 3].map(|row| same_bits(a[row].0, b[row].0)));
-        let high = BVec4A::from_array([0, 1, 2, 3].map(|row| same_bits(a[row].1, b[row].1)));
-        Self(Vec4::select(low, same.0, self.0), Vec4::select(high, same.1, self.1))
+        let low = [0, 1, 2, 3].map(|row| same_bits(a[row].0, b[row].0));
+        let high = [0, 1, 2, 3].map(|row| same_bits(a[row].1, b[row].1));
+        Self(Vec4::select(low.into(), same.0, self.0), Vec4::select(high.into(), same.1, self.1))
     }
 }
 
