@@ -107,6 +107,28 @@ impl Run {
         Self { app, rng, entities, snapshots }
     }
 
+    /// A small world, of which a third moves.
+    fn of_families(builder: AppBuilder, seed: u64) -> Self {
+        let (mut app, mut rng) = (builder.systems::<Game>().build().unwrap(), Rng::with_seed(seed));
+        let world = app.world_mut();
+        let mut entities = world.spawn_batch((0..10).map(|_| (somewhere(&mut rng), Moving(0.1))));
+        entities.extend(world.spawn_batch((0..16).map(|_| somewhere(&mut rng))));
+        entities.extend(world.spawn_batch((0..4).map(|_| ())));
+        for _ in 0..rng.usize(..20) {
+            _ = world.set_parent(entities[rng.usize(..30)], entities[rng.usize(..30)]);
+        }
+        let snapshots = [(); 3].map(|()| app.snapshot().unwrap());
+        Self { app, rng, entities, snapshots }
+    }
+
+    /// Changes the order of a table's rows, but neither their number nor any link.
+    fn move_away_and_back(&mut self) {
+        let entity = self.entities[self.rng.usize(..self.entities.len())];
+        if let Ok(Some(moving)) = self.app.world_mut().remove::<Moving>(entity) {
+            self.app.world_mut().insert(entity, moving).unwrap();
+        }
+    }
+
     /// One of the ways to write, to a random entity.
     fn write(&mut self) {
         let Self { app, rng, entities, .. } = self;
@@ -201,6 +223,29 @@ fn random_writes_and_restores_look_the_same_as_when_nothing_is_skipped() {
             assert!(skipping.observe() == plain.observe(), "seed {seed}, step {step}");
         }
         assert_eq!(skipping.app.checksum().unwrap(), skipping.app.checksums().unwrap().total());
+    }
+}
+
+/// A frame that draws the same rows as the last reuses its order of parents and children. Here most
+/// frames do, so each change must be noticed by itself.
+#[test]
+fn single_changes_among_moving_families_look_the_same_as_when_nothing_is_skipped() {
+    for seed in 0..40 {
+        let mut runs =
+            [App::builder(), App::builder().skip_nothing()].map(|it| Run::of_families(it, seed));
+        for step in 0..150 {
+            let [skipping, plain] = runs.each_mut().map(|run| {
+                match step % 5 {
+                    0 => run.write(),
+                    1 if step % 4 == 0 => run.act(),
+                    2 if step % 3 == 0 => run.move_away_and_back(),
+                    _ => {}
+                }
+                run.app.tick_fixed(1.0 / 60.0);
+                run.observe()
+            });
+            assert!(skipping == plain, "seed {seed}, step {step}");
+        }
     }
 }
 

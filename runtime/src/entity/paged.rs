@@ -54,6 +54,11 @@ impl<V> PagedMap<V> {
         Some(value)
     }
 
+    /// One for each realm. Two maps with the same stamps have the same values.
+    pub(crate) fn stamps(&self) -> [Stamp; 2] {
+        self.realms.0.each_ref().map(|realm| realm.stamp)
+    }
+
     /// The entity of the same index that has a value, which may be of another generation.
     pub(crate) fn occupant(&self, entity: Entity) -> Option<Entity> {
         self.entry(entity).map(|entry| entry.0)

@@ -18,6 +18,7 @@ mod smoothing;
 mod systems;
 mod threads;
 mod transform_2d;
+mod traversal;
 mod tree;
 mod types;
 

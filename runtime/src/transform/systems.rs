@@ -97,8 +97,12 @@ pub fn Interpolate(world: &mut World) {
             state.drawn_at = Checkpoint::default();
         }
         (passes.interpolate)(world, state, alpha);
-        if let Some(it) = state.composition.filter(|_| !world.hierarchy().is_empty()) {
-            if skips { (it.propagate)(world, state, alpha) } else { (it.compose_all)(world) }
+        match state.composition.filter(|_| !world.hierarchy().is_empty()) {
+            Some(it) if skips => (it.propagate)(world, state, alpha),
+            composition => {
+                state.links = None;
+                composition.inspect(|it| (it.compose_all)(world));
+            }
         }
         state.drawn_at =
             if skips { world.storage.clock.checkpoint() } else { Checkpoint::default() };

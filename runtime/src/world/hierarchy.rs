@@ -4,7 +4,7 @@ use std::hash::Hasher;
 use std::{fmt, iter};
 
 use super::attachment::Rank;
-use super::links::{CHILDREN, HIGHER, LOWER, Links};
+use super::links::{CHILDREN, HIGHER, LOWER, Links, LinksVersion};
 use super::{HierarchyError, SlotId, World};
 use crate::data::{
     AsSingleton, Checksum, CloneFns, Data, Declaration, Descriptor, FROZEN, Saved, Singleton,
@@ -158,6 +158,10 @@ impl Hierarchy {
 
     pub(super) fn has_display_children(&self) -> bool {
         self.links[Realm::Display].len() > 0
+    }
+
+    pub(crate) fn version(&self) -> LinksVersion {
+        LinksVersion(self.links.0.each_ref().map(Links::stamps))
     }
 
     pub(crate) fn identity(&self) -> Stamp {

@@ -8,6 +8,7 @@ use std::any::TypeId;
 use std::ops::Range;
 
 use super::World;
+use super::links::LinksVersion;
 use super::slots::SlotId;
 use super::subscribers::Subscriber;
 use crate::access::InterpolationRole;
@@ -229,6 +230,8 @@ pub(crate) struct PassState {
     /// Whether that drawing had an alpha, and the identity of the hierarchy that it used.
     pub(crate) blended: bool,
     pub(crate) hierarchy: Stamp,
+    /// The version of the links that it propagated along, if it did.
+    pub(crate) links: Option<LinksVersion>,
     /// The rows that it drew.
     pub(crate) drawn: Vec<(TableId, Range<usize>)>,
     /// Kept for its buffer.

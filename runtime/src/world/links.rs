@@ -9,6 +9,7 @@ use std::iter;
 
 use super::attachment::AttachmentOrder;
 use crate::entity::{Entity, PagedMap, Realm};
+use crate::stamp::Stamp;
 
 /// The links whose children are of one realm.
 #[derive(Debug, Default)]
@@ -32,6 +33,10 @@ pub(super) const HIGHER: usize = 1;
 /// The root of the tree of the entity's own children.
 pub(super) const CHILDREN: usize = 2;
 
+/// Two hierarchies of one version have the same links.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) struct LinksVersion(pub(super) [[Stamp; 2]; 2]);
+
 /// One edge of one node.
 type Edge = (Entity, usize);
 
@@ -44,6 +49,10 @@ fn priority(entity: Entity) -> u64 {
 impl Links {
     pub(super) fn len(&self) -> usize {
         self.len
+    }
+
+    pub(super) fn stamps(&self) -> [Stamp; 2] {
+        self.nodes.stamps()
     }
 
     /// `None` if the entity has neither a parent nor children among these links.
