@@ -3,7 +3,7 @@
 //! `cargo run --release -p arcade-window --example recording_share`
 //!
 //! A frame is timed up to the point where its triangles go to the graphics driver, so a slow driver
-//! cannot make recording look cheap.
+//! cannot make recording look cheap. The driver's part is timed separately.
 
 #[path = "../src/font.rs"]
 mod font;
@@ -34,20 +34,22 @@ async fn main() {
     let file = std::env::temp_dir().join(format!("recording-share-{}.twr", std::process::id()));
     // Every round plays the same frames, so each frame's best time is free of the machine's noise.
     let mut best = vec![[Duration::MAX; 3]; FRAMES as usize];
+    let mut driver = vec![Duration::MAX; FRAMES as usize];
     for _ in 0..ROUNDS {
         let builders =
             [arcade::builder(), arcade::builder().record(), arcade::builder().record_to(&file)];
         let mut apps = builders.map(|builder| {
             builder.singleton(Script::joyride(FRAMES.into())).build().expect("the game builds")
         });
-        for times in &mut best {
+        for (times, driver) in best.iter_mut().zip(&mut driver) {
             for (app, time) in apps.iter_mut().zip(times) {
                 let start = Instant::now();
                 app.tick_fixed(1.0 / 60.0);
                 scene::draw(app.world());
                 hud::draw(app.world());
-                *time = start.elapsed().min(*time);
+                let drawn = Instant::now();
                 next_frame().await;
+                (*time, *driver) = ((drawn - start).min(*time), drawn.elapsed().min(*driver));
             }
         }
         assert!(apps.iter().all(|app| app.recording_error().is_none()));
@@ -57,9 +59,11 @@ async fn main() {
     let [plain, recorded @ ..] = [0, 1, 2].map(|game| {
         (best.iter().map(|times| times[game]).sum::<Duration>() / FRAMES).as_secs_f64() * 1e6
     });
-    println!("a frame with its drawing: {plain:.0} µs");
+    let whole = plain + (driver.iter().sum::<Duration>() / FRAMES).as_secs_f64() * 1e6;
+    println!("a frame with its drawing: {plain:.0} µs, and {whole:.0} µs with the driver's part");
     for (name, time) in ["in memory", "to a file"].iter().zip(recorded) {
         let added = time - plain;
-        println!("recording {name} adds {added:.1} µs: {:.1}%", 100.0 * added / plain);
+        let [of_plain, of_whole] = [plain, whole].map(|frame| 100.0 * added / frame);
+        println!("recording {name} adds {added:.1} µs: {of_plain:.1}% and {of_whole:.1}%");
     }
 }
