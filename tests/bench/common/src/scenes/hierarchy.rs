@@ -37,13 +37,29 @@ pub fn checksum(locals: &[LocalTransform], drawn: impl Iterator<Item = Vec3>) ->
 }
 
 pub fn linked() -> Entry {
+    families(|app, _| bodies::frame(app))
+}
+
+/// Before each frame, one child is detached and attached again.
+pub fn relinked() -> Entry {
+    families(|app, [parent, child]| {
+        app.world_mut().remove_parent(child).expect("it is alive");
+        app.world_mut().set_parent(child, parent).expect("there is no cycle");
+        bodies::frame(app);
+    })
+}
+
+/// `frame` is also given a parent and its child.
+fn families(frame: fn(&mut App, [Entity; 2])) -> Entry {
     let (mut app, entities) = movers::app(COUNT);
     for (index, &child) in entities.iter().enumerate() {
         if let Some(parent) = parent(index) {
             app.world_mut().set_parent(child, entities[parent]).expect("there is no cycle");
         }
     }
-    entry(Engine::Tickwork, app, entities, |drawn, index| {
+    let pair = [entities[0], entities[1]];
+    let frame = move |app: &mut App| frame(app, pair);
+    entry(Engine::Tickwork, app, entities, frame, |drawn, index| {
         drawn[index].position + drawn[index].rotation * (PROBE * drawn[index].scale)
     })
 }
@@ -51,17 +67,18 @@ pub fn linked() -> Entry {
 /// The same entities with no parents. Only the checksum combines their transforms.
 pub fn unlinked() -> Entry {
     let (app, entities) = movers::app(COUNT);
-    entry(Engine::Baseline("unlinked"), app, entities, probe)
+    entry(Engine::Baseline("unlinked"), app, entities, bodies::frame, probe)
 }
 
 fn entry(
     engine: Engine,
     mut app: App,
     entities: Vec<Entity>,
+    frame: impl Fn(&mut App) + Send + 'static,
     drawn_probe: fn(&[LocalTransform], usize) -> Vec3,
 ) -> Entry {
     bodies::first_frame(&mut app);
-    Entry::new(engine, app, bodies::frame, move |app| {
+    Entry::new(engine, app, frame, move |app| {
         let transforms = |&entity: &Entity| {
             let drawn = app.world().get::<RenderTransform>(entity)?;
             Some((*app.world().get::<LocalTransform>(entity)?, LocalTransform::from(drawn)))

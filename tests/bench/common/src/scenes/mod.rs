@@ -36,6 +36,13 @@ pub fn all() -> Vec<Workload> {
         timed("hierarchy", "Hierarchy, 10k", hierarchy::COUNT, Target::Within(3.0), || {
             vec![hierarchy::linked(), hierarchy::unlinked()]
         }),
+        timed(
+            "hierarchy-relinked",
+            "Hierarchy, a link changed in each frame",
+            hierarchy::COUNT,
+            Target::None,
+            || vec![hierarchy::relinked(), hierarchy::unlinked()],
+        ),
         timed("rollback", "Rollback frame, 10k", rollback::COUNT, Target::None, || {
             let alone = Engine::Baseline("the 2,000 alone");
             vec![rollback::entry(Engine::Tickwork, rollback::STILL), rollback::entry(alone, 0)]
