@@ -43,12 +43,7 @@ pub(super) fn propagate<T: Compose>(world: &mut World, state: &mut PassState, al
     let [local, prev, render, _] = state.ids;
     add_written_rows(storage, state);
 
-    let traversal = scratch.traversals.entry(TypeId::of::<T>()).or_default();
     let has_same_links = state.links.replace(hierarchy.version()) == Some(hierarchy.version());
-    let since = storage.clock.since(state.drawn_at);
-    if !(has_same_links && traversal.still_holds((storage, hierarchy), &state.drawn, since)) {
-        traversal.rebuild((storage, hierarchy), &state.drawn, [local, prev, render]);
-    }
 
     // A descriptor that is written by hand can hold the composition of another type.
     let drawn_type = storage.types[render].data.info.id;
@@ -66,22 +61,38 @@ pub(super) fn propagate<T: Compose>(world: &mut World, state: &mut PassState, al
         assert!(at.row() < len, "a step names a row that has a drawn transform");
         first.cast::<T::Render>().wrapping_add(at.row())
     };
-    for &Step { at, space, is_fresh } in traversal.steps() {
-        let drawn = address(at);
-        // SAFETY: the type and the rows are checked above. The world is borrowed mutably, and no
-        // reference to a drawn transform outlives the statement that makes it.
-        unsafe {
-            // Through memory in both cases, so that the common one is not copied to the stack.
-            if !is_fresh {
-                *drawn = draw_at_rest::<T>(storage, state, at, alpha).to_render();
+    let compose = inlined(
+        #[inline(always)]
+        |Step { at, space, is_fresh }| {
+            let drawn = address(at);
+            // SAFETY: the type and the rows are checked above. The world is borrowed mutably, and no
+            // reference to a drawn transform outlives the statement that makes it.
+            unsafe {
+                // Through memory in both cases, so that the common one is not copied to the stack.
+                if !is_fresh {
+                    *drawn = draw_at_rest::<T>(storage, state, at, alpha).to_render();
+                }
+                if let Some(outer) = space.map(address) {
+                    *drawn = T::of_render(&*outer).compose(&T::of_render(&*drawn)).to_render();
+                }
             }
-            if let Some(outer) = space.map(address) {
-                *drawn = T::of_render(&*outer).compose(&T::of_render(&*drawn)).to_render();
-            }
-        }
+        },
+    );
+
+    let traversal = scratch.traversals.entry(TypeId::of::<T>()).or_default();
+    let since = storage.clock.since(state.drawn_at);
+    if has_same_links && traversal.still_holds((storage, hierarchy), &state.drawn, since) {
+        traversal.steps().iter().copied().for_each(compose);
+    } else {
+        traversal.rebuild((storage, hierarchy), &state.drawn, [local, prev, render], compose);
     }
     storage.active_tables().iter().for_each(|id| columns[id.index()] = none);
     *world.singleton_mut() = scratch;
+}
+
+/// Only a closure that is an argument can have an attribute.
+fn inlined(closure: impl Fn(Step)) -> impl Fn(Step) {
+    closure
 }
 
 /// Adds to the drawn rows those that are not interpolated and have been written.

@@ -76,18 +76,21 @@ impl Traversal {
     }
 
     /// Finds the steps by following the links. `ids` are the transform and its two copies.
+    ///
+    /// `found` gets each step at once, so that the processor can work on it while it waits for a link.
     pub(super) fn rebuild(
         &mut self,
         (storage, hierarchy): (&Storage, &Hierarchy),
         fresh: &[Rows],
         ids: [ComponentId; 3],
+        found: impl Fn(Step),
     ) {
         let Self { steps, linked, buffers: Buffers { tables, stack, clean } } = self;
         view_tables(tables, storage, fresh, ids);
         steps.clear();
         linked.clear();
         clean.clear();
-        let mut walk = Walk { storage, hierarchy, tables, steps };
+        let mut walk = Walk { storage, hierarchy, tables, steps, found };
         for (id, rows) in fresh {
             let mut has_links = false;
             for (row, &entity) in rows.clone().zip(&storage.table(*id).entities()[rows.clone()]) {
@@ -171,14 +174,15 @@ fn view_tables(
     }
 }
 
-struct Walk<'a> {
+struct Walk<'a, F> {
     storage: &'a Storage,
     hierarchy: &'a Hierarchy,
     tables: &'a mut [TableView],
     steps: &'a mut Vec<Step>,
+    found: F,
 }
 
-impl Walk<'_> {
+impl<F: Fn(Step)> Walk<'_, F> {
     /// Adds an entity's step, if it needs one, and returns the space of its children.
     #[inline(always)]
     #[expect(clippy::inline_always, reason = "a call for each entity is a fifth of the walk")]
@@ -188,7 +192,9 @@ impl Walk<'_> {
         view.set_visited(at.row());
         let is_fresh = view.is_fresh(at.row());
         if view.is_interpolated && (space.is_some() || !is_fresh) {
-            self.steps.push(Step { at, space, is_fresh });
+            let step = Step { at, space, is_fresh };
+            self.steps.push(step);
+            (self.found)(step);
         }
         if view.has_render { Some(at) } else { space }
     }
