@@ -32,7 +32,7 @@ fn note(world: &mut World, entity: Entity) {
 
 #[system(group = FixedStep)]
 fn hear_recoveries(recovered: &mut EventReader<Removed<Stunned>>, heard: &mut Heard) {
-    heard.0.extend(recovered.read().map(|it| it.entity()));
+    heard.0.extend(recovered.read().map(Removed::entity));
 }
 
 #[system(group = FixedStep, changed = Burning, after = hear_recoveries)]

@@ -250,6 +250,27 @@ fn single_changes_among_moving_families_look_the_same_as_when_nothing_is_skipped
 }
 
 #[test]
+fn a_child_that_dies_while_the_hierarchy_is_swapped_out_leaves_no_trace_on_other_rows() {
+    for (dying, surviving) in [(0, 1), (1, 0)] {
+        let mut app = App::builder().systems::<drive>().build().unwrap();
+        let world = app.world_mut();
+        let empty = world.singleton::<Hierarchy>().clone();
+        let parent = world.spawn((LocalTransform::IDENTITY, Moving(0.1)));
+        let still = world.spawn_batch([LocalTransform::IDENTITY; 2]);
+        world.set_parent(still[dying], parent).unwrap();
+        (0..5).for_each(|_| _ = app.tick_fixed(1.0 / 60.0));
+
+        let world = app.world_mut();
+        let linked = world.set_singleton(empty).unwrap();
+        world.despawn(still[dying]).unwrap();
+        world.set_singleton(linked);
+        app.tick_fixed(1.0 / 60.0);
+        let drawn = app.world().get::<RenderTransform>(still[surviving]).unwrap();
+        assert_eq!(drawn.position, Vec3::ZERO);
+    }
+}
+
+#[test]
 fn a_still_component_is_not_cloned_or_compared_again() {
     static CALLS: AtomicUsize = AtomicUsize::new(0);
 

@@ -90,7 +90,7 @@ pub(super) fn propagate<T: Compose>(world: &mut World, state: &mut PassState, al
     *world.singleton_mut() = scratch;
 }
 
-/// Only a closure that is an argument can have an attribute.
+/// Lets the caller mark a closure `#[inline(always)]`, which stable Rust refuses after `let`.
 fn inlined(closure: impl Fn(Step)) -> impl Fn(Step) {
     closure
 }

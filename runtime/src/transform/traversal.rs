@@ -2,7 +2,8 @@
 //!
 //! A row is *fresh* if this frame has drawn it, or if it is not interpolated and has been written.
 //! Its drawn transform then holds its own value. Any other row still holds last frame's result. So
-//! the list has each fresh entity with no fresh ancestor, and all that is below it.
+//! a walk visits each fresh entity with no fresh ancestor, and all that is below it, and lists those
+//! that need work.
 //!
 //! Following the links takes longer than composing the transforms. But most frames draw the same
 //! linked entities as the last did, in the same rows, and those use its list again.
@@ -33,6 +34,8 @@ pub(super) struct Traversal {
     steps: Vec<Step>,
     /// Those of the fresh ranges that held a linked entity.
     linked: Vec<Rows>,
+    /// The tables whose rows the walk used, each with its length.
+    used: Vec<(TableId, usize)>,
     buffers: Buffers,
 }
 
@@ -54,30 +57,33 @@ impl Traversal {
     /// Whether the last frame's steps are right for this one, given that no link has changed.
     /// `since` is the end of that frame's drawing.
     ///
-    /// An entity that has moved to another row is fresh there. So it is found, either in a table whose
-    /// rows have changed or in a range that held no linked entity before.
+    /// They are if the same rows are fresh, apart from ranges with no linked entity, and no row has
+    /// come, gone or moved in a table that they use.
     pub(super) fn still_holds(
         &self,
         (storage, hierarchy): (&Storage, &Hierarchy),
         fresh: &[Rows],
         since: WriteVersion,
     ) -> bool {
+        let has_same_rows = |&(id, len): &(TableId, usize)| {
+            storage.table(id).len() == len && !storage.table(id).row_writes.is_written(since)
+        };
         let mut linked = self.linked.iter().peekable();
         let is_as_before = |range @ (id, rows): &Rows| {
-            let table = storage.table(*id);
-            if linked.next_if_eq(&range).is_some() {
-                return !table.row_writes.is_written(since);
-            }
-            table.entities()[rows.clone()]
-                .iter()
-                .all(|&it| hierarchy.parent_if_linked(it).is_none())
+            let mut entities = storage.table(*id).entities()[rows.clone()].iter();
+            linked.next_if_eq(&range).is_some()
+                || entities.all(|&entity| hierarchy.parent_if_linked(entity).is_none())
         };
-        fresh.iter().all(is_as_before) && linked.next().is_none()
+        // With another storage's checkpoint, the ids may not be those of this one's tables.
+        since != WriteVersion::BEGINNING
+            && self.used.iter().all(has_same_rows)
+            && fresh.iter().all(is_as_before)
+            && linked.next().is_none()
     }
 
     /// Finds the steps by following the links. `ids` are the transform and its two copies.
     ///
-    /// `found` gets each step at once, so that the processor can work on it while it waits for a link.
+    /// `found` gets each step at once, so that composing overlaps with the walk's waits for memory.
     pub(super) fn rebuild(
         &mut self,
         (storage, hierarchy): (&Storage, &Hierarchy),
@@ -85,7 +91,7 @@ impl Traversal {
         ids: [ComponentId; 3],
         found: impl Fn(Step),
     ) {
-        let Self { steps, linked, buffers: Buffers { tables, stack, clean } } = self;
+        let Self { steps, linked, used, buffers: Buffers { tables, stack, clean } } = self;
         view_tables(tables, storage, fresh, ids);
         steps.clear();
         linked.clear();
@@ -110,11 +116,17 @@ impl Traversal {
             }
             linked.extend(has_links.then(|| (*id, rows.clone())));
         }
+        let ids = storage.active_tables().iter().filter(|id| tables[id.index()].is_used);
+        used.clear();
+        used.extend(ids.map(|&id| (id, storage.table(id).len())));
     }
 }
 
 #[derive(Default)]
+#[expect(clippy::struct_excessive_bools, reason = "each is a fact of its own")]
 struct TableView {
+    /// Whether the walk has visited one of its rows, or taken one as a space.
+    is_used: bool,
     has_render: bool,
     /// Whether the table has all three transforms. Otherwise its drawn ones are taken as they are.
     is_interpolated: bool,
@@ -165,7 +177,7 @@ fn view_tables(
         let (table, view) = (storage.table(id), &mut views[id.index()]);
         view.has_render = table.has(render);
         view.is_interpolated = ids.iter().all(|&id| table.has(id));
-        view.is_all_fresh = false;
+        (view.is_used, view.is_all_fresh) = (false, false);
         view.fresh.clear();
         view.visited.clear();
     }
@@ -189,6 +201,7 @@ impl<F: Fn(Step)> Walk<'_, F> {
     fn visit(&mut self, entity: Entity, space: Option<Location>) -> Option<Location> {
         let Some(at) = self.storage.locate_any(entity) else { return space };
         let view = &mut self.tables[at.table.index()];
+        view.is_used = true;
         view.set_visited(at.row());
         let is_fresh = view.is_fresh(at.row());
         if view.is_interpolated && (space.is_some() || !is_fresh) {
@@ -229,10 +242,12 @@ impl<F: Fn(Step)> Walk<'_, F> {
 
     /// The space of an entity's children: its own row or, if that has no drawn transform, its nearest
     /// ancestor's that has one.
-    fn space_of(&self, entity: Entity) -> Option<Location> {
-        std::iter::once(entity)
+    fn space_of(&mut self, entity: Entity) -> Option<Location> {
+        let at = std::iter::once(entity)
             .chain(self.hierarchy.ancestors(entity))
             .filter_map(|entity| self.storage.locate_any(entity))
-            .find(|at| self.tables[at.table.index()].has_render)
+            .find(|at| self.tables[at.table.index()].has_render)?;
+        self.tables[at.table.index()].is_used = true;
+        Some(at)
     }
 }
