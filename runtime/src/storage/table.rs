@@ -239,17 +239,23 @@ impl Table {
 
     /// Updates the table's activity and returns it. It also frees most of the memory that no row has
     /// needed since the last sweep.
+    #[inline]
     pub(super) fn sweep(&mut self, last_sweep: WriteVersion) -> Activity {
         self.activity = match self.activity {
             _ if !self.entities.is_empty() => Activity::Used,
             Activity::Used => Activity::Idle,
             Activity::Idle | Activity::Inactive => Activity::Inactive,
         };
-        let capacity = self.entities.capacity();
-        if capacity <= KEPT_ROWS {
-            // Nothing can be freed, so a world of many small tables is spared their write logs.
-            return self.activity;
+        // A small table has nothing to free, so a world of many is spared reading their write logs.
+        if self.entities.capacity() > KEPT_ROWS {
+            self.free_unneeded_rows(last_sweep);
         }
+        self.activity
+    }
+
+    #[inline(never)]
+    fn free_unneeded_rows(&mut self, last_sweep: WriteVersion) {
+        let capacity = self.entities.capacity();
         let needed =
             self.row_writes.written_end(last_sweep, capacity).max(self.len()).max(KEPT_ROWS);
         if needed < capacity / 4 || self.activity == Activity::Inactive {
@@ -257,7 +263,6 @@ impl Table {
             self.entities.shrink_to(kept);
             self.columns.iter_mut().for_each(|column| column.shrink_to(kept));
         }
-        self.activity
     }
 }
 
