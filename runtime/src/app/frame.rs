@@ -126,6 +126,7 @@ impl App {
         self.world.begin_tick_history();
         self.in_simulation(|app| {
             app.world.emit(FrameEvent::TickBegan);
+            app.world.rebuild_derived();
             ensure_copies(&mut app.world);
             app.observe(Writer::TICK);
             app.run_phases(&[Phase::FixedStep, Phase::Physics, Phase::Contacts]);
