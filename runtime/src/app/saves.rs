@@ -8,7 +8,7 @@ use super::{App, AppBuilder, Lifecycle};
 use crate::access::DataKind;
 use crate::data::Data;
 use crate::order::NodeRef;
-use crate::save::{self, Request, SaveError, SaveOutcome, Saves, file};
+use crate::save::{self, Request, SaveError, SaveMode, SaveOutcome, Saves, file};
 use crate::storage::{DataType, RollbackPolicy, Scope};
 use crate::system::rollback_policy;
 
@@ -89,6 +89,13 @@ impl App {
         save::check(&self.world, &self.catalog, &self.possible_slots().collect::<Vec<_>>())
     }
 
+    /// Says whose game the app runs from now on. The requests made so far go by the earlier mode.
+    #[allow(dead_code, reason = "only a replay calls it")]
+    pub(crate) fn set_save_mode(&mut self, mode: SaveMode) {
+        self.serve_saves();
+        self.catalog.mode = mode;
+    }
+
     /// Records which slots have a value after Startup. A load keeps those if the save lacks them.
     pub(super) fn record_startup_slots(&mut self) {
         let slots = &self.world.slots;
@@ -103,7 +110,9 @@ impl App {
             && self.world.get_singleton().is_some_and(has_requests)
         {
             for request in mem::take(&mut self.world.singleton_mut::<Saves>().requests) {
-                self.serve(request);
+                if self.catalog.mode == SaveMode::Play {
+                    self.serve(request);
+                }
             }
         }
     }

@@ -14,9 +14,20 @@ use crate::world::{SlotId, World};
 /// Follows a system's name in a save, for the state that it has from `World::run`.
 pub(super) const ON_DEMAND: &str = "()";
 
+/// Whether an app plays a game of its own, or replays a recorded one.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum SaveMode {
+    Play,
+    /// Requests to [`Saves`](super::Saves) are dropped: a save would overwrite the player's file,
+    /// and a load is in the recording.
+    #[allow(dead_code, reason = "only a replay sets it")]
+    Replay,
+}
+
 /// What an app knows for its saves, beyond what its world has met.
 #[derive(Debug)]
 pub(crate) struct Catalog {
+    pub(crate) mode: SaveMode,
     pub(crate) limit: usize,
     pub(crate) discarded: Vec<String>,
     /// Whole names that a load drops, since a replay has found that this build lacks them.
@@ -38,6 +49,7 @@ pub(crate) struct Catalog {
 impl Default for Catalog {
     fn default() -> Self {
         Self {
+            mode: SaveMode::Play,
             limit: DEFAULT_LIMIT,
             discarded: Vec::new(),
             ignored: Vec::new(),

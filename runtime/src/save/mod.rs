@@ -13,7 +13,7 @@ mod read;
 mod request;
 mod write;
 
-pub(crate) use catalog::Catalog;
+pub(crate) use catalog::{Catalog, SaveMode};
 pub use error::SaveError;
 pub(crate) use read::read;
 pub(crate) use request::Request;
