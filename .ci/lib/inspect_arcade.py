@@ -17,6 +17,7 @@ from playtest import PATIENCE, Chromium, running
 
 WIDTH, HEIGHT = 1440, 860
 PAUSED_AT = 900
+CONTROL = 2  # Among the modifiers of a key's event.
 
 
 class Page(Chromium):
@@ -60,14 +61,17 @@ class Page(Chromium):
         self.mouse("mouseMoved", selector, end, button="left", buttons=1)
         self.mouse("mouseReleased", selector, end, button="left", clickCount=1)
 
-    def press(self, key, text=""):
-        self.call("Input.dispatchKeyEvent", type="keyDown", key=key, text=text)
-        self.call("Input.dispatchKeyEvent", type="keyUp", key=key)
+    def press(self, key, text="", **more):
+        self.call("Input.dispatchKeyEvent", type="keyDown", key=key, text=text, **more)
+        self.call("Input.dispatchKeyEvent", type="keyUp", key=key, **more)
 
     def fill(self, selector, text):
+        """Clicks a box, selects all that it holds, and types over that one key at a time."""
         self.click(selector)
-        self.evaluate("document.activeElement.select()")
-        self.call("Input.insertText", text=text)
+        self.press("a", modifiers=CONTROL, windowsVirtualKeyCode=ord("A"))
+        for letter in text:
+            self.press(letter, letter)
+        self.expect(selector, text)
 
     def enter(self, selector, text):
         self.fill(selector, text)
@@ -134,7 +138,7 @@ def debug_the_ship(page):
     markup, name = "</script><img src=x onerror=console.log(1)>&amp;", '.leaf[data-name="Pilot"]'
     page.fill("#search", "pilot")
     page.expect(".row b", "Pilot")
-    page.click(".row")
+    page.press("Enter", "\r")
     page.click(name)
     page.expect("#new-value", "Autopilot")
     page.enter("#new-value", markup)

@@ -132,5 +132,7 @@ function onDrag(canvas, move) {
     canvas.setPointerCapture(event.pointerId);
     move(event.offsetX);
   };
-  canvas.onpointermove = event => canvas.hasPointerCapture(event.pointerId) && move(event.offsetX);
+  canvas.onpointermove = event => {
+    if (canvas.hasPointerCapture(event.pointerId)) move(event.offsetX);
+  };
 }

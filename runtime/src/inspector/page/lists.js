@@ -87,7 +87,9 @@ poll(150, async () => {
     node.classList.toggle('on', Boolean(row.isOn));
     // A live list can move under the pointer, so the press decides, and not the release.
     node.onpointerdown = row.open;
-    node.onclick = event => event.detail === 0 && row.open();
+    node.onclick = event => {
+      if (event.detail === 0) row.open();
+    };
   });
   return found.isPartial;
 }, error => {
@@ -102,6 +104,9 @@ document.querySelectorAll('nav button').forEach(button => {
   };
 });
 byId('search').oninput = () => showTab(list.tab);
-byId('search').onkeydown = event => event.key === 'Enter' && byId('rows').firstChild?.click();
+// A handler that returns `false` cancels its event, which here would swallow the key.
+byId('search').onkeydown = event => {
+  if (event.key === 'Enter') byId('rows').firstChild?.click();
+};
 byId('list').onscroll = refresh;
 showTab('entities');
