@@ -158,7 +158,11 @@ impl Host {
     /// Runs a frame without ticks.
     fn draw(&mut self, alpha: f32, ends: Option<Detour>) {
         self.app.clear_accumulator();
-        assert_eq!(self.app.tick_fixed(alpha / HZ).ticks(), 0);
+        assert_eq!(self.app.begin_frame(alpha / HZ), 0);
+        // As netcode, whose replays may span several frames.
+        let tick = self.app.world().singleton::<EcsTime>().tick();
+        self.app.set_confirmed_tick(tick);
+        self.app.end_frame();
         let checksum = self.app.checksum().unwrap();
         let world = self.app.world_mut();
         view::assert_consistent(world);

@@ -153,6 +153,45 @@ fn after_forget_future_the_same_shot_is_heard_again() {
 }
 
 #[test]
+fn once_a_frame_has_ended_the_ticks_after_a_restore_are_new_play() {
+    let mut app = app();
+    let checkpoint = app.snapshot().unwrap();
+    for _ in 0..3 {
+        run(&mut app, 4, &[(2, Act::Shoot(1))]);
+        assert_eq!(heard(&mut app), [1]);
+        app.restore(&checkpoint).unwrap();
+        assert_eq!(heard(&mut app), [0; 0]);
+    }
+}
+
+#[test]
+fn the_first_frame_after_an_old_checkpoint_is_heard() {
+    let mut app = app();
+    let checkpoint = app.snapshot().unwrap();
+    run(&mut app, 600, &[(1, Act::Shoot(1))]);
+    assert_eq!(heard(&mut app), [1]);
+    app.restore(&checkpoint).unwrap();
+    assert_eq!(app.tick_fixed(1.0 / 60.0).ticks(), 1);
+    assert_eq!(heard(&mut app), [1]);
+}
+
+#[test]
+fn netcode_can_spread_a_replay_over_several_frames() {
+    let mut app = app();
+    let start = app.snapshot().unwrap();
+    run(&mut app, 4, &[(3, Act::Shoot(1))]);
+    assert_eq!(heard(&mut app), [1]);
+    app.restore(&start).unwrap();
+    for _ in 0..4 {
+        app.begin_frame(0.0);
+        app.set_confirmed_tick(0);
+        app.step(1);
+        app.end_frame();
+    }
+    assert_eq!(app.world().singleton::<Noticed>().sounds, [0; 0]);
+}
+
+#[test]
 fn a_replay_sends_no_event_from_more_than_128_ticks_ago() {
     let mut app = app();
     let start = app.snapshot().unwrap();

@@ -24,6 +24,7 @@ impl App {
         span!("frame");
         let due = self.begin_frame(delta);
         self.guarded(|app| {
+            app.world.forget_unlogged_future();
             for left in (0..due).rev() {
                 app.run_tick();
                 if app.world.time().is_paused() {
@@ -78,6 +79,10 @@ impl App {
         self.guarded(|app| {
             let config = app.world.fixed_config();
             let frame = app.world.time_mut().close_frame(config);
+            // Only netcode spreads a rollback over several frames.
+            if app.world.history.confirmed.is_none() {
+                app.forget_future();
+            }
             app.world.announce_parked();
             app.world.emit(FrameEvent::TicksEnded);
             app.world.history.confirmed = None;

@@ -41,10 +41,11 @@ impl App {
     /// Puts the simulation back as it was when the snapshot was taken.
     ///
     /// It does not replay input: the next ticks read whatever is fed to them, so to repeat a game,
-    /// give each its input with [`set_next_tick`](crate::Controls::set_next_tick). A tick
-    /// that has run before counts as a [replay](crate::EcsTime::is_replay), and gives the frame
-    /// phases only the events that it did not give them then. If the ticks are new play, as after a
-    /// checkpoint, call [`forget_future`](Self::forget_future).
+    /// give each its input with [`set_next_tick`](crate::Controls::set_next_tick).
+    ///
+    /// A tick that runs again before the next frame ends is a [replay](crate::EcsTime::is_replay),
+    /// and gives the frame phases only the events that it did not give them before. Later ticks
+    /// are new play, as after a checkpoint, unless netcode [runs](Self::set_confirmed_tick) the frames.
     ///
     /// What is outside the simulation is not restored: `transient` singletons, the pause, the time
     /// scale, the accumulator and the frame counters. An entity that stays alive keeps its transient
@@ -65,7 +66,8 @@ impl App {
         Ok(())
     }
 
-    /// Makes the coming ticks new ones rather than replays, after a restore to a checkpoint.
+    /// Makes the coming ticks new play rather than replays. The end of a frame does that by itself,
+    /// so this is for a loop that only calls [`step`](Self::step), and for netcode.
     pub fn forget_future(&mut self) {
         self.world.time_mut().forget_future();
     }
@@ -74,7 +76,8 @@ impl App {
     /// phases get no `#[event(confirmed)]` of a later tick, and a recording leaves those ticks out.
     ///
     /// It holds for one frame. Call it between [`begin_frame`](Self::begin_frame) and the ticks, and
-    /// again if those confirm more. In a frame without this call, every tick counts as confirmed.
+    /// again if those confirm more. In a frame without this call, every tick counts as confirmed,
+    /// and the ticks that a restore has undone stop being replays.
     pub fn set_confirmed_tick(&mut self, tick: u64) {
         self.world.history.confirmed = Some(tick);
         #[cfg(feature = "replay")]

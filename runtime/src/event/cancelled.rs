@@ -109,7 +109,7 @@ impl<E: Event> Delivered<E> {
             FrameEvent::TickBegan if !is_replay => this.begin_new_tick(tick),
             FrameEvent::TickBegan if is_logged => return this.begin_replay(tick),
             FrameEvent::TickEnded => this.take_unclaimed(tick),
-            // After `forget_future`, as at the end of a session, these ticks are never replayed.
+            // These ticks have been given up, and will never be replayed.
             FrameEvent::TicksEnded => this.take_from(highest + 1),
             _ => return,
         };

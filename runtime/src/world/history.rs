@@ -96,6 +96,16 @@ impl World {
         }
     }
 
+    /// Makes the coming ticks new play if the log no longer knows their earlier runs. As replays
+    /// they would give the frame phases nothing at all, and no rollback goes back that far.
+    #[inline]
+    pub(crate) fn forget_unlogged_future(&mut self) {
+        let tick = self.time().tick();
+        if tick < self.time().highest_tick() && !self.history.log.covers(tick + 1) {
+            self.time_mut().forget_future();
+        }
+    }
+
     #[inline]
     pub(crate) fn end_tick_history(&mut self) {
         self.match_display_spawns();

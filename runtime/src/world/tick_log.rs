@@ -41,7 +41,7 @@ pub(crate) struct TickLog {
 impl TickLog {
     pub(super) fn begin_tick(&mut self, tick: u64, is_replay: bool) {
         if is_replay {
-            self.running = self.first_tick.is_some_and(|first| first <= tick).then_some(tick);
+            self.running = self.covers(tick).then_some(tick);
             let rows =
                 self.start_of(tick)..self.entries.partition_point(|entry| entry.tick <= tick);
             let missed = |entry: Entry| Entry { misses: entry.misses + 1, ..entry };
@@ -55,6 +55,11 @@ impl TickLog {
             self.first_tick = Some(self.first_tick.unwrap_or(tick).clamp(oldest, tick));
             self.running = Some(tick);
         }
+    }
+
+    /// Whether the log knows what the earlier runs of this tick have produced.
+    pub(super) fn covers(&self, tick: u64) -> bool {
+        self.first_tick.is_some_and(|first| first <= tick)
     }
 
     fn start_of(&self, tick: u64) -> usize {
