@@ -102,6 +102,7 @@ impl<'a> Capture<'a> {
         let (mut header, mut row) = (StringRecord::new(), StringRecord::new());
         reader.read_record(&mut header).map_err(|error| error.to_string())?;
         let owner = ["Application", "ProcessID", "SwapChainAddress"].map(|it| column(&header, it));
+        let last_read = owner.into_iter().flatten().fold(self.time_column, usize::max);
 
         let mut chains = BTreeMap::<_, Vec<_>>::new();
         while reader.read_record(&mut row).map_err(|error| error.to_string())? {
@@ -110,7 +111,9 @@ impl<'a> Capture<'a> {
                 continue;
             }
             let line = self.lines_above + reader.position().line() - 1;
-            let time = self.frame_time(&header, &row).map_err(|it| format!("line {line}: {it}"))?;
+            let time = check_length(&header, &row, last_read)
+                .and_then(|()| self.frame_time(&header, &row))
+                .map_err(|it| format!("line {line}: {it}"))?;
             let [program, process, address] =
                 owner.map(|at| at.and_then(|at| row.get(at)).unwrap_or_default().to_owned());
             if let Some(time) = time {
@@ -126,12 +129,6 @@ impl<'a> Capture<'a> {
         header: &StringRecord,
         row: &StringRecord,
     ) -> Result<Option<Duration>, String> {
-        if row.len() != header.len() {
-            let (found, expected) = (row.len(), header.len());
-            return Err(format!(
-                "it has {found} cells, and the header {expected}. Mend or delete it"
-            ));
-        }
         let cell = &row[self.time_column];
         if cell == "NA" {
             return Ok(None);
@@ -144,6 +141,19 @@ impl<'a> Capture<'a> {
                 (&header[self.time_column], cell.chars().take(40).collect::<String>());
             format!("{name} is {start:?}. Write milliseconds, as in 16.667, or delete the line")
         })
+    }
+}
+
+/// A row may end after the last column that is read: OCAT fills its columns on the hardware only in
+/// the first row. A row that is too long has a delimiter inside a cell, which shifts the rest.
+fn check_length(header: &StringRecord, row: &StringRecord, last_read: usize) -> Result<(), String> {
+    let (found, expected) = (row.len(), header.len());
+    if found > expected {
+        Err(format!("it has {found} cells, and the header {expected}. Mend or delete it"))
+    } else if found <= last_read {
+        Err(format!("it ends before the column {}. Mend or delete it", &header[last_read]))
+    } else {
+        Ok(())
     }
 }
 
@@ -198,6 +208,16 @@ dwm.exe,3,0xB2,50,0
     }
 
     #[test]
+    fn a_row_needs_only_the_columns_that_are_read() {
+        let text = "Application,MsBetweenPresents,Dropped,GPU\nbees,8,0,Voodoo\nbees,9,0\nbees,7\n";
+        assert_eq!(nanoseconds(text, [None; 3]), Ok(vec![8_000_000, 9_000_000, 7_000_000]));
+
+        let text = "MsBetweenPresents,Application\n8,bees\n9\n";
+        let problem = nanoseconds(text, [None; 3]).unwrap_err();
+        assert!(problem.starts_with("line 3: it ends before the column Application"), "{problem}");
+    }
+
+    #[test]
     fn any_options_that_leave_one_swap_chain_choose_it() {
         for (choice, frames) in [
             ([Some("space bees"), None, None], vec![8_250_000, 4_000_001]),
@@ -227,7 +247,7 @@ dwm.exe,3,0xB2,50,0
 
     #[test]
     fn a_row_that_cannot_be_read_is_named_by_its_line() {
-        for row in ["bees,-1,0", "bees,,0", "bees,NaN,0", "bees,1e99,0", "bees,16", "bees,16,6,0"] {
+        for row in ["bees,-1,0", "bees,,0", "bees,NaN,0", "bees,1e99,0", "bees", "bees,16,6,0"] {
             let text = format!("//OS=\nApplication,MsBetweenPresents,Dropped\nbees,1,0\n\n{row}\n");
             let problem = nanoseconds(&text, [None; 3]).unwrap_err();
             assert!(problem.starts_with("line 5: "), "{problem}");
