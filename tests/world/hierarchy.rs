@@ -162,3 +162,15 @@ fn display_children_that_a_restore_brings_back_keep_their_order() {
     app.restore(&alive).unwrap();
     assert_eq!(in_order(&app, bar), [second, third, first]);
 }
+
+#[test]
+fn a_shift_of_the_origin_by_a_function_moves_a_child_once() {
+    use tickwork::transform::Transform2d;
+
+    let mut world = World::new();
+    let [cart, barrel] = [10.0, 2.0].map(|x| world.spawn(Transform2d::from_xy(x, 0.0)));
+    world.set_parent(barrel, cart).unwrap();
+    world.shift_origin_with(|at: &mut Transform2d| at.position.x += 100.0);
+    let place = world.world_transform_of::<Transform2d>(barrel).unwrap();
+    assert_eq!(place.position.to_array(), [112.0, 0.0]);
+}

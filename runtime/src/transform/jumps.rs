@@ -42,15 +42,21 @@ impl World {
     }
 
     /// [`shift_origin`](Self::shift_origin) for a [`Lerp`] component that is not [`Compose`]:
-    /// applies `shift` to each value, and to its previous and drawn copies.
+    /// applies `shift` to each value, and to its previous and drawn copies. For one that is
+    /// `Compose`, it leaves alone the values that are relative to a parent.
     ///
     /// A restore cannot undo `shift` on display entities. They get each shift once, even if a
     /// replay repeats it or moves it to another tick, but they keep one that a rollback cancels.
     pub fn shift_origin_with<T: Component + Lerp>(&mut self, shift: impl Fn(&mut T)) {
         let realm = self.count_shift(TypeId::of::<T>());
         self.with_visible(realm, |world| {
-            world.query_all::<&mut T>().for_each(&shift);
-            world.query_all::<&mut Prev<T>>().for_each(|prev| shift(prev));
+            let is_composed = T::DESCRIPTOR.hooks.composition.is_some();
+            let relative = if is_composed { relative_entities::<T>(world) } else { Vec::new() };
+            let moves = |entity: &Entity| relative.binary_search(entity).is_err();
+            let present = world.query_all::<(Entity, &mut T)>();
+            present.filter(|row| moves(&row.0)).for_each(|(_, present)| shift(present));
+            let previous = world.query_all::<(Entity, &mut Prev<T>)>();
+            previous.filter(|row| moves(&row.0)).for_each(|(_, prev)| shift(prev));
             world.query_all::<&mut Render<T>>().for_each(|drawn| shift(drawn));
         });
     }
@@ -83,14 +89,19 @@ fn moved<T: Compose>(mut transform: T, offset: [f32; 3]) -> T {
     transform
 }
 
-pub(super) fn shift_all<T: Compose>(world: &mut World, offset: [f32; 3]) {
-    // An entity below an ancestor with a transform is relative to it, and must not move.
+/// The entities below an ancestor that has a `T`, sorted. A shift of that ancestor moves them already.
+fn relative_entities<T: Component>(world: &mut World) -> Vec<Entity> {
     let mut relative = Vec::new();
     descend(world, |world, entity, outer| {
         relative.extend(outer.map(|_| entity));
         world.get::<T>(entity).map(|_| entity).or(outer)
     });
     relative.sort_unstable();
+    relative
+}
+
+pub(super) fn shift_all<T: Compose>(world: &mut World, offset: [f32; 3]) {
+    let relative = relative_entities::<T>(world);
     let moves = |entity: &Entity| relative.binary_search(entity).is_err();
     for (_, present) in world.query_all::<(Entity, &mut T)>().filter(|row| moves(&row.0)) {
         present.translate(offset.into());
