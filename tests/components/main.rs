@@ -7,6 +7,7 @@ mod derived;
 mod disabled;
 mod filters;
 mod hooks;
+mod places;
 mod relations;
 mod removed_values;
 mod required;

@@ -9,6 +9,7 @@ use std::slice;
 use super::QueryError;
 use super::fetch::{Fetch, Filter, Term};
 use super::rows::{RowAddress, Rows};
+use super::withheld::{may_fetch_transform, note_miss};
 use crate::entity::{Entity, EntitySlots};
 use crate::storage::{Location, MatchedTables, Storage};
 
@@ -165,7 +166,12 @@ impl<Q: Fetch, F: Filter> Query<'_, Q, F> {
     /// Reads one entity; `None` if it is dead or does not match.
     #[inline]
     pub fn get(&self, entity: Entity) -> Option<Read<'_, Q>> {
-        let (pointers, offset) = self.address(entity)?;
+        let Some((pointers, offset)) = self.address(entity) else {
+            if const { may_fetch_transform(&Q::ACCESS) } {
+                note_miss(self.storage(), entity);
+            }
+            return None;
+        };
         // SAFETY: the row matches; the rest as in `iter`.
         Some(unsafe { Q::ReadOnly::item(pointers, offset) })
     }

@@ -6,6 +6,7 @@ mod fetch;
 mod lookup;
 mod or;
 mod rows;
+mod withheld;
 
 pub use error::QueryError;
 pub(crate) use fetch::Term;
@@ -14,6 +15,7 @@ pub use lookup::Query;
 pub(crate) use or::EvenDisabled;
 pub use or::Or;
 pub use rows::{Chunks, Rows};
+pub(crate) use withheld::unless_withheld;
 
 use crate::message::Message;
 use crate::storage::MatchedTables;

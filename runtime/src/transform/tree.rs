@@ -7,18 +7,28 @@ use tickwork_macros::singleton;
 use super::compose::Compose;
 use super::types::LocalTransform;
 use crate::entity::Entity;
+use crate::query::unless_withheld;
 use crate::world::{Hierarchy, World};
 
 impl Hierarchy {
     /// Where an entity is in world space, in the simulation. `local` looks up a `LocalTransform`;
-    /// an ancestor that has none changes nothing. `None` if the entity itself has none.
+    /// an ancestor that has none changes nothing.
+    ///
+    /// The answer is `None` if `local` gives nothing for the entity itself. It is also `None` if an
+    /// ancestor has a transform that the query in `local` skips, being disabled or filtered out.
+    /// A query with `Option<&Disabled>` reaches disabled ancestors too:
     ///
     /// ```
-    /// # use tickwork::prelude::*;
+    /// # use tickwork::{Disabled, prelude::*};
     /// # #[derive(Component)] struct Muzzle;
     /// #[system(group = FixedStep, with = Muzzle)]
-    /// fn fire(muzzle: Entity, tree: &Hierarchy, locals: &Query<&LocalTransform>, commands: &mut Commands) {
-    ///     if let Some(at) = tree.world_transform(muzzle, |entity| locals.get(entity)) {
+    /// fn fire(
+    ///     muzzle: Entity,
+    ///     tree: &Hierarchy,
+    ///     locals: &Query<(&LocalTransform, Option<&Disabled>)>,
+    ///     commands: &mut Commands,
+    /// ) {
+    ///     if let Some(at) = tree.world_transform(muzzle, |entity| Some(locals.get(entity)?.0)) {
     ///         commands.spawn(at);
     ///     }
     /// }
@@ -37,9 +47,13 @@ impl Hierarchy {
         entity: Entity,
         local: impl Fn(Entity) -> Option<&'a T>,
     ) -> Option<T> {
-        let own = local(entity)?.clone();
-        let outer = self.ancestors(entity).filter_map(local);
-        Some(outer.fold(own, |inner, parent| parent.compose(&inner)))
+        let mut composed = local(entity)?.clone();
+        for ancestor in self.ancestors(entity) {
+            if let Some(outer) = unless_withheld(ancestor, &local).ok()? {
+                composed = outer.compose(&composed);
+            }
+        }
+        Some(composed)
     }
 }
 
