@@ -1,7 +1,5 @@
 //! Singletons that are rebuilt, and not copied.
 
-use std::sync::mpsc;
-
 use serde::{Deserialize, Serialize};
 use tickwork::prelude::*;
 
@@ -31,22 +29,26 @@ fn double(total: &Total, commands: &mut Commands) {
 }
 
 #[system(group = FixedStep, after = double)]
-fn keep_up(world: &mut World) {
-    weigh(world);
+fn scribble(total: &mut Total) {
+    total.0.0 += 1000;
 }
 
-#[system(group = FixedStep, after = double)]
-fn drift(total: &mut Total) {
-    total.0.0 += 1;
-}
+/// Its name comes before that of `Total`, from which it is made.
+#[singleton(derived = |world| world.singleton_mut::<Fare>().0 = 10 * world.singleton::<Total>().0.0)]
+#[derive(Default)]
+struct Fare(u32);
 
 fn total(app: &App) -> u32 {
     app.world().singleton::<Total>().0.0
 }
 
+fn weights(app: &App) -> Vec<u32> {
+    app.world().query::<&Weight>().map(|it| it.0).collect()
+}
+
 #[test]
 fn it_is_built_after_startup_and_rebuilt_after_a_restore_and_a_load() {
-    let mut app = App::builder().only(module_path!()).exclude::<drift>().build().unwrap();
+    let mut app = App::builder().only(module_path!()).build().unwrap();
     assert_eq!(total(&app), 1);
     app.step(3);
     app.world_mut().spawn_display(Weight(1000));
@@ -62,14 +64,33 @@ fn it_is_built_after_startup_and_rebuilt_after_a_restore_and_a_load() {
 }
 
 #[test]
-fn the_sync_test_passes_a_pure_one_and_catches_one_that_drifts() {
-    let findings = |builder: AppBuilder| {
-        let (sender, errors) = mpsc::channel();
-        let builder = builder.only(module_path!()).sync_test_saves();
-        builder.on_error(move |it| sender.send(it.to_string()).unwrap()).build().unwrap().step(5);
-        errors.try_iter().collect::<Vec<_>>()
-    };
-    assert_eq!(findings(App::builder().exclude::<drift>()), [""; 0]);
-    let findings = findings(App::builder().exclude::<keep_up>());
-    assert!(findings[0].contains("`Weight`") && findings[0].contains("`derived`"), "{findings:?}");
+fn each_tick_starts_with_it_up_to_date_whatever_a_system_or_the_host_has_written() {
+    let mut app = App::builder().only(module_path!()).sync_test_saves().build().unwrap();
+    app.step(3);
+    assert_eq!(weights(&app), [1, 1, 2, 4]);
+    assert_eq!(total(&app), 1004, "a system's write lasts until the next tick");
+
+    app.world_mut().spawn(Weight(100));
+    app.step(1);
+    assert_eq!(weights(&app), [1, 1, 2, 4, 100, 108]);
+}
+
+#[test]
+fn one_that_is_made_from_another_sees_that_one_rebuilt_whatever_their_names() {
+    let mut app = App::builder().only(module_path!()).build().unwrap();
+    for fare in [10, 20, 40] {
+        app.step(1);
+        assert_eq!(app.world().singleton::<Fare>().0, fare);
+    }
+    app.restore(&app.snapshot().unwrap()).unwrap();
+    assert_eq!(app.world().singleton::<Fare>().0, 80);
+}
+
+#[test]
+fn one_from_outside_the_selection_is_built_when_another_needs_it() {
+    #[system]
+    fn show_fare(_: &Fare) {}
+
+    let app = App::builder().systems::<(start, show_fare)>().build().unwrap();
+    assert_eq!(app.world().singleton::<Fare>().0, 10);
 }

@@ -1,28 +1,88 @@
-//! Derived singletons: caches that are left out of the state, and rebuilt when that is replaced.
+//! Derived singletons: caches that are left out of the state. They are rebuilt at the start of each
+//! tick, and whenever the state is replaced.
+//!
+//! One's function may read another, and no function declares what it reads. So while a function runs,
+//! each singleton that is still waiting for its turn is replaced by an empty slot. Reading an empty
+//! slot fills it with the default, which shows that the function needs that singleton first. No
+//! function therefore sees another's value from an earlier tick, which a rollback would not repeat.
+
+use std::mem;
 
 use super::{Slot, SlotId, World};
 use crate::entity::Realm;
 
+/// One rebuild of all derived singletons.
+struct Rebuild<'a> {
+    world: &'a mut World,
+    /// The real slots of those that are not rebuilt yet, in the order of their names.
+    waiting: Vec<(SlotId, Slot)>,
+}
+
+impl Rebuild<'_> {
+    /// Rebuilds a singleton that is in its place, and before it each waiting one that it reads.
+    fn rebuild(&mut self, id: SlotId) {
+        let function = self.world.slots[id].data_type().hooks.rebuild.expect("it is derived");
+        loop {
+            self.world.with_visible(Realm::Simulation, function);
+            let slots = &mut self.world.slots;
+            let waiting = self.waiting.iter().map(|&(id, _)| id);
+            let needed: Vec<_> = waiting.filter(|&id| slots[id].is_filled()).collect();
+            if needed.is_empty() {
+                return;
+            }
+            for &id in &needed {
+                slots[id].empty();
+            }
+            for id in needed {
+                self.rebuild_if_waiting(id);
+            }
+        }
+    }
+
+    fn rebuild_if_waiting(&mut self, id: SlotId) {
+        if let Some(at) = self.waiting.iter().position(|waiting| waiting.0 == id) {
+            self.world.slots[id] = self.waiting.remove(at).1;
+            self.rebuild(id);
+        }
+    }
+}
+
+/// Some slots are still waiting if nothing has ever used them, or if a function has panicked.
+impl Drop for Rebuild<'_> {
+    fn drop(&mut self) {
+        self.world.put_derived_back(mem::take(&mut self.waiting));
+    }
+}
+
 impl World {
-    /// Calls the function of each derived singleton that has a value, in the order of their names.
+    /// Calls the function of each derived singleton that is in use, in the order of their names,
+    /// except that one which another reads comes before that one.
     #[inline]
     pub(crate) fn rebuild_derived(&mut self) {
-        // By index, since a function may add a slot.
-        let mut next = 0;
-        while let Some(&slot) = self.slots.derived().get(next) {
-            next += 1;
-            if let Some(rebuild) = self.slots[slot].data_type().hooks.rebuild
-                && self.slots[slot].is_filled()
-            {
-                self.with_visible(Realm::Simulation, rebuild);
+        if let Some(&first) = self.slots.derived().iter().find(|&&id| self.slots[id].is_filled()) {
+            self.rebuild_derived_from(first);
+        }
+    }
+
+    fn rebuild_derived_from(&mut self, first: SlotId) {
+        let mut waiting = Vec::new();
+        for at in 0..self.slots.derived().len() {
+            let id = self.slots.derived()[at];
+            if id != first {
+                let stand_in = self.slots[id].new_empty();
+                waiting.push((id, mem::replace(&mut self.slots[id], stand_in)));
             }
+        }
+        let mut all = Rebuild { world: self, waiting };
+        all.rebuild(first);
+        while let Some(&(next, _)) = all.waiting.iter().find(|(_, slot)| slot.is_filled()) {
+            all.rebuild_if_waiting(next);
         }
     }
 
     /// Takes the present values out, and leaves clones or, failing that, defaults.
     ///
-    /// The sync test puts them back after its restores. Otherwise every tick would start from a
-    /// rebuilt value, and one that the game lets drift from its function would never be seen.
+    /// The sync test puts them back after its restores, so that the frame phases do not notice those.
     pub(crate) fn set_derived_aside(&mut self) -> Vec<(SlotId, Slot)> {
         let mut taken = Vec::new();
         for id in self.slots.derived().to_vec() {
@@ -33,13 +93,13 @@ impl World {
                     stand_in.copy_from(slot, false, false);
                 }
                 stand_in.fill();
-                taken.push((id, std::mem::replace(slot, stand_in)));
+                taken.push((id, mem::replace(slot, stand_in)));
             }
         }
         taken
     }
 
-    /// Undoes [`set_derived_aside`](Self::set_derived_aside).
+    /// Puts back the slots that were taken out, as by [`set_derived_aside`](Self::set_derived_aside).
     pub(crate) fn put_derived_back(&mut self, taken: Vec<(SlotId, Slot)>) {
         for (id, slot) in taken {
             self.slots[id] = slot;
