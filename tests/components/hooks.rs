@@ -75,14 +75,63 @@ fn hooks_run_in_the_order_of_names_and_see_the_whole_entity() {
 }
 
 #[test]
-fn replacing_a_value_or_removing_an_absent_one_calls_no_hook() {
+fn removing_an_absent_value_or_inserting_none_calls_no_hook() {
     let world = &mut World::new();
     let it = world.spawn(Alpha(1));
-    world.insert(it, Alpha(2)).unwrap();
+    world.insert(it, (None::<Alpha>, Plain)).unwrap();
     assert!(world.remove::<Beta>(it).unwrap().is_none());
     assert_eq!(calls(world), [("+alpha", it)]);
-    assert_eq!(world.remove::<Alpha>(it).unwrap().unwrap().0, 2);
+    assert_eq!(world.remove::<Alpha>(it).unwrap().unwrap().0, 1);
     assert_eq!(calls(world), [("-alpha", it)]);
+}
+
+#[test]
+fn every_way_of_replacing_calls_on_remove_with_the_old_value_and_on_add_with_the_new() {
+    #[system(group = FixedStep, with = Alpha)]
+    fn promote(entity: Entity, commands: &mut Commands) {
+        commands.insert(entity, Alpha(2));
+    }
+
+    let (alpha, beta) = (&["-alpha", "+alpha"][..], &["-beta", "+beta"][..]);
+    let ways: [(Script, &[&str]); 7] = [
+        (|world, it| world.insert(it, Alpha(2)).unwrap(), alpha),
+        (|world, it| world.insert(it, (Alpha(9), Plain, Some(Alpha(2)))).unwrap(), alpha),
+        (|world, it| world.insert_batch([(it, Alpha(2))]).unwrap(), alpha),
+        (|world, _| world.run::<promote>(), alpha),
+        (|world, it| world.insert(it, Beta).unwrap(), beta),
+        (|world, it| world.insert_batch([(it, Beta)]).unwrap(), beta),
+        (
+            |world, it| world.insert(it, (Beta, Alpha(2))).unwrap(),
+            &["-alpha", "-beta", "+alpha", "+beta"],
+        ),
+    ];
+    for (replace, expected) in ways {
+        let world = &mut World::new();
+        let it = world.spawn((Alpha(1), Beta));
+        world.set_singleton(Calls {
+            log: Vec::new(),
+            on_add: Some(|world, it| assert_eq!(world.get::<Alpha>(it).unwrap().0, 2)),
+            on_remove: Some(|world, it| assert_eq!(world.get::<Alpha>(it).unwrap().0, 1)),
+        });
+        replace(world, it);
+        assert_eq!(calls(world).iter().map(|call| call.0).collect::<Vec<_>>(), expected);
+    }
+}
+
+#[test]
+fn a_replacement_lands_on_an_entity_whose_row_its_hook_has_moved() {
+    let world = &mut scripted(None, Some(|world, it| world.insert(it, Plain).unwrap()));
+    let [first, second] = [1, 2].map(|n| world.spawn(Alpha(n)));
+    world.insert(first, Alpha(3)).unwrap();
+    assert_eq!([first, second].map(|it| world.get::<Alpha>(it).unwrap().0), [3, 2]);
+}
+
+#[test]
+fn an_on_remove_that_always_puts_its_component_back_is_an_endless_chain() {
+    let renew: Script = |world, it| _ = (world.remove::<Alpha>(it), world.insert(it, Alpha(0)));
+    let world = &mut scripted(None, Some(renew));
+    let it = world.spawn(Alpha(1));
+    assert!(panic_of(|| _ = world.insert(it, Alpha(2))).contains("endless chain of hooks"));
 }
 
 #[test]
@@ -149,10 +198,16 @@ fn whatever_a_hook_does_to_its_own_entity_each_add_is_paired_with_one_remove() {
     for (case, (on_add, on_remove)) in
         scripts.iter().flat_map(|a| scripts.iter().map(move |b| (*a, *b))).enumerate()
     {
-        for removes_first in [false, true] {
+        let first_steps: [Script; 4] = [
+            |_, _| {},
+            |world, entity| _ = world.remove::<Alpha>(entity),
+            |world, entity| _ = world.insert(entity, Alpha(1)),
+            |world, entity| _ = world.insert(entity, (Alpha(1), Beta)),
+        ];
+        for first_step in first_steps {
             let world = &mut scripted(Some(on_add), Some(on_remove));
             let it = world.spawn((Alpha(0), Beta));
-            _ = removes_first.then(|| world.remove::<Alpha>(it));
+            first_step(world, it);
             _ = world.despawn(it);
             assert!(world.is_empty());
             let log = calls(world);

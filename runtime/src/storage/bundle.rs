@@ -89,6 +89,11 @@ impl Storage {
     ) {
         P::register(self, ids, &mut { Shape::WHOLE });
     }
+
+    /// Adds the id of each component that `parts` holds. Those inside a `None` are left out.
+    pub(crate) fn register_parts<P: Parts>(&mut self, parts: &P, ids: &mut Vec<ComponentId>) {
+        P::register(self, ids, &mut Shape::of(parts));
+    }
 }
 
 /// Writes a bundle's components: one row with `write`, or a batch with the other methods.

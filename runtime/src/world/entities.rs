@@ -33,17 +33,12 @@ impl World {
     /// Makes the entity for an id that has been taken already.
     #[inline]
     pub(crate) fn spawn_reserved<B: Bundle>(&mut self, entity: Entity, bundle: B) {
-        self.write::<B>(entity, |world| {
+        let write = |world: &mut Self| {
             world.storage.spawn(entity, bundle.into_parts());
             if entity.is_display() {
                 world.record_spawn_tick(entity);
             }
-        });
-    }
-
-    /// Has `write` give a `B` to an entity, and follows that with hooks unless it can have none.
-    #[inline]
-    fn write<B: Bundle>(&mut self, entity: Entity, write: impl FnOnce(&mut Self)) {
+        };
         if const { is_plain(&B::into_parts) } {
             write(self);
         } else {
@@ -86,7 +81,8 @@ impl World {
         }
     }
 
-    /// Gives components to an entity, replacing those of the same types.
+    /// Gives components to an entity, replacing those of the same types. A replaced value gets its
+    /// `on_remove` hook, and the new value its `on_add`.
     ///
     /// # Errors
     /// If the entity is dead; the bundle is then dropped.
@@ -97,7 +93,11 @@ impl World {
 
     #[inline]
     fn insert_at<B: Bundle>(&mut self, entity: Entity, at: Location, bundle: B) {
-        self.write::<B>(entity, |world| world.storage.insert(entity, at, bundle.into_parts()));
+        if const { is_plain(&B::into_parts) } {
+            self.storage.insert(entity, at, bundle.into_parts());
+        } else {
+            self.insert_with_hooks(entity, bundle.into_parts());
+        }
     }
 
     /// Takes a component from an entity; `None` if it had no such component.

@@ -8,7 +8,7 @@ use rustc_hash::FxHashSet;
 use super::World;
 use super::hooks::{ComponentHook, RelationHooks, Repair};
 use crate::entity::{Entity, Realm};
-use crate::storage::ComponentId;
+use crate::storage::{ComponentId, Parts};
 
 /// How many hooks may run inside one another. A debug build fits this many into a stack of 1 MB.
 const MAX_NESTED_HOOKS: u32 = 256;
@@ -102,36 +102,116 @@ impl World {
     fn report_endless_chain(&self, component: ComponentId) -> ! {
         panic!(
             "an endless chain of hooks: a hook of `{}` was due inside {MAX_NESTED_HOOKS} others; \
-             make the hooks stop setting each other off or, to despawn a long chain of entities, \
+             make the hooks stop setting each other off (an `insert` that replaces a value calls its \
+             hooks, and `get_mut` does not) or, to despawn a long chain of entities, \
              link them by a relation with `on_target_despawn = despawn`",
             self.storage.types[component].data.info.present_name()
         );
     }
 
-    /// Has `write` spawn `entity` or give it components, and then does what those ask for: it links
-    /// relations, calls `on_add` hooks, and applies `on_target_despawn` for targets that are dead.
+    /// Has `write` spawn `entity`, and then does what its components ask for: it links relations,
+    /// calls `on_add` hooks, and applies `on_target_despawn` for targets that are dead.
     #[inline]
     pub(crate) fn with_add_hooks(&mut self, entity: Entity, write: impl FnOnce(&mut Self)) {
-        self.with_list(|world, had| {
-            had.extend(world.hooked_components(entity));
-            write(world);
-            world.with_list(|world, has| {
-                has.extend(world.hooked_components(entity));
-                world.nested(|world| world.follow_write(entity, had, has));
+        write(self);
+        self.follow_write(entity, &[]);
+    }
+
+    /// Gives `parts` to a living entity, after the `on_remove` hooks of the values that they replace.
+    /// The rest is as in [`with_add_hooks`](Self::with_add_hooks).
+    #[inline]
+    pub(super) fn insert_with_hooks(&mut self, entity: Entity, parts: impl Parts) {
+        self.with_list(|world, kept| {
+            world.nested(|world| {
+                kept.extend(world.hooked_components(entity));
+                if kept.iter().any(|&id| world.has_game_hook(id)) {
+                    world.with_list(|world, given| {
+                        world.storage.register_parts(&parts, given);
+                        world.before_replacement(entity, given, kept);
+                    });
+                }
+                // A hook may have moved the entity's row, or despawned it.
+                if let Some(at) = world.storage.locate_any(entity) {
+                    world.storage.insert(entity, at, parts);
+                    world.follow_write(entity, kept);
+                }
             });
         });
     }
 
-    fn follow_write(&mut self, entity: Entity, had: &[ComponentId], has: &[ComponentId]) {
-        let added = has.iter().copied().filter(|id| !had.contains(id));
-        self.lifecycle.settled.extend(added.clone().map(|id| (entity, id)));
-        if self.is_dying(entity) {
-            return;
-        }
+    fn has_game_hook(&self, id: ComponentId) -> bool {
+        let hooks = &self.storage.types[id].data.hooks;
+        hooks.on_add.is_some() || hooks.on_remove.is_some()
+    }
+
+    /// Calls the `on_remove` hook of each value that one of the `given` components is about to
+    /// replace. `kept` then lists the entity's hooked components that are not owed an `on_add`.
+    fn before_replacement(
+        &mut self,
+        entity: Entity,
+        given: &[ComponentId],
+        kept: &mut Vec<ComponentId>,
+    ) {
+        self.with_list(|world, replaced| {
+            // A hook may give the entity another of the `given` components, so each call is followed
+            // by a new search. A settled value is left to the call that is adding or removing it.
+            while let Some(id) = world.first_unsettled(entity, given) {
+                if replaced.len() >= given.len() + MAX_NESTED_HOOKS as usize {
+                    world.report_endless_chain(id);
+                }
+                replaced.push(id);
+                world.lifecycle.settled.insert((entity, id));
+                if let Some(on_remove) = world.storage.types[id].data.hooks.on_remove {
+                    world.call_hook(on_remove, entity, id);
+                }
+            }
+            kept.clear();
+            kept.extend(world.hooked_components(entity).filter(|id| !replaced.contains(id)));
+        });
+    }
+
+    fn first_unsettled(&self, entity: Entity, among: &[ComponentId]) -> Option<ComponentId> {
+        self.hooked_components(entity).find(|&id| {
+            among.contains(&id)
+                && self.has_game_hook(id)
+                && !self.lifecycle.settled.contains(&(entity, id))
+        })
+    }
+
+    /// Does what an entity's components ask for after a write. All but the `kept` ones are new.
+    fn follow_write(&mut self, entity: Entity, kept: &[ComponentId]) {
+        self.with_list(|world, has| {
+            has.extend(world.hooked_components(entity));
+            world.nested(|world| {
+                let added = has.iter().copied().filter(|id| !kept.contains(id));
+                world.lifecycle.settled.extend(added.clone().map(|id| (entity, id)));
+                if world.is_dying(entity) {
+                    return;
+                }
+                let any_dangling = world.link_relations(entity, has);
+                world.call_add_hooks(entity, added);
+                if any_dangling {
+                    world.lose_dead_targets(entity, has);
+                }
+            });
+        });
+    }
+
+    /// Links the relations among `ids`. Returns whether any of their targets is dead.
+    pub(super) fn link_relations(&mut self, entity: Entity, ids: &[ComponentId]) -> bool {
         let mut any_dangling = false;
-        for &id in has {
+        for &id in ids {
             any_dangling |= self.relation(id).is_some_and(|it| (it.sync)(self, entity));
         }
+        any_dangling
+    }
+
+    /// Calls the `on_add` hooks of components that were marked as settled when they were added.
+    pub(super) fn call_add_hooks(
+        &mut self,
+        entity: Entity,
+        added: impl Iterator<Item = ComponentId>,
+    ) {
         for id in added {
             // The mark is gone if an earlier hook has removed the component.
             if self.lifecycle.settled.remove(&(entity, id))
@@ -140,7 +220,10 @@ impl World {
                 self.call_hook(on_add, entity, id);
             }
         }
-        for &id in has.iter().filter(|_| any_dangling) {
+    }
+
+    pub(super) fn lose_dead_targets(&mut self, entity: Entity, ids: &[ComponentId]) {
+        for &id in ids {
             if self.relation(id).is_some_and(|it| (it.sync)(self, entity)) {
                 self.lose_target(entity, id);
             }

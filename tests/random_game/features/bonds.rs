@@ -38,7 +38,7 @@ struct LabelOf(Entity);
 #[derive(Clone, Default, Serialize, Deserialize)]
 struct Census(usize);
 
-/// The host of each flea. Hooks keep it up to date.
+/// The host of each flea. Within a tick, hooks keep it up to date.
 #[singleton(derived = list_hosts)]
 #[derive(Default)]
 struct Hosts(BTreeMap<Entity, Entity>);
@@ -83,7 +83,7 @@ fn breed_fleas(
         5 => commands.insert(flea, Disabled),
         6 => commands.remove::<Disabled>(flea),
         7 => commands.remove_bundle::<(Chases, Itch)>(flea),
-        _ => {}
+        _ => commands.insert(flea, Flea(host)),
     }
 }
 

@@ -52,7 +52,10 @@ fn setup(world: &mut World) {
 }
 
 fn before_tick(world: &mut World, dice: &mut Dice) {
-    let nest = dice.pick(world.query_filtered::<Entity, With<Nest>>());
+    // Between ticks, a new nest's row depends on whether a frame has given it a `RenderTransform` yet.
+    let mut nests: Vec<_> = world.query_filtered::<Entity, With<Nest>>().collect();
+    nests.sort_unstable();
+    let nest = dice.pick(nests.into_iter());
     if let (0, Some(nest)) = (dice.below(16), nest) {
         world.clone_entity(nest).unwrap();
     }
