@@ -1,14 +1,10 @@
-//! Keeps `strict` off for this package, and joins the tutorial's samples into the one file that its
-//! reader ends up with.
+//! Joins the tutorial's samples into the one file that its reader ends up with.
 
 use std::path::Path;
 use std::{env, fs};
 
 fn main() -> std::io::Result<()> {
     const PAGE: &str = "../docs/tutorial.md";
-    // The examples turn the feature on for the whole build, but these tests hold cycles on purpose,
-    // and the released program must be compiled as it was released.
-    println!("cargo::rustc-env=TICKWORK_ALLOW_CYCLES=1");
     println!("cargo::rerun-if-changed={PAGE}");
     let page = fs::read_to_string(PAGE)?;
     let program: String =

@@ -2,7 +2,7 @@
 //!
 //! The check of a whole crate needs both (see `runtime/src/order/numbering.rs`). The compiler runs
 //! one process for each crate, and expands each macro call once, in a fixed order. An editor does
-//! neither, so there nothing is counted, and each item falls back to its own search for cycles.
+//! neither, so there nothing is counted, and no cycle is looked for.
 
 use std::collections::HashMap;
 use std::hash::{DefaultHasher, Hash, Hasher};
@@ -15,8 +15,6 @@ use std::{env, fs};
 pub struct Compilation {
     /// Differs between any two crates of a build, and is never 0.
     pub key: u64,
-    /// Whether `--cap-lints` is given, as cargo does for a dependency from a registry or from git.
-    pub caps_lints: bool,
     /// Whether an earlier macro call has used it.
     pub is_used: bool,
     /// How many items have had each name.
@@ -74,15 +72,7 @@ impl Compilation {
         metadata.retain(|option| option.starts_with("metadata="));
         let is_test = arguments.iter().any(|argument| argument == "--test");
         let key = hash((name, metadata, all("--crate-type"), is_test));
-        let caps_lints = !all("--cap-lints").is_empty();
-        Some(Self { key, caps_lints, ..Self::default() })
-    }
-
-    /// Whether a cycle can be only a warning here. If not, the items need no code for one.
-    pub fn may_warn(&self) -> bool {
-        !cfg!(feature = "strict")
-            || self.caps_lints
-            || env::var_os("TICKWORK_ALLOW_CYCLES").is_some()
+        Some(Self { key, ..Self::default() })
     }
 
     /// An id for an item, unique in the build. Adding an item of another name does not change it.

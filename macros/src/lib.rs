@@ -208,28 +208,6 @@ pub fn instantiate(input: TokenStream) -> TokenStream {
     expand::instantiate(input.into()).into()
 }
 
-/// Checks the order of the listed systems and groups, and of all that they name, completely.
-///
-/// Without the feature `strict`, some cycles are only a warning. `check_order![a, b, C]` makes them
-/// an error among these items. With `strict` it is needed only to bring in a library that no
-/// constraint of the crate names.
-///
-/// ```
-/// use tickwork::prelude::*;
-///
-/// #[system]
-/// fn aim() {}
-///
-/// #[system(after = aim)]
-/// fn shoot() {}
-///
-/// check_order![shoot];
-/// ```
-#[proc_macro]
-pub fn check_order(items: TokenStream) -> TokenStream {
-    expand::check_order(items.into()).into()
-}
-
 /// Expands to its arguments, and drops the item that carried them.
 #[doc(hidden)]
 #[proc_macro_attribute]

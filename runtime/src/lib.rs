@@ -95,7 +95,7 @@ pub use state::{EndsWith, State, States, in_state, just_entered};
 pub use storage::{Bundle, Disabled};
 pub use system::{IsSystem, Local, RunIf, SystemError};
 pub use tickwork_macros::{Action, Bundle, Checksum, Component, Event, States, SystemParam};
-pub use tickwork_macros::{check_order, group, instantiate, singleton, system};
+pub use tickwork_macros::{group, instantiate, singleton, system};
 pub use time::{
     Delta, EcsTime, Firings, FixedConfig, FixedStepper, Frame, Stopwatch, TimeError, Timer,
 };
@@ -104,7 +104,7 @@ pub use world::{Checksums, Difference, Hierarchy, HierarchyError, Snapshot, Snap
 
 /// What nearly every game uses. It holds no glam type, since a renderer's prelude may hold those.
 pub mod prelude {
-    pub use tickwork_macros::{check_order, group, singleton, system};
+    pub use tickwork_macros::{group, singleton, system};
 
     pub use crate::phase::{
         Contacts, FixedStep, LateUpdate, Physics, Presentation, ReadInput, Shutdown, Startup,

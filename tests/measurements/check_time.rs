@@ -1,4 +1,4 @@
-//! Measures `cargo check` with `strict`, side by side with another checkout of tickwork without it.
+//! Measures `cargo check`, side by side with another checkout of tickwork.
 //!
 //! `taskset -c 0 cargo run -p tickwork-tests --bin check_time -- CHECKOUT [SYSTEMS]…`
 //!
@@ -113,10 +113,8 @@ fn main() -> Result<(), Box<dyn Error>> {
     if counts.is_empty() {
         counts = vec![100, 500, 2000];
     }
-    let mut crates = [
-        Scratch::against(&checkout, "check_time_other", &[])?,
-        Scratch::new("check_time", &["strict"])?,
-    ];
+    let mut crates =
+        [Scratch::against(&checkout, "check_time_other", &[])?, Scratch::new("check_time", &[])?];
     seconds_to_check(&crates, PREAMBLE)?;
 
     println!("User CPU time of `cargo check`, and its ratio to the other checkout's\n");

@@ -84,9 +84,9 @@ fn dense_program(back: Option<(usize, usize)>) -> Program {
     Program(items)
 }
 
-/// The diagnostics of each source, when all are modules of one crate, and cargo's success.
-fn check(name: &str, features: &[&str], sources: &[String]) -> (Vec<Vec<String>>, bool) {
-    let scratch = Scratch::new(name, features).unwrap();
+/// The diagnostics of each source, when all are modules of one crate.
+fn check(sources: &[String]) -> Vec<Vec<String>> {
+    let scratch = Scratch::new("orders", &[]).unwrap();
     let mut root = vec!["#![allow(non_snake_case)]".to_owned()];
     for (index, source) in sources.iter().enumerate() {
         scratch.write(&format!("p{index}.rs"), source).unwrap();
@@ -102,7 +102,7 @@ fn check(name: &str, features: &[&str], sources: &[String]) -> (Vec<Vec<String>>
             |line: &&str| line.get("src/".len()..).is_some_and(|rest| rest.starts_with(&file));
         report.lines().filter(about_it).map(str::to_owned).collect()
     };
-    ((0..sources.len()).map(diagnostics).collect(), output.status.success())
+    (0..sources.len()).map(diagnostics).collect()
 }
 
 #[track_caller]
@@ -126,46 +126,17 @@ fn programs() -> Vec<Program> {
 }
 
 #[test]
-fn check_order_refuses_each_invalid_program_in_one_error_and_no_valid_one() {
-    let programs = programs();
-    let listed = |program: &Program| {
-        format!("{}check_order![{}];\n", source(program), names(program.declared()))
-    };
-    let sources: Vec<_> = programs.iter().map(listed).collect();
-    let (diagnostics, _) = check("random_orders", &[], &sources);
-    for ((program, source), diagnostics) in programs.iter().zip(&sources).zip(&diagnostics) {
-        assert_errors(diagnostics, usize::from(!program.is_valid()), source);
-    }
-}
-
-#[test]
-fn strict_refuses_each_invalid_program_in_one_error_and_no_valid_one() {
+fn the_compiler_refuses_each_invalid_program_in_one_error_and_no_valid_one() {
     let mut rng = Rng::with_seed(9);
-    let valid = programs().into_iter().filter(Program::is_valid).chain([dense_program(None)]);
+    let random = programs().into_iter().chain([dense_program(None)]);
     let small =
         [(3, 4), (1, 0), (1, 4)].map(|(phases, groups)| small_programs(&mut rng, phases, groups));
     let dense = [(99, 0), (70, 10), (51, 50)].map(|back| dense_program(Some(back)));
-    let invalid = small.into_iter().flatten().chain(dense);
-    let (sources, errors): (Vec<_>, Vec<_>) = (valid.map(|program| (source(&program), 0)))
-        .chain(invalid.map(|program| (source(&program), 1)))
-        .unzip();
-    let (diagnostics, _) = check("strict_orders", &["strict"], &sources);
+    let programs: Vec<_> = random.chain(small.into_iter().flatten()).chain(dense).collect();
+    let sources: Vec<_> = programs.iter().map(source).collect();
+    let errors = programs.iter().map(|program| usize::from(!program.is_valid()));
+    let diagnostics = check(&sources);
     for ((source, errors), diagnostics) in sources.iter().zip(errors).zip(&diagnostics) {
         assert_errors(diagnostics, errors, source);
-    }
-}
-
-#[test]
-fn without_strict_each_hidden_cycle_compiles_with_one_warning() {
-    let programs = small_programs(&mut Rng::with_seed(10), 1, 4);
-    let sources: Vec<_> =
-        programs.iter().filter(|program| is_hidden(program)).map(source).collect();
-    let (diagnostics, compiles) = check("hidden_orders", &[], &sources);
-    assert!(compiles, "{diagnostics:#?}");
-    for diagnostics in diagnostics {
-        assert!(
-            matches!(&diagnostics[..], [line] if line.contains("warning") && line.contains("`strict`")),
-            "{diagnostics:?}"
-        );
     }
 }

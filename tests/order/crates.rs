@@ -12,8 +12,6 @@ fn thunder() {}
 #[system(group = LateUpdate, before = pour)]
 fn shelter() {}
 
-check_order![dry, thunder, shelter];
-
 #[test]
 fn a_game_orders_its_systems_around_and_inside_a_librarys_group() {
     let app = App::builder().only(module_path!()).systems::<Weather>().headless().build().unwrap();

@@ -1,5 +1,4 @@
-//! The cycles that compile without `strict`. The builder refuses them.
-#![expect(deprecated, reason = "that is the warning for a cycle")]
+//! The cycles that need a constraint of the builder's, so that only `build` can find them.
 
 use tickwork::prelude::*;
 
@@ -12,12 +11,12 @@ mod square {
     logging! { #[system] p; }
     logging! { #[system] q; }
     logging! { #[system(after = p, before = q)] x; }
-    logging! { #[system(after = q, before = p)] y; }
+    logging! { #[system(after = q)] y; }
 }
 
 #[test]
-fn a_cycle_that_no_member_can_see_is_a_build_error_with_its_whole_path() {
-    let error = game!(square).build().unwrap_err();
+fn a_cycle_through_the_builders_constraint_is_a_build_error_with_its_whole_path() {
+    let error = game!(square).order::<square::y, square::p>().build().unwrap_err();
     let [x, y] = [3, 4].map(|below| format!("{}:{}", file!(), square::LINE + below));
     let expected = format!(
         "these systems must each run before the next, so none can go first:
@@ -25,7 +24,7 @@ fn a_cycle_that_no_member_can_see_is_a_build_error_with_its_whole_path() {
   `x` says `after = p` ({x})
   `x` says `before = q` ({x})
   `y` says `after = q` ({y})
-  `y` says `before = p` ({y})
+  the builder puts `y` before `p`
   remove one of these constraints"
     );
     assert_eq!(format!("{error:?}"), expected);
@@ -35,30 +34,34 @@ fn a_cycle_that_no_member_can_see_is_a_build_error_with_its_whole_path() {
 fn a_cycle_is_no_error_only_if_all_of_it_is_left_out() {
     use square::{p, q, x, y};
 
-    assert!(game!(square).exclude::<(x, y)>().build().is_err());
-    assert_eq!(one_frame(game!(square).exclude::<(p, q, x, y)>()), [""; 0]);
+    assert!(game!(square).order::<y, p>().exclude::<(x, y)>().build().is_err());
+    assert_eq!(one_frame(game!(square).order::<y, p>().exclude::<(p, q, x, y)>()), [""; 0]);
 }
 
 mod tug_of_war {
     use super::*;
 
     #[group]
-    struct Combat;
+    pub struct Combat;
     #[group]
     struct Movement;
     logging! { #[system(group = Combat, before = Movement)] stun; }
-    logging! { #[system(group = Movement, before = Combat)] dodge; }
+    logging! { #[system(group = Movement)] dodge; }
 }
 
 #[test]
 fn two_systems_that_pull_two_groups_opposite_ways_are_both_named() {
-    let error = game!(tug_of_war).build().unwrap_err().to_string();
+    let error = game!(tug_of_war)
+        .order::<tug_of_war::dodge, tug_of_war::Combat>()
+        .build()
+        .unwrap_err()
+        .to_string();
     for part in [
         "these groups must each run before the next",
         "Combat → Movement → Combat",
         "`stun` says `before = Movement`",
         "which puts `Combat` before `Movement`",
-        "`dodge` says `before = Combat`",
+        "the builder puts `dodge` before `Combat`",
     ] {
         assert!(error.contains(part), "{error}");
     }

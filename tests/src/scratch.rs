@@ -83,8 +83,6 @@ impl Scratch {
             .args(["--message-format=short", "--"])
             .args(self.incremental.iter().map(|cache| format!("-Cincremental={}", cache.display())))
             .env("CARGO_TARGET_DIR", &self.target)
-            // Cargo passes what this package's build script sets on to its tests.
-            .env_remove("TICKWORK_ALLOW_CYCLES")
             .current_dir(&self.folder)
             .stdout(Stdio::piped())
             .stderr(Stdio::piped())

@@ -26,7 +26,6 @@ use quote::{ToTokens, format_ident, quote};
 use syn::parse::{ParseStream, Parser};
 use syn::{Attribute, DeriveInput, Error, Item, Path, Result};
 
-pub use self::node::check_order;
 pub use self::numbering::if_state_lasts;
 use crate::ast::{Data, Derive, Instance, System, find_word, read_helpers};
 use crate::attr::{self, Args, Target};

@@ -3,9 +3,7 @@
 use proc_macro2::TokenStream;
 use quote::{format_ident, quote};
 use syn::ext::IdentExt;
-use syn::parse::{ParseStream, Parser};
-use syn::punctuated::Punctuated;
-use syn::{Expr, Generics, Ident, ItemStruct, Path, Token, parse_quote};
+use syn::{Expr, Generics, Ident, ItemStruct, Path, parse_quote};
 
 use super::{blame, lints, numbering, register, scoped};
 use crate::ast::spelled;
@@ -67,11 +65,10 @@ pub fn declare(args: &Args, name: &str, marker: &Ident, extras: &Extras) -> Toke
             let (key, id) = (compilation.key, compilation.next_id(name));
             quote!(.in_crate(#key, #id))
         });
-        let may_warn = compilation.as_ref().is_some_and(|compilation| compilation.may_warn());
         let entry = compilation.filter(|_| is_ordered).map(|compilation| {
             numbering::entry(compilation, &krate, (*role != Role::Group).then_some(marker))
         });
-        let checks = checks(args, is_ordered, entry.is_some(), may_warn);
+        let checks = checks(args, is_ordered, entry.is_some());
         quote! {
             static __TICKWORK_SITE: __tickwork::Site = __tickwork::Site::new(
                 #name, ::core::module_path!(), ::core::file!(), ::core::line!(), ::core::column!(), #text,
@@ -195,7 +192,7 @@ fn node(args: &Args, role: Role) -> TokenStream {
     node
 }
 
-fn checks(args: &Args, is_ordered: bool, is_numbered: bool, may_warn: bool) -> TokenStream {
+fn checks(args: &Args, is_ordered: bool, is_numbered: bool) -> TokenStream {
     let (mut checks, item) = (TokenStream::new(), quote!(__tickwork_item));
     if let Some(parent) = &args.parent {
         let spelled = spelled(parent);
@@ -211,11 +208,7 @@ fn checks(args: &Args, is_ordered: bool, is_numbered: bool, may_warn: bool) -> T
         args.offset.iter().map(|ticks| blame(ticks, quote!(__tickwork::check_offset), &item)),
     );
     if is_ordered {
-        let (report, node) = (
-            numbering::report(is_numbered),
-            quote!(::core::option::Option::Some(__tickwork::NodeRef::new(&__TICKWORK_NODE))),
-        );
-        checks.extend(may_warn.then(|| numbering::warning(&node)));
+        let report = numbering::report(is_numbered);
         checks.extend(quote!(let __verdict = &__tickwork::Verdict::of(#item, #report);));
     }
     for (index, path) in args.before.iter().chain(&args.after).enumerate() {
@@ -224,45 +217,4 @@ fn checks(args: &Args, is_ordered: bool, is_numbered: bool, may_warn: bool) -> T
         checks.extend(blame(path, quote!(__tickwork::check_constraint), &arguments));
     }
     checks
-}
-
-fn must_be_ordered(path: &Path) -> TokenStream {
-    let (node, spelled) = (node_of(path), spelled(path));
-    blame(path, quote!(__tickwork::check_named), &quote!(#node, #spelled))
-}
-
-/// A list is an entry of its crate, so that the crate's check covers its items and knows its error.
-fn check_list(krate: &Path, paths: &Punctuated<Path, Token![,]>) -> TokenStream {
-    numbering::with_compilation(|compilation| {
-        let entry = compilation.map(|compilation| numbering::entry(compilation, krate, None));
-        let (named, nodes) = (paths.iter().map(must_be_ordered), paths.iter().map(node_of));
-        let report = numbering::report(entry.is_some());
-        let arguments = quote!(__tickwork::NodeRef::new(&__TICKWORK_NODE), #report);
-        let check = blame(paths, quote!(__tickwork::check_all), &arguments);
-        quote! {
-            static __TICKWORK_NODE: __tickwork::Node = __tickwork::Node::list(&[#(#nodes),*]);
-            #entry
-            #(#named)* #check
-        }
-    })
-}
-
-/// `check_order![a, b]`, or `check_order![crate = path, a, b]`.
-pub fn check_order(tokens: TokenStream) -> TokenStream {
-    let parser = |input: ParseStream<'_>| {
-        let mut krate: Path = parse_quote!(::tickwork);
-        if input.peek(Token![crate]) && input.peek2(Token![=]) {
-            input.parse::<Token![crate]>().and_then(|_| input.parse::<Token![=]>())?;
-            krate = input.parse()?;
-            input.parse::<Option<Token![,]>>()?;
-        }
-        Ok((krate, input.parse_terminated(<Path as syn::parse::Parse>::parse, Token![,])?))
-    };
-    match parser.parse2(tokens) {
-        Ok((krate, paths)) => scoped(&krate, &check_list(&krate, &paths)),
-        Err(error) => {
-            let message = "`check_order!` takes the names of systems and groups, as in `check_order![steer, Combat]`";
-            syn::Error::new(error.span(), message).into_compile_error()
-        }
-    }
 }

@@ -48,12 +48,6 @@ pub fn report(is_numbered: bool) -> TokenStream {
     }
 }
 
-/// A statement that gives the warning if the report blames `node`, an `Option<NodeRef>`.
-pub fn warning(node: &TokenStream) -> TokenStream {
-    let report = report(true);
-    quote!(let () = __tickwork::Cycle::<{ __tickwork::Report::warns(#report, #node) }>::FOUND;)
-}
-
 /// Gives `__TICKWORK_NODE` the next number.
 ///
 /// A lookup in another module infers the type that stands for the node, which it may do only if that
@@ -76,7 +70,7 @@ pub fn entry(
     });
     let entry_key = entry_key(number);
     let page = number.is_multiple_of(PAGE).then(|| page(number / PAGE, &marker));
-    let check = (number == 0).then(|| check_crate(compilation, &marker));
+    let check = (number == 0).then(|| check_crate(key, &marker));
     quote! {
         type __TickworkCrate = __tickwork::CrateKey<#key>;
         #declaration
@@ -104,14 +98,13 @@ fn page(number: u32, marker: &Ident) -> TokenStream {
 }
 
 /// Publishes the crate, for the crates that depend on it, and its report, for its own entries.
-fn check_crate(&Compilation { key, caps_lints, .. }: &Compilation, marker: &Ident) -> TokenStream {
+fn check_crate(key: u64, marker: &Ident) -> TokenStream {
     let (krate, report) = (quote!(&'static __tickwork::Crate), quote!(&'static __tickwork::Report));
     let root = lookup(&quote!(&__tickwork::Page), &page_key(0));
     let library = |at| lookup(&krate, &quote!(__tickwork::CrateKey<{ __TICKWORK_NAMED[#at] }>));
     let libraries = (0..MAX_LIBRARIES).map(library);
     let krate = publish(&krate, &page_key(0), marker, &quote!(&__TICKWORK_CRATE));
     let report = publish(&report, &page_key(0), marker, &quote!(&__TICKWORK_REPORT));
-    let warning = warning(&quote!(::core::option::Option::None));
     quote! {
         #[allow(long_running_const_eval)]
         const __TICKWORK_NAMED: [::core::primitive::u64; #MAX_LIBRARIES] = __tickwork::named_crates(#key, #root);
@@ -120,16 +113,10 @@ fn check_crate(&Compilation { key, caps_lints, .. }: &Compilation, marker: &Iden
         #krate
 
         #[allow(long_running_const_eval)]
-        const __TICKWORK_REPORT: __tickwork::Report = __tickwork::Report::of(
-            &__TICKWORK_CRATE,
-            __tickwork::is_strict(#caps_lints || ::core::option_env!("TICKWORK_ALLOW_CYCLES").is_some()),
-        );
+        const __TICKWORK_REPORT: __tickwork::Report = __tickwork::Report::of(&__TICKWORK_CRATE);
         #report
 
-        const _: () = {
-            #warning
-            __tickwork::check_libraries(&__TICKWORK_REPORT);
-        };
+        const _: () = __tickwork::check_libraries(&__TICKWORK_REPORT);
     }
 }
 

@@ -1,7 +1,6 @@
 //! The checks that the macros call in `const` items. A check fails by panicking, which the compiler
 //! shows as an error. Each is `#[track_caller]`, so the error points at the argument that is wrong.
 
-use super::cycle::{unreported_cycle, wrong_constraint};
 use super::node::{Kind, Root};
 use super::report::{Duty, Report, WHOLE_INSTANCE};
 use super::rhythm::{Rhythm, RhythmError};
@@ -75,7 +74,7 @@ pub(crate) const fn check_placement(item: NodeRef) -> Result<(), Message> {
 
 /// Refuses a type that is no system or group. `spelled` is how the user named it.
 #[track_caller]
-pub const fn check_named(item: NodeRef, spelled: &str) {
+const fn check_named(item: NodeRef, spelled: &str) {
     if let Kind::NotAnItem = item.get().kind {
         Message::raise(&Err(mistake::not_an_item(spelled)));
     }
@@ -112,7 +111,6 @@ impl<'a> Verdict<'a> {
         let duty = Report::duty(report, Some(item));
         let wrong = match duty {
             Duty::Nothing | Duty::Refuse(..) => None,
-            Duty::Search | Duty::SearchAndWarn => wrong_constraint(item),
             Duty::CheckAlone => invalid_constraint(item),
         };
         Self { node: item.get(), duty, wrong }
@@ -194,23 +192,6 @@ pub const fn check_libraries(report: &Report) {
     }
 }
 
-/// `Cycle::<true>::FOUND` gives the warning for a cycle, and `Cycle::<false>::FOUND` gives nothing.
-///
-/// `const` code cannot warn, and a deprecation's text is fixed. So the warning cannot hold the path.
-pub struct Cycle<const WARNS: bool>;
-
-impl Cycle<false> {
-    /// Gives no warning.
-    pub const FOUND: () = ();
-}
-
-impl Cycle<true> {
-    /// Gives the warning.
-    #[deprecated = "the order of the systems has a cycle, so `App::new` will fail; \
-                    turn on tickwork's feature `strict` to see its path"]
-    pub const FOUND: () = ();
-}
-
 /// Refuses `every` outside the tick phases.
 #[track_caller]
 pub const fn check_every(item: NodeRef) {
@@ -221,14 +202,4 @@ pub const fn check_every(item: NodeRef) {
 #[track_caller]
 pub const fn check_repeat(item: NodeRef) {
     Message::raise(&check_count(item, "repeat", item.get().repeat));
-}
-
-/// Refuses a cycle among the items and all that they name, unless one of them already does.
-///
-/// This is `check_order!`. It looks only for cycles, since each item finds its other mistakes itself.
-#[track_caller]
-pub const fn check_all(list: NodeRef, report: Option<&Report>) {
-    if let (true, Some(items)) = (Report::leaves_cycles(report), list.list()) {
-        Message::raise(&unreported_cycle(items));
-    }
 }

@@ -20,12 +20,9 @@ struct Vertex {
     collision: usize,
     /// The head of the list of links that leave it.
     first_out: usize,
-    /// How many links enter it.
-    in_degree: usize,
 }
 
-const UNUSED: Vertex =
-    Vertex { node: None, id: 0, group: 0, collision: 0, first_out: 0, in_degree: 0 };
+const UNUSED: Vertex = Vertex { node: None, id: 0, group: 0, collision: 0, first_out: 0 };
 
 /// An [`Edge`] between two vertices.
 #[derive(Clone, Copy)]
@@ -49,14 +46,12 @@ pub(super) struct Graph<const N: usize> {
     pub(super) link_count: usize,
     /// The vertices up to this one have had their constraints read.
     read_count: usize,
-    /// How many constraints were not between siblings, and had to be lifted to two that are.
-    lift_count: usize,
     /// Whether an instance of a generic system has been read.
     pub(super) has_instances: bool,
     /// Whether something did not fit.
     pub(super) overflowed: bool,
-    /// The author and index of the first constraint read that is wrong by itself.
-    pub(super) invalid: Option<(usize, usize)>,
+    /// Whether a constraint has been read that is wrong by itself.
+    pub(super) has_invalid_constraint: bool,
 }
 
 impl<const N: usize> Graph<N> {
@@ -68,10 +63,9 @@ impl<const N: usize> Graph<N> {
             vertex_count: 0,
             link_count: 0,
             read_count: 0,
-            lift_count: 0,
             has_instances: false,
             overflowed: false,
-            invalid: None,
+            has_invalid_constraint: false,
         }
     }
 
@@ -105,15 +99,8 @@ impl<const N: usize> Graph<N> {
         vertex
     }
 
-    pub(super) const fn add_all(&mut self, mut items: &[NodeRef]) {
-        while let [item, rest @ ..] = items {
-            self.vertex(*item);
-            items = rest;
-        }
-    }
-
     /// The node that [`Self::read_next`] will read. The nearest come first.
-    pub(super) const fn unread(&self) -> Option<&'static Node> {
+    const fn unread(&self) -> Option<&'static Node> {
         if self.overflowed || self.read_count == self.vertex_count {
             return None;
         }
@@ -121,7 +108,7 @@ impl<const N: usize> Graph<N> {
     }
 
     /// Adds the constraints of `node`, which [`Self::unread`] gave, and all that it names.
-    pub(super) const fn read_next(&mut self, node: &'static Node) {
+    const fn read_next(&mut self, node: &'static Node) {
         let Some(parent) = node.parent else {
             self.read_count += 1;
             return;
@@ -154,7 +141,7 @@ impl<const N: usize> Graph<N> {
                 } else {
                     Constraint { earlier: *target, later: item, origin: Origin::After }
                 };
-                (from, to) = self.lift(constraint, author, index);
+                (from, to) = self.lift(constraint);
             } else if !forward {
                 (from, to) = (to, author);
             }
@@ -168,7 +155,6 @@ impl<const N: usize> Graph<N> {
                 self.links[link] = Link { from, to, author, index, next_out: *first_out };
                 *first_out = link;
                 self.link_count = link;
-                self.vertices[to].in_degree += 1;
             }
             index += 1;
         }
@@ -182,33 +168,19 @@ impl<const N: usize> Graph<N> {
             let next_out = self.vertices[from].first_out;
             self.links[link] = Link { from, to, author, index, next_out };
             self.vertices[from].first_out = link;
-            self.vertices[to].in_degree += 1;
             self.link_count = link;
         }
     }
 
     /// The slow path, for a constraint that is not between siblings: gives the two sibling ancestors
     /// that it orders, or zeros if it orders none.
-    const fn lift(
-        &mut self,
-        constraint: Constraint,
-        author: usize,
-        index: usize,
-    ) -> (usize, usize) {
-        self.lift_count += 1;
+    const fn lift(&mut self, constraint: Constraint) -> (usize, usize) {
         match constraint.edge() {
             Ok(Some(edge)) => return (self.vertex(edge.from), self.vertex(edge.to)),
-            Err(_) if self.invalid.is_none() => self.invalid = Some((author, index)),
-            _ => {}
+            Ok(None) => {}
+            Err(_) => self.has_invalid_constraint = true,
         }
         (0, 0)
-    }
-
-    pub(super) const fn edge(&self, author: usize, index: usize) -> Result<Option<Edge>, Message> {
-        match Constraint::of(self.item(author), index) {
-            Some(constraint) => constraint.edge(),
-            None => Ok(None),
-        }
     }
 
     /// Reads on until nothing is left, or there is no more room.
@@ -216,16 +188,6 @@ impl<const N: usize> Graph<N> {
         while let Some(node) = self.unread() {
             self.read_next(node);
         }
-    }
-
-    /// An estimate of the compiler's time so far. Its unit is one constraint between siblings.
-    pub(super) const fn cost(&self) -> usize {
-        self.link_count + 10 * self.lift_count
-    }
-
-    /// A quick test: a link is on no cycle if nothing enters its start or nothing leaves its end.
-    pub(super) const fn may_be_cyclic(&self, link: &Link) -> bool {
-        self.vertices[link.from].in_degree != 0 && self.vertices[link.to].first_out != 0
     }
 
     /// The item that declares a link.
@@ -293,7 +255,7 @@ impl<const N: usize> Graph<N> {
 
     /// For each vertex, the last link of a shortest path to it from `start`, or 0 if there is none.
     /// A path has at least one link, so `start` itself has one only if it is on a cycle.
-    pub(super) const fn shortest_paths(&self, start: usize) -> [usize; N] {
+    const fn shortest_paths(&self, start: usize) -> [usize; N] {
         let (mut paths, mut queue) = ([0; N], [0; N]);
         queue[0] = start;
         let (mut done, mut queued) = (0, 1);

@@ -236,10 +236,3 @@ pub(crate) const fn cycle_message<const BYTES: usize>(edges: &[Option<Edge>]) ->
     text.conclude("\n  remove one of these constraints");
     text
 }
-
-pub(super) const fn too_many_to_check() -> Message {
-    Message::of(&[
-        "this list reaches more than 65,535 items or constraints, too many for the compiler:\n  ",
-        "list fewer, and leave the rest to `App::new`, which checks any number",
-    ])
-}

@@ -14,7 +14,6 @@
 //! | `rhythm` | The ticks that `every` and `offset` choose |
 //! | `numbering` | Lists all the constraints of a crate |
 //! | `report` | Checks that list, and blames one constraint for each cycle |
-//! | `cycle` | Each item's own search, which decides what is an error without `strict` |
 //! | `mistake` | The messages, which `App::new` uses too |
 //! | `check` | What the macros call |
 //!
@@ -28,7 +27,6 @@
 
 mod check;
 mod constraint;
-mod cycle;
 mod graph;
 mod instances;
 mod lift;
@@ -41,15 +39,13 @@ mod rhythm;
 
 pub(crate) use check::check_placement;
 pub use check::{
-    Cycle, Verdict, check_all, check_constraint, check_every, check_instance, check_libraries,
-    check_named, check_offset, check_parent, check_repeat,
+    Verdict, check_constraint, check_every, check_instance, check_libraries, check_offset,
+    check_parent, check_repeat,
 };
 pub(crate) use constraint::{Constraint, Edge, Origin};
-#[cfg(test)]
-pub(crate) use cycle::{unreported_cycle, wrong_constraint};
 pub(crate) use mistake::cycle_message;
 pub(crate) use node::Phase;
 pub(crate) use node::Position;
 pub use node::{Node, NodeRef, Ordered, Site};
-pub use report::{Report, is_strict};
+pub use report::Report;
 pub(crate) use rhythm::Rhythm;

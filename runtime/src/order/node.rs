@@ -69,8 +69,6 @@ pub(super) enum Kind {
     System,
     Group,
     Phase(Phase),
-    /// A `check_order!`, whose items are in `before`.
-    List,
     /// A placeholder for an item whose own declaration is wrong. That error is already reported.
     Unknown,
     /// A placeholder for a type that is no system or group. The item that names it reports that.
@@ -143,11 +141,6 @@ impl Node {
 
     pub(super) const fn root(site: &'static Site, kind: Kind) -> Self {
         Self::new(site, kind, None).built_in()
-    }
-
-    /// The items of a `check_order!`.
-    pub const fn list(items: &'static [NodeRef]) -> Self {
-        Self::root(&const { Site::built_in("check_order") }, Kind::List).before(items)
     }
 
     /// A system in the group or phase `parent`.
@@ -293,12 +286,6 @@ impl NodeRef {
     pub(super) const fn get(self) -> &'static Node {
         // SAFETY: every constructor starts from a node that is never moved, changed or freed.
         unsafe { &*self.0 }
-    }
-
-    /// The items that it lists, if it is a `check_order!`.
-    pub(super) const fn list(self) -> Option<&'static [Self]> {
-        let node = self.get();
-        if let Kind::List = node.kind { Some(node.before) } else { None }
     }
 
     /// `==`, for `const` code.

@@ -1,7 +1,7 @@
 //! How one constant comes to list all the constraints of a crate, whose items do not name each other.
 //!
 //! Trait impls are the one thing that the compiler gathers from a whole crate. So the macros number
-//! the *entries* of a crate from 0 up: each item that has constraints, and each `check_order!`. A
+//! the *entries* of a crate from 0 up: the items that have constraints. A
 //! number is spelled as a type, its *key*, and the entry implements [`Numbered`] for that key. Any
 //! code can then [look it up](Lookup), without naming the item and even if the item is private. A key
 //! that has no impl gives `None`.

@@ -2,16 +2,18 @@
 //!
 //! It runs once, on the graph of the crate's constraints and its libraries'. For each strongly
 //! connected component it blames one constraint. The item that declares that constraint then reads
-//! the report and gives the error or the warning, so that it points at the right line.
+//! the report and gives the error, so that it points at the right line.
 
-use super::cycle::{SMALL, WHOLE, any_search_finds_cycle, unreported_cycle};
 use super::graph::Graph;
 use super::instances::Misfit;
 use super::node::NodeRef;
 use super::numbering::{Crate, Entries};
 use crate::message::Message;
 
-/// The capacity of the last attempt. A larger graph is left to each item's own search.
+/// The capacities of the graph, which are tried in turn because a large one is slow to initialise.
+/// A crate that outgrows the last is left to `App::new`.
+const SMALL: usize = 384;
+const LARGE: usize = 65_536;
 const HUGE: usize = 1 << 20;
 /// The most crates whose entries are read.
 const MAX_CRATES: usize = 256;
@@ -20,22 +22,11 @@ const MAX_CYCLES: usize = 256;
 /// The bytes for one cycle's message, which is enough for some 3,000 constraints.
 const MESSAGE: usize = 1 << 18;
 
-/// Whether a cycle is always an error. `exempt` is for a crate that must compile as it would without
-/// the feature, which some other crate of the build may have turned on.
-pub const fn is_strict(exempt: bool) -> bool {
-    cfg!(feature = "strict") && !exempt
-}
-
 /// What the check of the crate leaves for one item to do.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Duty<'a> {
     /// Nothing, since every constraint holds.
     Nothing,
-    /// To search for a cycle through its own constraints. Without `strict`, that search decides which
-    /// cycles are errors. It also stands in where the crate was not checked.
-    Search,
-    /// To search, and to warn of a cycle that no search finds.
-    SearchAndWarn,
     /// To refuse a constraint that is wrong by itself. Other items report the cycles.
     CheckAlone,
     /// To refuse its constraint at this index, with this message.
@@ -69,50 +60,36 @@ pub struct Report {
 
 impl Report {
     /// Checks the crate, in the smallest graph that holds it.
-    pub const fn of(krate: &'static Crate, strict: bool) -> Self {
+    pub const fn of(krate: &'static Crate) -> Self {
         let blamed = [Blame { author: LIBRARIES, index: 0, text: (0, 0) }; MAX_CYCLES];
-        let mut report = Self { default: Duty::Search, blamed, count: 0, text: Message::empty() };
-        _ = report.check::<SMALL>(krate, strict)
-            || report.check::<WHOLE>(krate, strict)
-            || report.check::<HUGE>(krate, strict);
+        let mut report =
+            Self { default: Duty::CheckAlone, blamed, count: 0, text: Message::empty() };
+        _ = report.check::<SMALL>(krate)
+            || report.check::<LARGE>(krate)
+            || report.check::<HUGE>(krate);
         report
     }
 
-    /// Whether `item` gives the warning. `None` asks about a cycle that only libraries make.
-    pub const fn warns(report: Option<&Self>, item: Option<NodeRef>) -> bool {
-        matches!(Self::duty(report, item), Duty::SearchAndWarn)
-    }
-
+    /// What `item` has to do. `None` asks about a cycle that only libraries make.
+    ///
+    /// There is no report in an editor's analysis, where the macros number nothing.
     pub(super) const fn duty(report: Option<&Self>, item: Option<NodeRef>) -> Duty<'_> {
-        let Some(report) = report else { return Duty::Search };
+        let Some(report) = report else { return Duty::CheckAlone };
         let author = if let Some(item) = item { item.get().id } else { LIBRARIES };
         let mut at = 0;
         while at < report.count {
             let Blame { author: blamed, index, text: (start, end) } = report.blamed[at];
-            match (blamed == author, report.default) {
-                (true, Duty::Search) => return Duty::SearchAndWarn,
-                (true, _) => return Duty::Refuse(index, report.text.slice(start, end)),
-                (false, _) => at += 1,
+            if blamed == author {
+                return Duty::Refuse(index, report.text.slice(start, end));
             }
+            at += 1;
         }
         report.default
     }
 
-    /// Whether a `check_order!` can have something to add: the crate has a cycle that is no error
-    /// yet, or was not checked.
-    pub(super) const fn leaves_cycles(report: Option<&Self>) -> bool {
-        matches!(
-            report,
-            None | Some(
-                Self { default: Duty::Search, .. }
-                    | Self { default: Duty::CheckAlone, count: 0, .. }
-            )
-        )
-    }
-
     /// Fills in the report, or returns `false` if the graph does not fit in `N`.
     #[inline(never)]
-    const fn check<const N: usize>(&mut self, krate: &'static Crate, strict: bool) -> bool {
+    const fn check<const N: usize>(&mut self, krate: &'static Crate) -> bool {
         let mut graph = Graph::<N>::new();
         add_with_libraries(&mut graph, krate);
         graph.read_all();
@@ -127,26 +104,11 @@ impl Report {
         if graph.overflowed {
             return false;
         }
-        // The first release has no generic systems, so a cycle through an instance is always an error.
-        let (components, mut strict, mut link) = (graph.components(), strict, written + 1);
-        while let (true, Some(components)) = (link <= graph.link_count, &components) {
-            strict |= graph.component_of(link, components).is_some();
-            link += 1;
+        if let Some(components) = graph.components() {
+            self.blame(&graph, &components, written, krate.key);
+        } else if !graph.has_invalid_constraint {
+            self.default = Duty::Nothing;
         }
-        self.default = match (components, strict) {
-            (None, _) if graph.invalid.is_none() => Duty::Nothing,
-            (Some(components), true) => {
-                self.blame(&graph, &components, written, krate.key, true);
-                Duty::CheckAlone
-            }
-            (None, true) => Duty::CheckAlone,
-            // A warning beside an error would report one cycle twice.
-            (Some(components), false) if !has_error(&graph, &components, krate) => {
-                self.blame(&graph, &components, written, krate.key, false);
-                Duty::Search
-            }
-            (_, false) => Duty::Search,
-        };
         true
     }
 
@@ -162,7 +124,7 @@ impl Report {
         };
         self.text.append(misfit.message.as_str());
         self.blamed[0] = Blame { author, index, text: (0, self.text.len()) };
-        (self.count, self.default) = (1, Duty::CheckAlone);
+        self.count = 1;
     }
 
     /// Blames one link of each component: the first written of those that this crate declares.
@@ -176,7 +138,6 @@ impl Report {
         components: &[usize; N],
         written: usize,
         own: u64,
-        with_text: bool,
     ) {
         let (mut chosen, mut is_reported) = ([0; N], [false; N]);
         let mut link = 1;
@@ -202,9 +163,7 @@ impl Report {
         {
             if is_reported[component] {
                 let (link, start) = (chosen[component], self.text.len());
-                if with_text {
-                    self.text.append(graph.cycle_through::<MESSAGE>(link).as_str());
-                }
+                self.text.append(graph.cycle_through::<MESSAGE>(link).as_str());
                 let node = graph.author(link).get();
                 self.blamed[self.count] = Blame {
                     author: if node.krate == own { node.id } else { LIBRARIES },
@@ -224,10 +183,7 @@ const fn add_with_libraries<const N: usize>(graph: &mut Graph<N>, krate: &'stati
     while done < count {
         let mut entries = Entries::of(crates[done].root);
         while let (false, Some(entry)) = (graph.overflowed, entries.next()) {
-            match entry.list() {
-                Some(items) => graph.add_all(items),
-                None => _ = graph.vertex(entry),
-            }
+            graph.vertex(entry);
         }
         let mut libraries = crates[done].libraries;
         while let [library, rest @ ..] = libraries {
@@ -245,21 +201,4 @@ const fn add_with_libraries<const N: usize>(graph: &mut Graph<N>, krate: &'stati
         }
         done += 1;
     }
-}
-
-/// Whether an item's own search, or a `check_order!`, gives an error for some cycle of the crate.
-const fn has_error<const N: usize>(
-    graph: &Graph<N>,
-    components: &[usize; N],
-    krate: &Crate,
-) -> bool {
-    let mut entries = Entries::of(krate.root);
-    while let Some(entry) = entries.next() {
-        if let Some(items) = entry.list()
-            && unreported_cycle(items).is_err()
-        {
-            return true;
-        }
-    }
-    any_search_finds_cycle(graph, components)
 }

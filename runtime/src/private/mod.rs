@@ -20,9 +20,8 @@ pub use crate::data::{Describe, Value as Described};
 pub use crate::order::numbering::*;
 pub use crate::order::phase::Transition;
 pub use crate::order::{
-    Cycle, Node, NodeRef, Report, Site, Verdict, check_all, check_constraint, check_every,
-    check_instance, check_libraries, check_named, check_offset, check_parent, check_repeat,
-    is_strict,
+    Node, NodeRef, Report, Site, Verdict, check_constraint, check_every, check_instance,
+    check_libraries, check_offset, check_parent, check_repeat,
 };
 pub use crate::registration::Registration;
 pub use crate::relation::RelationTarget;

@@ -62,8 +62,6 @@ fn reward(jumped: &mut EventReader<Jumped>, Score(points): &mut Score) {
     jumped.read().for_each(|Jumped| points.0 += 1);
 }
 
-check_order![crate = sim, jump, reward];
-
 #[test]
 fn a_game_runs_under_another_crate_name() -> Result<(), BuildError> {
     let mut app = App::new()?;

@@ -3,7 +3,7 @@
 use std::fs;
 use std::path::Path;
 
-use crate::compiler::{self, Mode};
+use crate::compiler;
 
 /// What a game's author never wrote, and so must never be shown.
 const INTERNALS: [&str; 10] = [
@@ -46,8 +46,8 @@ impl Case {
     }
 
     /// Compiles it, and says what is wrong with the report, if anything is.
-    pub fn complaint(&self, mode: Mode) -> Option<String> {
-        let report = compiler::check(mode, &self.name, &self.program);
+    pub fn complaint(&self) -> Option<String> {
+        let report = compiler::check(&self.name, &self.program);
         let shown: String = report.iter().map(|diagnostic| &*diagnostic.rendered).collect();
         let fault = match &report[..] {
             [error] => self.fault_of(error)?,

@@ -8,13 +8,6 @@ use std::sync::LazyLock;
 
 use serde_json::Value;
 
-/// Whether the runtime has the feature `strict`.
-#[derive(Clone, Copy, Debug)]
-pub enum Mode {
-    Plain,
-    Strict,
-}
-
 #[derive(Debug)]
 pub struct Diagnostic {
     pub is_error: bool,
@@ -31,13 +24,11 @@ pub struct Diagnostic {
 /// The runtime, built, and the folders of its dependencies.
 type Runtime = (PathBuf, [PathBuf; 2]);
 
-static PLAIN: LazyLock<Runtime> = LazyLock::new(|| build_runtime(""));
-static STRICT: LazyLock<Runtime> = LazyLock::new(|| build_runtime("strict"));
+static RUNTIME: LazyLock<Runtime> = LazyLock::new(build_runtime);
 
-fn build_runtime(features: &str) -> Runtime {
+fn build_runtime() -> Runtime {
     let built = Command::new(env!("CARGO"))
         .args(["build", "--message-format=json", "--package", env!("CARGO_PKG_NAME")])
-        .args(["--features", features])
         .current_dir(env!("CARGO_MANIFEST_DIR"))
         .output()
         .expect("cargo runs");
@@ -53,11 +44,8 @@ fn build_runtime(features: &str) -> Runtime {
 }
 
 /// The compiler, with tickwork as a dependency. It still needs a source.
-pub fn rustc(mode: Mode) -> Command {
-    let (runtime, folders) = match mode {
-        Mode::Plain => &*PLAIN,
-        Mode::Strict => &*STRICT,
-    };
+pub fn rustc() -> Command {
+    let (runtime, folders) = &*RUNTIME;
     let mut compiler = Command::new(env::var_os("RUSTC").unwrap_or("rustc".into()));
     compiler
         .args(["--edition=2024", "--error-format=json"])
@@ -67,10 +55,10 @@ pub fn rustc(mode: Mode) -> Command {
 }
 
 /// The program's errors. Another compiler may have other warnings, so the snapshots hold those.
-pub fn check(mode: Mode, name: &str, program: &str) -> Vec<Diagnostic> {
-    let name = format!("{mode:?}-{name}").replace(['/', '\\'], "-");
+pub fn check(name: &str, program: &str) -> Vec<Diagnostic> {
+    let name = name.replace(['/', '\\'], "-");
     let output = Path::new(env!("CARGO_TARGET_TMPDIR")).join(name);
-    let mut compiler = rustc(mode)
+    let mut compiler = rustc()
         .args(["-", "--crate-name=game"])
         .arg(format!("--emit=metadata={}.rmeta", output.display()))
         .stdin(Stdio::piped())

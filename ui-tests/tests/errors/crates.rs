@@ -1,6 +1,5 @@
 //! Cycles that span crates, and crates that could be taken for one another.
 
-use crate::compiler::Mode;
 use crate::cycles::{SQUARE, SQUARE_PATH};
 use crate::project::{Project, assert_clean, assert_cycle};
 
@@ -16,19 +15,17 @@ fn between(name: &str, earlier: &str, later: &str) -> String {
 
 #[test]
 fn a_cycle_through_a_librarys_private_system_is_reported_in_the_game() {
-    for mode in [Mode::Plain, Mode::Strict] {
-        let project = Project::new("library", mode);
-        let library = format!("{BASE}#[tickwork::system(after = p, before = q)] fn x() {{}}");
-        assert_clean(&project.check("base", &[], &library));
-        assert_clean(&project.check("game", &["base"], &between("y", "p", "q")));
-        let report = project.check("game", &["base"], &between("y", "q", "p"));
-        assert_cycle(&report, mode, "game.rs:1", "`x` says `before = q` (base.rs:3)");
-    }
+    let project = Project::new("library");
+    let library = format!("{BASE}#[tickwork::system(after = p, before = q)] fn x() {{}}");
+    assert_clean(&project.check("base", &[], &library));
+    assert_clean(&project.check("game", &["base"], &between("y", "p", "q")));
+    let report = project.check("game", &["base"], &between("y", "q", "p"));
+    assert_cycle(&report, "game.rs:1", "`x` says `before = q` (base.rs:3)");
 }
 
 #[test]
 fn the_libraries_of_a_library_are_checked_with_the_game() {
-    let project = Project::new("transitive", Mode::Strict);
+    let project = Project::new("transitive");
     let base = "use tickwork::prelude::*;
         #[group] pub struct Early;
         #[group] pub struct Late;
@@ -38,48 +35,32 @@ fn the_libraries_of_a_library_are_checked_with_the_game() {
     assert_clean(&project.check("base", &[], base));
     assert_clean(&project.check("middle", &["base"], middle));
     let game = "#[tickwork::system(after = middle::q, before = middle::p)] fn y() {}";
-    assert_cycle(
-        &project.check("game", &["middle"], game),
-        Mode::Strict,
-        "game.rs:1",
-        "`hidden` says",
-    );
+    assert_cycle(&project.check("game", &["middle"], game), "game.rs:1", "`hidden` says");
 }
 
 #[test]
 fn a_cycle_that_two_libraries_make_is_reported_in_a_game_that_names_both() {
-    for mode in [Mode::Plain, Mode::Strict] {
-        let project = Project::new("siblings", mode);
-        assert_clean(&project.check("base", &[], BASE));
-        assert_clean(&project.check("left", &["base"], &between("x", "p", "q")));
-        assert_clean(&project.check("right", &["base"], &between("y", "q", "p")));
-        for game in [
-            "#[tickwork::system(after = [left::unrelated, right::unrelated])] fn play() {}",
-            "tickwork::check_order![left::unrelated, right::unrelated];",
-        ] {
-            let report = project.check("game", &["left", "right"], game);
-            assert_cycle(&report, mode, "game.rs:1", "`y` says `before = p` (right.rs:1)");
-        }
-    }
+    let project = Project::new("siblings");
+    assert_clean(&project.check("base", &[], BASE));
+    assert_clean(&project.check("left", &["base"], &between("x", "p", "q")));
+    assert_clean(&project.check("right", &["base"], &between("y", "q", "p")));
+    let game = "#[tickwork::system(after = [left::unrelated, right::unrelated])] fn play() {}";
+    let report = project.check("game", &["left", "right"], game);
+    assert_cycle(&report, "game.rs:1", "`y` says `before = p` (right.rs:1)");
 }
 
 /// Cargo gives `--cap-lints` to every dependency from a registry or from git.
 #[test]
-fn a_games_strict_does_not_refuse_a_dependency_that_holds_a_cycle() {
-    let project = Project::new("dependency", Mode::Strict);
+fn a_cycle_in_a_dependency_is_an_error_there() {
+    let project = Project::new("dependency");
     project.write("base.rs", SQUARE);
-    assert_clean(&project.compile("base.rs --crate-type=lib --emit=metadata --cap-lints allow"));
-    assert_clean(&project.check(
-        "game",
-        &["base"],
-        "#[tickwork::system(after = base::p)] fn play() {}",
-    ));
-    assert_cycle(&project.check("own", &[], SQUARE), Mode::Strict, "own.rs:4", SQUARE_PATH);
+    let report = project.compile("base.rs --crate-type=lib --emit=metadata --cap-lints allow");
+    assert_cycle(&report, "base.rs:4", SQUARE_PATH);
 }
 
 #[test]
 fn two_versions_of_a_library_are_kept_apart() {
-    let project = Project::new("versions", Mode::Strict);
+    let project = Project::new("versions");
     project
         .write("base.rs", &format!("{BASE}#[tickwork::system(after = p, before = q)] fn x() {{}}"));
     for version in [1, 2] {
@@ -94,12 +75,12 @@ fn two_versions_of_a_library_are_kept_apart() {
     };
     assert_clean(&check("after = old::q, before = new::p"));
     let report = check("after = [old::q, new::q], before = new::p");
-    assert_cycle(&report, Mode::Strict, "game.rs:1", "`x` says");
+    assert_cycle(&report, "game.rs:1", "`x` says");
 }
 
 #[test]
 fn a_program_with_its_librarys_name_and_module_is_kept_apart_from_it() {
-    let project = Project::new("namesake", Mode::Strict);
+    let project = Project::new("namesake");
     project.write(
         "rules.rs",
         &format!("{BASE}#[tickwork::system(after = p, before = q)] fn x() {{}}"),
@@ -116,6 +97,6 @@ fn a_program_with_its_librarys_name_and_module_is_kept_apart_from_it() {
     assert_clean(&check("after = game::rules::q, before = rules::p"));
     for owner in ["game", "crate"] {
         let report = check(&format!("after = {owner}::rules::q, before = {owner}::rules::p"));
-        assert_cycle(&report, Mode::Strict, "main.rs:1", "`x` says");
+        assert_cycle(&report, "main.rs:1", "`x` says");
     }
 }

@@ -1,6 +1,5 @@
 //! Cycles within one crate whose members do not name each other.
 
-use crate::compiler::Mode;
 use crate::project::{Project, assert_clean, assert_cycle, run};
 
 /// A cycle that neither `x` nor `y` can see by following names.
@@ -14,10 +13,8 @@ pub const SQUARE_PATH: &str = "p → x → q → y → p";
 
 #[track_caller]
 fn assert_found(name: &str, source: &str, line: u32, path: &str) {
-    for mode in [Mode::Plain, Mode::Strict] {
-        let report = Project::new(name, mode).check("game", &[], source);
-        assert_cycle(&report, mode, &format!("game.rs:{line}"), path);
-    }
+    let report = Project::new(name).check("game", &[], source);
+    assert_cycle(&report, &format!("game.rs:{line}"), path);
 }
 
 #[test]
@@ -25,7 +22,7 @@ fn the_manuals_hidden_cycle_gives_the_message_that_it_shows() {
     let blocks: Vec<_> = include_str!("../../../docs/order.md").split("```").collect();
     let at =
         blocks.iter().position(|block| block.contains("fn turn")).expect("the sample is there");
-    let program = blocks[at].strip_prefix("rust\n").expect("it is Rust");
+    let program = blocks[at].strip_prefix("rust,compile_fail\n").expect("it is Rust");
     let message = blocks[at + 2].strip_prefix("text\n").expect("its message comes next");
     assert_found("manual", program, 9, &message.trim_end().replace("src/main.rs", "game.rs"));
 }
@@ -47,11 +44,7 @@ fn items_that_a_macro_makes_are_checked_even_if_they_differ_only_in_their_constr
             const _: () = { #[tickwork::system(after = $a, before = $b)] fn x() {} };
         )*}; }
         between!(p q, q p,);";
-    // The error points at the constraint's name, and the warning at the attribute.
-    for (mode, place) in [(Mode::Plain, "game.rs:4"), (Mode::Strict, "game.rs:6")] {
-        let report = Project::new("macro", mode).check("game", &[], source);
-        assert_cycle(&report, mode, place, "p → x → q → x → p");
-    }
+    assert_found("macro", source, 6, "p → x → q → x → p");
 }
 
 #[test]
@@ -61,7 +54,7 @@ fn equal_items_of_one_macro_call_are_not_taken_for_one() {
             #[tickwork::system] fn b() {}
         };)*}; }
         pairs!(before after);";
-    assert_clean(&Project::new("repeats", Mode::Strict).check("game", &[], source));
+    assert_clean(&Project::new("repeats").check("game", &[], source));
 }
 
 #[test]
@@ -81,8 +74,8 @@ fn the_first_and_the_last_of_any_number_of_entries_are_checked() {
         let (head, y) = SQUARE.trim_end().rsplit_once('\n').expect("it has lines");
         let others = (2..count).map(|at| format!("#[system(after = p)] fn s{at}() {{}}"));
         let source = format!("{head}\n{}\n{y}", others.collect::<Vec<_>>().join("\n"));
-        let report = Project::new("pages", Mode::Strict).check("game", &[], &source);
-        assert_cycle(&report, Mode::Strict, "game.rs:4", SQUARE_PATH);
+        let report = Project::new("pages").check("game", &[], &source);
+        assert_cycle(&report, "game.rs:4", SQUARE_PATH);
     }
 }
 
@@ -91,52 +84,33 @@ fn an_item_that_is_configured_out_is_in_no_cycle_and_hides_no_other() {
     let absent = "#[system(after = q, before = p)] #[cfg(any())] fn absent() {}
         #[system(after = p)] fn partial(#[cfg(any())] _: &mut Commands) {}";
     let (head, y) = SQUARE.trim_end().rsplit_once('\n').expect("it has lines");
-    assert_clean(&Project::new("cfg", Mode::Strict).check(
-        "game",
-        &[],
-        &format!("{head}\n{absent}"),
-    ));
+    assert_clean(&Project::new("cfg").check("game", &[], &format!("{head}\n{absent}")));
     assert_found("cfg", &format!("{head}\n{absent}\n{y}"), 4, SQUARE_PATH);
 }
 
 #[test]
 fn an_error_in_one_item_adds_nothing_at_the_others() {
     let source = SQUARE.replace("after = q, before = p", "after = nothing");
-    let report = Project::new("unknown", Mode::Strict).check("game", &[], &source);
+    let report = Project::new("unknown").check("game", &[], &source);
     assert!(matches!(&report[..], [error] if error.place == "game.rs:5"), "{report:#?}");
 }
 
 #[test]
-fn the_warning_can_be_allowed_on_a_module() {
-    let source = format!("#[allow(deprecated)] mod alternatives {{ {SQUARE} }}");
-    assert_clean(&Project::new("allowed", Mode::Plain).check("game", &[], &source));
-}
-
-#[test]
-fn a_crate_that_allows_cycles_gets_only_the_warning_with_strict() {
-    let project = Project::new("exempt", Mode::Strict);
-    project.write("game.rs", SQUARE);
-    let mut command = project.command("game.rs --crate-type=lib --emit=metadata");
-    command.env("TICKWORK_ALLOW_CYCLES", "1");
-    assert_cycle(&run(command), Mode::Plain, "game.rs:4", SQUARE_PATH);
-}
-
-#[test]
 fn arguments_in_a_file_are_read() {
-    let project = Project::new("argument_file", Mode::Strict);
+    let project = Project::new("argument_file");
     project.write("game.rs", SQUARE);
-    project.write("arguments", "game.rs\n--crate-type=lib\n--emit=metadata\n--cap-lints\nwarn");
-    assert_cycle(&project.compile("@arguments"), Mode::Plain, "game.rs:4", SQUARE_PATH);
+    project.write("arguments", "game.rs\n--crate-type=lib\n--emit=metadata");
+    assert_cycle(&project.compile("@arguments"), "game.rs:4", SQUARE_PATH);
 }
 
 /// The compiler, under the name of an editor's macro server, stands in for one.
 #[cfg(unix)]
 #[test]
-fn outside_a_compilation_nothing_is_numbered_and_each_item_still_searches() {
+fn outside_a_compilation_only_a_constraint_that_is_wrong_by_itself_is_refused() {
     use std::os::unix::process::CommandExt;
     use std::process::Command;
 
-    let project = Project::new("editor", Mode::Strict);
+    let project = Project::new("editor");
     let rustc = project.command("game.rs --crate-type=lib --emit=metadata");
     let sysroot =
         Command::new(rustc.get_program()).arg("--print=sysroot").output().expect("rustc runs");
@@ -148,6 +122,6 @@ fn outside_a_compilation_nothing_is_numbered_and_each_item_still_searches() {
         run(server)
     };
     assert_clean(&check(SQUARE));
-    let report = check(&SQUARE.replace("after = p, before = q", "after = p, before = p"));
-    assert_cycle(&report, Mode::Strict, "game.rs:4", "p → x → p");
+    let report = check(&SQUARE.replace("after = p, before = q", "after = x"));
+    assert_cycle(&report, "game.rs:4", "cannot run after itself");
 }

@@ -16,7 +16,6 @@ use std::path::{Path, PathBuf};
 use std::{env, fs, thread};
 
 use case::Case;
-use compiler::Mode;
 
 fn entries(folder: &Path) -> impl Iterator<Item = PathBuf> + use<> {
     fs::read_dir(folder).expect("the folder exists").map(|entry| entry.expect("it lists").path())
@@ -28,14 +27,13 @@ fn files(extension: &str) -> impl Iterator<Item = PathBuf> {
     files.filter(move |file| file.extension().is_some_and(|found| found == extension))
 }
 
-fn judge(mode: Mode, cases: &[Case]) {
+fn judge(cases: &[Case]) {
     assert!(!cases.is_empty(), "there is no case to check");
     let threads = thread::available_parallelism().map_or(1, usize::from);
     let complaints: Vec<_> = thread::scope(|scope| {
         let shares = cases.chunks(cases.len().div_ceil(threads));
-        let complain = |share: &[Case]| {
-            share.iter().filter_map(|case| case.complaint(mode)).collect::<Vec<_>>()
-        };
+        let complain =
+            |share: &[Case]| share.iter().filter_map(Case::complaint).collect::<Vec<_>>();
         let workers: Vec<_> = shares.map(|share| scope.spawn(move || complain(share))).collect();
         workers.into_iter().flat_map(|worker| worker.join().expect("the compiler ran")).collect()
     });
@@ -47,21 +45,12 @@ fn each_mistake_gives_one_good_error() {
     let chosen = env::var("UI").unwrap_or_default();
     let cases = files("rs").map(|file| Case::from_file(&file));
     let cases = cases.filter(|case| chosen.split(',').any(|word| case.name.contains(word)));
-    judge(Mode::Plain, &cases.collect::<Vec<_>>());
-}
-
-/// `strict` may blame another constraint of the same cycle, so the line is not compared.
-#[test]
-fn each_mistake_of_order_gives_the_same_one_error_with_strict() {
-    let cases = files("rs").map(|file| Case { line: None, ..Case::from_file(&file) });
-    let cases = cases
-        .filter(|case| ["order", "names", "generics"].iter().any(|it| case.name.starts_with(it)));
-    judge(Mode::Strict, &cases.collect::<Vec<_>>());
+    judge(&cases.collect::<Vec<_>>());
 }
 
 #[test]
 fn each_wrong_program_in_the_manual_fails_with_the_message_shown() {
-    judge(Mode::Plain, &manual::cases());
+    judge(&manual::cases());
 }
 
 #[test]
@@ -85,7 +74,7 @@ fn a_report_that_falls_short_is_noticed() {
     let complaint = |program: &str, line, phrase: &str| {
         let (name, program) = ("judge".to_owned(), format!("{program}\nfn main() {{}}"));
         let phrases = vec![phrase.to_owned()];
-        Case { name, program, line: Some(line), phrases }.complaint(Mode::Plain)
+        Case { name, program, line: Some(line), phrases }.complaint()
     };
     let wrong = r#"compile_error!("no");"#;
     assert_eq!(complaint(wrong, 1, "no"), None);

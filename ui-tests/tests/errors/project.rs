@@ -4,20 +4,19 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
-use crate::compiler::{self, Diagnostic, Mode};
+use crate::compiler::{self, Diagnostic};
 
 pub struct Project {
     pub folder: PathBuf,
-    mode: Mode,
 }
 
 impl Project {
     /// An empty folder.
-    pub fn new(name: &str, mode: Mode) -> Self {
-        let folder = Path::new(env!("CARGO_TARGET_TMPDIR")).join(format!("{name}-{mode:?}"));
+    pub fn new(name: &str) -> Self {
+        let folder = Path::new(env!("CARGO_TARGET_TMPDIR")).join(name);
         _ = fs::remove_dir_all(&folder);
         fs::create_dir_all(&folder).expect("the target folder is writable");
-        Self { folder, mode }
+        Self { folder }
     }
 
     pub fn write(&self, file: &str, source: &str) {
@@ -26,7 +25,7 @@ impl Project {
 
     /// The compiler, in this folder. `arguments` are separated by spaces.
     pub fn command(&self, arguments: &str) -> Command {
-        let mut command = compiler::rustc(self.mode);
+        let mut command = compiler::rustc();
         command.current_dir(&self.folder).arg("-Ldependency=.").args(arguments.split_whitespace());
         command
     }
@@ -58,20 +57,10 @@ pub fn assert_clean(report: &[Diagnostic]) {
     assert!(report.is_empty(), "{report:#?}");
 }
 
-/// Asserts that the only diagnostic is at `place`: with `strict` an error that holds `path`, and
-/// otherwise the warning.
+/// Asserts that the only diagnostic is an error at `place` that holds `path`.
 #[track_caller]
-pub fn assert_cycle(report: &[Diagnostic], mode: Mode, place: &str, path: &str) {
-    let (is_error, words) = match mode {
-        Mode::Strict => (true, path),
-        Mode::Plain => (false, "turn on tickwork's feature `strict` to see its path"),
-    };
+pub fn assert_cycle(report: &[Diagnostic], place: &str, path: &str) {
     let [diagnostic] = report else { panic!("expected one diagnostic: {report:#?}") };
-    assert_eq!(
-        (diagnostic.is_error, &*diagnostic.place),
-        (is_error, place),
-        "{}",
-        diagnostic.rendered
-    );
-    assert!(diagnostic.words.contains(words), "{}", diagnostic.rendered);
+    assert_eq!((diagnostic.is_error, &*diagnostic.place), (true, place), "{}", diagnostic.rendered);
+    assert!(diagnostic.words.contains(path), "{}", diagnostic.rendered);
 }

@@ -25,8 +25,6 @@ mod diamond {
         trace.0.push("top");
     }
 
-    check_order![top, left, right, bottom, Update,];
-
     #[test]
     fn diamonds_and_redundant_edges_hold() {
         assert_eq!(trace(module_path!()), ["top", "left", "right", "bottom"]);
@@ -78,7 +76,6 @@ mod inside_a_function {
             trace.0.push("early");
         }
 
-        check_order![late, early];
         assert_eq!(trace(module_path!()), ["hook", "early", "late"]);
     }
 }

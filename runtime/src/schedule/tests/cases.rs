@@ -2,10 +2,8 @@
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
-use super::{Entry, Plan, flatten};
-use crate::order::{
-    Node, NodeRef, Phase, Site, check_every, check_parent, unreported_cycle, wrong_constraint,
-};
+use super::{Entry, Plan, compile_errors, flatten};
+use crate::order::{Node, NodeRef, Phase, Site, check_every, check_parent};
 
 const UPDATE: NodeRef = Phase::Update.node();
 
@@ -33,16 +31,14 @@ fn run(
     Ok(flatten(plan.steps(Phase::Update)).into_iter().flatten().collect())
 }
 
-/// The one error that the compiler gives, with a `check_order!` of all. The sort must give it too.
+/// The one error that the compiler gives. The sort must give it too.
 fn the_error(all: &[NodeRef]) -> String {
     let nesting = all
         .iter()
         .filter_map(|&item| catch_unwind(AssertUnwindSafe(|| check_parent(item, ""))).err());
-    let constraints = all.iter().filter_map(|&item| wrong_constraint(item));
     let errors: Vec<_> = nesting
         .map(|panic| *panic.downcast::<String>().unwrap())
-        .chain(constraints.map(|(_, mistake)| mistake.to_string()))
-        .chain(unreported_cycle(all).err().map(|mistake| mistake.to_string()))
+        .chain(compile_errors(all))
         .collect();
     let refusal = run(all, all, &[]).unwrap_err();
     assert_eq!(errors, [refusal.as_str()]);
@@ -86,7 +82,6 @@ fn a_cycle_that_no_member_can_see_is_reported_by_the_list() {
         3 Q: system(UPDATE);
         4 Y: system(UPDATE).after(&[Q]).before(&[P]);
     };
-    assert!(all.iter().all(|&item| wrong_constraint(item).is_none()));
     assert!(the_error(&all).contains("\n    P → X → Q → Y → P\n"));
 }
 
@@ -114,8 +109,7 @@ fn a_name_that_is_already_reported_adds_no_error() {
     };
     check_parent(all[0], "");
     check_every(all[0]);
-    assert!(all.iter().all(|&item| wrong_constraint(item).is_none()));
-    assert!(unreported_cycle(&all).is_ok());
+    assert!(compile_errors(&all).is_empty());
 }
 
 #[test]

@@ -10,9 +10,7 @@ use model::{PHASES, Place, Program};
 use super::{Entry, Plan, Step};
 use crate::access::SystemAccess;
 use crate::order::numbering::{Crate, Page};
-use crate::order::{
-    Node, NodeRef, Phase, Report, Site, Verdict, unreported_cycle, wrong_constraint,
-};
+use crate::order::{Node, NodeRef, Phase, Report, Site, Verdict};
 
 const REAL_PHASES: [Phase; PHASES.len()] = [Phase::FixedStep, Phase::Physics, Phase::Update];
 
@@ -20,9 +18,7 @@ const REAL_PHASES: [Phase; PHASES.len()] = [Phase::FixedStep, Phase::Physics, Ph
 struct Linked(Vec<NodeRef>);
 
 impl Linked {
-    /// The priorities of the items' searches are hashed from the sites, so another `module` draws them anew.
-    fn new(program: &Program, module: &str) -> Self {
-        let module = &*module.to_owned().leak();
+    fn new(program: &Program) -> Self {
         let phases = REAL_PHASES.map(Phase::node);
         let nodes = NodeRef::tie(program.declared().len(), |at, nodes| {
             let find = |&index: &usize| {
@@ -32,7 +28,7 @@ impl Linked {
             let index = at + phases.len();
             let item = &program.0[index];
             let name = format!("i{index}").leak();
-            let site = Site::new(name, module, "game.rs", index.try_into().unwrap(), 1, 0);
+            let site = Site::new(name, "game", "game.rs", index.try_into().unwrap(), 1, 0);
             let site = Box::leak(Box::new(site));
             let declare = if item.is_system { Node::system } else { Node::group };
             let node = declare(site, find(&item.parent.unwrap()));
@@ -50,39 +46,11 @@ impl Linked {
         &self.0[PHASES.len()..]
     }
 
-    /// What the checks of the single items report.
-    fn compile_errors(&self) -> Vec<String> {
-        let mistakes = self.declared().iter().filter_map(|&item| wrong_constraint(item));
-        mistakes.map(|(_, mistake)| mistake.to_string()).collect()
-    }
-
-    /// What a `check_order!` of everything adds to those.
-    fn listed_error(&self) -> Option<String> {
-        unreported_cycle(self.declared()).err().map(|mistake| mistake.to_string())
-    }
-
-    /// The errors and the number of warnings when the crate is checked as a whole.
-    fn check_crate(&self, strict: bool) -> (Vec<String>, usize) {
-        let entries = self.declared().iter().copied().map(Some).collect::<Vec<_>>().leak();
-        let root = Some(&*Box::leak(Box::new(Page { entries, children: [None; 2] })));
-        let report =
-            Report::of(Box::leak(Box::new(Crate { key: 0, root, libraries: &[] })), strict);
-        let error = |&item| Some(Verdict::of(item, Some(&report)).error()?.1.to_owned());
-        let warns = |item: &&NodeRef| Report::warns(Some(&report), Some(**item));
-        (
-            self.declared().iter().filter_map(error).collect(),
-            self.declared().iter().filter(warns).count(),
-        )
-    }
-
-    /// Asserts what a program with one wrong constraint gets, and returns the error of `strict`.
+    /// Asserts that the compiler gives one error, and returns it.
     #[track_caller]
-    fn assert_one_mistake_is_reported(&self) -> String {
-        let searched = self.compile_errors();
-        let warnings = usize::from(searched.is_empty());
-        assert_eq!(self.check_crate(false), (searched, warnings), "without `strict`");
-        let (mut errors, warnings) = self.check_crate(true);
-        assert_eq!((errors.len(), warnings), (1, 0), "with `strict`: {errors:?}");
+    fn the_compile_error(&self) -> String {
+        let mut errors = compile_errors(self.declared());
+        assert_eq!(errors.len(), 1, "{errors:?}");
         errors.remove(0)
     }
 
@@ -95,6 +63,15 @@ impl Linked {
     fn plan(&self) -> Result<Plan, String> {
         Plan::new(self.entries(), &[])
     }
+}
+
+/// What the compiler says of the constraints in a crate of these items.
+fn compile_errors(items: &[NodeRef]) -> Vec<String> {
+    let entries = items.iter().copied().map(Some).collect::<Vec<_>>().leak();
+    let root = Some(&*Box::leak(Box::new(Page { entries, children: [None; 2] })));
+    let report = Report::of(Box::leak(Box::new(Crate { key: 0, root, libraries: &[] })));
+    let error = |&item| Some(Verdict::of(item, Some(&report)).error()?.1.to_owned());
+    items.iter().filter_map(error).collect()
 }
 
 /// The systems by the index of their items, and `None` wherever commands apply.

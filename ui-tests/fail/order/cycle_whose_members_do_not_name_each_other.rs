@@ -12,7 +12,6 @@ fn fire() {}
 #[system(after = walk, before = aim)]
 fn turn() {}
 
-check_order![fire, turn];
 //~ aim → fire → walk → turn → aim
 
 fn main() {}
