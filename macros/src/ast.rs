@@ -4,7 +4,9 @@ use proc_macro2::{Delimiter, Group, Span, TokenStream, TokenTree};
 use quote::{ToTokens, quote};
 use syn::ext::IdentExt;
 use syn::parse::{Parse, ParseStream};
-use syn::{Attribute, DeriveInput, FnArg, GenericArgument, GenericParam, Ident, Member, Path};
+use syn::{
+    Attribute, DeriveInput, Field, FnArg, GenericArgument, GenericParam, Ident, Member, Path,
+};
 use syn::{PathArguments, Result, Signature, Type, Visibility};
 
 pub use crate::attr::spelled;
@@ -22,7 +24,7 @@ pub struct Function {
     pub attrs: Vec<Attribute>,
     pub vis: Visibility,
     pub sig: Signature,
-    body: Group,
+    pub body: Group,
 }
 
 impl Parse for Function {
@@ -187,6 +189,20 @@ impl Data {
         !self.input.generics.params.is_empty()
     }
 
+    /// Whether snapshots and saves hold it, as far as its declaration says.
+    pub fn is_in_simulation(&self) -> bool {
+        !["transient", "derived", "constant"].iter().any(|word| self.args.has(word))
+    }
+
+    /// The fields of the struct or the union, or of all the variants.
+    pub fn fields(&self) -> Vec<&Field> {
+        match &self.input.data {
+            syn::Data::Struct(item) => item.fields.iter().collect(),
+            syn::Data::Enum(item) => item.variants.iter().flat_map(|it| &it.fields).collect(),
+            syn::Data::Union(item) => item.fields.named.iter().collect(),
+        }
+    }
+
     /// The field that holds a relation's target: the only one, or the only one of type `Entity`.
     pub fn target_field(&self) -> Option<(Member, &Type)> {
         let syn::Data::Struct(item) = &self.input.data else { return None };
@@ -205,13 +221,10 @@ impl Data {
     /// Whether it, a variant or a field has `#[serde(bound = "'de: 'static")]` or the like.
     pub fn deserializes_only_from_static(&self) -> bool {
         let mut attributes: Vec<_> = self.input.attrs.iter().collect();
-        match &self.input.data {
-            syn::Data::Struct(item) => attributes.extend(item.fields.iter().flat_map(|f| &f.attrs)),
-            syn::Data::Enum(item) => attributes.extend(item.variants.iter().flat_map(|variant| {
-                variant.attrs.iter().chain(variant.fields.iter().flat_map(|field| &field.attrs))
-            })),
-            syn::Data::Union(_) => {}
+        if let syn::Data::Enum(item) = &self.input.data {
+            attributes.extend(item.variants.iter().flat_map(|variant| &variant.attrs));
         }
+        attributes.extend(self.fields().into_iter().flat_map(|field| &field.attrs));
         let serde = attributes.into_iter().filter(|attribute| attribute.path().is_ident("serde"));
         serde.map(spelled).any(|text| text.replace(' ', "").contains("'de:'static"))
     }
@@ -254,6 +267,12 @@ pub fn read_helpers(args: &mut Args, attributes: &[Attribute], target: Target) -
         if target == Target::Singleton { SINGLETON_HELPER.to_owned() } else { target.name() };
     let mut helpers = attributes.iter().filter(|attribute| attribute.path().is_ident(&name));
     helpers.try_for_each(|helper| args.read(helper.meta.require_list()?.tokens.clone(), target))
+}
+
+/// Whether a field says `#[checksum(skip)]`. A mistake in that attribute is reported with the checksum.
+pub fn skips_checksum(field: &Field) -> bool {
+    let mut args = Args::default();
+    read_helpers(&mut args, &field.attrs, Target::ChecksumField).is_err() || args.has("skip")
 }
 
 /// Where a word first stands in the tokens, at any depth.

@@ -67,7 +67,7 @@ use proc_macro::TokenStream;
 ///
 /// | Argument | Meaning |
 /// |---|---|
-/// | `group = G` | Its phase or group; `Update`, which runs once a frame, if left out |
+/// | `group = G` | Its phase or group; only a system that cannot change the simulation may leave it out, and then runs in `Update`, once a frame |
 /// | `before = x`, `after = [x, Y]` | Its order against systems and groups |
 /// | `first`, `last` | As early, or as late, in its group as the order allows |
 /// | `with = C`, `without = [C, D]` | Keeps the rows that have, or lack, all of these |
@@ -109,7 +109,7 @@ pub fn system(args: TokenStream, item: TokenStream) -> TokenStream {
 ///
 /// | Argument | Meaning |
 /// |---|---|
-/// | `parent = G` | The phase or group that holds it; `Update` if left out |
+/// | `parent = G` | The phase or group that holds it. It is required |
 /// | `repeat = N` | In a tick phase: runs N times a tick, with `delta()` divided by N |
 /// | `before`, `after`, `first`, `last`, `run_if`, `discard_events`, `every`, `offset`, `tag`, `crate` | As for a [system](macro@system) |
 #[proc_macro_attribute]
@@ -124,24 +124,25 @@ pub fn group(args: TokenStream, item: TokenStream) -> TokenStream {
 ///
 /// #[singleton]
 /// #[derive(Default)]
-/// struct Frames(u32);
+/// struct Ticks(u32);
 ///
-/// #[system]
-/// fn count(frames: &mut Frames) {
-///     frames.0 += 1;
+/// #[system(group = FixedStep)]
+/// fn count(ticks: &mut Ticks) {
+///     ticks.0 += 1;
 /// }
 ///
 /// let mut app = App::new()?;
-/// app.tick_fixed(0.01);
-/// assert_eq!(app.world().singleton::<Frames>().0, 1);
+/// app.step(1);
+/// assert_eq!(app.world().singleton::<Ticks>().0, 1);
 /// # Ok::<(), BuildError>(())
 /// ```
 ///
 /// | Argument | Meaning |
 /// |---|---|
 /// | `manual` | It has no default; the builder's `singleton` or `World::set_singleton` gives the value |
+/// | `constant` | It is a table that ticks may read, and that only the builder or Startup sets. No snapshot or save holds it, and sessions and recordings compare it |
 /// | `derived = f` | It is a cache, left out of snapshots, checksums and saves. `f`, a `fn(&mut World)`, rebuilds it after Startup, a restore or a load |
-/// | `transient` | Snapshots, checksums and saves leave it alone |
+/// | `transient` | Snapshots, checksums and saves leave it alone, and no tick may read it |
 /// | `name = Old` | What saves and checksums call it, so that they survive a rename |
 /// | `version = 3`, `from = [V1, V2]` | Its version in saves, and the types of those just before. Each is `Deserialize`, and `Into` the next |
 /// | `crate = path` | Where tickwork is, if the dependency was renamed |
@@ -234,7 +235,7 @@ macro_rules! derives {
 
 derives! {
     /// Makes a type a component. `#[component(…)]` takes the arguments of
-    /// [`#[singleton]`](macro@singleton), but for `manual` and `derived`, and these:
+    /// [`#[singleton]`](macro@singleton), but for `manual`, `constant` and `derived`, and these:
     ///
     /// | Argument | Meaning |
     /// |---|---|
@@ -256,7 +257,7 @@ derives! {
     /// ```
     Component(component, checksum) => derive_component;
     /// Makes a `Clone` type an event. `#[event(…)]` takes the arguments of
-    /// [`#[singleton]`](macro@singleton), but for `manual`, and these:
+    /// [`#[singleton]`](macro@singleton), but for `manual`, `constant` and `derived`, and these:
     ///
     /// | Argument | Meaning |
     /// |---|---|
@@ -283,7 +284,7 @@ derives! {
     /// ```
     Event(event, checksum) => derive_event;
     /// Makes an enum a kind of state. `#[states(…)]` takes the arguments of
-    /// [`#[singleton]`](macro@singleton), but for `manual` and `derived`.
+    /// [`#[singleton]`](macro@singleton), but for `manual`, `constant` and `derived`.
     ///
     /// ```
     /// use tickwork::prelude::*;
@@ -295,7 +296,7 @@ derives! {
     ///     Playing,
     /// }
     ///
-    /// #[system(run_if = in_state(Screen::Menu))]
+    /// #[system(group = FixedStep, run_if = in_state(Screen::Menu))]
     /// fn start(screen: &mut State<Screen>) {
     ///     screen.set(Screen::Playing);
     /// }

@@ -198,7 +198,17 @@ pub fn group(args: &Args, item: &ItemStruct) -> Result<()> {
             "a group is only a name, and holds no data; write `struct Name;`, and keep the data in a `#[singleton]`",
         );
     }
-    position(args)
+    position(args)?;
+    if args.has_parent() {
+        return Ok(());
+    }
+    let message = format!(
+        "the group `{}` must say when it runs\n  \
+         write `parent = FixedStep` for rules of the game, as a system says `group = FixedStep`\n  \
+         or `parent = Update` for sounds, menus and display entities, as a system says `group = Update`",
+        item.ident
+    );
+    refuse(&item.ident, &message)
 }
 
 fn position(args: &Args) -> Result<()> {
@@ -264,6 +274,9 @@ pub fn derive(data: &Data, derive: Derive) -> Result<()> {
     relation(data)?;
     let fix = "its function rebuilds it from the default, so remove `manual`";
     exclusive(&data.args, "derived", "manual", fix)?;
+    for other in ["transient", "derived"] {
+        exclusive(&data.args, "constant", other, "remove one")?;
+    }
     versions(&data.args)?;
     let fix = "a rollback must bring back the orders that were waiting, so remove `transient`";
     exclusive(&data.args, "input", "transient", fix)?;

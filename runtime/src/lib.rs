@@ -35,6 +35,7 @@ mod app;
 pub mod calendar;
 #[cfg(feature = "serde")]
 mod codec;
+pub mod collections;
 mod command;
 mod cpu;
 mod data;
@@ -45,6 +46,7 @@ mod input;
 pub mod inspect;
 #[cfg(feature = "inspector")]
 mod inspector;
+pub mod math;
 mod message;
 #[cfg(feature = "ggrs")]
 pub mod netplay;
@@ -76,7 +78,7 @@ pub mod __private;
 
 // Not API. The compiler names these traits in its errors, by the shortest path that reaches them.
 #[doc(hidden)]
-pub use {relation::RelationTarget, storage::Requirable};
+pub use {__private::StdMaths, relation::RelationTarget, storage::Requirable};
 
 pub use app::{App, AppBuilder, BuildError, SystemList};
 pub use command::{Commands, ParallelCommands};

@@ -231,7 +231,7 @@ impl<S: States> Data for State<S> {
         StateVTable::WHOLE.rewind(Self::rewind).saved(Self::CODEC).described(),
     )
     .shared()
-    .transient(S::TRANSIENT)
+    .declared_transient(S::TRANSIENT)
     .default(Some(Self::default))
     .on_frame_event(Self::on_frame_event)
     .advance_state(Self::advance);

@@ -20,7 +20,7 @@ fn notice(health: &Health, log: &mut Log) {
     log.note(format_args!("changed {}", health.0));
 }
 
-#[system]
+#[system(group = Update)]
 fn mourn(removed: &mut EventReader<Removed<Health>>, log: &mut Log) {
     removed.read().for_each(|removed| log.note(format_args!("removed {:?}", removed.entity())));
 }

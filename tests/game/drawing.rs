@@ -63,7 +63,7 @@ fn newcomers(app: &App) -> Vec<f32> {
 
 #[test]
 fn a_new_entity_is_first_drawn_where_it_was_spawned() {
-    #[system]
+    #[system(group = Update)]
     fn from_update(commands: &mut Commands) {
         commands.spawn(at(100.0));
     }

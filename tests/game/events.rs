@@ -39,7 +39,7 @@ macro_rules! reader {
 reader!(each_tick, 0, group = Physics);
 reader!(each_tenth_tick, 1, group = Physics, every = 10);
 reader!(each_frame, 2, group = LateUpdate);
-reader!(if_listening, 0, run_if = |heard: &Heard| heard.listening);
+reader!(if_listening, 0, group = Update, run_if = |heard: &Heard| heard.listening);
 
 fn heard_in<Sender: SystemList>(frames: u32, fps: u32) -> [Vec<u64>; 3] {
     let mut app = app_of::<(Sender, each_tick, each_tenth_tick, each_frame)>();

@@ -22,7 +22,7 @@ fn record(input: &Input<Move>, tape: &mut Tape) {
     assert_eq!(***input, input.of_tick(), "in a tick the input reads as the tick's");
 }
 
-#[system]
+#[system(group = Update)]
 fn menu(input: &Input<Move>, time: &EcsTime, log: &mut Log) {
     if input.just_pressed(Move::Fire) {
         log.note(format_args!("frame {}", time.frame_count()));

@@ -137,7 +137,7 @@ fn ticks_never_see_a_display_entity() {
         world.singleton_mut::<Log>().note(format_args!("{seen:?}"));
     }
 
-    #[system]
+    #[system(group = Update)]
     fn frame(all: &Query<&LocalTransform>, log: &mut Log) {
         log.note(all.len());
     }

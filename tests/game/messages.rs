@@ -31,7 +31,7 @@ fn every_error_prints_its_message_as_its_debug() {
 
 #[test]
 fn each_kind_of_commands_prints_its_own_name() {
-    #[system]
+    #[system(group = Update)]
     fn show(plain: &mut Commands, parallel: &mut ParallelCommands, log: &mut Log) {
         log.note(format_args!("{plain:?}"));
         log.note(format_args!("{parallel:?}"));

@@ -42,7 +42,7 @@ fn record(orders: &mut EventReader<Build>, tape: &mut Tape, time: &EcsTime) {
 }
 
 #[system(group = FixedStep)]
-fn play_back(orders: &mut EventWriter<Build>, tape: &Tape, time: &EcsTime) {
+fn play_back(orders: &mut EventWriter<Build>, tape: &mut Tape, time: &EcsTime) {
     for &(_, order) in tape.0.iter().filter(|(tick, _)| *tick == time.tick()) {
         orders.send(Build(order));
     }

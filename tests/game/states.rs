@@ -122,7 +122,7 @@ fn a_transient_state_is_no_part_of_the_simulation() {
         Options,
     }
 
-    #[system(run_if = just_entered(Page::Options))]
+    #[system(group = Update, run_if = just_entered(Page::Options))]
     fn show_options(commands: &mut Commands) {
         commands.spawn_display(EndsWith(Page::Options));
     }

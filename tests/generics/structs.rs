@@ -129,7 +129,7 @@ mod aliasing {
     #[derive(SystemParam)]
     struct Writer<'a>(&'a mut Pool<u8>);
 
-    #[system]
+    #[system(group = Update)]
     #[allow(clippy::needless_pass_by_value, reason = "a struct of parameters is taken by value")]
     fn copy(to: Writer, from: &Pool<u8>) {
         to.0.0 = from.0;

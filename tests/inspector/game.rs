@@ -41,7 +41,7 @@ pub struct Follows(pub Entity);
 #[derive(Component, Clone, Serialize, Deserialize)]
 pub struct Forecast {
     pub rain: u8,
-    #[serde(skip)]
+    #[serde(serialize_with = "tickwork_tests::as_zero")]
     pub guess: u8,
 }
 
@@ -54,7 +54,7 @@ pub struct Milk(pub u32);
 pub struct Wind(pub f32);
 
 #[system(group = FixedStep)]
-pub fn wander(goat: &mut Goat, wind: &Wind, milk: &mut Milk) {
+pub fn wander(goat: &mut Goat, wind: &mut Wind, milk: &mut Milk) {
     goat.place.x += 1.0 + wind.0;
     milk.0 += 1;
 }

@@ -56,7 +56,7 @@ fn count(tally: &mut Tally, input: &Input<Key>, clicked: &mut EventWriter<Clicke
 }
 
 #[system(group = Physics)]
-fn follow_script(script: &Script, time: &mut EcsTime, miscounts: &mut Local<u32>) {
+fn follow_script(script: &mut Script, time: &mut EcsTime, miscounts: &mut Local<u32>) {
     if time.tick() == script.pause {
         time.set_paused(true);
     }

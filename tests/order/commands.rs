@@ -19,7 +19,7 @@ macro_rules! watching {
 mod by_constraint {
     use super::*;
 
-    #[system]
+    #[system(group = Update)]
     pub fn strike(commands: &mut Commands) {
         commands.spawn(Spark);
     }
@@ -42,7 +42,7 @@ fn commands_apply_at_the_same_point_when_the_system_that_waits_for_them_is_left_
 mod by_group {
     use super::*;
 
-    #[group]
+    #[group(parent = Update)]
     struct Forge;
     #[system(group = Forge)]
     fn strike(commands: &mut Commands) {

@@ -128,13 +128,14 @@ fn programs() -> Vec<Program> {
 #[test]
 fn the_compiler_refuses_each_invalid_program_in_one_error_and_no_valid_one() {
     let mut rng = Rng::with_seed(9);
-    let random = programs().into_iter().chain([dense_program(None)]);
     let small =
         [(3, 4), (1, 0), (1, 4)].map(|(phases, groups)| small_programs(&mut rng, phases, groups));
-    let dense = [(99, 0), (70, 10), (51, 50)].map(|back| dense_program(Some(back)));
-    let programs: Vec<_> = random.chain(small.into_iter().flatten()).chain(dense).collect();
-    let sources: Vec<_> = programs.iter().map(source).collect();
-    let errors = programs.iter().map(|program| usize::from(!program.is_valid()));
+    let random = programs().into_iter().chain(small.into_iter().flatten());
+    let dense = [None, Some((99, 0)), Some((70, 10)), Some((51, 50))];
+    let (sources, errors): (Vec<_>, Vec<_>) = random
+        .map(|program| (source(&program), usize::from(!program.is_valid())))
+        .chain(dense.map(|back| (source(&dense_program(back)), usize::from(back.is_some()))))
+        .unzip();
     let diagnostics = check(&sources);
     for ((source, errors), diagnostics) in sources.iter().zip(errors).zip(&diagnostics) {
         assert_errors(diagnostics, errors, source);

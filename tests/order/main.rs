@@ -14,7 +14,7 @@ use tickwork::AppBuilder;
 use tickwork::prelude::*;
 
 /// The systems that have run, in order.
-#[singleton]
+#[singleton(transient)]
 #[derive(Default)]
 struct Log(Vec<&'static str>);
 

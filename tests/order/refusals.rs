@@ -41,9 +41,9 @@ fn a_cycle_is_no_error_only_if_all_of_it_is_left_out() {
 mod tug_of_war {
     use super::*;
 
-    #[group]
+    #[group(parent = Update)]
     pub struct Combat;
-    #[group]
+    #[group(parent = Update)]
     struct Movement;
     logging! { #[system(group = Combat, before = Movement)] stun; }
     logging! { #[system(group = Movement)] dodge; }

@@ -33,7 +33,7 @@ mod blocks {
     use super::*;
 
     logging! { #[system(group = Melee)] parry; }
-    #[group]
+    #[group(parent = Update)]
     struct Combat;
     logging! { #[system] breathe; }
     logging! { #[system(group = Combat)] aim; }
@@ -92,9 +92,9 @@ fn a_built_in_wins_a_tie_and_yields_to_a_constraint_from_another_crate() {
 mod cousins {
     use super::*;
 
-    #[group]
+    #[group(parent = Update)]
     struct Combat;
-    #[group]
+    #[group(parent = Update)]
     struct Movement;
     logging! { #[system(group = Combat)] aim; }
     logging! { #[system(group = Combat, after = walk)] shoot; }

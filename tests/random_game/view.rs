@@ -40,13 +40,13 @@ fn listen(cries: &mut EventReader<Cry>, heard: &mut Heard) {
     heard.0.extend(cries.read().map(|cry| (Via::Event, cry)));
 }
 
-#[system(added = Spark)]
+#[system(group = Update, added = Spark)]
 fn show_spark(entity: Entity, spark: &Spark, heard: &mut Heard, commands: &mut Commands) {
     heard.0.push((Via::Spark, spark.0));
     commands.despawn(entity);
 }
 
-#[system(added = Breed)]
+#[system(group = Update, added = Breed)]
 fn dress(entity: Entity, breed: &Breed, reported: &mut Reported, commands: &mut Commands) {
     reported.0.push(("dress", entity));
     commands.insert(entity, Sprite(breed.0));
@@ -75,12 +75,12 @@ fn learn(entity: Entity, health: &Health, mirror: &mut Mirror, reported: &mut Re
     mirror.0.insert(entity, health.0);
 }
 
-#[system(run_if = just_entered(Season::Summer))]
+#[system(group = Update, run_if = just_entered(Season::Summer))]
 fn hoist_summer(commands: &mut Commands) {
     commands.spawn_display((Banner(Season::Summer), EndsWith(Season::Summer)));
 }
 
-#[system(run_if = just_entered(Season::Winter))]
+#[system(group = Update, run_if = just_entered(Season::Winter))]
 fn hoist_winter(commands: &mut Commands) {
     commands.spawn_display((Banner(Season::Winter), EndsWith(Season::Winter)));
 }

@@ -78,7 +78,7 @@ struct Graphics {
 
 /// The bug: past x = 30, a graphics setting pushes the boat.
 #[system(group = Physics)]
-fn rock(boat: &mut Boat, graphics: &Graphics) {
+fn rock(boat: &mut Boat, graphics: &mut Graphics) {
     if boat.place.x > 30.0 {
         boat.place.y += graphics.waves;
     }

@@ -260,7 +260,7 @@ fn what_cannot_be_recorded_is_named_and_the_game_goes_on() {
 struct SavePath(std::path::PathBuf);
 
 #[system(group = FixedStep)]
-fn autosave(path: &SavePath, saves: &mut Saves) {
+fn autosave(path: &mut SavePath, saves: &mut Saves) {
     saves.save_to(&path.0);
 }
 

@@ -28,7 +28,7 @@ mod dungeon {
     pub struct Map;
 
     #[system(group = FixedStep)]
-    fn wear_off(_: &Curse<u8>, _: Option<&Loot>, _: Option<&Sprite>) {}
+    fn wear_off(_: &mut Curse<u8>, _: Option<&mut Loot>, _: Option<&mut Sprite>) {}
 
     pub fn builder() -> AppBuilder {
         App::builder().only(module_path!())

@@ -24,12 +24,12 @@ fn flash(commands: &mut Commands) {
     commands.spawn_display(Shown("flash"));
 }
 
-#[system(run_if = just_entered(Screen::Menu))]
+#[system(group = Update, run_if = just_entered(Screen::Menu))]
 fn menu(commands: &mut Commands) {
     commands.spawn_display((Shown("menu"), EndsWith(Screen::Menu)));
 }
 
-#[system(run_if = just_entered(Screen::Playing))]
+#[system(group = Update, run_if = just_entered(Screen::Playing))]
 fn score(commands: &mut Commands) {
     commands.spawn_display((Shown("score"), EndsWith(Screen::Playing)));
 }

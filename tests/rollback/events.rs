@@ -29,7 +29,7 @@ struct Heard {
 
 #[system(group = FixedStep)]
 fn shoot(
-    script: &Script,
+    script: &mut Script,
     time: &EcsTime,
     shots: &mut EventWriter<Shot>,
     kills: &mut EventWriter<Kill>,

@@ -47,7 +47,7 @@ struct Noticed {
 
 #[system(group = FixedStep)]
 fn act(
-    script: &Script,
+    script: &mut Script,
     time: &EcsTime,
     fighters: &Query<Entity, With<Fighter>>,
     shots: &mut EventWriter<Shot>,
@@ -80,7 +80,7 @@ fn flash(flash: &Flash, noticed: &mut Noticed) {
     noticed.flashes.push(flash.0);
 }
 
-#[system(added = Fighter)]
+#[system(group = Update, added = Fighter)]
 fn dress(entity: Entity, fighter: &Fighter, commands: &mut Commands) {
     commands.insert(entity, Sprite(fighter.0));
     let shadow = commands.spawn_display(Shadow(fighter.0));

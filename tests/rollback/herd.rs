@@ -98,12 +98,12 @@ fn bleat(_: &mut EventReader<Born>, ticks: &mut Local<u32>) {
     **ticks += 1;
 }
 
-#[system(tag = Client, added = Sheep)]
+#[system(group = Update, tag = Client, added = Sheep)]
 fn dress(sheep: Entity, time: &EcsTime, commands: &mut Commands) {
     commands.insert(sheep, Sprite(time.frame_count()));
 }
 
-#[system(tag = Client)]
+#[system(group = Update, tag = Client)]
 fn sparkle(commands: &mut Commands) {
     commands.spawn_display(LocalTransform::IDENTITY);
 }

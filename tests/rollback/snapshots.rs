@@ -240,7 +240,7 @@ fn the_state_of_a_system_that_a_tick_runs_by_hand_is_rolled_back() {
         }
     }
 
-    #[system]
+    #[system(group = Update)]
     fn helper(born: &mut EventReader<Born>, runs: &mut Local<u64>, farm: &mut Farm) {
         **runs += 1;
         (farm.calls, farm.births) = (**runs, farm.births + born.read().count() as u64);

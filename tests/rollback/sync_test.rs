@@ -50,7 +50,7 @@ fn a_frame_phase_that_changes_the_simulation_is_reported() {
     #[derive(Component, Clone)]
     struct Hovered;
 
-    #[system]
+    #[system(group = Update)]
     fn fatten(sheep: &mut [Sheep]) {
         sheep[0].weight += 1.0;
     }
@@ -119,7 +119,7 @@ fn a_cache_that_only_a_deep_rollback_upsets_is_reported_at_that_depth() {
     }
 
     #[system(group = FixedStep, after = rebuild)]
-    fn walk(distance: &mut Distance, cache: &Cache) {
+    fn walk(distance: &mut Distance, cache: &mut Cache) {
         distance.0 += 1 + cache.0;
     }
 
@@ -132,9 +132,9 @@ fn a_cache_that_only_a_deep_rollback_upsets_is_reported_at_that_depth() {
 }
 
 #[test]
-fn a_field_that_a_save_skips_is_reported_only_through_saves() {
+fn a_field_that_a_save_loses_is_reported_only_through_saves() {
     #[derive(Clone, Default, Checksum, serde::Serialize, serde::Deserialize)]
-    struct Stride(#[serde(skip)] u32, u8);
+    struct Stride(#[serde(serialize_with = "tickwork_tests::as_zero")] u32, u8);
 
     #[system(group = FixedStep)]
     fn hurry(stride: &mut Local<Stride>) {

@@ -15,7 +15,7 @@ struct Label;
 #[derive(Default)]
 struct Volume(u8);
 
-#[system(added = Ship)]
+#[system(group = Update, added = Ship)]
 fn dress(ship: Entity, time: &EcsTime, commands: &mut Commands) {
     commands.insert(ship, Sprite(time.frame_count()));
     let label = commands.spawn_display(Label);

@@ -58,7 +58,7 @@ mod first {
     fn hurt(_: &mut EventReader<Hit>) {}
 
     #[system(group = Physics, changed = Hp)]
-    fn wince(_: Entity) {}
+    pub fn wince(_: Entity) {}
 }
 
 /// Renames three types and a system, changes most of the rest, drops `Mana` and gains some state.
@@ -254,7 +254,8 @@ fn a_discard_never_drops_what_the_app_has() {
 
 #[test]
 fn a_type_that_has_become_transient_is_dropped() {
-    let mut app = release("first").transient::<first::Hp>().build().unwrap();
+    let mut app =
+        release("first").transient::<first::Hp>().exclude::<first::wince>().build().unwrap();
     app.load(&first_save()).unwrap();
     assert_eq!((app.world().len(), app.world().query::<&first::Hp>().count()), (3, 0));
 }

@@ -11,7 +11,7 @@ struct Tolls(Vec<(u32, usize)>);
 #[derive(Event, Clone, Serialize, Deserialize)]
 struct Knock;
 
-#[system(run_if = || false)]
+#[system(group = Update, run_if = || false)]
 fn open_gate(opened: &mut Local<u32>, knocks: &mut EventReader<Knock>, tolls: &mut Tolls) {
     **opened += 1;
     tolls.0.push((**opened, knocks.read().count()));

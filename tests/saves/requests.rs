@@ -12,14 +12,14 @@ use crate::files::folder;
 struct Slot(PathBuf);
 
 #[system(group = FixedStep)]
-fn save_at_2(time: &EcsTime, slot: &Slot, saves: &mut Saves) {
+fn save_at_2(time: &EcsTime, slot: &mut Slot, saves: &mut Saves) {
     if time.tick() == 2 {
         saves.save_to(&slot.0);
     }
 }
 
 #[system(group = FixedStep)]
-fn load_at_5(time: &EcsTime, slot: &Slot, saves: &mut Saves) {
+fn load_at_5(time: &EcsTime, slot: &mut Slot, saves: &mut Saves) {
     if time.tick() == 5 {
         saves.load_from(&slot.0);
     }

@@ -3,6 +3,14 @@
 pub mod library;
 pub mod scratch;
 
+/// For `serialize_with`: writes 0 whatever the number is, so that a save loses the field.
+///
+/// # Errors
+/// If the serializer fails.
+pub fn as_zero<T, S: serde::Serializer>(_: &T, serializer: S) -> Result<S::Ok, S::Error> {
+    serializer.serialize_u8(0)
+}
+
 macro_rules! pages {
     ($($name:ident = $path:literal,)*) => {$(
         #[cfg(doctest)]

@@ -60,7 +60,7 @@ fn commands_apply_at_the_end_of_a_phase_and_across_an_edge() {
 
 #[test]
 fn commands_of_all_kinds_keep_their_order_and_a_new_id_serves_at_once() {
-    #[system]
+    #[system(group = Update)]
     fn script(commands: &mut Commands) {
         let note = |world: &mut World| {
             let links = world.query::<&Link>().count();

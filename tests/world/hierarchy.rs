@@ -53,7 +53,7 @@ fn a_loop_a_dead_parent_and_a_display_parent_are_refused() {
 
 #[test]
 fn a_command_that_would_make_a_loop_is_an_error_of_its_system() {
-    #[system]
+    #[system(group = Update)]
     fn adopt_self(entity: Entity, commands: &mut Commands) {
         commands.set_parent(entity, entity);
     }
@@ -81,7 +81,7 @@ fn a_chain_100_000_deep_is_drawn_and_despawned_without_overflow() {
 
 #[test]
 fn a_child_spawned_for_a_parent_that_has_died_is_not_left_behind() {
-    #[system]
+    #[system(group = Update)]
     fn bear(parent: Entity, transform: &LocalTransform, commands: &mut Commands) {
         if transform.scale == 0.0 {
             commands.despawn(parent);

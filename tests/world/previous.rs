@@ -16,7 +16,7 @@ struct Speed(f32);
 struct Light;
 
 #[derive(Component)]
-#[component(transient)]
+#[component(sparse)]
 struct Picked;
 
 #[singleton]

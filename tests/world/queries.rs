@@ -31,13 +31,13 @@ fn masses(world: &World, ids: &[Entity]) -> Vec<u32> {
 
 #[test]
 fn a_row_system_takes_options_and_obeys_its_filters() {
-    #[system(without = Frozen)]
+    #[system(group = Update, without = Frozen)]
     fn feed(mass: &mut Mass, bonus: Option<&Bonus>, lit: Option<&mut Lit>) {
         mass.0 +=
             1 + bonus.map_or(0, |bonus| bonus.0) + lit.map_or(0, |lit| std::mem::take(&mut lit.0));
     }
 
-    #[system(with = [Lit, Frozen])]
+    #[system(group = Update, with = [Lit, Frozen])]
     fn thaw(mass: &mut Mass) {
         mass.0 = 99;
     }
@@ -58,7 +58,7 @@ fn a_row_system_takes_options_and_obeys_its_filters() {
 
 #[test]
 fn a_chunk_system_gets_equally_long_slices_of_each_table_that_has_rows() {
-    #[system]
+    #[system(group = Update)]
     fn measure(ids: &[Entity], masses: &mut [Mass], bonuses: Option<&[Bonus]>, log: &mut Log) {
         assert_eq!(ids.len(), masses.len());
         assert!(bonuses.is_none_or(|bonuses| bonuses.len() == ids.len()));
@@ -76,7 +76,7 @@ fn a_chunk_system_gets_equally_long_slices_of_each_table_that_has_rows() {
 
 #[test]
 fn a_row_system_looks_at_its_target_through_a_query() {
-    #[system]
+    #[system(group = Update)]
     fn copy(bonus: &mut Bonus, target: &Target, others: &Query<&Mass, Without<Frozen>>) {
         bonus.0 = others.get(target.0).map_or(0, |mass| mass.0);
     }
@@ -96,7 +96,7 @@ fn a_row_system_looks_at_its_target_through_a_query() {
 
 #[test]
 fn filters_let_rows_and_a_query_write_one_type() {
-    #[system(with = Lit)]
+    #[system(group = Update, with = Lit)]
     fn absorb(own: &mut Mass, others: &mut Query<&mut Mass, Without<Lit>>) {
         own.0 += others.iter_mut().map(|mass| std::mem::take(&mut mass.0)).sum::<u32>();
     }
@@ -109,7 +109,7 @@ fn filters_let_rows_and_a_query_write_one_type() {
 
 #[test]
 fn two_entities_can_be_changed_together_but_one_cannot_be_had_twice() {
-    #[system]
+    #[system(group = Update)]
     fn trade(own: Entity, target: &Target, masses: &mut Query<&mut Mass>, log: &mut Log) {
         match masses.get_pair_mut(own, target.0) {
             Ok((ours, theirs)) => std::mem::swap(ours, theirs),
@@ -132,7 +132,7 @@ fn two_entities_can_be_changed_together_but_one_cannot_be_had_twice() {
 
 #[test]
 fn every_pair_is_visited_once_across_tables() {
-    #[system]
+    #[system(group = Update)]
     fn meet(all: &mut Query<(&mut Mass, &Bonus)>, log: &mut Log) {
         all.for_each_pair_mut(|(a, from_a), (b, from_b)| {
             (a.0, b.0) = (a.0 + from_b.0, b.0 + from_a.0);
@@ -181,10 +181,10 @@ fn an_alias_of_a_generic_component_is_refused_when_the_app_is_built() {
     #[derive(Component)]
     struct Pool<T>(T);
 
-    #[system]
+    #[system(group = Update)]
     fn two_types(_: &mut Pool<u8>, _: &Pool<u16>) {}
 
-    #[system]
+    #[system(group = Update)]
     fn one_type(_: &mut Pool<u8>, _: &Query<&Pool<u8>>) {}
 
     App::builder().systems::<two_types>().build().unwrap();

@@ -51,7 +51,7 @@ pub struct Camera {
 }
 
 /// Its dice are its own: rolling the simulation's in a frame would change the game.
-#[system]
+#[system(group = Update)]
 fn burst(blasts: &mut EventReader<Blast>, dice: &mut Local<Dice>, commands: &mut Commands) {
     for Blast { at, radius, stuff } in blasts.read() {
         for _ in 0..48 {
@@ -63,7 +63,7 @@ fn burst(blasts: &mut EventReader<Blast>, dice: &mut Local<Dice>, commands: &mut
     }
 }
 
-#[system]
+#[system(group = Update)]
 fn fade(entity: Entity, spark: &mut Spark, time: &EcsTime, commands: &mut Commands) {
     spark.place += spark.velocity * time.delta();
     spark.velocity *= (-2.5 * time.delta()).exp();
@@ -111,7 +111,7 @@ fn mount_camera(commands: &mut Commands) {
     commands.spawn_display((Camera::default(), RenderTransform::default()));
 }
 
-#[system]
+#[system(group = Update)]
 fn jolt(blasts: &mut EventReader<Blast>, cameras: &mut Query<&mut Camera>) {
     for blast in blasts.read() {
         cameras.iter_mut().for_each(|camera| camera.shake += blast.radius / 8.0);

@@ -7,7 +7,7 @@ use tickwork::prelude::*;
 use crate::controls::Control;
 
 /// Which controls are held in which ticks. While it is empty the player flies.
-#[singleton(transient)]
+#[singleton(constant)]
 #[derive(Clone, Debug, Default)]
 pub struct Script {
     stretches: Vec<(Control, Range<u64>)>,

@@ -30,7 +30,7 @@ impl Effect {
     }
 }
 
-#[system]
+#[system(group = Update)]
 fn show(struck: &mut EventReader<Struck>, died: &mut EventReader<Died>, commands: &mut Commands) {
     for Struck { attack, path, .. } in struck.read() {
         commands.spawn_display(Effect::new(Look::Blow(attack), path));
@@ -41,7 +41,7 @@ fn show(struck: &mut EventReader<Struck>, died: &mut EventReader<Died>, commands
     }
 }
 
-#[system(before = show)]
+#[system(group = Update, before = show)]
 fn fade(entity: Entity, effect: &mut Effect, time: &EcsTime, commands: &mut Commands) {
     let seconds = match effect.look {
         Look::Blow(Attack::Sword) => 0.2,

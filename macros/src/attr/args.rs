@@ -50,6 +50,11 @@ impl Args {
         self.span_of(argument).is_some()
     }
 
+    /// Whether they say when the item runs: in a group, or at a change of state.
+    pub fn has_parent(&self) -> bool {
+        ["group", "parent", "on_enter", "on_exit"].iter().any(|word| self.has(word))
+    }
+
     /// Whether `before` or `after` names anything.
     pub fn has_constraints(&self) -> bool {
         !(self.before.is_empty() && self.after.is_empty())

@@ -99,6 +99,7 @@ const ARGUMENTS: &[Row] = &[
     ("on_destroy", &[System],    One("a function", |a, v| set(&mut a.on_destroy, v.one()))),
     ("tag",        ORDERED,      List("a type, or a `[list]` of them", |a, v| add(&mut a.tags, v.list()))),
     ("manual",     &[Singleton], Flag),
+    ("constant",   &[Singleton], Flag),
     ("derived",    &[Singleton], One("a function", |a, v| set(&mut a.derived, v.one()))),
     ("sparse",     &[Component], Flag),
     ("relation",   &[Component], Flag),

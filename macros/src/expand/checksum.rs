@@ -5,7 +5,7 @@ use quote::{ToTokens, quote};
 use syn::{Error, Fields, Generics, Ident, Result, Variant, parse_quote};
 
 use super::fields::{borrow, is_packed};
-use super::{describe, freeze, scoped};
+use super::{describe, freeze, saving, scoped};
 use crate::ast::{Data, read_helpers};
 use crate::attr::{Args, Target};
 
@@ -25,7 +25,9 @@ pub fn implement(data: &Data, generics: &Generics) -> TokenStream {
     let body = body(data, &sum).unwrap_or_else(Error::into_compile_error);
     let freeze = freeze::implement(data, &data.input.generics);
     let describe = describe::implement(data);
+    let skipped_fields = saving::check_skipped_fields(data);
     quote! {
+        #skipped_fields
         #freeze
         #describe
 

@@ -74,7 +74,8 @@ pub fn singleton(data: &Data, is_valid: bool) -> TokenStream {
     let default = has_default.then(|| quote!(.default(__tickwork::Probe::<Self>::DEFAULT)));
     let derived = data.args.derived.iter().map(|rebuild| as_hook(rebuild, &quote!()));
     let derived = quote!(#(.derived(#derived))*);
-    let extra = quote!(.threads(&__tickwork::Probe::<Self>::SEND, &__tickwork::Probe::<Self>::SYNC) #default #derived);
+    let constant = data.args.has("constant").then(|| quote!(.constant()));
+    let extra = quote!(.threads(&__tickwork::Probe::<Self>::SEND, &__tickwork::Probe::<Self>::SYNC) #default #derived #constant);
     if data.is_generic() {
         return generic_singleton(data, has_default, &extra);
     }
@@ -100,7 +101,7 @@ pub fn singleton(data: &Data, is_valid: bool) -> TokenStream {
 /// A probe in a generic impl sees only the bounds. A derived trait holds only for some arguments, so
 /// the type is made a singleton for just those, and the probes then find all that it derives.
 fn generic_singleton(data: &Data, has_default: bool, extra: &TokenStream) -> TokenStream {
-    let is_kept = !data.args.has("transient") && data.args.derived.is_none();
+    let is_kept = data.is_in_simulation();
     let traits = [
         (has_default, "`Default`", quote!(::core::default::Default)),
         (is_kept && data.derives("Clone"), "`Clone`", quote!(::core::clone::Clone)),
@@ -249,7 +250,7 @@ fn impls_with(data: &Data, generics: &Generics, kind: &str, extra: &TokenStream)
             type DeclaredAs = __tickwork::#seal;
             const DESCRIPTOR: __tickwork::Descriptor<Self> =
                 __tickwork::Descriptor::#constructor(#declaration, #vtable)
-                    .transient(#transient)
+                    .declared_transient(#transient)
                     #extra;
         }
 

@@ -2,23 +2,22 @@
 
 use proc_macro2::TokenStream;
 use quote::quote;
-use syn::{Field, Generics};
+use syn::Generics;
 
-use crate::ast::Data;
+use crate::ast::{Data, skips_checksum};
 
 pub fn implement(data: &Data, generics: &Generics) -> TokenStream {
-    let fields: Vec<&Field> = match &data.input.data {
-        syn::Data::Struct(item) => item.fields.iter().collect(),
-        syn::Data::Enum(item) => item.variants.iter().flat_map(|variant| &variant.fields).collect(),
-        syn::Data::Union(item) => item.fields.named.iter().collect(),
-    };
-    let (name, types) = (&data.input.ident, fields.iter().map(|field| &field.ty));
+    let fields = data.fields().into_iter().map(|field| {
+        let (ty, counts) = (&field.ty, !skips_checksum(field));
+        quote!(__tickwork::FieldType::of::<#ty>(__tickwork::freeze_fn!(#ty), #counts))
+    });
+    let name = &data.input.ident;
     let (parameters, arguments, predicates) = generics.split_for_impl();
     quote! {
         impl #parameters __tickwork::DeepFreeze for #name #arguments #predicates {
             #[inline]
             fn is_frozen(__visited: &mut __tickwork::Visited) -> ::core::primitive::bool {
-                __visited.all_fields::<Self>(&[#(__tickwork::freeze_fn!(#types)),*])
+                __visited.all_fields::<Self>(&[#(#fields),*])
             }
         }
     }

@@ -19,6 +19,7 @@ mod node;
 mod numbering;
 mod param_struct;
 mod saving;
+mod std_maths;
 mod system;
 
 use proc_macro2::{Span, TokenStream, TokenTree};

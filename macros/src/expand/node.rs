@@ -168,7 +168,7 @@ fn node(args: &Args, role: Role) -> TokenStream {
         }
         None => parse_quote!(#krate::phase::Update),
     });
-    let has_parent = ["group", "on_enter", "on_exit"].iter().any(|word| args.has(word));
+    let has_parent = args.has_parent();
     let mut node = match role {
         Role::Group => quote!(__tickwork::Node::group(&__TICKWORK_SITE, #parent)),
         Role::System => quote!(__tickwork::Node::system(&__TICKWORK_SITE, #parent)),
@@ -177,6 +177,7 @@ fn node(args: &Args, role: Role) -> TokenStream {
             quote!(__tickwork::Node::instance(&__TICKWORK_SITE, #parent, __TICKWORK_GENERIC))
         }
     };
+    node.extend((!has_parent).then(|| quote!(.without_group())));
     for (method, paths) in [(quote!(before), &args.before), (quote!(after), &args.after)] {
         let nodes = paths.iter().map(node_of);
         node.extend((!paths.is_empty()).then(|| quote!(.#method(&[#(#nodes),*]))));

@@ -1,12 +1,13 @@
-//! What saves need to know of a type: its name and its versions.
+//! What saves need to know of a type: its name and its versions, and that they lose no field of it.
 
 use proc_macro2::{Span, TokenStream};
 use quote::{ToTokens, quote, quote_spanned};
 use syn::ext::IdentExt;
 use syn::spanned::Spanned;
-use syn::{Ident, Type};
+use syn::{Field, Ident, Type};
 
-use crate::ast::Data;
+use super::blame;
+use crate::ast::{Data, find_word, skips_checksum};
 
 /// The call that records `name = …`, if the type has that argument.
 pub fn renamed(data: &Data) -> Option<TokenStream> {
@@ -17,7 +18,7 @@ pub fn renamed(data: &Data) -> Option<TokenStream> {
 /// The type's `StateVTable`, with a way to read each of its older versions.
 pub fn vtable(data: &Data) -> TokenStream {
     // A probe is blind to the bound `'de: 'static`: it would find a codec, and then fail to compile.
-    let unsaved = (data.args.has("transient") || data.deserializes_only_from_static())
+    let unsaved = (!data.is_in_simulation() || data.deserializes_only_from_static())
         .then(|| quote!(, unsaved));
     let probed = quote!(__tickwork::vtable!(__tickwork::Own<Self> #unsaved));
     let older = &data.args.older;
@@ -49,4 +50,41 @@ fn migration(types: &[Type], decoder: &Ident) -> TokenStream {
     });
     let first = &types[0];
     quote!(#decoder.read::<#first>() #(#steps)*)
+}
+
+/// Refuses each field that is in the checksum and that serde leaves out, if the type can be saved.
+pub fn check_skipped_fields(data: &Data) -> TokenStream {
+    let counts =
+        |field: &&Field| !skips_checksum(field) && find_word(&field.ty, "PhantomData").is_none();
+    let fields = data.fields().into_iter().filter(counts).filter(|_| data.is_in_simulation());
+    let checks = fields.filter_map(serde_skip).map(|skip| {
+        let message = format!(
+            "`{skip}` leaves this field of `{}` out of saves, so a loaded game would go on differently\n  \
+             remove `{skip}`, to save the field\n  \
+             or, if it is only a cache that no result depends on, add `#[checksum(skip)]`",
+            data.name()
+        );
+        // No probe can tell for which arguments a generic type is saved.
+        let name = &data.input.ident;
+        let is_unsaved = if data.is_generic() {
+            quote!(false)
+        } else {
+            quote!(!__tickwork::Probe::<#name>::IS_SAVEABLE)
+        };
+        let check = blame(&skip, quote!(__tickwork::require), &quote!(#is_unsaved, #message));
+        quote!(const _: () = __tickwork::if_saves!({ { #check } } else { () });)
+    });
+    checks.collect()
+}
+
+/// The word in a field's `#[serde(…)]` by which a save does not write it, or a load does not read it.
+fn serde_skip(field: &Field) -> Option<Ident> {
+    let serde = field.attrs.iter().filter(|attribute| attribute.path().is_ident("serde"));
+    serde
+        .flat_map(|attribute| {
+            ["skip", "skip_serializing", "skip_deserializing"]
+                .map(|word| Some(Ident::new(word, find_word(attribute, word)?)))
+        })
+        .flatten()
+        .next()
 }

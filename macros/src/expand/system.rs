@@ -8,7 +8,7 @@ use syn::{Attribute, Expr, FnArg, Generics, Ident, ReturnType, Type, parse_quote
 
 use super::generic::{self, Parameters};
 use super::node::{self, Extras, Role};
-use super::{bare_terms, blame, lints, shown_at};
+use super::{bare_terms, blame, lints, shown_at, std_maths};
 use crate::ast::{System, find_word, may_be_saved, spelled, text_hash};
 use crate::attr::Args;
 use crate::valid::RETURN_TYPE;
@@ -42,6 +42,7 @@ pub fn expand(mut system: System) -> TokenStream {
     let lints = lints(&system.function.attrs, &system.function.sig);
     let companions = companions(&system, &marker, &quote!(#lints #node));
 
+    std_maths::guard(&mut system);
     // It must be inlined into each of its loops, and its signature is not the author's to choose.
     let attributes = &mut system.function.attrs;
     if !attributes.iter().any(|attribute| attribute.path().is_ident("inline")) {
@@ -63,6 +64,7 @@ fn plain(system: &mut System) -> Extras {
     let spellings: Vec<_> = system.parameter_types().map(spelled).collect();
     let mut checks = bare_terms::replace(system);
     checks.extend([signature_checks(system), value_checks(&system.args), return_check(system)]);
+    checks.extend((!system.args.has_parent()).then(|| group_checks(system)));
     let (signature, body, hooks) =
         (signature(system, &spellings), body(system), hooks(&system.args));
     let fields = quote!(signature: #signature, body: ::core::option::Option::Some(#body), #hooks);
@@ -263,6 +265,15 @@ fn signature_checks(system: &System) -> TokenStream {
         ));
     }
     checks
+}
+
+/// Checks that a system without `group` cannot change the simulation.
+fn group_checks(system: &System) -> TokenStream {
+    let checks = system.parameter_types().enumerate().map(|(index, ty)| {
+        let arguments = quote!(&__TICKWORK_DEFINITION.signature, __tickwork_item, #index);
+        blame(ty, quote!(__tickwork::Signature::check_needs_no_group), &arguments)
+    });
+    checks.collect()
 }
 
 /// Checks the hooks and the states.

@@ -27,6 +27,20 @@ pub enum InterpolationRole {
     Copy,
 }
 
+/// Whose state a type is, which decides the systems that may read and write it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Domain {
+    /// The ticks' state. A system that writes it must name its group.
+    Simulation,
+    /// The frames' state: a type that a game has declared `transient`. No tick may read it.
+    Frames,
+    /// A `constant` singleton. Only Startup may write it.
+    Constant,
+    /// A type that ticks and frames may both take, because tickwork keeps the two apart itself:
+    /// the clock, the input, a derived singleton, or one of tickwork's own transient types.
+    Shared,
+}
+
 /// A type's identity for `const` code, which cannot compare a `TypeId`.
 #[derive(Clone, Copy, Debug)]
 pub enum ConstTypeId {
@@ -86,6 +100,7 @@ pub struct TypeInfo {
     pub(crate) size: usize,
     pub(crate) kind: DataKind,
     pub(crate) role: InterpolationRole,
+    pub(crate) domain: Domain,
     pub(crate) sync: bool,
     pub(crate) is_relation: bool,
 }
@@ -107,6 +122,7 @@ impl TypeInfo {
             size: size_of::<T>(),
             kind,
             role: InterpolationRole::Plain,
+            domain: Domain::Simulation,
             sync: false,
             is_relation: false,
         }
@@ -226,6 +242,9 @@ impl TypeAccess {
 pub enum Access {
     One(TypeAccess),
     All(&'static [Access]),
+    /// The filters inside an `Or`. No one of them need hold, so they borrow and prove nothing, and
+    /// only [`Access::mentioned`] gives them.
+    AnyOf(&'static Access),
 }
 
 impl Access {
@@ -240,11 +259,30 @@ impl Access {
         let mut parts = match self {
             Self::One(access) if index == 0 => return Ok(access),
             Self::One(_) => return Err(1),
+            Self::AnyOf(_) => return Err(0),
             Self::All(parts) => *parts,
         };
         let mut passed = 0;
         while let [part, rest @ ..] = parts {
             match part.nth(index - passed) {
+                Ok(access) => return Ok(access),
+                Err(count) => passed += count,
+            }
+            parts = rest;
+        }
+        Err(passed)
+    }
+
+    /// Like [`nth`](Self::nth), but it counts the filters inside an `Or` too.
+    pub(crate) const fn mentioned(&self, index: usize) -> Result<&TypeAccess, usize> {
+        let mut parts = match self {
+            Self::One(_) => return self.nth(index),
+            Self::AnyOf(filters) => return filters.mentioned(index),
+            Self::All(parts) => *parts,
+        };
+        let mut passed = 0;
+        while let [part, rest @ ..] = parts {
+            match part.mentioned(index - passed) {
                 Ok(access) => return Ok(access),
                 Err(count) => passed += count,
             }

@@ -9,7 +9,7 @@ use std::time::Duration;
 use super::selection::{Selection, SystemList};
 use super::sync_test::SyncTest;
 use super::{App, Lifecycle, OnError};
-use crate::access::{AccessMode, TypeAccess};
+use crate::access::{AccessMode, TypeAccess, TypeInfo};
 use crate::calendar::WorldTime;
 use crate::command::Queue;
 use crate::data::{Data, Singleton};
@@ -214,6 +214,11 @@ impl AppBuilder {
         self.selection.check_instances(&all_nodes)?;
         self.pass_conditions_to_instances(&all_nodes);
         let entries: Vec<_> = all_nodes.iter().map(|&node| self.entry(node)).collect();
+        for Entry { node, .. } in entries.iter().filter(|entry| entry.selected) {
+            let is_made_transient = |info: &TypeInfo| self.transient.contains(&info.origin);
+            let signature = Definition::of(*node).signature;
+            signature.check_transient_reads(*node, &self.conditions[node], is_made_transient)?;
+        }
         let untagged = self.selection.untagged(&all_nodes);
         let common = entries.iter().filter(|entry| untagged.contains(&entry.node));
         let taken = common.flat_map(|entry| entry.access.type_accesses()).map(|it| it.info.id);

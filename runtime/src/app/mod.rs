@@ -113,6 +113,7 @@ impl App {
         self.world.adopt_config();
         self.change_states();
         self.world.adopt_config();
+        self.world.slots.constants_are_fixed = true;
         self.world.rebuild_derived();
         #[cfg(feature = "serde")]
         self.record_startup_slots();

@@ -113,7 +113,8 @@ impl App {
     /// With the name of each type that is not `transient`, and lacks `Clone` or `Send`.
     pub fn check_snapshot(&self) -> Result<(), SnapshotError> {
         let slots = self.possible_slots().map(|id| self.world.slots.entry(id));
-        World::check_cloneable(self.world.possible_types(DataKind::Component), slots)
+        let components = self.world.possible_types(DataKind::Component);
+        World::check_cloneable(components.map(|it| (it, it.mutability().shared_state)), slots)
     }
 
     /// The simulation's slots that have a value, or are selected `manual` singletons without one.

@@ -114,6 +114,7 @@ impl App {
         let captured = self.world.capture(&mut before);
         let (steps, ()) = self.observed(StepSums::default(), Self::tick_once);
         captured?;
+        self.world.repeatable_checksum()?;
         let checksums = self.world.checksums()?;
         self.world.capture(&mut after)?;
         test.recent.push_back(FirstRun { before, steps, after, checksums });

@@ -3,6 +3,7 @@
 use std::any::type_name;
 use std::hash::Hasher;
 
+use serde::ser::SerializeMap;
 use serde::{Serialize, Serializer, ser};
 
 use super::{Checksum, Checksummer};
@@ -71,6 +72,11 @@ fn is_unordered(name: &str) -> bool {
                 || path.ends_with("BinaryHeap")
         }
     }
+}
+
+/// Whether the named type is the standard library's `HashMap` or `HashSet`.
+fn is_hash_table(name: &str) -> bool {
+    name.starts_with("&std::collections::hash::")
 }
 
 /// The path and the generic arguments in a type's name, behind any references.
@@ -153,10 +159,21 @@ impl<'a> Serializer for Feeder<'a> {
 
     fn collect_seq<I: IntoIterator<Item: Serialize>>(mut self, items: I) -> Fed {
         if is_unordered(type_name::<I>()) {
+            self.0.has_hash_table |= is_hash_table(type_name::<I>());
             return self.collect_map(items.into_iter().map(|item| (item, ())));
         }
         items.into_iter().try_for_each(|item| self.part(&item))?;
         ser::SerializeSeq::end(self)
+    }
+
+    fn collect_map<K: Serialize, V: Serialize, I: IntoIterator<Item = (K, V)>>(
+        self,
+        entries: I,
+    ) -> Fed {
+        self.0.has_hash_table |= is_hash_table(type_name::<I>());
+        let mut map = self.serialize_map(None)?;
+        entries.into_iter().try_for_each(|(key, value)| map.serialize_entry(&key, &value))?;
+        map.end()
     }
 
     fn serialize_tuple(self, _: usize) -> Result<Self, Fault> {
@@ -224,7 +241,7 @@ ordered! {
     SerializeStructVariant::serialize_field(str);
 }
 
-impl ser::SerializeMap for Unordered<'_> {
+impl SerializeMap for Unordered<'_> {
     type Ok = ();
     type Error = Fault;
 
@@ -236,6 +253,7 @@ impl ser::SerializeMap for Unordered<'_> {
     fn serialize_value<T: Serialize + ?Sized>(&mut self, value: &T) -> Fed {
         value.serialize(Feeder(&mut self.item))?;
         self.total = self.total.wrapping_add(self.item.finish());
+        self.feeder.0.has_hash_table |= self.item.has_hash_table;
         Ok(())
     }
 

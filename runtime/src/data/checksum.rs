@@ -38,12 +38,14 @@ pub struct Checksummer {
     state: u64,
     /// The first field whose type has neither `Checksum`, `Hash` nor `Serialize`.
     refused: Option<&'static str>,
+    /// Whether it has been fed a `HashMap` or a `HashSet` of the standard library.
+    pub(crate) has_hash_table: bool,
 }
 
 impl Checksummer {
     #[inline]
     pub(crate) fn new(seed: u64) -> Self {
-        let mut sum = Self { state: 0x243f_6a88_85a3_08d3, refused: None };
+        let mut sum = Self { state: 0x243f_6a88_85a3_08d3, refused: None, has_hash_table: false };
         sum.write_u64(seed);
         sum
     }
@@ -79,8 +81,15 @@ impl Checksummer {
             item.checksum(&mut sum);
             total = total.wrapping_add(sum.finish());
             self.refused = self.refused.or(sum.refused);
+            self.has_hash_table |= sum.has_hash_table;
         }
         self.write_u64(total);
+    }
+
+    /// Feeds the items of a `HashMap` or a `HashSet`.
+    pub(crate) fn hash_table<T: Checksum>(&mut self, items: impl Iterator<Item = T>) {
+        self.has_hash_table = true;
+        self.unordered(items);
     }
 
     /// The checksum, or the field that is missing from it.
@@ -88,6 +97,14 @@ impl Checksummer {
     pub(crate) fn result(&self) -> Result<u64, &'static str> {
         self.refused.map_or(Ok(self.finish()), Err)
     }
+}
+
+/// The checksum of some values.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Summed {
+    pub(crate) value: u64,
+    /// Whether one of them holds a `HashMap` or a `HashSet` of the standard library.
+    pub(crate) has_hash_table: bool,
 }
 
 macro_rules! widened {

@@ -9,6 +9,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use super::{Checksum, Checksummer};
+use crate::collections::{IndexMap, IndexSet};
 use crate::entity::Entity;
 use crate::time::{Delta, FixedConfig, FixedStepper, Stopwatch, Timer};
 
@@ -66,8 +67,10 @@ checksum_impls! {
     [T: Checksum] BTreeSet<T>: |items, sum| sum.ordered(items.iter());
     [K: Checksum, V: Checksum] BTreeMap<K, V>: |items, sum| sum.ordered(items.iter());
     [T: Checksum] BinaryHeap<T>: |items, sum| sum.unordered(items.iter());
-    [T: Checksum, S] HashSet<T, S>: |items, sum| sum.unordered(items.iter());
-    [K: Checksum, V: Checksum, S] HashMap<K, V, S>: |items, sum| sum.unordered(items.iter());
+    [T: Checksum, S] HashSet<T, S>: |items, sum| sum.hash_table(items.iter());
+    [K: Checksum, V: Checksum, S] HashMap<K, V, S>: |items, sum| sum.hash_table(items.iter());
+    [T: Checksum] IndexSet<T>: |items, sum| sum.unordered(items.iter());
+    [K: Checksum, V: Checksum] IndexMap<K, V>: |items, sum| sum.unordered(items.iter());
 }
 
 macro_rules! tuple {

@@ -13,6 +13,7 @@ use std::sync::Arc;
 use super::checksum::Checksummer;
 use super::value::Value;
 use crate::access::without_modules;
+use crate::collections::{IndexMap, IndexSet};
 use crate::entity::Entity;
 
 /// A type whose parts are known.
@@ -112,6 +113,8 @@ describe_impls! {
     [T: Describe] VecDeque<T>: |it| Value::list(it);
     [T: Describe] BTreeSet<T>: |it| Value::list(it);
     [T: Describe, S] HashSet<T, S>: |it| Value::list(it).sorted();
+    [T: Describe] IndexSet<T>: |it| Value::list(it);
+    [K: Describe, V: Describe] IndexMap<K, V>: |it| Value::map(it);
     [K: Describe, V: Describe] BTreeMap<K, V>: |it| Value::map(it);
     [K: Describe, V: Describe, S] HashMap<K, V, S>: |it| Value::map(it).sorted();
 }

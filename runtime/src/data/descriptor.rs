@@ -4,7 +4,7 @@ use std::fmt::Debug;
 use std::marker::PhantomData;
 
 use super::StateVTable;
-use crate::access::{ConstTypeId, DataKind, InterpolationRole, Label, Naming, TypeInfo};
+use crate::access::{ConstTypeId, DataKind, Domain, InterpolationRole, Label, Naming, TypeInfo};
 use crate::hash::stable_hash;
 
 /// Declares the type of a [`Descriptor`]'s table of hooks, without defining it.
@@ -161,9 +161,25 @@ impl<T: 'static> Descriptor<T> {
         self
     }
 
+    /// For a type that a game has declared `transient`, if `transient` is true.
     #[must_use]
-    pub const fn transient(self, transient: bool) -> Self {
-        Self { transient, ..self }
+    pub const fn declared_transient(self, transient: bool) -> Self {
+        if transient { self.transient(true).domain(Domain::Frames) } else { self }
+    }
+
+    #[must_use]
+    pub const fn constant(self) -> Self {
+        self.transient(true).domain(Domain::Constant)
+    }
+
+    /// For one of tickwork's own types, which a tick may read although no snapshot holds it.
+    pub(crate) const fn transient(self, transient: bool) -> Self {
+        if transient { Self { transient, ..self }.domain(Domain::Shared) } else { self }
+    }
+
+    pub(crate) const fn domain(mut self, domain: Domain) -> Self {
+        self.info.domain = domain;
+        self
     }
 
     #[must_use]
@@ -189,7 +205,7 @@ impl<T: 'static> Descriptor<T> {
     /// Makes the type transient in every app where `inner` is, and sparse if `inner` is.
     pub(crate) const fn transient_with<Inner>(mut self, inner: &Descriptor<Inner>) -> Self {
         (self.info.origin, self.storage) = (inner.info.id, inner.storage);
-        self.transient(inner.transient)
+        self.transient(inner.transient).domain(inner.info.domain)
     }
 
     /// Whether it was declared `sparse`. A transient component is stored so too, without that.

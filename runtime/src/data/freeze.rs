@@ -9,18 +9,85 @@
 //! - it has one of tickwork's derives, and each of its fields is frozen.
 //!
 //! Any other type is treated as if it were written all the time, which is slower but always right.
+//!
+//! The same walk finds *shared mutable state*, such as an `Arc<Mutex<_>>`. A clone of that is no copy,
+//! so a snapshot refuses it. It is recognised by the names of the standard library's types.
 
 use std::any::type_name;
 use std::collections::{BTreeMap, BTreeSet, BinaryHeap, HashMap, HashSet, VecDeque};
 use std::path::PathBuf;
 use std::sync::Arc;
 
+use crate::collections::{IndexMap, IndexSet};
 use crate::entity::Entity;
 use crate::time::{Stopwatch, Timer};
 
-/// The derived types that are being checked. It ends the recursion of a type that holds itself.
+/// The state of a walk through a type's fields.
 #[derive(Debug, Default)]
-pub struct Visited(Vec<&'static str>);
+pub struct Visited {
+    /// The derived types that have been met, each with `is_shared` as it was then. It ends the
+    /// recursion of a type that holds itself.
+    types: Vec<(&'static str, bool)>,
+    /// Whether the walk is behind an `Arc`, and so in a value that clones share.
+    is_shared: bool,
+    /// The first type met that holds shared mutable state.
+    shared_state: Option<&'static str>,
+}
+
+/// What a walk through a type has found.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Mutability {
+    /// Whether a value can change only through `&mut`.
+    pub(crate) is_frozen: bool,
+    /// The name of a part of it that can change, and that a clone shares with the original.
+    pub(crate) shared_state: Option<&'static str>,
+}
+
+impl Mutability {
+    /// Walks through the type of that name. It is slow, so keep the answer.
+    pub(crate) fn of(name: fn() -> &'static str, is_frozen: Option<FreezeFn>) -> Self {
+        let mut visited = Visited::default();
+        let is_frozen = visited.field(&FieldType { name, is_frozen, is_checksummed: true });
+        Self { is_frozen, shared_state: visited.shared_state }
+    }
+}
+
+/// What a derive knows of the type of one field.
+#[doc(hidden)]
+pub struct FieldType {
+    name: fn() -> &'static str,
+    is_frozen: Option<FreezeFn>,
+    /// A field with `#[checksum(skip)]` may be shared, since no result depends on it.
+    is_checksummed: bool,
+}
+
+impl FieldType {
+    pub const fn of<T: ?Sized>(is_frozen: Option<FreezeFn>, is_checksummed: bool) -> Self {
+        Self { name: type_name::<T>, is_frozen, is_checksummed }
+    }
+}
+
+/// Whether a type's name shows a cell, a lock or an atomic behind a pointer that clones share.
+fn names_shared_state(name: &str, is_shared: bool) -> bool {
+    const POINTERS: [&str; 5] = ["::sync::Arc<", "::sync::Weak<", "::rc::Rc<", "::rc::Weak<", "&"];
+    const MUTABLE: [&str; 5] =
+        ["Mutex<", "RwLock<", "core::cell::Cell<", "core::cell::RefCell<", "::atomic::Atomic"];
+    let holds_mutable = |part: &str| MUTABLE.iter().any(|word| part.contains(word));
+    let mut pointees =
+        POINTERS.iter().flat_map(|pointer| name.split(pointer).skip(1)).map(first_type);
+    (is_shared && holds_mutable(name)) || pointees.any(holds_mutable)
+}
+
+/// The type with which the text begins, up to the comma or the bracket that ends it.
+fn first_type(text: &str) -> &str {
+    let mut depth = 0;
+    let is_end = |character| {
+        depth += i32::from(matches!(character, '<' | '(' | '['));
+        depth -= i32::from(matches!(character, '>' | ')' | ']'));
+        depth < 0 || (depth == 0 && character == ',')
+    };
+    text.split(is_end).next().unwrap_or(text)
+}
 
 /// Says whether one type is frozen.
 pub type FreezeFn = fn(&mut Visited) -> bool;
@@ -39,15 +106,36 @@ pub trait HoldsCopies {}
 
 #[doc(hidden)]
 impl Visited {
-    /// What a derive calls, with the check that it found for each field.
-    pub fn all_fields<T: ?Sized>(&mut self, fields: &[Option<FreezeFn>]) -> bool {
-        if self.0.contains(&type_name::<T>()) {
+    /// What a derive calls. Every field is visited, since any may hold shared mutable state.
+    pub fn all_fields<T: ?Sized>(&mut self, fields: &[FieldType]) -> bool {
+        let key = (type_name::<T>(), self.is_shared);
+        if self.types.contains(&key) {
             return true;
         }
-        self.0.push(type_name::<T>());
-        fields.iter().all(|field| field.is_some_and(|is_frozen| is_frozen(self)))
+        self.types.push(key);
+        fields.iter().fold(true, |is_frozen, field| self.field(field) && is_frozen)
+    }
+
+    fn field(&mut self, field: &FieldType) -> bool {
+        let (name, found_before) = ((field.name)(), self.shared_state);
+        let is_shared_state = names_shared_state(name, self.is_shared);
+        let is_frozen = field.is_frozen.is_some_and(|is_frozen| is_frozen(self));
+        let found = self.shared_state.or(is_shared_state.then_some(name));
+        self.shared_state = if field.is_checksummed { found } else { found_before };
+        is_frozen && !is_shared_state
     }
 }
+
+impl<T: DeepFreeze + ?Sized> DeepFreeze for Arc<T> {
+    fn is_frozen(visited: &mut Visited) -> bool {
+        let was_shared = std::mem::replace(&mut visited.is_shared, true);
+        let is_frozen = T::is_frozen(visited);
+        visited.is_shared = was_shared;
+        is_frozen
+    }
+}
+
+impl<T: Copy> HoldsCopies for Arc<T> {}
 
 /// Declares types that hold nothing that could change.
 macro_rules! frozen {
@@ -70,7 +158,7 @@ macro_rules! containers {
         impl<$($item: DeepFreeze $(+ $unsized Sized)?,)* $($more)*> DeepFreeze for $type {
             #[allow(unused_variables, reason = "the empty tuple")]
             fn is_frozen(visited: &mut Visited) -> bool {
-                true $(&& $item::is_frozen(visited))*
+                true $(& $item::is_frozen(visited))*
             }
         }
 
@@ -80,7 +168,6 @@ macro_rules! containers {
 
 containers! {
     [T: ?Sized;] Box<T>;
-    [T: ?Sized;] Arc<T>;
     [T;] [T];
     [T; const N: usize] [T; N];
     [T;] Option<T>;
@@ -91,6 +178,8 @@ containers! {
     [T; S] HashSet<T, S>;
     [K, V;] BTreeMap<K, V>;
     [K, V; S] HashMap<K, V, S>;
+    [T;] IndexSet<T>;
+    [K, V;] IndexMap<K, V>;
 }
 
 macro_rules! tuple {

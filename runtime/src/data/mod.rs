@@ -26,14 +26,15 @@ mod saving;
 mod value;
 mod vtable;
 
+pub(crate) use checksum::Summed;
 pub use checksum::{Checksum, ChecksumFn, Checksummer};
 pub(crate) use checksum_impls::checksum_by_hash;
 pub(crate) use describe::describe_impls;
 pub use describe::{Describe, DescribeFn};
 pub use descriptor::{Declaration, Descriptor, HookTable, ThreadSafe, WorldHooks};
 pub(crate) use descriptor::{Hooks, StorageKind};
-pub use freeze::{DeepFreeze, FreezeFn, HoldsCopies, Visited};
-pub(crate) use freeze::{FROZEN, frozen};
+pub use freeze::{DeepFreeze, FieldType, FreezeFn, HoldsCopies, Visited};
+pub(crate) use freeze::{FROZEN, Mutability, frozen};
 pub use saving::Codec;
 pub(crate) use saving::Saved;
 #[cfg(feature = "serde")]

@@ -11,6 +11,7 @@ use std::ops::{Deref, DerefMut};
 
 pub use value::{Action, PlayerInput};
 
+use crate::access::Domain;
 use crate::data::{
     AsSingleton, Checksum, Checksummer, Data, Declaration, Descriptor, Saved, Singleton,
     StateVTable, Value, describe_impls,
@@ -248,6 +249,7 @@ impl<A: Action> Data for Input<A> {
                 .described(),
         )
         .shared()
+        .domain(Domain::Shared)
         .default(Some(Self::default))
         .on_frame_event(Self::on_frame_event);
         #[cfg(feature = "replay")]

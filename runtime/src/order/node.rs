@@ -112,6 +112,8 @@ pub struct Node {
     pub(super) repeat: Option<u32>,
     pub(super) generics: Generics,
     position: Position,
+    /// Whether its parent is Update only because it names no group.
+    has_default_parent: bool,
     built_in: bool,
     payload: Option<&'static (dyn Any + Sync)>,
 }
@@ -134,6 +136,7 @@ impl Node {
             repeat: None,
             generics: Generics::None,
             position: Position::Plain,
+            has_default_parent: false,
             built_in: false,
             payload: None,
         }
@@ -175,6 +178,12 @@ impl Node {
     #[must_use]
     pub const fn in_crate(self, krate: u64, id: u64) -> Self {
         Self { id, krate, ..self }
+    }
+
+    /// Names no group itself.
+    #[must_use]
+    pub const fn without_group(self) -> Self {
+        Self { has_default_parent: true, ..self }
     }
 
     /// Runs before each of `later`.
@@ -333,6 +342,15 @@ impl NodeRef {
         match self.root() {
             Root::Phase(phase, _) => Some(phase),
             _ => None,
+        }
+    }
+
+    /// Whether it, or its generic system, says when it runs.
+    pub(crate) const fn names_its_group(self) -> bool {
+        match self.get().generics {
+            Generics::InstanceOf(generic) if generic.names_its_group() => true,
+            Generics::Declaration { has_parent } => has_parent,
+            _ => !self.get().has_default_parent,
         }
     }
 

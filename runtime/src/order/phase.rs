@@ -50,7 +50,7 @@ phases! {
     Physics,
     /// The last phase of a tick: the response to what has collided.
     Contacts,
-    /// Runs once a frame, after its ticks. A system that names no group runs here.
+    /// Runs once a frame, after its ticks. A system that only reads, and names no group, runs here.
     Update,
     /// Runs once a frame, and works out what to draw between the last two ticks.
     Presentation,

@@ -3,18 +3,20 @@
 
 mod outcome;
 mod probe;
+mod std_maths;
 mod value;
 
 pub use inventory::submit;
 pub use outcome::Returned;
 pub use probe::{Borrow, If, NearMiss, Own, Probe, Saveable, Select, either, require};
+pub use std_maths::{StdMaths, refuses_std_maths};
 pub use tickwork_macros::{Singleton, if_state_lasts, unpack};
 pub use value::{Value, fits};
 
 pub use crate::command::Queue;
 pub use crate::data::{
-    AsComponent, AsEvent, AsSingleton, Data, Declaration, DeepFreeze, Descriptor, StateVTable,
-    Visited,
+    AsComponent, AsEvent, AsSingleton, Data, Declaration, DeepFreeze, Descriptor, FieldType,
+    StateVTable, Visited,
 };
 pub use crate::data::{Describe, Value as Described};
 pub use crate::order::numbering::*;
@@ -43,6 +45,7 @@ pub use crate::{
 pub mod fallback {
     pub use super::outcome::{ByDebug as _, Unreturnable as _};
     pub use super::probe::{Lacks as _, NotParam as _, Unknown as _};
+    pub use super::std_maths::Allowed as _;
     pub use super::value::Misfit as _;
     pub use crate::order::numbering::NotFound as _;
     pub use crate::system::generic::LacksTemplate as _;

@@ -89,6 +89,11 @@ impl<T: serde::Serialize + serde::Deserialize<'static>> Probe<&mut Local<T>> {
     pub const CODEC: Option<Codec<Local<T>>> = Codec::SERDE_IF_OWNED;
 }
 
+#[cfg(feature = "serde")]
+impl<T: serde::Serialize + serde::Deserialize<'static>> Probe<T> {
+    pub const IS_SAVEABLE: bool = true;
+}
+
 impl<T: Copy> Probe<T> {
     pub const IS_COPY: Option<FreezeFn> = FROZEN;
 }
@@ -218,6 +223,7 @@ impl<T: NearMiss> Probe<T> {
 /// The other fallbacks.
 pub trait Unknown {
     const HAS_DEFAULT: bool = false;
+    const IS_SAVEABLE: bool = false;
     const IS_COPY: Option<FreezeFn> = None;
     const HOLDS_COPIES: Option<FreezeFn> = None;
     const DEEP_FREEZE: Option<FreezeFn> = None;

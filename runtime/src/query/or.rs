@@ -34,8 +34,7 @@ macro_rules! tuple {
     ($($item:ident $index:tt)*) => {
         #[allow(unused_variables, reason = "the empty tuple")]
         impl<$($item: Filter),*> Term for Or<($($item,)*)> {
-            /// No one of the filters need hold, so none proves that two queries are disjoint.
-            const ACCESS: Access = Access::NONE;
+            const ACCESS: Access = Access::AnyOf(&<($($item,)*)>::ACCESS);
             const NAMES_DISABLED: bool = <($($item,)*)>::NAMES_DISABLED;
             type Ids = ($($item::Ids,)*);
             type Pointers = ();

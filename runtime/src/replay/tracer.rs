@@ -121,7 +121,9 @@ impl Tracer {
                 *counts.entry(source).or_default() += table.len();
                 for_each_written(table.logs(index, &storage.types, since), table.len(), |rows| {
                     for (row, &entity) in rows.clone().zip(&table.entities()[rows]) {
-                        let sum = column.checksum(component.seed, row, &[entity]).unwrap_or(0);
+                        let sum = column
+                            .checksum(component.seed, row, &[entity])
+                            .map_or(0, |sum| sum.value);
                         self.see(
                             source,
                             || info.present_name(),

@@ -12,7 +12,7 @@ use std::ptr::NonNull;
 use crate::access::DataKind;
 #[cfg(feature = "serde")]
 use crate::codec::{Decoder, Encoder, Fault};
-use crate::data::{Checksummer, Data, Value};
+use crate::data::{Checksummer, Data, Summed, Value};
 use crate::entity::Entity;
 
 /// What can be done to a column's `Vec` without knowing its type.
@@ -42,7 +42,12 @@ pub(crate) trait Values {
     fn match_length(&self, target: &mut Column);
     /// The sum of the checksums of the values from `first` on, each seeded with one of `entities`.
     /// It fails with the name of a field that has no checksum.
-    fn checksum(&self, seed: u64, first: usize, entities: &[Entity]) -> Result<u64, &'static str>;
+    fn checksum(
+        &self,
+        seed: u64,
+        first: usize,
+        entities: &[Entity],
+    ) -> Result<Summed, &'static str>;
     #[cfg(feature = "serde")]
     fn encode(&self, encoder: &mut Encoder) -> Result<(), Fault>;
     #[cfg(feature = "replay")]
@@ -126,14 +131,20 @@ impl<C: Data> Values for Vec<C> {
         }
     }
 
-    fn checksum(&self, seed: u64, first: usize, entities: &[Entity]) -> Result<u64, &'static str> {
+    fn checksum(
+        &self,
+        seed: u64,
+        first: usize,
+        entities: &[Entity],
+    ) -> Result<Summed, &'static str> {
         let checksum = const { C::DESCRIPTOR.vtable.checksum }.ok_or(C::DESCRIPTOR.info.name)?;
-        self[first..].iter().zip(entities).try_fold(0_u64, |total, (value, entity)| {
+        self[first..].iter().zip(entities).try_fold(Summed::default(), |total, (value, entity)| {
             let mut sum = Checksummer::new(seed ^ entity.to_bits());
             checksum(value, &mut sum);
             // This stops the compiler from vectorising the loop. Most processors cannot multiply
             // vectors of 64-bit numbers, and the emulation is slower than one value at a time.
-            Ok(total.wrapping_add(black_box(sum.result()?)))
+            let value = total.value.wrapping_add(black_box(sum.result()?));
+            Ok(Summed { value, has_hash_table: total.has_hash_table | sum.has_hash_table })
         })
     }
 

@@ -9,7 +9,7 @@ use rustc_hash::FxHashMap;
 use super::column::Column;
 use super::writes::WriteVersion;
 use crate::access::{DataKind, TypeInfo};
-use crate::data::{Data, Descriptor, FreezeFn, Hooks, StorageKind, Visited};
+use crate::data::{Data, Descriptor, FreezeFn, Hooks, Mutability, StorageKind};
 use crate::hash::stable_hash;
 
 /// A [`Descriptor`] with its type erased, for code that does not know which type it handles.
@@ -64,9 +64,9 @@ impl DataType {
         }
     }
 
-    /// Whether a value can change only through `&mut`. It is slow, so keep the answer.
-    pub(crate) fn is_frozen(&self) -> bool {
-        self.is_frozen.is_some_and(|is_frozen| is_frozen(&mut Visited::default()))
+    /// How a value can change. It is slow, so keep the answer.
+    pub(crate) fn mutability(&self) -> Mutability {
+        Mutability::of(self.info.path, self.is_frozen)
     }
 
     /// Whether it was declared `sparse`, and so is visited in the order of its set.
@@ -126,6 +126,8 @@ pub(crate) struct Registered {
     pub(crate) seed: u64,
     /// Whether a value can change only through `&mut`.
     pub(crate) is_frozen: bool,
+    /// See [`Mutability::shared_state`].
+    pub(crate) shared_state: Option<&'static str>,
 }
 
 impl Registered {
@@ -221,9 +223,17 @@ impl TypeRegistry {
         let sparse = data.is_declared_sparse() || policy == RollbackPolicy::Transient;
         let index = u32::try_from(self.registered.len()).expect("types are few");
         let id = ComponentId(if sparse { index | ComponentId::SPARSE_BIT } else { index });
-        let (label, is_frozen) = (data.info.label(), data.is_frozen());
+        let (label, Mutability { is_frozen, shared_state }) =
+            (data.info.label(), data.mutability());
         let seed = stable_hash(0, &[&label]);
-        self.registered.push(Registered { data: *data, label, policy, seed, is_frozen });
+        self.registered.push(Registered {
+            data: *data,
+            label,
+            policy,
+            seed,
+            is_frozen,
+            shared_state,
+        });
         self.ids.insert(data.info.id, id);
         if data.is_hooked {
             let at = self.hooked.partition_point(|&other| self[other].order(&self[id]).is_lt());

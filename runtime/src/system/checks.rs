@@ -27,6 +27,12 @@ impl Signature<'_> {
         self.check(system, Check::Parameter(index));
     }
 
+    /// For a system without `group`. The macros call it last, so that other mistakes come first.
+    #[track_caller]
+    pub const fn check_needs_no_group(&self, system: NodeRef, index: usize) {
+        Message::raise(&self.parameters[index].needs_no_group(system));
+    }
+
     #[track_caller]
     pub const fn check_filter(&self, system: NodeRef, index: usize) {
         self.check(system, Check::Filter(index));
@@ -51,6 +57,11 @@ impl Signature<'_> {
         }
         if self.parallel {
             self.check_parallel(system);
+        }
+        parameter = 0;
+        while parameter < self.parameters.len() {
+            self.check_needs_no_group(system, parameter);
+            parameter += 1;
         }
     }
 

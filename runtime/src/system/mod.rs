@@ -13,6 +13,7 @@ mod body;
 mod checks;
 mod condition;
 mod definition;
+mod domains;
 mod error;
 pub mod generic;
 mod local;

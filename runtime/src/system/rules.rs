@@ -4,8 +4,11 @@
 //! [`Signature::validate`] then decides by `TypeId`.
 #![expect(clippy::result_large_err, reason = "`const` code cannot box a message")]
 
+use super::domains::suits_domains;
 use super::{ParamKind, Parameter, RowFilter, Signature};
-use crate::access::{Access, AccessMode, DataKind, InterpolationRole, TypeAccess, TypeInfo};
+use crate::access::{
+    Access, AccessMode, DataKind, Domain, InterpolationRole, TypeAccess, TypeInfo,
+};
 use crate::message::Message;
 use crate::order::{NodeRef, Phase};
 
@@ -38,7 +41,7 @@ macro_rules! each_access {
             // Most parameters have one access, which is found without a call.
             let $access = match accesses {
                 Access::One(only) if $index == 0 => only,
-                Access::One(_) => break,
+                Access::One(_) | Access::AnyOf(_) => break,
                 Access::All(_) => match accesses.nth($index) {
                     Ok(next) => next,
                     Err(_) => break,
@@ -118,7 +121,14 @@ impl Signature<'_> {
                 other += 1;
             }
         });
-        Ok(())
+        match &parameter.info.access {
+            Access::One(only)
+                if matches!(only.info.domain, Domain::Simulation | Domain::Shared) =>
+            {
+                Ok(())
+            }
+            access => suits_domains(system, access, parameter.spelled),
+        }
     }
 
     /// Checks two accesses to one type, each given with the index of its parameter.
@@ -213,6 +223,7 @@ impl Signature<'_> {
 
     pub(super) const fn validate_filter(&self, system: NodeRef, index: usize) -> Checked {
         let filter @ &RowFilter { argument, spelled, .. } = &self.filters[index];
+        require!(suits_domains(system, &filter.access(), spelled));
         match filter.query {
             Some(Some(_)) => return self.has_rows_for(system, argument),
             Some(None) => refuse! {

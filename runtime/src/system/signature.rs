@@ -2,13 +2,14 @@
 
 use super::param_info::{ParamKind, Parameter};
 use super::watch::Watch;
-use crate::access::{AccessMode, SystemAccess, TypeAccess, TypeInfo};
+use crate::access::{Access, AccessMode, SystemAccess, TypeAccess, TypeInfo};
 use crate::query::Filter;
 use crate::storage::{DataType, Storage, Table};
 
 /// A query's [`Filter`], with its type erased.
 #[derive(Clone, Copy, Debug)]
 pub struct ErasedFilter {
+    pub(super) access: Access,
     pub(super) names_disabled: bool,
     /// Registers its components, and answers whether any is sparse.
     pub(super) register: fn(&mut Storage) -> bool,
@@ -19,6 +20,7 @@ pub struct ErasedFilter {
 impl ErasedFilter {
     pub(crate) const fn of<F: Filter>() -> Self {
         Self {
+            access: F::ACCESS,
             names_disabled: F::NAMES_DISABLED,
             register: |storage| {
                 F::register(storage);
@@ -89,6 +91,15 @@ impl RowFilter {
         match &self.component {
             Some(component) => Some(TypeAccess { info: component.info, mode: self.mode }),
             None => None,
+        }
+    }
+
+    /// Every component that it names.
+    pub(super) const fn access(&self) -> Access {
+        match (self.claim(), &self.query) {
+            (Some(claim), _) => Access::One(claim),
+            (None, Some(Some(filter))) => filter.access,
+            (None, _) => Access::NONE,
         }
     }
 

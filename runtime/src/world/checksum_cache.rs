@@ -3,13 +3,14 @@
 //! The checksum is a sum over values. So the part of each block of rows, and of each slot, can be
 //! kept from one call to the next without changing the result.
 
+use std::cell::OnceCell;
 use std::hash::{Hash, Hasher};
 use std::ops::Range;
 
 use super::slots::SlotEntry;
 use super::{SnapshotError, World};
 use crate::access::InterpolationRole;
-use crate::data::Checksummer;
+use crate::data::{Checksummer, Summed};
 use crate::entity::{Entity, Ids, Realm};
 use crate::stamp::Stamp;
 use crate::storage::{
@@ -25,6 +26,8 @@ pub(super) struct ChecksumCache {
     /// By slot id, each with the stamp of the value that it is of.
     slots: Vec<(Option<Stamp>, u64)>,
     ids: Option<((Stamp, u32), u64)>,
+    /// The name of the first state that was found to hold a `HashMap` or a `HashSet`.
+    hash_table: OnceCell<String>,
 }
 
 #[derive(Default)]
@@ -87,6 +90,7 @@ impl TableSums {
         table: &Table,
         holds_entities: bool,
         now: Checkpoint,
+        hash_table: &OnceCell<String>,
     ) -> Result<u64, SnapshotError> {
         // An error leaves the checkpoint at the default, so that all is recomputed next time.
         let since = storage.clock.since(std::mem::take(&mut self.taken_at));
@@ -116,7 +120,15 @@ impl TableSums {
             let (column, writes) = table.column_and_writes(*index);
             let since = if *is_frozen { since } else { WriteVersion::BEGINNING };
             if has_other_rows || writes.is_written(since) {
-                let sum = |rows: Range<usize>| column.checksum(*seed, rows.start, &entities[rows]);
+                let sum = |rows: Range<usize>| {
+                    let sum = column.checksum(*seed, rows.start, &entities[rows])?;
+                    if sum.has_hash_table {
+                        hash_table.get_or_init(|| {
+                            storage.types[table.components()[*index]].data.info.present_name()
+                        });
+                    }
+                    Ok(sum.value)
+                };
                 refresh(sums, [(&table.row_writes, since), (writes, since)], &sum)?;
             }
             total = total.wrapping_add(sums.total);
@@ -173,12 +185,16 @@ impl SlotEntry {
     }
 
     pub(crate) fn sum(&self) -> Result<u64, SnapshotError> {
+        Ok(self.summed()?.value)
+    }
+
+    fn summed(&self) -> Result<Summed, SnapshotError> {
         if !self.slot.data_type().has_checksum {
             return Err(missing(&self.present_name()));
         }
         let mut sum = Checksummer::new(self.seed);
         self.slot.checksum(&mut sum);
-        sum.result().map_err(missing)
+        Ok(Summed { value: sum.result().map_err(missing)?, has_hash_table: sum.has_hash_table })
     }
 }
 
@@ -194,6 +210,16 @@ impl World {
         self.checksum_cache.borrow().slots[index].1
     }
 
+    /// The checksum of a run that must agree with another, in a session, a recording or the sync
+    /// test. It refuses a `HashMap` or a `HashSet`, since their order differs between runs.
+    pub(crate) fn repeatable_checksum(&self) -> Result<u64, SnapshotError> {
+        let checksum = self.checksum()?;
+        match self.checksum_cache.borrow().hash_table.get() {
+            Some(name) => Err(SnapshotError::HashTable(name.clone())),
+            None => Ok(checksum),
+        }
+    }
+
     pub(crate) fn checksum(&self) -> Result<u64, SnapshotError> {
         let (storage, ids) = (&self.storage, &self.ids[Realm::Simulation]);
         let (cache, now) = (&mut *self.checksum_cache.borrow_mut(), storage.clock.checkpoint());
@@ -201,13 +227,18 @@ impl World {
         let mut total = cache.ids.get_or_insert_with(|| (ids.version(), unused_ids_sum(ids))).1;
 
         for &id in storage.simulation_ids().iter().filter(|&&id| storage.table(id).len() > 0) {
-            let sum =
-                entry(&mut cache.tables, id.index()).sum(storage, storage.table(id), true, now)?;
+            let sum = entry(&mut cache.tables, id.index()).sum(
+                storage,
+                storage.table(id),
+                true,
+                now,
+                &cache.hash_table,
+            )?;
             total = total.wrapping_add(sum);
         }
         for set in storage.simulation_sets() {
             let sums = entry(&mut cache.sparse_sets, set.components()[0].index());
-            total = total.wrapping_add(sums.sum(storage, set, false, now)?);
+            total = total.wrapping_add(sums.sum(storage, set, false, now, &cache.hash_table)?);
         }
         cache.slots.resize_with(self.slots.entries().len(), Default::default);
         for (entry, cached) in self.slots.entries().iter().zip(&mut cache.slots) {
@@ -216,9 +247,12 @@ impl World {
             }
             let stamp = entry.slot.stamp().filter(|_| storage.clock.skips);
             if stamp.is_none() || stamp != cached.0 {
-                let sum = if entry.is_unset() { 0 } else { entry.sum()? };
+                let sum = if entry.is_unset() { Summed::default() } else { entry.summed()? };
+                if sum.has_hash_table {
+                    cache.hash_table.get_or_init(|| entry.present_name());
+                }
                 // A read can fill an empty slot without changing its stamp.
-                *cached = (stamp.filter(|_| entry.slot.is_filled()), sum);
+                *cached = (stamp.filter(|_| entry.slot.is_filled()), sum.value);
             }
             total = total.wrapping_add(cached.1);
         }

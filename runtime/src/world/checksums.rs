@@ -30,7 +30,7 @@ impl World {
                 let entities = if is_checksummed(component)? { table.entities() } else { &[] };
                 for (row, &entity) in entities.iter().enumerate() {
                     let sum = column.checksum(component.seed, row, &[entity]).map_err(missing)?;
-                    add(&component.label, Some(entity), sum);
+                    add(&component.label, Some(entity), sum.value);
                 }
             }
         }

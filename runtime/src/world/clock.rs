@@ -3,6 +3,7 @@
 use std::hash::Hash;
 
 use super::{SlotId, World};
+use crate::access::Domain;
 use crate::data::{AsSingleton, Data, Declaration, Descriptor, Saved, Singleton, StateVTable};
 use crate::data::{Value, describe_impls};
 use crate::time::{EcsTime, FixedConfig};
@@ -42,6 +43,7 @@ impl Data for EcsTime {
             .described(),
     )
     .shared()
+    .domain(Domain::Shared)
     .default(Some(Self::default));
 }
 

@@ -73,6 +73,17 @@ pub enum SnapshotError {
     NotClone(Vec<String>),
     /// The named singletons are not `Send`. The list has all such, by name.
     NotSend(Vec<String>),
+    /// The named state holds a part that can change, and that a clone shares with the original.
+    #[non_exhaustive]
+    SharedState {
+        /// The component, the singleton or the state of a system.
+        name: String,
+        /// The type of that part, such as `Arc<Mutex<u32>>`.
+        part: String,
+    },
+    /// The named state holds a `HashMap` or a `HashSet` of the standard library, and this run must
+    /// agree with another: in a session, a recording or the sync test.
+    HashTable(String),
     /// The named state, or the named field, has no [`Checksum`](crate::Checksum).
     NoChecksum(String),
     /// The snapshot holds the named type, which this app's builder made transient.
@@ -96,6 +107,18 @@ impl fmt::Display for SnapshotError {
                 f,
                 "`{}` cannot be put in a snapshot without `Send`; {TRANSIENT}",
                 names.join("`, `")
+            ),
+            Self::SharedState { name, part } => write!(
+                f,
+                "`{name}` cannot be put in a snapshot, because a clone shares its `{part}` and a \
+                 restore would leave that changed; hold the value itself or, if no result depends \
+                 on that field, mark it `#[checksum(skip)]`"
+            ),
+            Self::HashTable(name) => write!(
+                f,
+                "`{name}` holds a `HashMap` or a `HashSet`, whose order differs from run to run, so \
+                 two runs of the game could differ; use `IndexMap` or `IndexSet` of \
+                 `tickwork::collections`, which old saves load into"
             ),
             Self::NoChecksum(name) => write!(
                 f,

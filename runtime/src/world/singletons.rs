@@ -45,7 +45,7 @@ impl World {
     /// A singleton, to change.
     ///
     /// # Panics
-    /// If it is `manual` and has not been set.
+    /// If it is `manual` and has not been set, or if it is `constant` and Startup is over.
     #[inline]
     #[track_caller]
     pub fn singleton_mut<S: Singleton>(&mut self) -> &mut S {
@@ -63,16 +63,24 @@ impl World {
     }
 
     /// A singleton to change, if it has a value.
+    ///
+    /// # Panics
+    /// If it is `constant` and Startup is over.
     #[inline]
     #[track_caller]
     pub fn get_singleton_mut<S: Singleton>(&mut self) -> Option<&mut S> {
+        self.slots.assert_writable::<S>();
         let slot = self.singleton_slot::<S>();
         self.slots[slot].get_mut()
     }
 
     /// Sets a singleton, and returns the value that it had.
+    ///
+    /// # Panics
+    /// If it is `constant` and Startup is over.
     #[track_caller]
     pub fn set_singleton<S: Singleton>(&mut self, value: S) -> Option<S> {
+        self.slots.assert_writable::<S>();
         let slot = self.singleton_slot::<S>();
         self.slots[slot].set(value)
     }

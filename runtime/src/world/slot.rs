@@ -9,7 +9,7 @@ use std::thread::{self, ThreadId};
 
 #[cfg(feature = "serde")]
 use crate::codec::{Decoder, Encoder, Fault};
-use crate::data::{Checksummer, Descriptor, StateVTable, Value};
+use crate::data::{Checksummer, Descriptor, Mutability, StateVTable, Value};
 use crate::stamp::Stamp;
 use crate::storage::DataType;
 
@@ -150,8 +150,7 @@ impl<T: 'static> Content for TypedSlot<T> {
 pub(crate) struct Slot {
     data: DataType,
     content: Box<dyn Content>,
-    /// Whether the value can change only through `&mut`.
-    is_frozen: bool,
+    pub(super) mutability: Mutability,
     /// Identifies the value. A mutable borrow resets it, and the next one to ask gets a new stamp.
     stamp: Cell<Stamp>,
 }
@@ -165,7 +164,7 @@ impl Slot {
         let &Descriptor { send, default, vtable, .. } = descriptor;
         let content = Box::new(TypedSlot::new(default, vtable, send));
         let data = DataType::erase(descriptor);
-        Self { data, content, is_frozen: data.is_frozen(), stamp: Cell::default() }
+        Self { data, content, mutability: data.mutability(), stamp: Cell::default() }
     }
 
     #[inline]
@@ -217,7 +216,7 @@ impl Slot {
         Self {
             data: self.data,
             content: self.content.boxed_empty(),
-            is_frozen: self.is_frozen,
+            mutability: self.mutability,
             stamp: Cell::default(),
         }
     }
@@ -232,10 +231,10 @@ impl Slot {
 
     /// Two slots with one stamp hold equal values. A type with interior mutability never has one.
     pub(super) fn stamp(&self) -> Option<Stamp> {
-        if self.is_frozen && self.stamp.get() == Stamp::default() {
+        if self.mutability.is_frozen && self.stamp.get() == Stamp::default() {
             self.stamp.set(Stamp::new());
         }
-        self.is_frozen.then(|| self.stamp.get())
+        self.mutability.is_frozen.then(|| self.stamp.get())
     }
 
     /// With `rewind`, it takes only the part of the value that belongs to the simulation. With `skip`,

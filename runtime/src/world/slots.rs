@@ -5,7 +5,8 @@ use std::cell::OnceCell;
 use std::ops::{Index, IndexMut};
 
 use super::slot::Slot;
-use crate::data::Checksummer;
+use crate::access::Domain;
+use crate::data::{Checksummer, Data};
 use crate::hash::stable_hash;
 use crate::order::NodeRef;
 use crate::storage::RollbackPolicy;
@@ -111,6 +112,8 @@ pub(crate) struct Slots {
     with_frame_hook: Vec<SlotId>,
     /// Those of derived singletons, in the same order.
     derived: Vec<SlotId>,
+    /// Whether Startup is over, so that no `constant` singleton may change.
+    pub(crate) constants_are_fixed: bool,
 }
 
 impl Slots {
@@ -148,6 +151,20 @@ impl Slots {
         let seed = stable_hash(0, &[&label]);
         self.entries.push(SlotEntry { meta, label, seed, slot, lazy_default });
         id
+    }
+
+    /// Panics if `S` is a constant, and Startup is over.
+    #[inline]
+    #[track_caller]
+    pub(crate) fn assert_writable<S: Data>(&self) {
+        assert!(
+            !(const { matches!(S::DESCRIPTOR.info.domain, Domain::Constant) }
+                && self.constants_are_fixed),
+            "`{}` is a constant, so it cannot change after Startup; give it to \
+             `App::builder().singleton(value)` or set it in Startup or, if it changes while the \
+             game runs, remove `constant`",
+            S::DESCRIPTOR.info.name
+        );
     }
 
     /// Marks a singleton that the app makes only if something reaches it.

@@ -22,7 +22,7 @@ use super::history::HistorySnapshot;
 use super::slot::Slot;
 use super::slots::{SlotEntry, SlotMeta};
 use super::{SnapshotError, World};
-use crate::access::DataKind;
+use crate::access::{DataKind, without_modules};
 #[cfg(feature = "ggrs")]
 use crate::entity::Entity;
 use crate::entity::{Ids, Realm};
@@ -115,19 +115,31 @@ impl World {
         self.slots.entries().iter().filter(|entry| entry.is_simulated())
     }
 
-    /// Fails with the name of each of the given types that a snapshot cannot hold.
+    /// Fails with the name of each of the given types that a snapshot cannot hold. Each component
+    /// comes with the shared mutable state that it holds, if any.
     pub(crate) fn check_cloneable<'a>(
-        components: impl Iterator<Item = &'a DataType>,
+        components: impl Iterator<Item = (&'a DataType, Option<&'static str>)>,
         slots: impl Iterator<Item = &'a SlotEntry>,
     ) -> Result<(), SnapshotError> {
-        let lacking = components.filter(|component| !component.is_clone);
         let (mut not_clone, mut not_send) = (BTreeSet::new(), BTreeSet::new());
-        lacking.for_each(|component| _ = not_clone.insert(component.info.present_name()));
+        let is_shared =
+            |name, part| Err(SnapshotError::SharedState { name, part: without_modules(part) });
+        for (component, shared_state) in components {
+            if !component.is_clone {
+                not_clone.insert(component.info.present_name());
+            } else if let Some(part) = shared_state {
+                return is_shared(component.info.present_name(), part);
+            }
+        }
         for entry in slots {
             match entry.slot.data_type() {
                 data if !data.is_clone => _ = not_clone.insert(entry.present_name()),
                 data if !data.send => _ = not_send.insert(entry.present_name()),
-                _ => {}
+                _ => {
+                    if let Some(part) = entry.slot.mutability.shared_state {
+                        return is_shared(entry.present_name(), part);
+                    }
+                }
             }
         }
         match (not_clone.is_empty(), not_send.is_empty()) {
@@ -151,7 +163,10 @@ impl World {
     pub(crate) fn capture(&self, snapshot: &mut Snapshot) -> Result<(), SnapshotError> {
         let tables = self.storage.simulation_tables().chain(self.storage.simulation_sets());
         let columns = tables.flat_map(|table| self.storage.columns(table));
-        Self::check_cloneable(columns.map(|(it, _)| &it.data), self.simulation_slots())?;
+        Self::check_cloneable(
+            columns.map(|(it, _)| (&it.data, it.shared_state)),
+            self.simulation_slots(),
+        )?;
 
         snapshot.tick = None;
         #[cfg(feature = "ggrs")]

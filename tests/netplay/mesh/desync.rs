@@ -88,7 +88,7 @@ fn heal(
 }
 
 #[system(group = Physics)]
-fn curse(victim: &Victim, bug: &Bug, time: &EcsTime, commands: &mut Commands) {
+fn curse(victim: &Victim, bug: &mut Bug, time: &EcsTime, commands: &mut Commands) {
     match (bug, time.tick(), victim.0) {
         (Bug::Command, TICK, Some(victim)) => {
             commands.insert(victim, Unit { health: 0, speed: 1.5 });

@@ -87,7 +87,12 @@ struct Blob(Vec<u8>);
 
 #[derive(Event, Clone, Serialize, Deserialize)]
 #[event(input)]
-struct OneWay(#[serde(skip_serializing)] u8, u8);
+struct OneWay(
+    #[serde(skip_serializing)]
+    #[checksum(skip)]
+    u8,
+    u8,
+);
 
 #[test]
 fn an_order_that_is_too_large_undeclared_or_unreadable_is_refused() {

@@ -229,7 +229,7 @@ fn a_match_that_cannot_be_saved_or_whose_save_loses_state_says_so_to_the_joiner(
     struct Unsaved;
 
     #[derive(Component, Clone, serde::Serialize, serde::Deserialize)]
-    struct Lossy(#[serde(skip)] u8, u8);
+    struct Lossy(#[serde(serialize_with = "tickwork_tests::as_zero")] u8, u8);
 
     type Spawn = fn(&mut World) -> Entity;
 

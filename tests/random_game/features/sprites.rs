@@ -103,7 +103,7 @@ fn roll_call(
     }
 }
 
-#[system(added = Puppet)]
+#[system(group = Update, added = Puppet)]
 fn crown(puppet: Entity, commands: &mut Commands) {
     if puppet.to_bits().is_multiple_of(8) {
         let halo =

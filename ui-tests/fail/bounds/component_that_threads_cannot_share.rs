@@ -4,7 +4,7 @@ use tickwork::prelude::*;
 struct Hits(std::cell::Cell<u32>);
 //~ Sync
 
-#[system]
+#[system(group = FixedStep)]
 fn copy(hits: &Hits, commands: &mut Commands) {
     commands.spawn(Hits(hits.0.clone()));
 }

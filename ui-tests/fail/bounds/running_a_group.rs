@@ -1,6 +1,6 @@
 use tickwork::prelude::*;
 
-#[group]
+#[group(parent = Update)]
 struct Combat;
 
 pub fn test(world: &mut World) {

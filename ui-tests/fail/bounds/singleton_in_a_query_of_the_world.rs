@@ -4,7 +4,7 @@ use tickwork::prelude::*;
 #[derive(Default)]
 struct Gravity(f32);
 
-#[system]
+#[system(group = FixedStep)]
 fn count(world: &mut World) {
     world.query::<&Gravity>();
     //~ a query cannot fetch `&Gravity`

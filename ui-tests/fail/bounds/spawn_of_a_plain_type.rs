@@ -2,7 +2,7 @@ use tickwork::prelude::*;
 
 struct Mana(u32);
 
-#[system]
+#[system(group = FixedStep)]
 fn spawn(commands: &mut Commands) {
     commands.spawn((LocalTransform::IDENTITY, Mana(3)));
     //~ is neither a component nor a bundle

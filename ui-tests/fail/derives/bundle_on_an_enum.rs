@@ -6,7 +6,7 @@ enum Team {
     Red,
 }
 
-#[system]
+#[system(group = FixedStep)]
 fn spawn(commands: &mut Commands) {
     commands.spawn(Team::Red);
 }

@@ -4,7 +4,7 @@ use tickwork::prelude::*;
 #[derive(Component)]
 struct Burning;
 
-#[system]
+#[system(group = FixedStep)]
 fn copy<A, B>(_: &A, _: &mut B) {}
 
 instantiate!(copy::<Burning, LocalTransform>);

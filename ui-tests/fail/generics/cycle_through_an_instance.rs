@@ -1,10 +1,10 @@
 use tickwork::instantiate;
 use tickwork::prelude::*;
 
-#[system]
+#[system(group = FixedStep)]
 fn thaw() {}
 
-#[system(before = thaw)]
+#[system(group = FixedStep, before = thaw)]
 //~ thaw → expire<LocalTransform> → thaw
 fn expire<T: Component>(_: &mut T) {}
 

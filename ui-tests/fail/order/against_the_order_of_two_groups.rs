@@ -1,16 +1,16 @@
 use tickwork::prelude::*;
 
-#[group(before = Healing)]
+#[group(parent = Update, before = Healing)]
+//~ Combat → Healing → Combat
 struct Combat;
 
-#[group]
+#[group(parent = Update)]
 struct Healing;
 
 #[system(group = Combat)]
 fn strike() {}
 
 #[system(group = Healing, before = strike)]
-//~ Combat → Healing → Combat
 fn mend() {}
 
 fn main() {}

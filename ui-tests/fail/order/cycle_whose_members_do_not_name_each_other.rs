@@ -7,11 +7,10 @@ fn aim() {}
 fn walk() {}
 
 #[system(after = aim, before = walk)]
+//~ aim → fire → walk → turn → aim
 fn fire() {}
 
 #[system(after = walk, before = aim)]
 fn turn() {}
-
-//~ aim → fire → walk → turn → aim
 
 fn main() {}

@@ -1,6 +1,6 @@
 use tickwork::prelude::*;
 
-#[group]
+#[group(parent = Update)]
 struct Wave<const N: usize>;
 //~ a group cannot be generic
 

@@ -1,6 +1,6 @@
 use tickwork::prelude::*;
 
-#[group]
+#[group(parent = Update)]
 struct Combat(u32);
 //~ a group is only a name
 

@@ -3,7 +3,7 @@ use tickwork::prelude::*;
 #[derive(Component)]
 struct Health(u32);
 
-#[system]
+#[system(group = FixedStep)]
 fn heal(health: &mut Health) {
     health.0 = ;
     //~

@@ -1,6 +1,6 @@
 use tickwork::prelude::*;
 
-#[group(run_if = true)]
+#[group(parent = Update, run_if = true)]
 //~ cannot be used as `run_if`
 struct Cheats;
 

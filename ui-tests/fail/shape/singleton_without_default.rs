@@ -4,7 +4,7 @@ use tickwork::prelude::*;
 struct Score(u32);
 //~ the singleton `Score` has no `Default`
 
-#[system]
+#[system(group = FixedStep)]
 fn count(_: &mut Score) {}
 
 fn main() {}

@@ -3,7 +3,7 @@ use tickwork::prelude::*;
 #[derive(Component)]
 struct Health(u32);
 
-#[system]
+#[system(group = FixedStep)]
 fn double(entity: Entity, all: &mut Query<&mut Health>) {
     let first = all.get_mut(entity).unwrap();
     let second = all.get_mut(entity).unwrap();

@@ -21,8 +21,8 @@ pub struct Diagnostic {
     pub rendered: String,
 }
 
-/// The runtime, built, and the folders of its dependencies.
-type Runtime = (PathBuf, [PathBuf; 2]);
+/// The runtime and serde, built, and the folders of their dependencies.
+type Runtime = (PathBuf, PathBuf, [PathBuf; 2]);
 
 static RUNTIME: LazyLock<Runtime> = LazyLock::new(build_runtime);
 
@@ -40,16 +40,17 @@ fn build_runtime() -> Runtime {
         PathBuf::from(text(&message.expect("cargo built it")["filenames"][0]))
     };
     let folder = |name| artifact(name).parent().expect("it is in a folder").to_owned();
-    (artifact("tickwork"), [folder("tickwork"), folder("tickwork_macros")])
+    (artifact("tickwork"), artifact("serde"), [folder("tickwork"), folder("tickwork_macros")])
 }
 
-/// The compiler, with tickwork as a dependency. It still needs a source.
+/// The compiler, with tickwork and serde as dependencies. It still needs a source.
 pub fn rustc() -> Command {
-    let (runtime, folders) = &*RUNTIME;
+    let (runtime, serde, folders) = &*RUNTIME;
     let mut compiler = Command::new(env::var_os("RUSTC").unwrap_or("rustc".into()));
     compiler
         .args(["--edition=2024", "--error-format=json"])
         .arg(format!("--extern=tickwork={}", runtime.display()))
+        .arg(format!("--extern=serde={}", serde.display()))
         .args(folders.iter().map(|folder| format!("-Ldependency={}", folder.display())));
     compiler
 }

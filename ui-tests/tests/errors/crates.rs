@@ -27,8 +27,8 @@ fn a_cycle_through_a_librarys_private_system_is_reported_in_the_game() {
 fn the_libraries_of_a_library_are_checked_with_the_game() {
     let project = Project::new("transitive");
     let base = "use tickwork::prelude::*;
-        #[group] pub struct Early;
-        #[group] pub struct Late;
+        #[group(parent = Update)] pub struct Early;
+        #[group(parent = Update)] pub struct Late;
         #[system(group = Early, before = Late)] fn hidden() {}";
     let middle = "#[tickwork::system(group = base::Early)] pub fn p() {}
         #[tickwork::system(group = base::Late)] pub fn q() {}";
@@ -99,4 +99,14 @@ fn a_program_with_its_librarys_name_and_module_is_kept_apart_from_it() {
         let report = check(&format!("after = {owner}::rules::q, before = {owner}::rules::p"));
         assert_cycle(&report, "main.rs:1", "`x` says");
     }
+}
+
+/// Any crate of a build can turn on the features under which a tick may not call `sin`.
+#[test]
+fn a_dependency_whose_tick_calls_the_standard_sine_still_compiles() {
+    let project = Project::new("dependency_maths");
+    let source =
+        "#[tickwork::system(group = tickwork::phase::FixedStep)] fn bob() { _ = 1.0_f32.sin(); }";
+    assert!(project.check("base", &[], source).iter().any(|diagnostic| diagnostic.is_error));
+    assert_clean(&project.compile("base.rs --crate-type=lib --emit=metadata --cap-lints allow"));
 }

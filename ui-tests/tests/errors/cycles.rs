@@ -32,7 +32,7 @@ fn private_items_in_modules_and_function_bodies_are_checked() {
     let source = "#[tickwork::system] fn p() {}
         #[tickwork::system] fn q() {}
         mod outer { mod inner { #[tickwork::system(after = crate::p, before = crate::q)] fn x() {} } }
-        pub fn setup<T>() { #[tickwork::group(after = q, before = p)] struct Y; }";
+        pub fn setup<T>() { #[tickwork::group(parent = tickwork::phase::Update, after = q, before = p)] struct Y; }";
     assert_found("private", source, 3, "p → x → q → Y → p");
 }
 
@@ -60,8 +60,8 @@ fn equal_items_of_one_macro_call_are_not_taken_for_one() {
 #[test]
 fn two_systems_that_pull_two_groups_opposite_ways_are_a_cycle() {
     let source = "use tickwork::prelude::*;
-        #[group] struct Combat;
-        #[group] struct Movement;
+        #[group(parent = Update)] struct Combat;
+        #[group(parent = Update)] struct Movement;
         #[system(group = Combat, before = Movement)] fn stun() {}
         #[system(group = Movement, before = Combat)] fn dodge() {}";
     assert_found("groups", source, 4, "Combat → Movement → Combat");

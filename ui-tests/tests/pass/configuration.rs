@@ -5,7 +5,7 @@ use tickwork::prelude::*;
 use crate::{Trace, trace};
 
 /// Is documented before its attribute,
-#[system(after = present)]
+#[system(group = Update, after = present)]
 /// and after it.
 #[cfg_attr(test, inline)]
 fn partly(
@@ -19,7 +19,7 @@ fn partly(
 }
 
 #[cfg(test)]
-#[system]
+#[system(group = Update)]
 fn present(trace: &mut Trace) {
     trace.0.push("present");
 }

@@ -54,19 +54,19 @@ struct Tools<'a> {
     _name: &'a mut Local<&'static str>,
 }
 
-#[system]
+#[system(group = Update)]
 fn with_tools(Tools { trace, _name: _ }: Tools<'_>) {
     trace.0.push("tools");
 }
 
 macro_rules! for_each_type {
-    ($($ty:ty),*) => {$(instantiate!(bounded::<$ty>);)*};
+    ($($ty:ty),*) => {$(instantiate!(bounded::<$ty>, group = Update);)*};
 }
 
 for_each_type!(Ice);
 instantiate!(with_clause<Ice, u8>,);
-instantiate!(pub(crate) counted::<2>, name = twice, before = bounded);
-instantiate!(counted::<{ 2 - 1 }>, after = [twice, bounded::<Ice>, with_tools]);
+instantiate!(pub(crate) counted::<2>, name = twice, group = Update, before = bounded);
+instantiate!(counted::<{ 2 - 1 }>, group = Update, after = [twice, bounded::<Ice>, with_tools]);
 
 #[test]
 fn types_constants_and_where_clauses_can_be_generic_parameters() {

@@ -23,7 +23,7 @@ stages! {
     opening(Opening, &mut Trace) after CopyPrev;
 }
 
-#[system]
+#[system(group = Update)]
 fn all_at_once(_: &mut Opening, _: &mut Second, _: &mut Third) {}
 
 macro_rules! counter {

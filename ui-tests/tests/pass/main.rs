@@ -5,6 +5,7 @@
 #![warn(missing_debug_implementations, unreachable_pub, unused_qualifications, unused_results)]
 
 mod configuration;
+mod defaults;
 mod generics;
 mod macros;
 mod names;

@@ -5,12 +5,12 @@ mod raw {
 
     use crate::{Trace, trace};
 
-    #[system(after = r#move)]
+    #[system(group = Update, after = r#move)]
     fn r#loop(r#type: &mut Trace) {
         r#type.0.push("loop");
     }
 
-    #[system]
+    #[system(group = Update)]
     fn r#move(r#type: &mut Trace) {
         r#type.0.push("move");
     }
@@ -46,7 +46,7 @@ mod own_prelude {
     #[derive(Default)]
     struct None;
 
-    #[group]
+    #[group(parent = Update)]
     struct Ok;
 
     #[derive(Bundle)]
@@ -78,12 +78,12 @@ mod another_name {
         pub(super) const NAME: &str = "physics";
     }
 
-    #[system(after = Stepping)]
+    #[system(group = Update, after = Stepping)]
     fn draw(trace: &mut Trace) {
         trace.0.push("draw");
     }
 
-    #[system(name = Stepping)]
+    #[system(group = Update, name = Stepping)]
     fn physics(trace: &mut Trace) {
         trace.0.push(physics::NAME);
     }
@@ -105,12 +105,12 @@ mod private {
         #[derive(Component)]
         struct Hidden;
 
-        #[system]
+        #[system(group = Update)]
         fn guard(_: &Secret, _: &Query<&Hidden>, trace: &mut crate::Trace) {
             trace.0.push("guard");
         }
 
-        #[system(after = guard)]
+        #[system(group = Update, after = guard)]
         pub(in super::super) fn open(trace: &mut crate::Trace) {
             trace.0.push("open");
         }
@@ -118,7 +118,7 @@ mod private {
 
     use level::open as opening;
 
-    #[tickwork::system(after = opening)]
+    #[tickwork::system(group = tickwork::phase::Update, after = opening)]
     fn enter(trace: &mut crate::Trace) {
         trace.0.push("enter");
     }
@@ -137,10 +137,10 @@ mod deprecated {
     struct Fuel;
 
     #[deprecated]
-    #[group]
+    #[group(parent = Update)]
     struct Legacy;
 
-    #[system]
+    #[system(group = Update)]
     #[deprecated]
     #[expect(deprecated, reason = "old code uses old code")]
     fn burn(_: &Query<&Fuel>, trace: &mut crate::Trace) {

@@ -5,22 +5,22 @@ mod diamond {
 
     use crate::{Trace, trace};
 
-    #[system(after = [left, right, top])]
+    #[system(group = Update, after = [left, right, top])]
     fn bottom(trace: &mut Trace) {
         trace.0.push("bottom");
     }
 
-    #[system(after = top, before = bottom)]
+    #[system(group = Update, after = top, before = bottom)]
     fn left(trace: &mut Trace) {
         trace.0.push("left");
     }
 
-    #[system(after = [top, top, left], before = bottom)]
+    #[system(group = Update, after = [top, top, left], before = bottom)]
     fn right(trace: &mut Trace) {
         trace.0.push("right");
     }
 
-    #[system(before = [left, right, bottom, Interpolate, LateUpdate], after = [FixedStep],)]
+    #[system(group = Update, before = [left, right, bottom, Interpolate, LateUpdate], after = [FixedStep],)]
     fn top(trace: &mut Trace) {
         trace.0.push("top");
     }
@@ -33,14 +33,14 @@ mod diamond {
 
 mod namesakes {
     mod ai {
-        #[tickwork::system(after = super::physics::step)]
+        #[tickwork::system(group = tickwork::phase::Update, after = super::physics::step)]
         fn step(trace: &mut crate::Trace) {
             trace.0.push("ai");
         }
     }
 
     mod physics {
-        #[tickwork::system]
+        #[tickwork::system(group = tickwork::phase::Update)]
         pub(super) fn step(trace: &mut crate::Trace) {
             trace.0.push("physics");
         }
@@ -63,10 +63,10 @@ mod inside_a_function {
         #[derive(Default)]
         struct Quiet(bool);
 
-        #[group(before = late)]
+        #[group(parent = Update, before = late)]
         struct Opening;
 
-        #[system(run_if = |quiet: &Quiet| !quiet.0)]
+        #[system(group = Update, run_if = |quiet: &Quiet| !quiet.0)]
         fn late(trace: &mut Trace) {
             trace.0.push("late");
         }
@@ -81,7 +81,7 @@ mod inside_a_function {
 }
 
 mod unnamed_group {
-    #[tickwork::group]
+    #[tickwork::group(parent = tickwork::phase::Update)]
     struct Empty;
 
     #[test]

@@ -25,7 +25,7 @@ fn health_after<S: tickwork::IsSystem>(others: impl Bundle) -> u32 {
     world.get::<Health>(player).unwrap().0
 }
 
-#[system]
+#[system(group = Update)]
 fn mend(Health(health): &mut Health, &Armour { plates }: &Armour, _: &Player, _id: Entity) {
     *health += plates;
 }
@@ -40,7 +40,7 @@ type Worn<'a> = Option<&'a Armour>;
 type Others<'w, 'a> = Query<'w, &'a Health, Without<Player>>;
 type Count = Local<u32>;
 
-#[system(with = Player)]
+#[system(group = Update, with = Player)]
 fn drain(mine: Mine, worn: Worn<'_>, others: &Others, count: &mut Count, _: &mut Commands) {
     **count += 1;
     let taken: u32 = others.iter().map(|health| health.0).sum();
@@ -52,7 +52,7 @@ fn aliases_can_elide_their_lifetimes() {
     assert_eq!(health_after::<drain>(Health(10)), 14);
 }
 
-#[system]
+#[system(group = Update)]
 fn swap(
     players: &mut Query<&mut Health, With<Player>>,
     others: &mut Query<(Entity, &mut Health, Option<&Armour>, Option<&Slot<0>>), Without<Player>>,
@@ -65,7 +65,7 @@ fn filters_keep_two_writers_apart() {
     assert_eq!(health_after::<swap>(Health(7)), 7);
 }
 
-#[system]
+#[system(group = Update)]
 fn count(
     _: &Slot<0>,
     _: &mut Slot<1>,
@@ -92,7 +92,7 @@ fn a_system_takes_sixteen_parameters() {
     assert_eq!(health_after::<count>((Slot::<0>(0), Slot::<1>(0), Slot::<8>(16))), 16);
 }
 
-#[system]
+#[system(group = Update)]
 fn double(health: &mut Health) {
     struct Twice(u32);
 
@@ -125,12 +125,12 @@ mod plain_names_in_a_query {
         pub(super) struct Query<T>(pub(super) T);
     }
 
-    #[system]
+    #[system(group = Update)]
     fn heal(all: &mut Query<(Id, Wounded)>) {
         all.iter_mut().for_each(|(_, (_, health))| health.0 += 1);
     }
 
-    #[system(after = heal)]
+    #[system(group = Update, after = heal)]
     fn copy(own: &mut own::Query<Health>, all: &Query<Borrowed>) {
         own.0.0 = all.iter().map(|health| health.0).sum();
     }

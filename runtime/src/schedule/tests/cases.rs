@@ -75,7 +75,7 @@ fn a_system_as_a_parent_is_blamed_on_its_child_alone() {
 }
 
 #[test]
-fn a_cycle_that_no_member_can_see_is_reported_by_the_list() {
+fn a_cycle_that_no_member_can_see_is_reported() {
     let all = program! {
         1 P: system(UPDATE);
         2 X: system(UPDATE).after(&[P]).before(&[Q]);

@@ -3,7 +3,7 @@
 use fastrand::Rng;
 
 use super::model::{Item, PHASES, Program};
-use super::{Linked, frame, with_large_stack};
+use super::{Linked, frame};
 
 const HEAD: usize = PHASES.len();
 
@@ -31,33 +31,29 @@ fn a_chain_of_fifty_thousand_is_sorted_without_overflowing_the_stack() {
 
 #[test]
 fn a_ring_of_any_length_gives_one_error_and_the_same_one_everywhere() {
-    with_large_stack(|| {
-        for count in (2..150).chain([500, 2000]) {
-            let tail = HEAD + count - 1;
-            let (mut forward, mut mixed) = (band(count, 1), band(count, 1));
-            forward.0[tail].before.push(HEAD);
-            mixed.0[HEAD].after.push(tail);
-            for program in [forward, mixed] {
-                let linked = Linked::new(&program);
-                let refusal = linked.plan().unwrap_err();
-                assert!(refusal.ends_with("remove one of these constraints"));
-                let whole = linked.the_compile_error();
-                assert_eq!(whole.matches("(game.rs:").count(), count, "every constraint is quoted");
-                assert!(whole == refusal || refusal.contains('…'));
-            }
+    for count in (2..150).chain([500, 2000]) {
+        let tail = HEAD + count - 1;
+        let (mut forward, mut mixed) = (band(count, 1), band(count, 1));
+        forward.0[tail].before.push(HEAD);
+        mixed.0[HEAD].after.push(tail);
+        for program in [forward, mixed] {
+            let linked = Linked::new(&program);
+            let refusal = linked.plan().unwrap_err();
+            assert!(refusal.ends_with("remove one of these constraints"));
+            let whole = linked.the_compile_error();
+            assert_eq!(whole.matches("(game.rs:").count(), count, "every constraint is quoted");
+            assert!(whole == refusal || refusal.contains('…'));
         }
-    });
+    }
 }
 
 #[test]
 fn a_constraint_against_a_dense_graph_is_one_error() {
-    with_large_stack(|| {
-        let mut rng = Rng::with_seed(7);
-        for _ in 0..200 {
-            let mut program = band(100, 4);
-            let earlier = rng.usize(HEAD..HEAD + 99);
-            program.0[rng.usize(earlier + 1..HEAD + 100)].before.push(earlier);
-            assert!(Linked::new(&program).the_compile_error().starts_with("these systems"));
-        }
-    });
+    let mut rng = Rng::with_seed(7);
+    for _ in 0..200 {
+        let mut program = band(100, 4);
+        let earlier = rng.usize(HEAD..HEAD + 99);
+        program.0[rng.usize(earlier + 1..HEAD + 100)].before.push(earlier);
+        assert!(Linked::new(&program).the_compile_error().starts_with("these systems"));
+    }
 }

@@ -67,11 +67,13 @@ impl Linked {
 
 /// What the compiler says of the constraints in a crate of these items.
 fn compile_errors(items: &[NodeRef]) -> Vec<String> {
-    let entries = items.iter().copied().map(Some).collect::<Vec<_>>().leak();
-    let root = Some(&*Box::leak(Box::new(Page { entries, children: [None; 2] })));
-    let report = Report::of(Box::leak(Box::new(Crate { key: 0, root, libraries: &[] })));
-    let error = |&item| Some(Verdict::of(item, Some(&report)).error()?.1.to_owned());
-    items.iter().filter_map(error).collect()
+    let entries = &*items.iter().copied().map(Some).collect::<Vec<_>>().leak();
+    with_large_stack(move || {
+        let root = Some(&*Box::leak(Box::new(Page { entries, children: [None; 2] })));
+        let report = Report::of(Box::leak(Box::new(Crate { key: 0, root, libraries: &[] })));
+        let error = |&item| Some(Verdict::of(item, Some(&report)).error()?.1.to_owned());
+        entries.iter().flatten().filter_map(error).collect()
+    })
 }
 
 /// The systems by the index of their items, and `None` wherever commands apply.
@@ -92,6 +94,6 @@ fn frame(plan: &Plan) -> Vec<Option<usize>> {
 }
 
 /// The checks keep their arrays on the stack, which is no matter in the compiler.
-fn with_large_stack(test: fn()) {
-    std::thread::Builder::new().stack_size(64 << 20).spawn(test).unwrap().join().unwrap();
+fn with_large_stack<T: Send + 'static>(work: impl FnOnce() -> T + Send + 'static) -> T {
+    std::thread::Builder::new().stack_size(64 << 20).spawn(work).unwrap().join().unwrap()
 }

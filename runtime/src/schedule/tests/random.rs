@@ -3,7 +3,7 @@
 use fastrand::Rng;
 
 use super::model::{PHASES, Program};
-use super::{Linked, Plan, compile_errors, frame, with_large_stack};
+use super::{Linked, Plan, compile_errors, frame};
 
 fn valid_program(rng: &mut Rng) -> Program {
     let phases = rng.usize(1..=PHASES.len());
@@ -73,40 +73,36 @@ fn commands_apply_within_every_constraint_and_alike_in_every_selection() {
 
 #[test]
 fn one_wrong_constraint_is_one_error() {
-    with_large_stack(|| {
-        for (seed, phases, groups) in [(3, 3, 4), (4, 1, 0), (5, 1, 4)] {
-            let mut rng = Rng::with_seed(seed);
-            let with_a_mistake = std::iter::repeat_with(|| {
-                let valid = Program::forest(&mut rng, phases, groups, 12).constrained(&mut rng);
-                (0..8).map(|_| valid.with_constraint(&mut rng)).find(|program| !program.is_valid())
-            });
-            for program in with_a_mistake.flatten().take(2000) {
-                let linked = Linked::new(&program);
-                let refusal = linked.plan().expect_err("the sort refuses every invalid program");
-                let error = linked.the_compile_error();
-                // One constraint may close several cycles, and the two may show different ones.
-                assert!(error == refusal || refusal.starts_with("these"), "{program:?}");
-            }
+    for (seed, phases, groups) in [(3, 3, 4), (4, 1, 0), (5, 1, 4)] {
+        let mut rng = Rng::with_seed(seed);
+        let with_a_mistake = std::iter::repeat_with(|| {
+            let valid = Program::forest(&mut rng, phases, groups, 12).constrained(&mut rng);
+            (0..8).map(|_| valid.with_constraint(&mut rng)).find(|program| !program.is_valid())
+        });
+        for program in with_a_mistake.flatten().take(2000) {
+            let linked = Linked::new(&program);
+            let refusal = linked.plan().expect_err("the sort refuses every invalid program");
+            let error = linked.the_compile_error();
+            // One constraint may close several cycles, and the two may show different ones.
+            assert!(error == refusal || refusal.starts_with("these"), "{program:?}");
         }
-    });
+    }
 }
 
 #[test]
 fn the_complete_checks_agree_with_the_model_on_any_constraints_at_all() {
-    with_large_stack(|| {
-        let mut rng = Rng::with_seed(6);
-        let mut valid = 0;
-        for _ in 0..3000 {
-            let mut program = Program::forest(&mut rng, 1, 3, 12);
-            for _ in 0..rng.usize(1..10) {
-                program = program.with_constraint(&mut rng);
-            }
-            let linked = Linked::new(&program);
-            assert_eq!(linked.plan().is_ok(), program.is_valid(), "{program:?}");
-            let compiles = compile_errors(linked.declared()).is_empty();
-            assert_eq!(compiles, program.is_valid(), "{program:?}");
-            valid += usize::from(program.is_valid());
+    let mut rng = Rng::with_seed(6);
+    let mut valid = 0;
+    for _ in 0..3000 {
+        let mut program = Program::forest(&mut rng, 1, 3, 12);
+        for _ in 0..rng.usize(1..10) {
+            program = program.with_constraint(&mut rng);
         }
-        assert!((600..2400).contains(&valid), "both outcomes must be common, not {valid} of 3000");
-    });
+        let linked = Linked::new(&program);
+        assert_eq!(linked.plan().is_ok(), program.is_valid(), "{program:?}");
+        let compiles = compile_errors(linked.declared()).is_empty();
+        assert_eq!(compiles, program.is_valid(), "{program:?}");
+        valid += usize::from(program.is_valid());
+    }
+    assert!((600..2400).contains(&valid), "both outcomes must be common, not {valid} of 3000");
 }

@@ -14,12 +14,12 @@ use crate::schedule::forest::{Forest, Id};
 /// #[derive(Component, Clone)]
 /// struct Health(u32);
 ///
-/// #[system]
+/// #[system(group = FixedStep)]
 /// fn heal(health: &mut Health) {
 ///     health.0 += 1;
 /// }
 ///
-/// #[system]
+/// #[system(group = FixedStep)]
 /// fn poison(health: &mut Health) {
 ///     health.0 /= 2;
 /// }

@@ -52,6 +52,7 @@ impl<T: Data> DataState<T> {
         // SAFETY: nothing else is using the world.
         let slots = unsafe { &mut (*cx.world.as_ptr()).slots };
         self.singleton = if mode.writes() {
+            slots.assert_writable::<T>();
             slots[slot].get_mut().map(NonNull::from_mut)
         } else {
             slots[slot].get().map(NonNull::from_ref)

@@ -1,0 +1,8 @@
+use tickwork::prelude::*;
+
+#[system(parallel)]
+fn bury(_: Entity, _: &mut ParallelCommands) {}
+//~ `group = FixedStep`
+//~ `group = Update`
+
+fn main() {}
