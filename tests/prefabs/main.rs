@@ -3,6 +3,7 @@
 mod clones;
 mod refusals;
 mod spawning;
+mod values;
 
 use serde::{Deserialize, Serialize};
 use tickwork::prelude::*;

@@ -63,6 +63,29 @@ fn a_mistake_is_named_with_its_line_its_column_and_the_nearest_name() {
             "write `prefabs::refusals::one::Twin` or `prefabs::refusals::other::Twin`",
         ),
         (r#"^"Tag<Player>": ()"#, "`instantiate!`"),
+        (r#""Health": (10^.0)"#, "must be a whole number"),
+        (r#""Weapon": (damage: 1^e3)"#, "must be a whole number"),
+        ("\"Health\":^\u{a0}(1)", "special space here, U+00A0"),
+        ("\"Weapon\": (^\u{200b}damage: 1)", "invisible character here, U+200B"),
+        (r#""Weapon": (range: 1,^5)"#, "a fraction takes a point"),
+        (r#""Health": (1,^5)"#, "a fraction takes a point"),
+        (r#""Weapon": (damage ^= 1)"#, "not a `=`"),
+        (r#""Weapon": ("damage"^: 1)"#, "takes no quotes"),
+        (r#""Title": ('S^ir')"#, "goes in double quotes"),
+        (r#""Weapon": (range: 50^%)"#, "but found `%`"),
+        (r#""Title": (^“Sir”)"#, "typographic quote"),
+        (r#""Weapon": (range: ^−1)"#, "typographic dash"),
+        ("\n ^# strong\n \"Health\": (1)", "a comment begins with `//`"),
+        (r#""Weapon": (/* infantry */ range: 1e40^)"#, "too large for its type"),
+        (r#""LocalTransform": (rotation: (0, 0, 0, 0)^)"#, "length is 0.00"),
+        (r#""LocalTransform": (rotation: (0, 90, 0, 0)^)"#, "length is 90.00"),
+        (r#""LocalTransform": (rotation: (0, NaN, 0, 1)^)"#, "must be finite"),
+        (r#""LocalTransform": (position: (0, inf, 0)^)"#, "must be finite"),
+        (r#""LocalTransform": (scale: NaN^)"#, "must be finite"),
+        (r#""Transform2d": (position: (NaN, 0)^)"#, "must be finite"),
+        (r#""Transform2d": (rotation: -inf^)"#, "must be finite"),
+        (r#""Transform2d": (scale: (1, inf)^)"#, "must be finite"),
+        (r#""Transform2d": (shear: NaN^)"#, "must be finite"),
     ];
     let prefabs = [
         (r#""a": (extends: ^"solder")"#, "there is no prefab `solder`; the nearest is `soldier`"),
@@ -124,7 +147,9 @@ fn a_file_that_is_not_of_this_format_says_why() {
     assert!(message(b"(prefabs: {})").contains("the field `version` is missing"));
     assert!(message(b"(\n\"K\xe4pt'n\")").starts_with("units.ron:2:3: this is not UTF-8"));
     assert!(message(b"\xff\xfe(\0").contains("this is not UTF-8"));
-    assert!(message(b"").starts_with("units.ron:1:1: "));
+    assert!(message(b"(\0v\0").contains("UTF-16") && message(b"\0(\0v").contains("UTF-16"));
+    assert!(message(b" \n").starts_with("units.ron:1:1: the file is empty"));
+    assert!(message(b"(version: 1, prefabs: {").contains("ends too soon"));
 
     let missing = World::new().load_prefab_file("no/such.ron").unwrap_err();
     assert!(missing.to_string().starts_with("cannot read `no/such.ron`: "), "{missing}");

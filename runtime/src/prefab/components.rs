@@ -2,43 +2,15 @@
 
 use std::collections::BTreeMap;
 
-use glam::{Quat, Vec2, Vec3};
-use serde::Deserialize;
-
 use super::error::{PrefabError, unknown};
 use super::syntax::Name;
+use super::transforms::{Partial2d, Partial3d};
 use super::value::parser;
 use crate::access::{DataKind, without_modules};
 use crate::registration;
 use crate::storage::{DataType, Disabled, Scope};
 use crate::transform::{LocalTransform, Transform2d};
 use crate::world::{Parser, World};
-
-/// Declares a twin of a transform, in which each field that a file leaves out is the identity's.
-macro_rules! partial {
-    ($partial:ident: $transform:ident as $name:literal { $($field:ident: $type:ty),* }) => {
-        #[derive(Deserialize)]
-        #[serde(rename = $name, default)]
-        struct $partial {
-            $($field: $type),*
-        }
-
-        impl Default for $partial {
-            fn default() -> Self {
-                Self { $($field: $transform::IDENTITY.$field),* }
-            }
-        }
-
-        impl From<$partial> for $transform {
-            fn from($partial { $($field),* }: $partial) -> Self {
-                Self { $($field),* }
-            }
-        }
-    };
-}
-
-partial!(Partial3d: LocalTransform as "LocalTransform" { position: Vec3, scale: f32, rotation: Quat });
-partial!(Partial2d: Transform2d as "Transform2d" { position: Vec2, rotation: f32, scale: Vec2, shear: f32 });
 
 /// The components that no derive declares, and that a file can still hold.
 fn built_ins() -> [DataType; 3] {

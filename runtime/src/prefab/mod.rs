@@ -24,12 +24,15 @@
 // name, `value` reads its value, and `resolve` applies `extends` to make the trees that worlds spawn.
 mod components;
 mod error;
+mod reading;
 mod resolve;
 mod set;
+mod slips;
 mod source;
 mod spawn;
 mod strict;
 mod syntax;
+mod transforms;
 mod value;
 
 pub use error::PrefabError;

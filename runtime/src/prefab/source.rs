@@ -5,6 +5,7 @@ use std::sync::Arc;
 use ron::error::{Error as RonError, Position, SpannedError};
 
 use super::error::{Place, PrefabError, unknown};
+use super::slips;
 
 /// The longest file, in bytes.
 pub(super) const MAX_BYTES: usize = 4 << 20;
@@ -26,14 +27,32 @@ impl Source {
             return Err(Offset(source(""), 0).error(message));
         }
         let bytes = bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(bytes);
+        // No RON begins with a NUL, and UTF-16 has one in each ASCII character.
+        if matches!(bytes, [0, ..] | [_, 0, ..] | [0xff, 0xfe, ..] | [0xfe, 0xff, ..]) {
+            let message = "this is not UTF-8, but seems to be UTF-16; save the file as UTF-8";
+            return Err(Offset(source(""), 0).error(message));
+        }
         let chunk = bytes.utf8_chunks().next();
         let valid = chunk.as_ref().map_or("", |chunk| chunk.valid());
         if valid.len() < bytes.len() {
             let message = "this is not UTF-8; save the file in that encoding";
             return Err(Offset(source(valid), valid.len()).error(message));
         }
+        if valid.trim().is_empty() {
+            let message =
+                "the file is empty; the least that it holds is `(version: 1, prefabs: {})`";
+            return Err(Offset(source(""), 0).error(message));
+        }
         // So that a string of several lines has the same value, however the file was checked out.
         Ok(source(&valid.replace("\r\n", "\n").replace('\r', "\n")))
+    }
+
+    /// The text before a place, and the text from there on.
+    fn split_at(&self, place: &Place) -> (&str, &str) {
+        let line: usize = self.text.split_inclusive('\n').take(place.line - 1).map(str::len).sum();
+        let column: usize =
+            self.text[line..].chars().take(place.column - 1).map(char::len_utf8).sum();
+        self.text.split_at(line + column)
     }
 
     /// Where `piece` begins. It must be a slice of the text.
@@ -80,7 +99,10 @@ impl Offset {
             RonError::ExceededRecursionLimit => {
                 "this is nested too deeply: a file can have about 60 levels of brackets".to_owned()
             }
-            other => other.to_string(),
+            other => {
+                let (before, after) = self.0.split_at(&place);
+                slips::explain(other, before, after).unwrap_or_else(|| other.to_string())
+            }
         };
         PrefabError { place: Some(place), message: format!("{context}{message}") }
     }

@@ -1,57 +1,73 @@
-//! Refuses two mistakes that serde would let pass: a misspelt field, and a number too large for its
-//! float. The first would leave a field at its default, and the second would become infinity.
+//! Refuses three mistakes that serde would let pass: a misspelt field, a key that a map has twice,
+//! and a number too large for its float. The first two would lose a value, and the third would become
+//! infinity.
 //!
 //! [`Strict`] wraps each of serde's objects in turn, and so sees every level of a value.
 
 use std::fmt;
 use std::marker::PhantomData;
 
-use serde::de::{DeserializeSeed, Deserializer, EnumAccess, Error};
+use rustc_hash::FxHashSet;
+use serde::de::{DeserializeSeed, Deserializer, EnumAccess, Error, IgnoredAny};
 use serde::de::{MapAccess, SeqAccess, VariantAccess, Visitor};
+
+use super::reading::{Reading, Suspect};
 
 type Fields = &'static [&'static str];
 
+/// What stands in for the value of a suspect key. It is no number, no list and no UTF-8.
+const UNREADABLE: &[u8] = &[0xff];
+
+/// Where in a value the wrapped object is.
 #[derive(Clone, Copy)]
-struct Rules {
-    /// Whether the text spells out an infinity.
-    allows_infinity: bool,
-    /// Set while a struct's keys are read.
-    fields: Option<Fields>,
+enum Position<'a> {
+    /// At a struct that has these fields, or at one of its keys.
+    Struct(Fields),
+    /// At the value of this key.
+    ValueOf(&'a str),
+    Elsewhere,
 }
 
-impl Rules {
-    fn on<T>(self, inner: T) -> Strict<T> {
+#[derive(Clone, Copy)]
+struct Rules<'a> {
+    reading: &'a Reading,
+    position: Position<'a>,
+}
+
+impl<'a> Rules<'a> {
+    fn on<T>(self, inner: T) -> Strict<'a, T> {
         Strict(inner, self)
     }
 
-    fn with(self, fields: Option<Fields>) -> Self {
-        Self { fields, ..self }
+    fn at(self, position: Position<'a>) -> Self {
+        Self { position, ..self }
     }
 
-    fn check_float<E: Error>(self, is_infinite: bool) -> Result<(), E> {
-        if is_infinite && !self.allows_infinity {
-            return Err(E::custom("this number is too large for its type"));
-        }
-        Ok(())
+    /// The rules for the parts of a value.
+    fn inside(self) -> Self {
+        self.at(Position::Elsewhere)
     }
 
-    fn check_key<E: Error>(self, key: &str) -> Result<(), E> {
-        match self.fields {
-            Some(fields) if !fields.contains(&key) => Err(E::unknown_field(key, fields)),
+    fn read_text<E: Error>(self, text: &str) -> Result<(), E> {
+        self.reading.transcribe_text(text);
+        match self.position {
+            Position::Struct(fields) if !fields.contains(&text) => {
+                Err(E::unknown_field(text, fields))
+            }
             _ => Ok(()),
         }
     }
 }
 
-pub(super) struct Strict<T>(T, Rules);
+pub(super) struct Strict<'a, T>(T, Rules<'a>);
 
-impl<T> Strict<PhantomData<T>> {
-    pub(super) fn seed(allows_infinity: bool) -> Self {
-        Self(PhantomData, Rules { allows_infinity, fields: None })
+impl<'a, T> Strict<'a, PhantomData<T>> {
+    pub(super) fn seed(reading: &'a Reading) -> Self {
+        Self(PhantomData, Rules { reading, position: Position::Elsewhere })
     }
 }
 
-impl<'de, S: DeserializeSeed<'de>> DeserializeSeed<'de> for Strict<S> {
+impl<'de, S: DeserializeSeed<'de>> DeserializeSeed<'de> for Strict<'_, S> {
     type Value = S::Value;
 
     fn deserialize<D: Deserializer<'de>>(self, deserializer: D) -> Result<S::Value, D::Error> {
@@ -68,12 +84,12 @@ macro_rules! wrap_visitor {
     )*};
 }
 
-impl<'de, D: Deserializer<'de>> Deserializer<'de> for Strict<D> {
+impl<'de, D: Deserializer<'de>> Deserializer<'de> for Strict<'_, D> {
     type Error = D::Error;
 
     wrap_visitor! {
         D::Error;
-        deserialize_any() deserialize_ignored_any() deserialize_identifier() deserialize_bool()
+        deserialize_ignored_any() deserialize_identifier() deserialize_bool()
         deserialize_i8() deserialize_i16() deserialize_i32() deserialize_i64() deserialize_i128()
         deserialize_u8() deserialize_u16() deserialize_u32() deserialize_u64() deserialize_u128()
         deserialize_f32() deserialize_f64() deserialize_char() deserialize_str() deserialize_string()
@@ -84,27 +100,46 @@ impl<'de, D: Deserializer<'de>> Deserializer<'de> for Strict<D> {
         deserialize_enum(name: &'static str, variants: Fields)
     }
 
+    fn deserialize_any<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, D::Error> {
+        if let Position::ValueOf(key) = self.1.position
+            && self.1.reading.suspect(Suspect::Key(key.to_owned()))?
+        {
+            self.0.deserialize_ignored_any(IgnoredAny)?;
+            return visitor.visit_bytes(UNREADABLE);
+        }
+        self.0.deserialize_any(self.1.on(visitor))
+    }
+
     fn deserialize_struct<V: Visitor<'de>>(
         self,
         name: &'static str,
         fields: Fields,
         visitor: V,
     ) -> Result<V::Value, D::Error> {
-        self.0.deserialize_struct(name, fields, self.1.with(Some(fields)).on(visitor))
+        self.0.deserialize_struct(name, fields, self.1.at(Position::Struct(fields)).on(visitor))
     }
 }
 
-/// Methods that take a value, and pass it on if it passes the check.
+/// Methods that take a value, write it to the transcript in a format, and pass it on.
 macro_rules! pass_value {
-    ($($method:ident($value:ident: $type:ty) $(=> $check:ident($checked:expr))?;)*) => {$(
-        fn $method<E: Error>(self, $value: $type) -> Result<V::Value, E> {
-            $(self.1.$check($checked)?;)?
-            self.0.$method($value)
+    ($($format:literal: $($method:ident($type:ty))*;)*) => {$($(
+        fn $method<E: Error>(self, value: $type) -> Result<V::Value, E> {
+            self.1.reading.transcribe(format_args!($format, value));
+            self.0.$method(value)
+        }
+    )*)*};
+}
+
+macro_rules! pass_text {
+    ($($method:ident($type:ty))*) => {$(
+        fn $method<E: Error>(self, text: $type) -> Result<V::Value, E> {
+            self.1.read_text(&text)?;
+            self.0.$method(text)
         }
     )*};
 }
 
-impl<'de, V: Visitor<'de>> Visitor<'de> for Strict<V> {
+impl<'de, V: Visitor<'de>> Visitor<'de> for Strict<'_, V> {
     type Value = V::Value;
 
     fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
@@ -112,18 +147,34 @@ impl<'de, V: Visitor<'de>> Visitor<'de> for Strict<V> {
     }
 
     pass_value! {
-        visit_bool(it: bool); visit_char(it: char);
-        visit_i8(it: i8); visit_i16(it: i16); visit_i32(it: i32); visit_i64(it: i64); visit_i128(it: i128);
-        visit_u8(it: u8); visit_u16(it: u16); visit_u32(it: u32); visit_u64(it: u64); visit_u128(it: u128);
-        visit_bytes(it: &[u8]); visit_borrowed_bytes(it: &'de [u8]); visit_byte_buf(it: Vec<u8>);
-        visit_f32(it: f32) => check_float(it.is_infinite());
-        visit_f64(it: f64) => check_float(it.is_infinite());
-        visit_str(it: &str) => check_key(it);
-        visit_borrowed_str(it: &'de str) => check_key(it);
-        visit_string(it: String) => check_key(&it);
+        "{}": visit_bool(bool)
+            visit_i8(i8) visit_i16(i16) visit_i32(i32) visit_i64(i64) visit_i128(i128)
+            visit_u8(u8) visit_u16(u16) visit_u32(u32) visit_u64(u64) visit_u128(u128);
+        "'{}'": visit_char(char);
+        "{:?}": visit_bytes(&[u8]) visit_borrowed_bytes(&'de [u8]) visit_byte_buf(Vec<u8>);
+    }
+
+    pass_text!(visit_str(&str) visit_borrowed_str(&'de str) visit_string(String));
+
+    fn visit_f32<E: Error>(self, number: f32) -> Result<V::Value, E> {
+        self.1.reading.check_overflow(number.is_infinite())?;
+        self.1.reading.transcribe(number);
+        self.0.visit_f32(number)
+    }
+
+    fn visit_f64<E: Error>(self, number: f64) -> Result<V::Value, E> {
+        let reading = self.1.reading;
+        reading.check_overflow(number.is_infinite())?;
+        reading.transcribe(number);
+        let is_large = number.is_finite() && number.abs() > f32::MAX.into();
+        if is_large && reading.suspect(Suspect::LargeNumber)? {
+            return self.0.visit_f64(f64::INFINITY.copysign(number));
+        }
+        self.0.visit_f64(number)
     }
 
     fn visit_none<E: Error>(self) -> Result<V::Value, E> {
+        self.1.reading.transcribe("None");
         self.0.visit_none()
     }
 
@@ -132,65 +183,108 @@ impl<'de, V: Visitor<'de>> Visitor<'de> for Strict<V> {
     }
 
     fn visit_some<D: Deserializer<'de>>(self, inner: D) -> Result<V::Value, D::Error> {
-        self.0.visit_some(self.1.on(inner))
+        self.1.reading.transcribe("Some(");
+        self.0.visit_some(self.1.inside().on(inner)).inspect(|_| self.1.reading.transcribe(')'))
     }
 
     fn visit_newtype_struct<D: Deserializer<'de>>(self, inner: D) -> Result<V::Value, D::Error> {
-        self.0.visit_newtype_struct(self.1.on(inner))
+        self.0.visit_newtype_struct(self.1.inside().on(inner))
     }
 
     fn visit_seq<A: SeqAccess<'de>>(self, items: A) -> Result<V::Value, A::Error> {
-        self.0.visit_seq(self.1.with(None).on(items))
+        self.1.reading.transcribe('(');
+        self.0.visit_seq(self.1.inside().on(items)).inspect(|_| self.1.reading.transcribe(')'))
     }
 
-    fn visit_map<A: MapAccess<'de>>(self, entries: A) -> Result<V::Value, A::Error> {
-        self.0.visit_map(self.1.on(entries))
+    fn visit_map<A: MapAccess<'de>>(self, inner: A) -> Result<V::Value, A::Error> {
+        let Self(visitor, rules) = self;
+        rules.reading.transcribe('{');
+        let mut entries = Entries {
+            inner,
+            rules,
+            key: String::new(),
+            keys: FxHashSet::default(),
+            starts: Vec::new(),
+        };
+        let value = visitor.visit_map(&mut entries)?;
+        // The order of a struct's fields means nothing, while some maps keep the order of their keys.
+        if matches!(rules.position, Position::Struct(_)) {
+            rules.reading.sort_parts(&entries.starts);
+        }
+        rules.reading.transcribe('}');
+        Ok(value)
     }
 
     fn visit_enum<A: EnumAccess<'de>>(self, variant: A) -> Result<V::Value, A::Error> {
-        self.0.visit_enum(self.1.on(variant))
+        self.0.visit_enum(self.1.inside().on(variant))
     }
 }
 
-impl<'de, A: SeqAccess<'de>> SeqAccess<'de> for Strict<A> {
+impl<'de, A: SeqAccess<'de>> SeqAccess<'de> for Strict<'_, A> {
     type Error = A::Error;
 
     fn next_element_seed<S: DeserializeSeed<'de>>(
         &mut self,
         seed: S,
     ) -> Result<Option<S::Value>, A::Error> {
-        self.0.next_element_seed(self.1.on(seed))
+        let element = self.0.next_element_seed(self.1.on(seed))?;
+        Ok(element.inspect(|_| self.1.reading.transcribe(',')))
     }
 }
 
-impl<'de, A: MapAccess<'de>> MapAccess<'de> for Strict<A> {
+/// The entries of a map or a struct.
+struct Entries<'a, A> {
+    inner: A,
+    rules: Rules<'a>,
+    /// The transcript of the latest key, and those of all keys so far.
+    key: String,
+    keys: FxHashSet<String>,
+    /// Where each entry begins in the transcript.
+    starts: Vec<usize>,
+}
+
+impl<'de, A: MapAccess<'de>> MapAccess<'de> for Entries<'_, A> {
     type Error = A::Error;
 
     fn next_key_seed<S: DeserializeSeed<'de>>(
         &mut self,
         seed: S,
     ) -> Result<Option<S::Value>, A::Error> {
-        self.0.next_key_seed(self.1.on(seed))
+        let is_struct = matches!(self.rules.position, Position::Struct(_));
+        let rules = if is_struct { self.rules } else { self.rules.inside() };
+        let start = rules.reading.position();
+        let Some(key) = self.inner.next_key_seed(rules.on(seed))? else { return Ok(None) };
+        self.starts.push(start);
+        rules.reading.transcript.borrow()[start..].clone_into(&mut self.key);
+        // A struct refuses a repeated field itself. A bare word that is being skipped has no transcript.
+        if !is_struct && !self.key.is_empty() && !self.keys.insert(self.key.clone()) {
+            let key = self.key.replace(",)", ")");
+            return Err(Error::custom(format_args!("the key {key} is given twice; remove one")));
+        }
+        Ok(Some(key))
     }
 
     fn next_value_seed<S: DeserializeSeed<'de>>(&mut self, seed: S) -> Result<S::Value, A::Error> {
-        self.0.next_value_seed(self.1.with(None).on(seed))
+        let reading = self.rules.reading;
+        reading.transcribe(':');
+        let rules = Rules { reading, position: Position::ValueOf(&self.key) };
+        self.inner.next_value_seed(rules.on(seed)).inspect(|_| reading.transcribe(','))
     }
 }
 
-impl<'de, A: EnumAccess<'de>> EnumAccess<'de> for Strict<A> {
+impl<'de, 'a, A: EnumAccess<'de>> EnumAccess<'de> for Strict<'a, A> {
     type Error = A::Error;
-    type Variant = Strict<A::Variant>;
+    type Variant = Strict<'a, A::Variant>;
 
     fn variant_seed<S: DeserializeSeed<'de>>(
         self,
         seed: S,
     ) -> Result<(S::Value, Self::Variant), A::Error> {
-        self.0.variant_seed(seed).map(|(name, variant)| (name, self.1.on(variant)))
+        self.0.variant_seed(self.1.on(seed)).map(|(name, variant)| (name, self.1.on(variant)))
     }
 }
 
-impl<'de, A: VariantAccess<'de>> VariantAccess<'de> for Strict<A> {
+impl<'de, A: VariantAccess<'de>> VariantAccess<'de> for Strict<'_, A> {
     type Error = A::Error;
 
     wrap_visitor!(A::Error; tuple_variant(len: usize));
@@ -208,6 +302,6 @@ impl<'de, A: VariantAccess<'de>> VariantAccess<'de> for Strict<A> {
         fields: Fields,
         visitor: V,
     ) -> Result<V::Value, A::Error> {
-        self.0.struct_variant(fields, self.1.with(Some(fields)).on(visitor))
+        self.0.struct_variant(fields, self.1.at(Position::Struct(fields)).on(visitor))
     }
 }
