@@ -97,8 +97,9 @@ fn strike(
     }
 }
 
+/// A bug on purpose. With `&Glitch` the compiler would refuse it.
 #[system(group = Contacts, after = strike)]
-fn misbehave(fighter: &mut Fighter, glitch: &Glitch, time: &EcsTime) {
+fn misbehave(fighter: &mut Fighter, glitch: &mut Glitch, time: &EcsTime) {
     if glitch.0 == Some(time.tick()) && fighter.player == 1 {
         fighter.wounds += 1;
     }

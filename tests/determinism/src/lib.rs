@@ -38,6 +38,6 @@ struct LastTick(u64);
 
 /// A pause drops the rest of the frame's ticks, so every frame rate stops at the same one.
 #[system(group = FixedStep)]
-fn stop(last: &LastTick, time: &mut EcsTime) {
+fn stop(last: &mut LastTick, time: &mut EcsTime) {
     time.set_paused(time.tick() >= last.0);
 }
