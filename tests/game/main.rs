@@ -7,6 +7,7 @@ mod input;
 mod lifecycle;
 mod messages;
 mod orders;
+mod paced_input;
 mod profiling;
 mod renderers;
 mod selection;

@@ -275,6 +275,12 @@ fn stopped(
     removed.read().for_each(|it| observe("stopped", it.entity(), observed, reported));
 }
 
+#[system(group = Contacts, every = 5, offset = 2)]
+fn count_presses(input: &Input<Key>, time: &EcsTime, observed: &mut Observed) {
+    let edges = [input.just_pressed(Key::Recentre), input.just_released(Key::Recentre)];
+    observed.0 ^= time.frame_count() * (u64::from(edges[0]) + 2 * u64::from(edges[1]));
+}
+
 #[system(group = Contacts, every = 3, run_if = in_state(Season::Summer), discard_events)]
 fn echo(cries: &mut EventReader<Cry>, observed: &mut Observed) {
     cries.read().for_each(|cry| observed.0 ^= u64::from(cry.what));

@@ -80,7 +80,7 @@ fn a_frame_phase_that_changes_the_simulation_is_reported() {
 }
 
 #[test]
-fn a_tick_that_reads_the_frames_clock_is_reported() {
+fn a_tick_that_asks_for_a_figure_of_the_frame_is_sound() {
     macro_rules! peek {
         ($($name:ident),*) => {$(
             #[system(group = FixedStep, every = 2)]
@@ -88,12 +88,12 @@ fn a_tick_that_reads_the_frames_clock_is_reported() {
                 **last = format!("{:?}", time.$name());
             }
 
-            let (_, found) = reports::<$name>(1);
-            assert!(matches!(&found[..], [report] if report.contains(stringify!($name))), "{found:?}");
+            let (_, found) = reports::<$name>(3);
+            assert_eq!(found, [""; 0]);
         )*};
     }
 
-    peek!(alpha, frame_count, frame_delta, unscaled_delta, total, unscaled_total);
+    peek!(alpha, frame_count, frame_delta, unscaled_delta, total, unscaled_total, stepper);
 }
 
 /// What the sync test reports in 40 ticks.

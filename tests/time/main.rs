@@ -3,9 +3,11 @@
 mod changing_time;
 mod frame_rates;
 mod frames;
+mod hours_at_any_pace;
 mod model;
 mod rate_lock;
 mod several_rates;
+mod tick_view;
 mod timers;
 mod world_time;
 

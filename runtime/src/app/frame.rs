@@ -155,12 +155,25 @@ impl App {
     fn run_frame_phase(&mut self, phase: Phase) {
         let run = |app: &mut Self| {
             app.run_phases(&[phase]);
-            app.change_states();
+            app.change_states_between_ticks();
         };
         match self.sync_test {
             Some(_) => self.check_untouched(phase, run),
             None => run(self),
         }
+    }
+
+    /// The `on_exit` and `on_enter` systems of the simulation's states see the clocks as a tick does.
+    #[inline]
+    fn change_states_between_ticks(&mut self) {
+        if !self.world.advance_states(StateStep::Peek) {
+            return self.change_states();
+        }
+        self.world.time_mut().enter_simulation();
+        self.world.emit(FrameEvent::StateChangeBegan);
+        self.change_states();
+        self.world.time_mut().leave_simulation();
+        self.world.emit(FrameEvent::StateChangeEnded);
     }
 
     /// Makes every requested change of state, and those that their systems request in turn.

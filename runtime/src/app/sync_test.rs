@@ -16,8 +16,8 @@ use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 
 use super::App;
 use super::blame::{StepSums, explain};
+use crate::calendar::WorldTime;
 use crate::order::Phase;
-use crate::time::EcsTime;
 use crate::transform::ensure_copies;
 use crate::world::{Checksums, Difference, Snapshot, SnapshotError};
 
@@ -78,8 +78,7 @@ impl App {
         self.tick_and_record(test).map_err(|error| error.to_string())?;
 
         let present = &test.recent.back().expect("a tick was just added").after;
-        let clock = self.world.time().clone();
-        self.unnoticed(present, |app| app.replay_recent(test, &clock))
+        self.unnoticed(present, |app| app.replay_recent(test))
     }
 
     /// Lets `work` restore, load and run ticks, and then restores `present`, which was just taken.
@@ -90,6 +89,8 @@ impl App {
         work: impl FnOnce(&mut Self) -> T,
     ) -> T {
         let (clock, skipped) = (self.world.time().clone(), self.world.skipped_commands);
+        // A load would replace its parts that no restore brings back, such as the time played.
+        let world_time = self.world.singleton::<WorldTime>().clone();
         let on_error = mem::replace(&mut self.on_error, Box::new(drop));
         let derived = self.world.set_derived_aside();
         self.world.begin_sync_test();
@@ -98,6 +99,7 @@ impl App {
         self.world.end_sync_test();
         self.world.put_derived_back(derived);
         self.on_error = on_error;
+        self.world.set_singleton(world_time);
         (*self.world.time_mut(), self.world.skipped_commands) = (clock, skipped);
         let outcome = outcome.unwrap_or_else(|panic| resume_unwind(panic));
         restored.unwrap_or_else(|panic| resume_unwind(panic)).expect("it was just taken");
@@ -121,9 +123,9 @@ impl App {
         Ok(())
     }
 
-    fn replay_recent(&mut self, test: &SyncTest, clock: &EcsTime) -> Result<(), String> {
+    fn replay_recent(&mut self, test: &SyncTest) -> Result<(), String> {
         for (index, first) in test.recent.iter().enumerate() {
-            if let Some((differences, cause)) = self.replay(first, clock, None)? {
+            if let Some((differences, cause)) = self.replay(first, None)? {
                 let tick = self.world.time().tick();
                 let which = match test.recent.len() {
                     len if index + 1 == len => "this tick".to_owned(),
@@ -132,13 +134,12 @@ impl App {
                 return Err(format!(
                     "the sync test replayed {which} and got another {differences}; the tick depends \
                      on something that a snapshot does not hold, such as a static, a `transient` \
-                     value, a `derived` singleton that differs from what its function makes, or the \
-                     frame's delta, count or alpha{cause}"
+                     value, or a `derived` singleton that differs from what its function makes{cause}"
                 ));
             }
         }
         if let (Some(first), Some(_)) = (test.recent.back(), test.reload)
-            && let Some((differences, cause)) = self.replay(first, clock, test.reload)?
+            && let Some((differences, cause)) = self.replay(first, test.reload)?
         {
             return Err(format!(
                 "the sync test ran this tick from a save and got another {differences}; a save does \
@@ -152,16 +153,12 @@ impl App {
     fn replay(
         &mut self,
         first: &FirstRun,
-        clock: &EcsTime,
         reload: Option<Reload>,
     ) -> Result<Option<(String, String)>, String> {
         let rewind = |app: &mut Self| {
-            *app.world.time_mut() = clock.clone();
             app.world.restore(&first.before).map_err(|error| error.to_string())?;
             app.world.adopt_config();
-            reload.map_or(Ok(()), |reload| reload(app))?;
-            app.world.time_mut().pretend_another_frame();
-            Ok::<_, String>(())
+            reload.map_or(Ok(()), |reload| reload(app))
         };
         rewind(self)?;
         self.tick_once();

@@ -4,12 +4,14 @@
 
 use serde::{Deserialize, Serialize};
 
+use super::unreported::{Span, Unreported};
 use super::world_time::Progress;
 use super::{
     Calendar, CalendarError, GameDate, GameTimeDuration, HoursTime, TimeFormat, TimeUnits,
     WorldTime,
 };
 use crate::data::{Codec, Saved};
+use crate::order::Rhythm;
 use crate::time::Delta;
 use crate::time::checked_serde::checked_serde;
 
@@ -89,21 +91,33 @@ checked_serde!(Calendar, CalendarParts, CalendarParts::of, CalendarParts::check)
 checked_serde!(TimeFormat, String, TimeFormat::pattern, |pattern: String| Self::new(&pattern));
 
 #[derive(Serialize, Deserialize)]
-#[serde(remote = "WorldTime", rename = "WorldTime")]
+#[serde(rename = "WorldTime")]
 struct WorldParts {
     calendar: Calendar,
     speed: f64,
     progress: Progress,
     played: Delta,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    unreported: Vec<(Rhythm, Span)>,
 }
 
-checked_serde!(WorldTime, WorldParts, |mut world: WorldTime| {
-    let progress = &world.progress;
+impl WorldParts {
+    fn of(world: &WorldTime) -> Self {
+        let WorldTime { speed, progress, played, .. } = *world;
+        let (calendar, unreported) = (world.calendar.clone(), world.unreported.slow.clone());
+        Self { calendar, speed, progress, played, unreported }
+    }
+}
+
+checked_serde!(WorldTime, WorldParts, WorldParts::of, |parts: WorldParts| {
+    let WorldParts { calendar, speed, progress, played, unreported } = parts;
+    let unreported = Unreported::new(unreported);
+    let mut world = Self { progress, played, unreported, ..Self::new(calendar) };
     if progress.carry >= Delta::MICROSECOND {
         return Err("world time must carry less than 1 µs".to_owned());
     }
     if progress.reported > progress.now || progress.window.0 > progress.window.1 {
         return Err("world time reports hours that have not begun".to_owned());
     }
-    world.set_speed(world.speed).map(|()| world).map_err(|error| error.to_string())
+    world.set_speed(speed).map(|()| world).map_err(|error| error.to_string())
 });

@@ -30,6 +30,7 @@ mod singleton;
 #[cfg(test)]
 mod tests;
 mod units;
+mod unreported;
 mod world_time;
 mod year;
 

@@ -1,9 +1,9 @@
 //! The present moment of the game's world, and the time played.
 
 use std::hash::{Hash, Hasher};
-use std::ops::RangeInclusive;
 use std::time::Duration;
 
+use super::unreported::{Span, Unreported};
 use super::{Calendar, CalendarError, GameDate, GameDateTime, GameTimeDuration, HoursTime};
 use crate::time::Delta;
 
@@ -27,13 +27,19 @@ use crate::time::Delta;
 /// }
 /// # Ok::<(), tickwork::calendar::CalendarError>(())
 /// ```
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug)]
 pub struct WorldTime {
     pub(super) calendar: Calendar,
     pub(super) speed: f64,
     pub(super) progress: Progress,
     pub(super) played: Delta,
+    /// While the simulation's code runs, what it is told in place of `played`.
+    pub(super) simulated: Option<Duration>,
+    pub(super) unreported: Unreported,
 }
+
+/// The numbers of some hours, days, months or years.
+type Periods = std::iter::Flatten<std::vec::IntoIter<std::ops::RangeInclusive<i64>>>;
 
 /// Where the world's clock stands. Moments are counted from the epoch.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -46,7 +52,7 @@ pub(super) struct Progress {
     pub(super) carry: Delta,
     /// The span that `hours_begun` and its like report on in this tick: after the first moment, up
     /// to and including the second.
-    pub(super) window: (GameTimeDuration, GameTimeDuration),
+    pub(super) window: Span,
     /// Where the next tick's `window` starts. This is `now`, except after `skip`, which leaves it
     /// behind so that the skipped hours are reported.
     pub(super) reported: GameTimeDuration,
@@ -58,7 +64,8 @@ impl WorldTime {
         let now = GameTimeDuration::ZERO;
         let carry = Delta::MICROSECOND.split(2);
         let progress = Progress { now, carry, window: (now, now), reported: now };
-        Self { calendar, speed: 1.0, progress, played: Delta::ZERO }
+        let unreported = Unreported::new(Vec::new());
+        Self { calendar, speed: 1.0, progress, played: Delta::ZERO, simulated: None, unreported }
     }
 
     /// The world's calendar.
@@ -122,9 +129,10 @@ impl WorldTime {
 
     /// Real time played: the sum of the frames' durations, whatever the scale and the pause.
     ///
-    /// It is saved, but never rolled back or checksummed.
+    /// It is saved, but never rolled back or checksummed. So a tick gets the
+    /// [simulated time](crate::EcsTime::elapsed) instead.
     pub fn played(&self) -> Duration {
-        self.played.into()
+        self.simulated.unwrap_or(self.played.into())
     }
 
     /// Sets the time played.
@@ -134,8 +142,8 @@ impl WorldTime {
 
     /// The start of each hour that began in this tick, earliest first.
     ///
-    /// Ask from a system that runs once in every tick. A frame phase, or a system with `every`,
-    /// sees only the latest tick. The same goes for days, months and years.
+    /// A frame phase, or a system with `every` or under `repeat`, gets those that began since its
+    /// own last turn. The same goes for days, months and years.
     pub fn hours_begun(&self) -> impl Iterator<Item = GameDateTime> + use<> {
         self.multiples_begun(self.calendar.units().hour())
     }
@@ -167,9 +175,17 @@ impl WorldTime {
 
     /// The numbers of the periods (hours, say) that began in this tick. `period_of` gives the number
     /// of the period in which a moment lies.
-    fn begun(&self, period_of: impl Fn(GameTimeDuration) -> i64) -> RangeInclusive<i64> {
+    fn begun<F: Fn(GameTimeDuration) -> i64>(&self, period_of: F) -> Periods {
+        let spans = self.unreported.spans(self.progress.window);
+        let periods = spans.map(|(after, until)| period_of(after) + 1..=period_of(until));
+        periods.filter(|periods| !periods.is_empty()).collect::<Vec<_>>().into_iter().flatten()
+    }
+
+    /// The span of this tick, if an hour began in it. Each longer period begins with an hour.
+    pub(super) fn span_with_new_hour(&self) -> Option<Span> {
         let (after, until) = self.progress.window;
-        period_of(after) + 1..=period_of(until)
+        let hour = |at: GameTimeDuration| at.as_micros().div_euclid(self.calendar.units().hour());
+        (hour(after) != hour(until)).then_some((after, until))
     }
 
     fn midnight(&self) -> HoursTime {
@@ -191,9 +207,17 @@ impl WorldTime {
         self.played = self.played.plus(duration);
     }
 
-    /// Restores a snapshot's value, except for the time played.
+    /// Restores a snapshot's value, except for the time played and what the frames have yet to hear.
     pub(crate) fn rewind(&mut self, to: &Self) {
-        *self = Self { played: self.played, ..to.clone() };
+        (self.calendar, self.speed, self.progress) = (to.calendar.clone(), to.speed, to.progress);
+        self.unreported.slow.clone_from(&to.unreported.slow);
+    }
+}
+
+impl PartialEq for WorldTime {
+    fn eq(&self, other: &Self) -> bool {
+        (&self.calendar, self.speed, self.progress, self.played)
+            == (&other.calendar, other.speed, other.progress, other.played)
     }
 }
 

@@ -16,7 +16,8 @@ use crate::data::{
     AsSingleton, Checksum, Checksummer, Data, Declaration, Descriptor, Saved, Singleton,
     StateVTable, Value, describe_impls,
 };
-use crate::world::{FrameEvent, SlotId, World};
+use crate::order::Rhythm;
+use crate::world::{FrameEvent, RunKind, SlotId, World};
 
 /// One player's controls: feed them from any window library, and read them in any phase.
 ///
@@ -34,6 +35,8 @@ pub struct Controls<A: Action> {
     next_tick: Option<PlayerInput<A>>,
     /// The input of the running tick, or else of the last one.
     tick: PlayerInput<A>,
+    /// What the running system reads in place of `tick`, if it has `every` or is under `repeat`.
+    paced: Option<PlayerInput<A>>,
     in_tick: bool,
 }
 
@@ -113,7 +116,9 @@ impl<A: Action> Controls<A> {
 
     fn on_frame_event(&mut self, event: FrameEvent, paused: bool) {
         match event {
-            FrameEvent::FrameBegan | FrameEvent::TickEnded => self.in_tick = false,
+            FrameEvent::FrameBegan | FrameEvent::TickEnded => {
+                (self.in_tick, self.paced) = (false, None)
+            }
             FrameEvent::InputRead if paused => self.pending = self.tick.settled_as(&self.frame),
             // A restore may have brought back a key that is up by now.
             FrameEvent::InputRead => self.pending.hold_as(&self.frame),
@@ -133,7 +138,14 @@ impl<A: Action> Controls<A> {
 impl<A: Action> Default for Controls<A> {
     fn default() -> Self {
         let idle = PlayerInput::default();
-        Self { frame: idle, pending: idle, next_tick: None, tick: idle, in_tick: false }
+        Self {
+            frame: idle,
+            pending: idle,
+            next_tick: None,
+            tick: idle,
+            paced: None,
+            in_tick: false,
+        }
     }
 }
 
@@ -141,7 +153,7 @@ impl<A: Action> Deref for Controls<A> {
     type Target = PlayerInput<A>;
 
     fn deref(&self) -> &PlayerInput<A> {
-        if self.in_tick { &self.tick } else { &self.frame }
+        if self.in_tick { self.paced.as_ref().unwrap_or(&self.tick) } else { &self.frame }
     }
 }
 
@@ -175,7 +187,18 @@ pub struct Input<A: Action> {
     players: Vec<Controls<A>>,
     /// Returned for a player who has never been fed.
     idle: Controls<A>,
+    /// The checksum leaves these out, so that a slow system which reads no press changes nothing.
+    waiting: Vec<Waiting<A>>,
     frame_began_paused: bool,
+}
+
+/// One player's input since the systems of one rhythm last had their turn. There is none until it
+/// has a press, a release or motion.
+#[derive(Clone, Copy, Debug)]
+struct Waiting<A: Action> {
+    player: usize,
+    rhythm: Rhythm,
+    input: PlayerInput<A>,
 }
 
 impl<A: Action> Input<A> {
@@ -201,19 +224,54 @@ impl<A: Action> Input<A> {
     }
 
     fn on_frame_event(world: &mut World, slot: SlotId, event: FrameEvent) {
-        let paused = world.time().is_paused();
-        let input: &mut Self = world.slot_mut(slot);
+        let (paused, tick) = (world.time().is_paused(), world.time().tick());
+        let input: &mut Self = world.slots[slot].get_mut().expect("it has a default");
         if event == FrameEvent::FrameBegan {
             input.frame_began_paused = paused;
         }
         // The click that resumes the game still belongs to the pause.
         let paused = paused || input.frame_began_paused;
         input.players.iter_mut().for_each(|controls| controls.on_frame_event(event, paused));
+        match event {
+            FrameEvent::TickBegan => {
+                world.paced.rhythms::<Self>().for_each(|it| input.keep_for(it))
+            }
+            FrameEvent::TickEnded => input.waiting.retain(|it| !it.rhythm.is_due(tick)),
+            _ => {}
+        }
+    }
+
+    /// Adds this tick's input to what waits for the systems of one rhythm.
+    fn keep_for(&mut self, rhythm: Rhythm) {
+        for (player, Controls { tick, .. }) in self.players.iter().enumerate() {
+            match self.waiting.iter_mut().find(|it| (it.player, it.rhythm) == (player, rhythm)) {
+                Some(waiting) => waiting.input = waiting.input.joined(tick),
+                None if tick.has_news() => {
+                    self.waiting.push(Waiting { player, rhythm, input: *tick })
+                }
+                None => {}
+            }
+        }
+    }
+
+    fn set_run(world: &mut World, slot: SlotId, run: RunKind) {
+        let Self { players, waiting, .. } = world.slot_mut(slot);
+        for (player, controls) in players.iter_mut().enumerate() {
+            controls.paced = match run {
+                RunKind::EachTick => None,
+                RunKind::Slow(rhythm) => {
+                    let mut all = waiting.iter();
+                    all.find(|it| (it.player, it.rhythm) == (player, rhythm)).map(|it| it.input)
+                }
+                RunKind::Repetition => Some(controls.tick.continued()),
+            };
+        }
     }
 
     /// Restores what ticks see. The frame's input mirrors the real devices, so it is kept.
     fn rewind(&mut self, to: &Self) {
         self.ensure_players(to.players.len());
+        self.waiting.clone_from(&to.waiting);
         for (at, controls) in self.players.iter_mut().enumerate() {
             let past = to.players.get(at).unwrap_or(&to.idle);
             *controls = Controls { frame: controls.frame, in_tick: false, ..*past };
@@ -251,7 +309,8 @@ impl<A: Action> Data for Input<A> {
         .shared()
         .domain(Domain::Shared)
         .default(Some(Self::default))
-        .on_frame_event(Self::on_frame_event);
+        .on_frame_event(Self::on_frame_event)
+        .set_run(Self::set_run);
         #[cfg(feature = "replay")]
         let descriptor = descriptor.recorded(&Self::HOOK);
         descriptor
@@ -263,6 +322,7 @@ impl<A: Action> Default for Input<A> {
         Self {
             players: vec![Controls::default()],
             idle: Controls::default(),
+            waiting: Vec::new(),
             frame_began_paused: false,
         }
     }
@@ -270,11 +330,13 @@ impl<A: Action> Default for Input<A> {
 
 impl<A: Action> Clone for Input<A> {
     fn clone(&self) -> Self {
-        Self { players: self.players.clone(), idle: self.idle.clone(), ..*self }
+        let (players, waiting) = (self.players.clone(), self.waiting.clone());
+        Self { players, waiting, idle: self.idle.clone(), ..*self }
     }
 
     fn clone_from(&mut self, source: &Self) {
         self.players.clone_from(&source.players);
+        self.waiting.clone_from(&source.waiting);
         self.frame_began_paused = source.frame_began_paused;
     }
 }

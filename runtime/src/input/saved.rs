@@ -3,9 +3,10 @@
 use serde::{Deserialize, Serialize};
 
 use super::value::finite;
-use super::{Action, Controls, Input, PlayerInput};
+use super::{Action, Controls, Input, PlayerInput, Waiting};
 use crate::codec::Fault;
 use crate::data::{Codec, Saved};
+use crate::order::Rhythm;
 
 #[derive(Serialize, Deserialize)]
 struct Player {
@@ -13,6 +14,9 @@ struct Player {
     #[serde(rename = "dictated")]
     next_tick: Option<Vec<Active>>,
     tick: Vec<Active>,
+    /// What the systems with `every` have yet to read.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    waiting: Vec<(Rhythm, Vec<Active>)>,
 }
 
 /// An action that is not idle.
@@ -57,17 +61,25 @@ fn rebuild<A: Action>(actions: Vec<Active>) -> PlayerInput<A> {
 impl<A: Action> Saved for Input<A> {
     const CODEC: Option<Codec<Self>> = Codec::new(
         |input, encoder| {
-            let players = input.players.iter().map(|controls| Player {
+            let players = input.players.iter().enumerate().map(|(player, controls)| Player {
                 pending: describe(controls.pending),
                 next_tick: controls.next_tick.map(describe),
                 tick: describe(controls.tick),
+                waiting: (input.waiting.iter().filter(|it| it.player == player))
+                    .map(|it| (it.rhythm, describe(it.input)))
+                    .collect(),
             });
             encoder.write(&players.collect::<Vec<_>>())
         },
         |decoder| {
-            let players: Vec<Player> = decoder.read()?;
+            let mut players: Vec<Player> = decoder.read()?;
             if !(1..=256).contains(&players.len()) {
                 return Err(Fault::corrupt("an input has from 1 to 256 players"));
+            }
+            let mut waiting = Vec::new();
+            for (player, saved) in players.iter_mut().enumerate() {
+                let rebuilt = |(rhythm, input)| Waiting { player, rhythm, input: rebuild(input) };
+                waiting.extend(saved.waiting.drain(..).map(rebuilt));
             }
             let players = players.into_iter().map(|player| Controls {
                 pending: rebuild(player.pending),
@@ -75,7 +87,7 @@ impl<A: Action> Saved for Input<A> {
                 tick: rebuild(player.tick),
                 ..Controls::default()
             });
-            Ok(Self { players: players.collect(), ..Self::default() })
+            Ok(Self { players: players.collect(), waiting, ..Self::default() })
         },
     );
 }

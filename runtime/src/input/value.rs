@@ -58,7 +58,8 @@ impl<A: Action> PlayerInput<A> {
         self.held & bit(action) != 0
     }
 
-    /// Whether it went down since the last tick or frame, even if it is up again.
+    /// Whether it went down since the last tick or frame, even if it is up again. To a system with
+    /// `every` or under `repeat`, that is since its own last turn.
     pub fn just_pressed(&self, action: A) -> bool {
         self.pressed & bit(action) != 0
     }
@@ -118,6 +119,20 @@ impl<A: Action> PlayerInput<A> {
     /// This input, with a release of each action that `previous` held and this does not.
     pub(super) fn following(self, previous: &Self) -> Self {
         Self { released: self.released | previous.held & !self.held, ..self }
+    }
+
+    /// Whether it has a press, a release or motion.
+    pub(super) fn has_news(&self) -> bool {
+        *self != self.continued()
+    }
+
+    /// This input and the `next`, as one that spans them both.
+    pub(super) fn joined(mut self, next: &Self) -> Self {
+        for (sum, more) in self.motion.as_mut().iter_mut().zip(next.motion.as_ref()) {
+            *sum = (*sum + more).clamp(f32::MIN, f32::MAX);
+        }
+        let (pressed, released) = (self.pressed | next.pressed, self.released | next.released);
+        Self { pressed, released, motion: self.motion, ..*next }
     }
 
     /// The fields, in the order in which they are compared, checksummed and serialized.

@@ -4,6 +4,7 @@ use super::NodeRef;
 
 /// The ticks whose number leaves `offset` when it is divided by `every`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub(crate) struct Rhythm {
     pub(crate) every: u32,
     pub(crate) offset: u32,
@@ -19,6 +20,11 @@ pub(crate) enum RhythmError {
 
 impl Rhythm {
     pub(crate) const EACH_TICK: Self = Self { every: 1, offset: 0 };
+
+    /// Whether the tick is one of these.
+    pub(crate) fn is_due(self, tick: u64) -> bool {
+        tick.checked_rem(self.every.into()) == Some(self.offset.into())
+    }
 
     /// The rhythm of an item with `own` inside a group with this one.
     ///

@@ -1,7 +1,8 @@
 //! One walk through the tasks of some phases.
 //!
-//! A system with `every` or `repeat` sees a longer or a shorter `delta()`. This file is the only
-//! place that tells the clock of that pace. Between two tasks the clock has the pace of their group.
+//! A system with `every` or `repeat` sees a longer or a shorter `delta()`, and the presses since its
+//! own last run. This file is the only place that tells the world of that pace. Between two tasks
+//! the world has the pace of their group.
 
 use super::deferred_copy::{CopyMode, DeferredCopy};
 use super::task::{Runnable, Skipped, Task, Work};
@@ -17,6 +18,8 @@ pub(super) struct Run<'a, 'cx, M> {
     meter: &'a mut M,
     /// The pace that the clock has now.
     pace: Pace,
+    /// Whether a group around the present task is past its first repetition.
+    is_repetition: bool,
     /// The first system or group of the present phase that lacked a singleton.
     skipped: Option<Skipped>,
     copy: Option<&'a mut DeferredCopy>,
@@ -28,7 +31,7 @@ impl<'a, 'cx, M: Meter> Run<'a, 'cx, M> {
         meter: &'a mut M,
         copy: Option<&'a mut DeferredCopy>,
     ) -> Self {
-        Self { cx, meter, pace: Pace::PLAIN, skipped: None, copy }
+        Self { cx, meter, pace: Pace::PLAIN, is_repetition: false, skipped: None, copy }
     }
 
     /// Runs `phases`. `all` holds every phase, as a group.
@@ -65,7 +68,10 @@ impl<'a, 'cx, M: Meter> Run<'a, 'cx, M> {
             Work::System(..) | Work::BeginDeferredCopy => {}
             Work::Group(tasks) if runs => {
                 span!("group", name = item.node.name());
-                (0..item.node.repeats()).for_each(|_| self.tasks(tasks));
+                self.tasks(tasks);
+                if let repeats @ 2.. = item.node.repeats() {
+                    self.repeat(tasks, repeats - 1);
+                }
             }
             // A group ends by applying commands, and a skipped one does too. So what a later system
             // sees does not depend on whether the group ran.
@@ -75,6 +81,14 @@ impl<'a, 'cx, M: Meter> Run<'a, 'cx, M> {
             }
         }
         self.set_pace(outer);
+    }
+
+    fn repeat(&mut self, tasks: &mut [Task], times: u32) {
+        let outer = std::mem::replace(&mut self.is_repetition, true);
+        self.cx.world.set_pace(self.pace, true);
+        (0..times).for_each(|_| self.tasks(tasks));
+        // The caller goes back to the outer pace, which tells the world.
+        self.is_repetition = outer;
     }
 
     #[inline]
@@ -159,7 +173,7 @@ impl<'a, 'cx, M: Meter> Run<'a, 'cx, M> {
     fn set_pace(&mut self, pace: Pace) {
         if pace != self.pace {
             self.pace = pace;
-            self.cx.world.time_mut().set_pace(pace);
+            self.cx.world.set_pace(pace, self.is_repetition);
         }
     }
 }

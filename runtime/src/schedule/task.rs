@@ -65,9 +65,11 @@ impl Runnable {
         let Some(steps) = steps else {
             let first_slot = world.slots.entries().len();
             let work = Work::System(System::new(node, world, pace.every)?, CopyMode::Ignore);
+            add_paced_reader(node, &conditions, pace, world);
             let inboxes = discarding_inboxes(node, first_slot, world);
             return Ok(Self { node, pace, conditions, is_always_due, work, inboxes });
         };
+        add_paced_reader(node, &conditions, pace, world);
         let mut child = |node, steps| Self::new(node, steps, pace, all_conditions, world);
         let tasks = steps.iter().map(|step| match step {
             Step::ApplyCommands => Ok(Task::ApplyCommands),
@@ -99,6 +101,18 @@ impl Runnable {
                 }
             }
         }
+    }
+}
+
+/// Tells the world what a system or a group reads at this pace, its conditions included.
+fn add_paced_reader(node: NodeRef, conditions: &[Condition], pace: Pace, world: &mut World) {
+    let access = Definition::of(node).signature.access();
+    let tested = conditions.iter().flat_map(|condition| condition.access.type_accesses());
+    for read in access.type_accesses().chain(tested) {
+        world.add_paced_reader(Some(read.info.id), pace);
+    }
+    if access.is_exclusive() {
+        world.add_paced_reader(None, pace);
     }
 }
 

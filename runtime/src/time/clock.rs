@@ -61,6 +61,10 @@ struct Running {
 ///
 /// Most systems need only [`delta`](Self::delta), which is right in whatever phase they run.
 ///
+/// The simulation must not depend on the frame rate, so to a tick each tick is one whole frame: the
+/// frame's deltas are its `delta`, the totals are [`elapsed`](Self::elapsed), the frame count is
+/// [`tick`](Self::tick), and no time is left over or dropped.
+///
 /// ```
 /// use tickwork::EcsTime;
 ///
@@ -86,6 +90,8 @@ pub struct EcsTime {
     delta: Delta,
     delta_seconds: f32,
     running: Option<Running>,
+    /// While the simulation's code runs, the stepper that it is shown: one with no frame's time.
+    simulation_view: Option<FixedStepper>,
     /// The highest tick begun so far. A tick up to this one is a replay.
     highest_tick: u64,
 
@@ -116,6 +122,7 @@ impl Default for EcsTime {
             delta: Delta::ZERO,
             delta_seconds: 0.0,
             running: None,
+            simulation_view: None,
             highest_tick: 0,
             drawn: (0, 0.0),
             alpha_floor: 0.0,
@@ -171,13 +178,13 @@ impl EcsTime {
 
     /// The frame's duration as given, in seconds, whatever the scale, the pause and the limit.
     pub fn unscaled_delta(&self) -> f32 {
-        self.unscaled_delta.as_secs_f32()
+        self.exact_unscaled_delta().as_secs_f32()
     }
 
     /// The frame's duration in seconds, [limited](Self::set_max_frame_delta) and then scaled; 0
     /// while paused. It is worked out again after `ReadInput`, and then holds for the frame.
     pub fn frame_delta(&self) -> f32 {
-        self.frame_delta.as_secs_f32()
+        if self.in_simulation() { self.delta() } else { self.frame_delta.as_secs_f32() }
     }
 
     /// The limit on a frame's duration in [`frame_delta`](Self::frame_delta): 0.25 s at first.
@@ -192,17 +199,17 @@ impl EcsTime {
 
     /// How far the picture is from the previous tick's state to the latest, in `[0, 1)`.
     pub fn alpha(&self) -> f32 {
-        self.stepper.alpha().max(self.alpha_floor)
+        if self.in_simulation() { 0.0 } else { self.stepper.alpha().max(self.alpha_floor) }
     }
 
     /// Frames in which more ticks were due than the cap allows.
     pub fn spills(&self) -> u64 {
-        self.stepper.spills()
+        self.stepper().spills()
     }
 
     /// Frames begun: 1 during the first.
     pub fn frame_count(&self) -> u64 {
-        self.frame_count
+        if self.in_simulation() { self.tick() } else { self.frame_count }
     }
 
     /// Simulated time: the sum of the steps begun.
@@ -212,12 +219,15 @@ impl EcsTime {
 
     /// The sum of the [frame deltas](Self::frame_delta), this frame's included.
     pub fn total(&self) -> Duration {
+        if self.in_simulation() {
+            return self.elapsed();
+        }
         self.earlier_total.plus(self.frame_delta).into()
     }
 
     /// The sum of the [unscaled deltas](Self::unscaled_delta), this frame's included.
     pub fn unscaled_total(&self) -> Duration {
-        self.unscaled_total.into()
+        if self.in_simulation() { self.elapsed() } else { self.unscaled_total.into() }
     }
 
     /// How fast the game runs: 1 at first.
@@ -269,7 +279,7 @@ impl EcsTime {
     /// println!("lost to spills: {:?}", stepper.dropped());
     /// ```
     pub fn stepper(&self) -> &FixedStepper {
-        &self.stepper
+        self.simulation_view.as_ref().unwrap_or(&self.stepper)
     }
 }
 
@@ -292,7 +302,7 @@ impl EcsTime {
         let delta = delta.finite_or_zero();
         self.configure(config);
         // A panic may have left a tick unfinished.
-        self.running = None;
+        (self.running, self.simulation_view) = (None, None);
         self.frame = Frame::default();
         self.frame_count = self.frame_count.saturating_add(1);
         self.earlier_total = self.earlier_total.plus(self.frame_delta);
@@ -324,7 +334,20 @@ impl EcsTime {
         self.running =
             Some(Running { pace: Pace::PLAIN, replay: self.tick() <= self.highest_tick });
         self.highest_tick = self.highest_tick.max(self.tick());
-        self.set_delta(config.step());
+        self.enter_simulation();
+    }
+
+    /// Hides the frame's figures, for a tick or for a change of the simulation's state between ticks.
+    pub(crate) fn enter_simulation(&mut self) {
+        let mut view = FixedStepper::new(self.stepper.config());
+        view.rewind(self.simulated());
+        self.simulation_view = Some(view);
+        self.set_delta(self.step());
+    }
+
+    pub(crate) fn leave_simulation(&mut self) {
+        self.simulation_view = None;
+        self.set_delta(self.frame_delta);
     }
 
     /// Sets the delta that the next system sees. Outside a tick it does nothing.
@@ -340,7 +363,7 @@ impl EcsTime {
 
     pub(crate) fn end_tick(&mut self) {
         self.running = None;
-        self.set_delta(self.frame_delta);
+        self.leave_simulation();
     }
 
     /// Cancels the `ticks` that remain in this frame, after a tick has paused the game.
@@ -375,18 +398,6 @@ impl EcsTime {
         self.stepper.rewind(to);
     }
 
-    /// Changes all that depends on the frame rate, so that the sync test notices a tick that reads it.
-    pub(crate) fn pretend_another_frame(&mut self) {
-        let longer = Delta::from(Duration::from_millis(7));
-        self.frame_count = self.frame_count.wrapping_add(1);
-        for span in [&mut self.frame_delta, &mut self.unscaled_delta, &mut self.unscaled_total] {
-            *span = span.plus(longer);
-        }
-        let other_alpha = self.step().split(if self.alpha() < 0.375 { 2 } else { 4 });
-        self.stepper.set_accumulator(other_alpha.into());
-        self.alpha_floor = 0.0;
-    }
-
     /// Makes the ticks after the present one new again, so that none counts as a replay.
     pub(crate) fn forget_future(&mut self) {
         self.highest_tick = self.tick();
@@ -399,6 +410,10 @@ impl EcsTime {
 
     pub(crate) fn in_tick(&self) -> bool {
         self.running.is_some()
+    }
+
+    fn in_simulation(&self) -> bool {
+        self.simulation_view.is_some()
     }
 
     pub(crate) fn step(&self) -> Delta {
@@ -416,14 +431,9 @@ impl EcsTime {
         self.delta
     }
 
-    /// The real time that this run of the calling system stands for.
+    /// [`unscaled_delta`](Self::unscaled_delta) before it became a float.
     pub(super) fn exact_unscaled_delta(&self) -> Delta {
-        match self.scale.recip() {
-            _ if !self.in_tick() => self.unscaled_delta,
-            slowdown if slowdown.is_finite() => self.delta.scaled(slowdown),
-            // At scale 0 only `App::step` runs ticks, and it ignores the scale.
-            _ => self.delta,
-        }
+        if self.in_simulation() { self.delta } else { self.unscaled_delta }
     }
 
     fn update_frame_delta(&mut self) {

@@ -107,8 +107,8 @@ impl Timer {
 
     /// This timer on unscaled time, which goes on in a pause and in slow motion: for menus.
     ///
-    /// In a frame phase it counts [`EcsTime::unscaled_delta`]. In a tick phase it counts the delta
-    /// over the time scale, so there the scale becomes an input of the simulation.
+    /// In a frame phase it counts [`EcsTime::unscaled_delta`]. In a tick phase it is like any
+    /// other timer, since the simulation does not depend on the scale.
     #[must_use]
     pub fn unscaled(self) -> Self {
         Self { watch: self.watch.unscaled(), ..self }

@@ -9,6 +9,7 @@ use std::ops::Range;
 
 use super::World;
 use super::links::LinksVersion;
+use super::paced::RunKind;
 use super::slots::SlotId;
 use super::subscribers::Subscriber;
 use crate::access::InterpolationRole;
@@ -30,6 +31,9 @@ pub(crate) enum FrameEvent {
     /// The frame's ticks have run, and Update comes next.
     TicksEnded,
     FrameEnded,
+    /// A state of the simulation is about to change at the end of a frame phase.
+    StateChangeBegan,
+    StateChangeEnded,
     /// A restore is about to replace the simulation.
     Restoring,
     /// A restore or a load has replaced the simulation.
@@ -100,6 +104,8 @@ pub struct Hooks {
     pub(crate) on_frame_event: Option<fn(&mut World, SlotId, FrameEvent)>,
     /// For a `State`: takes one step of a change if it is due, and says whether it was.
     pub(crate) advance_state: Option<fn(&mut World, SlotId, StateStep) -> bool>,
+    /// For a singleton that tells what is new: says which kind of run reads it next.
+    pub(crate) set_run: Option<fn(&mut World, SlotId, RunKind)>,
     /// For an inbox: drops the waiting events.
     pub(crate) clear_inbox: Option<fn(&mut World, SlotId)>,
     /// For an event that the world itself sends: called for each new reader.
@@ -131,6 +137,7 @@ impl HookTable for WorldHooks {
     const EMPTY: Hooks = Hooks {
         on_frame_event: None,
         advance_state: None,
+        set_run: None,
         clear_inbox: None,
         on_subscribe: None,
         interpolation: None,
@@ -250,6 +257,11 @@ impl<T: 'static> Descriptor<T> {
         hook: fn(&mut World, SlotId, StateStep) -> bool,
     ) -> Self {
         self.hooks.advance_state = Some(hook);
+        self
+    }
+
+    pub(crate) const fn set_run(mut self, hook: fn(&mut World, SlotId, RunKind)) -> Self {
+        self.hooks.set_run = Some(hook);
         self
     }
 

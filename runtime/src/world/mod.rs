@@ -39,6 +39,7 @@ mod hooks;
 mod lifecycle;
 mod lineage;
 mod links;
+mod paced;
 #[cfg(feature = "replay")]
 mod recorded;
 mod removals;
@@ -65,6 +66,7 @@ pub use error::{HierarchyError, SnapshotError};
 pub use hierarchy::Hierarchy;
 pub use hooks::{Composition, Interpolation, Parser};
 pub(crate) use hooks::{FrameEvent, PassState, Rebase, RelationHooks, Repair, StateStep};
+pub(crate) use paced::RunKind;
 #[cfg(feature = "serde")]
 pub(crate) use saved::Loaded;
 pub use singletons::MissingSingleton;
@@ -81,6 +83,7 @@ use self::display::DisplayRecords;
 use self::history::History;
 use self::hooks::InterpolatedTypes;
 use self::lifecycle::Lifecycle;
+use self::paced::PacedReaders;
 use self::removals::Removals;
 use self::slots::Slots;
 use self::subscribers::Displaced;
@@ -112,6 +115,7 @@ pub struct World {
     /// Its address identifies this world. Whatever caches the world's ids holds a clone.
     pub(crate) identity: Arc<()>,
     pub(crate) history: History,
+    pub(crate) paced: PacedReaders,
     display: DisplayRecords,
     removals: Removals,
     lifecycle: Lifecycle,
@@ -142,6 +146,7 @@ impl World {
             subscribers: Subscribers::default(),
             identity: Arc::default(),
             history: History::default(),
+            paced: PacedReaders::default(),
             display: DisplayRecords::default(),
             removals: Removals::default(),
             lifecycle: Lifecycle::default(),

@@ -138,5 +138,5 @@ fn unscaled_time_goes_on_in_slow_motion_and_in_a_pause() {
         }
     }
     assert_eq!(in_frames.map(|watch| watch.elapsed().as_millis()), [250, 2000]);
-    assert_eq!(in_ticks.map(|watch| watch.elapsed().as_millis()), [250, 1000]);
+    assert_eq!(in_ticks.map(|watch| watch.elapsed().as_millis()), [250, 250]);
 }
