@@ -78,26 +78,6 @@ fn orders_from_frame_phases_come_once_and_in_order_and_pass_the_sync_test() {
 }
 
 #[test]
-fn the_sync_test_says_how_to_mark_an_event_that_a_frame_sends_to_the_ticks() {
-    #[derive(Event, Clone)]
-    struct Sell;
-
-    #[system]
-    fn offer(orders: &mut EventWriter<Sell>) {
-        orders.send(Sell);
-    }
-
-    #[system(group = FixedStep)]
-    fn sell(_: &mut EventReader<Sell>) {}
-
-    let (sender, reports) = mpsc::channel();
-    let builder = App::builder().systems::<(offer, sell)>().sync_test();
-    builder.on_error(move |error| _ = sender.send(error)).build().unwrap().tick_fixed(STEP);
-    let report = reports.try_recv().unwrap();
-    assert!(report.message().contains("`#[event(input)]`"), "{report}");
-}
-
-#[test]
 fn every_order_of_a_long_pause_waits_for_the_first_tick_after_it() {
     let mut app = app_of::<(click, click_late, build)>();
     set_paused(&mut app, true);

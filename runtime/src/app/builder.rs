@@ -192,7 +192,8 @@ impl AppBuilder {
     ///
     /// # Errors
     /// For a cycle or an alias that the compiler could not see, a `manual` singleton that a system
-    /// needs and Startup has not set, or systems that the linker has lost.
+    /// needs and Startup has not set, a plain event that a frame phase sends to a tick, or systems
+    /// that the linker has lost.
     pub fn build(self) -> Result<App, BuildError> {
         let mut app = self.assemble().map_err(BuildError)?;
         app.guarded(App::run_startup)?;
@@ -258,6 +259,7 @@ impl AppBuilder {
     fn world(&mut self, types: &[DeclaredType], taken: &HashSet<TypeId>) -> World {
         let mut world = World::with_transient(self.transient.clone());
         world.subscribers.in_app = true;
+        world.subscribers.unopened = Some(Vec::new());
         self.settings.drain(..).for_each(|set| set(&mut world));
         world.adopt_config();
         world.singleton_mut::<WorldTime>();

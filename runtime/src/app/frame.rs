@@ -8,10 +8,14 @@ use crate::storage::with_visible;
 use crate::time::{Delta, Frame};
 use crate::trace::span;
 use crate::transform::ensure_copies;
-use crate::world::{FrameEvent, StateStep};
+use crate::world::{FrameEvent, Sender, StateStep};
 
 /// How many ticks and frames pass between two sweeps for empty tables.
 const SWEEP_PERIOD: u64 = 256;
+
+/// How many ticks and frames an app counts as starting, if no second frame has begun by then. It
+/// is more than one frame can run.
+const START_LIMIT: u64 = 128;
 
 /// How often states may change in a row before that counts as an endless loop.
 const MAX_ROUNDS: u32 = 64;
@@ -33,7 +37,9 @@ impl App {
                 }
             }
         });
-        self.end_frame()
+        let frame = self.end_frame();
+        self.guarded(Self::report_lost_events);
+        frame
     }
 
     /// The first half of a frame: runs ReadInput, and returns the number of ticks that are due.
@@ -53,6 +59,9 @@ impl App {
         self.attached.iter_mut().for_each(|attached| attached.frame_began());
         self.guarded(|app| {
             app.sweep_if_due();
+            if app.world.time().frame_count() == 1 {
+                app.world.drop_unopened_inboxes();
+            }
             let config = app.world.fixed_config();
             app.world.time_mut().open_frame(delta, config);
             app.world.announce_parked();
@@ -90,6 +99,7 @@ impl App {
                 app.run_frame_phase(phase);
             }
             app.world.emit(FrameEvent::FrameEnded);
+            app.world.subscribers.sender = Sender::Loop;
             app.serve_saves();
             #[cfg(feature = "inspector")]
             app.serve_attached(super::Ended::Frame { frame, is_networked });
@@ -100,6 +110,7 @@ impl App {
     /// Runs exactly `ticks` ticks and no other phase, whatever the pause, the scale and the cap.
     pub fn step(&mut self, ticks: u32) {
         if self.lifecycle != Lifecycle::Over {
+            self.world.subscribers.take_loop_as_in_step();
             self.guarded(|app| (0..ticks).for_each(|_| app.run_tick()));
             #[cfg(feature = "inspector")]
             self.serve_attached(super::Ended::Steps);
@@ -113,6 +124,12 @@ impl App {
 
     fn run_tick(&mut self) {
         self.sweep_if_due();
+        if let Some((sender, message)) = self.world.subscribers.stray.take() {
+            self.report(
+                if let Sender::Frame(phase) = sender { phase.name() } else { "send" },
+                message,
+            );
+        }
         #[cfg(feature = "replay")]
         self.record(super::recorder::Recorder::before_tick);
         match self.sync_test {
@@ -121,10 +138,21 @@ impl App {
         }
         #[cfg(feature = "replay")]
         self.record(super::recorder::Recorder::after_tick);
+        self.report_lost_events();
         self.serve_saves();
     }
 
+    #[inline]
+    fn report_lost_events(&mut self) {
+        while let Some((reader, message)) = self.world.take_lost_events() {
+            self.report(reader, message);
+        }
+    }
+
     pub(super) fn tick_once(&mut self) {
+        if self.ticks_and_frames > START_LIMIT {
+            self.world.drop_unopened_inboxes();
+        }
         let config = self.world.fixed_config();
         self.world.time_mut().begin_tick(config);
         span!("tick", number = self.world.time().tick());
@@ -154,7 +182,9 @@ impl App {
 
     fn run_frame_phase(&mut self, phase: Phase) {
         let run = |app: &mut Self| {
+            app.world.subscribers.sender = Sender::Frame(phase);
             app.run_phases(&[phase]);
+            app.world.subscribers.sender = Sender::InStep;
             app.change_states_between_ticks();
         };
         match self.sync_test {

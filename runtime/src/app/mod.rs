@@ -31,7 +31,7 @@ use crate::command::Queue;
 use crate::order::Phase;
 use crate::schedule::{Executor, Observer, Plan, Schedule, Timing, Writer};
 use crate::system::{Definition, RunContext, SystemError};
-use crate::world::World;
+use crate::world::{Sender, World};
 
 type OnError = Box<dyn FnMut(SystemError) + Send>;
 
@@ -168,6 +168,7 @@ impl App {
             if self.lifecycle == Lifecycle::InFrame {
                 self.lifecycle = Lifecycle::Running;
             }
+            self.world.subscribers.sender = Sender::InStep;
             // Ending a tick runs code of the game too. Commands that outlasted a second panic could
             // be applied after a restore, and spawn ids that are in use.
             let ended = catch_unwind(AssertUnwindSafe(|| self.end_tick()));

@@ -203,18 +203,13 @@ impl App {
             [] => "the order of the rows".to_owned(),
             _ => list(&differences),
         };
-        let is_inbox = |difference: &Difference| difference.name().starts_with("EventReader<");
-        let otherwise = if differences.iter().any(is_inbox) {
-            "if the event is a player's order, mark it `#[event(input)]`"
-        } else {
-            "if no tick reads it, keep it in a display entity or a `transient` type"
-        };
         let test = self.sync_test.as_ref().expect("it is on");
         let writer = steps.first_change(before.checksums.total());
         let cause = explain(writer, &test.before_phase, &self.snapshot().unwrap_or_default());
         let message = format!(
             "the sync test saw this frame phase change {changed}, so the simulation depends on the \
-             frame rate; make the change in a tick or, {otherwise}{cause}"
+             frame rate; make the change in a tick or, if no tick reads it, keep it in a display \
+             entity or a `transient` type{cause}"
         );
         self.report(phase.name(), message);
     }

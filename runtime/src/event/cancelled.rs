@@ -9,7 +9,6 @@ use std::collections::BTreeMap;
 
 use rustc_hash::FxHashMap;
 
-use super::reader::EventReader;
 use crate::data::{AsEvent, AsSingleton, Data, Declaration, Descriptor, Event, StateVTable, label};
 use crate::entity::Realm;
 use crate::world::{FrameEvent, SlotId, SlotKey, Subscriber, TICKS_KEPT, World};
@@ -116,9 +115,7 @@ impl<E: Event> Delivered<E> {
         for index in 0..world.subscribers.readers(TypeId::of::<Cancelled<E>>()).len() {
             let reader = world.subscribers.readers(TypeId::of::<Cancelled<E>>())[index];
             if reader.side == Realm::Display {
-                let batch_id = world.subscribers.batch_id();
-                let inbox: &mut EventReader<Cancelled<E>> = world.slot_mut(reader.slot);
-                inbox.receive(cancelled.iter().cloned(), None, batch_id, reader.period);
+                world.put_in_inbox(reader, cancelled.iter().cloned(), None);
             }
         }
     }

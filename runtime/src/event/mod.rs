@@ -2,11 +2,14 @@
 
 mod cancelled;
 mod confirmed;
+mod host;
 #[cfg(feature = "ggrs")]
 mod orders;
+mod overflow;
 mod reader;
 mod removed;
 mod removed_value;
+mod stray;
 
 use std::any::TypeId;
 use std::hash::{Hash, Hasher};
@@ -22,7 +25,7 @@ pub use removed_value::RemovedValue;
 use crate::data::{Checksummer, Event};
 use crate::entity::Realm;
 use crate::storage::RollbackPolicy;
-use crate::world::{Slot, SlotKey, SlotMeta, Subscriber, World};
+use crate::world::{SlotKey, Subscriber, World};
 
 /// Sends events from a system. Every [`EventReader`] of their type gets each one, once and in order.
 ///
@@ -81,6 +84,9 @@ impl<E> Default for EventWriter<E> {
 
 impl World {
     /// Sends an event to every reader of its type.
+    ///
+    /// An event that a tick reads needs `#[event(input)]` if a frame phase sends it, or your loop
+    /// between two frames. Otherwise the app reports it to `on_error`.
     pub fn send<E: Event>(&mut self, event: E) {
         self.deliver(&[event], None);
     }
@@ -94,22 +100,11 @@ impl World {
         self.deliver(&[order], Some(player));
     }
 
-    /// The host's own inbox for one type of event, for a renderer or a mixer outside the systems.
-    ///
-    /// In an app the first call opens it, so make that call before the first frame, or in an
-    /// `on_create` hook to hear Startup too. On a bare world it holds every event sent.
-    pub fn events<E: Event>(&mut self) -> &mut EventReader<E> {
-        let key = SlotKey::singleton::<EventReader<E>>();
-        let meta = SlotMeta { key, owner: None, policy: RollbackPolicy::Transient };
-        let slot = self.slots.find_or_add(meta, || Slot::new(&EventReader::<E>::DESCRIPTOR));
-        self.subscribe::<E>(Subscriber { slot, side: Realm::Display, period: 1 });
-        self.slot_mut(slot)
-    }
-
     pub(crate) fn subscribe<E: Event>(&mut self, subscriber: Subscriber) {
         if !self.subscribers.add_reader(TypeId::of::<E>(), subscriber) {
             return;
         }
+        self.note_tick_reader::<E>(subscriber);
         // On a bare world a test sends first and runs the reader afterwards, so a new reader
         // starts with a copy of the host's inbox.
         if let Some(host) = self.slots.find(SlotKey::singleton::<EventReader<E>>())
@@ -130,11 +125,15 @@ impl World {
         if E::DESCRIPTOR.input {
             self.note_local_order::<E>();
         }
+        self.note_if_stray::<E>();
         if E::DESCRIPTOR.confirmed && self.history.confirmed.is_some() && self.time().in_tick() {
             if self.put_in_inboxes(events, player, Some(true)) && !self.history.in_sync_test {
                 self.hold_until_confirmed(events);
             }
             return;
+        }
+        if self.subscribers.unopened.is_some() && !self.subscribers.replaying {
+            self.keep_unopened(events, player);
         }
         let has_frame_reader =
             self.put_in_inboxes(events, player, self.subscribers.replaying.then_some(true))
@@ -153,6 +152,20 @@ impl World {
         }
     }
 
+    /// Gives events to one reader, in the present batch.
+    fn put_in_inbox<E: Event>(
+        &mut self,
+        reader: Subscriber,
+        events: impl IntoIterator<Item = E>,
+        player: Option<u8>,
+    ) {
+        let batch_id = self.subscribers.batch_id();
+        let inbox: &mut EventReader<E> = self.slot_mut(reader.slot);
+        if inbox.receive(events, player, batch_id, reader.period) {
+            self.overflows.watch::<E>(reader.slot);
+        }
+    }
+
     /// Gives events to all readers, or only to those whose inbox is or is not `rolled_back`.
     /// Returns whether the type has a reader whose inbox is not.
     fn put_in_inboxes<E: Event>(
@@ -163,7 +176,7 @@ impl World {
     ) -> bool {
         // All input events for one tick are one batch, so that no pause or frame rate drops any.
         let tick = E::DESCRIPTOR.input.then(|| self.time().tick());
-        let (Self { subscribers, slots, .. }, mut has_frame_reader) = (self, false);
+        let (Self { subscribers, slots, overflows, .. }, mut has_frame_reader) = (self, false);
         for reader in subscribers.readers(TypeId::of::<E>()) {
             let is_rolled_back = slots.entry(reader.slot).meta.policy != RollbackPolicy::Transient;
             has_frame_reader |= !is_rolled_back;
@@ -173,7 +186,9 @@ impl World {
                     slots[reader.slot].get_mut().expect("it has a default");
                 let tick = tick.filter(|_| reader.side == Realm::Simulation);
                 let batch_id = tick.unwrap_or(subscribers.batch_id());
-                inbox.receive(events.iter().cloned(), player, batch_id, reader.period);
+                if inbox.receive(events.iter().cloned(), player, batch_id, reader.period) {
+                    overflows.watch::<E>(reader.slot);
+                }
             }
         }
         has_frame_reader

@@ -26,7 +26,7 @@ impl World {
         inboxes: Inboxes,
     ) {
         let tick = self.time().tick();
-        let Self { subscribers, slots, .. } = self;
+        let Self { subscribers, slots, overflows, .. } = self;
         for reader in subscribers.readers(TypeId::of::<E>()) {
             let is_transient = slots.entry(reader.slot).meta.policy == RollbackPolicy::Transient;
             if is_transient == (inboxes == Inboxes::Transient) && slots[reader.slot].is_filled() {
@@ -34,7 +34,9 @@ impl World {
                     slots[reader.slot].get_mut().expect("it is filled");
                 let batch_id =
                     if reader.side == Realm::Simulation { tick } else { subscribers.batch_id() };
-                inbox.receive([order.clone()], player, batch_id, reader.period);
+                if inbox.receive([order.clone()], player, batch_id, reader.period) {
+                    overflows.watch::<E>(reader.slot);
+                }
             }
         }
     }

@@ -3,6 +3,7 @@
 use std::collections::VecDeque;
 use std::hash::Hasher;
 use std::iter;
+use std::sync::atomic::{AtomicBool, Ordering};
 
 use crate::access::DataKind;
 use crate::data::{
@@ -18,8 +19,11 @@ const MAX_BATCHES: usize = 1024;
 /// Unread events wait, whatever the two systems' rates. To keep memory bounded, an inbox holds
 /// the last 1,024 batches, times the system's `every`. A batch is all that is sent
 /// within one tick, or within one stretch of a frame outside its ticks, so no burst is ever cut.
-/// Older events are dropped, and counted in [`missed`](Self::missed). To a reader in the ticks, all
-/// the [`input`](Event) events from one tick to the next are one batch, however long the pause.
+/// To a reader in the ticks, all the [`input`](Event) events from one tick to the next are one
+/// batch, however long the pause.
+///
+/// Older events are dropped, and counted in [`missed`](Self::missed). If a reader then reads on
+/// and has never asked for that count, the app reports the loss to `on_error`, once.
 ///
 /// ```
 /// # use tickwork::prelude::*;
@@ -39,8 +43,20 @@ pub struct EventReader<E> {
     /// `events`, so reading need not touch it.
     players: VecDeque<Option<u8>>,
     missed: u64,
+    gap: Gap,
+    /// Whether the game has called `missed`, and so handles a loss itself.
+    is_loss_handled: AtomicBool,
     /// Identifies the newest batch, which further events with the same id join.
     batch_id: Option<u64>,
+}
+
+/// Whether events have been dropped from before the waiting ones.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+enum Gap {
+    None,
+    Unread,
+    /// The reader has taken what followed them.
+    ReadPast,
 }
 
 impl<E: Event> EventReader<E> {
@@ -62,6 +78,9 @@ impl<E: Event> EventReader<E> {
 impl<E> EventReader<E> {
     /// Takes the waiting events, oldest first. Any that the loop does not reach stay for next time.
     pub fn read(&mut self) -> impl Iterator<Item = E> {
+        if self.gap == Gap::Unread {
+            self.gap = Gap::ReadPast;
+        }
         iter::from_fn(|| {
             let oldest = self.batches.front_mut()?;
             *oldest -= 1;
@@ -110,6 +129,9 @@ impl<E> EventReader<E> {
     pub fn clear(&mut self) {
         self.events.clear();
         self.batches.clear();
+        if self.gap == Gap::Unread {
+            self.gap = Gap::None;
+        }
     }
 
     /// The number of waiting events.
@@ -122,20 +144,29 @@ impl<E> EventReader<E> {
         self.events.is_empty()
     }
 
-    /// How many events have been dropped unread, in all.
+    /// How many events have been dropped unread, in all. A reader that calls this handles such a
+    /// loss itself, so the app reports none.
     pub fn missed(&self) -> u64 {
+        self.is_loss_handled.store(true, Ordering::Relaxed);
         self.missed
+    }
+
+    /// How many events have been dropped, if the reader has gone on without knowing.
+    pub(super) fn missed_unawares(&self) -> Option<u64> {
+        let is_handled = self.is_loss_handled.load(Ordering::Relaxed);
+        (self.gap == Gap::ReadPast && !is_handled).then_some(self.missed)
     }
 }
 
 impl<E: Event> EventReader<E> {
+    /// Returns whether older events had to be dropped.
     pub(super) fn receive(
         &mut self,
         events: impl IntoIterator<Item = E>,
         player: Option<u8>,
         batch_id: u64,
         period: u32,
-    ) {
+    ) -> bool {
         for event in events {
             self.events.push_back(event);
             if E::DESCRIPTOR.input {
@@ -148,11 +179,17 @@ impl<E: Event> EventReader<E> {
             }
             self.batch_id = Some(batch_id);
         }
-        while self.batches.len() > MAX_BATCHES.saturating_mul(period as usize) {
+        let limit = MAX_BATCHES.saturating_mul(period as usize);
+        let overflows = self.batches.len() > limit;
+        if overflows && self.gap == Gap::None {
+            self.gap = Gap::Unread;
+        }
+        while self.batches.len() > limit {
             let dropped = self.batches.pop_front().unwrap_or(0);
             self.missed = self.missed.saturating_add(dropped as u64);
             self.events.drain(..dropped);
         }
+        overflows
     }
 
     fn feed(&self, sum: &mut Checksummer) {
@@ -172,8 +209,16 @@ describe_impls! {
 
 impl<E> Default for EventReader<E> {
     fn default() -> Self {
-        let (events, batches, players) = Default::default();
-        Self { events, batches, players, missed: 0, batch_id: None }
+        let (events, batches, players, is_loss_handled) = Default::default();
+        Self {
+            events,
+            batches,
+            players,
+            missed: 0,
+            gap: Gap::None,
+            is_loss_handled,
+            batch_id: None,
+        }
     }
 }
 
@@ -190,7 +235,8 @@ impl<E: Event> Clone for EventReader<E> {
         self.events.clone_from(&source.events);
         self.batches.clone_from(&source.batches);
         self.players.clone_from(&source.players);
-        self.missed = source.missed;
+        (self.missed, self.gap) = (source.missed, source.gap);
+        *self.is_loss_handled.get_mut() |= source.is_loss_handled.load(Ordering::Relaxed);
         self.batch_id = source.batch_id.filter(|_| E::DESCRIPTOR.input);
     }
 }

@@ -43,10 +43,7 @@ impl<C: Component> Removed<C> {
     fn connect(world: &mut World, subscriber: Subscriber) {
         let component = world.storage.register::<C>();
         let on_remove = |world: &mut World, subscriber: Subscriber, entity| {
-            let (event, batch_id) =
-                (Self { entity, component: PhantomData }, world.subscribers.batch_id());
-            let inbox: &mut EventReader<Self> = world.slot_mut(subscriber.slot);
-            inbox.receive([event], None, batch_id, subscriber.period);
+            world.put_in_inbox(subscriber, [Self { entity, component: PhantomData }], None);
         };
         world
             .subscribers

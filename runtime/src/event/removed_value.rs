@@ -1,6 +1,5 @@
 //! The event that tells of a removal, with a clone of the value that was removed.
 
-use super::reader::EventReader;
 use super::removed::Removed;
 use crate::data::{
     AsEvent, Checksum, Checksummer, CloneFns, Component, Data, Declaration, Descriptor, Event,
@@ -53,19 +52,13 @@ impl<C: Component + Clone> RemovedValue<C> {
         Some(Self { entity, value: world.storage.get_any::<C>(entity)?.clone() })
     }
 
-    fn deliver(event: Option<Self>, world: &mut World, subscriber: Subscriber) {
-        let batch_id = world.subscribers.batch_id();
-        let inbox: &mut EventReader<Self> = world.slot_mut(subscriber.slot);
-        inbox.receive(event, None, batch_id, subscriber.period);
-    }
-
     fn connect(world: &mut World, subscriber: Subscriber) {
         let on_remove = |world: &mut World, subscriber, entity| {
-            Self::deliver(Self::of(world, entity), world, subscriber);
+            world.put_in_inbox(subscriber, Self::of(world, entity), None);
         };
         let prepare_report = |world: &World, subscriber, entity| -> Report {
             let event = Self::of(world, entity);
-            Box::new(move |world| Self::deliver(event, world, subscriber))
+            Box::new(move |world| world.put_in_inbox(subscriber, event, None))
         };
         let hook = RemoveHook { subscriber, on_remove, prepare_report: Some(prepare_report) };
         let component = world.storage.register::<C>();

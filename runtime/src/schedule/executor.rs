@@ -8,6 +8,7 @@ use super::plan::Plan;
 use super::run::Run;
 use super::task::{Runnable, Skipped, Work};
 use super::timing::{Timing, Timings};
+use crate::access::DataKind;
 use crate::order::{NodeRef, Phase};
 use crate::system::{Condition, Definition, RunContext};
 use crate::time::Pace;
@@ -39,7 +40,15 @@ impl Executor {
             )
         };
         let phases = Phase::ALL.iter().map(phase).collect::<Result<_, _>>()?;
-        Ok(Self { phases, timings, deferred_copy: None, observer: None })
+        let mut executor = Self { phases, timings, deferred_copy: None, observer: None };
+        for node in executor.nodes() {
+            let access = Definition::of(node).signature.access();
+            let written = access.type_accesses().filter(|it| it.mode.writes()).map(|it| it.info);
+            for event in written.filter(|info| info.kind == DataKind::Event) {
+                world.check_writer(node, event.id, || event.present_name())?;
+            }
+        }
+        Ok(executor)
     }
 
     /// Defers `copy`, if a system can perform it. An app with timings never does, since they would

@@ -149,6 +149,7 @@ impl World {
             self.park_undone();
             self.move_display_origin();
             self.unpark_restored();
+            self.subscribers.take_loop_as_in_step();
             self.emit(FrameEvent::Replaced);
         }
     }
@@ -158,6 +159,7 @@ impl World {
     pub(super) fn follow_load(&mut self) {
         self.history.lineage = Lineage::default();
         self.history.log = TickLog::default();
+        self.subscribers.take_loop_as_in_step();
         self.park_undone();
         self.announce_parked();
         self.drop_parked(|_, _| false);

@@ -73,7 +73,7 @@ pub use singletons::MissingSingleton;
 pub(crate) use slot::Slot;
 pub(crate) use slots::{Owner, SlotId, SlotKey, SlotMeta};
 pub use snapshot::Snapshot;
-pub(crate) use subscribers::{RemoveHook, Report, Subscriber, Subscribers};
+pub(crate) use subscribers::{Overflows, RemoveHook, Report, Sender, Subscriber, Subscribers};
 pub(crate) use tick_log::TICKS_KEPT;
 #[cfg(feature = "replay")]
 pub(crate) use {hooks::InputHook, hooks::RawInput, recorded::Baseline};
@@ -112,6 +112,7 @@ pub struct World {
     pub(crate) ids: PerRealm<Ids>,
     pub(crate) slots: Slots,
     pub(crate) subscribers: Subscribers,
+    pub(crate) overflows: Overflows,
     /// Its address identifies this world. Whatever caches the world's ids holds a clone.
     pub(crate) identity: Arc<()>,
     pub(crate) history: History,
@@ -144,6 +145,7 @@ impl World {
             ids: PerRealm::new(Ids::new),
             slots: Slots::default(),
             subscribers: Subscribers::default(),
+            overflows: Overflows::default(),
             identity: Arc::default(),
             history: History::default(),
             paced: PacedReaders::default(),

@@ -5,8 +5,10 @@ use std::any::TypeId;
 use rustc_hash::FxHashMap;
 
 use super::World;
+use super::slot::Slot;
 use super::slots::SlotId;
 use crate::entity::{Entity, Realm};
+use crate::order::{NodeRef, Phase};
 use crate::storage::{ComponentId, Location, RollbackPolicy};
 
 /// A slot that is told of something: a reader's inbox, or what `added` or `changed` last saw.
@@ -49,8 +51,34 @@ impl Followed {
     }
 }
 
+/// Who sends the events that are sent outside a tick now.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) enum Sender {
+    /// Code that runs at a known tick: the game's set-up, a change of state, netcode within its
+    /// frame, or a loop that has just stepped, restored or loaded.
+    #[default]
+    InStep,
+    /// The game's loop, after a frame.
+    Loop,
+    Frame(Phase),
+}
+
+/// Watches an inbox that has dropped events. It gives a message once their loss has done harm.
+pub(crate) type OverflowCheck = fn(&Slot) -> Option<String>;
+
+/// The inboxes that have overflowed. One that has been reported has no check.
+#[derive(Default)]
+pub(crate) struct Overflows(pub(crate) Vec<(SlotId, Option<OverflowCheck>)>);
+
 #[derive(Default)]
 pub(crate) struct Subscribers {
+    pub(crate) sender: Sender,
+    /// For each plain event that the ticks read, its first such reader.
+    pub(crate) tick_readers: FxHashMap<TypeId, NodeRef>,
+    /// The first such event that has been sent from outside since the last tick, as a message.
+    pub(crate) stray: Option<(Sender, String)>,
+    /// While an app is starting: the host's inboxes that are filled before it has asked for them.
+    pub(crate) unopened: Option<Vec<SlotId>>,
     /// By the type of the event.
     readers: FxHashMap<TypeId, Vec<Subscriber>>,
     /// By [`ComponentId::index`].
@@ -74,6 +102,14 @@ pub(crate) struct Subscribers {
 impl Subscribers {
     pub(crate) fn batch_id(&self) -> u64 {
         self.batch_id
+    }
+
+    /// The loop has moved the simulation itself, so it knows which tick gets what it sends.
+    pub(crate) fn take_loop_as_in_step(&mut self) {
+        if self.sender == Sender::Loop {
+            self.sender = Sender::InStep;
+            self.stray.take_if(|(sender, _)| *sender == Sender::Loop);
+        }
     }
 
     pub(super) fn next_batch(&mut self) {
