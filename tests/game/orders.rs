@@ -1,7 +1,5 @@
 //! A player's orders: events that come to the ticks from outside.
 
-use std::sync::mpsc;
-
 use serde::{Deserialize, Serialize};
 use tickwork::prelude::*;
 

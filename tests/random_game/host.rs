@@ -21,6 +21,8 @@ pub enum Detour {
     WrongGuess,
     /// It plays on the true input twice.
     Replay,
+    /// It plays, draws, and plays the same ticks again before the next frame, as a session does.
+    Rollback,
     /// It plays, goes back, perhaps plays on wrong input, and restores the end of the first play.
     OtherBranch,
     /// It plays, saves, perhaps plays on, and loads.
@@ -28,8 +30,14 @@ pub enum Detour {
 }
 
 impl Detour {
-    pub const ALL: &[Self] =
-        &[Self::None, Self::WrongGuess, Self::Replay, Self::OtherBranch, Self::Load];
+    pub const ALL: &[Self] = &[
+        Self::None,
+        Self::WrongGuess,
+        Self::Replay,
+        Self::Rollback,
+        Self::OtherBranch,
+        Self::Load,
+    ];
 }
 
 #[derive(Clone, Copy)]
@@ -99,6 +107,13 @@ impl Host {
                     self.app.restore(&start).unwrap();
                 }
                 self.run_and_draw(ticks, 0);
+            }
+            Detour::Rollback => {
+                let start = self.app.snapshot().unwrap();
+                self.run(ticks, 0);
+                self.draw(0.5, None);
+                self.app.restore(&start).unwrap();
+                self.run(ticks, 0);
             }
             Detour::OtherBranch => {
                 let start = self.app.snapshot().unwrap();

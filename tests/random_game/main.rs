@@ -97,6 +97,18 @@ fn so_do_they_with_enough_rows_for_several_threads() {
 }
 
 #[test]
+fn a_rollback_that_changes_nothing_makes_no_entity_new_to_the_frames() {
+    let script = script(4, &[Detour::Rollback]);
+    assert_follows_plain_run(script, |builder| builder);
+    let frames = play(script, |builder| builder);
+    let dressed = |frame: &Observation| frame.reported.iter().filter(|it| it.0 == "dress").count();
+    for frame in frames.iter().filter(|frame| frame.ends.is_some()) {
+        assert_eq!(dressed(frame), 0, "tick {}", frame.tick);
+    }
+    assert!(frames[1..].iter().map(dressed).sum::<usize>() > 20, "the game is eventful");
+}
+
+#[test]
 fn the_sync_test_finds_nothing_and_the_frames_do_not_notice_it() {
     for seed in 15..17 {
         let small = Script { rocks: 20, episodes: 25, ..script(seed, Detour::ALL) };

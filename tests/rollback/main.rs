@@ -10,3 +10,4 @@ mod skipping;
 mod smoothing;
 mod snapshots;
 mod sync_test;
+mod young;

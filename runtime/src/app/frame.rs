@@ -13,10 +13,6 @@ use crate::world::{FrameEvent, Sender, StateStep};
 /// How many ticks and frames pass between two sweeps for empty tables.
 const SWEEP_PERIOD: u64 = 256;
 
-/// How many ticks and frames an app counts as starting, if no second frame has begun by then. It
-/// is more than one frame can run.
-const START_LIMIT: u64 = 128;
-
 /// How often states may change in a row before that counts as an endless loop.
 const MAX_ROUNDS: u32 = 64;
 
@@ -64,7 +60,7 @@ impl App {
             }
             let config = app.world.fixed_config();
             app.world.time_mut().open_frame(delta, config);
-            app.world.announce_parked();
+            app.announce_restore();
             app.world.emit(FrameEvent::FrameBegan);
             app.run_frame_phase(Phase::ReadInput);
             app.world.emit(FrameEvent::InputRead);
@@ -92,7 +88,7 @@ impl App {
             if app.world.history.confirmed.is_none() {
                 app.forget_future();
             }
-            app.world.announce_parked();
+            app.announce_restore();
             app.world.emit(FrameEvent::TicksEnded);
             app.world.history.confirmed = None;
             for phase in [Phase::Update, Phase::Presentation, Phase::LateUpdate] {
@@ -150,7 +146,7 @@ impl App {
     }
 
     pub(super) fn tick_once(&mut self) {
-        if self.ticks_and_frames > START_LIMIT {
+        if self.lifecycle != Lifecycle::InFrame {
             self.world.drop_unopened_inboxes();
         }
         let config = self.world.fixed_config();
@@ -178,6 +174,16 @@ impl App {
     #[inline]
     fn in_simulation<T>(&mut self, work: impl FnOnce(&mut Self) -> T) -> T {
         with_visible(self, |app| &mut app.world.storage, Realm::Simulation, work)
+    }
+
+    /// Tells the frame phases of what a restore has taken away, and no replay has brought back.
+    #[inline]
+    fn announce_restore(&mut self) {
+        // An entity that the last tick has spawned again would seem to have lost its drawn copies.
+        if self.world.has_undone() {
+            ensure_copies(&mut self.world);
+        }
+        self.world.announce_parked();
     }
 
     fn run_frame_phase(&mut self, phase: Phase) {

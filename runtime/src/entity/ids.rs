@@ -21,6 +21,9 @@ pub(crate) struct Ids {
     branch: u64,
     /// By index, the branch on which it was last given out. It is not rolled back either.
     taken_on: Vec<u64>,
+    /// The ids given out since `begin_listing`, while `is_listing`.
+    listed: Vec<Entity>,
+    is_listing: bool,
     /// How often these ids have been overwritten, as a restore or a load does.
     overwrites: u64,
 }
@@ -36,6 +39,8 @@ impl Ids {
             fresh,
             branch: 0,
             taken_on: Vec::new(),
+            listed: Vec::new(),
+            is_listing: false,
             overwrites: 0,
         }
     }
@@ -49,7 +54,7 @@ impl Ids {
             self.fresh += 1;
             Entity { raw_index, generation: NonZeroU32::MIN }
         });
-        if self.branch != 0 {
+        if self.is_recording() {
             self.record_take(entity);
         }
         entity
@@ -60,8 +65,27 @@ impl Ids {
         self.branch = branch;
     }
 
+    /// Lists the ids that are given out from now on.
+    pub(crate) fn begin_listing(&mut self) {
+        self.is_listing = true;
+    }
+
+    /// Stops listing, and moves the listed ids to `taken`.
+    #[inline]
+    pub(crate) fn end_listing(&mut self, taken: &mut Vec<Entity>) {
+        if std::mem::take(&mut self.is_listing) {
+            taken.append(&mut self.listed);
+        }
+    }
+
+    #[inline]
+    fn is_recording(&self) -> bool {
+        (self.branch != 0) | self.is_listing
+    }
+
     #[inline(never)]
     fn record_take(&mut self, entity: Entity) {
+        self.listed.extend(self.is_listing.then_some(entity));
         self.taken_on.resize(self.taken_on.len().max(entity.index() + 1), 0);
         self.taken_on[entity.index()] = self.branch;
     }
@@ -88,7 +112,7 @@ impl Ids {
         taken.extend(
             (first..self.fresh).map(|raw_index| Entity { raw_index, generation: NonZeroU32::MIN }),
         );
-        if self.branch != 0 {
+        if self.is_recording() {
             taken[taken.len() - count..].iter().for_each(|&entity| self.record_take(entity));
         }
     }

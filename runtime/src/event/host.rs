@@ -2,7 +2,8 @@
 //!
 //! An app cannot know which of these the loop wants until the loop asks, and a loop naturally asks
 //! only after its first frame. So while the app is starting, each type of event is kept in an
-//! *unopened* inbox. Those that the loop has not asked for by the second frame are dropped.
+//! *unopened* inbox. Those that the loop has not asked for are dropped when the second frame
+//! begins, or a tick runs outside a frame.
 
 use super::reader::EventReader;
 use crate::data::Event;
@@ -13,9 +14,14 @@ use crate::world::{Slot, SlotId, SlotKey, SlotMeta, Subscriber, World};
 impl World {
     /// The host's own inbox for one type of event, for a renderer or a mixer outside the systems.
     ///
-    /// If the first call comes before an app's second frame, the inbox holds all that has been sent
-    /// since Startup began. Otherwise it starts empty. On a bare world it holds every event sent.
+    /// If the first call comes before an app's second frame and before any [`step`](crate::App::step),
+    /// the inbox holds all that has been sent since Startup began. Otherwise it starts empty. On a
+    /// bare world it holds every event sent.
     pub fn events<E: Event>(&mut self) -> &mut EventReader<E> {
+        // The world itself sends this type, as it does `Removed`, and a restore may owe some.
+        if E::DESCRIPTOR.hooks.on_subscribe.is_some() && !self.time().in_tick() {
+            self.announce_undone();
+        }
         let slot = self.host_inbox::<E>();
         if let Some(unopened) = &mut self.subscribers.unopened {
             unopened.retain(|&it| it != slot);

@@ -4,6 +4,7 @@ use rustc_hash::FxHashSet;
 
 use super::rows::remove_id;
 use super::sparse::SparseSet;
+use super::writes::WriteVersion;
 use super::{Column, ComponentId, Location, RollbackPolicy, Storage, TableId, TypeRegistry};
 use crate::entity::{Entity, Realm};
 
@@ -15,6 +16,15 @@ impl ParkedComponents {
     fn set(&mut self, id: ComponentId, types: &TypeRegistry) -> &mut SparseSet {
         self.0.resize_with(self.0.len().max(id.index() + 1), || None);
         self.0[id.index()].get_or_insert_with(|| SparseSet::new(id, &types[id].data))
+    }
+
+    /// Drops the components of the simulation's entities.
+    pub(crate) fn drop_simulated(&mut self, now: WriteVersion) {
+        for set in self.0.iter_mut().flatten() {
+            while let Some(&entity) = set.tables[Realm::Simulation].entities.last() {
+                set.discard(entity, now);
+            }
+        }
     }
 }
 
@@ -64,6 +74,28 @@ impl Storage {
         self.locations.insert(entity, Location::new(id, table.push_id(entity, now)));
         for set in &mut self.sparse.sets {
             parked.set(set.id, &self.types).move_to_set(entity, set, now);
+        }
+    }
+
+    /// Moves an entity's transient components to `parked`, which must have none for its index.
+    pub(crate) fn park_transient_of(&mut self, entity: Entity, parked: &mut ParkedComponents) {
+        for set in self.sparse.sets.iter_mut().filter(|set| set.row(entity).is_some()) {
+            if self.types[set.id].policy == RollbackPolicy::Transient {
+                set.move_to_set(entity, parked.set(set.id, &self.types), self.clock.now());
+            }
+        }
+    }
+
+    /// Undoes [`park_transient_of`](Self::park_transient_of) for an entity that is alive. A parked
+    /// value replaces the one that it has.
+    pub(crate) fn unpark_transient_of(&mut self, entity: Entity, parked: &mut ParkedComponents) {
+        let now = self.clock.now();
+        for set in &mut self.sparse.sets {
+            let source = parked.0.get_mut(set.id.index()).and_then(Option::as_mut);
+            if let Some(source) = source.filter(|source| source.row(entity).is_some()) {
+                set.discard(entity, now);
+                source.move_to_set(entity, set, now);
+            }
         }
     }
 

@@ -412,6 +412,11 @@ impl EcsTime {
         self.running.is_some()
     }
 
+    /// Whether any frame has begun.
+    pub(crate) fn has_frames(&self) -> bool {
+        self.frame_count > 0
+    }
+
     fn in_simulation(&self) -> bool {
         self.simulation_view.is_some()
     }

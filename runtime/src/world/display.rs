@@ -269,7 +269,9 @@ impl World {
             for index in (0..self.display.queue.len()).rev() {
                 if let Some((entity, Parking { parent, cause, .. })) = self.display.queued(index)
                     && wanted(self, entity, cause)
-                    && parent.is_none_or(|parent| self.storage.locate_any(parent).is_some())
+                    && parent.is_none_or(|parent| {
+                        self.storage.locate_any(parent).is_some() && !self.undone.contains(parent)
+                    })
                 {
                     self.unpark(entity, parent);
                     found = true;
@@ -281,6 +283,7 @@ impl World {
     /// Tells the frame phases of the entities that a restore has parked and no replay brought back.
     #[inline]
     pub(crate) fn announce_parked(&mut self) {
+        self.announce_undone();
         if mem::take(&mut self.display.has_unannounced) {
             for index in 0..self.display.queue.len() {
                 if let Some((entity, Parking { announced: false, .. })) = self.display.queued(index)
@@ -305,6 +308,18 @@ impl World {
         for index in 0..self.display.queue.len() {
             if let Some((entity, _)) = self.display.queued(index)
                 && !kept(&self.display, entity)
+            {
+                self.drop_one_parked(entity);
+            }
+        }
+    }
+
+    /// Drops what frames had attached to the entities that a restore has undone for good.
+    pub(super) fn drop_children_of_undone(&mut self) {
+        for index in 0..self.display.queue.len() {
+            if let Some((entity, Parking { parent: Some(parent), .. })) = self.display.queued(index)
+                && self.undone.contains(parent)
+                && self.display.lifetimes.get(entity).is_none()
             {
                 self.drop_one_parked(entity);
             }
@@ -337,8 +352,8 @@ impl World {
         Muted(self, before).0.despawn_tree(entity);
     }
 
-    /// Parks the simulation's display entities whose parent a restore has taken away, and despawns
-    /// the other orphans.
+    /// Parks the simulation's display entities whose parent a restore has taken away, and all those
+    /// whose parent a replay may spawn again. It despawns the other orphans.
     pub(super) fn remove_orphans(&mut self, displaced: &[Entity]) {
         if !self.hierarchy().has_display_children() {
             return;
@@ -347,7 +362,7 @@ impl World {
             while let Some(orphan) = { self.hierarchy().display_children(parent).next() }
                 && self.storage.locate_any(parent).is_none()
             {
-                if self.follows_simulation(orphan) {
+                if self.follows_simulation(orphan) || self.undone.contains(parent) {
                     self.park_tree(orphan, Cause::Orphaned, None);
                 } else {
                     self.despawn_tree(orphan);
@@ -391,11 +406,11 @@ impl World {
     }
 
     /// At the end of a tick: records the display entities that it spawned, and discards each one
-    /// that an earlier run of the tick spawned too.
+    /// that an earlier run of the tick spawned too. Returns whether any may have been.
     #[inline]
-    pub(super) fn match_display_spawns(&mut self) {
+    pub(super) fn match_display_spawns(&mut self) -> bool {
         if self.display.spawned.is_empty() {
-            return;
+            return false;
         }
         let mut spawned = mem::take(&mut self.display.spawned);
         for entity in spawned.drain(..) {
@@ -406,10 +421,12 @@ impl World {
             }
         }
         self.display.spawned = spawned;
-        if self.subscribers.replaying && !self.history.in_sync_test {
-            // What the frame phases had attached to the entities that are back.
-            self.unpark_all(|world, entity, _| world.display.lifetimes.get(entity).is_none());
-        }
+        self.subscribers.replaying && !self.history.in_sync_test
+    }
+
+    /// Unparks what the frame phases had attached to the entities that a replay has brought back.
+    pub(super) fn unpark_attachments(&mut self) {
+        self.unpark_all(|world, entity, _| world.display.lifetimes.get(entity).is_none());
     }
 
     fn match_spawn(&mut self, new: Entity) {

@@ -4,7 +4,7 @@
 //!
 //! | State | After a restore |
 //! |---|---|
-//! | Transient components, and display children that frames made | Kept if the entity is the same. Otherwise dropped, and the entity is reported as removed and added |
+//! | Transient components, and display children that frames made | Kept if the entity is the same, or a replay spawns it alike (`undone.rs`). Otherwise dropped, and the entity is reported as removed and added |
 //! | Display entities that ticks made | Present if that tick is in the restored history (`display.rs`) |
 //! | Positions of display entities | Moved to the restored origin |
 //! | Events already delivered | Not delivered again by a replay (`tick_log.rs`) |
@@ -91,7 +91,12 @@ impl World {
         if self.history.lineage.has_snapshots() && !self.history.in_sync_test {
             self.history.log.begin_tick(tick, is_replay);
             if !is_replay {
+                self.announce_undone();
                 self.age_parked();
+            }
+            // Otherwise nothing could tell an entity that carries on from a new one.
+            if self.time().has_frames() || self.subscribers.follows_removals() {
+                self.ids[Realm::Simulation].begin_listing();
             }
         }
     }
@@ -108,7 +113,10 @@ impl World {
 
     #[inline]
     pub(crate) fn end_tick_history(&mut self) {
-        self.match_display_spawns();
+        let carries_on = self.match_spawns();
+        if self.match_display_spawns() || carries_on {
+            self.unpark_attachments();
+        }
         self.history.log.end_tick();
         self.subscribers.replaying = false;
     }
@@ -119,11 +127,13 @@ impl World {
         if self.history.in_sync_test {
             return;
         }
+        self.announce_undone();
         self.emit(FrameEvent::Restoring);
         let relation = self.history.lineage.relation_of(&snapshot.lineage);
         self.history.lineage = snapshot.lineage.fork();
         self.history.origin.copy_from(&snapshot.origin);
         if relation != Relation::Ancestor {
+            self.undone.forget_spawns();
             let ids = &self.ids[Realm::Simulation];
             let is_doubtful = |&entity: &Entity| match relation {
                 Relation::Forked(fork) => ids.last_taken_on(entity) > fork,
@@ -157,6 +167,8 @@ impl World {
     /// The last step of a load, which begins a history of its own.
     #[cfg(feature = "serde")]
     pub(super) fn follow_load(&mut self) {
+        self.release_undone(|_, _| true);
+        self.undone.forget_spawns();
         self.history.lineage = Lineage::default();
         self.history.log = TickLog::default();
         self.subscribers.take_loop_as_in_step();

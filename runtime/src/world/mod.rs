@@ -53,6 +53,7 @@ mod subscribers;
 #[cfg(test)]
 mod tests;
 mod tick_log;
+mod undone;
 
 use std::any::TypeId;
 use std::cell::RefCell;
@@ -87,6 +88,7 @@ use self::paced::PacedReaders;
 use self::removals::Removals;
 use self::slots::Slots;
 use self::subscribers::Displaced;
+use self::undone::Undone;
 use crate::entity::{Ids, PerRealm, Realm};
 use crate::storage::{Storage, TypeRegistry, with_visible};
 use crate::time::{EcsTime, FixedConfig};
@@ -118,6 +120,7 @@ pub struct World {
     pub(crate) history: History,
     pub(crate) paced: PacedReaders,
     display: DisplayRecords,
+    undone: Undone,
     removals: Removals,
     lifecycle: Lifecycle,
     interpolated: InterpolatedTypes,
@@ -150,6 +153,7 @@ impl World {
             history: History::default(),
             paced: PacedReaders::default(),
             display: DisplayRecords::default(),
+            undone: Undone::default(),
             removals: Removals::default(),
             lifecycle: Lifecycle::default(),
             interpolated: InterpolatedTypes::default(),

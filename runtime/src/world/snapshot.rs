@@ -204,6 +204,7 @@ impl World {
         let mut displaced = std::mem::take(&mut self.displaced);
         self.storage.list_displaced(&snapshot.storage, &mut displaced.entities);
         self.record_followed(&mut displaced);
+        self.note_followed_values(&mut displaced);
 
         self.ids[Realm::Simulation].copy_from(&snapshot.ids);
         let restored = self.storage.restore(&snapshot.storage);
@@ -214,6 +215,9 @@ impl World {
         // Whatever `Drop` panics here, no sparse set may be left with a dead entity.
         let reported = catch_unwind(AssertUnwindSafe(|| {
             if !self.history.in_sync_test {
+                if restored.is_ok() {
+                    self.hold_undone(&mut displaced);
+                }
                 self.report_lost(&mut displaced);
                 self.remove_orphans(&displaced.entities);
             }

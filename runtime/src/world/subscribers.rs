@@ -35,15 +35,17 @@ pub(crate) struct RemoveHook {
 pub(crate) type Report = Box<dyn FnOnce(&mut World) + Send>;
 
 /// A component that a restore or a load may take away, and whose removal a frame phase follows.
-struct Followed {
-    component: ComponentId,
-    entity: Entity,
+pub(super) struct Followed {
+    pub(super) component: ComponentId,
+    pub(super) entity: Entity,
+    /// For a restore: the checksum of the component as the frame phases know it, if it has one.
+    pub(super) value: Option<u64>,
     hook: RemoveHook,
     report: Option<Report>,
 }
 
 impl Followed {
-    fn report(self, world: &mut World) {
+    pub(super) fn report(self, world: &mut World) {
         match self.report {
             Some(report) => report(world),
             None => (self.hook.on_remove)(world, self.hook.subscriber, self.entity),
@@ -138,6 +140,11 @@ impl Subscribers {
         }
     }
 
+    /// Whether any slot is told of any removal.
+    pub(super) fn follows_removals(&self) -> bool {
+        !self.hooked.is_empty()
+    }
+
     /// Whether any slot is told when an entity loses this component.
     #[inline]
     pub(super) fn follows_removal(&self, component: ComponentId) -> bool {
@@ -154,7 +161,7 @@ impl Subscribers {
 #[derive(Default)]
 pub(super) struct Displaced {
     pub(super) entities: Vec<Entity>,
-    followed: Vec<Followed>,
+    pub(super) followed: Vec<Followed>,
 }
 
 impl World {
@@ -207,7 +214,7 @@ impl World {
                     displaced.followed.extend(holders.map(|&entity| {
                         let report =
                             hook.prepare_report.map(|it| it(self, hook.subscriber, entity));
-                        Followed { component, entity, hook, report }
+                        Followed { component, entity, value: None, hook, report }
                     }));
                 }
             }
@@ -223,7 +230,13 @@ impl World {
             displaced.entities.extend((component == ComponentId::UNKNOWN).then_some(entity));
             for &hook in self.subscribers.remove_hooks(component) {
                 if self.slots.entry(hook.subscriber.slot).meta.policy == RollbackPolicy::Transient {
-                    displaced.followed.push(Followed { component, entity, hook, report: None });
+                    displaced.followed.push(Followed {
+                        component,
+                        entity,
+                        value: None,
+                        hook,
+                        report: None,
+                    });
                 }
             }
         }
