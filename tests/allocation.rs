@@ -11,6 +11,8 @@ use tickwork::prelude::*;
 thread_local! {
     static ALLOCATIONS: Cell<u64> = const { Cell::new(0) };
     static BYTES_HELD: Cell<isize> = const { Cell::new(0) };
+    /// An allocation that would hold more fails.
+    static MOST_BYTES: Cell<isize> = const { Cell::new(isize::MAX) };
 }
 
 struct Counting;
@@ -18,9 +20,12 @@ struct Counting;
 #[global_allocator]
 static ALLOCATOR: Counting = Counting;
 
-// SAFETY: every call goes to the system's allocator unchanged. The other methods call these two.
+// SAFETY: every call fails, or goes to the system's allocator unchanged. The other methods call these two.
 unsafe impl GlobalAlloc for Counting {
     unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
+        if BYTES_HELD.get().saturating_add_unsigned(layout.size()) > MOST_BYTES.get() {
+            return std::ptr::null_mut();
+        }
         ALLOCATIONS.set(ALLOCATIONS.get() + 1);
         BYTES_HELD.set(BYTES_HELD.get() + layout.size().cast_signed());
         // SAFETY: the caller's promises are passed on.
@@ -222,4 +227,37 @@ fn hooks_relations_and_sparse_components_allocate_nothing_once_they_are_warm() {
     let allocations = ALLOCATIONS.get();
     churn(200);
     assert_eq!(ALLOCATIONS.get() - allocations, 0);
+}
+
+#[test]
+fn opening_a_recording_takes_little_more_than_its_size_and_is_an_error_without_that() {
+    use std::time::Duration;
+    use tickwork::replay::{Recording, ReplayError};
+
+    let path = std::path::Path::new(env!("CARGO_TARGET_TMPDIR")).join("opened.twr");
+    // With a save in each tick the index is small beside the file. With none it is at its largest.
+    for (seconds_between_saves, ticks, enough_percent) in [(0, 500, 120), (3600, 10_000, 180)] {
+        let period = Duration::from_secs(seconds_between_saves);
+        let mut app = App::builder().systems::<()>().record_save_period(period).build().unwrap();
+        app.step(ticks);
+        let file = app.recording().unwrap().to_bytes();
+        std::fs::write(&path, &file).unwrap();
+
+        for open in [&|| Recording::read_from(&path), &|| Recording::from_bytes(&file)]
+            as [&dyn Fn() -> Result<Recording, ReplayError>; 2]
+        {
+            let open_within = |percent| {
+                MOST_BYTES.set(BYTES_HELD.get() + file.len().cast_signed() * percent / 100);
+                let opened = open().map(|recording| recording.last_tick());
+                MOST_BYTES.set(isize::MAX);
+                opened
+            };
+            assert_eq!(open_within(enough_percent), Ok(ticks.into()));
+            for percent in [50, 101] {
+                assert!(
+                    open_within(percent).unwrap_err().to_string().contains("not enough memory")
+                );
+            }
+        }
+    }
 }

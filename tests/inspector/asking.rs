@@ -147,6 +147,32 @@ fn a_past_that_does_not_replay_as_it_was_played_is_flagged() {
 }
 
 #[test]
+fn the_history_of_a_past_that_replays_differently_is_flagged() {
+    let (mut app, client, goat) = pasture();
+    app.step(10);
+    app.world_mut().singleton_mut::<Wind>().0 = 1.0;
+    let target = target(goat, "Goat", "place.x");
+    let request = json!({ "ask": "history", "target": target, "from": 0, "to": 10 });
+    let mut answers = std::iter::repeat_with(|| client.ask(&mut app, request.clone()).unwrap());
+    assert_eq!(answers.find(|answer| answer["to"] == 10).unwrap()["diverged"], 1);
+}
+
+#[test]
+fn a_recording_that_only_the_inspector_wants_stops_without_a_panic() {
+    #[derive(Component, Clone)]
+    struct Unsaved;
+
+    let (mut app, client, _) = pasture();
+    app.step(10);
+    app.world_mut().spawn(Unsaved);
+    app.step(10);
+    let status = client.ask(&mut app, json!({ "ask": "status", "since": 0 })).unwrap();
+    assert!(status["recording_error"].as_str().unwrap().contains("`Unsaved` cannot be saved"));
+    assert_eq!(status["recorded"], json!([0, 10]));
+    client.ask(&mut app, json!({ "ask": "types", "at": 5 })).unwrap();
+}
+
+#[test]
 fn an_edit_changes_one_field_and_is_recorded() {
     let (mut app, client, goat) = pasture();
     app.world_mut().insert(goat, Wet(0.0)).unwrap();
@@ -253,7 +279,10 @@ fn the_status_tells_each_frames_ticks_spills_and_rollbacks_and_each_systems_runs
 
     let schedule = client.ask(&mut app, json!({ "ask": "schedule" })).unwrap();
     let wander = &schedule[0]["steps"][1];
-    assert_eq!((&wander["name"], &wander["writes"]), (&json!("wander"), &json!(["Goat", "Milk"])));
+    assert_eq!(
+        (&wander["name"], &wander["writes"]),
+        (&json!("wander"), &json!(["Goat", "Milk", "Wind"]))
+    );
     assert_eq!(status["timings"][wander["key"].as_str().unwrap()][0], 5 + last.ticks());
 }
 

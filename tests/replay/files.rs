@@ -32,8 +32,8 @@ fn a_growing_file_holds_every_tick_so_far() {
     bytes.resize(bytes.len() + 4096, 0);
     assert_eq!(Recording::from_bytes(&bytes).unwrap().last_tick(), 24);
 
-    whole.write_to(&path).unwrap();
-    assert_eq!(fs::read(&path).unwrap(), whole.to_bytes());
+    whole.write_to(folder.join("whole.twr")).unwrap();
+    assert_eq!(fs::read(folder.join("whole.twr")).unwrap(), whole.to_bytes());
 }
 
 #[test]

@@ -1,12 +1,26 @@
 //! Looking at a world, recording a game, and replaying it to find who changed what.
 
 mod bugs;
+mod diverging;
 mod files;
 mod fixture;
+mod host;
+mod keeping;
 mod looking;
 mod playing;
 mod quarry;
+mod stopping;
 mod trial;
+mod unnoticed;
+
+use tickwork::replay::{Recording, Replay};
+use tickwork::{App, AppBuilder};
+
+/// An app's recording so far, through its bytes, in another app.
+fn replay_of(app: &App, builder: AppBuilder) -> Replay {
+    let recording = Recording::from_bytes(&app.recording().unwrap().to_bytes()).unwrap();
+    Replay::new(builder.build().unwrap(), recording).unwrap()
+}
 
 /// An empty folder for one test.
 fn folder(test: &str) -> std::path::PathBuf {

@@ -6,14 +6,10 @@ use std::time::Duration;
 use serde::{Deserialize, Serialize};
 use tickwork::Saves;
 use tickwork::prelude::*;
-use tickwork::replay::{Recording, Replay, ReplayError};
+use tickwork::replay::Replay;
 
 use crate::quarry::{self, Buy, Cart, Stone};
-
-fn replay_of(app: &App, builder: AppBuilder) -> Replay {
-    let recording = Recording::from_bytes(&app.recording().unwrap().to_bytes()).unwrap();
-    Replay::new(builder.build().unwrap(), recording).unwrap()
-}
+use crate::replay_of;
 
 fn checksum_at(replay: &mut Replay, tick: usize) -> u64 {
     replay.seek(tick as u64).unwrap();
@@ -212,49 +208,6 @@ fn an_order_for_a_tagged_system_is_kept_although_no_checksum_covers_its_inbox() 
     assert_eq!(replay.app().world().singleton::<Stone>().0, 1);
 }
 
-#[system(group = Contacts)]
-fn erode(stone: &mut Stone, time: &EcsTime) {
-    stone.0 += u32::from(time.tick() >= 40);
-}
-
-#[system(group = Contacts)]
-fn count_ticks(ticks: &mut Local<u32>) {
-    **ticks += 1;
-}
-
-#[test]
-fn a_changed_build_opens_the_recording_and_says_where_it_first_differs() {
-    let mut app = quarry::builder().record().build().unwrap();
-    quarry::play(&mut app, 1..=60);
-    let error = replay_of(&app, quarry::builder().systems::<erode>()).verify().unwrap_err();
-    assert_eq!(error.tick(), Some(40));
-
-    let mut app = quarry::builder().systems::<count_ticks>().record().build().unwrap();
-    quarry::play(&mut app, 1..=5);
-    let error = replay_of(&app, quarry::builder()).verify().unwrap_err();
-    assert_eq!(error.tick(), Some(1));
-    assert!(error.to_string().contains("does not have `Local of count_ticks`"), "{error}");
-}
-
-#[derive(Component, Clone)]
-struct Rumour;
-
-#[test]
-fn what_cannot_be_recorded_is_named_and_the_game_goes_on() {
-    assert_eq!(
-        quarry::builder().build().unwrap().recording().unwrap_err(),
-        ReplayError::NotRecording
-    );
-    let mut app = quarry::builder().record().build().unwrap();
-    app.step(1);
-    assert_eq!(app.recording_error(), None);
-    app.world_mut().spawn(Rumour);
-    app.step(2);
-    assert!(app.recording().unwrap_err().to_string().contains("`Rumour` cannot be saved"));
-    assert!(app.recording_error().is_some());
-    assert_eq!(app.world().singleton::<EcsTime>().tick(), 3);
-}
-
 #[singleton(transient)]
 #[derive(Default)]
 struct SavePath(std::path::PathBuf);
@@ -264,17 +217,37 @@ fn autosave(path: &mut SavePath, saves: &mut Saves) {
     saves.save_to(&path.0);
 }
 
+#[system(group = Update)]
+fn save_in_frame(path: &SavePath, saves: &mut Saves) {
+    saves.save_to(&path.0);
+}
+
+#[system(group = Shutdown)]
+fn save_on_exit(path: &SavePath, saves: &mut Saves) {
+    saves.save_to(&path.0);
+}
+
 #[test]
-fn a_replayed_tick_does_not_overwrite_the_players_save() {
+fn a_replay_writes_no_save_until_it_becomes_a_game_again() {
     let folder = crate::folder("autosave");
-    let builder =
-        |name| App::builder().systems::<autosave>().singleton(SavePath(folder.join(name)));
+    let builder = |name| {
+        App::builder()
+            .systems::<(autosave, save_in_frame, save_on_exit)>()
+            .singleton(SavePath(folder.join(name)))
+    };
     let mut app = builder("live.sav").record().build().unwrap();
     app.step(2);
     let mut replay = replay_of(&app, builder("replayed.sav"));
     replay.verify().unwrap();
     replay.app_mut().end_frame();
-    assert!(folder.join("live.sav").exists() && !folder.join("replayed.sav").exists());
+    replay.seek(0).unwrap();
+    replay.tick_fixed(0.02).unwrap();
+    drop(replay);
+    assert!(!folder.join("replayed.sav").exists());
+
+    drop(replay_of(&app, builder("played on.sav")).into_app());
+    drop(app);
+    assert!(folder.join("live.sav").exists() && folder.join("played on.sav").exists());
 }
 
 #[test]

@@ -2,6 +2,7 @@
 
 use std::time::{Duration, Instant};
 
+use super::recorder::Recorder;
 use super::{App, Lifecycle};
 use crate::order::NodeRef;
 use crate::schedule::Timings;
@@ -30,10 +31,8 @@ pub(crate) trait Attached: Send {
 impl App {
     /// Also starts recording and timing, unless the builder has.
     pub(crate) fn attach(&mut self, attached: Box<dyn Attached>) {
-        if self.recorder.is_none() {
-            let recorder = self.recorder.insert(Box::default());
-            recorder.open(&self.world, &self.catalog).expect("it has no file");
-        }
+        self.recorder
+            .get_or_insert_with(|| Box::new(Recorder::unasked(&self.world, &self.catalog)));
         let start = Instant::now();
         let timings =
             self.executor.timings.get_or_insert_with(|| Timings::unlisted(move || start.elapsed()));

@@ -6,14 +6,12 @@
 //! that reaches the file before any system runs, so a crash can be replayed.
 
 use std::collections::VecDeque;
-use std::fs::File;
-use std::io::Write;
 use std::mem;
 use std::path::PathBuf;
 use std::time::Duration;
 
 use crate::codec::Encoder;
-use crate::recording::{Actions, Kind, PlayerRecord, Recording, ReplayError, pack};
+use crate::recording::{Actions, GrowingFile, Kind, PlayerRecord, Recording, ReplayError, pack};
 use crate::save::{self, Catalog, PatchWriter};
 use crate::world::{Baseline, SlotId, World};
 
@@ -24,16 +22,19 @@ pub(crate) struct Recorder {
     pub(crate) recording: Recording,
     pub(super) path: Option<PathBuf>,
     pub(super) save_period: Duration,
-    /// The open file, and how many of the recording's bytes it has.
-    file: Option<(File, usize)>,
+    file: Option<GrowingFile>,
     /// Why the recording has stopped.
-    pub(crate) failure: Option<ReplayError>,
+    pub(super) failure: Option<ReplayError>,
     /// Why its file is no longer written.
     pub(super) file_failure: Option<ReplayError>,
+    /// What `on_error` has yet to hear; `None` if it is to hear nothing.
+    unreported: Option<Vec<String>>,
+    /// The same, from the end of a tick on. A panic of `on_error` then leaves no tick half run.
+    pub(super) due_reports: Vec<String>,
 
     /// The recorded tick that the simulation follows from; `None` if there is none, as after a load.
     position: Option<u64>,
-    pub(super) baseline: Baseline,
+    baseline: Baseline,
     /// Since this tick, each has ended with this sum of the state that is in no checksum.
     steady: Option<(u64, u64)>,
     /// Until the first tick, the host's changes count as setting the game up.
@@ -54,6 +55,8 @@ impl Default for Recorder {
             file: None,
             failure: None,
             file_failure: None,
+            unreported: Some(Vec::new()),
+            due_reports: Vec::new(),
             position: None,
             baseline: Baseline::default(),
             steady: None,
@@ -66,13 +69,19 @@ impl Default for Recorder {
 }
 
 impl Recorder {
-    /// Creates the file, and records the state after Startup.
+    /// Checks that the file can be written, and records the state after Startup.
     pub(super) fn open(&mut self, world: &World, catalog: &Catalog) -> Result<(), ReplayError> {
-        if let Some(path) = &self.path {
-            self.file = Some((File::create(path).map_err(|it| ReplayError::io(path, &it))?, 0));
-        }
-        self.attempt(|this| this.start(world, catalog));
-        Ok(())
+        self.file = self.path.as_deref().map(GrowingFile::new).transpose()?;
+        self.start(world, catalog)
+    }
+
+    /// A recorder that the game has not asked for. Its failure must not end the game, so only
+    /// `App::recording_error` tells of it.
+    #[cfg(feature = "inspector")]
+    pub(super) fn unasked(world: &World, catalog: &Catalog) -> Self {
+        let mut recorder = Self { unreported: None, ..Self::default() };
+        recorder.attempt(|this| this.start(world, catalog));
+        recorder
     }
 
     /// Does nothing after a failure. Whatever `work` adds to the recording is then put in the file.
@@ -80,13 +89,28 @@ impl Recorder {
         if self.failure.is_some() {
             return;
         }
-        self.failure = work(self).err();
-        if let (Some((file, written)), Some(path)) = (&mut self.file, &self.path) {
-            let bytes = self.recording.growing_bytes();
-            if let Err(error) = file.write_all(&bytes[mem::replace(written, bytes.len())..]) {
-                (self.file, self.file_failure) = (None, Some(ReplayError::io(path, &error)));
-            }
+        if let Err(failure) = work(self) {
+            self.stop(failure);
         }
+        if let Some(file) = self.file.as_mut().filter(|_| !self.is_setting_up)
+            && let Err(failure) = file.catch_up(&self.recording)
+        {
+            let report = || format!("the recording goes on only in memory: {failure}");
+            self.unreported.iter_mut().for_each(|reports| reports.push(report()));
+            (self.file, self.file_failure) = (None, Some(failure));
+        }
+    }
+
+    #[cold]
+    fn stop(&mut self, failure: ReplayError) {
+        let last = self.recording.last_tick();
+        if self.recording.unfinished_tick().is_some() {
+            // The tick that could not be recorded would look like a crash.
+            _ = self.recording.append(Kind::Rewind, &last.to_le_bytes());
+        }
+        let report = || format!("the recording has stopped after tick {last}: {failure}");
+        self.unreported.iter_mut().for_each(|reports| reports.push(report()));
+        self.failure = Some(failure);
     }
 
     fn add(&mut self, tick: u64, kind: Kind, payload: &[u8]) -> Result<(), ReplayError> {
@@ -100,22 +124,18 @@ impl Recorder {
         let (save, tick) = (save::write(world, catalog)?, world.time().tick());
         self.baseline.retake(world)?;
         self.held.iter_mut().for_each(VecDeque::clear);
+        self.baseline.tick_ends.forget_from(tick.min(self.recording.last_tick() + 1));
+        self.baseline.tick_ends.push(world, self.baseline.checksum);
         (self.position, self.steady) = (Some(tick), None);
         let prefix = [tick, self.baseline.checksum].map(u64::to_le_bytes).concat();
         self.recording.append(Kind::Start, &pack(prefix, &save))
     }
 
-    /// Must be called after a restore or a load. One that leads to a recorded tick costs no save.
+    /// Must be called after a restore or a load. A restore of a recorded tick costs no save.
     pub(super) fn after_replacement(&mut self, world: &World) {
         self.attempt(|this| {
-            this.baseline.retake(world)?;
-            let (tick, checksum) = (world.time().tick(), this.baseline.checksum);
-            let mut held = this.held.iter().flatten();
-            let recorded = match held.find(|entry| (entry.0, entry.1) == (tick, Kind::End)) {
-                Some((.., payload)) => payload[..] == checksum.to_le_bytes(),
-                None => this.recording.checksum(tick) == Some(checksum),
-            };
-            this.position = recorded.then_some(tick);
+            let tick = world.time().tick();
+            this.position = this.baseline.follow_replacement(world)?.then_some(tick);
             // No checksum covers the orders that were waiting when a snapshot was taken.
             let unchecked = this.baseline.unchecked_sum();
             if this.steady.is_none_or(|(since, sum)| tick < since || sum != unchecked) {
@@ -124,6 +144,17 @@ impl Recorder {
             }
             Ok(())
         });
+    }
+
+    /// Must be called before the app runs past ticks again unnoticed. That overwrites rows and puts
+    /// them back, so the host's changes can be told apart only until then.
+    pub(super) fn before_rerun(&mut self, world: &World) {
+        self.attempt(|this| Ok(this.baseline.find_edits(world).map(drop)?));
+    }
+
+    /// Must be called once the present is back.
+    pub(super) fn after_rerun(&mut self, world: &World) {
+        self.baseline.ignore_rerun(world);
     }
 
     pub(super) fn before_tick(&mut self, world: &World, catalog: &Catalog) {
@@ -148,6 +179,7 @@ impl Recorder {
     pub(super) fn after_tick(&mut self, world: &World, catalog: &Catalog) {
         self.attempt(|this| {
             this.baseline.retake(world)?;
+            this.baseline.tick_ends.push(world, this.baseline.checksum);
             let (tick, step) = (world.time().tick(), Duration::from(world.time().step()));
             this.position = Some(tick);
             let unchecked = this.baseline.unchecked_sum();
@@ -161,10 +193,12 @@ impl Recorder {
             }
             Ok(())
         });
+        self.due_reports = self.unreported.as_mut().map(mem::take).unwrap_or_default();
     }
 
     /// Forgets the ticks after `tick`, if a restore has gone back to it.
     fn rewind(&mut self, tick: u64) -> Result<(), ReplayError> {
+        self.baseline.tick_ends.forget_from(tick + 1);
         if let Some(held) = &mut self.held {
             held.truncate(held.partition_point(|entry| entry.0 <= tick));
         }
@@ -175,8 +209,9 @@ impl Recorder {
     }
 
     fn record_changes(&mut self, world: &World, catalog: &Catalog) -> Result<(), ReplayError> {
-        let changes = self.baseline.changes(world)?;
-        if self.is_setting_up && (changes.structure || world.checksum()? != self.baseline.checksum)
+        let changes = self.baseline.find_edits(world)?;
+        if self.is_setting_up
+            && (changes.has_edits(world) || world.checksum()? != self.baseline.checksum)
         {
             return self.start(world, catalog);
         }

@@ -13,14 +13,20 @@ use crate::world::World;
 impl AppBuilder {
     /// Records the game from its start, in memory, for [`App::recording`].
     ///
-    /// The simulation must have a [checksum](App::checksum) and a [save](App::save).
+    /// The simulation must have a [checksum](App::checksum) and a [save](App::save). If it has not
+    /// after Startup, `build` fails. If it loses them later, the recording stops, and
+    /// [`on_error`](Self::on_error) hears of that.
     pub fn record(mut self) -> Self {
         self.recorder.get_or_insert_default();
         self
     }
 
-    /// [Records](Self::record), and also writes a file as the game goes on, in place of any that is
-    /// there. If the game crashes, the file holds all ticks so far and the input of the last.
+    /// [Records](Self::record), and also writes a file from the first tick on. If the game crashes,
+    /// the file holds all ticks so far and the input of the last.
+    ///
+    /// A recording that is at `match.twr` already becomes `match.earlier-1.twr`, the next
+    /// `match.earlier-2.twr`, and so on. The newest 20 of those are kept, or as many as fit in 1 GiB,
+    /// but at least 3.
     pub fn record_to(mut self, path: impl Into<PathBuf>) -> Self {
         self.recorder.get_or_insert_default().path = Some(path.into());
         self
@@ -35,11 +41,11 @@ impl AppBuilder {
 }
 
 impl App {
-    /// A copy of what has been recorded so far.
+    /// A copy of what has been recorded so far. If the recording has
+    /// [stopped](Self::recording_error), that is its ticks until then.
     ///
     /// # Errors
-    /// If the app was built without [`record`](AppBuilder::record), or if the simulation has held
-    /// something that cannot be saved or checksummed.
+    /// If the app was built without [`record`](AppBuilder::record).
     pub fn recording(&self) -> Result<Recording, ReplayError> {
         self.live_recording().cloned()
     }
@@ -47,12 +53,12 @@ impl App {
     pub(crate) fn live_recording(&self) -> Result<&Recording, ReplayError> {
         let recorder = self.recorder.as_ref().ok_or(ReplayError::NotRecording)?;
         match &recorder.failure {
-            None | Some(ReplayError::TooLarge(_)) => Ok(&recorder.recording),
-            Some(failure) => Err(failure.clone()),
+            Some(failure) if recorder.recording.is_empty() => Err(failure.clone()),
+            _ => Ok(&recorder.recording),
         }
     }
 
-    /// Why the recording has stopped, or why its file is no longer written. Neither stops the game.
+    /// Why the recording has stopped, or why its file is no longer written.
     pub fn recording_error(&self) -> Option<&ReplayError> {
         let recorder = self.recorder.as_ref()?;
         recorder.failure.as_ref().or(recorder.file_failure.as_ref())
@@ -64,6 +70,9 @@ impl App {
         if let Some(recorder) = self.recorder.as_mut().filter(|_| !self.world.history.in_sync_test)
         {
             call(recorder, &self.world, &self.catalog);
+            for message in std::mem::take(&mut recorder.due_reports) {
+                self.report("Recording", message);
+            }
         }
     }
 
@@ -99,14 +108,14 @@ impl App {
         let (mut recorder, sync_test) =
             (self.recorder.take().expect("it was just seen"), self.sync_test.take());
         let timings = self.executor.timings.take();
-        let has_moved = recorder.baseline.has_other_structure(&self.world);
+        recorder.before_rerun(&self.world);
         let (lifecycle, ignored) = (self.lifecycle, self.catalog.ignored.clone());
+        let links = self.world.set_display_links_aside();
         let outcome = catch_unwind(AssertUnwindSafe(|| {
             self.unnoticed(&present, |app| work(app, &recorder.recording))
         }));
-        if !has_moved {
-            recorder.baseline.accept_structure(&self.world);
-        }
+        self.world.put_display_links_back(links);
+        recorder.after_rerun(&self.world);
         (self.recorder, self.sync_test, self.executor.timings) =
             (Some(recorder), sync_test, timings);
         (self.lifecycle, self.catalog.ignored) = (lifecycle, ignored);

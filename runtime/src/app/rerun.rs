@@ -13,8 +13,7 @@ impl App {
     ) -> Result<(), SnapshotError> {
         let present = self.snapshot()?;
         #[cfg(feature = "replay")]
-        let has_moved =
-            self.recorder.as_ref().is_some_and(|it| it.baseline.has_other_structure(&self.world));
+        self.record(|recorder, world, _| recorder.before_rerun(world));
         let outcome = self.unnoticed(&present, |app| {
             app.world.restore(from)?;
             app.world.adopt_config();
@@ -22,9 +21,7 @@ impl App {
             Ok(())
         });
         #[cfg(feature = "replay")]
-        if let Some(recorder) = self.recorder.as_mut().filter(|_| !has_moved) {
-            recorder.baseline.accept_structure(&self.world);
-        }
+        self.record(|recorder, world, _| recorder.after_rerun(world));
         outcome
     }
 

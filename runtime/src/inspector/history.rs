@@ -141,7 +141,13 @@ impl History {
         let changes =
             changes.map(|it| json!([it.tick, it.writer.name, it.writer.by_command, it.value]));
         let answer = watcher.start.as_ref().map(|(start, value)| {
-            json!({ "from": from.max(*start), "to": reached, "start": value, "changes": changes.collect::<Json>() })
+            json!({
+                "from": from.max(*start),
+                "to": reached,
+                "start": value,
+                "changes": changes.collect::<Json>(),
+                "diverged": self.cursor.diverged_at().filter(|&tick| tick <= reached),
+            })
         });
         self.watched = Some((target, from, watcher));
         answer.ok_or(NoAnswer::Pending)

@@ -7,7 +7,7 @@ use std::time::Instant;
 
 use super::answer::NoAnswer;
 use crate::app::App;
-use crate::recording::{Recording, ReplayError};
+use crate::recording::{Recording, ReplayError, RunId};
 use crate::replay::Player;
 use crate::world::{Snapshot, World};
 
@@ -16,15 +16,20 @@ use crate::world::{Snapshot, World};
 pub(super) struct Cursor {
     player: Player,
     pub(super) snapshot: Snapshot,
-    /// The recorded checksum of its tick. A restore can replace that tick with another.
-    recorded: Option<u64>,
+    /// The run of its tick. A restore can replace that with another.
+    recorded: Option<RunId>,
 }
 
 impl Cursor {
     /// The tick that it is at, unless the game has undone that since.
     pub(super) fn tick(&self, recording: &Recording) -> Option<u64> {
         let (_, tick) = self.player.position?;
-        (recording.checksum(tick)? == self.recorded?).then_some(tick)
+        (recording.run_id(tick)? == self.recorded?).then_some(tick)
+    }
+
+    /// The tick since which those that it has played differ from the recorded ones.
+    pub(super) fn diverged_at(&self) -> Option<u64> {
+        self.player.diverged_at
     }
 
     /// Calls `step` until that returns true or the time is up, and returns whether it did.
@@ -50,7 +55,7 @@ impl Cursor {
                 is_done = step(&mut self.player, app, recording)?;
             }
             app.snapshot_into(&mut self.snapshot)?;
-            self.recorded = recording.checksum(app.world().time().tick());
+            self.recorded = recording.run_id(app.world().time().tick());
             Ok(is_done)
         })
     }
@@ -66,8 +71,8 @@ pub(super) fn check_recorded(recording: &Recording, tick: u64) -> Result<(), Rep
 pub(super) struct Past {
     pub(super) cursor: Cursor,
     world: World,
-    /// The tick that `world` is at, its recorded checksum, and whether the replay got the same.
-    shown: Option<(u64, Option<u64>, bool)>,
+    /// The tick that `world` is at, its run, and whether the replay got the recorded checksum.
+    shown: Option<(u64, Option<RunId>, bool)>,
 }
 
 impl Past {
@@ -79,8 +84,8 @@ impl Past {
     ) -> Result<&World, NoAnswer> {
         let recording = app.live_recording()?;
         check_recorded(recording, tick)?;
-        let recorded = recording.checksum(tick);
-        if self.shown.is_none_or(|(shown, checksum, _)| (shown, checksum) != (tick, recorded)) {
+        let (run, recorded) = (recording.run_id(tick), recording.checksum(tick));
+        if self.shown.is_none_or(|shown| (shown.0, shown.1) != (tick, run)) {
             self.shown = None;
             let mut agrees = false;
             let approach = |player: &mut Player, app: &mut App, recording: &Recording| {
@@ -92,7 +97,7 @@ impl Past {
                 return Err(NoAnswer::Pending);
             }
             self.world.restore(&self.cursor.snapshot)?;
-            self.shown = Some((tick, recorded, agrees));
+            self.shown = Some((tick, run, agrees));
         }
         Ok(&self.world)
     }

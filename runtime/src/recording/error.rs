@@ -1,5 +1,6 @@
 //! Why a recording could not be made, read or replayed.
 
+use std::collections::TryReserveError;
 use std::error::Error;
 use std::ops::RangeInclusive;
 use std::path::{Path, PathBuf};
@@ -40,7 +41,7 @@ pub enum ReplayError {
     Empty,
     /// The file is damaged in the given way.
     Corrupt(String),
-    /// A recording or a trace is beyond the given limit.
+    /// A recording or a trace is beyond the given limit, or there is not enough memory for it.
     TooLarge(String),
     /// The recording does not hold this tick.
     #[non_exhaustive]
@@ -83,6 +84,12 @@ impl From<SnapshotError> for ReplayError {
     }
 }
 
+impl From<TryReserveError> for ReplayError {
+    fn from(_: TryReserveError) -> Self {
+        Self::TooLarge("there is not enough memory for the recording".to_owned())
+    }
+}
+
 pub(super) fn corrupt(fault: Fault) -> ReplayError {
     ReplayError::Corrupt(fault.into_parts().1)
 }
@@ -119,15 +126,17 @@ impl fmt::Display for ReplayError {
             ),
             Self::Diverged { tick, unknown } => {
                 write!(f, "the replay first differs from the recording at tick {tick}; ")?;
-                if !unknown.is_empty() {
-                    return write!(f, "this build does not have `{}`", unknown.join("`, `"));
+                if unknown.is_empty() {
+                    write!(
+                        f,
+                        "either the game has changed, or that tick depends on something outside \
+                         the simulation, such as a static or a file; to find the system, compare \
+                         `trace({tick}..={tick})` with that of a replay which does agree"
+                    )?;
+                } else {
+                    write!(f, "this build does not have `{}`", unknown.join("`, `"))?;
                 }
-                write!(
-                    f,
-                    "either the game has changed, or that tick depends on something outside the \
-                     simulation, such as a `transient` value; to find the system, compare \
-                     `trace({tick}..={tick})` with that of a replay which does agree"
-                )
+                f.write_str("; to look at the other game regardless, call `allow_divergence`")
             }
         }
     }

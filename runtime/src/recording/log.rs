@@ -4,14 +4,11 @@
 //! lets the later entries replace the ticks that they overlap. So each tick means one thing.
 
 use std::fmt;
-use std::fs::File;
-use std::io::Read;
-use std::path::Path;
+use std::ops::Range;
 
 use super::ReplayError;
 use super::frame::{self, Entry, HEADER, Kind, MAX_FRAMING, MAX_LEN, RunningCheck, Unreadable};
 use super::payload::Actions;
-use crate::save::{SaveError, file};
 
 /// A later tick is refused, so that no sum of ticks can overflow.
 const MAX_TICK: u64 = 1 << 62;
@@ -30,7 +27,7 @@ pub struct Recording {
     spans: Vec<Span>,
     actions: Vec<Actions>,
     /// Where the entries of the next tick begin.
-    next_tick_at: usize,
+    next_tick_at: Offset,
     /// Whether that tick has begun.
     is_in_tick: bool,
 }
@@ -40,10 +37,22 @@ pub struct Recording {
 struct Span {
     /// The tick of that save, and its checksum.
     first: (u64, u64),
-    /// The tick of each save, and the offset of its entry.
-    saves: Vec<(u64, usize)>,
-    /// For each later tick, the offset of its first entry, and its checksum.
-    ticks: Vec<(usize, u64)>,
+    start: Offset,
+    /// The tick of each later save, and its entry.
+    keyframes: Vec<(u64, Offset)>,
+    /// For each later tick, its first entry. A tick can have as few as 12 bytes in the file, so
+    /// nothing else is kept for it.
+    ticks: Vec<Offset>,
+}
+
+/// Where in the file an entry begins.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+struct Offset(u32);
+
+impl Offset {
+    fn new(at: usize) -> Self {
+        Self(at.try_into().expect("a file is within the limit"))
+    }
 }
 
 impl Span {
@@ -52,14 +61,31 @@ impl Span {
     }
 
     /// `None` for the span's first tick, which it does not run.
-    fn tick(&self, tick: u64) -> Option<(usize, u64)> {
+    fn tick(&self, tick: u64) -> Option<Offset> {
         self.ticks.get(usize::try_from(tick.checked_sub(self.first.0 + 1)?).ok()?).copied()
     }
 }
 
+/// Makes room for more items, with an error in place of an abort, and with little to spare.
+fn reserve<T>(list: &mut Vec<T>, more: usize) -> Result<(), ReplayError> {
+    if list.capacity() - list.len() < more {
+        list.try_reserve_exact(more + list.len() / 4)?;
+    }
+    Ok(())
+}
+
+fn push<T>(list: &mut Vec<T>, item: T) -> Result<(), ReplayError> {
+    reserve(list, 1).map(|()| list.push(item))
+}
+
+/// Tells one run of a tick from another that has replaced it, even with the same checksum.
+#[cfg(feature = "inspector")]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct RunId(Offset);
+
 /// Identifies a span by the offset of its first save.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) struct SpanId(usize);
+pub(crate) struct SpanId(Offset);
 
 /// The nearest save before a tick.
 pub(crate) struct Save<'a> {
@@ -73,25 +99,25 @@ impl Recording {
     /// Reads a file's contents. One that ends early, as after a crash, holds its whole ticks.
     ///
     /// # Errors
-    /// If it is no recording, is damaged, has a later format, or has more than 1 GiB.
+    /// If it is no recording, is damaged, has a later format, has more than 1 GiB, or does not fit
+    /// in memory.
     pub fn from_bytes(bytes: &[u8]) -> Result<Self, ReplayError> {
-        let announced = frame::read_header(bytes)?;
-        match announced {
-            _ if bytes.len() > MAX_LEN => return Err(frame::too_large()),
-            Some(len) if bytes.len() > len => {
-                return Err(ReplayError::Corrupt(format!("it goes on after its {len} bytes")));
-            }
-            _ => {}
-        }
-        let mut recording = Self::new();
-        let mut rest = &bytes[HEADER..];
-        while !rest.is_empty() {
-            let at = bytes.len() - rest.len();
+        check_len(bytes)?;
+        let mut copy = Vec::new();
+        copy.try_reserve_exact(bytes.len())?;
+        copy.extend_from_slice(bytes);
+        Self::from_vec(copy)
+    }
+
+    pub(super) fn from_vec(mut bytes: Vec<u8>) -> Result<Self, ReplayError> {
+        let announced = check_len(&bytes)?;
+        let (mut recording, mut at) = (Self::new(), HEADER);
+        while at < bytes.len() {
+            let rest = &bytes[at..];
             match recording.check.read(rest) {
                 Ok(entry) => {
-                    recording.bytes.extend(&rest[..entry.len]);
-                    rest = &rest[entry.len..];
-                    recording.index(entry.kind, entry.payload, at)?;
+                    recording.index(entry.kind, entry.payload, at..at + entry.len)?;
+                    at += entry.len;
                 }
                 Err(Unreadable::Cut) if announced != Some(bytes.len()) => break,
                 // After a power cut, the end of a growing file can be zeros.
@@ -103,39 +129,15 @@ impl Recording {
                 Err(_) => return Err(damaged("fails its check", at)),
             }
         }
-        if recording.spans.is_empty() { Err(ReplayError::Empty) } else { Ok(recording) }
+        bytes.truncate(at);
+        bytes[..HEADER].copy_from_slice(&recording.bytes);
+        recording.bytes = bytes;
+        if recording.is_empty() { Err(ReplayError::Empty) } else { Ok(recording) }
     }
 
     /// The contents of its file.
     pub fn to_bytes(&self) -> Vec<u8> {
         [&frame::header(self.bytes.len() as u64), &self.bytes[HEADER..]].concat()
-    }
-
-    /// Reads a file, and of one that is too large or no recording only the header.
-    ///
-    /// # Errors
-    /// As for [`from_bytes`](Self::from_bytes), or if the file cannot be read.
-    pub fn read_from(path: impl AsRef<Path>) -> Result<Self, ReplayError> {
-        let failed = |error| ReplayError::io(path.as_ref(), &error);
-        let (file, mut bytes) = (File::open(&path).map_err(failed)?, Vec::new());
-        (&file).take(HEADER as u64).read_to_end(&mut bytes).map_err(failed)?;
-        let most = frame::read_header(&bytes)?.unwrap_or(MAX_LEN);
-        if file.metadata().map_err(failed)?.len() > MAX_LEN as u64 {
-            return Err(frame::too_large());
-        }
-        file.take(most as u64).read_to_end(&mut bytes).map_err(failed)?;
-        Self::from_bytes(&bytes)
-    }
-
-    /// Writes a file. Whatever goes wrong, the path holds the whole old file or the whole new one.
-    ///
-    /// # Errors
-    /// If the file cannot be written. Its folder must exist.
-    pub fn write_to(&self, path: impl AsRef<Path>) -> Result<(), ReplayError> {
-        file::write(path.as_ref(), &self.to_bytes()).map_err(|error| match error {
-            SaveError::Io { path, kind, cause } => ReplayError::Io { path, kind, cause },
-            other => other.into(),
-        })
     }
 
     /// The tick that it starts from. That is 0, unless the game has loaded a save.
@@ -155,8 +157,19 @@ impl Recording {
 
     /// The simulation's checksum at the end of a tick.
     pub fn checksum(&self, tick: u64) -> Option<u64> {
-        let span = self.spans[..self.spans.partition_point(|it| it.first.0 <= tick)].last()?;
-        if span.first.0 == tick { Some(span.first.1) } else { span.tick(tick).map(|it| it.1) }
+        let span = self.span_at(tick)?;
+        if span.first.0 == tick { Some(span.first.1) } else { self.checksum_from(span.tick(tick)?) }
+    }
+}
+
+/// Returns the length that the header announces.
+fn check_len(file: &[u8]) -> Result<Option<usize>, ReplayError> {
+    match frame::read_header(file)? {
+        _ if file.len() > MAX_LEN => Err(frame::too_large()),
+        Some(len) if file.len() > len => {
+            Err(ReplayError::Corrupt(format!("it goes on after its {len} bytes")))
+        }
+        announced => Ok(announced),
     }
 }
 
@@ -177,9 +190,13 @@ impl Recording {
             check: RunningCheck::default(),
             spans: Vec::new(),
             actions: Vec::new(),
-            next_tick_at: HEADER,
+            next_tick_at: Offset::new(HEADER),
             is_in_tick: false,
         }
+    }
+
+    pub(crate) fn is_empty(&self) -> bool {
+        self.spans.is_empty()
     }
 
     /// The file so far, with the header of one that may grow.
@@ -193,29 +210,47 @@ impl Recording {
         if at + payload.len() + 3 * MAX_FRAMING > MAX_LEN && kind != Kind::End {
             return Err(frame::too_large());
         }
+        reserve(&mut self.bytes, payload.len() + MAX_FRAMING)?;
+        let check = self.check.clone();
         self.check.write(&mut self.bytes, kind, payload);
-        self.index(kind, payload, at)
+        self.index(kind, payload, at..self.bytes.len()).inspect_err(|_| {
+            self.bytes.truncate(at);
+            self.check = check;
+        })
     }
 
-    /// Takes note of the last entry, which is at the offset `at`.
-    fn index(&mut self, kind: Kind, payload: &[u8], at: usize) -> Result<(), ReplayError> {
-        let misplaced = || damaged("is out of place", at);
+    /// Takes note of the last entry, which has these bytes of the file.
+    fn index(
+        &mut self,
+        kind: Kind,
+        payload: &[u8],
+        bytes: Range<usize>,
+    ) -> Result<(), ReplayError> {
+        let (at, misplaced) =
+            (Offset::new(bytes.start), || damaged("is out of place", bytes.start));
         let tick = || number_at(payload, 0).filter(|&tick| tick <= MAX_TICK).ok_or_else(misplaced);
         match (kind, self.is_in_tick, self.spans.last_mut()) {
             (Kind::Start, ..) => {
                 let first = (tick()?, number_at(payload, 8).ok_or_else(misplaced)?);
+                reserve(&mut self.spans, 1)?;
                 self.drop_ticks_after(first.0);
                 self.spans.pop_if(|span| span.first.0 == first.0);
-                self.spans.push(Span { first, saves: vec![(first.0, at)], ticks: Vec::new() });
+                self.spans.push(Span {
+                    first,
+                    start: at,
+                    keyframes: Vec::new(),
+                    ticks: Vec::new(),
+                });
             }
             (Kind::Rewind, ..) => {
-                self.checksum(tick()?).ok_or_else(misplaced)?;
+                self.span_at(tick()?).ok_or_else(misplaced)?;
                 self.drop_ticks_after(tick()?);
             }
-            (Kind::End, true, Some(span)) => {
-                span.ticks.push((self.next_tick_at, number_at(payload, 0).ok_or_else(misplaced)?));
+            (Kind::End, true, Some(span)) => push(&mut span.ticks, self.next_tick_at)?,
+            (Kind::Keyframe, false, Some(span)) => {
+                let tick = span.last();
+                push(&mut span.keyframes, (tick, at))?;
             }
-            (Kind::Keyframe, false, Some(span)) => span.saves.push((span.last(), at)),
             (Kind::Actions, false, _) if self.actions.len() < MAX_INPUT_TYPES => {
                 self.actions.push(Actions::decode(payload)?);
             }
@@ -223,7 +258,7 @@ impl Recording {
             _ => return Err(misplaced()),
         }
         if matches!(kind, Kind::Start | Kind::Rewind | Kind::End) {
-            self.next_tick_at = self.bytes.len();
+            self.next_tick_at = Offset::new(bytes.end);
         }
         self.is_in_tick = kind == Kind::Begin;
         Ok(())
@@ -233,7 +268,7 @@ impl Recording {
         self.spans.truncate(self.spans.partition_point(|span| span.first.0 <= tick));
         if let Some(span) = self.spans.last_mut() {
             span.ticks.truncate(usize::try_from(tick - span.first.0).unwrap_or(usize::MAX));
-            span.saves.truncate(span.saves.partition_point(|save| save.0 <= tick));
+            span.keyframes.truncate(span.keyframes.partition_point(|save| save.0 <= tick));
         }
     }
 }
@@ -267,25 +302,47 @@ impl Recording {
         earlier.fold(tick, |since, span| if span.last() >= since { span.first.0 } else { since })
     }
 
-    /// The latest save from which `tick` can be reached.
-    pub(crate) fn save_before(&self, tick: u64) -> Result<Save<'_>, ReplayError> {
+    /// The span that holds the end of a tick.
+    fn span_at(&self, tick: u64) -> Option<&Span> {
         let span = self.spans[..self.spans.partition_point(|it| it.first.0 <= tick)].last();
-        let span =
-            span.filter(|span| tick <= span.last()).ok_or_else(|| self.no_such_tick(tick))?;
-        let (tick, at) = span.saves[span.saves.partition_point(|save| save.0 <= tick) - 1];
-        let entry = Entry::at(&self.bytes[at..]);
-        let is_keyframe = entry.kind == Kind::Keyframe;
-        let packed = &entry.payload[if is_keyframe { 0 } else { START_PREFIX }..];
-        Ok(Save { span: SpanId(span.saves[0].1), tick, packed, is_keyframe })
+        span.filter(|span| tick <= span.last())
     }
 
-    /// The offset of a tick's first entry and, if it ended, the checksum that running it gave.
-    fn find_run(&self, tick: u64) -> Option<(usize, Option<u64>)> {
+    #[cfg(feature = "inspector")]
+    pub(crate) fn run_id(&self, tick: u64) -> Option<RunId> {
+        self.span_at(tick).map(|span| RunId(span.tick(tick).unwrap_or(span.start)))
+    }
+
+    /// The latest save from which `tick` can be reached.
+    pub(crate) fn save_before(&self, tick: u64) -> Result<Save<'_>, ReplayError> {
+        let span = self.span_at(tick).ok_or_else(|| self.no_such_tick(tick))?;
+        let earlier = &span.keyframes[..span.keyframes.partition_point(|save| save.0 <= tick)];
+        let (tick, at) = earlier.last().copied().unwrap_or((span.first.0, span.start));
+        let entry = self.entries_from(at).next().expect("it is in the index");
+        let is_keyframe = entry.kind == Kind::Keyframe;
+        let packed = &entry.payload[if is_keyframe { 0 } else { START_PREFIX }..];
+        Ok(Save { span: SpanId(span.start), tick, packed, is_keyframe })
+    }
+
+    fn entries_from(&self, at: Offset) -> impl Iterator<Item = Entry<'_>> {
+        let mut rest = &self.bytes[at.0 as usize..];
+        std::iter::from_fn(move || {
+            let entry = (!rest.is_empty()).then(|| Entry::at(rest))?;
+            rest = &rest[entry.len..];
+            Some(entry)
+        })
+    }
+
+    /// The checksum of the tick whose first entry is given, unless it never ended.
+    fn checksum_from(&self, at: Offset) -> Option<u64> {
+        number_at(self.entries_from(at).find(|entry| entry.kind == Kind::End)?.payload, 0)
+    }
+
+    fn first_entry_of(&self, tick: u64) -> Option<Offset> {
         if self.unfinished_tick() == Some(tick) {
-            return Some((self.next_tick_at, None));
+            return Some(self.next_tick_at);
         }
-        let span = self.spans[..self.spans.partition_point(|it| it.first.0 < tick)].last()?;
-        span.tick(tick).map(|(at, checksum)| (at, Some(checksum)))
+        self.spans[..self.spans.partition_point(|it| it.first.0 < tick)].last()?.tick(tick)
     }
 
     /// The entries that come before a tick begins, and the checksum that it should end with.
@@ -293,13 +350,9 @@ impl Recording {
         &self,
         tick: u64,
     ) -> Result<(impl Iterator<Item = Entry<'_>>, Option<u64>), ReplayError> {
-        let (mut at, checksum) = self.find_run(tick).ok_or_else(|| self.no_such_tick(tick))?;
-        let entries = std::iter::from_fn(move || {
-            let entry = Entry::at(&self.bytes[at..]);
-            at += entry.len;
-            Some(entry).filter(|entry| entry.kind != Kind::Begin)
-        });
-        Ok((entries, checksum))
+        let at = self.first_entry_of(tick).ok_or_else(|| self.no_such_tick(tick))?;
+        let entries = self.entries_from(at).take_while(|entry| entry.kind != Kind::Begin);
+        Ok((entries, self.checksum_from(at)))
     }
 }
 

@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 
 use miniz_oxide::deflate::compress_to_vec;
-use miniz_oxide::inflate::decompress_to_vec_with_limit;
+use miniz_oxide::inflate::decompress_slice_iter_to_slice;
 
 use super::ReplayError;
 use super::error::corrupt;
@@ -14,6 +14,8 @@ use crate::world::RawInput;
 const MIN_COMPRESSED: usize = 512;
 /// A game is waiting, so speed matters more than size.
 const COMPRESSION_LEVEL: u8 = 1;
+/// One byte of a DEFLATE stream stands for at most this many.
+const MAX_COMPRESSION: usize = 1032;
 
 /// Appends a save or a patch: its length and its deflated bytes, or a zero and the bytes themselves.
 pub(crate) fn pack(mut payload: Vec<u8>, bytes: &[u8]) -> Vec<u8> {
@@ -35,9 +37,14 @@ pub(crate) fn unpack(packed: &[u8], limit: usize) -> Result<Cow<'_, [u8]>, Repla
         len if len > limit => Err(ReplayError::TooLarge(format!(
             "a save in the recording has {len} bytes, and the `save_limit` is {limit}"
         ))),
+        len if len / MAX_COMPRESSION > bytes.len() => Err(damaged()),
         len => {
-            let unpacked = decompress_to_vec_with_limit(bytes, len).ok();
-            unpacked.filter(|it| it.len() == len).map(Cow::Owned).ok_or_else(damaged)
+            let mut unpacked = Vec::new();
+            unpacked.try_reserve_exact(len)?;
+            unpacked.resize(len, 0);
+            let stream = std::iter::once(bytes);
+            let filled = decompress_slice_iter_to_slice(&mut unpacked, stream, false, true);
+            if filled == Ok(len) { Ok(Cow::Owned(unpacked)) } else { Err(damaged()) }
         }
     }
 }

@@ -24,6 +24,8 @@
 //! ```
 
 mod compare;
+mod lent;
+mod playback;
 mod player;
 mod queries;
 #[cfg(test)]

@@ -18,6 +18,9 @@ const MAX_UNKNOWN: usize = 256;
 pub(crate) struct Player {
     /// The tick whose end the app is at; `None` if that is unknown, as after an error.
     pub(crate) position: Option<(SpanId, u64)>,
+    /// The tick since which each that was [played](Self::play) has ended with another checksum
+    /// than the recorded one.
+    pub(crate) diverged_at: Option<u64>,
     patches: PatchReader,
 }
 
@@ -58,7 +61,7 @@ impl Player {
             Some((_, now)) if now == tick => {}
             Some((_, now)) => _ = self.advance(app, recording, now + 1)?,
             None => {
-                self.position = None;
+                (self.position, self.diverged_at) = (None, None);
                 load(app, save.packed, save.tick)?;
                 if save.is_keyframe && !app.world().history.in_sync_test {
                     // A keyframe does not hold the previous copies, from which the next frame draws.
@@ -70,18 +73,42 @@ impl Player {
         Ok(self.position == Some((save.span, tick)))
     }
 
-    /// Runs one tick, and returns the checksum that it was recorded with, unless it never ended.
+    /// Runs one tick, and compares its checksum with the recorded one, unless it never ended.
     pub(crate) fn play(
         &mut self,
         app: &mut App,
         recording: &Recording,
         tick: u64,
-    ) -> Result<Option<u64>, ReplayError> {
+    ) -> Result<(), ReplayError> {
         self.seek(app, recording, tick - 1)?;
-        self.advance(app, recording, tick)
+        if let Some(recorded) = self.advance(app, recording, tick)? {
+            let differs = recorded != app.checksum()?;
+            self.diverged_at = differs.then_some(self.diverged_at.unwrap_or(tick));
+        }
+        Ok(())
     }
 
-    /// Like `play`, for an app that is at the tick before.
+    /// Like [`seek`](Self::seek), but it also finds out whether the state is the recorded one. Only
+    /// if it is not, the ticks run once more, to find the first that differs.
+    pub(super) fn seek_and_compare(
+        &mut self,
+        app: &mut App,
+        recording: &Recording,
+        tick: u64,
+    ) -> Result<(), ReplayError> {
+        self.seek(app, recording, tick)?;
+        let checksum = app.checksum()?;
+        if recording.checksum(tick).is_none_or(|recorded| recorded == checksum) {
+            self.diverged_at = None;
+            return Ok(());
+        }
+        let saved = recording.save_before(tick)?.tick;
+        self.position = None;
+        self.seek(app, recording, saved)?;
+        (saved + 1..=tick).try_for_each(|tick| self.play(app, recording, tick))
+    }
+
+    /// Runs one tick in an app that is at the tick before, and returns its recorded checksum.
     fn advance(
         &mut self,
         app: &mut App,

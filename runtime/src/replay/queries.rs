@@ -4,7 +4,9 @@ use std::any::TypeId;
 use std::fmt;
 use std::ops::RangeInclusive;
 
-use super::player::{Player, ticks_in};
+use super::lent::Lent;
+use super::playback::Playback;
+use super::player::Player;
 use super::trace::{FieldChange, Trace};
 use super::tracer::Tracer;
 use super::writes::{Place, Write, WriteFinder};
@@ -12,19 +14,23 @@ use crate::app::App;
 use crate::data::{Component, Singleton};
 use crate::entity::Entity;
 use crate::recording::{Recording, ReplayError};
+use crate::save::SaveMode;
 use crate::time::{Delta, Frame};
-use crate::world::SnapshotError;
 
 /// An app that runs on a [`Recording`], and so can go to any of its ticks.
 ///
 /// Only [`tick_fixed`](Self::tick_fixed) runs the frame phases. If a recorded tick panicked, each
 /// method that reaches that tick panics in the same way. The replay can be used again afterwards.
+///
+/// A call that would show another game than the recorded one gives [`ReplayError::Diverged`].
+/// Requests to [`Saves`](crate::Saves) are ignored, so that a replay leaves the player's files alone.
 pub struct Replay {
     app: App,
     recording: Recording,
     player: Player,
-    /// The simulation's checksum when the app was last lent out mutably.
-    lent_with: Option<Result<u64, SnapshotError>>,
+    /// The simulation as it was when the app was last lent out mutably.
+    lent: Option<Lent>,
+    allows_divergence: bool,
 }
 
 impl Replay {
@@ -37,9 +43,16 @@ impl Replay {
     /// If the app cannot load the recording's first save.
     pub fn new(mut app: App, recording: Recording) -> Result<Self, ReplayError> {
         app.stop_recording();
-        let mut replay = Self { app, recording, player: Player::default(), lent_with: None };
-        replay.seek(replay.recording.first_tick())?;
-        Ok(replay)
+        app.set_save_mode(SaveMode::Replay);
+        let mut player = Player::default();
+        player.seek(&mut app, &recording, recording.first_tick())?;
+        Ok(Self { app, recording, player, lent: None, allows_divergence: false })
+    }
+
+    /// Lets every call but [`verify`](Self::verify) go on when a tick ends with another checksum
+    /// than the recorded one, to see what a changed build makes of the recorded input.
+    pub fn allow_divergence(&mut self) {
+        self.allows_divergence = true;
     }
 
     /// The app, at the tick that the last call has reached.
@@ -50,12 +63,15 @@ impl Replay {
     /// The app, to run its frame phases with [`end_frame`](App::end_frame), or to set a `transient`
     /// value. A change to the simulation lasts until the replay next moves.
     pub fn app_mut(&mut self) -> &mut App {
-        self.lent_with.get_or_insert_with(|| self.app.checksum());
+        self.lent.get_or_insert_with(|| Lent::new(self.app.world()));
         &mut self.app
     }
 
-    /// The app, to play on from the present tick.
-    pub fn into_app(self) -> App {
+    /// The app, to play on from the present tick. From now on it serves the requests to
+    /// [`Saves`](crate::Saves), and a load refuses the types that this build lacks.
+    pub fn into_app(mut self) -> App {
+        self.app.set_save_mode(SaveMode::Play);
+        self.app.world_and_catalog().1.ignored.clear();
         self.app
     }
 
@@ -64,21 +80,24 @@ impl Replay {
         &self.recording
     }
 
-    fn parts(&mut self) -> (&mut Player, &mut App, &Recording) {
-        if self.lent_with.take().is_some_and(|lent_with| lent_with != self.app.checksum()) {
+    fn playback(&mut self) -> (Playback<'_>, &mut App) {
+        if self.lent.take().is_some_and(|lent| !lent.is_unchanged(self.app.world())) {
             self.player.position = None;
         }
-        (&mut self.player, &mut self.app, &self.recording)
+        let Self { app, recording, player, allows_divergence, .. } = self;
+        (Playback { player, recording, allows_divergence: *allows_divergence }, app)
     }
 
     /// Goes to the end of a tick, forwards or backwards. It loads the nearest earlier save if that
-    /// is quicker than playing on, and it compares no checksum.
+    /// is quicker than playing on.
     ///
     /// # Errors
-    /// If the recording does not hold the tick, or this build cannot load what it needs of it.
+    /// If the recording does not hold the tick, or this build cannot load what it needs of it. Also
+    /// if the ticks since that save lead to another state than the recorded one, in which the app
+    /// then is.
     pub fn seek(&mut self, tick: u64) -> Result<(), ReplayError> {
-        let (player, app, recording) = self.parts();
-        player.seek(app, recording, tick)
+        let (mut playback, app) = self.playback();
+        playback.seek(app, tick)
     }
 
     /// Runs one frame, as [`App::tick_fixed`] does, but with the recording's next ticks. Call it in
@@ -86,7 +105,8 @@ impl Replay {
     /// tick only the frame phases run.
     ///
     /// # Errors
-    /// As for [`seek`](Self::seek). The frame phases have run even then.
+    /// As for [`seek`](Self::seek). The frame's ticks end at the one that failed, and the frame
+    /// phases run even then.
     pub fn tick_fixed(&mut self, delta: impl Into<Delta>) -> Result<Frame, ReplayError> {
         let now = self.player.position.map_or(self.app.world().time().tick(), |(_, tick)| tick);
         // The frame phases go through `app_mut`, so that what they do to the simulation is undone.
@@ -94,8 +114,8 @@ impl Replay {
         let ahead = self.recording.run_ticks(now + 1, self.recording.last_tick());
         let ticks: Vec<_> = (0..due).zip(ahead).map(|(_, tick)| tick).collect();
         let played = ticks.into_iter().try_for_each(|tick| {
-            let (player, app, recording) = self.parts();
-            player.play(app, recording, tick).map(drop)
+            let (mut playback, app) = self.playback();
+            playback.play(app, tick)
         });
         let frame = self.app_mut().end_frame();
         played.map(|()| frame)
@@ -107,18 +127,10 @@ impl Replay {
     /// At the first [tick](ReplayError::tick) that differs, where the app then is. Otherwise as for
     /// [`seek`](Self::seek).
     pub fn verify(&mut self) -> Result<(), ReplayError> {
-        let (player, app, recording) = self.parts();
-        player.position = None;
-        for tick in recording.run_ticks(0, recording.end()) {
-            if let Some(recorded) = player.play(app, recording, tick)?
-                && recorded != app.checksum()?
-            {
-                player.position = None;
-                let unknown = app.world_and_catalog().1.ignored.clone();
-                return Err(ReplayError::Diverged { tick, unknown });
-            }
-        }
-        Ok(())
+        let (mut playback, app) = self.playback();
+        (playback.player.position, playback.allows_divergence) = (None, false);
+        let recording = playback.recording;
+        recording.run_ticks(0, recording.end()).try_for_each(|tick| playback.play(app, tick))
     }
 
     /// Each change to an entity's component in these ticks, in order. Adding and removing it count.
@@ -150,21 +162,23 @@ impl Replay {
         place: Place,
         ticks: &RangeInclusive<u64>,
     ) -> Result<Vec<Write>, ReplayError> {
-        let (player, app, recording) = self.parts();
-        let mut ticks = seek_before(player, app, recording, ticks)?;
+        let (mut playback, app) = self.playback();
+        let mut ticks = playback.seek_before(app, ticks)?;
         let (finder, outcome) = app.observed(WriteFinder::new(place, app.world()), |app| {
-            ticks.try_for_each(|tick| player.play(app, recording, tick).map(drop))
+            ticks.try_for_each(|tick| playback.play(app, tick))
         });
         outcome.map(|()| finder.found)
     }
 
-    /// What each system changed in these ticks.
+    /// What each system changed in these ticks. If they differ from the recorded ones, the trace
+    /// [says so](Trace::diverged_at).
     ///
     /// # Errors
-    /// As for [`seek`](Self::seek) to the last of the ticks, or if more than 2²² fields changed.
+    /// If the recording does not hold the ticks, if this build cannot load what it needs of it, or
+    /// if more than 2²² fields changed.
     pub fn trace(&mut self, ticks: RangeInclusive<u64>) -> Result<Trace, ReplayError> {
-        let (player, app, recording) = self.parts();
-        trace(player, app, recording, &ticks)
+        let (playback, app) = self.playback();
+        playback.trace(app, &ticks)
     }
 
     /// The first change in these ticks that turns a float into a NaN. The app is left at that tick.
@@ -175,11 +189,11 @@ impl Replay {
         &mut self,
         ticks: RangeInclusive<u64>,
     ) -> Result<Option<FieldChange>, ReplayError> {
-        let (player, app, recording) = self.parts();
-        let ticks = seek_before(player, app, recording, &ticks)?;
+        let (mut playback, app) = self.playback();
+        let ticks = playback.seek_before(app, &ticks)?;
         let mut tracer = Tracer::new(app.world());
         for tick in ticks {
-            tracer.tick(app, |app| player.play(app, recording, tick).map(drop))?;
+            tracer.tick(app, |app| playback.play(app, tick))?;
             if let Some(change) = tracer.trace.changes_where(|[_, after]| after.is_nan()).next() {
                 return Ok(Some(change));
             }
@@ -189,40 +203,17 @@ impl Replay {
     }
 }
 
-/// Goes to the tick before the first of `ticks` that the game has run, and returns all of those.
-fn seek_before<'a>(
-    player: &mut Player,
-    app: &mut App,
-    recording: &'a Recording,
-    ticks: &RangeInclusive<u64>,
-) -> Result<impl Iterator<Item = u64> + use<'a>, ReplayError> {
-    let mut ticks = ticks_in(recording, ticks)?.peekable();
-    ticks.peek().map_or(Ok(()), |first| player.seek(app, recording, first - 1))?;
-    Ok(ticks)
-}
-
-fn trace(
-    player: &mut Player,
-    app: &mut App,
-    recording: &Recording,
-    ticks: &RangeInclusive<u64>,
-) -> Result<Trace, ReplayError> {
-    let ticks = seek_before(player, app, recording, ticks)?;
-    let mut tracer = Tracer::new(app.world());
-    for tick in ticks {
-        tracer.tick(app, |app| player.play(app, recording, tick).map(drop))?;
-    }
-    Ok(tracer.finish())
-}
-
 impl App {
-    /// [`Replay::trace`] of this app's own recording. The app runs those ticks again, with its
-    /// `transient` values as they are now, and then returns to the present. No frame phase notices.
+    /// [`Replay::trace`] of this app's own recording. The app runs those ticks again, and then
+    /// returns to the present. No frame phase notices.
     ///
     /// # Errors
     /// As for [`recording`](Self::recording), [`snapshot`](Self::snapshot) and `Replay::trace`.
     pub fn trace(&mut self, ticks: RangeInclusive<u64>) -> Result<Trace, ReplayError> {
-        self.off_the_record(|app, recording| trace(&mut Player::default(), app, recording, &ticks))
+        self.off_the_record(|app, recording| {
+            let player = &mut Player::default();
+            Playback { player, recording, allows_divergence: true }.trace(app, &ticks)
+        })
     }
 }
 

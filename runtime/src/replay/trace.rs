@@ -21,6 +21,8 @@ pub struct Trace {
     /// Of systems, types and fields.
     pub(super) names: Vec<String>,
     pub(super) ticks: Vec<TickTrace>,
+    #[serde(default)]
+    pub(super) diverged_at: Option<u64>,
 }
 
 /// An index into the names.
@@ -93,6 +95,12 @@ impl Trace {
         self.names.get(id.0 as usize).map_or("?", String::as_str)
     }
 
+    /// The first tick, of these or of those that led to them, that ended with another checksum
+    /// than the recorded one. From there on this is the trace of another game.
+    pub fn diverged_at(&self) -> Option<u64> {
+        self.diverged_at
+    }
+
     /// Every change to a field, in the order in which the systems ran.
     pub fn changes(&self) -> impl Iterator<Item = FieldChange> {
         self.changes_where(|_| true)
@@ -125,6 +133,9 @@ impl Trace {
 /// One change on each line.
 impl fmt::Display for Trace {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        if let Some(tick) = self.diverged_at {
+            writeln!(f, "from tick {tick} on, this is not the game that was recorded")?;
+        }
         self.changes().try_for_each(|change| writeln!(f, "{change}"))
     }
 }

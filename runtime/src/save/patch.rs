@@ -6,7 +6,7 @@ use super::SaveError;
 use super::catalog::{self, Catalog, Index, Name, NamedSlot};
 use super::read::{check_version, read_slot_name};
 use super::write::write_entry;
-use crate::access::{DataKind, InterpolationRole};
+use crate::access::InterpolationRole;
 use crate::codec::{Decoder, Encoder};
 use crate::entity::{Entity, EntityMap};
 use crate::storage::{Checkpoint, Table, for_each_written};
@@ -19,10 +19,6 @@ fn living(world: &World) -> EntityMap<()> {
         living.insert(entity, ());
     }
     living
-}
-
-fn is_inbox(world: &World, slot: SlotId) -> bool {
-    world.slots[slot].data_type().info.kind == DataKind::Event
 }
 
 /// Writes the patches of one world. Orders can come in every tick, so it keeps the slots' names.
@@ -42,7 +38,7 @@ impl PatchWriter {
             self.0 = catalog::slot_names(world, |system| catalog.is_on_demand(system));
         }
         let mut encoder = Encoder::new(Vec::new());
-        if !slots.iter().all(|&slot| is_inbox(world, slot)) {
+        if !slots.iter().all(|&slot| world.is_inbox(slot)) {
             encoder.living = living(world);
         }
         encoder.count(slots.len());
@@ -116,7 +112,7 @@ impl PatchReader {
                 }
                 found => found?.expect("it was matched above"),
             };
-            if !is_inbox(world, id) && !std::mem::replace(&mut knows_living, true) {
+            if !world.is_inbox(id) && !std::mem::replace(&mut knows_living, true) {
                 decoder.living = living(world);
             }
             let versions = world.slots[id].data_type().versions.expect("only those are found");

@@ -24,6 +24,8 @@ pub(crate) trait Content {
     fn boxed_empty(&self) -> Box<dyn Content>;
     /// With `rewind`, it copies only the part of the value that belongs to the simulation.
     fn copy_onto(&self, target: &mut Slot, rewind: bool);
+    /// Whether a restore leaves a part of the old value in place.
+    fn rewinds_in_part(&self) -> bool;
     #[cfg(feature = "serde")]
     fn encode(&self, encoder: &mut Encoder) -> Result<(), Fault>;
     #[cfg(feature = "serde")]
@@ -130,6 +132,10 @@ impl<T: 'static> Content for TypedSlot<T> {
         }
     }
 
+    fn rewinds_in_part(&self) -> bool {
+        self.vtable.rewind.is_some()
+    }
+
     #[cfg(feature = "serde")]
     fn encode(&self, encoder: &mut Encoder) -> Result<(), Fault> {
         encoder.put(self.vtable.codec, self.get().expect("only filled slots are saved"))
@@ -208,8 +214,20 @@ impl Slot {
         mem::replace(&mut typed.value, value.into()).into_inner()
     }
 
+    /// Takes away the simulation's value, for a restore of a time when there was none.
     pub(crate) fn empty(&mut self) {
-        *self = self.new_empty();
+        let empty = self.new_empty();
+        if self.keeps_part_when_emptied() {
+            empty.content.copy_onto(self, true);
+        } else {
+            *self = empty;
+        }
+    }
+
+    /// A lazy singleton at its default counts as having no value. So it can go back to that, and
+    /// keep the part that belongs to the frame phases, as `Related` keeps display entities' links.
+    fn keeps_part_when_emptied(&self) -> bool {
+        self.data.hooks.is_lazy && self.content.rewinds_in_part() && self.is_filled()
     }
 
     pub(crate) fn new_empty(&self) -> Self {
@@ -235,6 +253,16 @@ impl Slot {
             self.stamp.set(Stamp::new());
         }
         self.mutability.is_frozen.then(|| self.stamp.get())
+    }
+
+    /// Changes with each mutable borrow. Unlike [`stamp`](Self::stamp), it does not prove that the
+    /// value is the same.
+    #[cfg(feature = "replay")]
+    pub(super) fn borrow_stamp(&self) -> Stamp {
+        if self.stamp.get() == Stamp::default() {
+            self.stamp.set(Stamp::new());
+        }
+        self.stamp.get()
     }
 
     /// With `rewind`, it takes only the part of the value that belongs to the simulation. With `skip`,
@@ -266,7 +294,7 @@ impl Slot {
 
     /// Takes on what a load has read, and leaves whatever is to be dropped in `loaded`.
     pub(crate) fn load(&mut self, loaded: &mut Self) {
-        if self.content.loads_in_part() && loaded.is_filled() {
+        if self.content.loads_in_part() && (loaded.is_filled() || self.keeps_part_when_emptied()) {
             loaded.content.copy_onto(self, true);
         } else {
             mem::swap(self, loaded);

@@ -90,10 +90,13 @@ poll(100, async () => {
   state.status = status;
   if (state.at !== null && !(state.at <= status.recorded?.[1])) state.at = null;
   const differs = state.at !== null && status.diverged === state.at;
+  const plotDiffersAt = past.answer?.diverged;
   showBanner((performance.now() < complaint.until && complaint.text)
     || (status.recording_error && `The recording has a problem, so the past may be missing: ${status.recording_error}`)
     || (differs && 'This tick replays differently than it was played, so these are not the values that the game had. '
-      + 'A tick depends on something outside the simulation; the sync test can find it.'));
+      + 'A tick depends on something outside the simulation; the sync test can find it.')
+    || (plotDiffersAt && `From tick ${plotDiffersAt} on, the game replays differently than it was played, so the plot `
+      + 'does not show the values that it had. The sync test can find the cause.'));
   showClock();
   showProfile(status);
 }, error => showBanner(error.message));
