@@ -1,14 +1,13 @@
 //! Saving and loading an app's simulation, and what the builder can say about older saves.
 
 use std::any::TypeId;
-use std::mem;
 use std::path::Path;
 
 use super::{App, AppBuilder, Lifecycle};
 use crate::access::DataKind;
 use crate::data::Data;
 use crate::order::NodeRef;
-use crate::save::{self, Request, SaveError, SaveMode, SaveOutcome, Saves, file};
+use crate::save::{self, Pending, Queue, Request, SaveError, SaveMode, SaveOutcome, Saves, file};
 use crate::storage::{DataType, RollbackPolicy, Scope};
 use crate::system::rollback_policy;
 
@@ -47,7 +46,10 @@ impl App {
     /// # Errors
     /// If the bytes are not a whole and sound save that this build can read. Nothing changes then.
     pub fn load(&mut self, bytes: &[u8]) -> Result<(), SaveError> {
-        let decoded = save::read(bytes, &self.world, &self.catalog)?;
+        let decoded = save::read(bytes, &self.world, &self.catalog)
+            .inspect_err(|_| self.catalog.refused.borrow_mut().add_bytes(bytes))?;
+        self.catalog.refused.get_mut().remove_bytes(bytes);
+        self.serve_before_load();
         self.guarded(|app| decoded.apply(&mut app.world));
         #[cfg(feature = "replay")]
         self.record(|recorder, world, _| recorder.after_replacement(world));
@@ -57,10 +59,20 @@ impl App {
     /// [Saves](Self::save) to a file, and waits until it is on the disk. Whatever goes wrong, even
     /// a power cut, the path holds either the whole old file or the whole new one.
     ///
+    /// If this app has failed to load the old file, that is kept as `<its name>.refused-N`.
+    ///
     /// # Errors
     /// As for `save`, or if the file cannot be written. Its folder must exist.
     pub fn save_to(&self, path: impl AsRef<Path>) -> Result<(), SaveError> {
-        file::write(path.as_ref(), &self.save()?)
+        self.write_file(path.as_ref(), &self.save()?)
+    }
+
+    fn write_file(&self, path: &Path, bytes: &[u8]) -> Result<(), SaveError> {
+        let mut refused = self.catalog.refused.borrow_mut();
+        let write = if refused.contains(path) { file::write_keeping_old } else { file::write };
+        write(path, bytes)?;
+        refused.remove_path(path);
+        Ok(())
     }
 
     /// What [`AppBuilder::save_limit`] has set.
@@ -74,7 +86,12 @@ impl App {
     /// # Errors
     /// As for `load`, or if the file cannot be read.
     pub fn load_from(&mut self, path: impl AsRef<Path>) -> Result<(), SaveError> {
-        self.load(&file::read(path.as_ref(), self.catalog.limit)?)
+        let path = path.as_ref();
+        // The file counts as refused until it has loaded, since a `Deserialize` may panic.
+        self.catalog.refused.get_mut().add_path(path);
+        self.load(&file::read(path, self.catalog.limit)?)?;
+        self.catalog.refused.get_mut().remove_path(path);
+        Ok(())
     }
 
     /// [`check_snapshot`](Self::check_snapshot) for [`save`](Self::save).
@@ -102,42 +119,100 @@ impl App {
         self.catalog.startup_slots = slots.ids().filter(|&id| slots[id].is_filled()).collect();
     }
 
-    /// Carries out the requests made to [`Saves`]. Within a frame they wait for its end.
+    /// Carries out the requests to [`Saves`] that are ready. It is called after each tick, frame,
+    /// Startup and Shutdown. Within a frame, requests wait for its end.
     #[inline]
     pub(super) fn serve_saves(&mut self) {
-        let has_requests = |saves: &Saves| !saves.requests.is_empty();
-        if self.lifecycle != Lifecycle::InFrame
-            && self.world.get_singleton().is_some_and(has_requests)
-        {
-            for request in mem::take(&mut self.world.singleton_mut::<Saves>().requests) {
-                if self.catalog.mode == SaveMode::Play {
-                    self.serve(request);
-                }
-            }
+        // Under netcode this creates `Saves`, which must follow what is confirmed from now on.
+        let saves = match self.world.history.confirmed {
+            Some(_) => Some(&*self.world.singleton_mut()),
+            None => self.world.get_singleton(),
+        };
+        if saves.is_some_and(Saves::has_requests) {
+            self.serve_ready();
         }
     }
 
     #[cold]
-    fn serve(&mut self, request: Request) {
-        let outcome = match request {
-            Request::Save(path) => match self.save_to(&path) {
-                Ok(()) => SaveOutcome::Saved(path),
-                Err(error) => SaveOutcome::NotSaved(path, error),
-            },
+    fn serve_ready(&mut self) {
+        let now = self.world.time().tick();
+        if self.lifecycle == Lifecycle::Over {
+            let last = self.save_queue().take_last(now);
+            return self.serve(last);
+        }
+        if self.lifecycle != Lifecycle::InFrame {
+            self.save_queue().assign_present_tick(now);
+        }
+        if self.save_queue().needs_capture(now) {
+            let state = save::write_unchecked(&self.world, &self.catalog);
+            self.save_queue().capture(now, &state);
+        }
+        if self.lifecycle != Lifecycle::InFrame {
+            let ready = self.save_queue().take_ready(now);
+            self.serve(ready);
+        }
+    }
+
+    /// Writes the saves that were asked of the simulation which a load is about to replace.
+    fn serve_before_load(&mut self) {
+        if !self.world.history.in_sync_test && self.world.get_singleton::<Saves>().is_some() {
+            let (now, is_by_netcode) =
+                (self.world.time().tick(), self.world.history.confirmed.is_some());
+            let saves = self.save_queue().take_before_load(now, is_by_netcode);
+            self.serve(saves);
+        }
+    }
+
+    /// The queue, which knows the latest call of `set_confirmed_tick`.
+    fn save_queue(&mut self) -> &mut Queue {
+        let confirmed = self.world.history.confirmed;
+        let queue = self.world.singleton_mut::<Saves>().queue();
+        queue.confirmed = confirmed.or(queue.confirmed);
+        queue
+    }
+
+    fn serve(&mut self, requests: Vec<Pending>) {
+        if self.catalog.mode != SaveMode::Play {
+            return;
+        }
+        // A failure that no system will read goes to `on_error`. After Shutdown none runs again.
+        let is_unheard = self.lifecycle == Lifecycle::Over
+            || self.world.subscribers.readers(TypeId::of::<SaveOutcome>()).is_empty();
+        let mut unheard = Vec::new();
+        for pending in requests {
+            let outcome = self.carry_out(pending);
+            if let SaveOutcome::NotSaved(_, error) | SaveOutcome::NotLoaded(_, error) = &outcome
+                && is_unheard
+            {
+                unheard.push(error.to_string());
+            }
+            self.world.send(outcome);
+        }
+        // `on_error` may panic, which must not cost the later requests their files.
+        unheard.into_iter().for_each(|message| self.report("Saves", message));
+    }
+
+    fn carry_out(&mut self, Pending { request, state, .. }: Pending) -> SaveOutcome {
+        match request {
+            Request::Save(path) => {
+                let bytes = state
+                    .unwrap_or_else(|| save::write_unchecked(&self.world, &self.catalog))
+                    .and_then(|bytes| save::read_back(bytes, &self.world, &self.catalog));
+                match bytes.and_then(|bytes| self.write_file(&path, &bytes)) {
+                    Ok(()) => SaveOutcome::Saved(path),
+                    Err(error) => SaveOutcome::NotSaved(path, error),
+                }
+            }
+            Request::Load(path)
+                if self.lifecycle != Lifecycle::Over && self.save_queue().confirmed.is_some() =>
+            {
+                SaveOutcome::NotLoaded(path, SaveError::InSession)
+            }
             Request::Load(path) => match self.load_from(&path) {
                 Ok(()) => SaveOutcome::Loaded(path),
                 Err(error) => SaveOutcome::NotLoaded(path, error),
             },
-        };
-        // A failure that no system will read goes to `on_error`. After Shutdown none runs again.
-        let is_unheard = self.lifecycle == Lifecycle::Over
-            || self.world.subscribers.readers(TypeId::of::<SaveOutcome>()).is_empty();
-        if let SaveOutcome::NotSaved(_, error) | SaveOutcome::NotLoaded(_, error) = &outcome
-            && is_unheard
-        {
-            self.report("Saves", error.to_string());
         }
-        self.world.send(outcome);
     }
 }
 

@@ -71,15 +71,19 @@ impl<A: Action, Addr: Address> Session<A, Addr> {
         let lead = lead.clamp(0, MAX_SLOWDOWN_TICKS);
         time(app).throttle(1.0 - SLOWDOWN_PER_TICK * f64::from(lead));
         let due = app.begin_frame(delta);
-        app.set_confirmed_tick(self.confirmed_tick());
-        if self.end.is_none() {
+        // Once the session has ended nothing more is confirmed, so the app must not wait for that.
+        let is_live = self.end.is_none();
+        if is_live {
+            app.set_confirmed_tick(self.confirmed_tick());
             self.end = self.play(app, delta.into(), due).err();
         }
         if self.end.is_some() {
             self.wind_down(delta.into());
         }
         self.measure(app, delta.into());
-        app.set_confirmed_tick(self.confirmed_tick());
+        if is_live {
+            app.set_confirmed_tick(self.confirmed_tick());
+        }
         let frame = app.end_frame();
         self.end.clone().map_or(Ok(frame), Err)
     }

@@ -1,9 +1,11 @@
 //! What each name in a save means to one app.
 
 use std::any::TypeId;
+use std::cell::RefCell;
 use std::collections::{BTreeMap, HashSet};
 use std::fmt;
 
+use super::refused::Refused;
 use super::{DEFAULT_LIMIT, SPARSE, SaveError};
 use crate::access::DataKind;
 use crate::order::NodeRef;
@@ -28,6 +30,7 @@ pub(crate) enum SaveMode {
 #[derive(Debug)]
 pub(crate) struct Catalog {
     pub(crate) mode: SaveMode,
+    pub(crate) refused: RefCell<Refused>,
     pub(crate) limit: usize,
     pub(crate) discarded: Vec<String>,
     /// Whole names that a load drops, since a replay has found that this build lacks them.
@@ -50,6 +53,7 @@ impl Default for Catalog {
     fn default() -> Self {
         Self {
             mode: SaveMode::Play,
+            refused: RefCell::default(),
             limit: DEFAULT_LIMIT,
             discarded: Vec::new(),
             ignored: Vec::new(),

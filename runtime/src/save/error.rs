@@ -35,6 +35,8 @@ pub enum SaveError {
         /// In the operating system's words.
         cause: String,
     },
+    /// A system asked for a load while netcode was running the app.
+    InSession,
     /// The bytes are some other kind of file.
     NotASave,
     /// The file ends too soon.
@@ -137,6 +139,10 @@ impl fmt::Display for SaveError {
                  name, with `name = …` in its attribute"
             ),
             Self::Io { path, cause, .. } => write!(f, "cannot use `{}`: {cause}", path.display()),
+            Self::InSession => f.write_str(
+                "a load during a networked match would change this machine's game alone; drop the \
+                 session first or, in netcode of your own, call `App::load_from` on every machine",
+            ),
             Self::NotASave => f.write_str("this is not a save: it does not begin as one does"),
             Self::Truncated { found, needed } => {
                 write!(f, "the save is cut short: it has {found} bytes, and needs {needed}")

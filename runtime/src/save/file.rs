@@ -25,12 +25,24 @@ pub(crate) fn read(path: &Path, limit: usize) -> Result<Vec<u8>, SaveError> {
     Ok(bytes)
 }
 
-/// After a crash at any point, `path` holds either all that it held before or all of `bytes`.
-pub(crate) fn write(path: &Path, bytes: &[u8]) -> Result<(), SaveError> {
-    replace(path, bytes).map_err(|error| SaveError::io(path, &error))
+/// What a write does with the file that is at its path.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum OldFile {
+    Replace,
+    Keep,
 }
 
-fn replace(path: &Path, bytes: &[u8]) -> io::Result<()> {
+/// After a crash at any point, `path` holds either all that it held before or all of `bytes`.
+pub(crate) fn write(path: &Path, bytes: &[u8]) -> Result<(), SaveError> {
+    replace(path, bytes, OldFile::Replace).map_err(|error| SaveError::io(path, &error))
+}
+
+/// Like [`write`], but the old file is first moved to `<its name>.refused-N`.
+pub(crate) fn write_keeping_old(path: &Path, bytes: &[u8]) -> Result<(), SaveError> {
+    replace(path, bytes, OldFile::Keep).map_err(|error| SaveError::io(path, &error))
+}
+
+fn replace(path: &Path, bytes: &[u8], old_file: OldFile) -> io::Result<()> {
     // A rename would replace a link, and leave the file behind it stale.
     let path = follow_links(path)?;
     let old = fs::metadata(&path).ok();
@@ -39,12 +51,13 @@ fn replace(path: &Path, bytes: &[u8]) -> io::Result<()> {
         return Err(io::Error::new(ErrorKind::InvalidInput, "it is not a plain file"));
     };
 
-    let (temporary, mut file) = create_temporary(folder)?;
+    let (temporary, mut file) = create_unused(|n| folder.join(format!(".tickwork-{n}.tmp")), 0)?;
     // Some file systems have no permissions to set, and the save matters more.
     _ = old.map(|old| file.set_permissions(old.permissions()));
     let written = file.write_all(bytes).and_then(|()| if_supported(file.sync_all()));
     drop(file);
     written
+        .and_then(|()| if old_file == OldFile::Keep { keep(&path) } else { Ok(()) })
         .and_then(|()| fs::rename(&temporary, &path))
         .inspect_err(|_| _ = fs::remove_file(&temporary))?;
     sync_folder(folder)
@@ -62,14 +75,30 @@ fn follow_links(path: &Path) -> io::Result<PathBuf> {
     Err(io::Error::new(ErrorKind::InvalidInput, "its symbolic links form a loop"))
 }
 
-/// Creates a file with an unused name, even if other apps or processes are saving into the same folder.
-fn create_temporary(folder: &Path) -> io::Result<(PathBuf, File)> {
-    let mut number = 0_u64;
+/// Moves a file to an unused name beside it, unless an equal file has been kept already.
+fn keep(path: &Path) -> io::Result<()> {
+    let kept_as = |number: u64| path.with_added_extension(format!("refused-{number}"));
+    let length = fs::metadata(path)?.len();
+    let is_equal = |kept: PathBuf| {
+        fs::metadata(&kept).is_ok_and(|kept| kept.len() == length)
+            && matches!((fs::read(kept), fs::read(path)), (Ok(kept), Ok(file)) if kept == file)
+    };
+    if (1..).map(kept_as).take_while(|kept| kept.exists()).any(is_equal) {
+        return Ok(());
+    }
+    let (kept, _) = create_unused(kept_as, 1)?;
+    fs::rename(path, &kept).inspect_err(|_| _ = fs::remove_file(&kept))
+}
+
+/// Creates a file under the first unused name from the number `first` on, even if other apps or
+/// processes are saving into the same folder.
+fn create_unused(name: impl Fn(u64) -> PathBuf, first: u64) -> io::Result<(PathBuf, File)> {
+    let mut number = first;
     loop {
-        let temporary = folder.join(format!(".tickwork-{number}.tmp"));
-        match File::create_new(&temporary) {
+        let path = name(number);
+        match File::create_new(&path) {
             Err(error) if error.kind() == ErrorKind::AlreadyExists => number += 1,
-            created => return Ok((temporary, created?)),
+            created => return Ok((path, created?)),
         }
     }
 }

@@ -9,16 +9,18 @@ pub(crate) mod file;
 mod on_demand;
 #[cfg(feature = "replay")]
 mod patch;
+mod queue;
 mod read;
+mod refused;
 mod request;
 mod write;
 
 pub(crate) use catalog::{Catalog, SaveMode};
 pub use error::SaveError;
+pub(crate) use queue::{Pending, Queue, Request};
 pub(crate) use read::read;
-pub(crate) use request::Request;
 pub use request::{SaveOutcome, Saves};
-pub(crate) use write::{check, write};
+pub(crate) use write::{check, read_back, write, write_unchecked};
 #[cfg(feature = "replay")]
 pub(crate) use {patch::PatchReader, patch::PatchWriter, write::write_keyframe};
 

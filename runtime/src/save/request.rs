@@ -3,6 +3,7 @@
 use std::path::PathBuf;
 
 use super::SaveError;
+use super::queue::{Queue, Request};
 use crate::data::{
     AsEvent, AsSingleton, Data, Declaration, Descriptor, Event, Singleton, StateVTable,
 };
@@ -11,8 +12,11 @@ use crate::world::{FrameEvent, SlotId, World};
 /// The singleton through which a system asks for a save or a load.
 ///
 /// Requests are carried out in order at the end of the frame; or of the tick, if [`step`](crate::App::step)
-/// runs it outside any frame; or of Startup or Shutdown. Each then sends a [`SaveOutcome`]. What a
-/// [replayed](crate::EcsTime::is_replay) tick asks for is ignored.
+/// runs it outside any frame; or of Startup or Shutdown. Each then sends a [`SaveOutcome`].
+///
+/// Under netcode a save waits until its tick is confirmed, and holds the state after that tick. What
+/// a wrong prediction has asked for is dropped, and a load is refused. A request that a
+/// [replayed](crate::EcsTime::is_replay) tick repeats is carried out once.
 ///
 /// ```
 /// # use tickwork::prelude::*;
@@ -34,14 +38,9 @@ use crate::world::{FrameEvent, SlotId, World};
 /// ```
 #[derive(Debug, Default)]
 pub struct Saves {
+    /// The requests since a tick last began or ended.
     pub(crate) requests: Vec<Request>,
-    replaying: bool,
-}
-
-#[derive(Debug, PartialEq, Eq)]
-pub(crate) enum Request {
-    Save(PathBuf),
-    Load(PathBuf),
+    queue: Queue,
 }
 
 impl Saves {
@@ -57,13 +56,38 @@ impl Saves {
 
     /// The same request twice in a row, as from each row of a system, is carried out once.
     fn ask(&mut self, request: Request) {
-        if !self.replaying && self.requests.last() != Some(&request) {
+        if self.requests.last() != Some(&request) {
             self.requests.push(request);
         }
     }
 
-    fn on_frame_event(world: &mut World, slot: SlotId, _: FrameEvent) {
-        world.slot_mut::<Self>(slot).replaying = world.subscribers.replaying;
+    #[inline]
+    pub(crate) fn has_requests(&self) -> bool {
+        !(self.requests.is_empty() && self.queue.is_empty())
+    }
+
+    /// The queue, with every request so far. No tick may be running.
+    #[inline]
+    pub(crate) fn queue(&mut self) -> &mut Queue {
+        self.requests.drain(..).for_each(|request| self.queue.add_from_outside_ticks(request));
+        &mut self.queue
+    }
+
+    fn on_frame_event(world: &mut World, slot: SlotId, event: FrameEvent) {
+        let (tick, is_replay) = (world.time().tick(), world.time().is_replay());
+        let (confirmed, in_sync_test) = (world.history.confirmed, world.history.in_sync_test);
+        let saves = world.slot_mut::<Self>(slot);
+        match event {
+            FrameEvent::SyncTestBegan => _ = saves.queue(),
+            _ if in_sync_test => saves.requests.clear(),
+            FrameEvent::TickBegan => saves.queue().begin_tick(tick, is_replay),
+            FrameEvent::TickEnded => {
+                saves.queue.confirmed = confirmed;
+                saves.requests.drain(..).for_each(|it| saves.queue.add_from_tick(it, tick));
+            }
+            FrameEvent::TicksEnded => saves.queue.confirmed = confirmed,
+            _ => {}
+        }
     }
 }
 

@@ -8,6 +8,7 @@ mod net;
 mod orders;
 mod players;
 mod recording;
+mod saves;
 mod soak;
 mod spectators;
 mod start;
