@@ -1,5 +1,5 @@
-//! The format is frozen. `harbour-v1.sav` is `harbour::under_way` as format 1 first wrote it: never
-//! write it again.
+//! Released formats are frozen. `harbour-v1.sav` and `harbour-v2.sav` are `harbour::under_way` as
+//! formats 1 and 2 first wrote it: never write them again.
 
 use std::time::Duration;
 
@@ -9,7 +9,8 @@ use tickwork::prelude::*;
 use crate::forge;
 use crate::harbour::{self, Barrel, Beacon, Flag, Heading, Helm, Log, Ship, Tide};
 
-pub const FILE: &[u8] = include_bytes!("harbour-v1.sav");
+const FORMAT_1: &[u8] = include_bytes!("harbour-v1.sav");
+pub const FILE: &[u8] = include_bytes!("harbour-v2.sav");
 
 fn id(index: u64, generation: u64) -> Entity {
     Entity::from_bits(generation << 32 | index).unwrap()
@@ -17,7 +18,7 @@ fn id(index: u64, generation: u64) -> Entity {
 
 fn opened() -> App {
     let mut app = harbour::app();
-    app.load(FILE).unwrap();
+    app.load(FORMAT_1).unwrap();
     app
 }
 
@@ -97,8 +98,19 @@ fn today_s_save_of_that_game_has_the_same_bytes() {
 }
 
 #[test]
+fn the_files_of_both_formats_hold_the_same_game() {
+    let mut app = harbour::app();
+    app.load(FILE).unwrap();
+    assert_eq!(app.checksum(), opened().checksum());
+    assert_eq!(opened().save().unwrap(), FILE);
+}
+
+#[test]
 fn the_header_is_as_the_manual_describes_it() {
-    assert_eq!(forge::seal(&FILE[24..]), FILE);
+    assert_eq!(forge::seal(&FORMAT_1[24..]), FORMAT_1);
+    let mut sealed = forge::seal(&FILE[24..]);
+    sealed[8] = 2;
+    assert_eq!(sealed, FILE);
     assert_eq!(forge::seal(b"123456789")[20..24], 0xcbf4_3926_u32.to_le_bytes(), "CRC-32's check");
 }
 

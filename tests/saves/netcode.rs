@@ -70,7 +70,9 @@ fn run(app: &mut App, inputs: &[bool]) {
 fn frame(app: &mut App, confirmed: u64, from: Option<&Snapshot>, inputs: &[bool]) {
     app.begin_frame(0.0);
     app.set_confirmed_tick(confirmed);
-    from.into_iter().for_each(|snapshot| app.restore(snapshot).unwrap());
+    if let Some(snapshot) = from {
+        app.restore(snapshot).unwrap();
+    }
     run(app, inputs);
     app.end_frame();
 }

@@ -185,7 +185,8 @@ fn first_save() -> Vec<u8> {
 }
 
 fn third() -> App {
-    release("third").discard_saved("Mana").rename_saved("count", "tally").build().unwrap()
+    let builder = release("third").discard_saved("Mana").discard_saved("Stats.luck");
+    builder.rename_saved("count", "tally").rename_saved("count.ticks", "tally.old").build().unwrap()
 }
 
 #[test]
@@ -234,6 +235,7 @@ fn each_older_version_is_read_as_its_own_type() {
 
 #[test]
 fn state_that_the_game_has_lost_is_refused_until_it_is_discarded() {
+    let release = |module| release(module).discard_saved("Stats.luck");
     let mut app = release("third").build().unwrap();
     assert_eq!(app.load(&first_save()), Err(SaveError::Unknown("Local of count".into())));
     let error = app.load(&crate::forge::with_component("Wreck", 1, &[1])).unwrap_err();
@@ -254,8 +256,8 @@ fn a_discard_never_drops_what_the_app_has() {
 
 #[test]
 fn a_type_that_has_become_transient_is_dropped() {
-    let mut app =
-        release("first").transient::<first::Hp>().exclude::<first::wince>().build().unwrap();
+    let without_wince = release("first").exclude::<first::wince>().discard_saved("wince");
+    let mut app = without_wince.transient::<first::Hp>().build().unwrap();
     app.load(&first_save()).unwrap();
     assert_eq!((app.world().len(), app.world().query::<&first::Hp>().count()), (3, 0));
 }

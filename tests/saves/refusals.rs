@@ -70,7 +70,7 @@ fn any_flipped_bit_is_noticed() {
 #[test]
 fn a_header_tells_another_file_a_newer_one_and_an_oversized_one() {
     assert_eq!(refusal(b"{}"), SaveError::NotASave);
-    assert_eq!(refusal(&[&FILE[..8], &[2, 0, 0, 0]].concat()), SaveError::NewerFormat(2));
+    assert_eq!(refusal(&[&FILE[..8], &[3, 0, 0, 0]].concat()), SaveError::NewerFormat(3));
     assert_refused(
         &[&FILE[..12], &(1_u64 << 40).to_le_bytes(), &FILE[20..]].concat(),
         "the save is too large: it has 1099511627776 bytes, and the `save_limit` is 4194304",

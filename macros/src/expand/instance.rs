@@ -99,7 +99,7 @@ fn items(instance: &Instance, marker: &Ident) -> TokenStream {
 
 fn fields(instance: &Instance) -> TokenStream {
     let parameters =
-        (0..MAX_PARAMETERS).map(|at| system::parameter(&nth(&quote!(Parameters), at), ""));
+        (0..MAX_PARAMETERS).map(|at| system::parameter(&nth(&quote!(Parameters), at), "", ""));
     let probed = (0..MAX_GENERIC_FILTERS).map(|at| {
         let ty = nth(&quote!(Filters), at);
         let forms = ["added", "changed", "filter"]

@@ -5,6 +5,7 @@
 
 use proc_macro2::{Group, TokenStream, TokenTree};
 use quote::{ToTokens, quote};
+use syn::ext::IdentExt;
 use syn::{Fields, GenericParam, Ident, Lifetime, Type, parse_quote};
 
 use super::{blame, scoped, system};
@@ -39,10 +40,12 @@ pub fn derive(data: &Data, is_valid: bool) -> TokenStream {
 
     let (mut tuple, mut values, mut infos, mut checks) =
         (Vec::new(), Vec::new(), Vec::new(), TokenStream::new());
-    for field in fields {
+    for (index, field) in fields.iter().enumerate() {
         let ty = with_static(field.ty.to_token_stream(), &lifetimes);
         let ty: Type = parse_quote!(#ty);
-        let info = system::parameter(&ty, &spelled(&field.ty));
+        let member =
+            field.ident.as_ref().map_or_else(|| index.to_string(), |it| it.unraw().to_string());
+        let info = system::parameter(&ty, &spelled(&field.ty), &member);
         // A constant's argument cannot name a generic parameter, so there the compiler reports it.
         let parameter = if generics.params.is_empty() {
             checks.extend(blame(&field.ty, quote!(__tickwork::check_field), &quote!(&#info)));

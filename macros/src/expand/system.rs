@@ -142,16 +142,28 @@ fn companions(system: &System, marker: &Ident, rest: &TokenStream) -> TokenStrea
 }
 
 fn signature(system: &System, spellings: &[String]) -> TokenStream {
-    let parameters = system.parameter_types().zip(spellings).map(|(ty, text)| parameter(ty, text));
+    let parameters = (system.parameter_types().zip(spellings).zip(parameter_names(system)))
+        .map(|((ty, text), name)| parameter(ty, text, &name));
     let (filters, parallel) = (filters(&system.args), system.args.has("parallel"));
     quote!(__tickwork::Signature { parameters: &[#(#parameters),*], filters: &[#filters], parallel: #parallel })
 }
 
-pub fn parameter(ty: &impl ToTokens, spelled: &str) -> TokenStream {
+/// A parameter whose pattern is not a plain name gets an empty one.
+fn parameter_names(system: &System) -> impl Iterator<Item = String> {
+    system.function.sig.inputs.iter().filter_map(|input| match input {
+        FnArg::Typed(parameter) => Some(match &*parameter.pat {
+            syn::Pat::Ident(pattern) => pattern.ident.unraw().to_string(),
+            _ => String::new(),
+        }),
+        FnArg::Receiver(_) => None,
+    })
+}
+
+pub fn parameter(ty: &impl ToTokens, spelled: &str, name: &str) -> TokenStream {
     quote! {
         __tickwork::Parameter {
             spelled: #spelled,
-            info: __tickwork::Probe::<#ty>::INFO,
+            info: __tickwork::Probe::<#ty>::INFO.named(#name),
             advice: __tickwork::Probe::<#ty>::ADVICE,
         }
     }

@@ -107,7 +107,7 @@ impl App {
     }
 
     /// Says whose game the app runs from now on. The requests made so far go by the earlier mode.
-    #[allow(dead_code, reason = "only a replay calls it")]
+    #[cfg(feature = "replay")]
     pub(crate) fn set_save_mode(&mut self, mode: SaveMode) {
         self.serve_saves();
         self.catalog.mode = mode;
@@ -189,7 +189,9 @@ impl App {
             self.world.send(outcome);
         }
         // `on_error` may panic, which must not cost the later requests their files.
-        unheard.into_iter().for_each(|message| self.report("Saves", message));
+        for message in unheard {
+            self.report("Saves", message);
+        }
     }
 
     fn carry_out(&mut self, Pending { request, state, .. }: Pending) -> SaveOutcome {
@@ -232,7 +234,7 @@ impl AppBuilder {
 
     /// Turns on the [sync test](Self::sync_test), and has it also run each tick from a save that
     /// it has just made and loaded. That finds state which a save loses, such as a
-    /// `#[serde(skip)]` field.
+    /// skipped field that is more than a cache.
     pub fn sync_test_saves(mut self) -> Self {
         self.sync_test.get_or_insert_default().reload = Some(|app| {
             let loaded = app.save().and_then(|bytes| app.load(&bytes));
@@ -242,7 +244,8 @@ impl AppBuilder {
     }
 
     /// Lets a load drop what a save holds of a type, or of a system's state, that the app no longer
-    /// has. `"Angle"` covers `Prev<Angle>` and the like too.
+    /// has. `"Angle"` covers `Prev<Angle>` and the like too. `"Hero.luck"` is the field `luck`, at any
+    /// depth in `Hero`, and `"waves.cooldown"` is a `Local` of the system `waves`.
     pub fn discard_saved(mut self, name: &str) -> Self {
         self.catalog.discarded.push(name.to_owned());
         self
@@ -250,6 +253,7 @@ impl AppBuilder {
 
     /// Loads what was saved under a name that the app no longer has as `new`: for a system, or the
     /// argument of a generic type. A type can simply keep its old name, with `name = Old`.
+    /// A `Local` goes by its system and its parameter, as in `"waves.cooldown"`.
     pub fn rename_saved(mut self, old: &str, new: &str) -> Self {
         self.catalog.renamed.push((old.to_owned(), new.to_owned()));
         self

@@ -9,6 +9,7 @@ use serde::de::{
 use serde::{Deserialize, Deserializer, forward_to_deserialize_any};
 
 use super::borrowing::{Borrowed, Borrowing, Copied};
+use super::fields::NONSENSE;
 use super::{Decoder, Fault, FaultKind, Form, overflows_f32, tag};
 
 /// Where the elements of a compound value are stored, which decides whether they count against
@@ -50,6 +51,7 @@ impl Decoder<'_> {
                 (value, _) => return value,
             }
             self.rewind(start);
+            self.fields.skipped.retain(|&position| position > start.rest.len());
             self.form = Form::Readable;
         }
     }
@@ -152,10 +154,32 @@ impl<'bytes, 'de, L: Borrowing<'bytes, 'de>> Deserializer<'de> for ValueReader<'
 
     forward_to_deserialize_any! {
         bool i8 i16 i32 i64 i128 u8 u16 u32 u64 u128 char str string bytes byte_buf option unit
-        unit_struct seq map identifier
+        unit_struct seq
     }
 
     fn deserialize_any<V: Visitor<'de>>(self, visitor: V) -> Read<'de, V> {
+        // This is how serde fills its buffer, in `tag` and `untagged`.
+        if self.0.fields.probed == Some(self.0.remaining()) {
+            self.0.fields.has_read_nonsense = true;
+            self.0.skip()?;
+            return visitor.visit_bytes(NONSENSE);
+        }
+        if matches!(self.0.peek(), Some(tag::MAP | tag::RECORD)) {
+            self.0.fields.is_buffered = true;
+        }
+        self.visit(Placement::Heap, visitor)
+    }
+
+    fn deserialize_map<V: Visitor<'de>>(self, visitor: V) -> Read<'de, V> {
+        match self.0.peek() {
+            Some(tag::MAP) => self.visit(Placement::Heap, visitor),
+            _ => self.deserialize_any(visitor),
+        }
+    }
+
+    fn deserialize_identifier<V: Visitor<'de>>(self, visitor: V) -> Read<'de, V> {
+        // The key of a map is the name of a field, as `flatten` writes it.
+        self.0.fields.is_buffered = true;
         self.visit(Placement::Heap, visitor)
     }
 
@@ -221,6 +245,7 @@ impl<'bytes, 'de, L: Borrowing<'bytes, 'de>> Deserializer<'de> for ValueReader<'
     }
 
     fn deserialize_ignored_any<V: Visitor<'de>>(self, visitor: V) -> Read<'de, V> {
+        self.0.note_skipped();
         self.0.skip()?;
         visitor.visit_unit()
     }
@@ -272,6 +297,7 @@ impl<'bytes, 'de, L: Borrowing<'bytes, 'de>> MapAccess<'de> for Elements<'_, 'by
             return self.next_element_seed(seed);
         }
         let name = self.values.0.name()?;
+        self.values.0.fields.latest = (name, self.values.0.remaining());
         if self.placement == Placement::Heap {
             self.values.0.spend::<S::Value>(1)?;
             self.values.0.spend::<u8>(name.len())?;

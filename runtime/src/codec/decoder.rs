@@ -1,5 +1,7 @@
 //! Reads numbers, names and values from untrusted bytes.
 
+use rustc_hash::FxHashSet;
+
 use super::{
     Fault, FaultKind, Form, LONGEST_NAME, MOST_DEPTH, MOST_NAMES, NEW_NAME, overflows_f32, tag,
     within,
@@ -22,18 +24,40 @@ pub struct Decoder<'de> {
     pub(super) form: Form,
     /// Whether a number beyond the range of `f32` was read by a type that did not say what it wanted.
     pub(crate) may_have_overflowed: bool,
+    pub(super) fields: FieldCheck<'de>,
     /// The version of the type that is being read.
     pub(crate) version: u32,
     /// The entities of the tables read so far.
     pub(crate) living: EntityMap<()>,
 }
 
+/// What a decoder notes about the values of one type, for `fields.rs`. A position
+/// is the number of bytes after it.
+#[derive(Debug, Default)]
+pub(super) struct FieldCheck<'de> {
+    pub(super) is_on: bool,
+    /// The fields that the game has agreed to lose.
+    pub(super) discarded: Vec<String>,
+    /// The name of the latest field of a record, and the position of its value.
+    pub(super) latest: (&'de str, usize),
+    /// The positions of the values that the type has skipped.
+    pub(super) skipped: Vec<usize>,
+    /// Whether serde may have copied fields to its buffer.
+    pub(super) is_buffered: bool,
+    /// The position of the field that is being probed.
+    pub(super) probed: Option<usize>,
+    /// Whether the type has been given the nonsense. It has not if it reads the field without a buffer.
+    pub(super) has_read_nonsense: bool,
+    /// The paths of the fields that a probe has shown to be read, as under an `alias`.
+    pub(super) known_read: FxHashSet<u64>,
+}
+
 /// A point that a decoder can go back to.
 #[derive(Clone, Copy)]
 pub(crate) struct Mark<'de> {
-    rest: &'de [u8],
-    names: usize,
-    spent: usize,
+    pub(super) rest: &'de [u8],
+    pub(super) names: usize,
+    pub(super) spent: usize,
 }
 
 impl<'de> Decoder<'de> {
@@ -46,6 +70,7 @@ impl<'de> Decoder<'de> {
             spent: 0,
             form: Form::Compact,
             may_have_overflowed: false,
+            fields: FieldCheck::default(),
             version: 1,
             living: EntityMap::default(),
         }
@@ -59,6 +84,39 @@ impl<'de> Decoder<'de> {
     pub(super) fn rewind(&mut self, to: Mark<'de>) {
         (self.rest, self.spent) = (to.rest, to.spent);
         self.names.truncate(to.names);
+    }
+
+    /// Whether the next value is `()`, `None`, or a text or a collection with nothing in it.
+    pub(super) fn is_next_empty(&self) -> bool {
+        matches!(
+            self.rest,
+            [tag::UNIT | tag::NONE, ..]
+                | [tag::TEXT | tag::BYTES, 0, ..]
+                | [tag::LIST | tag::MAP | tag::RECORD, tag::END, ..]
+        )
+    }
+
+    /// Skips one value. Returns whether it was empty, zero or `false`, or a record of such values.
+    pub(crate) fn skip_blank(&mut self) -> Result<bool, Fault> {
+        if self.peek() == Some(tag::RECORD) {
+            self.byte()?;
+            return self.nested(|this| {
+                let mut is_blank = true;
+                while this.has_more() {
+                    this.name()?;
+                    is_blank &= this.skip_blank()?;
+                }
+                this.end().map(|()| is_blank)
+            });
+        }
+        let is_zero = matches!(
+            self.rest,
+            [tag::SMALL | tag::FALSE, ..]
+                | [tag::F32, 0, 0, 0, 0, ..]
+                | [tag::F64, 0, 0, 0, 0, 0, 0, 0, 0, ..]
+        );
+        let is_blank = is_zero || self.is_next_empty();
+        self.skip().map(|()| is_blank)
     }
 
     /// Counts the floats in the one value since `start`: those that are finite but too large for an
@@ -208,6 +266,18 @@ impl<'de> Decoder<'de> {
         let value = read(self);
         self.depth -= 1;
         value
+    }
+
+    /// Like `nested`, for a value that may include the runtime's own lists.
+    pub(super) fn nested_in_wrapping(
+        &mut self,
+        read: impl FnOnce(&mut Self) -> Result<(), Fault>,
+    ) -> Result<(), Fault> {
+        within((self.depth + 1).saturating_sub(WRAPPING_DEPTH), MOST_DEPTH, "levels of nesting")?;
+        self.depth += 1;
+        let outcome = read(self);
+        self.depth -= 1;
+        outcome
     }
 
     /// Skips one value, but records the names that it defines, since later values refer to them.

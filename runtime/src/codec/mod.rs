@@ -8,6 +8,7 @@ mod borrowing;
 mod de;
 mod decoder;
 mod encoder;
+mod fields;
 mod ser;
 mod tree;
 
@@ -74,6 +75,8 @@ pub(crate) enum FaultKind {
     Limit,
     /// The value does not suit its type.
     Type,
+    /// The type does not read a field of the value. The cause is that field's name.
+    LostField,
 }
 
 impl Fault {

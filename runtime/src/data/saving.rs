@@ -78,6 +78,12 @@ impl<T> Codec<T> {
         Some(Self { versions, write, read, read_older: read, whole: false })
     }
 
+    /// One value by itself.
+    fn encode(self, value: &T) -> Result<Vec<u8>, Fault> {
+        let mut encoder = Encoder::new(Vec::new());
+        (self.write)(value, &mut encoder).map(|()| encoder.into_bytes())
+    }
+
     pub(crate) const fn whole(self) -> Self {
         Self { whole: true, ..self }
     }
@@ -96,7 +102,7 @@ pub(crate) struct Versions {
 }
 
 impl Versions {
-    const FIRST: Self = Self { oldest: 1, current: 1 };
+    pub(crate) const FIRST: Self = Self { oldest: 1, current: 1 };
 }
 
 const CHECKED: &str = "a type without a codec is refused before its values are reached";
@@ -119,7 +125,22 @@ impl<'de> Decoder<'de> {
         if self.may_have_overflowed {
             self.refuse_overflow(start, codec, &value)?;
         }
+        if self.may_have_lost_fields() {
+            self.refuse_losses(start, codec, read, &value)?;
+        }
         Ok(value)
+    }
+
+    #[cold]
+    fn refuse_losses<T>(
+        &mut self,
+        start: Mark<'de>,
+        codec: Codec<T>,
+        read: Read<T>,
+        value: &T,
+    ) -> Result<(), Fault> {
+        let reload = |decoder: &mut Self| Ok(codec.encode(&read(decoder)?)?.len());
+        self.refuse_lost_fields(start, &codec.encode(value)?, &reload)
     }
 
     /// Inside `flatten`, `tag` and `untagged`, serde narrows an `f64` to an `f32` out of our sight.
@@ -133,9 +154,7 @@ impl<'de> Decoder<'de> {
     ) -> Result<(), Fault> {
         self.may_have_overflowed = false;
         let (large, infinite) = self.count_extremes(start)?;
-        let mut again = Encoder::new(Vec::new());
-        (codec.write)(value, &mut again)?;
-        let bytes = again.into_bytes();
+        let bytes = codec.encode(value)?;
         let mut loaded = Decoder::new(&bytes, usize::MAX);
         let (still_large, now_infinite) = loaded.count_extremes(loaded.mark())?;
         if still_large < large && now_infinite > infinite {

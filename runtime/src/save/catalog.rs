@@ -21,8 +21,7 @@ pub(super) const ON_DEMAND: &str = "()";
 pub(crate) enum SaveMode {
     Play,
     /// Requests to [`Saves`](super::Saves) are dropped: a save would overwrite the player's file,
-    /// and a load is in the recording.
-    #[allow(dead_code, reason = "only a replay sets it")]
+    /// and a load is in the recording. A load drops the fields and `Local`s that this build lacks.
     Replay,
 }
 
@@ -81,6 +80,10 @@ pub(super) struct Name {
 impl Name {
     pub(super) fn of_type(kind: impl Into<String>) -> Self {
         Self { system: String::new(), kind: kind.into(), ordinal: 0 }
+    }
+
+    fn has_word(&self, word: &str) -> bool {
+        words(&self.system, word).chain(words(&self.kind, word)).next().is_some()
     }
 }
 
@@ -178,10 +181,18 @@ impl Catalog {
         !self.scheduled.contains(&system) || rollback_policy(system) == RollbackPolicy::Transient
     }
 
-    fn drops(&self, name: &Name) -> bool {
-        let is_named =
-            |word: &String| words(&name.system, word).chain(words(&name.kind, word)).count() > 0;
-        self.discarded.iter().any(is_named)
+    /// The fields or `Local`s of `name` that the game has discarded, with `Owner.field`.
+    pub(super) fn discarded_fields(&self, name: &Name) -> Vec<String> {
+        let paths = self.discarded.iter().filter_map(|path| path.split_once('.'));
+        let is_owner = |owner: &str| {
+            let old_names = self.renamed.iter().filter(|(_, new)| new == owner).map(|it| &*it.0);
+            old_names.chain([owner]).any(|word| name.has_word(word))
+        };
+        paths.filter(|(owner, _)| is_owner(owner)).map(|(_, field)| field.to_owned()).collect()
+    }
+
+    pub(super) fn drops(&self, name: &Name) -> bool {
+        self.discarded.iter().any(|word| name.has_word(word))
             || self.ignored.contains(&name.to_string())
             || self.absent_systems.contains(&name.system.as_str())
     }
@@ -267,7 +278,7 @@ pub(super) fn path_of(system: NodeRef) -> String {
 }
 
 /// The offsets at which `word` is a whole identifier in `text`, as `Angle` is in `Prev<Angle>`.
-fn words<'a>(text: &'a str, word: &'a str) -> impl Iterator<Item = usize> + 'a {
+pub(super) fn words<'a>(text: &'a str, word: &'a str) -> impl Iterator<Item = usize> + 'a {
     let is_letter = |c: char| c.is_alphanumeric() || c == '_';
     text.match_indices(word).map(|(at, _)| at).filter(move |&at| {
         let (before, after) = (&text[..at], &text[at + word.len()..]);

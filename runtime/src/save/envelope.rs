@@ -30,7 +30,7 @@ pub(super) fn announced(start: &[u8], limit: usize) -> Result<u64, SaveError> {
     }
     match u32::from_le_bytes(field(start, 8)?) {
         0 => return Err(SaveError::Corrupt("its format has the number 0".to_owned())),
-        FORMAT => {}
+        1..=FORMAT => {}
         newer => return Err(SaveError::NewerFormat(newer)),
     }
     let len = u64::from_le_bytes(field(start, 12)?);

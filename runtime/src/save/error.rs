@@ -55,6 +55,22 @@ pub enum SaveError {
     TooLarge(String),
     /// The save holds the named state, which this app does not have.
     Unknown(String),
+    /// The save holds a `Local` that its system no longer has.
+    #[non_exhaustive]
+    UnknownLocal {
+        /// The system's name.
+        system: String,
+        /// The name that the parameter had.
+        name: String,
+    },
+    /// The save holds a field that its type no longer reads.
+    #[non_exhaustive]
+    UnknownField {
+        /// The name of the component, singleton or event that holds it or, in a `Local`, of the system.
+        owner: String,
+        /// The name that the field had.
+        name: String,
+    },
     /// The save holds a version of a type that this build cannot read.
     #[non_exhaustive]
     Version {
@@ -92,7 +108,9 @@ impl SaveError {
     pub(super) fn framing(fault: Fault) -> Self {
         match fault.into_parts() {
             (FaultKind::Limit, cause) => Self::TooLarge(cause),
-            (FaultKind::Bytes | FaultKind::Type, cause) => Self::Corrupt(cause),
+            (FaultKind::Bytes | FaultKind::Type | FaultKind::LostField, cause) => {
+                Self::Corrupt(cause)
+            }
         }
     }
 
@@ -101,12 +119,19 @@ impl SaveError {
             (FaultKind::Limit, cause) => Self::TooLarge(format!("at `{name}`, {cause}")),
             (FaultKind::Bytes, cause) => Self::Corrupt(format!("at `{name}`, {cause}")),
             (FaultKind::Type, cause) => Self::Unreadable { name: name.to_owned(), cause },
+            (FaultKind::LostField, field) => {
+                Self::UnknownField { owner: owner_of_fields(name).to_owned(), name: field }
+            }
         }
     }
 
     /// The error of a save that could not be loaded as soon as it was written.
     pub(super) fn reading_back(self) -> Self {
-        let Self::Unreadable { name, cause } = self else { return self };
+        let (name, cause) = match self {
+            Self::Unreadable { name, cause } => (name, cause),
+            Self::UnknownField { owner, name } => (owner, format!("its field `{name}` is lost")),
+            other => return other,
+        };
         let cause = format!(
             "it would not load again: {cause}; its `Deserialize` must accept what its `Serialize` \
              writes, it may hold no `&'static str`, and serde reads no 128-bit integer inside \
@@ -121,6 +146,19 @@ impl SaveError {
             other => other,
         }
     }
+}
+
+/// How a game names saved state in `discard_saved("Owner.field")`: by its own type inside one of the
+/// runtime's, and a `Local` by its system.
+fn owner_of_fields(state: &str) -> &str {
+    const WRAPPERS: [&str; 7] =
+        ["Changed<", "EndsWith<", "EventReader<", "Prev<", "RemovedValue<", "Render<", "State<"];
+    let (kind, system) = state.split_once(" of ").unwrap_or((state, ""));
+    let mut owner = if !system.is_empty() && !kind.contains('<') { system } else { kind };
+    while let Some(inner) = WRAPPERS.iter().find_map(|wrapper| owner.strip_prefix(wrapper)) {
+        owner = inner;
+    }
+    owner.split(['<', '>', '(']).next().unwrap_or(owner)
 }
 
 impl fmt::Display for SaveError {
@@ -159,6 +197,19 @@ impl fmt::Display for SaveError {
                 "the save holds `{name}`, which this app does not have; on the builder, call \
                  `discard_saved` if the game has dropped it, `rename_saved` if it has another \
                  name now, or `loadable` if it is a generic component"
+            ),
+            Self::UnknownLocal { system, name } => write!(
+                f,
+                "the save holds the `Local` `{name}` of `{system}`, which takes none of that name; \
+                 on the builder, call `rename_saved(\"{system}.{name}\", \"{system}.new_name\")` \
+                 if it has another name now, or `discard_saved(\"{system}.{name}\")` if the game \
+                 has dropped it"
+            ),
+            Self::UnknownField { owner, name } => write!(
+                f,
+                "the saved `{owner}` has a field `{name}`, whose value would be lost; give the field \
+                 `#[serde(alias = \"{name}\")]` if it has another name now, or call \
+                 `discard_saved(\"{owner}.{name}\")` on the builder if the game has dropped it"
             ),
             Self::Version { name, saved, readable } if saved > readable.end() => write!(
                 f,

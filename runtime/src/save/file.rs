@@ -83,7 +83,7 @@ fn keep(path: &Path) -> io::Result<()> {
         fs::metadata(&kept).is_ok_and(|kept| kept.len() == length)
             && matches!((fs::read(kept), fs::read(path)), (Ok(kept), Ok(file)) if kept == file)
     };
-    if (1..).map(kept_as).take_while(|kept| kept.exists()).any(is_equal) {
+    if (1..u64::MAX).map(kept_as).take_while(|kept| kept.exists()).any(is_equal) {
         return Ok(());
     }
     let (kept, _) = create_unused(kept_as, 1)?;

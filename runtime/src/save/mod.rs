@@ -6,6 +6,7 @@ mod catalog;
 mod envelope;
 mod error;
 pub(crate) mod file;
+mod locals;
 mod on_demand;
 #[cfg(feature = "replay")]
 mod patch;
@@ -25,9 +26,11 @@ pub(crate) use write::{check, read_back, write, write_unchecked};
 pub(crate) use {patch::PatchReader, patch::PatchWriter, write::write_keyframe};
 
 /// The format that this build writes.
-const FORMAT: u32 = 1;
+const FORMAT: u32 = 2;
 /// What stands for the system's name in an entry that holds the values of a sparse component.
 const SPARSE: &str = "(sparse)";
+/// What stands for the system's name in an entry that holds the names of a system's `Local`s.
+const LOCALS: &str = "(locals)";
 /// The default limit on the bytes of a file and, apart from that, of its decoded values.
 const DEFAULT_LIMIT: usize = 1 << 31;
 /// The most ids that have ever been in use at once.

@@ -3,8 +3,11 @@
 use std::collections::HashSet;
 use std::mem;
 
-use super::catalog::{self, Name};
-use super::{Catalog, MOST_INDEXES, MOST_PARTS, SPARSE, SaveError, envelope, on_demand};
+use super::catalog::{self, Index, Name};
+use super::locals::{self, SavedLocals};
+use super::{
+    Catalog, LOCALS, MOST_INDEXES, MOST_PARTS, SPARSE, SaveError, SaveMode, envelope, on_demand,
+};
 use crate::codec::{Decoder, Fault, within};
 use crate::data::Versions;
 use crate::entity::{Entity, Ids};
@@ -39,6 +42,7 @@ pub(crate) fn read(file: &[u8], world: &World, catalog: &Catalog) -> Result<Deco
         listed: Vec::new(),
         sets: Vec::new(),
         stored: HashSet::new(),
+        locals: SavedLocals::default(),
         new_slots: Vec::new(),
     };
     let types = reader.types()?;
@@ -67,6 +71,7 @@ struct Reader<'a> {
     sets: Vec<LoadedSet>,
     /// The places in the list of types of those whose values have been met.
     stored: HashSet<usize>,
+    locals: SavedLocals,
     new_slots: Vec<(SlotMeta, Slot)>,
 }
 
@@ -102,6 +107,13 @@ impl<'a> Reader<'a> {
     fn count(&mut self, what: &str) -> Result<usize, SaveError> {
         let count = self.decoder.count().and_then(|count| within(count, MOST_PARTS, what));
         count.map_err(SaveError::framing)
+    }
+
+    /// Has the values of `name`, which come next, refused if they would lose a field.
+    fn check_fields(&mut self, name: &Name) {
+        if self.catalog.mode == SaveMode::Play {
+            self.decoder.check_fields(self.catalog.discarded_fields(name));
+        }
     }
 
     fn types(&mut self) -> Result<Vec<SavedType<'a>>, SaveError> {
@@ -184,6 +196,7 @@ impl<'a> Reader<'a> {
         };
         self.decoder.spend::<(Column, Vec<()>)>(1)?;
         self.decoder.version = saved.version;
+        self.check_fields(&Name::of_type(saved.name));
         data.new_column().decode(rows, &mut self.decoder).map(|column| Some((data, column)))
     }
 
@@ -198,6 +211,7 @@ impl<'a> Reader<'a> {
         // Its set has an index with a place for every entity.
         self.decoder.spend::<Option<(u32, u32)>>(self.listed.len())?;
         self.decoder.version = types[number].version;
+        self.check_fields(&Name::of_type(name));
         let set = self.decoder.list(|decoder| {
             let (mut entities, mut seen) = (Vec::new(), HashSet::new());
             decoder.list(|list| {
@@ -221,6 +235,7 @@ impl<'a> Reader<'a> {
         let Self { world, catalog, .. } = *self;
         let index = catalog::slots(world, |system| catalog.is_on_demand(system));
         let (mut slots, mut seen) = (Vec::new(), HashSet::new());
+        let mut dropped_local = None;
         for _ in 0..self.count("singletons and states of systems")? {
             let name = read_slot_name(&mut self.decoder).map_err(SaveError::framing)?;
             let failed = |fault| SaveError::reading(&name.to_string(), fault);
@@ -228,11 +243,26 @@ impl<'a> Reader<'a> {
                 self.set(&name.kind, types).map_err(failed)?;
                 continue;
             }
-            let found = match index.find(&name, catalog) {
-                Err(SaveError::Unknown(_)) if !name.system.is_empty() => {
-                    on_demand::find(&name, world, catalog)?
+            if name.system == LOCALS {
+                let names = self.decoder.read().map_err(failed)?;
+                if self.locals.0.insert(name.kind.clone(), names).is_some() {
+                    return Err(twice(name));
                 }
-                found => found?.map(|id| (world.slots.entry(id).meta, world.slots[id].new_empty())),
+                continue;
+            }
+            let found = match self.find_slot(&index, &name) {
+                Err(unknown @ (SaveError::Unknown(_) | SaveError::UnknownLocal { .. }))
+                    if catalog.mode == SaveMode::Play && !name.system.is_empty() =>
+                {
+                    if !self.skip_empty_state(&name).unwrap_or(false) {
+                        return Err(unknown);
+                    }
+                    if name.kind == locals::KIND {
+                        dropped_local.get_or_insert(unknown);
+                    }
+                    continue;
+                }
+                found => found?,
             };
             let Some((meta, empty)) = found else {
                 self.decoder.skip().map_err(failed)?;
@@ -243,6 +273,7 @@ impl<'a> Reader<'a> {
             }
             let versions = empty.data_type().versions.expect("only serializable slots are found");
             check_version(&name, self.decoder.version, versions)?;
+            self.check_fields(&name);
             let slot = empty.decode(&mut self.decoder).map_err(failed)?;
             match world.slots.find(meta.key) {
                 Some(id) => slots.push((id, slot)),
@@ -251,8 +282,56 @@ impl<'a> Reader<'a> {
         }
         let unsaved =
             world.slots.ids().filter(|&id| !seen.contains(&world.slots.entry(id).meta.key));
-        slots.extend(unsaved.filter_map(|id| Some((id, self.replacement_for_unsaved(id)?))));
+        let unsaved: Vec<_> = unsaved.collect();
+        // A `Local` that was zero may have been renamed, to one that would now start at 3.
+        let could_differ = |&id: &SlotId| locals::has_own_default(world, id);
+        if let Some(unknown) = dropped_local.filter(|_| unsaved.iter().any(could_differ)) {
+            return Err(unknown);
+        }
+        slots
+            .extend(unsaved.iter().filter_map(|&id| Some((id, self.replacement_for_unsaved(id)?))));
         Ok(slots)
+    }
+
+    /// An empty slot for the state that is saved as `name`; `None` if that is to be dropped.
+    fn find_slot(
+        &self,
+        index: &Index<SlotId>,
+        name: &Name,
+    ) -> Result<Option<(SlotMeta, Slot)>, SaveError> {
+        let Self { world, catalog, .. } = *self;
+        let find = |name: &Name| match index.find(name, catalog) {
+            Err(SaveError::Unknown(_)) if !name.system.is_empty() => {
+                on_demand::find(name, world, catalog)
+            }
+            found => Ok(found?.map(|id| (world.slots.entry(id).meta, world.slots[id].new_empty()))),
+        };
+        if name.kind != locals::KIND || name.system.is_empty() {
+            return find(name);
+        }
+        // The system's first `Local` tells which of today's systems it is.
+        let with_ordinal = |ordinal| find(&Name { ordinal, ..name.clone() });
+        let first = match with_ordinal(0) {
+            Err(SaveError::Unknown(_)) if self.locals.is_discarded(name, catalog) => None,
+            first => first?,
+        };
+        let Some(owner) = first.and_then(|(meta, _)| meta.owner) else { return Ok(None) };
+        self.locals.ordinal_in(owner.system, name, catalog)?.map_or(Ok(None), with_ordinal)
+    }
+
+    /// Skips the state of a system. Returns whether it holds nothing: no unread event, no entity that
+    /// `added` or `changed` has seen, or a `Local` that is zero or empty.
+    fn skip_empty_state(&mut self, name: &Name) -> Result<bool, Fault> {
+        if name.kind == locals::KIND {
+            return self.decoder.skip_blank();
+        }
+        self.decoder.list(|list| {
+            let mut is_empty = true;
+            while list.has_more() {
+                is_empty &= list.skip_blank()?;
+            }
+            Ok(is_empty)
+        })
     }
 
     /// The new content of a slot that the save lacks; `None` if it keeps what it has.

@@ -1,6 +1,6 @@
 //! Remembers which saves an app could not load, so that none of them is overwritten.
 
-use std::collections::HashSet;
+use std::collections::{BTreeSet, HashSet};
 use std::fs;
 use std::path::{Path, PathBuf};
 
@@ -10,7 +10,7 @@ pub(crate) struct Refused {
     paths: HashSet<PathBuf>,
     /// The length and CRC-32 of the bytes that `load` failed on. The game may have read them from a
     /// file itself.
-    contents: HashSet<(u64, u32)>,
+    contents: BTreeSet<(u64, u32)>,
 }
 
 impl Refused {
@@ -45,7 +45,7 @@ impl Refused {
     }
 
     fn has_length(&self, length: u64) -> bool {
-        self.contents.iter().any(|&(refused, _)| refused == length)
+        self.contents.range((length, 0)..=(length, u32::MAX)).next().is_some()
     }
 }
 

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use super::catalog::{self, Name, NamedSlot};
 use super::envelope::{self, HEADER};
-use super::{Catalog, MOST_INDEXES, MOST_PARTS, SPARSE, SaveError, on_demand};
+use super::{Catalog, LOCALS, MOST_INDEXES, MOST_PARTS, SPARSE, SaveError, locals, on_demand};
 use crate::access::DataKind;
 use crate::codec::{Encoder, Fault, within};
 use crate::data::Versions;
@@ -18,6 +18,8 @@ struct Contents<'w> {
     /// The component types by name, each with its index in the save's list of types.
     types: BTreeMap<&'w str, (usize, Versions)>,
     slots: Vec<(Name, &'w Slot, Versions)>,
+    /// The names of the `Local`s of each system that has any among those slots.
+    locals: BTreeMap<String, Vec<String>>,
 }
 
 /// Writes the values of one column.
@@ -119,6 +121,7 @@ impl<'w> Contents<'w> {
         is_wanted: impl Fn(SlotId) -> bool,
     ) -> Result<Self, SaveError> {
         let (mut types, mut slots, mut lacking) = (BTreeMap::new(), Vec::new(), BTreeSet::new());
+        let mut locals = BTreeMap::new();
         for (label, component) in components {
             match component.versions {
                 Some(versions) => _ = types.insert(label, (0, versions)),
@@ -135,6 +138,9 @@ impl<'w> Contents<'w> {
                     {
                         on_demand::check(&name, owner.system, world, catalog)?;
                     }
+                    if let Some(owner) = entry.meta.owner.filter(|_| name.kind == locals::KIND) {
+                        locals.insert(name.system.clone(), locals::names_of(owner.system));
+                    }
                     slots.push((name, &entry.slot, versions));
                 }
                 None => _ = lacking.insert(entry.present_name()),
@@ -149,7 +155,7 @@ impl<'w> Contents<'w> {
         types.keys().try_for_each(|&label| components.check(&Name::of_type(label)))?;
         slots.iter().try_for_each(|(name, ..)| known_slots.check(name))?;
         types.values_mut().enumerate().for_each(|(at, (number, _))| *number = at);
-        Ok(Self { world, types, slots })
+        Ok(Self { world, types, slots, locals })
     }
 
     fn write_types(&self, encoder: &mut Encoder) -> Result<(), SaveError> {
@@ -203,7 +209,8 @@ impl<'w> Contents<'w> {
         let storage = &self.world.storage;
         let mut sets: Vec<_> = storage.simulation_sets().collect();
         sets.sort_by_key(|set| &storage.types[set.components()[0]].label);
-        write_count(encoder, sets.len() + self.slots.len(), "singletons and states of systems")?;
+        let entries = sets.len() + self.locals.len() + self.slots.len();
+        write_count(encoder, entries, "singletons and states of systems")?;
         for set in sets {
             let (component, column) = storage.columns(set).next().expect("a set has one column");
             let name = Name { system: SPARSE.to_owned(), ..Name::of_type(&component.label) };
@@ -213,6 +220,10 @@ impl<'w> Contents<'w> {
                     column.encode(list)
                 })
             })?;
+        }
+        for (system, names) in &self.locals {
+            let name = Name { system: LOCALS.to_owned(), ..Name::of_type(system) };
+            write_entry(encoder, &name, Versions::FIRST, |encoder| encoder.write(names))?;
         }
         for (name, slot, versions) in &self.slots {
             write_entry(encoder, name, *versions, |encoder| slot.encode(encoder))?;

@@ -268,7 +268,7 @@ impl<P: Params, F: Fn(P::Items<'_>) -> Outcome> TypedBody<P, F> {
 const fn moves_transforms(infos: &[ParamInfo]) -> bool {
     let [first, rest @ ..] = infos else { return false };
     moves_transforms(rest)
-        || matches!(first, ParamInfo { kind: ParamKind::Row, access: Access::One(TypeAccess { info, mode: AccessMode::Write }) }
+        || matches!(first, ParamInfo { kind: ParamKind::Row, access: Access::One(TypeAccess { info, mode: AccessMode::Write }), .. }
         if matches!(info.role, InterpolationRole::Source) && info.size == SideCopy::SIZE)
 }
 

@@ -180,15 +180,16 @@ by_length!([] [A 0 B 1 C 2 D 3 E 4 F 5 G 6 H 7 I 8 J 9 K 10 L 11 M 12 N 13 O 14 
 
 #[doc(hidden)]
 impl Definition {
-    /// An instance's `N` parameters: the template's spelling, with what was `probed`.
+    /// An instance's `N` parameters: the template's spelling and names, with what was `probed`.
     pub const fn instance_parameters<const N: usize>(
         &self,
         probed: &[Parameter],
     ) -> [Parameter; N] {
         let (mut parameters, mut at) = ([probed[0]; N], 0);
         while at < N {
+            let Parameter { spelled, info, .. } = self.signature.parameters[at];
             parameters[at] =
-                Parameter { spelled: self.signature.parameters[at].spelled, ..probed[at] };
+                Parameter { spelled, info: probed[at].info.named(info.name), ..probed[at] };
             at += 1;
         }
         parameters

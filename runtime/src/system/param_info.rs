@@ -33,12 +33,24 @@ pub enum ParamKind {
 pub struct ParamInfo {
     pub(crate) kind: ParamKind,
     pub(crate) access: Access,
+    /// What the function or the struct calls it. It is empty for a pattern such as `_`.
+    pub(crate) name: &'static str,
 }
 
 impl ParamInfo {
+    pub(crate) const fn new(kind: ParamKind, access: Access) -> Self {
+        Self { kind, access, name: "" }
+    }
+
+    #[doc(hidden)]
+    #[must_use]
+    pub const fn named(self, name: &'static str) -> Self {
+        Self { name, ..self }
+    }
+
     /// For a parameter that borrows no component, singleton or event.
     pub(crate) const fn bare(kind: ParamKind) -> Self {
-        Self { kind, access: Access::NONE }
+        Self::new(kind, Access::NONE)
     }
 
     #[doc(hidden)]

@@ -29,7 +29,7 @@ impl<T: Data> DataState<T> {
             DataKind::Singleton => ParamKind::Singleton,
             DataKind::Event => ParamKind::Event,
         };
-        ParamInfo { kind, access: Access::one(T::DESCRIPTOR.info, mode) }
+        ParamInfo::new(kind, Access::one(T::DESCRIPTOR.info, mode))
     }
 
     fn new(setup: &mut Setup<'_>) -> Self {

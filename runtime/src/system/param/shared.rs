@@ -95,7 +95,7 @@ mut_param!(impl[T: Default + Send + 'static] Local<T> {
 });
 
 mut_param!(impl[E: Event] EventReader<E> {
-    info: ParamInfo { kind: ParamKind::EventReader, access: Access::one(E::DESCRIPTOR.info, AccessMode::Read) },
+    info: ParamInfo::new(ParamKind::EventReader, Access::one(E::DESCRIPTOR.info, AccessMode::Read)),
     stored: (),
     state: |setup, _| -> PrivateSlot<EventReader<E>> {
         let transient = setup.world.storage.types.is_transient(&DataType::of::<E>());
@@ -112,7 +112,7 @@ mut_param!(impl[E: Event] EventReader<E> {
 // Both of these begin by dropping what a run that panicked has left in their buffer.
 
 mut_param!(impl[E: Event] EventWriter<E> {
-    info: ParamInfo { kind: ParamKind::Buffered { commands: false }, access: Access::one(E::DESCRIPTOR.info, AccessMode::Write) },
+    info: ParamInfo::new(ParamKind::Buffered { commands: false }, Access::one(E::DESCRIPTOR.info, AccessMode::Write)),
     stored: (),
     state: |_, _| -> EventWriter<E> { EventWriter::default() },
     prepare: |writer, _| writer.clear(),
@@ -195,7 +195,7 @@ macro_rules! query_param {
     ($($mut:ident)?; $access:ty) => {
         // SAFETY: through `&` a query only reads, and through `&mut` it does as `Q` says.
         unsafe impl<Q: Fetch + 'static, F: Filter + 'static> Param for &'static $($mut)? Query<'static, Q, F> {
-            const INFO: ParamInfo = ParamInfo { kind: ParamKind::Query, access: <($access, F)>::ACCESS };
+            const INFO: ParamInfo = ParamInfo::new(ParamKind::Query, <($access, F)>::ACCESS);
             type State = SealedQuery<Q, F>;
             type Stored = ();
             type Chunk<'a> = &'a mut Query<'static, Q, F>;
