@@ -128,9 +128,9 @@ fn a_state_from_another_branch_with_the_same_checksum_is_replayed() {
         assert_eq!(app.checksum(), checksum);
 
         if by_load {
-            app.load(&save).unwrap()
+            app.load(&save).unwrap();
         } else {
-            app.restore(&snapshot).unwrap()
+            app.restore(&snapshot).unwrap();
         }
         app.step(1);
         let mut replay = replay_of(&app, builder());

@@ -31,7 +31,9 @@ fn contents(folder: &Path) -> Vec<String> {
 #[test]
 fn each_start_keeps_the_earlier_runs() {
     let folder = folder("restarts");
-    [600, 5, 0, 7].into_iter().for_each(|ticks| play(&folder.join("last.twr"), ticks));
+    for ticks in [600, 5, 0, 7] {
+        play(&folder.join("last.twr"), ticks);
+    }
     assert_eq!(
         contents(&folder),
         ["last.earlier-1.twr: 600", "last.earlier-2.twr: 5", "last.twr: 7"]
@@ -42,7 +44,9 @@ fn each_start_keeps_the_earlier_runs() {
 fn only_the_oldest_of_more_than_twenty_earlier_runs_are_deleted() {
     let folder = folder("many restarts");
     let others = ["last.1.twr", "last.earlier-01.twr", "other.earlier-1.twr"];
-    others.iter().for_each(|name| play(&folder.join(name), 99));
+    for name in others {
+        play(&folder.join(name), 99);
+    }
     (1..=25).for_each(|ticks| play(&folder.join("last.twr"), ticks));
 
     let mut expected: Vec<_> = (5..=24).map(|it| format!("last.earlier-{it}.twr: {it}")).collect();
@@ -127,7 +131,9 @@ fn a_file_that_is_no_recording_is_refused_and_left_alone() {
 fn a_symbolic_link_is_written_through() {
     let (links, files) = (folder("links"), folder("linked files"));
     std::os::unix::fs::symlink(files.join("last.twr"), links.join("link.twr")).unwrap();
-    [3, 4].into_iter().for_each(|ticks| play(&links.join("link.twr"), ticks));
+    for ticks in [3, 4] {
+        play(&links.join("link.twr"), ticks);
+    }
     assert_eq!(contents(&files), ["last.earlier-1.twr: 3", "last.twr: 4"]);
     assert_eq!(contents(&links), ["link.twr: 4"]);
 }

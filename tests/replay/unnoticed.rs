@@ -23,7 +23,9 @@ fn builder() -> AppBuilder {
 /// Gives a unit two bars, which are not linked in the order of their ids, and a display child.
 fn decorate(world: &mut World, unit: Entity) -> [Entity; 3] {
     let [first, second, child] = [(); 3].map(|()| world.spawn_display(()));
-    [second, first].into_iter().for_each(|bar| world.insert(bar, BarOf(unit)).unwrap());
+    for bar in [second, first] {
+        world.insert(bar, BarOf(unit)).unwrap();
+    }
     world.set_parent(child, unit).unwrap();
     [second, first, child]
 }

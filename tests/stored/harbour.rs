@@ -292,8 +292,8 @@ fn pay_for_storm(ledger: &mut Ledger) {
 struct Motion;
 
 #[system(group = Motion, with = Ship)]
-fn drift(at: &mut LocalTransform, tide: &Tide, time: &EcsTime) {
-    at.position.y += tide.drift * time.delta();
+fn drift(at: &mut LocalTransform, water: &Tide, time: &EcsTime) {
+    at.position.y += water.drift * time.delta();
 }
 
 #[system(group = Motion, run_if = in_state(Weather::Storm))]
@@ -359,8 +359,8 @@ fn audit(
     ledger: &mut Ledger,
 ) {
     **audits += 1;
-    **rammings += 100 * rammed.read().count() as u32;
-    wrecks.extend(sunk.read().map(|it| it.entity()));
+    **rammings += 100 * u32::try_from(rammed.read().count()).unwrap();
+    wrecks.extend(sunk.read().map(Removed::entity));
     ledger.note(**audits);
     ledger.note(**rammings);
     ledger.note_entities(wrecks.iter().copied());
@@ -383,7 +383,7 @@ fn call_roll(
 
 #[system(group = FixedStep, after = obey, before = steer)]
 fn keep_time(calendar: &WorldTime, time: &EcsTime, damage: &Damage, ledger: &mut Ledger) {
-    ledger.hours += calendar.hours_begun().count() as u32;
+    ledger.hours += u32::try_from(calendar.hours_begun().count()).unwrap();
     ledger.open_for.tick(time);
     ledger.note(damage.0);
 }

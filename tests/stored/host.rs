@@ -20,7 +20,7 @@ pub fn named(world: &World, name: &str) -> Entity {
 
 fn feed_input(input: &mut Input<Helm>, tick: u64) {
     input.set_held(Helm::Ram, matches!(tick % 16, 2 | 3));
-    input.set_axis(Helm::Steer, (tick / 6 % 3) as f32 * 0.25);
+    input.set_axis(Helm::Steer, f32::from((tick / 6 % 3) as u8) * 0.25);
     if tick.is_multiple_of(9) {
         input.add_motion(Helm::Look, 1.5);
     }

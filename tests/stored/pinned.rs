@@ -38,11 +38,19 @@ fn checksums_ids_and_the_order_of_rows_children_and_despawns_are_as_released() {
     let mut checksums = vec![app.checksum().unwrap()];
     let world = app.world_mut();
     let units = world.spawn_batch((0..10).map(Unit));
-    [4, 1].into_iter().for_each(|it| world.insert(units[it], Armed).unwrap());
-    [7, 2, 8, 3].into_iter().for_each(|it| world.insert(units[it], Stunned).unwrap());
+    for it in [4, 1] {
+        world.insert(units[it], Armed).unwrap();
+    }
+    for it in [7, 2, 8, 3] {
+        world.insert(units[it], Stunned).unwrap();
+    }
     world.remove::<Stunned>(units[7]).unwrap();
-    [6, 2, 4].into_iter().for_each(|it| world.set_parent(units[it], units[0]).unwrap());
-    [9, 5].into_iter().for_each(|it| world.insert(units[it], Serves(units[0])).unwrap());
+    for it in [6, 2, 4] {
+        world.set_parent(units[it], units[0]).unwrap();
+    }
+    for it in [9, 5] {
+        world.insert(units[it], Serves(units[0])).unwrap();
+    }
     world.set_parent(units[7], units[2]).unwrap();
 
     assert_eq!(numbers(world, world.query::<Entity>()), [4, 1, 9, 5, 0, 8, 2, 3, 7, 6]);
