@@ -251,6 +251,20 @@ fn a_replay_writes_no_save_until_it_becomes_a_game_again() {
 }
 
 #[test]
+fn a_trace_writes_no_save_and_keeps_the_hosts_request() {
+    let folder = crate::folder("traced autosave");
+    let (auto, asked) = (folder.join("auto.sav"), folder.join("asked.sav"));
+    let builder = App::builder().systems::<autosave>().singleton(SavePath(auto.clone()));
+    let mut app = builder.record().build().unwrap();
+    app.step(2);
+    std::fs::remove_file(&auto).unwrap();
+    app.world_mut().singleton_mut::<Saves>().save_to(&asked);
+    app.trace(1..=2).unwrap();
+    drop(app);
+    assert!(asked.exists() && !auto.exists());
+}
+
+#[test]
 fn a_frame_of_a_replay_draws_the_tick_and_a_change_lasts_until_the_next_seek() {
     let mut app = quarry::builder().record_save_period(Duration::from_secs(2)).build().unwrap();
     let carts = [1.0, 2.0]

@@ -7,7 +7,7 @@ use std::time::Duration;
 use super::recorder::Recorder;
 use super::{App, AppBuilder};
 use crate::recording::{Recording, ReplayError};
-use crate::save::{Catalog, Saves};
+use crate::save::Catalog;
 use crate::world::World;
 
 impl AppBuilder {
@@ -84,17 +84,12 @@ impl App {
         (&mut self.world, &mut self.catalog)
     }
 
-    /// Runs a tick of a recording. What it asks of [`Saves`] is dropped: a save would overwrite the
-    /// player's file, and a load is in the recording.
+    /// Runs a tick of a recording, without recording it.
     pub(crate) fn replay_tick(&mut self) {
-        let waiting = self.world.get_singleton().map_or(0, |saves: &Saves| saves.requests.len());
         self.guarded(|app| {
             app.sweep_if_due();
             app.tick_once();
         });
-        if self.world.get_singleton().is_some_and(|saves: &Saves| saves.requests.len() > waiting) {
-            self.world.singleton_mut::<Saves>().requests.truncate(waiting);
-        }
     }
 
     /// Lets `work` restore, load and run any ticks, and then brings the present back. The frame
