@@ -78,12 +78,12 @@ fn reporting<Systems: SystemList>() -> (App, mpsc::Receiver<String>) {
 
 #[test]
 fn a_reader_that_reads_on_after_a_loss_is_reported_once() {
-    #[system(group = Physics, run_if = |time: &EcsTime| time.tick() % 1100 == 0)]
+    #[system(group = Physics, run_if = |time: &EcsTime| time.tick().is_multiple_of(1100))]
     fn count(pings: &mut EventReader<Ping>) {
         pings.read().for_each(drop);
     }
 
-    #[system(group = Physics, run_if = |time: &EcsTime| time.tick() % 1100 == 0)]
+    #[system(group = Physics, run_if = |time: &EcsTime| time.tick().is_multiple_of(1100))]
     fn react(pings: &mut EventReader<Ping>) {
         pings.take_any();
     }

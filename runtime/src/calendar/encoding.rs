@@ -2,6 +2,8 @@
 //!
 //! Old saves must load, so the fields and their order never change.
 
+use std::time::Duration;
+
 use serde::{Deserialize, Serialize};
 
 use super::unreported::{Span, Unreported};
@@ -10,6 +12,7 @@ use super::{
     Calendar, CalendarError, GameDate, GameTimeDuration, HoursTime, TimeFormat, TimeUnits,
     WorldTime,
 };
+use crate::codec::Fault;
 use crate::data::{Codec, Saved};
 use crate::order::Rhythm;
 use crate::time::Delta;
@@ -17,7 +20,14 @@ use crate::time::checked_serde::checked_serde;
 
 /// A load brings back the time played, which a restore leaves alone.
 impl Saved for WorldTime {
-    const CODEC: Option<Codec<Self>> = Some(Codec::SERDE.unwrap().whole());
+    const CODEC: Option<Codec<Self>> = Some(
+        Codec::new(
+            |world, encoder| encoder.write(&SavedWorld::of(world)),
+            |decoder| decoder.read::<SavedWorld>()?.check().map_err(Fault::corrupt),
+        )
+        .unwrap()
+        .whole(),
+    );
 }
 
 #[derive(Serialize, Deserialize)]
@@ -91,33 +101,56 @@ checked_serde!(Calendar, CalendarParts, CalendarParts::of, CalendarParts::check)
 checked_serde!(TimeFormat, String, TimeFormat::pattern, |pattern: String| Self::new(&pattern));
 
 #[derive(Serialize, Deserialize)]
-#[serde(rename = "WorldTime")]
+#[serde(remote = "WorldTime", rename = "WorldTime")]
 struct WorldParts {
     calendar: Calendar,
     speed: f64,
     progress: Progress,
     played: Delta,
-    #[serde(default, skip_serializing_if = "Vec::is_empty")]
-    unreported: Vec<(Rhythm, Span)>,
+    #[serde(skip)]
+    simulated: Option<Duration>,
+    #[serde(skip)]
+    unreported: Unreported,
 }
 
-impl WorldParts {
-    fn of(world: &WorldTime) -> Self {
-        let WorldTime { speed, progress, played, .. } = *world;
-        let (calendar, unreported) = (world.calendar.clone(), world.unreported.slow.clone());
-        Self { calendar, speed, progress, played, unreported }
-    }
-}
+checked_serde!(WorldTime, WorldParts, check_world);
 
-checked_serde!(WorldTime, WorldParts, WorldParts::of, |parts: WorldParts| {
-    let WorldParts { calendar, speed, progress, played, unreported } = parts;
-    let unreported = Unreported::new(unreported);
-    let mut world = Self { progress, played, unreported, ..Self::new(calendar) };
+fn check_world(mut world: WorldTime) -> Result<WorldTime, String> {
+    let progress = &world.progress;
     if progress.carry >= Delta::MICROSECOND {
         return Err("world time must carry less than 1 µs".to_owned());
     }
     if progress.reported > progress.now || progress.window.0 > progress.window.1 {
         return Err("world time reports hours that have not begun".to_owned());
     }
-    world.set_speed(speed).map(|()| world).map_err(|error| error.to_string())
-});
+    world.set_speed(world.speed).map(|()| world).map_err(|error| error.to_string())
+}
+
+/// An app's own `WorldTime` in a save. Its last field is optional, which a game's own format may
+/// not allow, so the type's `Serialize` leaves that out.
+#[derive(Serialize, Deserialize)]
+#[serde(rename = "WorldTime")]
+struct SavedWorld {
+    calendar: Calendar,
+    speed: f64,
+    progress: Progress,
+    played: Delta,
+    /// What the systems with `every` have yet to hear of.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    unreported: Vec<(Rhythm, Span)>,
+}
+
+impl SavedWorld {
+    fn of(world: &WorldTime) -> Self {
+        let WorldTime { speed, progress, played, .. } = *world;
+        let (calendar, unreported) = (world.calendar.clone(), world.unreported.slow.clone());
+        Self { calendar, speed, progress, played, unreported }
+    }
+
+    fn check(self) -> Result<WorldTime, String> {
+        let Self { calendar, speed, progress, played, unreported } = self;
+        let mut world = WorldTime { speed, progress, played, ..WorldTime::new(calendar) };
+        world.unreported.slow = unreported;
+        check_world(world)
+    }
+}

@@ -63,7 +63,7 @@ fn advance(world: &mut World, slot: SlotId, event: FrameEvent) {
             unreported.reader = Reader::Frame;
         }
         FrameEvent::FrameEnded => {
-            world.slot_mut::<WorldTime>(slot).unreported.reader = Reader::Host
+            world.slot_mut::<WorldTime>(slot).unreported.reader = Reader::Host;
         }
         FrameEvent::StateChangeBegan => {
             world.slot_mut::<WorldTime>(slot).simulated = Some(world.time().elapsed());

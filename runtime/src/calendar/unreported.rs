@@ -29,13 +29,15 @@ pub(super) struct Unreported {
     this_frame: Vec<Span>,
 }
 
-impl Unreported {
-    pub(super) fn new(slow: Vec<(Rhythm, Span)>) -> Self {
+impl Default for Unreported {
+    fn default() -> Self {
         // So that a running game does not allocate when its first hour begins.
         let [next_frame, this_frame] = [(); 2].map(|()| Vec::with_capacity(1));
-        Self { reader: Reader::Host, slow, next_frame, this_frame }
+        Self { reader: Reader::Host, slow: Vec::new(), next_frame, this_frame }
     }
+}
 
+impl Unreported {
     pub(super) fn keep_for(&mut self, rhythm: Rhythm, span: Span) {
         match self.slow.iter_mut().rfind(|it| it.0 == rhythm) {
             Some((_, last)) if last.1 == span.0 => last.1 = span.1,

@@ -64,7 +64,7 @@ impl WorldTime {
         let now = GameTimeDuration::ZERO;
         let carry = Delta::MICROSECOND.split(2);
         let progress = Progress { now, carry, window: (now, now), reported: now };
-        let unreported = Unreported::new(Vec::new());
+        let unreported = Unreported::default();
         Self { calendar, speed: 1.0, progress, played: Delta::ZERO, simulated: None, unreported }
     }
 

@@ -117,7 +117,7 @@ impl<A: Action> Controls<A> {
     fn on_frame_event(&mut self, event: FrameEvent, paused: bool) {
         match event {
             FrameEvent::FrameBegan | FrameEvent::TickEnded => {
-                (self.in_tick, self.paced) = (false, None)
+                (self.in_tick, self.paced) = (false, None);
             }
             FrameEvent::InputRead if paused => self.pending = self.tick.settled_as(&self.frame),
             // A restore may have brought back a key that is up by now.
@@ -234,7 +234,7 @@ impl<A: Action> Input<A> {
         input.players.iter_mut().for_each(|controls| controls.on_frame_event(event, paused));
         match event {
             FrameEvent::TickBegan => {
-                world.paced.rhythms::<Self>().for_each(|it| input.keep_for(it))
+                world.paced.rhythms::<Self>().for_each(|it| input.keep_for(it));
             }
             FrameEvent::TickEnded => input.waiting.retain(|it| !it.rhythm.is_due(tick)),
             _ => {}
@@ -247,7 +247,7 @@ impl<A: Action> Input<A> {
             match self.waiting.iter_mut().find(|it| (it.player, it.rhythm) == (player, rhythm)) {
                 Some(waiting) => waiting.input = waiting.input.joined(tick),
                 None if tick.has_news() => {
-                    self.waiting.push(Waiting { player, rhythm, input: *tick })
+                    self.waiting.push(Waiting { player, rhythm, input: *tick });
                 }
                 None => {}
             }
