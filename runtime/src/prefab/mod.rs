@@ -32,6 +32,8 @@ mod source;
 mod spawn;
 mod strict;
 mod syntax;
+#[cfg(test)]
+mod tests;
 mod transforms;
 mod value;
 

@@ -2,6 +2,7 @@
 
 use std::any::TypeId;
 use std::collections::BTreeMap;
+use std::hash::Hasher;
 use std::sync::Arc;
 
 use ron::Options;
@@ -11,6 +12,8 @@ use super::components::{Components, parser_of};
 use super::error::{PrefabError, unknown};
 use super::source::Source;
 use super::syntax::{self, Entry, Name};
+use crate::data::Checksummer;
+use crate::hash::stable_hash;
 use crate::storage::{Prototype, Value};
 use crate::world::{Descendant, Tree};
 
@@ -27,12 +30,20 @@ pub(super) struct Definition {
     own: Part,
 }
 
+impl Definition {
+    pub(super) fn fingerprint(&self) -> u64 {
+        stable_hash(self.own.fingerprint, &[&self.name.text])
+    }
+}
+
 /// What a prefab, or a child of one, says itself.
 struct Part {
     extends: Option<Name>,
     without: Vec<(Name, TypeId)>,
     values: Vec<Arc<Value>>,
     children: Vec<Part>,
+    /// A hash of all of those. Only the order of the children counts.
+    fingerprint: u64,
 }
 
 pub(super) fn read(
@@ -56,11 +67,13 @@ struct Reader<'a> {
 impl Reader<'_> {
     fn part(&self, entry: &Entry<'_>) -> Result<Part, PrefabError> {
         let extends = entry.extends.map(|raw| Name::read(raw, self.source)).transpose()?;
-        let mut without = Vec::new();
+        // Each dropped or given component, by its name in saves, with a hash of a given one's value.
+        let (mut without, mut named) = (Vec::new(), Vec::new());
         for raw in &entry.without {
             let name = Name::read(raw, self.source)?;
-            let id = self.components.find(&name)?.info.id;
-            without.push((name, id));
+            let info = self.components.find(&name)?.info;
+            without.push((name, info.id));
+            named.push((info.label(), None));
         }
         let mut values = Vec::<Arc<Value>>::new();
         for (key, value) in &entry.components.0 {
@@ -69,13 +82,21 @@ impl Reader<'_> {
             if values.iter().any(|earlier| earlier.data.info.id == data.info.id) {
                 return Err(name.at.error(format!("`{}` is given twice; remove one", name.text)));
             }
-            let column = parser_of(&data, &name)?.0(text, &self.options).map_err(|error| {
-                self.source.offset_of(text).ron_error(&format!("in `{}`: ", name.text), &error)
-            })?;
+            let (column, hash) =
+                parser_of(&data, &name)?.0(text, &self.options).map_err(|error| {
+                    self.source.offset_of(text).ron_error(&format!("in `{}`: ", name.text), &error)
+                })?;
             values.push(Arc::new(Value { data, column }));
+            named.push((data.info.label(), Some(hash)));
         }
         let children = entry.children.iter().map(|child| self.part(child));
-        Ok(Part { extends, without, values, children: children.collect::<Result<_, _>>()? })
+        let children: Vec<_> = children.collect::<Result<_, _>>()?;
+
+        let mut sum = Checksummer::new(0);
+        sum.ordered(extends.iter().map(|name| &name.text));
+        sum.unordered(named.iter());
+        sum.ordered(children.iter().map(|child| child.fingerprint));
+        Ok(Part { extends, without, values, children, fingerprint: sum.finish() })
     }
 }
 

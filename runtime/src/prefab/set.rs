@@ -49,6 +49,7 @@ pub struct Prefabs {
     /// In the order of loading. They are kept so that one can be loaded again.
     files: Vec<(Arc<str>, Vec<Definition>)>,
     by_name: BTreeMap<String, Prefab>,
+    fingerprint: u64,
 }
 
 impl Singleton for Prefabs {}
@@ -82,6 +83,16 @@ impl Prefabs {
         self.by_name.keys().map(String::as_str)
     }
 
+    /// A hash of the loaded prefabs, for two machines to compare. It is 0 if there are none.
+    ///
+    /// It covers each prefab's name and all that its entry says. It does not depend on the files'
+    /// names, comments and spacing, on the notation of a number, or on the order of files, prefabs,
+    /// components and fields. A default that is spelt out counts as another value than one left out.
+    #[allow(dead_code, reason = "sessions and recordings are to compare it")]
+    pub(crate) fn fingerprint(&self) -> u64 {
+        self.fingerprint
+    }
+
     /// Adds or replaces a file's prefabs, if they fit with those of the other files.
     fn set_file(
         &mut self,
@@ -94,6 +105,8 @@ impl Prefabs {
             trees.into_iter().map(|(name, tree)| (name.to_owned(), Prefab(tree))).collect();
         self.files.retain(|(name, _)| *name != file);
         self.files.push((file, definitions));
+        let all = self.files.iter().flat_map(|(_, all)| all);
+        self.fingerprint = all.map(Definition::fingerprint).fold(0, u64::wrapping_add);
         Ok(())
     }
 }

@@ -15,6 +15,7 @@ use serde::de::DeserializeOwned;
 use super::reading::{Pass, Reading};
 use super::strict::Strict;
 use crate::data::{Checksummer, Component};
+use crate::hash::stable_hash;
 use crate::storage::Column;
 use crate::world::Parser;
 
@@ -35,7 +36,7 @@ fn parse(
     text: &str,
     options: &Options,
     read: fn(&str, &Options, &Reading) -> SpannedResult<Column>,
-) -> SpannedResult<Column> {
+) -> SpannedResult<(Column, u64)> {
     let reading = Reading::new(text, Pass::Plain);
     let value = read(text, options, &reading)?;
 
@@ -49,7 +50,7 @@ fn parse(
             read_again(Pass::Refuse(at))?;
         }
     }
-    Ok(value)
+    Ok((value, stable_hash(0, &[&reading.transcript.take()])))
 }
 
 /// A component need not be `PartialEq`. A field may be missing from its checksum or from its

@@ -85,11 +85,11 @@ pub(crate) struct RelationHooks {
     pub(crate) repair: fn(&mut World, Repair) -> Vec<Entity>,
 }
 
-/// Reads a component from RON, into a column of one value.
+/// Reads a component from RON, into a column of one value. It also gives a hash of what it has read.
 #[cfg(feature = "prefab")]
 #[derive(Clone, Copy, Debug)]
 pub struct Parser(
-    pub(crate) fn(&str, &ron::Options) -> ron::error::SpannedResult<crate::storage::Column>,
+    pub(crate) fn(&str, &ron::Options) -> ron::error::SpannedResult<(crate::storage::Column, u64)>,
 );
 
 /// Without prefabs there is none.
