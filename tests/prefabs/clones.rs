@@ -30,6 +30,80 @@ fn a_clone_has_the_same_parent_and_links_and_its_own_children_in_the_same_order(
 }
 
 #[test]
+fn a_link_within_the_cloned_tree_links_the_copies_in_the_order_of_the_originals() {
+    #[system(group = FixedStep, with = Health)]
+    fn duplicate(tank: Entity, commands: &mut Commands) {
+        commands.clone_entity(tank);
+    }
+
+    let ways: [fn(&mut World, Entity); 2] =
+        [|world, tank| _ = world.clone_entity(tank).unwrap(), |world, _| world.run::<duplicate>()];
+    for clone in ways {
+        let mut world = World::new();
+        let player = world.spawn(());
+        let tank = world.spawn((Health(9), OwnedBy(player)));
+        let [gun, lamp] = ["gun", "lamp"].map(|name| world.spawn(Title(name.to_owned())));
+        for (child, linked) in [(gun, lamp), (lamp, gun)] {
+            world.set_parent(child, tank).unwrap();
+            world.insert(linked, OwnedBy(tank)).unwrap();
+        }
+        clone(&mut world, tank);
+        world.despawn(tank).unwrap();
+
+        let owned = world.singleton::<Related<OwnedBy>>();
+        let [copy] = owned.sources(player).collect::<Vec<_>>()[..] else { panic!() };
+        assert!(children(&world, copy).iter().map(|&it| title(&world, it)).eq(["gun", "lamp"]));
+        assert!(owned.sources(copy).map(|it| title(&world, it)).eq(["lamp", "gun"]));
+    }
+}
+
+#[test]
+fn a_hook_finds_a_link_to_a_child_or_to_itself_pointing_at_the_copy() {
+    fn lighten(world: &mut World, source: Entity) {
+        let target = world.get::<Lights>(source).unwrap().target;
+        world.get_mut::<Health>(target).unwrap().0 += 1;
+    }
+
+    #[derive(Component, Clone)]
+    #[component(relation, sparse, on_add = lighten)]
+    struct Lights {
+        target: Entity,
+    }
+
+    let mut world = World::new();
+    let [tower, lamp] = [0, 10].map(|n| world.spawn(Health(n)));
+    world.set_parent(lamp, tower).unwrap();
+    world.insert_batch([tower, lamp].map(|it| (it, Lights { target: lamp }))).unwrap();
+
+    let copy = world.clone_entity(tower).unwrap();
+    let new_lamp = children(&world, copy)[0];
+    assert!(world.singleton::<Related<Lights>>().sources(new_lamp).eq([copy, new_lamp]));
+    assert_eq!([lamp, new_lamp].map(|it| world.get::<Health>(it).unwrap().0), [12, 14]);
+}
+
+#[test]
+fn a_transient_link_links_the_copies_too_and_changes_no_id() {
+    #[derive(Component, Clone)]
+    #[component(relation, transient)]
+    struct Highlights(Entity);
+
+    #[derive(Component, Clone)]
+    #[component(on_add = |world, _| _ = world.spawn(()))]
+    struct Smokes;
+
+    let cloned = |highlights: bool| {
+        let mut world = World::new();
+        let (house, door) = (world.spawn(Smokes), world.spawn(()));
+        world.set_parent(door, house).unwrap();
+        world.insert(house, highlights.then_some(Highlights(door))).unwrap();
+        let copy = world.clone_entity(house).unwrap();
+        (children(&world, copy)[0], world.get::<Highlights>(copy).map(|it| it.0))
+    };
+    let (door, _) = cloned(false);
+    assert_eq!(cloned(true), (door, Some(door)));
+}
+
+#[test]
 fn a_component_that_is_not_clone_refuses_the_whole_tree_unless_it_is_transient() {
     #[derive(Component)]
     #[component(transient)]

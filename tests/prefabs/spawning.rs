@@ -235,3 +235,25 @@ mod in_a_game {
         assert_eq!(from_prefab.save().unwrap(), typed.save().unwrap());
     }
 }
+
+#[test]
+fn an_override_takes_the_place_of_the_prefabs_value_before_any_hook_runs() {
+    #[derive(Component, Clone, serde::Deserialize)]
+    #[component(on_add = |w, e| pay(w, e, 1), on_remove = |w, e| pay(w, e, -1))]
+    struct Wage(i32);
+
+    #[singleton(transient)]
+    #[derive(Default)]
+    struct Payments(Vec<i32>);
+
+    fn pay(world: &mut World, worker: Entity, sign: i32) {
+        let wage = world.get::<Wage>(worker).unwrap().0;
+        world.singleton_mut::<Payments>().0.push(sign * wage);
+    }
+
+    let mut world = World::new();
+    world.load_prefabs("a.ron", file(r#""smith": (components: { "Wage": (3) })"#)).unwrap();
+    let master = spawn(&mut world, "smith", Wage(8));
+    world.despawn(master).unwrap();
+    assert_eq!(world.singleton::<Payments>().0, [8, -8]);
+}

@@ -41,6 +41,8 @@ fn relation_impl(data: &Data, bounds: &TokenStream) -> Option<TokenStream> {
     let despawns = data.args.on_target_despawn.as_ref().is_some_and(|policy| policy == "despawn");
     let target = shown_at(ty.span(), quote!(__tickwork::RelationTarget::entity));
     let field = shown_at(ty.span(), quote!(&self.#member));
+    let set = shown_at(ty.span(), quote!(__tickwork::RelationTarget::set));
+    let field_mut = shown_at(ty.span(), quote!(&mut self.#member));
     Some(quote! {
         impl #parameters #krate::Relation for #name #arguments #predicates {
             const DESPAWNS_WITH_TARGET: ::core::primitive::bool = #despawns;
@@ -48,6 +50,10 @@ fn relation_impl(data: &Data, bounds: &TokenStream) -> Option<TokenStream> {
             #[inline]
             fn target(&self) -> #krate::Entity {
                 #target(#field)
+            }
+
+            fn set_target(&mut self, __target: #krate::Entity) {
+                #set(#field_mut, __target);
             }
         }
     })

@@ -77,10 +77,10 @@ impl<'w> Commands<'w> {
     pub fn clone_entity(&mut self, source: Entity) -> Entity {
         let issuer = self.issuer;
         self.spawn_with(source.realm(), move |world, copy| {
-            let tree = world.with_visible(Realm::Display, |world| world.tree_of(source));
-            match tree.inspect_err(|_| world.ids[copy.realm()].release(copy)) {
-                Ok(tree) => {
-                    world.spawn_tree(copy, world.hierarchy().parent(source), &tree, ());
+            let original = world.with_visible(Realm::Display, |world| world.original(source));
+            match original.inspect_err(|_| world.ids[copy.realm()].release(copy)) {
+                Ok(original) => {
+                    world.spawn_clone(copy, &original);
                     Ok(())
                 }
                 Err(CloneError::Dead(_)) => Err(CommandError::Dead),

@@ -24,7 +24,7 @@ impl World {
     #[inline]
     fn spawn_prefab_in(&mut self, realm: Realm, prefab: &Prefab, overrides: impl Bundle) -> Entity {
         let root = self.ids[realm].take();
-        self.spawn_tree(root, None, &prefab.0, overrides);
+        self.spawn_tree(root, &prefab.0, overrides);
         root
     }
 }
@@ -42,7 +42,7 @@ impl Commands<'_> {
 
     fn spawn_prefab_in(&mut self, realm: Realm, prefab: Prefab, overrides: impl Bundle) -> Entity {
         self.spawn_with(realm, move |world, root| {
-            world.spawn_tree(root, None, &prefab.0, overrides);
+            world.spawn_tree(root, &prefab.0, overrides);
             Ok(())
         })
     }

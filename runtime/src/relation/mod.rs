@@ -44,6 +44,10 @@ pub trait Relation: Component {
 
     /// The entity that it points at.
     fn target(&self) -> Entity;
+
+    /// Points it at another entity, as a clone needs for a link within the cloned tree.
+    #[doc(hidden)]
+    fn set_target(&mut self, target: Entity);
 }
 
 /// What the field of a relation can be. It exists for its error message.
@@ -55,6 +59,9 @@ pub trait Relation: Component {
 pub trait RelationTarget {
     /// Itself.
     fn entity(&self) -> Entity;
+
+    /// Becomes `entity`.
+    fn set(&mut self, entity: Entity);
 }
 
 #[diagnostic::do_not_recommend]
@@ -62,6 +69,10 @@ impl RelationTarget for Entity {
     #[inline]
     fn entity(&self) -> Entity {
         *self
+    }
+
+    fn set(&mut self, entity: Entity) {
+        *self = entity;
     }
 }
 

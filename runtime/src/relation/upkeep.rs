@@ -20,7 +20,8 @@ impl<R: Relation> Descriptor<R> {
                     sync: sync::<R>,
                     unlink: unlink::<R>,
                     first_source: first_source::<R>,
-                    #[cfg(feature = "inspector")]
+                    target: stated_target::<R>,
+                    set_target: set_target::<R>,
                     sources: sources::<R>,
                     repair: repair::<R>,
                 }
@@ -33,6 +34,13 @@ impl<R: Relation> Descriptor<R> {
 /// What the entity's component points at.
 fn stated_target<R: Relation>(world: &World, source: Entity) -> Option<Entity> {
     world.storage.get_any(source).map(R::target)
+}
+
+fn set_target<R: Relation>(world: &mut World, source: Entity, target: Entity) {
+    let (id, at) = (world.storage.id_of::<R>(), world.storage.locate_any(source));
+    if let Some(link) = at.and_then(|at| world.storage.get_mut::<R>(id, at)) {
+        link.set_target(target);
+    }
 }
 
 fn indexed_target<R: Relation>(world: &World, source: Entity) -> Option<Entity> {
@@ -77,7 +85,6 @@ fn first_source<R: Relation>(world: &mut World, target: Entity) -> Option<Entity
     }
 }
 
-#[cfg(feature = "inspector")]
 fn sources<R: Relation>(world: &World, target: Entity, most: usize) -> Vec<Entity> {
     let indexes = world.get_singleton::<Related<R>>().into_iter().flat_map(|it| &it.indexes.0);
     indexes.flat_map(|index| index.sources(target)).take(most).collect()

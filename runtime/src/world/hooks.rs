@@ -78,8 +78,11 @@ pub(crate) struct RelationHooks {
     pub(crate) sync: fn(&mut World, Entity) -> bool,
     pub(crate) unlink: fn(&mut World, Entity),
     pub(crate) first_source: fn(&mut World, Entity) -> Option<Entity>,
+    /// What an entity's component points at, if it has one.
+    pub(crate) target: fn(&World, Entity) -> Option<Entity>,
+    /// Points the component of a source at a target, and leaves the index to `sync`.
+    pub(crate) set_target: fn(&mut World, Entity, Entity),
     /// The first sources of a target, up to the given number.
-    #[cfg(feature = "inspector")]
     pub(crate) sources: fn(&World, Entity, usize) -> Vec<Entity>,
     /// Calls `sync` wherever it is needed, and returns the sources whose targets are dead.
     pub(crate) repair: fn(&mut World, Repair) -> Vec<Entity>,

@@ -197,8 +197,24 @@ impl World {
         });
     }
 
+    /// Does what the components of several new entities ask for. All are linked before any hook runs.
+    pub(super) fn follow_spawns(&mut self, entities: &[Entity]) {
+        let hooked = |&entity| (entity, self.hooked_components(entity).collect());
+        let all: Vec<(Entity, Vec<_>)> = entities.iter().map(hooked).collect();
+        self.nested(|world| {
+            for (entity, ids) in &all {
+                world.lifecycle.settled.extend(ids.iter().map(|&id| (*entity, id)));
+                world.link_relations(*entity, ids);
+            }
+            for (entity, ids) in &all {
+                world.call_add_hooks(*entity, ids.iter().copied());
+                world.lose_dead_targets(*entity, ids);
+            }
+        });
+    }
+
     /// Links the relations among `ids`. Returns whether any of their targets is dead.
-    pub(super) fn link_relations(&mut self, entity: Entity, ids: &[ComponentId]) -> bool {
+    fn link_relations(&mut self, entity: Entity, ids: &[ComponentId]) -> bool {
         let mut any_dangling = false;
         for &id in ids {
             any_dangling |= self.relation(id).is_some_and(|it| (it.sync)(self, entity));
@@ -207,11 +223,7 @@ impl World {
     }
 
     /// Calls the `on_add` hooks of components that were marked as settled when they were added.
-    pub(super) fn call_add_hooks(
-        &mut self,
-        entity: Entity,
-        added: impl Iterator<Item = ComponentId>,
-    ) {
+    fn call_add_hooks(&mut self, entity: Entity, added: impl Iterator<Item = ComponentId>) {
         for id in added {
             // The mark is gone if an earlier hook has removed the component.
             if self.lifecycle.settled.remove(&(entity, id))

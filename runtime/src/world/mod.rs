@@ -10,7 +10,7 @@
 //! |---|---|
 //! | `spawn`, `despawn`, `insert`, `remove`, `get` and their relatives | `world/entities.rs` |
 //! | `insert_batch`, `remove_batch` | `world/batches.rs` |
-//! | `clone_entity` | `world/copies.rs` |
+//! | `clone_entity` | `world/clones.rs` |
 //! | `load_prefabs`, `spawn_prefab` and their relatives | `prefab/set.rs`, `prefab/spawn.rs` |
 //! | `singleton` and its relatives | `world/singletons.rs` |
 //! | `set_parent`, `remove_parent` | `world/hierarchy.rs` |
@@ -28,6 +28,7 @@ mod cascade;
 mod checksum_cache;
 mod checksums;
 mod clock;
+mod clones;
 mod copies;
 mod derived;
 mod display;
@@ -60,7 +61,7 @@ use std::cell::RefCell;
 use std::sync::Arc;
 
 pub use checksums::{Checksums, Difference};
-pub use copies::CloneError;
+pub use clones::CloneError;
 #[cfg(feature = "prefab")]
 pub(crate) use copies::{Descendant, Tree};
 pub use error::{HierarchyError, SnapshotError};

@@ -29,6 +29,11 @@ struct Egg;
 #[component(sparse)]
 struct Warm;
 
+/// From a nest to one of its own eggs.
+#[derive(Component, Clone, Serialize, Deserialize)]
+#[component(relation)]
+struct Favours(Entity);
+
 #[singleton]
 #[derive(Clone, Default, Serialize, Deserialize)]
 struct Eggs(usize);
@@ -65,6 +70,7 @@ fn before_tick(world: &mut World, dice: &mut Dice) {
 fn build_nests(
     nests: &Query<Entity, With<Nest>>,
     prefabs: &Prefabs,
+    tree: &Hierarchy,
     dice: &mut Dice,
     commands: &mut Commands,
 ) {
@@ -74,6 +80,7 @@ fn build_nests(
         (1, _) => _ = commands.spawn_prefab(prefabs.get("full nest").unwrap(), at),
         (2, Some(nest)) => _ = commands.clone_entity(nest),
         (3..=5, Some(nest)) => commands.despawn(nest),
+        (6..=8, Some(nest)) => commands.insert(nest, tree.children(nest).last().map(Favours)),
         _ => {}
     }
 }
@@ -86,6 +93,9 @@ fn check(world: &World) {
         assert_eq!(hierarchy.children(entity).count(), nest.0);
         assert_eq!(warm.is_some(), nest.0 == 2);
         assert!(world.get::<LocalTransform>(entity).is_some());
+        assert!(
+            world.get::<Favours>(entity).is_none_or(|it| hierarchy.parent(it.0) == Some(entity))
+        );
         eggs += nest.0;
     }
     assert_eq!(world.singleton::<Eggs>().0, eggs);
