@@ -94,3 +94,28 @@ fn one_from_outside_the_selection_is_built_when_another_needs_it() {
     let app = App::builder().systems::<(start, show_fare)>().build().unwrap();
     assert_eq!(app.world().singleton::<Fare>().0, 10);
 }
+
+#[test]
+fn its_function_meets_the_rows_in_the_same_order_at_any_frame_rate() {
+    #[derive(Component, Clone, Serialize, Deserialize)]
+    struct Cart;
+
+    #[singleton(derived = line_up)]
+    #[derive(Default)]
+    struct Convoy(Vec<Entity>);
+
+    fn line_up(world: &mut World) {
+        world.singleton_mut::<Convoy>().0 = world.query_filtered::<Entity, With<Cart>>().collect();
+    }
+
+    let convoy = |draws: bool| {
+        let mut app = App::builder().only(module_path!()).build().unwrap();
+        app.world_mut().spawn((Cart, LocalTransform::IDENTITY));
+        app.step(1);
+        app.world_mut().spawn((Cart, LocalTransform::IDENTITY));
+        _ = draws.then(|| app.tick_fixed(0.0));
+        app.step(1);
+        app.world().singleton::<Convoy>().0.clone()
+    };
+    assert_eq!(convoy(false), convoy(true));
+}

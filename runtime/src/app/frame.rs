@@ -155,8 +155,9 @@ impl App {
         self.world.begin_tick_history();
         self.in_simulation(|app| {
             app.world.emit(FrameEvent::TickBegan);
-            app.world.rebuild_derived();
             ensure_copies(&mut app.world);
+            // Until the copies are added, the order of rows depends on whether a frame has added them.
+            app.world.rebuild_derived();
             app.observe(Writer::TICK);
             app.run_phases(&[Phase::FixedStep, Phase::Physics, Phase::Contacts]);
             app.change_states();

@@ -4,9 +4,9 @@ use tickwork::glam::{IVec2, Vec2};
 use tickwork::prelude::*;
 use tickwork::transform::Transform2d;
 
+use super::land;
 use super::pieces::{Body, Legs};
 use super::players::Owner;
-use super::{Act, land};
 
 pub struct Neighbour {
     pub entity: Entity,
@@ -19,7 +19,7 @@ pub struct Neighbour {
 }
 
 /// A linked list for each tile. A unit is on one tile, and a building on all that it touches.
-#[singleton(derived = keep)]
+#[singleton(derived = fill)]
 #[derive(Default)]
 pub struct Grid {
     first: Vec<Option<u32>>,
@@ -39,16 +39,13 @@ impl Grid {
     }
 }
 
-/// A restore need not rebuild the grid, since each tick fills it before anything reads it.
-fn keep(_: &mut World) {}
-
-#[system(group = Act, first)]
-fn index(grid: &mut Grid, pieces: &Query<(Entity, &Transform2d, &Body, &Owner, Option<&Legs>)>) {
-    let Grid { first, neighbours } = grid;
+fn fill(world: &mut World) {
+    let Grid { mut first, mut neighbours } = std::mem::take(world.singleton_mut());
     first.resize(land::TILES, None);
     neighbours.drain(..).for_each(|neighbour| first[neighbour.tile] = None);
 
-    for (entity, at, &Body { radius }, &owner, legs) in pieces.iter() {
+    let pieces = world.query::<(Entity, &Transform2d, &Body, &Owner, Option<&Legs>)>();
+    for (entity, at, &Body { radius }, &owner, legs) in pieces {
         let (at, is_building) = (at.position, legs.is_none());
         let reach = if is_building { radius + 0.5 } else { 0.0 };
         for tile in land::tiles(at - reach, at + reach).filter_map(land::index) {
@@ -56,4 +53,5 @@ fn index(grid: &mut Grid, pieces: &Query<(Entity, &Transform2d, &Body, &Owner, O
             neighbours.push(Neighbour { entity, at, radius, owner, is_building, tile, next });
         }
     }
+    world.set_singleton(Grid { first, neighbours });
 }
