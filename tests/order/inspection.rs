@@ -205,3 +205,41 @@ fn the_fingerprint_covers_the_systems_of_states_that_are_simulated() {
     assert_eq!(fingerprint(game!(levels).exclude::<populate>()), whole);
     assert_eq!(fingerprint(game!(levels).order::<chime, draw>()), whole);
 }
+
+#[rustfmt::skip]
+mod kitchen {
+    use super::*;
+
+    /// It was meant to be a singleton.
+    #[derive(Component)] pub struct Score;
+    #[derive(Component)] pub struct Pot;
+    #[derive(Component)] #[component(sparse)] pub struct Lid;
+
+    #[system(group = FixedStep)] pub fn count(_: &mut Score) {}
+    #[system(group = FixedStep)] pub fn stir(_: &Pot) {}
+    #[system(group = FixedStep, added = Pot)] pub fn fill(_: Entity) {}
+    #[system(group = FixedStep)] pub fn rattle(_: &Lid) {}
+    #[system(group = FixedStep)] pub fn wait(_: &EcsTime) {}
+}
+
+#[test]
+fn the_tree_marks_each_system_that_has_never_had_a_row() {
+    let marked = |app: &App| -> Vec<String> {
+        let tree = app.schedule().to_string();
+        let lines = tree.lines().filter(|line| line.ends_with("; HAS NEVER HAD A ROW"));
+        lines.map(|line| line.split_whitespace().next().unwrap().to_owned()).collect()
+    };
+    let mut app = game!(kitchen).build().unwrap();
+    app.step(1);
+    assert_eq!(marked(&app), ["count", "stir", "fill", "rattle"]);
+
+    let pot = app.world_mut().spawn(kitchen::Pot);
+    app.step(1);
+    assert_eq!(marked(&app), ["count", "rattle"]);
+
+    app.world_mut().insert(pot, kitchen::Lid).unwrap();
+    app.step(1);
+    app.world_mut().despawn(pot).unwrap();
+    app.step(1);
+    assert_eq!(marked(&app), ["count"]);
+}

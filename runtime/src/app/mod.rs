@@ -134,7 +134,7 @@ impl App {
 
     /// What runs, in which order, and why.
     pub fn schedule(&self) -> Schedule<'_> {
-        self.plan.schedule()
+        self.plan.schedule().run_by(&self.executor)
     }
 
     /// What each system has cost since the last call, in the order in which they run. It is empty

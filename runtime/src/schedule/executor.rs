@@ -16,7 +16,7 @@ use crate::world::World;
 
 pub(crate) struct Executor {
     /// Each phase as a group, in the order of [`Phase::ALL`].
-    phases: Vec<Runnable>,
+    pub(super) phases: Vec<Runnable>,
     pub(crate) timings: Option<Timings>,
     deferred_copy: Option<DeferredCopy>,
     pub(crate) observer: Option<Box<dyn Observer>>,

@@ -119,6 +119,11 @@ impl System {
         Parameter::flatten(&parameters).iter().map(|parameter| parameter.info).collect()
     }
 
+    /// Whether it takes rows and has had its turn, but no entity has ever matched it.
+    pub(crate) fn has_never_had_a_row(&self) -> bool {
+        self.selection.as_ref().is_some_and(Selection::has_always_been_empty)
+    }
+
     /// Whether [`run`](Self::run) can be given a hook.
     pub(crate) fn takes_block_hook(&self) -> bool {
         self.jobs.is_none()

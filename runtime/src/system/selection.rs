@@ -51,6 +51,8 @@ struct Search {
     bases: Vec<BaseAddress>,
     /// The components that are taken by `&mut`.
     written: Vec<ComponentId>,
+    /// Whether any search has found a row; `None` before the first.
+    has_found_rows: Option<bool>,
 }
 
 impl Search {
@@ -117,6 +119,8 @@ struct RowMask {
     unseen: Vec<usize>,
     /// When the last `narrow` ran, unless a sparse term made it leave out an unseen row.
     complete_at: Option<Checkpoint>,
+    /// Whether any `narrow` has left a row; `None` before the first.
+    has_left_rows: Option<bool>,
 }
 
 impl Selection {
@@ -169,6 +173,12 @@ impl Selection {
     #[inline]
     pub(super) fn is_in_table_order(&self) -> bool {
         self.mask.as_ref().is_none_or(|mask| mask.needed_sparse.is_empty())
+    }
+
+    /// Whether it has been asked for rows, and has never had any.
+    pub(super) fn has_always_been_empty(&self) -> bool {
+        self.mask.as_ref().map_or(self.search.has_found_rows, |mask| mask.has_left_rows)
+            == Some(false)
     }
 
     /// Whether it may leave out some rows of a table that matches.
@@ -226,7 +236,7 @@ impl Selection {
         let mut matched = std::mem::take(&mut self.search.matched);
         matched.refresh(storage, |table| self.search.matches_table(storage, table));
         self.search.matched = matched;
-        let Search { sources, matched, bases, written, .. } = &mut *self.search;
+        let Search { sources, matched, bases, written, has_found_rows, .. } = &mut *self.search;
         let logs = &mut self.other_logs;
         self.tables.clear();
         bases.clear();
@@ -242,6 +252,7 @@ impl Selection {
             }
         }
         self.one_log = logs.pop();
+        *has_found_rows.get_or_insert_default() |= !self.tables.is_empty();
         RowRange::attach(&mut self.tables, bases, sources.len());
         (self.version, self.marked_at) = (storage.version(), WriteVersion::BEGINNING);
         on_refresh(&self.tables);
@@ -274,6 +285,7 @@ impl RowMask {
             Some(holders) => self.pick_holders(holders, search, world),
             None => self.narrow_tables(tables, search, world),
         }
+        *self.has_left_rows.get_or_insert_default() |= !self.ranges.is_empty();
         RowRange::attach(&mut self.ranges, &self.bases, search.sources.len());
         &self.ranges
     }

@@ -16,7 +16,7 @@ pub use ambiguity::Ambiguity;
 pub(crate) use outline::Outline;
 
 use self::diagram::{Diagram, Graphviz, Mermaid};
-use super::Plan;
+use super::{Executor, Plan};
 use crate::order::{Ordered, Phase};
 
 /// The order in which an app runs its systems. It prints as a tree.
@@ -38,15 +38,21 @@ use crate::order::{Ordered, Phase};
 #[derive(Clone, Copy)]
 pub struct Schedule<'app> {
     plan: &'app Plan,
+    executor: Option<&'app Executor>,
 }
 
 impl Plan {
     pub(crate) fn schedule(&self) -> Schedule<'_> {
-        Schedule { plan: self }
+        Schedule { plan: self, executor: None }
     }
 }
 
-impl Schedule<'_> {
+impl<'app> Schedule<'app> {
+    /// Lets the printed tree say what the systems have met so far.
+    pub(crate) fn run_by(self, executor: &'app Executor) -> Self {
+        Self { executor: Some(executor), ..self }
+    }
+
     /// The names of the systems in the phase or group `G`, at any depth, in running order.
     pub fn systems_in<G: Ordered>(self) -> Vec<&'static str> {
         let forest = &self.plan.forest;
@@ -107,7 +113,7 @@ impl Schedule<'_> {
 
 impl fmt::Display for Schedule<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        tree::write(f, self.plan)
+        tree::write(f, self.plan, self.executor)
     }
 }
 

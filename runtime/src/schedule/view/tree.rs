@@ -6,14 +6,23 @@ use super::ambiguity;
 use super::label::{location, title};
 use crate::order::{NodeRef, Phase, Rhythm};
 use crate::schedule::forest::Forest;
-use crate::schedule::{Plan, Step};
+use crate::schedule::task::{Runnable, Task, Work};
+use crate::schedule::{Executor, Plan, Step};
 use crate::system::Definition;
 
-pub(super) fn write(f: &mut Formatter<'_>, plan: &Plan) -> fmt::Result {
+pub(super) fn write(
+    f: &mut Formatter<'_>,
+    plan: &Plan,
+    executor: Option<&Executor>,
+) -> fmt::Result {
+    let mut rowless = Vec::new();
+    for phase in executor.iter().flat_map(|executor| &executor.phases) {
+        find_rowless(phase, &mut rowless);
+    }
     for phase in Phase::ALL.into_iter().filter(|&phase| plan.steps(phase) != [Step::ApplyCommands])
     {
         writeln!(f, "{}", title(phase.node()))?;
-        write_steps(f, &plan.forest, plan.steps(phase), 1)?;
+        write_steps(f, &plan.forest, &rowless, plan.steps(phase), 1)?;
     }
     if !plan.forest.without_instances.is_empty() {
         writeln!(f, "Generic systems that run nothing")?;
@@ -33,19 +42,35 @@ pub(super) fn write(f: &mut Formatter<'_>, plan: &Plan) -> fmt::Result {
     ambiguities.iter().try_for_each(|ambiguity| writeln!(f, "  {ambiguity}"))
 }
 
+/// Adds the systems within `item` that have never had a row.
+fn find_rowless(item: &Runnable, found: &mut Vec<NodeRef>) {
+    match &item.work {
+        Work::System(system, _) if system.has_never_had_a_row() => found.push(item.node),
+        Work::Group(tasks) => {
+            for task in tasks {
+                if let Task::Run(child) = task {
+                    find_rowless(child, found);
+                }
+            }
+        }
+        _ => {}
+    }
+}
+
 fn write_steps(
     f: &mut Formatter<'_>,
     forest: &Forest,
+    rowless: &[NodeRef],
     steps: &[Step],
     depth: usize,
 ) -> fmt::Result {
     for step in steps {
         f.write_str(&"  ".repeat(depth))?;
         match step {
-            Step::System(node) => write_item(f, forest, *node)?,
+            Step::System(node) => write_item(f, forest, rowless, *node)?,
             Step::Group(node, steps) => {
-                write_item(f, forest, *node)?;
-                write_steps(f, forest, steps, depth + 1)?;
+                write_item(f, forest, rowless, *node)?;
+                write_steps(f, forest, rowless, steps, depth + 1)?;
             }
             Step::ApplyCommands => writeln!(f, "-- commands apply")?,
         }
@@ -53,7 +78,12 @@ fn write_steps(
     Ok(())
 }
 
-fn write_item(f: &mut Formatter<'_>, forest: &Forest, node: NodeRef) -> fmt::Result {
+fn write_item(
+    f: &mut Formatter<'_>,
+    forest: &Forest,
+    rowless: &[NodeRef],
+    node: NodeRef,
+) -> fmt::Result {
     let mut notes = Vec::new();
     let Rhythm { every, offset } = node.rhythm();
     for (argument, count, default) in
@@ -83,6 +113,7 @@ fn write_item(f: &mut Formatter<'_>, forest: &Forest, node: NodeRef) -> fmt::Res
         notes.extend(item.access.is_exclusive().then(|| "writes World".to_owned()));
         notes.extend(item.commands.then(|| "issues commands".to_owned()));
     }
+    notes.extend(rowless.contains(&node).then(|| "HAS NEVER HAD A ROW".to_owned()));
     let colon = if notes.is_empty() { "" } else { ": " };
     writeln!(f, "{} ({}){colon}{}", node.name(), location(node), notes.join("; "))
 }
