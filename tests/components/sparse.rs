@@ -155,7 +155,7 @@ fn a_save_loads_after_the_type_has_become_sparse_or_stopped_being_so() {
         let mut old = App::builder().systems::<()>().build().unwrap();
         old.world_mut()
             .spawn_batch((0..6).map(|n| ((n < 4).then(|| make(n)), (n % 2 == 0).then_some(Wet))));
-        let builder = App::builder().only("components::none").loadable::<To>().loadable::<Wet>();
+        let builder = App::builder().systems::<()>().loadable::<To>().loadable::<Wet>();
         let mut new = builder.rename_saved(names[0], names[1]).build().unwrap();
         new.load(&old.save().unwrap()).unwrap();
         assert_eq!((new.world().len(), new.world().query::<(&To, &Wet)>().count()), (6, 2));

@@ -27,6 +27,9 @@ fn march(_: Entity) {}
 #[group(parent = Physics, run_if = |menu: &Menu| !menu.is_open)]
 struct Play;
 
+#[system(group = Play)]
+fn idle() {}
+
 #[system(group = Update, run_if = |menu: &Menu| menu.is_open)]
 fn draw_menu(_: &Wind) {}
 

@@ -78,8 +78,7 @@ fn the_builder_gates_orders_and_excludes_what_the_game_does_not_own() {
 }
 
 #[test]
-fn an_empty_module_is_an_error_that_says_what_to_add_only_if_it_is_required() {
-    assert_eq!(one_tick(App::builder().only("sky::clouds")), "");
+fn an_empty_module_that_is_required_is_an_error_that_says_what_to_add() {
     let error =
         here().require(module_path!()).require("sky::clouds").build().unwrap_err().to_string();
     assert!(error.contains("`sky::clouds`") && error.contains("use sky as _;"), "{error}");

@@ -220,6 +220,11 @@ mod kitchen {
     #[system(group = FixedStep, added = Pot)] pub fn fill(_: Entity) {}
     #[system(group = FixedStep)] pub fn rattle(_: &Lid) {}
     #[system(group = FixedStep)] pub fn wait(_: &EcsTime) {}
+
+    #[group(parent = Shutdown)] pub struct Pantry;
+    pub struct Chef;
+    pub struct Guest;
+    #[system(tag = Chef)] pub fn taste() {}
 }
 
 #[test]
@@ -242,4 +247,20 @@ fn the_tree_marks_each_system_that_has_never_had_a_row() {
     app.world_mut().despawn(pot).unwrap();
     app.step(1);
     assert_eq!(marked(&app), ["count"]);
+}
+
+#[test]
+fn a_selection_that_matches_nothing_is_refused() {
+    use kitchen::{Chef, Guest, Pantry, stir};
+
+    let refusal = |builder: AppBuilder| builder.build().unwrap_err().to_string();
+    let misspelt = refusal(game!(arena).only(concat!(module_path!(), "::kitchin")));
+    assert!(misspelt.contains("module `order::inspection::kitchin`"), "{misspelt}");
+    assert!(misspelt.contains("such as `order::inspection::kitchen`"), "{misspelt}");
+    assert!(refusal(App::builder().only("")).contains("`.systems::<()>()`"));
+    assert!(refusal(App::builder().systems::<(stir, Pantry)>()).contains("`group = Pantry`"));
+    assert!(refusal(game!(kitchen).tag::<Chef>().tag::<Guest>()).contains("`tag = Guest`"));
+
+    let guest = game!(kitchen).tag::<Guest>().build().expect("that tag leaves out the chef's");
+    assert_eq!(guest.schedule().systems_in::<Update>().len(), 0);
 }

@@ -18,7 +18,7 @@ struct Scene {
 
 impl Scene {
     fn new(smoothing: Smoothing) -> Self {
-        let mut app = App::builder().only(module_path!()).singleton(smoothing).build().unwrap();
+        let mut app = App::builder().systems::<()>().singleton(smoothing).build().unwrap();
         let ship = app.world_mut().spawn(LocalTransform::from_scale(2.0));
         let turret = app.world_mut().spawn(LocalTransform::from_xyz(1.0, 0.0, 0.0));
         app.world_mut().set_parent(turret, ship).unwrap();

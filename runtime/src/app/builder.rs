@@ -71,8 +71,8 @@ impl AppBuilder {
 
     /// Runs only the systems of a module and of those inside it: usually `module_path!()`.
     ///
-    /// Each call, like each of [`systems`](Self::systems), adds to the choice. The built-ins stay,
-    /// even if the module is empty; [`require`](Self::require) refuses that.
+    /// Each call, like each of [`systems`](Self::systems), adds to the choice. The built-ins stay.
+    /// A module in which nothing is declared fails the build.
     pub fn only(mut self, module: &str) -> Self {
         self.selection.modules.push(module.to_owned());
         self
@@ -102,7 +102,7 @@ impl AppBuilder {
 
     /// Of the systems and groups that have tags, runs only those with `T` or another chosen tag.
     pub fn tag<T: 'static>(mut self) -> Self {
-        self.selection.tags.push(TypeId::of::<T>());
+        self.selection.tags.push((TypeId::of::<T>(), std::any::type_name::<T>()));
         self
     }
 
@@ -211,8 +211,7 @@ impl AppBuilder {
         self.mistake.take().map_or(Ok(()), Err)?;
         let (items, types) = registration::declared();
         let all_nodes = self.selection.all_nodes(items)?;
-        self.selection.check_required(&all_nodes, &types)?;
-        self.selection.check_instances(&all_nodes)?;
+        self.selection.check(&all_nodes, &types)?;
         self.pass_conditions_to_instances(&all_nodes);
         let entries: Vec<_> = all_nodes.iter().map(|&node| self.entry(node)).collect();
         for Entry { node, .. } in entries.iter().filter(|entry| entry.selected) {

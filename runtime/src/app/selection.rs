@@ -1,8 +1,10 @@
 //! Which of a program's systems one app runs.
 
 use std::any::TypeId;
+use std::cmp::Reverse;
 use std::collections::HashSet;
 
+use crate::access::without_modules;
 use crate::order::{NodeRef, Ordered};
 use crate::registration::DeclaredType;
 use crate::system::Definition;
@@ -46,7 +48,8 @@ pub(super) struct Selection {
     pub(super) required: Vec<String>,
     /// `None` until a list is given, which may be empty.
     pub(super) listed: Option<Vec<NodeRef>>,
-    pub(super) tags: Vec<TypeId>,
+    /// Each with its type's path.
+    pub(super) tags: Vec<(TypeId, &'static str)>,
     pub(super) excluded: Vec<NodeRef>,
     /// Given to `link`, `order` or `run_if`: known even if the linker dropped their registration,
     /// but not selected by that.
@@ -74,12 +77,70 @@ impl Selection {
         Ok(nodes)
     }
 
+    /// Refuses a choice that matches nothing, and one that would run a system twice.
+    pub(super) fn check(&self, nodes: &[NodeRef], types: &[DeclaredType]) -> Result<(), String> {
+        self.check_required(nodes, types)?;
+        self.check_modules(nodes, types)?;
+        self.check_listed(nodes)?;
+        self.check_tags(nodes)?;
+        self.check_instances(nodes)
+    }
+
+    /// A module with only types passes, since choosing it also chooses its singletons and components.
+    fn check_modules(&self, nodes: &[NodeRef], types: &[DeclaredType]) -> Result<(), String> {
+        let paths = nodes.iter().map(|node| node.module()).chain(types.iter().map(|it| it.module));
+        let is_empty = |module: &&String| !paths.clone().any(|path| is_within(path, module));
+        let Some(module) = self.modules.iter().find(is_empty) else { return Ok(()) };
+        let shared =
+            |path: &&str| path.bytes().zip(module.bytes()).take_while(|(a, b)| a == b).count();
+        let own = nodes.iter().filter(|node| !node.is_built_in()).map(|node| node.module());
+        let nearest = own.min_by_key(|path| (Reverse(shared(path)), *path));
+        Err(format!(
+            "`only` selects nothing: no system, group or type is declared in the module `{module}`\n  \
+             if the path is wrong, pass `module_path!()` from the module of the systems{}\n  \
+             if it is in a dependency, add `use {} as _;` so that the linker keeps it\n  \
+             for an app that runs none of the game's systems, write `.systems::<()>()` instead",
+            nearest.map(|path| format!(", such as `{path}`")).unwrap_or_default(),
+            module.split("::").next().unwrap_or(module)
+        ))
+    }
+
+    fn check_listed(&self, nodes: &[NodeRef]) -> Result<(), String> {
+        let systems = || nodes.iter().filter(|node| node.is_system() && !node.is_generic());
+        let is_empty = |listed: &&NodeRef| {
+            (listed.is_generic() || !listed.is_system())
+                && !systems().any(|&system| ancestry(system).contains(listed))
+        };
+        let Some(listed) = self.listed.iter().flatten().find(is_empty) else { return Ok(()) };
+        let name = listed.name();
+        let fix = if listed.is_generic() {
+            "make an instance with `instantiate!`".to_owned()
+        } else {
+            format!("give a system `group = {name}`")
+        };
+        Err(format!(
+            "`systems` lists `{name}`, which has no system to run; {fix}, or take it off the list"
+        ))
+    }
+
+    /// A tag that no item has is of use in one case: a server that has no systems of its own
+    /// chooses its tag only to leave out the client's.
+    fn check_tags(&self, nodes: &[NodeRef]) -> Result<(), String> {
+        let declared = || nodes.iter().flat_map(|&node| Definition::of(node).tags);
+        let (used, unused): (Vec<_>, Vec<_>) =
+            self.tags.iter().partition(|(id, _)| declared().any(|tag| tag == id));
+        match unused.first() {
+            Some((_, path)) if !used.is_empty() || declared().next().is_none() => Err(format!(
+                "no system or group has the tag `{path}`, and choosing it leaves nothing out\n  \
+                 write `tag = {}` on the systems that it should choose, or remove that call to `tag`",
+                without_modules(path)
+            )),
+            _ => Ok(()),
+        }
+    }
+
     /// Refuses a required module in which nothing is declared: it is misspelt, or the linker dropped it.
-    pub(super) fn check_required(
-        &self,
-        nodes: &[NodeRef],
-        types: &[DeclaredType],
-    ) -> Result<(), String> {
+    fn check_required(&self, nodes: &[NodeRef], types: &[DeclaredType]) -> Result<(), String> {
         let singletons = types.iter().filter(|it| it.add_slot.is_some()).map(|it| it.module);
         let paths = nodes.iter().map(|node| node.module()).chain(singletons);
         let is_empty = |module: &&String| !paths.clone().any(|path| is_within(path, module));
@@ -94,7 +155,7 @@ impl Selection {
     }
 
     /// Refuses two selected instances that have the same arguments and the same name.
-    pub(super) fn check_instances(&self, nodes: &[NodeRef]) -> Result<(), String> {
+    fn check_instances(&self, nodes: &[NodeRef]) -> Result<(), String> {
         let instance = |&node: &NodeRef| {
             let ty = Definition::of(node).instance.filter(|_| self.selects(node))?;
             Some((node.name(), ty, node.site().file, node.site().line))
@@ -122,7 +183,7 @@ impl Selection {
         let is_listed = |node| self.listed.as_ref().is_some_and(|listed| listed.contains(node));
         let suits_tags = |node: &NodeRef| {
             let tags = Definition::of(*node).tags;
-            let is_chosen = |tag| self.tags.contains(tag);
+            let is_chosen = |tag: &TypeId| self.tags.iter().any(|chosen| chosen.0 == *tag);
             self.tags.is_empty() || tags.is_empty() || tags.iter().any(is_chosen)
         };
         (node.is_built_in() || self.covers(node.module()) || ancestry.iter().any(is_listed))
