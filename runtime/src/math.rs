@@ -11,7 +11,10 @@
 //! assert_eq!(math::atan2(1.0_f64, 0.0), std::f64::consts::FRAC_PI_2);
 //! ```
 
+use std::hint::black_box;
 use std::ops::{Div, Mul};
+
+use glam::{Mat4, Quat, Vec2, Vec3, Vec4};
 
 /// `f32` or `f64`.
 pub trait Float:
@@ -120,4 +123,20 @@ pub fn powi<F: Float>(x: F, exponent: i32) -> F {
         (square, bits) = (square * square, bits >> 1);
     }
     if exponent < 0 { F::from(1) / product } else { product }
+}
+
+/// A hash of what glam computes in this build, on this processor. With the feature `portable-math`
+/// it is the same everywhere.
+pub(crate) fn fingerprint() -> u64 {
+    let results = (1..=16_u8).flat_map(|step| {
+        // Otherwise the compiler might compute it, with the maths of the machine that builds.
+        let x = black_box(f32::from(step) * 0.37);
+        let turn = Quat::from_axis_angle(Vec3::new(x, 1.0, -0.3).normalize(), x);
+        let blend = (turn * Quat::from_rotation_y(0.9 * x)).normalize().slerp(turn, 0.3);
+        let matrix = Mat4::from_rotation_translation(blend, Vec3::splat(x)).inverse();
+        let point = (matrix * Vec4::new(x, 0.1, 2.3, 1.0)).normalize();
+        let turned = (blend * Vec3::new(x, 0.7, 0.2)).extend(Vec2::from_angle(x).to_angle());
+        [blend.into(), point, turned, Vec4::splat(x).exp().powf(0.3)].map(|it| it.to_array())
+    });
+    results.flatten().fold(0, |hash, result| (hash ^ u64::from(result.to_bits())).wrapping_mul(0x100_0000_01b3))
 }

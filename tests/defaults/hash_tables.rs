@@ -47,7 +47,7 @@ fn old_game() -> AppBuilder {
 
 #[test]
 fn a_run_that_must_repeat_refuses_a_hash_table_wherever_it_is() {
-    let modes: [fn(AppBuilder) -> AppBuilder; 1] = [AppBuilder::sync_test];
+    let modes: [fn(AppBuilder) -> AppBuilder; 2] = [AppBuilder::sync_test, AppBuilder::record];
     for repeating in modes {
         let errors = |spawn: fn(&mut World) -> Entity| {
             errors_of(repeating(old_game()), |app| {
@@ -99,4 +99,18 @@ fn the_order_of_insertion_outlasts_a_restore_and_a_load() {
     later.load(&app.save().unwrap()).unwrap();
     let new::Threat(map, set) = later.world().get(boss).unwrap();
     assert!(map.keys().copied().eq(keys.map(u32::from)) && set.iter().eq(&keys));
+}
+
+#[test]
+fn a_constant_that_holds_a_hash_table_is_refused_as_the_simulation_would_be() {
+    mod inner {
+        #[tickwork::singleton(constant)]
+        #[derive(Default)]
+        pub struct Loot(std::collections::HashMap<u8, u8>);
+    }
+    for repeating in [AppBuilder::record, AppBuilder::sync_test] {
+        let builder = App::builder().systems::<()>().singleton(inner::Loot::default());
+        let errors = errors_of(repeating(builder), |app| app.step(1));
+        assert!(errors[0].contains("`Loot` holds a `HashMap`"), "{errors:?}");
+    }
 }

@@ -3,6 +3,7 @@
 mod constants;
 mod hash_tables;
 mod maths;
+mod recorded_data;
 mod shared_state;
 mod skipped_fields;
 mod transient;

@@ -246,6 +246,7 @@ impl AppBuilder {
             recorder: self.recorder,
             #[cfg(feature = "inspector")]
             attached: None,
+            before_shutdown: None,
             lifecycle: Lifecycle::Starting,
             interrupted: false,
             ticks_and_frames: 0,

@@ -50,7 +50,7 @@ impl App {
             Lifecycle::InFrame => _ = self.end_frame(),
             Lifecycle::Starting | Lifecycle::Running => {}
         }
-        self.lifecycle = Lifecycle::InFrame;
+        (self.lifecycle, self.before_shutdown) = (Lifecycle::InFrame, None);
         #[cfg(feature = "inspector")]
         self.attached.iter_mut().for_each(|attached| attached.frame_began());
         self.guarded(|app| {

@@ -33,6 +33,7 @@ use crate::schedule::{Executor, Observer, Plan, Schedule, Timing, Writer};
 use crate::system::{Definition, RunContext, SystemError};
 use crate::world::{Sender, World};
 
+type BeforeShutdown = Box<dyn FnOnce(&mut App) + Send>;
 type OnError = Box<dyn FnMut(SystemError) + Send>;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -73,6 +74,8 @@ pub struct App {
     recorder: Option<Box<recorder::Recorder>>,
     #[cfg(feature = "inspector")]
     pub(crate) attached: Option<Box<dyn Attached>>,
+    /// What netcode wants done if the app shuts down before its next frame.
+    pub(crate) before_shutdown: Option<BeforeShutdown>,
     lifecycle: Lifecycle,
     /// Whether the last call ended in a panic.
     interrupted: bool,
@@ -147,6 +150,9 @@ impl App {
     ///
     /// It happens once. Afterwards the world can still be read, and frames and steps do nothing.
     pub fn shutdown(&mut self) {
+        if let Some(before_shutdown) = self.before_shutdown.take() {
+            before_shutdown(self);
+        }
         let lifecycle = std::mem::replace(&mut self.lifecycle, Lifecycle::Over);
         self.guarded(|app| {
             if matches!(lifecycle, Lifecycle::Running | Lifecycle::InFrame) {

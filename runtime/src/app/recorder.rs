@@ -11,7 +11,7 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use crate::codec::Encoder;
-use crate::recording::{Actions, GrowingFile, Kind, PlayerRecord, Recording, ReplayError, pack};
+use crate::recording::{Actions, GrowingFile, Kind, PlayerRecord, Recording, ReplayError, encode_environment, pack};
 use crate::save::{self, Catalog, PatchWriter};
 use crate::world::{Baseline, SlotId, World};
 
@@ -44,6 +44,8 @@ pub(crate) struct Recorder {
     /// The slot of each of the recording's `Actions`.
     inputs: Vec<SlotId>,
     patches: PatchWriter,
+    /// The version of the world's assets when its environment was last recorded.
+    assets: Option<u64>,
 }
 
 impl Default for Recorder {
@@ -64,6 +66,7 @@ impl Default for Recorder {
             held: None,
             inputs: Vec::new(),
             patches: PatchWriter::default(),
+            assets: None,
         }
     }
 }
@@ -72,6 +75,7 @@ impl Recorder {
     /// Checks that the file can be written, and records the state after Startup.
     pub(super) fn open(&mut self, world: &World, catalog: &Catalog) -> Result<(), ReplayError> {
         self.file = self.path.as_deref().map(GrowingFile::new).transpose()?;
+        world.environment()?;
         self.start(world, catalog)
     }
 
@@ -123,6 +127,7 @@ impl Recorder {
     fn start(&mut self, world: &World, catalog: &Catalog) -> Result<(), ReplayError> {
         let (save, tick) = (save::write(world, catalog)?, world.time().tick());
         self.baseline.retake(world)?;
+        world.refuse_hash_tables()?;
         self.held.iter_mut().for_each(VecDeque::clear);
         self.baseline.tick_ends.forget_from(tick.min(self.recording.last_tick() + 1));
         self.baseline.tick_ends.push(world, self.baseline.checksum);
@@ -169,6 +174,10 @@ impl Recorder {
             } else {
                 this.start(world, catalog)?;
             }
+            if this.assets.replace(world.assets.version()) != this.assets {
+                let environment = encode_environment(&world.environment()?);
+                this.recording.append(Kind::Environment, &environment)?;
+            }
             this.record_input(world)?;
             // If the tick panics, the next one follows from no recorded state.
             (this.position, this.is_setting_up) = (None, false);
@@ -179,6 +188,7 @@ impl Recorder {
     pub(super) fn after_tick(&mut self, world: &World, catalog: &Catalog) {
         self.attempt(|this| {
             this.baseline.retake(world)?;
+        world.refuse_hash_tables()?;
             this.baseline.tick_ends.push(world, this.baseline.checksum);
             let (tick, step) = (world.time().tick(), Duration::from(world.time().step()));
             this.position = Some(tick);

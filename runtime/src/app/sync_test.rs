@@ -116,7 +116,11 @@ impl App {
         let captured = self.world.capture(&mut before);
         let (steps, ()) = self.observed(StepSums::default(), Self::tick_once);
         captured?;
-        self.world.repeatable_checksum()?;
+        self.world.checksum()?;
+        self.world.refuse_hash_tables()?;
+        if test.recent.is_empty() {
+            self.world.environment()?;
+        }
         let checksums = self.world.checksums()?;
         self.world.capture(&mut after)?;
         test.recent.push_back(FirstRun { before, steps, after, checksums });

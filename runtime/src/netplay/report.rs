@@ -176,6 +176,12 @@ pub enum Mismatch {
     Schedule,
     /// In the names or the order of the actions.
     Actions,
+    /// In the results of glam's maths.
+    Maths,
+    /// In the value of a `constant` singleton.
+    Constants,
+    /// In the loaded prefabs.
+    Prefabs,
     /// In who has which number.
     Players,
     /// In the [checksum](crate::App::checksum) at the start, which covers the tick and the step.
@@ -190,6 +196,12 @@ impl fmt::Display for Mismatch {
             Self::Version => "another version of the game; run the same build",
             Self::Schedule => "other systems in a tick, or another order; run the same build",
             Self::Actions => "other actions; run the same build",
+            Self::Maths => {
+                "other results from glam, although the feature `portable-math` is on; build both \
+                 with the same versions of glam and libm, and without glam's feature `fast-math`"
+            }
+            Self::Constants => "another value in a `constant` singleton; give each machine the same",
+            Self::Prefabs => "other prefabs; load the same files on each machine, before the session is made",
             Self::Orders => "other orders; declare the same types with `orders` on each machine",
             Self::Players => "another number on their machine; number the players alike on each",
             Self::State => {

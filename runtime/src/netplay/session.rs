@@ -17,7 +17,7 @@ use crate::data::Event;
 use crate::entity::Entity;
 use crate::input::Action;
 use crate::time::{Delta, Frame};
-use crate::world::Checksums;
+use crate::world::{AssetLock, Checksums};
 
 /// How much slower a machine runs for each tick that it is ahead. GGRS's estimate of the lead lags
 /// by about half a second, so a stronger correction would overshoot.
@@ -39,13 +39,15 @@ pub struct Session<A: Action, Addr: Address = SocketAddr> {
     meter: Meter,
     events: Vec<SessionEvent>,
     end: Option<SessionError>,
+    /// The machines have compared their prefabs, so those stay as they are until the end.
+    assets: Option<AssetLock>,
 }
 
 impl<A: Action, Addr: Address> Session<A, Addr> {
     pub(super) fn new(game: Match<A, Addr>, app: &mut App) -> Self {
         app.forget_future();
         app.world_mut().take_local_order();
-        Self { game, meter: Meter::default(), events: Vec::new(), end: None }
+        Self { game, meter: Meter::default(), events: Vec::new(), end: None, assets: Some(app.world_mut().assets.lock()) }
     }
 
     /// Runs one frame, as [`App::tick_fixed`] does, and exchanges input with the other machines.
@@ -78,6 +80,7 @@ impl<A: Action, Addr: Address> Session<A, Addr> {
             self.end = self.play(app, delta.into(), due).err();
         }
         if self.end.is_some() {
+            self.assets = None;
             self.wind_down(delta.into());
         }
         self.measure(app, delta.into());
@@ -85,6 +88,9 @@ impl<A: Action, Addr: Address> Session<A, Addr> {
             app.set_confirmed_tick(self.confirmed_tick());
         }
         let frame = app.end_frame();
+        if is_live {
+            self.timeline().discard_predictions_at_shutdown(app);
+        }
         self.end.clone().map_or(Ok(frame), Err)
     }
 

@@ -17,6 +17,7 @@
 use std::collections::{BTreeMap, VecDeque};
 use std::marker::PhantomData;
 use std::mem;
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use super::SessionEvent;
 use super::wire::CHECK_PERIOD;
@@ -30,19 +31,34 @@ const PERIOD: u64 = CHECK_PERIOD as u64;
 /// How many snapshots of compared ticks are kept after they leave the ring.
 const CHECKS_KEPT: usize = 8;
 
+/// A snapshot that the app may hold too, for its shutdown.
+#[derive(Clone, Default)]
+struct Shared(Arc<Mutex<Snapshot>>);
+
+impl Shared {
+    /// A snapshot whose `Clone` has panicked is empty, and so still sound.
+    fn get(&self) -> MutexGuard<'_, Snapshot> {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    fn tick(&self) -> Option<u64> {
+        self.get().tick()
+    }
+}
+
 pub(super) struct Timeline<A> {
     /// Checksums are compared after the ticks that leave this remainder.
     check_phase: u64,
     players: usize,
     /// The ring: the snapshot after tick `t` is at index `t % len`.
-    recent: Vec<Snapshot>,
+    recent: Vec<Shared>,
     /// Older snapshots of the ticks whose checksums peers compare, oldest first.
-    checked: VecDeque<Snapshot>,
+    checked: VecDeque<Shared>,
     /// The checksums of those ticks, in the ring too.
     sums: BTreeMap<u64, u64>,
     /// While a desync is being explained: the last tick whose snapshot must not be reused, and those
     /// that would have been.
-    pinned: Option<(u64, Vec<Snapshot>)>,
+    pinned: Option<(u64, Vec<Shared>)>,
     newest: u64,
     confirmed: u64,
     actions: PhantomData<A>,
@@ -57,7 +73,7 @@ impl<A: Action> Timeline<A> {
         let mut timeline = Self {
             check_phase: first_tick % PERIOD,
             players,
-            recent: (0..=depth).map(|_| Snapshot::default()).collect(),
+            recent: (0..=depth).map(|_| Shared::default()).collect(),
             checked: VecDeque::new(),
             sums: BTreeMap::new(),
             pinned: None,
@@ -95,7 +111,7 @@ impl<A: Action> Timeline<A> {
     /// The first of `entities` that no confirmed tick has spawned.
     pub(super) fn first_unconfirmed(&self, entities: &[Entity]) -> Option<Entity> {
         entities.first()?;
-        self.recent[self.index(self.confirmed)].first_unissued(entities)
+        self.recent[self.index(self.confirmed)].get().first_unissued(entities)
     }
 
     #[expect(clippy::cast_possible_truncation, reason = "the remainder is less than a length")]
@@ -118,9 +134,10 @@ impl<A: Action> Timeline<A> {
             }
             self.checked.push_back(mem::replace(&mut self.recent[index], spare));
         }
-        app.snapshot_into(&mut self.recent[index])?;
+        app.snapshot_into(&mut self.recent[index].get())?;
         self.newest = tick;
         let checksum = self.is_checked(tick).then(|| app.checksum()).transpose()?;
+        app.world().refuse_hash_tables()?;
         self.sums.extend(checksum.map(|sum| (tick, sum)));
         Ok(checksum)
     }
@@ -137,10 +154,10 @@ impl<A: Action> Timeline<A> {
     }
 
     /// The state after a confirmed tick, if it is still kept.
-    pub(super) fn snapshot(&self, tick: u64) -> Option<&Snapshot> {
+    pub(super) fn snapshot(&self, tick: u64) -> Option<MutexGuard<'_, Snapshot>> {
         let pinned = self.pinned.iter().flat_map(|(_, kept)| kept);
         let mut kept = self.recent.iter().chain(&self.checked).chain(pinned);
-        kept.find(|kept| kept.tick() == Some(tick) && tick <= self.confirmed)
+        kept.find(|kept| kept.tick() == Some(tick) && tick <= self.confirmed).map(Shared::get)
     }
 
     /// Goes back to a recent tick, from which the caller will run the ticks again.
@@ -162,12 +179,28 @@ impl<A: Action> Timeline<A> {
         Ok(())
     }
 
+    /// Has the app go back to the confirmed tick if it shuts down before its next frame, so that a
+    /// save on exit holds no prediction. An app that the game has changed by then stays as it is.
+    pub(super) fn discard_predictions_at_shutdown(&self, app: &mut App) {
+        if self.confirmed == self.newest {
+            return;
+        }
+        let [confirmed, newest] = [self.confirmed, self.newest].map(|tick| self.recent[self.index(tick)].clone());
+        app.before_shutdown = Some(Box::new(move |app| {
+            let (present, mut is_unchanged) = (app.checksum(), false);
+            _ = app.rerun(&newest.get(), |app| is_unchanged = app.checksum() == present);
+            if is_unchanged {
+                _ = app.restore(&confirmed.get());
+            }
+        }));
+    }
+
     /// Goes back to a recent tick. Input that has not been sent yet stays as it is.
     pub(super) fn load(&self, app: &mut App, tick: u64) -> Result<(), SnapshotError> {
         let players = || (0..=u8::MAX).take(self.players);
         let unsent: Vec<_> =
             players().map(|player| *input::<A>(app).player_mut(player).pending_mut()).collect();
-        app.restore(&self.recent[self.index(tick)])?;
+        app.restore(&self.recent[self.index(tick)].get())?;
         for (player, unsent) in players().zip(unsent) {
             *input(app).player_mut(player).pending_mut() = unsent;
         }
@@ -198,7 +231,7 @@ impl<A: Action> Timeline<A> {
         let snapshot = self.snapshot(tick)?;
         // A restore of the app itself would cost it display entities and transient components.
         let mut world = World::default();
-        world.restore(snapshot).and_then(|()| world.checksums()).ok()
+        world.restore(&snapshot).and_then(|()| world.checksums()).ok()
     }
 }
 

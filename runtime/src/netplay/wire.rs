@@ -13,7 +13,7 @@ use super::Mismatch;
 use crate::app::App;
 use crate::hash::stable_hash;
 use crate::input::{Action, PlayerInput};
-use crate::world::SnapshotError;
+use crate::world::{Fingerprints, SnapshotError};
 
 /// Peers compare checksums once in this many ticks.
 pub(super) const CHECK_PERIOD: u32 = 10;
@@ -87,17 +87,26 @@ pub(super) struct Handshake {
     version: u64,
     schedule: u64,
     actions: u64,
+    maths: u64,
+    constants: u64,
+    assets: u64,
     state: u64,
     player: u8,
 }
 
 impl Handshake {
     pub(super) fn new<A: Action>(app: &App, version: &str) -> Result<Self, SnapshotError> {
+        let (environment, state) = (app.world().environment()?, app.checksum()?);
+        app.world().refuse_hash_tables()?;
+        let total = |all: &Fingerprints| all.iter().fold(0, |hash, (name, sum)| stable_hash(hash ^ sum, &[name]));
         Ok(Self {
             version: stable_hash(RELEASE, &[version]),
             schedule: app.schedule().fingerprint(),
             actions: stable_hash(0, A::NAMES),
-            state: app.checksum()?,
+            maths: environment.maths,
+            constants: total(&environment.constants),
+            assets: total(&environment.assets),
+            state,
             player: 0,
         })
     }
@@ -113,6 +122,9 @@ impl Handshake {
             (self.version != theirs.version, Mismatch::Version),
             (self.schedule != theirs.schedule, Mismatch::Schedule),
             (self.actions != theirs.actions, Mismatch::Actions),
+            (self.maths != theirs.maths, Mismatch::Maths),
+            (self.constants != theirs.constants, Mismatch::Constants),
+            (self.assets != theirs.assets, Mismatch::Prefabs),
             (self.player != theirs.player, Mismatch::Players),
             (self.state != theirs.state, Mismatch::State),
         ]

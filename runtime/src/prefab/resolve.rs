@@ -13,7 +13,6 @@ use super::error::{PrefabError, unknown};
 use super::source::Source;
 use super::syntax::{self, Entry, Name};
 use crate::data::Checksummer;
-use crate::hash::stable_hash;
 use crate::storage::{Prototype, Value};
 use crate::world::{Descendant, Tree};
 
@@ -31,8 +30,9 @@ pub(super) struct Definition {
 }
 
 impl Definition {
-    pub(super) fn fingerprint(&self) -> u64 {
-        stable_hash(self.own.fingerprint, &[&self.name.text])
+    /// What messages call it, and a hash of its entry.
+    pub(super) fn fingerprint(&self) -> (String, u64) {
+        (format!("prefab `{}`", self.name.text), self.own.fingerprint)
     }
 }
 

@@ -13,7 +13,7 @@ use super::error::{PrefabError, unknown};
 use super::resolve::{self, Definition};
 use super::source::{MAX_BYTES, Source};
 use crate::data::{AsSingleton, Component, Data, Declaration, Descriptor, Singleton, StateVTable};
-use crate::world::{Tree, World};
+use crate::world::{Fingerprints, Tree, World};
 
 /// An entity and its children, ready to be spawned. It is cheap to clone, and works in any world.
 ///
@@ -49,7 +49,6 @@ pub struct Prefabs {
     /// In the order of loading. They are kept so that one can be loaded again.
     files: Vec<(Arc<str>, Vec<Definition>)>,
     by_name: BTreeMap<String, Prefab>,
-    fingerprint: u64,
 }
 
 impl Singleton for Prefabs {}
@@ -83,14 +82,12 @@ impl Prefabs {
         self.by_name.keys().map(String::as_str)
     }
 
-    /// A hash of the loaded prefabs, for two machines to compare. It is 0 if there are none.
+    /// A hash of each prefab's entry, for two runs to compare.
     ///
-    /// It covers each prefab's name and all that its entry says. It does not depend on the files'
-    /// names, comments and spacing, on the notation of a number, or on the order of files, prefabs,
-    /// components and fields. A default that is spelt out counts as another value than one left out.
-    #[allow(dead_code, reason = "sessions and recordings are to compare it")]
-    pub(crate) fn fingerprint(&self) -> u64 {
-        self.fingerprint
+    /// It does not depend on the files' names, comments and spacing, on the notation of a number, or
+    /// on the order of components and fields. A default that is spelt out differs from one left out.
+    pub(super) fn fingerprints(&self) -> Fingerprints {
+        self.files.iter().flat_map(|(_, all)| all).map(Definition::fingerprint).collect()
     }
 
     /// Adds or replaces a file's prefabs, if they fit with those of the other files.
@@ -105,8 +102,6 @@ impl Prefabs {
             trees.into_iter().map(|(name, tree)| (name.to_owned(), Prefab(tree))).collect();
         self.files.retain(|(name, _)| *name != file);
         self.files.push((file, definitions));
-        let all = self.files.iter().flat_map(|(_, all)| all);
-        self.fingerprint = all.map(Definition::fingerprint).fold(0, u64::wrapping_add);
         Ok(())
     }
 }
@@ -124,15 +119,26 @@ impl World {
     /// Entities that are already spawned do not change.
     ///
     /// # Errors
-    /// For any mistake in it, with the line and the column. The loaded prefabs then stay as they were.
+    /// For any mistake in it, with the line and the column, and during a session. The loaded prefabs then stay as they were.
     pub fn load_prefabs(
         &mut self,
         file: &str,
         contents: impl AsRef<[u8]>,
     ) -> Result<(), PrefabError> {
+        if self.assets.is_locked() {
+            let message = format!(
+                "`{file}` cannot be loaded during a session, since the other machines would not \
+                 have its prefabs; load it before the session is made, or after it has ended"
+            );
+            return Err(PrefabError { place: None, message });
+        }
         let source = Source::new(file, contents.as_ref())?;
         let definitions = resolve::read(&source, &Components::of(self))?;
-        self.singleton_mut::<Prefabs>().set_file(Arc::clone(&source.file), definitions)
+        let prefabs = self.singleton_mut::<Prefabs>();
+        prefabs.set_file(Arc::clone(&source.file), definitions)?;
+        let fingerprints = prefabs.fingerprints();
+        self.assets.set(fingerprints);
+        Ok(())
     }
 
     /// Like [`load_prefabs`](Self::load_prefabs), from the disk.

@@ -6,7 +6,7 @@ use serde::Deserialize;
 use tickwork_macros::Component;
 
 use super::Prefabs;
-use crate::world::World;
+use crate::world::{Fingerprints, World};
 
 /// It has no trait through which a checksum could see it.
 #[derive(Clone, Deserialize)]
@@ -32,12 +32,12 @@ const SWORD: &str = r#""sword": (components: {
 const KNIGHT: &str = r#""knight": (children: [(extends: "sword", without: ["Blade"]), ()])"#;
 
 /// Loads each file, given as its name and its prefabs.
-fn fingerprint(files: &[(&str, &str)]) -> u64 {
+fn fingerprint(files: &[(&str, &str)]) -> Fingerprints {
     let mut world = World::new();
     for (name, prefabs) in files {
         world.load_prefabs(name, format!("(version: 1, prefabs: {{ {prefabs} }})")).unwrap();
     }
-    world.singleton_mut::<Prefabs>().fingerprint()
+    world.singleton_mut::<Prefabs>().fingerprints()
 }
 
 #[test]
@@ -49,7 +49,7 @@ fn the_fingerprint_is_the_same_however_the_prefabs_are_written_and_loaded() {
     let rock = ("c.ron", r#""rock": ()"#);
     assert_eq!(fingerprint(&[("a.ron", SWORD), ("b.ron", KNIGHT), rock]), all);
     assert_eq!(fingerprint(&[("c.ron", r#""old": ()"#), rock, ("x", respelt), ("y", KNIGHT)]), all);
-    assert_eq!((fingerprint(&[]), fingerprint(&[("empty.ron", "")])), (0, 0));
+    assert!(fingerprint(&[("empty.ron", "")]).is_empty());
 }
 
 #[test]

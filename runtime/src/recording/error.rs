@@ -58,7 +58,11 @@ pub enum ReplayError {
         tick: u64,
         /// The state that the recording holds and this build does not have.
         unknown: Vec<String>,
+        /// What is not as it was in the recorded game, such as "the constant `Prices`".
+        changed: Vec<String>,
     },
+    /// Every tick agrees, but the listed constants and prefabs are not those of the recorded game.
+    OtherData(Vec<String>),
 }
 
 impl ReplayError {
@@ -124,9 +128,17 @@ impl fmt::Display for ReplayError {
                 recorded.start(),
                 recorded.end()
             ),
-            Self::Diverged { tick, unknown } => {
+            Self::OtherData(changed) => write!(
+                f,
+                "each tick agrees with the recording, but the recorded game differs in {}; build \
+                 the replay's app as the recorded one was built",
+                changed.join(", and in ")
+            ),
+            Self::Diverged { tick, unknown, changed } => {
                 write!(f, "the replay first differs from the recording at tick {tick}; ")?;
-                if unknown.is_empty() {
+                if !changed.is_empty() {
+                    write!(f, "the recorded game differs in {}", changed.join(", and in "))?;
+                } else if unknown.is_empty() {
                     write!(
                         f,
                         "either the game has changed, or that tick depends on something outside \

@@ -10,7 +10,7 @@ use super::ReplayError;
 /// The first byte is no text, and the last two are spoiled by a transfer that converts newlines.
 const MAGIC: [u8; 8] = *b"\x89TWRC\x1a\r\n";
 /// The format that this build writes.
-const FORMAT: u32 = 1;
+const FORMAT: u32 = 2;
 pub(super) const HEADER: usize = 24;
 /// The most bytes in a recording.
 pub(super) const MAX_LEN: usize = 1 << 30;
@@ -38,19 +38,25 @@ pub(crate) enum Kind {
     Actions,
     /// The recording goes on from an earlier tick of its own, in place of the later ones.
     Rewind,
+    /// The fingerprints of the maths, the constants and the assets, from the next tick on.
+    Environment,
 }
 
 impl Kind {
     fn of(byte: u8) -> Option<Self> {
-        use Kind::{Actions, Begin, End, Input, Keyframe, Patch, Replace, Rewind, Start};
-        let all = [Begin, End, Start, Keyframe, Replace, Patch, Input, Actions, Rewind];
+        use Kind::{Actions, Begin, End, Environment, Input, Keyframe, Patch, Replace, Rewind, Start};
+        let all = [Begin, End, Start, Keyframe, Replace, Patch, Input, Actions, Rewind, Environment];
         all.get(usize::from(byte).checked_sub(1)?).copied()
     }
 }
 
 /// `len` is that of the whole file, or 0 for a file that may still grow.
 pub(super) fn header(len: u64) -> Vec<u8> {
-    let mut header = [&MAGIC[..], &FORMAT.to_le_bytes(), &len.to_le_bytes()].concat();
+    header_of(FORMAT, len)
+}
+
+fn header_of(format: u32, len: u64) -> Vec<u8> {
+    let mut header = [&MAGIC[..], &format.to_le_bytes(), &len.to_le_bytes()].concat();
     header.extend(crc32fast::hash(&header).to_le_bytes());
     header
 }
@@ -70,7 +76,7 @@ pub(super) fn read_header(file: &[u8]) -> Result<Option<usize>, ReplayError> {
     if format > FORMAT {
         return Err(ReplayError::NewerFormat(format));
     }
-    if header(len) != start {
+    if format == 0 || header_of(format, len) != start {
         return Err(ReplayError::Corrupt("its header fails its check".to_owned()));
     }
     let len = usize::try_from(len).ok().filter(|&len| len <= MAX_LEN).ok_or_else(too_large)?;

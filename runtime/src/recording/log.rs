@@ -8,7 +8,8 @@ use std::ops::Range;
 
 use super::ReplayError;
 use super::frame::{self, Entry, HEADER, Kind, MAX_FRAMING, MAX_LEN, RunningCheck, Unreadable};
-use super::payload::Actions;
+use super::payload::{Actions, decode_environment};
+use crate::world::Environment;
 
 /// A later tick is refused, so that no sum of ticks can overflow.
 const MAX_TICK: u64 = 1 << 62;
@@ -26,6 +27,7 @@ pub struct Recording {
     /// In the order of their ticks. One may begin at the tick at which the one before it ends.
     spans: Vec<Span>,
     actions: Vec<Actions>,
+    environments: Vec<Offset>,
     /// Where the entries of the next tick begin.
     next_tick_at: Offset,
     /// Whether that tick has begun.
@@ -190,6 +192,7 @@ impl Recording {
             check: RunningCheck::default(),
             spans: Vec::new(),
             actions: Vec::new(),
+            environments: Vec::new(),
             next_tick_at: Offset::new(HEADER),
             is_in_tick: false,
         }
@@ -254,6 +257,7 @@ impl Recording {
             (Kind::Actions, false, _) if self.actions.len() < MAX_INPUT_TYPES => {
                 self.actions.push(Actions::decode(payload)?);
             }
+            (Kind::Environment, false, Some(_)) => push(&mut self.environments, at)?,
             (Kind::Begin | Kind::Replace | Kind::Patch | Kind::Input, false, Some(_)) => {}
             _ => return Err(misplaced()),
         }
@@ -277,6 +281,12 @@ impl Recording {
 impl Recording {
     pub(crate) fn actions(&self) -> &[Actions] {
         &self.actions
+    }
+
+    /// Each environment that some of its ticks ran in. A recording of format 1 has none.
+    pub(crate) fn environments(&self) -> impl Iterator<Item = Result<Environment, ReplayError>> {
+        let entries = self.environments.iter().filter_map(|&at| self.entries_from(at).next());
+        entries.map(|entry| decode_environment(entry.payload))
     }
 
     /// The last tick that can be run, whether or not it ends.

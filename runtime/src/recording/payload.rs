@@ -8,7 +8,7 @@ use miniz_oxide::inflate::decompress_slice_iter_to_slice;
 use super::ReplayError;
 use super::error::corrupt;
 use crate::codec::{Decoder, Encoder, Fault};
-use crate::world::RawInput;
+use crate::world::{Environment, RawInput};
 
 /// Setting up the compressor costs more than it would save on fewer bytes than this.
 const MIN_COMPRESSED: usize = 512;
@@ -72,6 +72,18 @@ impl Actions {
         }
         Ok(Self { input, names })
     }
+}
+
+pub(crate) fn encode_environment(environment: &Environment) -> Vec<u8> {
+    let (Environment { maths, constants, assets }, mut encoder) = (environment, Encoder::new(Vec::new()));
+    encoder.write(&(maths, constants, assets)).expect("text and numbers can be written");
+    encoder.into_bytes()
+}
+
+pub(super) fn decode_environment(payload: &[u8]) -> Result<Environment, ReplayError> {
+    const MAX_DECODED: usize = 1 << 26;
+    let (maths, constants, assets) = Decoder::new(payload, MAX_DECODED).read().map_err(corrupt)?;
+    Ok(Environment { maths, constants, assets })
 }
 
 /// What one player did in one tick.

@@ -24,6 +24,7 @@
 //! ```
 
 mod compare;
+mod environment;
 mod lent;
 mod playback;
 mod player;

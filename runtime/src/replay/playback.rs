@@ -2,6 +2,7 @@
 
 use std::ops::RangeInclusive;
 
+use super::environment::Comparison;
 use super::player::{Player, ticks_in};
 use super::trace::Trace;
 use super::tracer::Tracer;
@@ -33,7 +34,8 @@ impl<'a> Playback<'a> {
         let Some(tick) = self.player.diverged_at.filter(|_| !self.allows_divergence) else {
             return Ok(());
         };
-        Err(ReplayError::Diverged { tick, unknown: app.world_and_catalog().1.ignored.clone() })
+        let changed = Comparison::new(app.world(), self.recording)?.suspects();
+        Err(ReplayError::Diverged { tick, unknown: app.world_and_catalog().1.ignored.clone(), changed })
     }
 
     /// Goes to the tick before the first of `ticks` that the game has run, and returns all of those.

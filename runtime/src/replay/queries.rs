@@ -4,6 +4,7 @@ use std::any::TypeId;
 use std::fmt;
 use std::ops::RangeInclusive;
 
+use super::environment::Comparison;
 use super::lent::Lent;
 use super::playback::Playback;
 use super::player::Player;
@@ -124,13 +125,18 @@ impl Replay {
     /// Plays every tick from the start, and compares each checksum with the recorded one.
     ///
     /// # Errors
-    /// At the first [tick](ReplayError::tick) that differs, where the app then is. Otherwise as for
+    /// At the first [tick](ReplayError::tick) that differs, where the app then is. If none does, for a
+    /// constant or a prefab that is not the recorded one. Otherwise as for
     /// [`seek`](Self::seek).
     pub fn verify(&mut self) -> Result<(), ReplayError> {
         let (mut playback, app) = self.playback();
         (playback.player.position, playback.allows_divergence) = (None, false);
         let recording = playback.recording;
-        recording.run_ticks(0, recording.end()).try_for_each(|tick| playback.play(app, tick))
+        recording.run_ticks(0, recording.end()).try_for_each(|tick| playback.play(app, tick))?;
+        match Comparison::new(app.world(), recording)?.other_data() {
+            changed if changed.is_empty() => Ok(()),
+            changed => Err(ReplayError::OtherData(changed)),
+        }
     }
 
     /// Each change to an entity's component in these ticks, in order. Adding and removing it count.

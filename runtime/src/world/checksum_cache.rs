@@ -188,7 +188,7 @@ impl SlotEntry {
         Ok(self.summed()?.value)
     }
 
-    fn summed(&self) -> Result<Summed, SnapshotError> {
+    pub(super) fn summed(&self) -> Result<Summed, SnapshotError> {
         if !self.slot.data_type().has_checksum {
             return Err(missing(&self.present_name()));
         }
@@ -210,14 +210,11 @@ impl World {
         self.checksum_cache.borrow().slots[index].1
     }
 
-    /// The checksum of a run that must agree with another, in a session, a recording or the sync
-    /// test. It refuses a `HashMap` or a `HashSet`, since their order differs between runs.
-    pub(crate) fn repeatable_checksum(&self) -> Result<u64, SnapshotError> {
-        let checksum = self.checksum()?;
-        match self.checksum_cache.borrow().hash_table.get() {
-            Some(name) => Err(SnapshotError::HashTable(name.clone())),
-            None => Ok(checksum),
-        }
+    /// Fails if any checksum so far has met a `HashMap` or a `HashSet`, whose order differs between
+    /// runs. Sessions, recordings and the sync test call it after their checksums.
+    pub(crate) fn refuse_hash_tables(&self) -> Result<(), SnapshotError> {
+        let cache = self.checksum_cache.borrow();
+        cache.hash_table.get().map_or(Ok(()), |name| Err(SnapshotError::HashTable(name.clone())))
     }
 
     pub(crate) fn checksum(&self) -> Result<u64, SnapshotError> {

@@ -33,6 +33,8 @@ mod copies;
 mod derived;
 mod display;
 mod entities;
+#[allow(dead_code, reason = "each part serves some optional features")]
+mod environment;
 mod error;
 mod hierarchy;
 mod history;
@@ -64,6 +66,8 @@ pub use checksums::{Checksums, Difference};
 pub use clones::CloneError;
 #[cfg(feature = "prefab")]
 pub(crate) use copies::{Descendant, Tree};
+#[allow(unused_imports, reason = "each serves some optional features")]
+pub(crate) use environment::{AssetLock, Environment, Fingerprints};
 pub use error::{HierarchyError, SnapshotError};
 pub use hierarchy::Hierarchy;
 pub use hooks::{Composition, Interpolation, Parser};
@@ -129,6 +133,7 @@ pub struct World {
     /// What a restore works with, kept for its buffers.
     displaced: Displaced,
     pub(crate) skipped_commands: u64,
+    pub(crate) assets: environment::Assets,
     /// How many of the storage's changes of structure have added or removed previous and drawn copies.
     #[cfg(feature = "replay")]
     pub(crate) changes_for_copies: u64,
@@ -161,6 +166,7 @@ impl World {
             checksum_cache: RefCell::default(),
             displaced: Displaced::default(),
             skipped_commands: 0,
+            assets: environment::Assets::default(),
             #[cfg(feature = "replay")]
             changes_for_copies: 0,
         };

@@ -2,6 +2,7 @@
 
 mod desync;
 mod effects;
+mod environment;
 mod game;
 mod lobby;
 mod net;
