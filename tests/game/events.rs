@@ -171,6 +171,23 @@ fn whatever_sends_at_a_known_tick_may_send_to_a_tick() {
 }
 
 #[test]
+fn a_hook_that_the_loop_sets_off_may_send_to_a_tick() {
+    #[derive(Component)]
+    #[component(on_add = announce)]
+    struct Guest;
+
+    fn announce(world: &mut World, _: Entity) {
+        world.send(Ping(1));
+    }
+
+    let mut app = app_of::<each_tick>();
+    app.tick_fixed(STEP);
+    app.world_mut().spawn(Guest);
+    app.tick_fixed(STEP);
+    assert_eq!(app.world().singleton::<Heard>().by_reader[0], [1]);
+}
+
+#[test]
 fn a_loop_that_first_asks_for_its_inbox_after_a_frame_has_missed_nothing() {
     let mut app = app_of::<send_each_tick>();
     let mut heard = Vec::new();

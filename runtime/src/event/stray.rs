@@ -26,7 +26,11 @@ impl World {
     /// Must be called for each event that is sent.
     #[inline]
     pub(super) fn note_if_stray<E: Event>(&mut self) {
-        let sender = self.subscribers.sender;
+        let sender = match self.subscribers.sender {
+            // The loop may edit the simulation, and what a hook sends is part of that edit.
+            Sender::Loop if self.is_in_hook() => return,
+            sender => sender,
+        };
         if sender != Sender::InStep && !self.time().in_tick() && self.subscribers.stray.is_none() {
             let name = || E::DESCRIPTOR.info.present_name();
             let message = self.stray_message(sender, TypeId::of::<E>(), name);

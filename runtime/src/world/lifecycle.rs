@@ -64,6 +64,12 @@ impl World {
         self.lifecycle.component_lists.push(list);
     }
 
+    /// Whether an `on_add` or `on_remove` hook is running.
+    #[inline]
+    pub(crate) fn is_in_hook(&self) -> bool {
+        self.lifecycle.nesting.hooks > 0
+    }
+
     #[inline]
     pub(crate) fn is_dying(&self, entity: Entity) -> bool {
         self.lifecycle.dying.contains(&entity)
