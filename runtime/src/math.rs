@@ -138,5 +138,7 @@ pub(crate) fn fingerprint() -> u64 {
         let turned = (blend * Vec3::new(x, 0.7, 0.2)).extend(Vec2::from_angle(x).to_angle());
         [blend.into(), point, turned, Vec4::splat(x).exp().powf(0.3)].map(|it| it.to_array())
     });
-    results.flatten().fold(0, |hash, result| (hash ^ u64::from(result.to_bits())).wrapping_mul(0x100_0000_01b3))
+    results
+        .flatten()
+        .fold(0, |hash, result| (hash ^ u64::from(result.to_bits())).wrapping_mul(0x100_0000_01b3))
 }

@@ -47,7 +47,7 @@ fn every_way_to_change_a_constant_after_startup_is_refused() {
         |world| world.singleton_mut::<Wages>().0.clear(),
         |world| _ = world.get_singleton_mut::<Wages>(),
         |world| _ = world.set_singleton(Wages::default()),
-        |world| _ = world.run::<add_bonus>(),
+        World::run::<add_bonus>,
     ];
     for way in ways {
         let mut app = game(10).build().unwrap();

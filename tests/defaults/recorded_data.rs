@@ -25,12 +25,14 @@ fn pay(gold: &mut Gold, wage: &Wage) {
 }
 
 fn load(app: &mut App, name: &str, gold: u32) {
-    let file = format!(r#"(version: 1, prefabs: {{ "{name}": (components: {{ "Gold": ({gold}) }}) }})"#);
+    let file =
+        format!(r#"(version: 1, prefabs: {{ "{name}": (components: {{ "Gold": ({gold}) }}) }})"#);
     app.world_mut().load_prefabs(name, file).unwrap();
 }
 
 fn game(wage: u32, gold: u32) -> App {
-    let mut app = App::builder().only(module_path!()).singleton(Wage(wage)).record().build().unwrap();
+    let mut app =
+        App::builder().only(module_path!()).singleton(Wage(wage)).record().build().unwrap();
     load(&mut app, "miner", gold);
     app
 }
@@ -47,7 +49,9 @@ fn verify(app: App, recording: Recording) -> Result<(), ReplayError> {
 
 #[test]
 fn a_replay_that_differs_names_the_constant_or_the_prefab() {
-    for (app, tick, cause) in [(game(6, 100), 15, "the constant `Wage`"), (game(5, 101), 10, "the prefab `miner`")] {
+    for (app, tick, cause) in
+        [(game(6, 100), 15, "the constant `Wage`"), (game(5, 101), 10, "the prefab `miner`")]
+    {
         let error = verify(app, recorded(30)).unwrap_err();
         assert_eq!(error.tick(), Some(tick));
         assert!(error.to_string().contains(&format!("differs in {cause};")), "{error}");
@@ -96,6 +100,3 @@ fn the_second_format_still_replays_whatever_the_maths() {
     let is_portable = align_of::<tickwork::glam::Vec4>() == 4;
     assert!(!is_portable || error.contains("`portable-math`"), "{error}");
 }
-
-#[test]
-fn make_fixture() { std::fs::write("defaults/wages-v2.twr", recorded(30).to_bytes()).unwrap(); }

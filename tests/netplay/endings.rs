@@ -45,7 +45,7 @@ fn both_machines_refuse_another_version_state_rate_or_numbering() {
     let mut later = plain();
     later.step(1);
     let slower = game().singleton(FixedConfig::from_hz(30.0)).build().unwrap();
-    for (app, settings, mismatch) in [
+    for (app, settings, mismatch) in vec![
         (plain(), seating(1, &[0, 1]).version("2").input_delay(16), Mismatch::Version),
         (later, seating(1, &[0, 1]), Mismatch::State),
         (slower, seating(1, &[0, 1]), Mismatch::State),

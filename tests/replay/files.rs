@@ -90,8 +90,8 @@ fn other_files_later_formats_and_oversized_ones_are_refused_by_name() {
     let save = quarry::builder().build().unwrap().save().unwrap();
     assert_eq!(refusal(&save), ReplayError::NotARecording);
     assert_eq!(
-        refusal(&[&FIXTURE[..8], &[2], &FIXTURE[9..]].concat()),
-        ReplayError::NewerFormat(2)
+        refusal(&[&FIXTURE[..8], &[3], &FIXTURE[9..]].concat()),
+        ReplayError::NewerFormat(3)
     );
     assert!(refusal(&[FIXTURE, &[1]].concat()).to_string().contains("goes on after"));
 

@@ -11,7 +11,7 @@ const TICK_RATES: [f32; 6] = [10.0, 20.0, 30.0, 60.0, 120.0, 240.0];
 const TIME_SCALES: [f64; 6] = [0.125, 0.25, 0.5, 1.0, 2.0, 4.0];
 
 /// Input for the simulation.
-#[derive(Action, Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Action, Clone, Copy, Debug, PartialEq, Eq, Checksum)]
 pub enum Control {
     /// Turns the ship anticlockwise.
     Left,

@@ -11,7 +11,9 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use crate::codec::Encoder;
-use crate::recording::{Actions, GrowingFile, Kind, PlayerRecord, Recording, ReplayError, encode_environment, pack};
+use crate::recording::{
+    Actions, GrowingFile, Kind, PlayerRecord, Recording, ReplayError, encode_environment, pack,
+};
 use crate::save::{self, Catalog, PatchWriter};
 use crate::world::{Baseline, SlotId, World};
 
@@ -188,7 +190,7 @@ impl Recorder {
     pub(super) fn after_tick(&mut self, world: &World, catalog: &Catalog) {
         self.attempt(|this| {
             this.baseline.retake(world)?;
-        world.refuse_hash_tables()?;
+            world.refuse_hash_tables()?;
             this.baseline.tick_ends.push(world, this.baseline.checksum);
             let (tick, step) = (world.time().tick(), Duration::from(world.time().step()));
             this.position = Some(tick);

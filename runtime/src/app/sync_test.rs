@@ -147,7 +147,7 @@ impl App {
         {
             return Err(format!(
                 "the sync test ran this tick from a save and got another {differences}; a save does \
-                 not hold all that the tick depends on, as with a `#[serde(skip)]` field{cause}"
+                 not hold all that the tick depends on, as when a `Serialize` leaves a field out{cause}"
             ));
         }
         Ok(())

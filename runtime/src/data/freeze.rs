@@ -113,7 +113,7 @@ impl Visited {
             return true;
         }
         self.types.push(key);
-        fields.iter().fold(true, |is_frozen, field| self.field(field) && is_frozen)
+        fields.iter().filter(|field| !self.field(field)).count() == 0
     }
 
     fn field(&mut self, field: &FieldType) -> bool {

@@ -200,8 +200,12 @@ impl fmt::Display for Mismatch {
                 "other results from glam, although the feature `portable-math` is on; build both \
                  with the same versions of glam and libm, and without glam's feature `fast-math`"
             }
-            Self::Constants => "another value in a `constant` singleton; give each machine the same",
-            Self::Prefabs => "other prefabs; load the same files on each machine, before the session is made",
+            Self::Constants => {
+                "another value in a `constant` singleton; give each machine the same"
+            }
+            Self::Prefabs => {
+                "other prefabs; load the same files on each machine, before the session is made"
+            }
             Self::Orders => "other orders; declare the same types with `orders` on each machine",
             Self::Players => "another number on their machine; number the players alike on each",
             Self::State => {

@@ -47,7 +47,13 @@ impl<A: Action, Addr: Address> Session<A, Addr> {
     pub(super) fn new(game: Match<A, Addr>, app: &mut App) -> Self {
         app.forget_future();
         app.world_mut().take_local_order();
-        Self { game, meter: Meter::default(), events: Vec::new(), end: None, assets: Some(app.world_mut().assets.lock()) }
+        Self {
+            game,
+            meter: Meter::default(),
+            events: Vec::new(),
+            end: None,
+            assets: Some(app.world_mut().assets.lock()),
+        }
     }
 
     /// Runs one frame, as [`App::tick_fixed`] does, and exchanges input with the other machines.

@@ -185,7 +185,8 @@ impl<A: Action> Timeline<A> {
         if self.confirmed == self.newest {
             return;
         }
-        let [confirmed, newest] = [self.confirmed, self.newest].map(|tick| self.recent[self.index(tick)].clone());
+        let [confirmed, newest] =
+            [self.confirmed, self.newest].map(|tick| self.recent[self.index(tick)].clone());
         app.before_shutdown = Some(Box::new(move |app| {
             let (present, mut is_unchanged) = (app.checksum(), false);
             _ = app.rerun(&newest.get(), |app| is_unchanged = app.checksum() == present);

@@ -98,7 +98,9 @@ impl Handshake {
     pub(super) fn new<A: Action>(app: &App, version: &str) -> Result<Self, SnapshotError> {
         let (environment, state) = (app.world().environment()?, app.checksum()?);
         app.world().refuse_hash_tables()?;
-        let total = |all: &Fingerprints| all.iter().fold(0, |hash, (name, sum)| stable_hash(hash ^ sum, &[name]));
+        let total = |all: &Fingerprints| {
+            all.iter().fold(0, |hash, (name, sum)| stable_hash(hash ^ sum, &[name]))
+        };
         Ok(Self {
             version: stable_hash(RELEASE, &[version]),
             schedule: app.schedule().fingerprint(),

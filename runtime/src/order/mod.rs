@@ -19,11 +19,7 @@
 //!
 //! Nothing here knows of worlds, or of what a system does. `schedule` sorts the nodes at run time.
 
-#![expect(
-    clippy::large_enum_variant,
-    clippy::result_large_err,
-    reason = "`const` code cannot box a message"
-)]
+#![expect(clippy::result_large_err, reason = "`const` code cannot box a message")]
 
 mod check;
 mod constraint;

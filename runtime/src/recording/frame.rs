@@ -44,8 +44,11 @@ pub(crate) enum Kind {
 
 impl Kind {
     fn of(byte: u8) -> Option<Self> {
-        use Kind::{Actions, Begin, End, Environment, Input, Keyframe, Patch, Replace, Rewind, Start};
-        let all = [Begin, End, Start, Keyframe, Replace, Patch, Input, Actions, Rewind, Environment];
+        use Kind::{
+            Actions, Begin, End, Environment, Input, Keyframe, Patch, Replace, Rewind, Start,
+        };
+        let all =
+            [Begin, End, Start, Keyframe, Replace, Patch, Input, Actions, Rewind, Environment];
         all.get(usize::from(byte).checked_sub(1)?).copied()
     }
 }

@@ -15,4 +15,4 @@ pub use log::Recording;
 #[cfg(feature = "inspector")]
 pub(crate) use log::RunId;
 pub(crate) use log::SpanId;
-pub(crate) use payload::{encode_environment, Actions, PlayerRecord, pack, unpack};
+pub(crate) use payload::{Actions, PlayerRecord, encode_environment, pack, unpack};

@@ -75,7 +75,8 @@ impl Actions {
 }
 
 pub(crate) fn encode_environment(environment: &Environment) -> Vec<u8> {
-    let (Environment { maths, constants, assets }, mut encoder) = (environment, Encoder::new(Vec::new()));
+    let (Environment { maths, constants, assets }, mut encoder) =
+        (environment, Encoder::new(Vec::new()));
     encoder.write(&(maths, constants, assets)).expect("text and numbers can be written");
     encoder.into_bytes()
 }

@@ -41,7 +41,11 @@ impl Comparison {
 
     /// What may be the cause of a tick that differs.
     pub(super) fn suspects(self) -> Vec<String> {
-        self.0.into_iter().filter(|(_, agreement)| *agreement != Agreement::Always).map(|it| it.0).collect()
+        self.0
+            .into_iter()
+            .filter(|(_, agreement)| *agreement != Agreement::Always)
+            .map(|it| it.0)
+            .collect()
     }
 
     /// The constants and assets that the recorded game never had as they are now. Other maths is
@@ -55,7 +59,8 @@ impl Comparison {
 /// Each fingerprint, with what a message calls its subject.
 fn described(environment: Environment) -> impl Iterator<Item = (String, u64)> {
     let Environment { maths, constants, assets } = environment;
-    let constants = constants.into_iter().map(|(name, sum)| (format!("the constant `{name}`"), sum));
+    let constants =
+        constants.into_iter().map(|(name, sum)| (format!("the constant `{name}`"), sum));
     let assets = assets.into_iter().map(|(name, sum)| (format!("the {name}"), sum));
     constants.chain(assets).chain([(OTHER_MATHS.to_owned(), maths)])
 }

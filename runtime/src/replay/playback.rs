@@ -35,7 +35,11 @@ impl<'a> Playback<'a> {
             return Ok(());
         };
         let changed = Comparison::new(app.world(), self.recording)?.suspects();
-        Err(ReplayError::Diverged { tick, unknown: app.world_and_catalog().1.ignored.clone(), changed })
+        Err(ReplayError::Diverged {
+            tick,
+            unknown: app.world_and_catalog().1.ignored.clone(),
+            changed,
+        })
     }
 
     /// Goes to the tick before the first of `ticks` that the game has run, and returns all of those.

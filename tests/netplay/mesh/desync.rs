@@ -10,7 +10,8 @@ use super::net::Conditions;
 const TICK: u64 = 57;
 
 /// What only machine 1 does wrong.
-#[singleton(transient)]
+// A derived singleton whose function does nothing is the one way to give a condition a value that no snapshot holds.
+#[singleton(derived = |_| {})]
 #[derive(Clone, Copy, Default, PartialEq)]
 enum Bug {
     #[default]
@@ -68,7 +69,7 @@ fn count(
 fn heal(
     units: &mut Query<&mut Unit>,
     victim: &Victim,
-    bug: &mut Bug,
+    bug: &Bug,
     time: &EcsTime,
     tally: &mut Tally,
 ) {
@@ -88,7 +89,7 @@ fn heal(
 }
 
 #[system(group = Physics)]
-fn curse(victim: &Victim, bug: &mut Bug, time: &EcsTime, commands: &mut Commands) {
+fn curse(victim: &Victim, bug: &Bug, time: &EcsTime, commands: &mut Commands) {
     match (bug, time.tick(), victim.0) {
         (Bug::Command, TICK, Some(victim)) => {
             commands.insert(victim, Unit { health: 0, speed: 1.5 });

@@ -36,7 +36,10 @@ fn machines_with_other_constants_or_prefabs_are_refused_before_the_first_tick() 
         let mut lobby = lobby([(1, 1), theirs]);
         lobby.run(60);
         let is_refused = |(_, error): &(u8, SessionError)| matches!(error, SessionError::Refused { mismatch, .. } if *mismatch == expected);
-        assert_eq!((lobby.errors().iter().filter(|it| is_refused(it)).count(), lobby.at(0).tick()), (2, 0));
+        assert_eq!(
+            (lobby.errors().iter().filter(|it| is_refused(it)).count(), lobby.at(0).tick()),
+            (2, 0)
+        );
         assert!(lobby.at(0).app.world_mut().load_prefabs("units.ron", prefabs(3)).is_ok());
     }
 }
@@ -64,7 +67,9 @@ fn a_session_refuses_a_hash_table() {
 #[test]
 fn an_app_that_ends_in_a_session_shuts_down_at_the_confirmed_tick_unless_the_game_has_changed_it() {
     let mut lobby = Lobby::playing(2, |settings| settings.input_delay(0));
-    lobby.run_until(|machine| machine.tick() > 30 && machine.tick() > machine.session.confirmed_tick());
+    lobby.run_until(|machine| {
+        machine.tick() > 30 && machine.tick() > machine.session.confirmed_tick()
+    });
 
     let untouched = lobby.at(0);
     untouched.app.shutdown();

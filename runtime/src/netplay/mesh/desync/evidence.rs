@@ -136,9 +136,11 @@ impl<A: Action> Evidence<A> {
         app: &mut App,
         simulation: &Simulation<A>,
     ) -> Option<World> {
+        let kept;
         let snapshot = match moment {
             Moment::Check(tick) | Moment::Rerun { start: tick, changes: 0 } => {
-                simulation.timeline.snapshot(tick)?
+                kept = simulation.timeline.snapshot(tick)?;
+                &*kept
             }
             Moment::Rerun { start, changes } => {
                 let known = self.states.iter().position(|(known, _)| *known == moment);
@@ -167,7 +169,7 @@ impl<A: Action> Evidence<A> {
             (sum_at(start)?, sum_at(end)?, simulation.timeline.snapshot(start)?);
         let records = self.records.iter().filter(|(tick, _)| (start + 1..=end).contains(tick));
         let (log, outcome) = app.observed(StepLog { sum, wanted, ..StepLog::default() }, |app| {
-            app.rerun(from, |app| records.for_each(|(_, record)| simulation.rerun(app, record)))
+            app.rerun(&from, |app| records.for_each(|(_, record)| simulation.rerun(app, record)))
         });
         self.is_faithful &= log.sum == expected;
         outcome.ok().map(|()| log)
