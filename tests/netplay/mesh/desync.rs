@@ -69,7 +69,7 @@ fn count(
 fn heal(
     units: &mut Query<&mut Unit>,
     victim: &Victim,
-    bug: &Bug,
+    bug: &mut Bug,
     time: &EcsTime,
     tally: &mut Tally,
 ) {
