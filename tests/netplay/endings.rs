@@ -45,13 +45,13 @@ fn both_machines_refuse_another_version_state_rate_or_numbering() {
     let mut later = plain();
     later.step(1);
     let slower = game().singleton(FixedConfig::from_hz(30.0)).build().unwrap();
-    for (app, settings, mismatch) in vec![
-        (plain(), seating(1, &[0, 1]).version("2").input_delay(16), Mismatch::Version),
-        (later, seating(1, &[0, 1]), Mismatch::State),
-        (slower, seating(1, &[0, 1]), Mismatch::State),
-        (plain(), seating(1, &[1, 0]), Mismatch::Players),
+    for (app, settings, mismatch) in [
+        (Box::new(plain()), seating(1, &[0, 1]).version("2").input_delay(16), Mismatch::Version),
+        (Box::new(later), seating(1, &[0, 1]), Mismatch::State),
+        (Box::new(slower), seating(1, &[0, 1]), Mismatch::State),
+        (Box::new(plain()), seating(1, &[1, 0]), Mismatch::Players),
     ] {
-        let mut table = Table::new([(plain(), seating(0, &[0, 1])), (app, settings)]);
+        let mut table = Table::new([(plain(), seating(0, &[0, 1])), (*app, settings)]);
         let before = table.machines.each_ref().map(Machine::tick);
         table.run_until(|machine| machine.error.is_some());
         for Machine { error, .. } in &table.machines {
