@@ -79,7 +79,7 @@ use proc_macro::TokenStream;
 /// | `every = N` | In a tick phase: runs on ticks N, 2N, …, with a `delta()` of N steps. `N` is a number or a `u32` constant |
 /// | `offset = K` | With `every = N`: runs on the ticks that leave K when divided by N, so that slow systems can take turns |
 /// | `parallel` | Its rows may be split over threads, with the same result |
-/// | `on_create = f`, `on_destroy = g` | Hooks of type `fn(&mut World)`, run when the app starts and ends |
+/// | `on_create = f`, `on_destroy = g` | Callbacks of type `fn(&mut World)`, run when the app starts and ends |
 /// | `tag = T` | Any type, or a list, by which the builder can select it |
 /// | `name = X` | Another name to order it by, where its own clashes with a module's |
 /// | `crate = path` | Where tickwork is, if the dependency was renamed |
@@ -242,7 +242,7 @@ derives! {
     /// | `relation` | Its `Entity` field points at a target, whose sources the singleton `Related<Self>` lists |
     /// | `on_target_despawn = despawn` | The source is despawned with its target. By default, `remove`, it only loses the component |
     /// | `requires = [A, B]` | An entity that is given it gets these too, from `Default`, unless it has them |
-    /// | `on_add = f`, `on_remove = g` | Hooks of type `fn(&mut World, Entity)`, run when an entity gains or loses it |
+    /// | `on_add = f`, `on_remove = g` | Callbacks of type `fn(&mut World, Entity)`, run when an entity gains or loses it |
     /// | `sparse` | It is stored beside the tables, so adding and removing it moves no row |
     ///
     /// ```

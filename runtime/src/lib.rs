@@ -25,52 +25,43 @@
 //!
 //! Start with [`system`], [`App`] and [`World`]. The [`phase`] module shows what a frame runs.
 
+// The core offers some things that only an optional feature calls. A build with every feature finds
+// those that nothing calls.
+#![cfg_attr(
+    not(all(feature = "ggrs", feature = "inspector", feature = "prefab")),
+    allow(dead_code, unused_imports)
+)]
+
 extern crate self as tickwork;
 
+// The core, from the bottom up. `docs/architecture.md` has the map.
 #[macro_use]
-mod tuples;
+mod base;
 
-mod access;
+mod order;
+mod time;
+
+mod ecs;
+
+mod schedule;
+
+mod game;
+
 mod app;
-pub mod calendar;
-#[cfg(feature = "serde")]
-mod codec;
-pub mod collections;
-mod command;
-mod cpu;
-mod data;
-mod entity;
-mod event;
-mod hash;
-mod input;
-pub mod inspect;
+
+mod diagnose;
+
+// The optional features.
 #[cfg(feature = "inspector")]
 mod inspector;
-pub mod math;
-mod message;
 #[cfg(feature = "ggrs")]
 pub mod netplay;
-mod order;
 #[cfg(feature = "prefab")]
 pub mod prefab;
-mod query;
-#[cfg(feature = "replay")]
-mod recording;
-mod registration;
-mod relation;
 #[cfg(feature = "replay")]
 pub mod replay;
 #[cfg(feature = "serde")]
 mod save;
-mod schedule;
-mod stamp;
-mod state;
-mod storage;
-mod system;
-mod time;
-mod trace;
-pub mod transform;
-mod world;
 
 #[doc(hidden)]
 #[path = "private/mod.rs"]
@@ -78,53 +69,55 @@ pub mod __private;
 
 // Not API. The compiler names these traits in its errors, by the shortest path that reaches them.
 #[doc(hidden)]
-pub use {__private::StdMaths, relation::RelationTarget, storage::Requirable};
+pub use {__private::StdMaths, ecs::relation::RelationTarget, ecs::storage::Requirable};
 
 pub use app::{App, AppBuilder, BuildError, SystemList};
-pub use command::{Commands, ParallelCommands};
-pub use data::{Checksum, Checksummer, Component, Event, Singleton};
-pub use entity::{DeadEntity, Entity};
-pub use event::{Cancelled, EventReader, EventWriter, Removed, RemovedValue};
+pub use base::{collections, math};
+pub use diagnose::inspect;
+pub use ecs::command::{Commands, ParallelCommands};
+pub use ecs::data::{Checksum, Checksummer, Component, Event, Singleton};
+pub use ecs::entity::{DeadEntity, Entity};
+pub use ecs::event::{Cancelled, EventReader, EventWriter, Removed, RemovedValue};
+pub use ecs::query::{Chunks, Fetch, Filter, Or, Query, QueryError, Rows, With, Without};
+pub use ecs::relation::{Related, Relation};
+pub use ecs::storage::{Bundle, Disabled};
+pub use ecs::system::{IsSystem, Local, RunIf, SystemError};
+pub use ecs::world::CloneError;
+pub use ecs::world::{
+    Checksums, Difference, Hierarchy, HierarchyError, Snapshot, SnapshotError, World,
+};
+pub use game::input::{Action, Controls, Input, PlayerInput};
+pub use game::state::{EndsWith, State, States, in_state, just_entered};
+pub use game::{calendar, transform};
 pub use glam;
-pub use input::{Action, Controls, Input, PlayerInput};
 pub use order::{Ordered, phase};
-pub use query::{Chunks, Fetch, Filter, Or, Query, QueryError, Rows, With, Without};
-pub use relation::{Related, Relation};
 #[cfg(feature = "serde")]
 pub use save::{SaveError, SaveOutcome, Saves};
 pub use schedule::{Ambiguity, Schedule, Timing};
-pub use state::{EndsWith, State, States, in_state, just_entered};
-pub use storage::{Bundle, Disabled};
-pub use system::{IsSystem, Local, RunIf, SystemError};
 pub use tickwork_macros::{Action, Bundle, Checksum, Component, Event, States, SystemParam};
 pub use tickwork_macros::{group, instantiate, singleton, system};
 pub use time::{
     Delta, EcsTime, Firings, FixedConfig, FixedStepper, Frame, Stopwatch, TimeError, Timer,
 };
-pub use world::CloneError;
-pub use world::{Checksums, Difference, Hierarchy, HierarchyError, Snapshot, SnapshotError, World};
 
 /// What nearly every game uses. It holds no glam type, since a renderer's prelude may hold those.
 pub mod prelude {
-    pub use tickwork_macros::{group, singleton, system};
+    pub use tickwork_macros::{group, instantiate, singleton, system};
 
     pub use crate::phase::{
         Contacts, FixedStep, LateUpdate, Physics, Presentation, ReadInput, Shutdown, Startup,
         Update,
     };
-    pub use crate::transform::{CopyPrev, EnsurePrevRender, Interpolate};
     pub use crate::transform::{
-        Lerp, LocalTransform, NoInterpolation, Prev, PrevTransform, Render, RenderTransform,
+        CopyPrev, EnsurePrevRender, Interpolate, Lerp, LocalTransform, NoInterpolation, Prev,
+        PrevTransform, Render, RenderTransform, Transform2d,
     };
     pub use crate::{
-        Action, App, AppBuilder, BuildError, Bundle, Checksum, Commands, Component, EcsTime,
-        EndsWith, Entity,
+        Action, App, AppBuilder, BuildError, Bundle, Checksum, Commands, Component, Disabled,
+        EcsTime, EndsWith, Entity, Event, EventReader, EventWriter, FixedConfig, FixedStepper,
+        Frame, Hierarchy, Input, Local, Or, ParallelCommands, Query, Related, Removed, State,
+        States, SystemParam, Timer, With, Without, World, in_state, just_entered, phase,
     };
-    pub use crate::{
-        Event, EventReader, EventWriter, FixedConfig, FixedStepper, Frame, Hierarchy, Input, Local,
-    };
-    pub use crate::{
-        ParallelCommands, Query, Removed, State, States, Timer, With, Without, World, in_state,
-        just_entered, phase,
-    };
+    #[cfg(feature = "serde")]
+    pub use crate::{SaveOutcome, Saves};
 }

@@ -126,8 +126,9 @@ pub fn definition(args: &Args, fields: &TokenStream, role: Role) -> TokenStream 
         Role::Group | Role::System => quote!(__tickwork::Definition::EMPTY),
     };
     let (krate, tags) = (args.krate(), &args.tags);
-    let entering = args.on_enter.iter().map(|state| quote!(__tickwork::Value(#state).on_enter().0));
-    let leaving = args.on_exit.iter().map(|state| quote!(__tickwork::Value(#state).on_exit().0));
+    let entering =
+        args.on_enter.iter().map(|state| quote!(__tickwork::Argument(#state).on_enter().0));
+    let leaving = args.on_exit.iter().map(|state| quote!(__tickwork::Argument(#state).on_exit().0));
     let tests = args.run_if.iter().map(|test| quote!(#krate::RunIf::into_condition(#test)));
     let conditions: Vec<_> = entering.chain(leaving).chain(tests).collect();
     let conditions = (!conditions.is_empty()).then(|| {

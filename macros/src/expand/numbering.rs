@@ -39,10 +39,10 @@ pub fn if_state_lasts(versions: TokenStream) -> TokenStream {
     }
 }
 
-/// An expression for the crate's `Option<&Report>`, in the scope of an [`entry`] if `is_numbered`.
+/// An expression for the crate's `Option<&CrateReport>`, in the scope of an [`entry`] if `is_numbered`.
 pub fn report(is_numbered: bool) -> TokenStream {
     if is_numbered {
-        lookup(&quote!(&__tickwork::Report), &quote!(__TickworkCrate))
+        lookup(&quote!(&__tickwork::CrateReport), &quote!(__TickworkCrate))
     } else {
         quote!(::core::option::Option::None)
     }
@@ -99,7 +99,8 @@ fn page(number: u32, marker: &Ident) -> TokenStream {
 
 /// Publishes the crate, for the crates that depend on it, and its report, for its own entries.
 fn check_crate(key: u64, marker: &Ident) -> TokenStream {
-    let (krate, report) = (quote!(&'static __tickwork::Crate), quote!(&'static __tickwork::Report));
+    let (krate, report) =
+        (quote!(&'static __tickwork::Crate), quote!(&'static __tickwork::CrateReport));
     let root = lookup(&quote!(&__tickwork::Page), &page_key(0));
     let library = |at| lookup(&krate, &quote!(__tickwork::CrateKey<{ __TICKWORK_NAMED[#at] }>));
     let libraries = (0..MAX_LIBRARIES).map(library);
@@ -113,7 +114,7 @@ fn check_crate(key: u64, marker: &Ident) -> TokenStream {
         #krate
 
         #[allow(long_running_const_eval)]
-        const __TICKWORK_REPORT: __tickwork::Report = __tickwork::Report::of(&__TICKWORK_CRATE);
+        const __TICKWORK_REPORT: __tickwork::CrateReport = __tickwork::CrateReport::of(&__TICKWORK_CRATE);
         #report
 
         const _: () = __tickwork::check_libraries(&__TICKWORK_REPORT);

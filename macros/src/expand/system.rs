@@ -241,7 +241,7 @@ fn hooks_by_name(args: &Args) -> impl Iterator<Item = (Ident, &Expr)> {
 /// Calls the hook on `__world` if it fits. The call's type says whether it does.
 fn hook_call(hook: &Expr) -> TokenStream {
     let closure = matches!(hook, Expr::Closure(_)).then(|| quote!(::closure));
-    quote!(__tickwork::Value #closure(#hook).run_as_hook(__world))
+    quote!(__tickwork::Argument #closure(#hook).run_as_hook(__world))
 }
 
 pub fn hooks(args: &Args) -> TokenStream {
@@ -304,7 +304,7 @@ pub fn value_checks(args: &Args) -> TokenStream {
             "`{}` is not a state; name a variant of an enum that has `#[derive(States, Clone, PartialEq, Default)]`",
             spelled(state)
         );
-        let found = quote!(__tickwork::fits(|_| __tickwork::Value(#state).on_enter()), #message);
+        let found = quote!(__tickwork::fits(|_| __tickwork::Argument(#state).on_enter()), #message);
         checks.extend(blame(state, quote!(__tickwork::require), &found));
     }
     checks

@@ -2,8 +2,8 @@
 
 use std::fmt::Write;
 
+use crate::ecs::world::{Snapshot, World};
 use crate::schedule::{Observer, Writer};
-use crate::world::{Snapshot, World};
 
 /// How many types a finding shows a field of.
 const SHOWN: usize = 4;

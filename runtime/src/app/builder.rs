@@ -9,18 +9,18 @@ use std::time::Duration;
 use super::selection::{Selection, SystemList};
 use super::sync_test::SyncTest;
 use super::{App, Lifecycle, OnError};
-use crate::access::{AccessMode, TypeAccess, TypeInfo};
-use crate::calendar::WorldTime;
-use crate::command::Queue;
-use crate::data::{Data, Singleton};
-use crate::message::debug_as_display;
+use crate::base::message::debug_as_display;
+use crate::ecs::access::{AccessMode, TypeAccess, TypeInfo};
+use crate::ecs::command::Queue;
+use crate::ecs::data::{Data, Singleton};
+use crate::ecs::registration::{self, DeclaredType};
+use crate::ecs::storage::{DataType, Disabled, Scope};
+use crate::ecs::system::{Condition, Definition, RowFilter, RunIf, SystemError};
+use crate::ecs::world::World;
+use crate::game::calendar::WorldTime;
+use crate::game::transform::{CopyPrev, Interpolate, LocalTransform, Transform2d, deferred_copy};
 use crate::order::{NodeRef, Ordered};
-use crate::registration::{self, DeclaredType};
 use crate::schedule::{Entry, Executor, Plan, Timings};
-use crate::storage::{DataType, Disabled, Scope};
-use crate::system::{Condition, Definition, RowFilter, RunIf, SystemError};
-use crate::transform::{CopyPrev, Interpolate, LocalTransform, Transform2d, deferred_copy};
-use crate::world::World;
 
 type Setting = Box<dyn FnOnce(&mut World)>;
 

@@ -1,14 +1,14 @@
 //! What a frame and a tick do: their phases, and the changes of state between those.
 
 use super::{App, Lifecycle};
-use crate::entity::Realm;
+use crate::base::spans::span;
+use crate::ecs::entity::Realm;
+use crate::ecs::storage::with_visible;
+use crate::ecs::world::{FrameEvent, Sender, StateStep};
+use crate::game::transform::ensure_copies;
 use crate::order::Phase;
 use crate::schedule::Writer;
-use crate::storage::with_visible;
 use crate::time::{Delta, Frame};
-use crate::trace::span;
-use crate::transform::ensure_copies;
-use crate::world::{FrameEvent, Sender, StateStep};
 
 /// How many ticks and frames pass between two sweeps for empty tables.
 const SWEEP_PERIOD: u64 = 256;

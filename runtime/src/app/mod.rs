@@ -27,11 +27,11 @@ pub use builder::{AppBuilder, BuildError};
 pub use selection::SystemList;
 
 use self::sync_test::SyncTest;
-use crate::command::Queue;
+use crate::ecs::command::Queue;
+use crate::ecs::system::{Definition, RunContext, SystemError};
+use crate::ecs::world::{Sender, World};
 use crate::order::Phase;
 use crate::schedule::{Executor, Observer, Plan, Schedule, Timing, Writer};
-use crate::system::{Definition, RunContext, SystemError};
-use crate::world::{Sender, World};
 
 type BeforeShutdown = Box<dyn FnOnce(&mut App) + Send>;
 type OnError = Box<dyn FnMut(SystemError) + Send>;

@@ -10,12 +10,12 @@ use std::mem;
 use std::path::PathBuf;
 use std::time::Duration;
 
-use crate::codec::Encoder;
-use crate::recording::{
+use crate::ecs::codec::Encoder;
+use crate::ecs::world::{Baseline, SlotId, World};
+use crate::replay::recording::{
     Actions, GrowingFile, Kind, PlayerRecord, Recording, ReplayError, encode_environment, pack,
 };
 use crate::save::{self, Catalog, PatchWriter};
-use crate::world::{Baseline, SlotId, World};
 
 /// Loading a save and replaying this long takes less than replaying ten seconds.
 const DEFAULT_SAVE_PERIOD: Duration = Duration::from_secs(8);

@@ -6,9 +6,9 @@ use std::time::Duration;
 
 use super::recorder::Recorder;
 use super::{App, AppBuilder};
-use crate::recording::{Recording, ReplayError};
+use crate::ecs::world::World;
+use crate::replay::recording::{Recording, ReplayError};
 use crate::save::Catalog;
-use crate::world::World;
 
 impl AppBuilder {
     /// Records the game from its start, in memory, for [`App::recording`].

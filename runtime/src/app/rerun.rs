@@ -1,7 +1,7 @@
 //! Runs past ticks again for a diagnosis, without the game noticing.
 
 use super::App;
-use crate::world::{Snapshot, SnapshotError};
+use crate::ecs::world::{Snapshot, SnapshotError};
 
 impl App {
     /// Restores `from`, calls `work`, and comes back to the present. As in the sync test, the frame

@@ -1,9 +1,9 @@
 //! Snapshots and checksums of an app's simulation.
 
 use super::App;
-use crate::access::DataKind;
-use crate::storage::RollbackPolicy;
-use crate::world::{Checksums, SlotId, Snapshot, SnapshotError, World};
+use crate::ecs::access::DataKind;
+use crate::ecs::storage::RollbackPolicy;
+use crate::ecs::world::{Checksums, SlotId, Snapshot, SnapshotError, World};
 
 impl App {
     /// Copies the simulation: its entities and their future ids, components, singletons, the tick,

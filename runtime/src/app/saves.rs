@@ -4,12 +4,12 @@ use std::any::TypeId;
 use std::path::Path;
 
 use super::{App, AppBuilder, Lifecycle};
-use crate::access::DataKind;
-use crate::data::Data;
+use crate::ecs::access::DataKind;
+use crate::ecs::data::Data;
+use crate::ecs::storage::{DataType, RollbackPolicy, Scope};
+use crate::ecs::system::rollback_policy;
 use crate::order::NodeRef;
 use crate::save::{self, Pending, Queue, Request, SaveError, SaveMode, SaveOutcome, Saves, file};
-use crate::storage::{DataType, RollbackPolicy, Scope};
-use crate::system::rollback_policy;
 
 impl App {
     /// The simulation as bytes: all that a [snapshot](Self::snapshot) covers, and the time played.

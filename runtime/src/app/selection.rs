@@ -4,11 +4,11 @@ use std::any::TypeId;
 use std::cmp::Reverse;
 use std::collections::HashSet;
 
-use crate::access::without_modules;
+use crate::ecs::access::without_modules;
+use crate::ecs::registration::DeclaredType;
+use crate::ecs::system::Definition;
+use crate::game::transform::{CopyPrev, EnsurePrevRender, Interpolate};
 use crate::order::{NodeRef, Ordered};
-use crate::registration::DeclaredType;
-use crate::system::Definition;
-use crate::transform::{CopyPrev, EnsurePrevRender, Interpolate};
 
 const BUILT_INS: [NodeRef; 3] = [CopyPrev::NODE, EnsurePrevRender::NODE, Interpolate::NODE];
 

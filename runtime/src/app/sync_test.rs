@@ -16,10 +16,10 @@ use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 
 use super::App;
 use super::blame::{StepSums, explain};
-use crate::calendar::WorldTime;
+use crate::ecs::world::{Checksums, Difference, Snapshot, SnapshotError};
+use crate::game::calendar::WorldTime;
+use crate::game::transform::ensure_copies;
 use crate::order::Phase;
-use crate::transform::ensure_copies;
-use crate::world::{Checksums, Difference, Snapshot, SnapshotError};
 
 /// The same as a session's `max_prediction`.
 const DEFAULT_DEPTH: usize = 8;

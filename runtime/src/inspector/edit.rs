@@ -6,10 +6,10 @@
 
 use super::answer::{NoAnswer, refused};
 use super::target::{Target, read_only_reason};
-use crate::codec::{Decoder, Encoder, Fault, Tree};
-use crate::data::Value;
+use crate::ecs::codec::{Decoder, Encoder, Fault, Tree};
+use crate::ecs::data::Value;
+use crate::ecs::world::World;
 use crate::replay::Place;
-use crate::world::World;
 
 pub(super) fn edit(world: &mut World, target: &Target, text: &str) -> Result<(), NoAnswer> {
     let (place, data) = target.resolve(world)?;
@@ -76,9 +76,9 @@ pub(super) fn edit(world: &mut World, target: &Target, text: &str) -> Result<(),
 }
 
 /// One step of a path: the value that it is taken in, and the position and the name of the part.
-type Step<'a> = (&'a Value, usize, String);
+type PathSegment<'a> = (&'a Value, usize, String);
 
-fn steps_to<'a>(value: &'a Value, path: &str) -> Option<Vec<Step<'a>>> {
+fn steps_to<'a>(value: &'a Value, path: &str) -> Option<Vec<PathSegment<'a>>> {
     if path.is_empty() {
         return Some(Vec::new());
     }
@@ -94,7 +94,10 @@ fn steps_to<'a>(value: &'a Value, path: &str) -> Option<Vec<Step<'a>>> {
 }
 
 /// Takes a step in the encoded value, which has no trace of a newtype, and wraps a variant's fields.
-fn descend<'t>(mut tree: &'t mut Tree, (value, at, name): &Step<'_>) -> Option<&'t mut Tree> {
+fn descend<'t>(
+    mut tree: &'t mut Tree,
+    (value, at, name): &PathSegment<'_>,
+) -> Option<&'t mut Tree> {
     if let Value::Variant(..) = value {
         tree = match tree {
             Tree::Some(inner) => inner,
@@ -153,7 +156,7 @@ fn parse(old: &Tree, text: &str) -> Result<Tree, NoAnswer> {
     parsed.map_or_else(|| refused(format!("`{word}` is not {wanted}")), Ok)
 }
 
-fn differs_only_in(old: &Value, new: &Value, steps: &[Step<'_>]) -> bool {
+fn differs_only_in(old: &Value, new: &Value, steps: &[PathSegment<'_>]) -> bool {
     let Some(((_, _, changed), rest)) = steps.split_first() else { return true };
     old.parts().count() == new.parts().count()
         && old.parts().zip(new.parts()).all(|((name, old), (new_name, new))| {

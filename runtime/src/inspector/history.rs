@@ -11,10 +11,10 @@ use super::json::brief;
 use super::past::{Cursor, check_recorded};
 use super::target::{Target, has_history};
 use crate::app::App;
-use crate::data::Value;
+use crate::ecs::data::Value;
+use crate::ecs::world::World;
 use crate::replay::Place;
 use crate::schedule::{Observer, Writer};
-use crate::world::World;
 
 /// The most ticks in one request.
 const MAX_TICKS: u64 = 3600;
@@ -72,13 +72,13 @@ impl Observer for Watcher {
 
 /// It follows one field at a time. As the game goes on, only the new ticks are run.
 #[derive(Default)]
-pub(super) struct History {
+pub(super) struct FieldHistory {
     cursor: Cursor,
     /// With the first tick that was asked for.
     watched: Option<(Target, u64, Watcher)>,
 }
 
-impl History {
+impl FieldHistory {
     pub(super) fn answer(
         &mut self,
         app: &mut App,

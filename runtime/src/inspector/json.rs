@@ -6,12 +6,12 @@ use std::fmt::{self, Write};
 use serde_json::{Value as Json, json};
 
 use super::target::{has_history, is_index, read_only_reason, singletons};
-use crate::access::InterpolationRole;
-use crate::data::Value;
-use crate::entity::Entity;
+use crate::ecs::access::InterpolationRole;
+use crate::ecs::data::Value;
+use crate::ecs::entity::Entity;
+use crate::ecs::storage::DataType;
+use crate::ecs::world::{SlotId, World};
 use crate::schedule::Outline;
-use crate::storage::DataType;
-use crate::world::{SlotId, World};
 
 /// The most bytes of one value's text.
 const MAX_TEXT: usize = 240;
@@ -148,7 +148,7 @@ impl<'w> Entities<'w> {
             ("children".to_owned(), hierarchy.all_children(entity).take(MAX_LINKS + 1).collect()),
         ];
         for data in world.storage.types.registered().iter().map(|it| &it.data) {
-            if let Some(relation) = data.hooks.relation {
+            if let Some(relation) = data.callbacks.relation {
                 links.push((
                     format!("target of {}", data.info.present_name()),
                     (relation.sources)(world, entity, MAX_LINKS + 1),

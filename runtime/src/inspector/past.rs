@@ -7,9 +7,9 @@ use std::time::Instant;
 
 use super::answer::NoAnswer;
 use crate::app::App;
-use crate::recording::{Recording, ReplayError, RunId};
+use crate::ecs::world::{Snapshot, World};
 use crate::replay::Player;
-use crate::world::{Snapshot, World};
+use crate::replay::recording::{Recording, ReplayError, RunId};
 
 /// A place in the app's own recording.
 #[derive(Default)]

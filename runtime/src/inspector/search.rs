@@ -6,11 +6,11 @@
 use std::time::Instant;
 
 use super::answer::{NoAnswer, refused};
-use crate::access::InterpolationRole;
-use crate::data::Value;
-use crate::entity::Entity;
-use crate::storage::{ComponentId, TableId};
-use crate::world::World;
+use crate::ecs::access::InterpolationRole;
+use crate::ecs::data::Value;
+use crate::ecs::entity::Entity;
+use crate::ecs::storage::{ComponentId, TableId};
+use crate::ecs::world::World;
 
 const MAX_TERMS: usize = 16;
 /// The rows between two looks at the clock.
@@ -202,7 +202,7 @@ impl Pass {
 }
 
 #[derive(Default)]
-pub(super) struct Search {
+pub(super) struct EntitySearch {
     /// The text, and the past tick that it is for.
     asked: (String, Option<u64>),
     pass: Option<Pass>,
@@ -210,7 +210,7 @@ pub(super) struct Search {
     complete: Option<Vec<Entity>>,
 }
 
-impl Search {
+impl EntitySearch {
     /// The matches, and whether that is all of them. Some may have died since they were found.
     pub(super) fn find(
         &mut self,

@@ -8,15 +8,15 @@ use serde_json::{Value as Json, json};
 use super::answer::{Answer, NoAnswer, refused};
 use super::edit::edit;
 use super::frames::FrameLog;
-use super::history::History;
+use super::history::FieldHistory;
 use super::json::{self, Entities};
 use super::past::Past;
 use super::protocol::Request;
-use super::search::Search;
+use super::search::EntitySearch;
 use super::server::Endpoint;
 use super::target::parse_entity;
 use crate::app::{App, Attached, Ended};
-use crate::world::World;
+use crate::ecs::world::World;
 
 /// How long the requests of one frame may take. One that has begun is finished, but a seek, a history
 /// or a search stops then, and goes on when it is asked for again.
@@ -32,8 +32,8 @@ pub(super) struct Service {
     /// Whether netcode ran the last frame.
     is_in_session: bool,
     past: Past,
-    history: History,
-    search: Search,
+    history: FieldHistory,
+    search: EntitySearch,
 }
 
 impl Attached for Service {
@@ -113,7 +113,7 @@ impl Service {
                     None => json::singleton_details(world, &name.unwrap_or_default()),
                 })
             }
-            Request::History { target, from, to } => {
+            Request::FieldHistory { target, from, to } => {
                 self.history.answer(app, target, (from, to), deadline)
             }
             _ if self.is_in_session => refused(

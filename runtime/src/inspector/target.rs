@@ -3,12 +3,12 @@
 use serde::Deserialize;
 
 use super::answer::{NoAnswer, refused};
-use crate::access::{DataKind, InterpolationRole};
-use crate::entity::Entity;
+use crate::ecs::access::{DataKind, InterpolationRole};
+use crate::ecs::entity::Entity;
+use crate::ecs::storage::{DataType, RollbackPolicy};
+use crate::ecs::world::{SlotId, World};
 use crate::replay::Place;
-use crate::storage::{DataType, RollbackPolicy};
 use crate::time::{EcsTime, FixedConfig};
-use crate::world::{SlotId, World};
 
 /// One field of a component or, without an entity, of a singleton.
 #[derive(Clone, Debug, PartialEq, Eq, Deserialize)]
@@ -47,11 +47,11 @@ pub(super) fn read_only_reason(data: &DataType) -> Option<&'static str> {
         .contains(&data.info.id);
     if is_clock
         || is_index(data)
-        || data.hooks.on_frame_event.is_some()
+        || data.callbacks.on_frame_event.is_some()
         || data.info.role == InterpolationRole::Copy
     {
         Some("tickwork keeps this value itself")
-    } else if data.hooks.relation.is_some() {
+    } else if data.callbacks.relation.is_some() {
         Some("a relation is changed only by `insert`")
     } else if data.versions.is_none() {
         Some("only a type that a save can hold can be edited")

@@ -2,8 +2,8 @@
 
 use std::fmt;
 
-use crate::inspect::FieldDifference;
-use crate::message::debug_as_display;
+use crate::base::message::debug_as_display;
+use crate::diagnose::inspect::FieldDifference;
 
 /// Where two machines' simulations first differ, from
 /// [`Session::desync_report`](super::Session::desync_report). It prints as one sentence:

@@ -10,13 +10,13 @@ use std::fmt;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
-use crate::codec::{Decoder, Encoder, Fault};
-use crate::data::{Codec, Event};
-use crate::entity::{self, Entity};
-use crate::event::Inboxes;
-use crate::hash::stable_hash;
-use crate::message::debug_as_display;
-use crate::world::World;
+use crate::base::hash::stable_hash;
+use crate::base::message::debug_as_display;
+use crate::ecs::codec::{Decoder, Encoder, Fault};
+use crate::ecs::data::{Codec, Event};
+use crate::ecs::entity::{self, Entity};
+use crate::ecs::event::Inboxes;
+use crate::ecs::world::World;
 
 /// The most data in one order: 16 KiB, and the three bytes that give the length of such a list.
 const MAX_ORDER_SIZE: usize = 16 * 1024 + 3;

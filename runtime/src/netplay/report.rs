@@ -6,8 +6,8 @@ use std::fmt;
 use serde::{Deserialize, Serialize};
 use tickwork_macros::Event;
 
-use crate::message::debug_as_display;
-use crate::world::SnapshotError;
+use crate::base::message::debug_as_display;
+use crate::ecs::world::SnapshotError;
 
 /// A player has joined or left a running match. Read it with `&mut EventReader<PlayerEvent>`.
 ///

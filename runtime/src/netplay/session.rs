@@ -13,11 +13,11 @@ use super::stats::Meter;
 use super::timeline::{Timeline, time};
 use super::{Address, DesyncReport, SendError, SessionError, SessionEvent, Stats, orders};
 use crate::app::App;
-use crate::data::Event;
-use crate::entity::Entity;
-use crate::input::Action;
+use crate::ecs::data::Event;
+use crate::ecs::entity::Entity;
+use crate::ecs::world::{AssetLock, Checksums};
+use crate::game::input::Action;
 use crate::time::{Delta, Frame};
-use crate::world::{AssetLock, Checksums};
 
 /// How much slower a machine runs for each tick that it is ahead. GGRS's estimate of the lead lags
 /// by about half a second, so a stronger correction would overshoot.

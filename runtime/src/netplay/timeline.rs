@@ -22,10 +22,10 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use super::SessionEvent;
 use super::wire::CHECK_PERIOD;
 use crate::app::App;
-use crate::entity::Entity;
-use crate::input::{Action, Input, PlayerInput};
+use crate::ecs::entity::Entity;
+use crate::ecs::world::{Checksums, Snapshot, SnapshotError, World};
+use crate::game::input::{Action, Input, PlayerInput};
 use crate::time::EcsTime;
-use crate::world::{Checksums, Snapshot, SnapshotError, World};
 
 const PERIOD: u64 = CHECK_PERIOD as u64;
 /// How many snapshots of compared ticks are kept after they leave the ring.

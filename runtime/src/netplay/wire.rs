@@ -11,9 +11,9 @@ use serde::{Deserialize, Serialize};
 
 use super::Mismatch;
 use crate::app::App;
-use crate::hash::stable_hash;
-use crate::input::{Action, PlayerInput};
-use crate::world::{Fingerprints, SnapshotError};
+use crate::base::hash::stable_hash;
+use crate::ecs::world::{Fingerprints, SnapshotError};
+use crate::game::input::{Action, PlayerInput};
 
 /// Peers compare checksums once in this many ticks.
 pub(super) const CHECK_PERIOD: u32 = 10;

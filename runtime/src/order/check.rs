@@ -2,10 +2,10 @@
 //! shows as an error. Each is `#[track_caller]`, so the error points at the argument that is wrong.
 
 use super::node::{Kind, Root};
-use super::report::{Duty, Report, WHOLE_INSTANCE};
+use super::report::{CrateReport, Duty, WHOLE_INSTANCE};
 use super::rhythm::{Rhythm, RhythmError};
 use super::{Constraint, Node, NodeRef, mistake};
-use crate::message::Message;
+use crate::base::message::ErrorText;
 
 /// The member of a nesting loop that is written first.
 const fn head_of_loop(member: NodeRef) -> NodeRef {
@@ -22,7 +22,7 @@ const fn head_of_loop(member: NodeRef) -> NodeRef {
 }
 
 /// If the item is in no phase: the item that must report that, and the message.
-const fn bad_nesting(item: NodeRef) -> Option<(NodeRef, Message)> {
+const fn bad_nesting(item: NodeRef) -> Option<(NodeRef, ErrorText)> {
     match item.root() {
         Root::Phase(..) | Root::Unknown => None,
         Root::InSystem(child) => match child.parent() {
@@ -36,18 +36,18 @@ const fn bad_nesting(item: NodeRef) -> Option<(NodeRef, Message)> {
     }
 }
 
-const fn check_count(item: NodeRef, argument: &str, count: Option<u32>) -> Result<(), Message> {
+const fn check_count(item: NodeRef, argument: &str, count: Option<u32>) -> Result<(), ErrorText> {
     match item.phase() {
         _ if count.is_none() => Ok(()),
         _ if matches!(count, Some(0)) => {
-            Err(Message::of(&["`", argument, "` takes a whole number from 1 up, and this is 0"]))
+            Err(ErrorText::of(&["`", argument, "` takes a whole number from 1 up, and this is 0"]))
         }
         Some(phase) if !phase.is_tick() => Err(mistake::outside_ticks(item, argument, phase)),
         _ => Ok(()),
     }
 }
 
-const fn validate_offset(item: NodeRef) -> Result<(), Message> {
+const fn validate_offset(item: NodeRef) -> Result<(), ErrorText> {
     let (own, node) = (item.rhythm(), item.get());
     if node.offset.is_some() && (node.every.is_none() || own.offset >= own.every) {
         return Err(mistake::offset_beyond_every(item));
@@ -63,7 +63,7 @@ const fn validate_offset(item: NodeRef) -> Result<(), Message> {
 }
 
 /// Checks that the item is in a phase, and in a place that suits its `every`, `offset` and `repeat`.
-pub(crate) const fn check_placement(item: NodeRef) -> Result<(), Message> {
+pub(crate) const fn check_placement(item: NodeRef) -> Result<(), ErrorText> {
     match (bad_nesting(item), check_count(item, "every", item.get().every), validate_offset(item)) {
         (Some((_, mistake)), ..) | (None, Err(mistake), _) | (None, _, Err(mistake)) => {
             Err(mistake)
@@ -76,7 +76,7 @@ pub(crate) const fn check_placement(item: NodeRef) -> Result<(), Message> {
 #[track_caller]
 const fn check_named(item: NodeRef, spelled: &str) {
     if let Kind::NotAnItem = item.get().kind {
-        Message::raise(&Err(mistake::not_an_item(spelled)));
+        ErrorText::raise(&Err(mistake::not_an_item(spelled)));
     }
 }
 
@@ -87,14 +87,14 @@ pub const fn check_parent(item: NodeRef, spelled: &str) {
     if let Some(parent) = item.get().parent {
         match parent.get().kind {
             Kind::Phase(_) => return,
-            Kind::NotAnItem => Message::raise(&Err(mistake::not_a_group(spelled))),
+            Kind::NotAnItem => ErrorText::raise(&Err(mistake::not_a_group(spelled))),
             _ => {}
         }
     }
     if let Some((culprit, mistake)) = bad_nesting(item)
         && culprit.is(item)
     {
-        Message::raise(&Err(mistake));
+        ErrorText::raise(&Err(mistake));
     }
 }
 
@@ -102,13 +102,13 @@ pub const fn check_parent(item: NodeRef, spelled: &str) {
 pub struct Verdict<'a> {
     node: &'static Node,
     duty: Duty<'a>,
-    wrong: Option<(usize, Message)>,
+    wrong: Option<(usize, ErrorText)>,
 }
 
 impl<'a> Verdict<'a> {
     /// Checks the constraints of `item`, as far as the check of its crate has left that to do.
-    pub const fn of(item: NodeRef, report: Option<&'a Report>) -> Self {
-        let duty = Report::duty(report, Some(item));
+    pub const fn of(item: NodeRef, report: Option<&'a CrateReport>) -> Self {
+        let duty = CrateReport::duty(report, Some(item));
         let wrong = match duty {
             Duty::Nothing | Duty::Refuse(..) => None,
             Duty::CheckAlone => invalid_constraint(item),
@@ -127,7 +127,7 @@ impl<'a> Verdict<'a> {
 }
 
 /// The item's first constraint that is wrong by itself, with its index.
-const fn invalid_constraint(item: NodeRef) -> Option<(usize, Message)> {
+const fn invalid_constraint(item: NodeRef) -> Option<(usize, ErrorText)> {
     let mut index = 0;
     while let Some(constraint) = Constraint::of(item, index) {
         if let Err(mistake) = constraint.edge() {
@@ -168,7 +168,7 @@ pub const fn check_instance(verdict: &Verdict<'_>) {
         && check_placement(generic).is_ok()
         && item.phase().is_some()
     {
-        Message::raise(&check_placement(item));
+        ErrorText::raise(&check_placement(item));
     }
     if let Some((WHOLE_INSTANCE, mistake)) = verdict.error() {
         panic!("{}", mistake);
@@ -178,7 +178,7 @@ pub const fn check_instance(verdict: &Verdict<'_>) {
 /// Refuses an `offset` with which the item would never run.
 #[track_caller]
 pub const fn check_offset(item: NodeRef) {
-    Message::raise(&validate_offset(item));
+    ErrorText::raise(&validate_offset(item));
 }
 
 /// Refuses a cycle that several libraries make together.
@@ -186,8 +186,8 @@ pub const fn check_offset(item: NodeRef) {
 /// # Panics
 /// If there is one.
 #[track_caller]
-pub const fn check_libraries(report: &Report) {
-    if let Duty::Refuse(_, cycle) = Report::duty(Some(report), None) {
+pub const fn check_libraries(report: &CrateReport) {
+    if let Duty::Refuse(_, cycle) = CrateReport::duty(Some(report), None) {
         panic!("{}", cycle);
     }
 }
@@ -195,11 +195,11 @@ pub const fn check_libraries(report: &Report) {
 /// Refuses `every` outside the tick phases.
 #[track_caller]
 pub const fn check_every(item: NodeRef) {
-    Message::raise(&check_count(item, "every", item.get().every));
+    ErrorText::raise(&check_count(item, "every", item.get().every));
 }
 
 /// Refuses `repeat` outside the tick phases.
 #[track_caller]
 pub const fn check_repeat(item: NodeRef) {
-    Message::raise(&check_count(item, "repeat", item.get().repeat));
+    ErrorText::raise(&check_count(item, "repeat", item.get().repeat));
 }

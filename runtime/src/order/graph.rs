@@ -8,7 +8,7 @@
 
 use super::node::{Generics, Node};
 use super::{Constraint, Edge, NodeRef, Origin, cycle_message};
-use crate::message::Message;
+use crate::base::message::ErrorText;
 
 #[derive(Clone, Copy)]
 struct Vertex {
@@ -26,7 +26,7 @@ const UNUSED: Vertex = Vertex { node: None, id: 0, group: 0, collision: 0, first
 
 /// An [`Edge`] between two vertices.
 #[derive(Clone, Copy)]
-pub(super) struct Link {
+pub(super) struct GraphEdge {
     pub(super) from: usize,
     pub(super) to: usize,
     /// The vertex whose `before` or `after` declares it. That is an end, or an item inside an end.
@@ -41,7 +41,7 @@ pub(super) struct Link {
 pub(super) struct Graph<const N: usize> {
     vertices: [Vertex; N],
     buckets: [usize; N],
-    pub(super) links: [Link; N],
+    pub(super) links: [GraphEdge; N],
     pub(super) vertex_count: usize,
     pub(super) link_count: usize,
     /// The vertices up to this one have had their constraints read.
@@ -59,7 +59,7 @@ impl<const N: usize> Graph<N> {
         Self {
             vertices: [UNUSED; N],
             buckets: [0; N],
-            links: [Link { from: 0, to: 0, author: 0, index: 0, next_out: 0 }; N],
+            links: [GraphEdge { from: 0, to: 0, author: 0, index: 0, next_out: 0 }; N],
             vertex_count: 0,
             link_count: 0,
             read_count: 0,
@@ -152,7 +152,7 @@ impl<const N: usize> Graph<N> {
                     return;
                 }
                 let first_out = &mut self.vertices[from].first_out;
-                self.links[link] = Link { from, to, author, index, next_out: *first_out };
+                self.links[link] = GraphEdge { from, to, author, index, next_out: *first_out };
                 *first_out = link;
                 self.link_count = link;
             }
@@ -166,7 +166,7 @@ impl<const N: usize> Graph<N> {
         self.overflowed |= link == N;
         if !self.overflowed {
             let next_out = self.vertices[from].first_out;
-            self.links[link] = Link { from, to, author, index, next_out };
+            self.links[link] = GraphEdge { from, to, author, index, next_out };
             self.vertices[from].first_out = link;
             self.link_count = link;
         }
@@ -217,7 +217,7 @@ impl<const N: usize> Graph<N> {
                 // After a descent the search resumes at the same link, and takes its `lowest`.
                 let (mut link, mut unvisited) = (resume[vertex], 0);
                 while link != 0 {
-                    let Link { to, next_out, .. } = self.links[link];
+                    let GraphEdge { to, next_out, .. } = self.links[link];
                     if components[to] == 0 {
                         if height_of[to] == 0 {
                             unvisited = to;
@@ -249,7 +249,7 @@ impl<const N: usize> Graph<N> {
 
     /// The component of a link that is on a cycle, which is when both its ends are in one.
     pub(super) const fn component_of(&self, link: usize, components: &[usize; N]) -> Option<usize> {
-        let Link { from, to, .. } = self.links[link];
+        let GraphEdge { from, to, .. } = self.links[link];
         if components[from] == components[to] { Some(components[from]) } else { None }
     }
 
@@ -262,7 +262,7 @@ impl<const N: usize> Graph<N> {
         while done < queued {
             let mut link = self.vertices[queue[done]].first_out;
             while link != 0 {
-                let Link { to, next_out, .. } = self.links[link];
+                let GraphEdge { to, next_out, .. } = self.links[link];
                 if paths[to] == 0 {
                     paths[to] = link;
                     queue[queued] = to;
@@ -276,7 +276,10 @@ impl<const N: usize> Graph<N> {
     }
 
     /// Words the shortest cycle through a link that is on one.
-    pub(super) const fn cycle_through<const BYTES: usize>(&self, closing: usize) -> Message<BYTES> {
+    pub(super) const fn cycle_through<const BYTES: usize>(
+        &self,
+        closing: usize,
+    ) -> ErrorText<BYTES> {
         let start = self.links[closing].to;
         let paths = self.shortest_paths(start);
         let mut edges = [None; N];

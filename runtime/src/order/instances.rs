@@ -6,7 +6,7 @@
 
 use super::graph::Graph;
 use super::{Constraint, NodeRef};
-use crate::message::Message;
+use crate::base::message::ErrorText;
 
 /// A constraint that suits the generic system, but cannot hold for one of its instances.
 pub(super) struct Misfit {
@@ -14,7 +14,7 @@ pub(super) struct Misfit {
     pub(super) author: (NodeRef, usize),
     /// The constraint, with instances in place of the generic systems.
     pub(super) constraint: Constraint,
-    pub(super) message: Message,
+    pub(super) message: ErrorText,
 }
 
 impl<const N: usize> Graph<N> {

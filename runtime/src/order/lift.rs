@@ -2,14 +2,14 @@
 
 use super::node::Root;
 use super::{Constraint, Edge, Phase, mistake};
-use crate::message::Message;
+use crate::base::message::ErrorText;
 
 impl Constraint {
     /// Lifts the constraint to two siblings, or says why it can never hold.
     ///
     /// There is no edge if the phases already keep the constraint, or if an end is wrongly nested,
     /// which is a mistake of its own.
-    pub(crate) const fn edge(self) -> Result<Option<Edge>, Message> {
+    pub(crate) const fn edge(self) -> Result<Option<Edge>, ErrorText> {
         let (Root::Phase(early, mut from_depth), Root::Phase(late, mut to_depth)) =
             (self.earlier.root(), self.later.root())
         else {

@@ -1,9 +1,9 @@
 //! The wording of every mistake of order, shared by the compiler's checks and `App::new`.
 
 use super::{Constraint, Edge, NodeRef, Origin, Phase};
-use crate::message::Message;
+use crate::base::message::ErrorText;
 
-const fn push_location<const N: usize>(text: &mut Message<N>, item: NodeRef) {
+const fn push_location<const N: usize>(text: &mut ErrorText<N>, item: NodeRef) {
     if item.is_built_in() {
         return text.push(&[" (built in)"]);
     }
@@ -14,7 +14,7 @@ const fn push_location<const N: usize>(text: &mut Message<N>, item: NodeRef) {
 
 /// Quotes a declaration: "`steer` says `before = integrate` (src/ai.rs:12)".
 const fn push_quote<const N: usize>(
-    text: &mut Message<N>,
+    text: &mut ErrorText<N>,
     item: NodeRef,
     argument: &str,
     value: NodeRef,
@@ -23,7 +23,7 @@ const fn push_quote<const N: usize>(
     push_location(text, item);
 }
 
-const fn push_constraint<const N: usize>(text: &mut Message<N>, constraint: Constraint) {
+const fn push_constraint<const N: usize>(text: &mut ErrorText<N>, constraint: Constraint) {
     let Constraint { earlier, later, origin } = constraint;
     match origin {
         Origin::Before => push_quote(text, earlier, "before", later),
@@ -36,7 +36,7 @@ const fn push_constraint<const N: usize>(text: &mut Message<N>, constraint: Cons
 
 impl Edge {
     /// Quotes the constraint, and names the groups that it orders if they are not its own ends.
-    pub(crate) const fn explain<const N: usize>(&self, text: &mut Message<N>) {
+    pub(crate) const fn explain<const N: usize>(&self, text: &mut ErrorText<N>) {
         push_constraint(text, self.cause);
         if !(self.from.is(self.cause.earlier) && self.to.is(self.cause.later)) {
             text.push(&[", which puts `", self.from.name(), "` before `", self.to.name(), "`"]);
@@ -45,8 +45,8 @@ impl Edge {
 }
 
 /// A headline, the constraint at fault, and the fix.
-const fn with_constraint(constraint: Constraint, headline: &[&str], fix: &[&str]) -> Message {
-    let mut text = Message::of(headline);
+const fn with_constraint(constraint: Constraint, headline: &[&str], fix: &[&str]) -> ErrorText {
+    let mut text = ErrorText::of(headline);
     text.push(&[":\n  "]);
     push_constraint(&mut text, constraint);
     text.push(&["\n  "]);
@@ -63,7 +63,7 @@ const fn as_written(constraint: Constraint) -> (NodeRef, &'static str, NodeRef) 
 }
 
 /// One end of the constraint, `outer`, is the other end or holds it.
-pub(super) const fn within_itself(constraint: Constraint, outer: NodeRef) -> Message {
+pub(super) const fn within_itself(constraint: Constraint, outer: NodeRef) -> ErrorText {
     let (item, side, other) = as_written(constraint);
     let (name, target) = (item.name(), other.name());
     if item.is(other) {
@@ -87,9 +87,9 @@ pub(super) const fn within_itself(constraint: Constraint, outer: NodeRef) -> Mes
 }
 
 /// The constraint's earlier end runs in `early`, a phase that comes after `late`.
-pub(super) const fn against_phases(constraint: Constraint, early: Phase, late: Phase) -> Message {
+pub(super) const fn against_phases(constraint: Constraint, early: Phase, late: Phase) -> ErrorText {
     let (item, side, other) = as_written(constraint);
-    let mut text = Message::of(&["`", item.name(), "` cannot run ", side, " `", other.name()]);
+    let mut text = ErrorText::of(&["`", item.name(), "` cannot run ", side, " `", other.name()]);
     text.push(&["`, because `", late.name(), "` always runs before `", early.name(), "`:\n  "]);
     push_constraint(&mut text, constraint);
     push_phase(&mut text, item);
@@ -98,14 +98,14 @@ pub(super) const fn against_phases(constraint: Constraint, early: Phase, late: P
     text
 }
 
-const fn push_phase(text: &mut Message, item: NodeRef) {
+const fn push_phase(text: &mut ErrorText, item: NodeRef) {
     if let (Some(_), Some(phase)) = (item.parent(), item.phase()) {
         text.push(&["\n  `", item.name(), "` runs in `", phase.name(), "`"]);
     }
 }
 
 /// Only one end of the constraint, `item`, runs on a change of state.
-pub(super) const fn across_transition(constraint: Constraint, item: NodeRef) -> Message {
+pub(super) const fn across_transition(constraint: Constraint, item: NodeRef) -> ErrorText {
     let other = if item.is(constraint.earlier) { constraint.later } else { constraint.earlier };
     let (item, other) = (item.name(), other.name());
     let why = "` runs when a state changes, so it cannot be ordered against `";
@@ -113,9 +113,9 @@ pub(super) const fn across_transition(constraint: Constraint, item: NodeRef) -> 
     with_constraint(constraint, &["`", item, why, other, "`"], &[fix])
 }
 
-pub(super) const fn not_an_item(spelled: &str) -> Message {
+pub(super) const fn not_an_item(spelled: &str) -> ErrorText {
     if let [.., b'>'] = spelled.as_bytes() {
-        return Message::of(&[
+        return ErrorText::of(&[
             "`",
             spelled,
             "` has no instance; write `instantiate!(",
@@ -124,16 +124,16 @@ pub(super) const fn not_an_item(spelled: &str) -> Message {
         ]);
     }
     let fix = "name a function marked `#[system]`, a struct marked `#[group]`, or a phase";
-    Message::of(&["`", spelled, "` is not a system or a group; ", fix])
+    ErrorText::of(&["`", spelled, "` is not a system or a group; ", fix])
 }
 
-pub(super) const fn not_a_group(spelled: &str) -> Message {
+pub(super) const fn not_a_group(spelled: &str) -> ErrorText {
     let fix = "name a phase such as `FixedStep`, or a struct marked `#[group]`";
-    Message::of(&["`", spelled, "` is not a group; ", fix])
+    ErrorText::of(&["`", spelled, "` is not a group; ", fix])
 }
 
-pub(super) const fn system_as_group(item: NodeRef, system: NodeRef) -> Message {
-    let mut text = Message::of(&["`", system.name(), "` is a system, not a group:\n  "]);
+pub(super) const fn system_as_group(item: NodeRef, system: NodeRef) -> ErrorText {
+    let mut text = ErrorText::of(&["`", system.name(), "` is a system, not a group:\n  "]);
     push_quote(&mut text, item, if item.is_system() { "group" } else { "parent" }, system);
     text.push(&["\n  name a phase or a `#[group]`, or write `after = ", system.name()]);
     text.push(&["` to follow that system"]);
@@ -141,10 +141,11 @@ pub(super) const fn system_as_group(item: NodeRef, system: NodeRef) -> Message {
 }
 
 /// Starts at `start`, a member of the loop.
-pub(super) const fn nesting_loop(start: NodeRef) -> Message {
-    let mut text = Message::of(&["these groups are each inside the next, so none is in a phase:"]);
+pub(super) const fn nesting_loop(start: NodeRef) -> ErrorText {
+    let mut text =
+        ErrorText::of(&["these groups are each inside the next, so none is in a phase:"]);
     text.push(&["\n    ", start.name()]);
-    let mut quotes = Message::of(&[]);
+    let mut quotes = ErrorText::of(&[]);
     let mut group = start;
     while let Some(parent) = group.parent() {
         text.push(&[" → ", parent.name()]);
@@ -161,8 +162,8 @@ pub(super) const fn nesting_loop(start: NodeRef) -> Message {
 }
 
 /// `argument` is `every` or `repeat`.
-pub(super) const fn outside_ticks(item: NodeRef, argument: &str, phase: Phase) -> Message {
-    let mut text = Message::of(&["`", argument, "` works only in a tick phase, and `"]);
+pub(super) const fn outside_ticks(item: NodeRef, argument: &str, phase: Phase) -> ErrorText {
+    let mut text = ErrorText::of(&["`", argument, "` works only in a tick phase, and `"]);
     text.push(&[item.name(), "`"]);
     push_location(&mut text, item);
     match phase {
@@ -177,8 +178,8 @@ pub(super) const fn outside_ticks(item: NodeRef, argument: &str, phase: Phase) -
     text
 }
 
-pub(super) const fn offset_beyond_every(item: NodeRef) -> Message {
-    let mut text = Message::of(&["`", item.name(), "`"]);
+pub(super) const fn offset_beyond_every(item: NodeRef) -> ErrorText {
+    let mut text = ErrorText::of(&["`", item.name(), "`"]);
     push_location(&mut text, item);
     if let Some(every) = item.get().every {
         text.push(&[" runs once in "]);
@@ -191,8 +192,8 @@ pub(super) const fn offset_beyond_every(item: NodeRef) -> Message {
 }
 
 /// The item's groups run once in `outer` ticks, and its `offset` is no multiple of `step`.
-pub(super) const fn never_due(item: NodeRef, outer: u32, step: u32) -> Message {
-    let mut text = Message::of(&["`", item.name(), "`"]);
+pub(super) const fn never_due(item: NodeRef, outer: u32, step: u32) -> ErrorText {
+    let mut text = ErrorText::of(&["`", item.name(), "`"]);
     push_location(&mut text, item);
     text.push(&[" would never run: its group runs once in "]);
     text.push_number(outer);
@@ -204,7 +205,7 @@ pub(super) const fn never_due(item: NodeRef, outer: u32, step: u32) -> Message {
 }
 
 /// Words a cycle, given its edges in order. It reads the same whichever of them is given first.
-pub(crate) const fn cycle_message<const BYTES: usize>(edges: &[Option<Edge>]) -> Message<BYTES> {
+pub(crate) const fn cycle_message<const BYTES: usize>(edges: &[Option<Edge>]) -> ErrorText<BYTES> {
     let (mut start, mut systems, mut index) = (0, 0, 0);
     while index < edges.len() {
         if let (Some(edge), Some(best)) = (&edges[index], &edges[start]) {
@@ -220,7 +221,7 @@ pub(crate) const fn cycle_message<const BYTES: usize>(edges: &[Option<Edge>]) ->
         _ if systems == edges.len() => "systems",
         _ => "systems and groups",
     };
-    let mut text = Message::empty();
+    let mut text = ErrorText::empty();
     text.push(&["these ", members, " must each run before the next, so none can go first:"]);
     let mut step = 0;
     while let (true, Some(edge)) = (step <= edges.len(), &edges[(start + step) % edges.len()]) {

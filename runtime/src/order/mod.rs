@@ -43,5 +43,5 @@ pub(crate) use mistake::cycle_message;
 pub(crate) use node::Phase;
 pub(crate) use node::Position;
 pub use node::{Node, NodeRef, Ordered, Site};
-pub use report::Report;
+pub use report::CrateReport;
 pub(crate) use rhythm::Rhythm;

@@ -3,7 +3,7 @@
 use std::any::Any;
 use std::fmt;
 
-use crate::hash::stable_hash;
+use crate::base::hash::stable_hash;
 
 /// A phase as a value. Phases compare in the order in which they run; `phase.rs` describes each.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]

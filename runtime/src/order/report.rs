@@ -8,7 +8,7 @@ use super::graph::Graph;
 use super::instances::Misfit;
 use super::node::NodeRef;
 use super::numbering::{Crate, Entries};
-use crate::message::Message;
+use crate::base::message::ErrorText;
 
 /// The capacities of the graph, which are tried in turn because a large one is slow to initialise.
 /// A crate that outgrows the last is left to `App::new`.
@@ -50,20 +50,20 @@ const LIBRARIES: u64 = 0;
 pub(super) const WHOLE_INSTANCE: usize = usize::MAX;
 
 /// The result of checking a crate.
-pub struct Report {
+pub struct CrateReport {
     /// The duty of each item that is not blamed.
     default: Duty<'static>,
     blamed: [Blame; MAX_CYCLES],
     count: usize,
-    text: Message<{ 2 * MESSAGE }>,
+    text: ErrorText<{ 2 * MESSAGE }>,
 }
 
-impl Report {
+impl CrateReport {
     /// Checks the crate, in the smallest graph that holds it.
     pub const fn of(krate: &'static Crate) -> Self {
         let blamed = [Blame { author: LIBRARIES, index: 0, text: (0, 0) }; MAX_CYCLES];
         let mut report =
-            Self { default: Duty::CheckAlone, blamed, count: 0, text: Message::empty() };
+            Self { default: Duty::CheckAlone, blamed, count: 0, text: ErrorText::empty() };
         _ = report.check::<SMALL>(krate)
             || report.check::<LARGE>(krate)
             || report.check::<HUGE>(krate);

@@ -6,16 +6,16 @@ use super::error::{PrefabError, unknown};
 use super::syntax::Name;
 use super::transforms::{Partial2d, Partial3d};
 use super::value::parser;
-use crate::access::{DataKind, without_modules};
-use crate::registration;
-use crate::storage::{DataType, Disabled, Scope};
-use crate::transform::{LocalTransform, Transform2d};
-use crate::world::{Parser, World};
+use crate::ecs::access::{DataKind, without_modules};
+use crate::ecs::registration;
+use crate::ecs::storage::{DataType, Disabled, Scope};
+use crate::ecs::world::{Parser, World};
+use crate::game::transform::{LocalTransform, Transform2d};
 
 /// The components that no derive declares, and that a file can still hold.
 fn built_ins() -> [DataType; 3] {
     let with = |mut data: DataType, parser| {
-        data.hooks.parser = Some(parser);
+        data.callbacks.parser = Some(parser);
         data
     };
     [
@@ -94,12 +94,12 @@ impl Components {
 
 /// How to read the type that `name` has found.
 pub(super) fn parser_of(data: &DataType, Name { text, at }: &Name) -> Result<Parser, PrefabError> {
-    if data.hooks.relation.is_some() {
+    if data.callbacks.relation.is_some() {
         return Err(at.error(format!(
             "`{text}` is a relation, and a file cannot name its target; give it as an override when you spawn"
         )));
     }
-    data.hooks.parser.ok_or_else(|| {
+    data.callbacks.parser.ok_or_else(|| {
         at.error(format!(
             "`{text}` cannot be read from a file; put `#[derive(Clone, Deserialize)]` on it"
         ))

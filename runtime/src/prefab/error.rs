@@ -4,7 +4,7 @@ use std::error::Error;
 use std::fmt;
 use std::sync::Arc;
 
-use crate::message::debug_as_display;
+use crate::base::message::debug_as_display;
 
 /// A position in a file. Lines and columns count from 1, and columns count characters.
 #[derive(Clone, PartialEq, Eq)]

@@ -12,9 +12,9 @@ use super::components::{Components, parser_of};
 use super::error::{PrefabError, unknown};
 use super::source::Source;
 use super::syntax::{self, Entry, Name};
-use crate::data::Checksummer;
-use crate::storage::{Prototype, Value};
-use crate::world::{Descendant, Tree};
+use crate::ecs::data::Checksummer;
+use crate::ecs::storage::{ComponentValue, Prototype};
+use crate::ecs::world::{Descendant, Tree};
 
 /// The longest way from a prefab through `extends` and `children`. It bounds the recursion.
 const MAX_DEPTH: usize = 32;
@@ -40,7 +40,7 @@ impl Definition {
 struct Part {
     extends: Option<Name>,
     without: Vec<(Name, TypeId)>,
-    values: Vec<Arc<Value>>,
+    values: Vec<Arc<ComponentValue>>,
     children: Vec<Part>,
     /// A hash of all of those. Only the order of the children counts.
     fingerprint: u64,
@@ -75,7 +75,7 @@ impl Reader<'_> {
             without.push((name, info.id));
             named.push((info.label(), None));
         }
-        let mut values = Vec::<Arc<Value>>::new();
+        let mut values = Vec::<Arc<ComponentValue>>::new();
         for (key, value) in &entry.components.0 {
             let (name, text) = (Name::read(key, self.source)?, value.trim().get_ron());
             let data = self.components.find(&name)?;
@@ -86,7 +86,7 @@ impl Reader<'_> {
                 parser_of(&data, &name)?.0(text, &self.options).map_err(|error| {
                     self.source.offset_of(text).ron_error(&format!("in `{}`: ", name.text), &error)
                 })?;
-            values.push(Arc::new(Value { data, column }));
+            values.push(Arc::new(ComponentValue { data, column }));
             named.push((data.info.label(), Some(hash)));
         }
         let children = entry.children.iter().map(|child| self.part(child));

@@ -12,8 +12,10 @@ use super::components::Components;
 use super::error::{PrefabError, unknown};
 use super::resolve::{self, Definition};
 use super::source::{MAX_BYTES, Source};
-use crate::data::{AsSingleton, Component, Data, Declaration, Descriptor, Singleton, StateVTable};
-use crate::world::{Fingerprints, Tree, World};
+use crate::ecs::data::{
+    AsSingleton, Component, Data, Declaration, Descriptor, Singleton, StateVTable,
+};
+use crate::ecs::world::{Fingerprints, Tree, World};
 
 /// An entity and its children, ready to be spawned. It is cheap to clone, and works in any world.
 ///

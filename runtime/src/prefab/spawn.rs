@@ -1,10 +1,10 @@
 //! Spawns prefabs, at once or as a command.
 
 use super::set::Prefab;
-use crate::command::Commands;
-use crate::entity::{Entity, Realm};
-use crate::storage::Bundle;
-use crate::world::World;
+use crate::ecs::command::Commands;
+use crate::ecs::entity::{Entity, Realm};
+use crate::ecs::storage::Bundle;
+use crate::ecs::world::World;
 
 impl World {
     /// Spawns a prefab and its children, and returns its root.

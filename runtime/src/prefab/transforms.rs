@@ -5,7 +5,7 @@ use glam::{DVec4, Quat, Vec2, Vec3};
 use serde::de::Error;
 use serde::{Deserialize, Deserializer};
 
-use crate::transform::{LocalTransform, Transform2d};
+use crate::game::transform::{LocalTransform, Transform2d};
 
 /// How far from 1 the length of a rotation may be, to be kept as written. Rounding a unit quaternion
 /// to three decimals stays within this.

@@ -1,40 +1,40 @@
 //! What the generated code calls. None of it is public API, and none of it is unsound to misuse.
 #![allow(missing_docs, reason = "hidden")]
 
+mod argument;
 mod outcome;
 mod probe;
 mod std_maths;
-mod value;
 
+pub use argument::{Argument, fits};
 pub use inventory::submit;
 pub use outcome::Returned;
 pub use probe::{Borrow, If, NearMiss, Own, Probe, Saveable, Select, either, require};
 pub use std_maths::{StdMaths, refuses_std_maths};
 pub use tickwork_macros::{Singleton, if_state_lasts, unpack};
-pub use value::{Value, fits};
 
-pub use crate::command::Queue;
-pub use crate::data::{
+pub use crate::ecs::command::Queue;
+pub use crate::ecs::data::{
     AsComponent, AsEvent, AsSingleton, Data, Declaration, DeepFreeze, Descriptor, FieldType,
     StateVTable, Visited,
 };
-pub use crate::data::{Describe, Value as Described};
+pub use crate::ecs::data::{Describe, Value as Described};
+pub use crate::ecs::registration::Registration;
+pub use crate::ecs::relation::RelationTarget;
+pub use crate::ecs::storage::{Parts, Requirable, Requirement};
+pub use crate::ecs::system::generic::*;
+pub use crate::ecs::system::{
+    Declared, Invalid, Param, ParamContext, ParamInfo, Params, RowRange, Setup,
+};
+pub use crate::ecs::system::{Definition, Parameter, RowFilter, Signature, body, check_field};
+pub use crate::ecs::system::{MakeWith, make_body};
+pub use crate::ecs::world::{MissingSingleton, World};
 pub use crate::order::numbering::*;
 pub use crate::order::phase::Transition;
 pub use crate::order::{
-    Node, NodeRef, Report, Site, Verdict, check_constraint, check_every, check_instance,
+    CrateReport, Node, NodeRef, Site, Verdict, check_constraint, check_every, check_instance,
     check_libraries, check_offset, check_parent, check_repeat,
 };
-pub use crate::registration::Registration;
-pub use crate::relation::RelationTarget;
-pub use crate::storage::{Parts, Requirable, Requirement};
-pub use crate::system::generic::*;
-pub use crate::system::{
-    Declared, Invalid, Param, ParamContext, ParamInfo, Params, RowRange, Setup,
-};
-pub use crate::system::{Definition, Parameter, RowFilter, Signature, body, check_field};
-pub use crate::system::{MakeWith, make_body};
-pub use crate::world::{MissingSingleton, World};
 pub use crate::{
     __tickwork_checksum_fn as checksum_fn, __tickwork_describe_fn as describe_fn,
     __tickwork_freeze_fn as freeze_fn, __tickwork_if_saves as if_saves,
@@ -43,12 +43,12 @@ pub use crate::{
 
 /// The traits that answer for a type that lacks what a probe asks about.
 pub mod fallback {
+    pub use super::argument::Misfit as _;
     pub use super::outcome::{ByDebug as _, Unreturnable as _};
     pub use super::probe::{Lacks as _, NotParam as _, Unknown as _};
     pub use super::std_maths::Allowed as _;
-    pub use super::value::Misfit as _;
+    pub use crate::ecs::system::generic::LacksTemplate as _;
     pub use crate::order::numbering::NotFound as _;
-    pub use crate::system::generic::LacksTemplate as _;
 }
 
 /// The best way that a type offers to feed a checksum.

@@ -2,7 +2,7 @@
 
 use std::fmt::{Debug, Display};
 
-use crate::system::Outcome;
+use crate::ecs::system::Outcome;
 
 pub struct Returned<T>(pub T);
 

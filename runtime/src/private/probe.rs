@@ -9,28 +9,28 @@ use std::hash::Hash;
 use std::marker::PhantomData;
 
 use super::outcome::Returnable;
-use crate::access::DataKind;
-use crate::command::{Commands, ParallelCommands};
-use crate::data::{
+use crate::ecs::access::DataKind;
+use crate::ecs::command::{Commands, ParallelCommands};
+use crate::ecs::data::{
     Checksum, ChecksumFn, Checksummer, CloneFns, Codec, Component, Data, Singleton, ThreadSafe,
 };
-use crate::data::{
+use crate::ecs::data::{
     DeepFreeze, Describe, DescribeFn, FROZEN, FreezeFn, HoldsCopies, Value, Visited,
 };
-use crate::entity::Entity;
-use crate::event::{EventReader, EventWriter};
-use crate::order::{NodeRef, Ordered};
-use crate::query::{Filter, Or, Query, With, Without};
-use crate::registration::Registration;
-use crate::relation::Related;
-use crate::state::State;
-use crate::storage::{Bundle, DataType, Parts};
-use crate::system::{
+use crate::ecs::entity::Entity;
+use crate::ecs::event::{EventReader, EventWriter};
+use crate::ecs::query::{Filter, Or, Query, With, Without};
+use crate::ecs::registration::Registration;
+use crate::ecs::relation::Related;
+use crate::ecs::storage::{Bundle, DataType, Parts};
+use crate::ecs::system::{
     Declared, EVENT_ADVICE, ErasedFilter, Invalid, Local, Param, ParamInfo, ParamKind, Watch,
 };
-use crate::system::{IsSystem, generic::GenericSystem};
-use crate::transform::{Compose, Interpolated, Prev, Render};
-use crate::world::{Composition, Interpolation, Parser, World};
+use crate::ecs::system::{IsSystem, generic::GenericSystem};
+use crate::ecs::world::{Composition, Interpolation, Parser, World};
+use crate::game::state::State;
+use crate::game::transform::{Compose, Interpolated, Prev, Render};
+use crate::order::{NodeRef, Ordered};
 
 pub struct Probe<T: ?Sized>(PhantomData<T>);
 

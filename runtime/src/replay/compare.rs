@@ -6,9 +6,9 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::fmt;
 
-use super::trace::{Leaf, Step, TickTrace, Trace, location_methods};
-use crate::entity::Entity;
-use crate::inspect::FieldDifference;
+use super::trace::{Leaf, SystemRun, TickTrace, Trace, location_methods};
+use crate::diagnose::inspect::FieldDifference;
+use crate::ecs::entity::Entity;
 use crate::schedule::describe_writer;
 
 /// Where two traces first differ, from [`Trace::first_difference`].
@@ -87,7 +87,7 @@ impl Trace {
     }
 
     fn named<'a>(&'a self, tick: &'a TickTrace) -> Vec<NamedStep<'a>> {
-        let named = |step: &'a Step| {
+        let named = |step: &'a SystemRun| {
             let values = step.values.iter().map(|value| {
                 let name = self.name(value.name);
                 let fields = value.fields.iter().map(|(path, leaves)| (self.name(*path), leaves));

@@ -2,8 +2,8 @@
 
 use std::collections::BTreeMap;
 
-use crate::recording::{Recording, ReplayError};
-use crate::world::{Environment, World};
+use crate::ecs::world::{Environment, World};
+use crate::replay::recording::{Recording, ReplayError};
 
 const OTHER_MATHS: &str =
     "the results of glam's maths, which the feature `portable-math` makes the same everywhere";

@@ -1,7 +1,7 @@
 //! Tells whether the host has changed a replay's simulation while it had the app.
 
-use crate::stamp::Stamp;
-use crate::world::{Baseline, World};
+use crate::base::stamp::Stamp;
+use crate::ecs::world::{Baseline, World};
 
 /// The simulation as it was when the app was lent out.
 pub(super) struct Lent {

@@ -29,6 +29,7 @@ mod lent;
 mod playback;
 mod player;
 mod queries;
+pub(crate) mod recording;
 #[cfg(test)]
 mod tests;
 mod trace;
@@ -42,4 +43,4 @@ pub use writes::Write;
 #[cfg(feature = "inspector")]
 pub(crate) use {player::Player, writes::Place};
 
-pub use crate::recording::{Recording, ReplayError};
+pub use crate::replay::recording::{Recording, ReplayError};

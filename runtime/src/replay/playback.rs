@@ -7,7 +7,7 @@ use super::player::{Player, ticks_in};
 use super::trace::Trace;
 use super::tracer::Tracer;
 use crate::app::App;
-use crate::recording::{Recording, ReplayError};
+use crate::replay::recording::{Recording, ReplayError};
 
 /// A player on its recording, for the length of one call.
 pub(super) struct Playback<'a> {

@@ -3,10 +3,10 @@
 use std::ops::RangeInclusive;
 
 use crate::app::App;
-use crate::recording::{Kind, PlayerRecord, Recording, ReplayError, SpanId, unpack};
+use crate::ecs::world::{RawInput, World};
+use crate::replay::recording::{Kind, PlayerRecord, Recording, ReplayError, SpanId, unpack};
 use crate::save::{PatchReader, SaveError};
 use crate::schedule::Writer;
-use crate::world::{RawInput, World};
 
 /// Loading a save costs about as much as this many ticks, and it makes the frame phases start anew.
 const TICKS_PER_LOAD: u64 = 60;

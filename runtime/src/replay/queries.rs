@@ -12,9 +12,9 @@ use super::trace::{FieldChange, Trace};
 use super::tracer::Tracer;
 use super::writes::{Place, Write, WriteFinder};
 use crate::app::App;
-use crate::data::{Component, Singleton};
-use crate::entity::Entity;
-use crate::recording::{Recording, ReplayError};
+use crate::ecs::data::{Component, Singleton};
+use crate::ecs::entity::Entity;
+use crate::replay::recording::{Recording, ReplayError};
 use crate::save::SaveMode;
 use crate::time::{Delta, Frame};
 

@@ -2,7 +2,7 @@
 
 use super::Replay;
 use crate::app::App;
-use crate::transform::LocalTransform;
+use crate::game::transform::LocalTransform;
 
 #[test]
 fn only_the_confirmed_runs_of_held_ticks_are_recorded() {

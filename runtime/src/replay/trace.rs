@@ -7,9 +7,9 @@ use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
-use crate::data::Value;
-use crate::entity::Entity;
-use crate::inspect::FieldDifference;
+use crate::diagnose::inspect::FieldDifference;
+use crate::ecs::data::Value;
+use crate::ecs::entity::Entity;
 use crate::schedule::describe_writer;
 
 /// What each system changed in some ticks, from [`Replay::trace`](super::Replay::trace).
@@ -35,12 +35,12 @@ pub(super) struct TickTrace {
     /// The simulation's checksum before and after.
     pub(super) checksums: [u64; 2],
     /// Those that changed something.
-    pub(super) steps: Vec<Step>,
+    pub(super) steps: Vec<SystemRun>,
 }
 
 /// One run of a system, or the applying of its commands.
 #[derive(Clone, PartialEq, Eq, Serialize, Deserialize)]
-pub(super) struct Step {
+pub(super) struct SystemRun {
     /// How many steps of the tick came before it, with those that changed nothing.
     pub(super) position: u32,
     pub(super) system: NameId,
@@ -176,7 +176,7 @@ macro_rules! location_methods {
         }
 
         /// The entity, if the value is a component.
-        pub fn entity(&self) -> Option<$crate::entity::Entity> {
+        pub fn entity(&self) -> Option<$crate::ecs::entity::Entity> {
             self.field.entity()
         }
 

@@ -7,15 +7,15 @@ use std::mem;
 
 use rustc_hash::FxHashMap;
 
-use super::trace::{Leaf, NameId, Step, TickTrace, Trace, ValueChange};
-use crate::access::InterpolationRole;
+use super::trace::{Leaf, NameId, SystemRun, TickTrace, Trace, ValueChange};
 use crate::app::App;
-use crate::data::Value;
-use crate::entity::Entity;
-use crate::recording::ReplayError;
+use crate::ecs::access::InterpolationRole;
+use crate::ecs::data::Value;
+use crate::ecs::entity::Entity;
+use crate::ecs::storage::{Checkpoint, ComponentId, for_each_written};
+use crate::ecs::world::World;
+use crate::replay::recording::ReplayError;
 use crate::schedule::{Observer, Writer};
-use crate::storage::{Checkpoint, ComponentId, for_each_written};
-use crate::world::World;
 
 /// The most changes to fields in one trace, which keeps it within about 500 MB.
 const MAX_FIELDS: usize = 1 << 22;
@@ -47,7 +47,7 @@ pub(crate) struct Tracer {
     checksum: Option<u64>,
     /// Those of the running step and of the running tick.
     changes: Vec<ValueChange>,
-    steps: Vec<Step>,
+    steps: Vec<SystemRun>,
     position: u32,
     pub(super) fields: usize,
 }
@@ -230,7 +230,7 @@ impl Observer for Tracer {
         self.compare(world);
         if !self.changes.is_empty() {
             let (system, values) = (self.name_id(writer.name), mem::take(&mut self.changes));
-            self.steps.push(Step { position, system, by_command: writer.by_command, values });
+            self.steps.push(SystemRun { position, system, by_command: writer.by_command, values });
         }
     }
 }

@@ -2,10 +2,10 @@
 
 use std::fmt;
 
-use crate::data::{Checksummer, Value};
-use crate::entity::Entity;
+use crate::ecs::data::{Checksummer, Value};
+use crate::ecs::entity::Entity;
+use crate::ecs::world::{SlotId, World};
 use crate::schedule::{Observer, Writer};
-use crate::world::{SlotId, World};
 
 /// One change to one value, from [`Replay::writes`](super::Replay::writes).
 #[derive(Clone, Debug, PartialEq)]

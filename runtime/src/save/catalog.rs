@@ -7,11 +7,11 @@ use std::fmt;
 
 use super::refused::Refused;
 use super::{DEFAULT_LIMIT, SPARSE, SaveError};
-use crate::access::DataKind;
+use crate::ecs::access::DataKind;
+use crate::ecs::storage::{DataType, RollbackPolicy, Scope};
+use crate::ecs::system::rollback_policy;
+use crate::ecs::world::{SlotId, World};
 use crate::order::NodeRef;
-use crate::storage::{DataType, RollbackPolicy, Scope};
-use crate::system::rollback_policy;
-use crate::world::{SlotId, World};
 
 /// Follows a system's name in a save, for the state that it has from `World::run`.
 pub(super) const ON_DEMAND: &str = "()";
@@ -202,7 +202,7 @@ impl Catalog {
 pub(super) fn components(world: &World) -> Index<DataType> {
     let (registry, mut types) = (&world.storage.types, BTreeMap::new());
     for (&data, scope) in registry.known().filter(|(it, _)| it.info.kind == DataKind::Component) {
-        let copies = data.hooks.interpolation.into_iter().flat_map(|passes| (passes.types)());
+        let copies = data.callbacks.interpolation.into_iter().flat_map(|passes| (passes.types)());
         for data in copies.chain([data]) {
             types.entry(data.info.id).or_insert((data, false)).1 |= scope != Scope::Unselected;
         }

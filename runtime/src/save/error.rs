@@ -6,8 +6,8 @@ use std::path::{Path, PathBuf};
 use std::{fmt, io};
 
 use super::FORMAT;
-use crate::codec::{Fault, FaultKind};
-use crate::message::debug_as_display;
+use crate::base::message::debug_as_display;
+use crate::ecs::codec::{Fault, FaultKind};
 
 /// Why the simulation could not be saved or loaded. The world has not changed.
 ///

@@ -7,10 +7,10 @@ use std::collections::BTreeMap;
 
 use super::catalog::{Name, words};
 use super::{Catalog, SaveError, SaveMode};
-use crate::codec::{Decoder, Encoder};
+use crate::ecs::codec::{Decoder, Encoder};
+use crate::ecs::system::Definition;
+use crate::ecs::world::{SlotId, World};
 use crate::order::NodeRef;
-use crate::system::Definition;
-use crate::world::{SlotId, World};
 
 /// The kind under which every `Local` is saved.
 pub(super) const KIND: &str = "Local";

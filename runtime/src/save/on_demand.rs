@@ -6,10 +6,10 @@
 
 use super::catalog::{self, Name};
 use super::{Catalog, SaveError};
-use crate::entity::Realm;
+use crate::ecs::entity::Realm;
+use crate::ecs::system::System;
+use crate::ecs::world::{Slot, SlotMeta, World};
 use crate::order::NodeRef;
-use crate::system::System;
-use crate::world::{Slot, SlotMeta, World};
 
 /// Gives `world` the slots that a tick's `World::run` of the system would.
 pub(crate) fn make_slots(system: NodeRef, world: &mut World) {

@@ -6,11 +6,11 @@ use super::SaveError;
 use super::catalog::{self, Catalog, Index, Name, NamedSlot};
 use super::read::{check_version, read_slot_name};
 use super::write::write_entry;
-use crate::access::InterpolationRole;
-use crate::codec::{Decoder, Encoder};
-use crate::entity::{Entity, EntityMap};
-use crate::storage::{Checkpoint, Table, for_each_written};
-use crate::world::{SlotId, World};
+use crate::ecs::access::InterpolationRole;
+use crate::ecs::codec::{Decoder, Encoder};
+use crate::ecs::entity::{Entity, EntityMap};
+use crate::ecs::storage::{Checkpoint, Table, for_each_written};
+use crate::ecs::world::{SlotId, World};
 
 /// The links between entities are saved only as far as both ends are alive.
 fn living(world: &World) -> EntityMap<()> {
@@ -65,7 +65,7 @@ impl PatchWriter {
                 }
                 // A relation has an index, which only a load keeps in step with it.
                 let (Some(versions), None) =
-                    (component.data.versions, component.data.hooks.relation)
+                    (component.data.versions, component.data.callbacks.relation)
                 else {
                     return Ok(None);
                 };
@@ -139,7 +139,7 @@ fn apply_rows(decoder: &mut Decoder<'_>, world: &mut World) -> Result<(), SaveEr
         let (entity, storage): (Entity, _) = (decoder.read().map_err(failed)?, &world.storage);
         let found = storage.components_of(entity).find_map(|(id, ..)| {
             let component = &storage.types[id];
-            let is_plain = component.data.hooks.relation.is_none()
+            let is_plain = component.data.callbacks.relation.is_none()
                 && !entity.is_display()
                 && !storage.types.is_transient(&component.data);
             Some((id, component.data.versions?)).filter(|_| is_plain && component.label == name)

@@ -8,11 +8,11 @@ use super::locals::{self, SavedLocals};
 use super::{
     Catalog, LOCALS, MOST_INDEXES, MOST_PARTS, SPARSE, SaveError, SaveMode, envelope, on_demand,
 };
-use crate::codec::{Decoder, Fault, within};
-use crate::data::Versions;
-use crate::entity::{Entity, Ids};
-use crate::storage::{Column, DataType, LoadedSet, LoadedTable, Location, RollbackPolicy};
-use crate::world::{Loaded, Slot, SlotId, SlotMeta, World};
+use crate::ecs::codec::{Decoder, Fault, within};
+use crate::ecs::data::Versions;
+use crate::ecs::entity::{Entity, Ids};
+use crate::ecs::storage::{Column, DataType, LoadedSet, LoadedTable, Location, RollbackPolicy};
+use crate::ecs::world::{Loaded, Slot, SlotId, SlotMeta, World};
 
 /// A save that is decoded and checked.
 pub(crate) struct Decoded {

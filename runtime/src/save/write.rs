@@ -5,12 +5,12 @@ use std::collections::{BTreeMap, BTreeSet};
 use super::catalog::{self, Name, NamedSlot};
 use super::envelope::{self, HEADER};
 use super::{Catalog, LOCALS, MOST_INDEXES, MOST_PARTS, SPARSE, SaveError, locals, on_demand};
-use crate::access::DataKind;
-use crate::codec::{Encoder, Fault, within};
-use crate::data::Versions;
-use crate::entity::{Entity, Realm};
-use crate::storage::{Column, DataType, Table};
-use crate::world::{Slot, SlotId, World};
+use crate::ecs::access::DataKind;
+use crate::ecs::codec::{Encoder, Fault, within};
+use crate::ecs::data::Versions;
+use crate::ecs::entity::{Entity, Realm};
+use crate::ecs::storage::{Column, DataType, Table};
+use crate::ecs::world::{Slot, SlotId, World};
 
 /// The types and slots to write, all checked to be serializable and to have distinct names.
 struct Contents<'w> {
@@ -49,7 +49,7 @@ pub(crate) fn read_back(
 #[cfg(feature = "replay")]
 pub(crate) fn write_keyframe(world: &World, catalog: &Catalog) -> Result<Vec<u8>, SaveError> {
     encode(world, catalog, |data, column, encoder| match data.info.role {
-        crate::access::InterpolationRole::Copy => {
+        crate::ecs::access::InterpolationRole::Copy => {
             encoder.repeat(column.len(), |encoder| column.encode_row(0, encoder))
         }
         _ => column.encode(encoder),

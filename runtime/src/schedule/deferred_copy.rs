@@ -13,12 +13,12 @@ use std::ops::Range;
 use std::slice;
 use std::sync::Arc;
 
-use crate::access::{AccessMode, TypeAccess};
-use crate::data::Component;
+use crate::ecs::access::{AccessMode, TypeAccess};
+use crate::ecs::data::Component;
+use crate::ecs::storage::{ComponentId, Storage, Table, TableId};
+use crate::ecs::system::{BlockCopy, ParamInfo, ParamKind, RowFilter, RowRange, SideCopy, System};
+use crate::ecs::world::World;
 use crate::order::NodeRef;
-use crate::storage::{ComponentId, Storage, Table, TableId};
-use crate::system::{BlockHook, ParamInfo, ParamKind, RowFilter, RowRange, SideCopy, System};
-use crate::world::World;
 
 /// The rows in a block. With 64 the calls cost more, and with 256 the copy of the first block does.
 const BLOCK: usize = 128;
@@ -106,7 +106,7 @@ impl DeferredCopy {
         let can_fuse = |param: &&ParamInfo| {
             let mut accesses = param.access.type_accesses();
             matches!(param.kind, ParamKind::Row)
-                && system.takes_block_hook()
+                && system.takes_block_copy()
                 && accesses.any(|it| it.info.id == self.source.0 && it.mode == AccessMode::Write)
         };
         let parameters = system.parameters();
@@ -140,7 +140,7 @@ impl DeferredCopy {
         &mut self,
         mode: CopyMode,
         world: &mut World,
-    ) -> Option<&mut dyn BlockHook> {
+    ) -> Option<&mut dyn BlockCopy> {
         if mode == CopyMode::Flush {
             self.flush(world);
         }
@@ -163,7 +163,7 @@ impl DeferredCopy {
     }
 }
 
-impl BlockHook for DeferredCopy {
+impl BlockCopy for DeferredCopy {
     unsafe fn before_block(
         &mut self,
         storage: &Storage,

@@ -8,11 +8,11 @@ use super::plan::Plan;
 use super::run::Run;
 use super::task::{Runnable, Skipped, Work};
 use super::timing::{Timing, Timings};
-use crate::access::DataKind;
+use crate::ecs::access::DataKind;
+use crate::ecs::system::{Condition, Definition, RunContext};
+use crate::ecs::world::World;
 use crate::order::{NodeRef, Phase};
-use crate::system::{Condition, Definition, RunContext};
 use crate::time::Pace;
-use crate::world::World;
 
 pub(crate) struct Executor {
     /// Each phase as a group, in the order of [`Phase::ALL`].

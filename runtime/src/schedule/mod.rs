@@ -23,7 +23,7 @@ pub(crate) use forest::Entry;
 #[cfg(feature = "replay")]
 pub(crate) use observer::describe_writer;
 pub(crate) use observer::{Observer, Writer};
-pub(crate) use plan::{Plan, Step};
+pub(crate) use plan::{Plan, PlanStep};
 pub use timing::Timing;
 pub(crate) use timing::Timings;
 #[cfg(feature = "inspector")]

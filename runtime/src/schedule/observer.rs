@@ -5,9 +5,9 @@ use std::fmt;
 use std::time::Duration;
 
 use super::timing::{Meter, Timings};
+use crate::ecs::system::RunContext;
+use crate::ecs::world::World;
 use crate::order::NodeRef;
-use crate::system::RunContext;
-use crate::world::World;
 
 /// What has just had the chance to change the world.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -4,14 +4,14 @@ use std::collections::HashMap;
 
 use super::forest::{Entry, Forest, Id, Item};
 use super::sort::sort;
+use crate::ecs::system::{Condition, StateChange};
 use crate::order::{NodeRef, Phase};
-use crate::system::{Condition, StateChange};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub(crate) enum Step {
+pub(crate) enum PlanStep {
     System(NodeRef),
-    /// The steps end with [`Step::ApplyCommands`]. If the group is skipped, commands apply all the same.
-    Group(NodeRef, Vec<Step>),
+    /// The steps end with [`PlanStep::ApplyCommands`]. If the group is skipped, commands apply all the same.
+    Group(NodeRef, Vec<PlanStep>),
     ApplyCommands,
 }
 
@@ -19,7 +19,7 @@ pub(crate) enum Step {
 #[derive(Debug)]
 pub(crate) struct Plan {
     pub(super) forest: Forest,
-    phases: [Vec<Step>; Phase::ALL.len()],
+    phases: [Vec<PlanStep>; Phase::ALL.len()],
     /// The change of state that each `on_enter` and `on_exit` system runs on.
     pub(super) changes: HashMap<NodeRef, StateChange>,
 }
@@ -63,12 +63,12 @@ impl Plan {
         Ok(())
     }
 
-    pub(crate) fn steps(&self, phase: Phase) -> &[Step] {
+    pub(crate) fn steps(&self, phase: Phase) -> &[PlanStep] {
         &self.phases[phase as usize]
     }
 
     /// The steps that the phase would take if the builder had left nothing out.
-    pub(super) fn full_steps(&self, phase: Phase) -> Vec<Step> {
+    pub(super) fn full_steps(&self, phase: Phase) -> Vec<PlanStep> {
         steps_of(&self.forest, phase.into(), |_| true)
     }
 }
@@ -78,11 +78,11 @@ impl Plan {
 ///
 /// Children that `keep` rejects count too, so that commands apply at the same points whichever
 /// systems the builder selects.
-fn steps_of(forest: &Forest, group: Id, keep: fn(&Item) -> bool) -> Vec<Step> {
+fn steps_of(forest: &Forest, group: Id, keep: fn(&Item) -> bool) -> Vec<PlanStep> {
     let mut steps = Vec::new();
-    let apply = |steps: &mut Vec<Step>| {
-        if steps.last() != Some(&Step::ApplyCommands) {
-            steps.push(Step::ApplyCommands);
+    let apply = |steps: &mut Vec<PlanStep>| {
+        if steps.last() != Some(&PlanStep::ApplyCommands) {
+            steps.push(PlanStep::ApplyCommands);
         }
     };
     // The children of a lower rank than this have had their commands applied.
@@ -95,9 +95,9 @@ fn steps_of(forest: &Forest, group: Id, keep: fn(&Item) -> bool) -> Vec<Step> {
             applied = item.rank;
         }
         match (item.node.is_system(), keep(item)) {
-            (true, true) => steps.push(Step::System(item.node)),
+            (true, true) => steps.push(PlanStep::System(item.node)),
             (true, false) => {}
-            (false, true) => steps.push(Step::Group(item.node, steps_of(forest, child, keep))),
+            (false, true) => steps.push(PlanStep::Group(item.node, steps_of(forest, child, keep))),
             (false, false) => apply(&mut steps),
         }
         if !item.node.is_system() {

@@ -7,11 +7,11 @@
 use super::deferred_copy::{CopyMode, DeferredCopy};
 use super::task::{Runnable, Skipped, Task, Work};
 use super::timing::Meter;
+use crate::base::spans::span;
+use crate::ecs::system::{RunContext, System};
+use crate::ecs::world::MissingSingleton;
 use crate::order::{NodeRef, Phase};
-use crate::system::{RunContext, System};
 use crate::time::Pace;
-use crate::trace::span;
-use crate::world::MissingSingleton;
 
 pub(super) struct Run<'a, 'cx, M> {
     cx: &'a mut RunContext<'cx>,

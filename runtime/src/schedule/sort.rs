@@ -12,7 +12,7 @@
 use std::mem;
 
 use super::forest::{Forest, Id, Item};
-use crate::message::Message;
+use crate::base::message::ErrorText;
 use crate::order::{Edge, Position, cycle_message};
 
 /// Fills in each item's `children` and `rank`, or words a cycle through an item that is kept.
@@ -25,7 +25,7 @@ pub(super) fn sort(forest: &mut Forest) -> Result<(), String> {
 
     if let Some(cycle) = kept_cycle(forest, &order) {
         let edges: Vec<_> = cycle.into_iter().map(Some).collect();
-        let message: Message = cycle_message(&edges);
+        let message: ErrorText = cycle_message(&edges);
         return Err(message.to_string());
     }
     for id in order {

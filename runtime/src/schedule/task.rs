@@ -3,11 +3,11 @@
 use std::collections::HashMap;
 
 use super::deferred_copy::CopyMode;
-use super::plan::Step;
+use super::plan::PlanStep;
+use crate::ecs::system::{Condition, Definition, System};
+use crate::ecs::world::{MissingSingleton, SlotId, World};
 use crate::order::{NodeRef, Rhythm};
-use crate::system::{Condition, Definition, System};
 use crate::time::Pace;
-use crate::world::{MissingSingleton, SlotId, World};
 
 /// A system or group that could not run, and the singleton that it lacked.
 pub(crate) type Skipped = (NodeRef, MissingSingleton);
@@ -48,7 +48,7 @@ impl Runnable {
     /// Makes a group if there are `steps`, and otherwise a system.
     pub(super) fn new(
         node: NodeRef,
-        steps: Option<&[Step]>,
+        steps: Option<&[PlanStep]>,
         outer: Pace,
         all_conditions: &mut HashMap<NodeRef, Vec<Condition>>,
         world: &mut World,
@@ -72,9 +72,9 @@ impl Runnable {
         add_paced_reader(node, &conditions, pace, world);
         let mut child = |node, steps| Self::new(node, steps, pace, all_conditions, world);
         let tasks = steps.iter().map(|step| match step {
-            Step::ApplyCommands => Ok(Task::ApplyCommands),
-            Step::System(node) => child(*node, None).map(Task::Run),
-            Step::Group(node, steps) => child(*node, Some(steps)).map(Task::Run),
+            PlanStep::ApplyCommands => Ok(Task::ApplyCommands),
+            PlanStep::System(node) => child(*node, None).map(Task::Run),
+            PlanStep::Group(node, steps) => child(*node, Some(steps)).map(Task::Run),
         });
         let tasks: Vec<_> = tasks.collect::<Result<_, _>>()?;
         let inboxes = tasks.iter().flat_map(|task| match task {
@@ -87,7 +87,9 @@ impl Runnable {
 
     pub(super) fn discard_events(&self, world: &mut World) {
         for &slot in &self.inboxes {
-            world.slots[slot].data_type().hooks.clear_inbox.expect("it is an inbox")(world, slot);
+            world.slots[slot].data_type().callbacks.clear_inbox.expect("it is an inbox")(
+                world, slot,
+            );
         }
     }
 
@@ -123,7 +125,7 @@ fn discarding_inboxes(system: NodeRef, first_slot: usize, world: &World) -> Box<
     if !ancestry.any(|node| Definition::of(node).discard_events) {
         return Box::default();
     }
-    let is_inbox = |&slot: &SlotId| world.slots[slot].data_type().hooks.clear_inbox.is_some();
+    let is_inbox = |&slot: &SlotId| world.slots[slot].data_type().callbacks.clear_inbox.is_some();
     world.slots.ids().skip(first_slot).filter(is_inbox).collect()
 }
 

@@ -3,8 +3,8 @@
 use std::collections::HashMap;
 use std::time::Duration;
 
+use crate::ecs::system::RunContext;
 use crate::order::NodeRef;
-use crate::system::RunContext;
 
 /// What one system has cost, from [`App::take_timings`](crate::App::take_timings).
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -3,7 +3,7 @@
 use std::fmt;
 use std::time::Duration;
 
-use crate::message::debug_as_display;
+use crate::base::message::debug_as_display;
 
 /// A setting that the clock refused. Nothing was changed.
 #[derive(Clone, Copy, PartialEq)]

@@ -23,7 +23,7 @@ use self::message::{Body, Message};
 use super::wire::{
     CHECK_PERIOD, FrameInput, INTERRUPTION, Latency, MAX_INPUT_DELAY, MAX_PREDICTION,
 };
-use crate::input::Action;
+use crate::game::input::Action;
 
 /// The fewest frames in a preamble.
 const PREAMBLE: Frame = 20;

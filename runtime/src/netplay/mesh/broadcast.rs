@@ -11,9 +11,9 @@ use super::network::Network;
 use super::roster::{MachineId, Roster};
 use super::simulation::Simulation;
 use crate::app::App;
-use crate::input::Action;
+use crate::ecs::world::SnapshotError;
+use crate::game::input::Action;
 use crate::netplay::Address;
-use crate::world::SnapshotError;
 
 /// Records are sent in batches, after this time or this many ticks.
 const BATCH_TIME: Duration = Duration::from_millis(50);

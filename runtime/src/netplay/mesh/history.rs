@@ -5,7 +5,7 @@ use std::collections::VecDeque;
 use serde::{Deserialize, Serialize};
 
 use super::roster::Seats;
-use crate::input::{Action, PlayerInput};
+use crate::game::input::{Action, PlayerInput};
 use crate::netplay::PlayerEvent;
 use crate::netplay::orders::Order;
 

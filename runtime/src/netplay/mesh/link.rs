@@ -9,7 +9,7 @@ use super::message::{Message, Report, State};
 use super::packet::{Identity, MAX_CONTENT, Part, Role, encode};
 use super::roster::MachineId;
 use super::stream::{Malformed, Stream};
-use crate::input::Action;
+use crate::game::input::Action;
 use crate::netplay::engine::message::Body;
 use crate::netplay::orders::{MAX_UNCONFIRMED, Order};
 use crate::netplay::wire::{INTERRUPTION, RESEND_INTERVAL};

@@ -7,7 +7,7 @@
 use std::collections::BTreeMap;
 
 use super::message::Message;
-use crate::input::{Action, PlayerInput};
+use crate::game::input::{Action, PlayerInput};
 use crate::netplay::SendError;
 use crate::netplay::orders::{MAX_UNCONFIRMED, Order};
 use crate::netplay::wire::FrameInput;

@@ -22,7 +22,7 @@ use super::message::{Message, Report};
 use super::network::Network;
 use super::packet::Role;
 use super::roster::{MachineId, Roster};
-use crate::input::Action;
+use crate::game::input::Action;
 use crate::netplay::wire::INTERRUPTION;
 use crate::netplay::{Address, SessionError};
 

@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 use super::desync::question::{Answer, Question};
 use super::history::TickRecord;
 use super::roster::{Roster, Seats};
-use crate::input::Action;
+use crate::game::input::Action;
 use crate::netplay::engine::message::Body;
 use crate::netplay::orders::Order;
 

@@ -12,7 +12,7 @@ use super::admission::{Request, Verdict};
 use super::link::{Link, Status};
 use super::packet::{Denial, Hello, Identity, Key, Part, Role, encode};
 use super::roster::{MachineId, Roster};
-use crate::input::Action;
+use crate::game::input::Action;
 use crate::netplay::settings::Settings;
 use crate::netplay::stats::Traffic;
 use crate::netplay::wire::RELEASE;

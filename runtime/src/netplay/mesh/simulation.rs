@@ -6,13 +6,13 @@ use super::history::{History, TickRecord};
 use super::message::State;
 use super::roster::Seats;
 use crate::app::App;
-use crate::event::Inboxes;
-use crate::input::{Action, PlayerInput};
+use crate::ecs::event::Inboxes;
+use crate::ecs::world::SnapshotError;
+use crate::game::input::{Action, PlayerInput};
 use crate::netplay::orders::OrderTypes;
 use crate::netplay::settings::Settings;
 use crate::netplay::timeline::{Timeline, input, time};
 use crate::netplay::{PlayerEvent, SessionError, SessionEvent};
-use crate::world::SnapshotError;
 
 /// A save at a later tick is refused, so that no sum of ticks can overflow.
 const MAX_TICK: u64 = 1 << 62;

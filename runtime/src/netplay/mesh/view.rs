@@ -10,7 +10,7 @@ use super::network::Network;
 use super::roster::{MachineId, Roster, Seats};
 use super::simulation::Simulation;
 use crate::app::App;
-use crate::input::Action;
+use crate::game::input::Action;
 use crate::netplay::engine::message::Body;
 use crate::netplay::engine::{Engine, Request};
 use crate::netplay::timeline::{input, time};

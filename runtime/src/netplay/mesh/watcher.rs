@@ -14,7 +14,7 @@ use super::packet::{Denial, Role};
 use super::roster::MachineId;
 use super::simulation::Simulation;
 use crate::app::App;
-use crate::input::Action;
+use crate::game::input::Action;
 use crate::netplay::orders::MAX_UNCONFIRMED;
 use crate::netplay::timeline::time;
 use crate::netplay::{Address, SessionError, SessionEvent};

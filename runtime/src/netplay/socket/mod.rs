@@ -18,7 +18,7 @@ use super::timeline::{Timeline, input, time};
 use super::wire::{FrameInput, Handshake, INTERRUPTION, MAX_FRAME_TIME};
 use super::{Address, SessionError, SessionEvent};
 use crate::app::App;
-use crate::input::Action;
+use crate::game::input::Action;
 use crate::time::FixedConfig;
 
 pub(super) struct SocketMatch<A: Action, Addr: Address> {

@@ -7,10 +7,10 @@ mod random;
 
 use model::{PHASES, Place, Program};
 
-use super::{Entry, Plan, Step};
-use crate::access::SystemAccess;
+use super::{Entry, Plan, PlanStep};
+use crate::ecs::access::SystemAccess;
 use crate::order::numbering::{Crate, Page};
-use crate::order::{Node, NodeRef, Phase, Report, Site, Verdict};
+use crate::order::{CrateReport, Node, NodeRef, Phase, Site, Verdict};
 
 const REAL_PHASES: [Phase; PHASES.len()] = [Phase::FixedStep, Phase::Physics, Phase::Update];
 
@@ -70,18 +70,18 @@ fn compile_errors(items: &[NodeRef]) -> Vec<String> {
     let entries = &*items.iter().copied().map(Some).collect::<Vec<_>>().leak();
     with_large_stack(move || {
         let root = Some(&*Box::leak(Box::new(Page { entries, children: [None; 2] })));
-        let report = Report::of(Box::leak(Box::new(Crate { key: 0, root, libraries: &[] })));
+        let report = CrateReport::of(Box::leak(Box::new(Crate { key: 0, root, libraries: &[] })));
         let error = |&item| Some(Verdict::of(item, Some(&report)).error()?.1.to_owned());
         entries.iter().flatten().filter_map(error).collect()
     })
 }
 
 /// The systems by the index of their items, and `None` wherever commands apply.
-fn flatten(steps: &[Step]) -> Vec<Option<usize>> {
-    let flat = |step: &Step| match step {
-        Step::System(node) => vec![Some(node.site().line as usize)],
-        Step::Group(_, steps) => flatten(steps),
-        Step::ApplyCommands => vec![None],
+fn flatten(steps: &[PlanStep]) -> Vec<Option<usize>> {
+    let flat = |step: &PlanStep| match step {
+        PlanStep::System(node) => vec![Some(node.site().line as usize)],
+        PlanStep::Group(_, steps) => flatten(steps),
+        PlanStep::ApplyCommands => vec![None],
     };
     steps.iter().flat_map(flat).collect()
 }

@@ -3,7 +3,7 @@
 use std::fmt;
 
 use super::label::location;
-use crate::access::DataKind;
+use crate::ecs::access::DataKind;
 use crate::order::{NodeRef, Phase};
 use crate::schedule::forest::{Forest, Id};
 

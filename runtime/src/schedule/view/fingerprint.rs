@@ -1,8 +1,8 @@
 //! Hashes the order of a tick from text alone, so that every build and platform agrees.
 
-use crate::hash::stable_hash;
+use crate::base::hash::stable_hash;
 use crate::order::{NodeRef, Phase, Rhythm};
-use crate::schedule::{Plan, Step};
+use crate::schedule::{Plan, PlanStep};
 
 pub(super) fn of(plan: &Plan) -> u64 {
     let ticks = Phase::ALL.into_iter().filter(|phase| phase.is_tick());
@@ -12,12 +12,12 @@ pub(super) fn of(plan: &Plan) -> u64 {
 
 /// Adds the `on_enter` and `on_exit` systems, but for those of transient states.
 fn add_changes(state: u64, plan: &Plan) -> u64 {
-    let hash_of = |step: &Step| match step {
-        Step::System(node) | Step::Group(node, _) => plan.changes.get(node)?.hash,
-        Step::ApplyCommands => None,
+    let hash_of = |step: &PlanStep| match step {
+        PlanStep::System(node) | PlanStep::Group(node, _) => plan.changes.get(node)?.hash,
+        PlanStep::ApplyCommands => None,
     };
     let mut steps = plan.full_steps(Phase::Transition);
-    steps.retain(|step| *step == Step::ApplyCommands || hash_of(step).is_some());
+    steps.retain(|step| *step == PlanStep::ApplyCommands || hash_of(step).is_some());
     steps.dedup();
     let Some(first) = steps.iter().position(|step| hash_of(step).is_some()) else { return state };
     let state = add_steps(state, &steps[first..]);
@@ -27,11 +27,11 @@ fn add_changes(state: u64, plan: &Plan) -> u64 {
         .fold(state, |state, hash| stable_hash(state, &[&hash.to_string()]))
 }
 
-fn add_steps(state: u64, steps: &[Step]) -> u64 {
+fn add_steps(state: u64, steps: &[PlanStep]) -> u64 {
     let state = steps.iter().fold(state, |state, step| match step {
-        Step::System(node) => add_item(state, "system", *node),
-        Step::Group(node, steps) => add_steps(add_item(state, "group", *node), steps),
-        Step::ApplyCommands => stable_hash(state, &["commands"]),
+        PlanStep::System(node) => add_item(state, "system", *node),
+        PlanStep::Group(node, steps) => add_steps(add_item(state, "group", *node), steps),
+        PlanStep::ApplyCommands => stable_hash(state, &["commands"]),
     });
     stable_hash(state, &["end"])
 }

@@ -2,7 +2,7 @@
 
 use super::label::{location, title};
 use crate::order::{NodeRef, Phase};
-use crate::schedule::{Plan, Step};
+use crate::schedule::{Plan, PlanStep};
 
 /// A phase, a group or a system.
 pub(crate) struct Outline {
@@ -19,17 +19,17 @@ pub(crate) struct Outline {
 pub(super) fn of(plan: &Plan) -> Vec<Outline> {
     let phases = Phase::ALL.into_iter().filter(|&phase| {
         !matches!(phase, Phase::Startup | Phase::Shutdown)
-            && plan.steps(phase) != [Step::ApplyCommands]
+            && plan.steps(phase) != [PlanStep::ApplyCommands]
     });
     phases.map(|phase| item(plan, phase.node(), Some(plan.steps(phase)))).collect()
 }
 
-fn item(plan: &Plan, node: NodeRef, steps: Option<&[Step]>) -> Outline {
+fn item(plan: &Plan, node: NodeRef, steps: Option<&[PlanStep]>) -> Outline {
     let access = plan.forest.find(node).map(|id| &plan.forest[id].access);
-    let step = |step: &Step| match step {
-        Step::System(node) => Some(item(plan, *node, None)),
-        Step::Group(node, steps) => Some(item(plan, *node, Some(steps))),
-        Step::ApplyCommands => None,
+    let step = |step: &PlanStep| match step {
+        PlanStep::System(node) => Some(item(plan, *node, None)),
+        PlanStep::Group(node, steps) => Some(item(plan, *node, Some(steps))),
+        PlanStep::ApplyCommands => None,
     };
     Outline {
         node,

@@ -4,11 +4,11 @@ use std::fmt::{self, Formatter};
 
 use super::ambiguity;
 use super::label::{location, title};
+use crate::ecs::system::Definition;
 use crate::order::{NodeRef, Phase, Rhythm};
 use crate::schedule::forest::Forest;
 use crate::schedule::task::{Runnable, Task, Work};
-use crate::schedule::{Executor, Plan, Step};
-use crate::system::Definition;
+use crate::schedule::{Executor, Plan, PlanStep};
 
 pub(super) fn write(
     f: &mut Formatter<'_>,
@@ -19,7 +19,8 @@ pub(super) fn write(
     for phase in executor.iter().flat_map(|executor| &executor.phases) {
         find_rowless(phase, &mut rowless);
     }
-    for phase in Phase::ALL.into_iter().filter(|&phase| plan.steps(phase) != [Step::ApplyCommands])
+    for phase in
+        Phase::ALL.into_iter().filter(|&phase| plan.steps(phase) != [PlanStep::ApplyCommands])
     {
         writeln!(f, "{}", title(phase.node()))?;
         write_steps(f, &plan.forest, &rowless, plan.steps(phase), 1)?;
@@ -61,18 +62,18 @@ fn write_steps(
     f: &mut Formatter<'_>,
     forest: &Forest,
     rowless: &[NodeRef],
-    steps: &[Step],
+    steps: &[PlanStep],
     depth: usize,
 ) -> fmt::Result {
     for step in steps {
         f.write_str(&"  ".repeat(depth))?;
         match step {
-            Step::System(node) => write_item(f, forest, rowless, *node)?,
-            Step::Group(node, steps) => {
+            PlanStep::System(node) => write_item(f, forest, rowless, *node)?,
+            PlanStep::Group(node, steps) => {
                 write_item(f, forest, rowless, *node)?;
                 write_steps(f, forest, rowless, steps, depth + 1)?;
             }
-            Step::ApplyCommands => writeln!(f, "-- commands apply")?,
+            PlanStep::ApplyCommands => writeln!(f, "-- commands apply")?,
         }
     }
     Ok(())

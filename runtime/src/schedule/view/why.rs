@@ -1,7 +1,7 @@
 //! Explains why one system or group runs before another, for `Schedule::why`.
 
 use super::label::location;
-use crate::message::Message;
+use crate::base::message::ErrorText;
 use crate::order::{Edge, NodeRef, Phase, Position};
 use crate::schedule::forest::{Forest, Id};
 
@@ -99,7 +99,7 @@ fn position_of(forest: &Forest, id: Id) -> Vec<String> {
 }
 
 fn quote(edge: &Edge) -> String {
-    let mut text = Message::of(&[]);
+    let mut text = ErrorText::of(&[]);
     edge.explain(&mut text);
     text.to_string()
 }

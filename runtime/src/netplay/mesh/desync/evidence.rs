@@ -4,12 +4,12 @@ use std::time::Duration;
 
 use super::question::{Item, List, Moment, Step, ValueKey, hash};
 use crate::app::App;
-use crate::input::Action;
+use crate::ecs::world::{Snapshot, World};
+use crate::game::input::Action;
 use crate::netplay::mesh::history::TickRecord;
 use crate::netplay::mesh::simulation::Simulation;
 use crate::netplay::wire::CHECK_PERIOD;
 use crate::schedule::{Observer, Writer};
-use crate::world::{Snapshot, World};
 
 /// How many lists, and how many states from reruns, are kept for further questions.
 const KEPT: usize = 6;

@@ -22,7 +22,7 @@ use super::network::Network;
 use super::roster::{MachineId, Roster};
 use super::simulation::Simulation;
 use crate::app::App;
-use crate::input::Action;
+use crate::game::input::Action;
 use crate::netplay::{Address, DesyncReport, SessionEvent};
 
 /// How long the evidence is kept after its last use.

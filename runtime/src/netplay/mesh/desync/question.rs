@@ -8,8 +8,8 @@ use std::hash::{Hash, Hasher};
 
 use serde::{Deserialize, Serialize};
 
-use crate::data::Checksummer;
-use crate::entity::Entity;
+use crate::ecs::data::Checksummer;
+use crate::ecs::entity::Entity;
 
 /// The number of stretches in an answer.
 pub(super) const FAN_OUT: usize = 16;

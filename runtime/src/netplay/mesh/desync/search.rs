@@ -3,8 +3,8 @@
 use super::evidence::Evidence;
 use super::question::{Answer, FAN_OUT, Item, List, Moment, Question, Step, ValueKey};
 use crate::app::App;
-use crate::input::Action;
-use crate::inspect::FieldDifference;
+use crate::diagnose::inspect::FieldDifference;
+use crate::game::input::Action;
 use crate::netplay::DesyncReport;
 use crate::netplay::mesh::simulation::Simulation;
 use crate::netplay::wire::CHECK_PERIOD;

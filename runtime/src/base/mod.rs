@@ -1,0 +1,12 @@
+//! Small tools that know nothing of games.
+
+#[macro_use]
+mod tuples;
+
+pub mod collections;
+pub(crate) mod cpu;
+pub(crate) mod hash;
+pub mod math;
+pub(crate) mod message;
+pub(crate) mod spans;
+pub(crate) mod stamp;

@@ -1,0 +1,3 @@
+//! Looking into a game: its values, and how two of its states differ.
+
+pub mod inspect;

@@ -1,0 +1,317 @@
+//! Reads numbers, names and values from untrusted bytes.
+
+use rustc_hash::FxHashSet;
+
+use super::{
+    Fault, FaultKind, Form, LONGEST_NAME, MOST_DEPTH, MOST_NAMES, NEW_NAME, overflows_f32, tag,
+    within,
+};
+use crate::ecs::entity::{Entity, EntityMap};
+
+/// The lists that the runtime puts around a game's value, as around the events of a reader. They do
+/// not count as nesting when a value is read, so they must not when it is skipped.
+const WRAPPING_DEPTH: usize = 2;
+
+/// Reads a save's body: the unread bytes, and the names and entities met so far.
+#[derive(Debug)]
+pub struct Decoder<'de> {
+    rest: &'de [u8],
+    names: Vec<&'de str>,
+    depth: usize,
+    /// The bytes of memory that the decoded values may take; `spent` is what they have taken.
+    limit: usize,
+    spent: usize,
+    pub(super) form: Form,
+    /// Whether a number beyond the range of `f32` was read by a type that did not say what it wanted.
+    pub(crate) may_have_overflowed: bool,
+    pub(super) fields: FieldCheck<'de>,
+    /// The version of the type that is being read.
+    pub(crate) version: u32,
+    /// The entities of the tables read so far.
+    pub(crate) living: EntityMap<()>,
+}
+
+/// What a decoder notes about the values of one type, for `fields.rs`. A position
+/// is the number of bytes after it.
+#[derive(Debug, Default)]
+pub(super) struct FieldCheck<'de> {
+    pub(super) is_on: bool,
+    /// The fields that the game has agreed to lose.
+    pub(super) discarded: Vec<String>,
+    /// The name of the latest field of a record, and the position of its value.
+    pub(super) latest: (&'de str, usize),
+    /// The positions of the values that the type has skipped.
+    pub(super) skipped: Vec<usize>,
+    /// Whether serde may have copied fields to its buffer.
+    pub(super) is_buffered: bool,
+    /// The position of the field that is being probed.
+    pub(super) probed: Option<usize>,
+    /// Whether the type has been given the nonsense. It has not if it reads the field without a buffer.
+    pub(super) has_read_nonsense: bool,
+    /// The paths of the fields that a probe has shown to be read, as under an `alias`.
+    pub(super) known_read: FxHashSet<u64>,
+}
+
+/// A point that a decoder can go back to.
+#[derive(Clone, Copy)]
+pub(crate) struct Mark<'de> {
+    pub(super) rest: &'de [u8],
+    pub(super) names: usize,
+    pub(super) spent: usize,
+}
+
+impl<'de> Decoder<'de> {
+    pub(crate) fn new(rest: &'de [u8], limit: usize) -> Self {
+        Self {
+            rest,
+            names: Vec::new(),
+            depth: 0,
+            limit,
+            spent: 0,
+            form: Form::Compact,
+            may_have_overflowed: false,
+            fields: FieldCheck::default(),
+            version: 1,
+            living: EntityMap::default(),
+        }
+    }
+
+    #[inline]
+    pub(crate) fn mark(&self) -> Mark<'de> {
+        Mark { rest: self.rest, names: self.names.len(), spent: self.spent }
+    }
+
+    pub(super) fn rewind(&mut self, to: Mark<'de>) {
+        (self.rest, self.spent) = (to.rest, to.spent);
+        self.names.truncate(to.names);
+    }
+
+    /// Whether the next value is `()`, `None`, or a text or a collection with nothing in it.
+    pub(super) fn is_next_empty(&self) -> bool {
+        matches!(
+            self.rest,
+            [tag::UNIT | tag::NONE, ..]
+                | [tag::TEXT | tag::BYTES, 0, ..]
+                | [tag::LIST | tag::MAP | tag::RECORD, tag::END, ..]
+        )
+    }
+
+    /// Skips one value. Returns whether it was empty, zero or `false`, or a record of such values.
+    pub(crate) fn skip_blank(&mut self) -> Result<bool, Fault> {
+        if self.peek() == Some(tag::RECORD) {
+            self.byte()?;
+            return self.nested(|this| {
+                let mut is_blank = true;
+                while this.has_more() {
+                    this.name()?;
+                    is_blank &= this.skip_blank()?;
+                }
+                this.end().map(|()| is_blank)
+            });
+        }
+        let is_zero = matches!(
+            self.rest,
+            [tag::SMALL | tag::FALSE, ..]
+                | [tag::F32, 0, 0, 0, 0, ..]
+                | [tag::F64, 0, 0, 0, 0, 0, 0, 0, 0, ..]
+        );
+        let is_blank = is_zero || self.is_next_empty();
+        self.skip().map(|()| is_blank)
+    }
+
+    /// Counts the floats in the one value since `start`: those that are finite but too large for an
+    /// `f32`, and those that are infinite.
+    pub(crate) fn count_extremes(&mut self, start: Mark<'de>) -> Result<(usize, usize), Fault> {
+        let (mut large, mut infinite) = (0, 0);
+        self.rewind(Mark { spent: self.spent, ..start });
+        self.skip_at(self.depth, &mut |float| {
+            large += usize::from(overflows_f32(float));
+            infinite += usize::from(float.is_infinite());
+        })?;
+        Ok((large, infinite))
+    }
+
+    #[doc(hidden)]
+    pub fn version(&self) -> u32 {
+        self.version
+    }
+
+    /// Reads the id of an entity that the save must hold.
+    pub(crate) fn living(&mut self) -> Result<Entity, Fault> {
+        let entity = self.read()?;
+        let dead =
+            || Fault::corrupt(format_args!("it names entity {entity:?}, which is not alive"));
+        self.living.get(entity).map(|()| entity).ok_or_else(dead)
+    }
+
+    /// Reads a list, whose values `items` must read to the last.
+    pub(crate) fn list<T>(
+        &mut self,
+        items: impl FnOnce(&mut Self) -> Result<T, Fault>,
+    ) -> Result<T, Fault> {
+        if self.byte()? != tag::LIST {
+            return Err(Fault::corrupt("a list is missing"));
+        }
+        let value = items(self)?;
+        self.end().map(|()| value)
+    }
+
+    /// Whether the open list, map or record goes on.
+    #[inline]
+    pub(crate) fn has_more(&self) -> bool {
+        self.rest.first() != Some(&tag::END)
+    }
+
+    #[inline]
+    pub(super) fn end(&mut self) -> Result<(), Fault> {
+        match self.byte()? {
+            tag::END => Ok(()),
+            _ => Err(Fault::new(FaultKind::Type, "a value has more parts than its type")),
+        }
+    }
+
+    /// Counts `count` values of `T` against the memory limit. Call it before allocating them.
+    #[inline]
+    pub(crate) fn spend<T>(&mut self, count: usize) -> Result<(), Fault> {
+        self.spent = self.spent.saturating_add(count.saturating_mul(size_of::<T>()));
+        within(self.spent, self.limit, "bytes of values, which is the `save_limit`").map(drop)
+    }
+
+    #[inline]
+    pub(crate) fn remaining(&self) -> usize {
+        self.rest.len()
+    }
+
+    #[cold]
+    fn ended() -> Fault {
+        Fault::corrupt("it announces more than it holds")
+    }
+
+    #[inline]
+    pub(super) fn array<const N: usize>(&mut self) -> Result<[u8; N], Fault> {
+        let (array, rest) = self.rest.split_first_chunk().ok_or_else(Self::ended)?;
+        self.rest = rest;
+        Ok(*array)
+    }
+
+    #[inline]
+    pub(super) fn byte(&mut self) -> Result<u8, Fault> {
+        self.array().map(|[byte]| byte)
+    }
+
+    #[inline]
+    pub(super) fn peek(&self) -> Option<u8> {
+        self.rest.first().copied()
+    }
+
+    #[inline]
+    pub(crate) fn number<T: TryFrom<u128>>(&mut self) -> Result<T, Fault> {
+        let first = self.byte()?;
+        let number = if first < 0x80 { Some(first.into()) } else { self.long_number(first)? };
+        let fitting = number.and_then(|number| T::try_from(number).ok());
+        fitting.ok_or_else(|| Fault::corrupt("a number is out of range"))
+    }
+
+    fn long_number(&mut self, first: u8) -> Result<Option<u128>, Fault> {
+        let mut number = u128::from(first & 0x7f);
+        for shift in (7..u128::BITS).step_by(7) {
+            let byte = self.byte()?;
+            let bits = u128::from(byte & 0x7f);
+            number |= bits << shift;
+            if byte < 0x80 {
+                return Ok((bits.leading_zeros() >= shift).then_some(number));
+            }
+        }
+        Ok(None)
+    }
+
+    /// Reads the length of a sequence. Each item takes at least a byte, which bounds it.
+    pub(crate) fn count(&mut self) -> Result<usize, Fault> {
+        Some(self.number()?).filter(|&count| count <= self.rest.len()).ok_or_else(Self::ended)
+    }
+
+    pub(super) fn blob(&mut self) -> Result<&'de [u8], Fault> {
+        let len = self.count()?;
+        self.rest.split_off(..len).ok_or_else(Self::ended)
+    }
+
+    pub(super) fn text(&mut self) -> Result<&'de str, Fault> {
+        str::from_utf8(self.blob()?).map_err(|_| Fault::corrupt("some text is not UTF-8"))
+    }
+
+    #[inline]
+    pub(crate) fn name(&mut self) -> Result<&'de str, Fault> {
+        match self.number::<usize>()? {
+            NEW_NAME => self.new_name(),
+            number => (self.names.get(number.wrapping_sub(NEW_NAME + 1)).copied())
+                .ok_or_else(|| Fault::corrupt("a name is used before it is spelled out")),
+        }
+    }
+
+    #[cold]
+    fn new_name(&mut self) -> Result<&'de str, Fault> {
+        let name = self.text()?;
+        within(name.len(), LONGEST_NAME, "bytes in one name")?;
+        within(self.names.len() + 1, MOST_NAMES, "names")?;
+        self.names.push(name);
+        Ok(name)
+    }
+
+    #[inline]
+    pub(super) fn nested<T>(
+        &mut self,
+        read: impl FnOnce(&mut Self) -> Result<T, Fault>,
+    ) -> Result<T, Fault> {
+        self.depth = within(self.depth + 1, MOST_DEPTH, "levels of nesting")?;
+        let value = read(self);
+        self.depth -= 1;
+        value
+    }
+
+    /// Like `nested`, for a value that may include the runtime's own lists.
+    pub(super) fn nested_in_wrapping(
+        &mut self,
+        read: impl FnOnce(&mut Self) -> Result<(), Fault>,
+    ) -> Result<(), Fault> {
+        within((self.depth + 1).saturating_sub(WRAPPING_DEPTH), MOST_DEPTH, "levels of nesting")?;
+        self.depth += 1;
+        let outcome = read(self);
+        self.depth -= 1;
+        outcome
+    }
+
+    /// Skips one value, but records the names that it defines, since later values refer to them.
+    pub(crate) fn skip(&mut self) -> Result<(), Fault> {
+        self.skip_at(self.depth, &mut |_| {})
+    }
+
+    fn skip_at(&mut self, depth: usize, on_float: &mut impl FnMut(f64)) -> Result<(), Fault> {
+        within(depth.saturating_sub(WRAPPING_DEPTH), MOST_DEPTH, "levels of nesting")?;
+        match self.byte()? {
+            tag::UNIT | tag::FALSE | tag::TRUE | tag::NONE | tag::SMALL.. => Ok(()),
+            tag::NATURAL | tag::NEGATIVE => self.number::<u128>().map(drop),
+            tag::F32 => self.array().map(|bytes| on_float(f32::from_le_bytes(bytes).into())),
+            tag::F64 => self.array().map(|bytes| on_float(f64::from_le_bytes(bytes))),
+            tag::TEXT | tag::BYTES => self.blob().map(drop),
+            tag::NAME => self.name().map(drop),
+            tag::SOME => self.skip_at(depth + 1, on_float),
+            kind @ (tag::LIST | tag::MAP | tag::RECORD) => {
+                while self.has_more() {
+                    match kind {
+                        tag::MAP => self.skip_at(depth + 1, on_float)?,
+                        tag::RECORD => _ = self.name()?,
+                        _ => {}
+                    }
+                    self.skip_at(depth + 1, on_float)?;
+                }
+                self.end()
+            }
+            other => Err(Self::no_value(other)),
+        }
+    }
+
+    #[cold]
+    pub(super) fn no_value(byte: u8) -> Fault {
+        Fault::corrupt(format_args!("no value starts with the byte {byte}"))
+    }
+}

@@ -1,0 +1,154 @@
+//! Writes numbers, names and values.
+
+use std::cell::Cell;
+
+use serde::Serialize;
+
+use super::{Fault, Form, LONGEST_NAME, MOST_DEPTH, MOST_NAMES, NEW_NAME, tag, within};
+use crate::ecs::entity::EntityMap;
+use rustc_hash::FxHashMap;
+
+/// The bytes of a save so far.
+#[derive(Debug)]
+pub struct Encoder {
+    pub(super) bytes: Vec<u8>,
+    /// Each name written so far, and the number that stands for it from then on.
+    names: FxHashMap<Box<str>, usize>,
+    depth: usize,
+    pub(super) form: Form,
+    /// Whether the value being written has asked which form to take.
+    pub(super) form_matters: Cell<bool>,
+    /// The entities of the tables written so far. After a panic, parent links and last seen values
+    /// can still name dead entities. A load would refuse those, so their writers leave them out.
+    pub(crate) living: EntityMap<()>,
+}
+
+impl Encoder {
+    /// Writes after `bytes`.
+    pub(crate) fn new(bytes: Vec<u8>) -> Self {
+        Self {
+            bytes,
+            names: FxHashMap::default(),
+            depth: 0,
+            form: Form::Compact,
+            form_matters: Cell::new(false),
+            living: EntityMap::default(),
+        }
+    }
+
+    pub(crate) fn into_bytes(self) -> Vec<u8> {
+        self.bytes
+    }
+
+    #[inline]
+    pub(crate) fn write<T: Serialize + ?Sized>(&mut self, value: &T) -> Result<(), Fault> {
+        value.serialize(self)
+    }
+
+    /// Writes a value in its compact form. If the type has two forms, `choose` is asked which to keep.
+    #[inline]
+    pub(crate) fn write_choosing<T: Serialize>(
+        &mut self,
+        value: &T,
+        choose: impl FnOnce() -> Form,
+    ) -> Result<(), Fault> {
+        let (len, names) = (self.bytes.len(), self.names.len());
+        self.write(value)?;
+        if !self.form_matters.take() || choose() == Form::Compact {
+            return Ok(());
+        }
+        self.bytes.truncate(len);
+        if self.names.len() > names {
+            self.names.retain(|_, number| *number <= NEW_NAME + names);
+        }
+        self.write_as(Form::Readable, value)
+    }
+
+    pub(crate) fn write_as<T: Serialize>(&mut self, form: Form, value: &T) -> Result<(), Fault> {
+        self.form = form;
+        let written = self.write(value);
+        self.form = Form::Compact;
+        self.form_matters.set(false);
+        written
+    }
+
+    /// Writes one value `count` times. Only its first writing can spell out names, so the bytes of the
+    /// second serve for all the rest.
+    #[cfg(feature = "replay")]
+    pub(crate) fn repeat(
+        &mut self,
+        count: usize,
+        write: impl Fn(&mut Self) -> Result<(), Fault>,
+    ) -> Result<(), Fault> {
+        let mut second = 0..0;
+        for _ in 0..count.min(2) {
+            second.start = self.bytes.len();
+            write(self)?;
+            second.end = self.bytes.len();
+        }
+        (2..count).for_each(|_| self.bytes.extend_from_within(second.clone()));
+        Ok(())
+    }
+
+    /// Writes a list whose values `items` writes.
+    pub(crate) fn list(
+        &mut self,
+        items: impl FnOnce(&mut Self) -> Result<(), Fault>,
+    ) -> Result<(), Fault> {
+        self.bytes.push(tag::LIST);
+        items(self)?;
+        self.bytes.push(tag::END);
+        Ok(())
+    }
+
+    /// Seven bits a byte, lowest first; the top bit says that more follow.
+    #[inline]
+    #[expect(clippy::cast_possible_truncation, reason = "it takes the low bits")]
+    pub(crate) fn number(&mut self, number: impl Into<u128>) {
+        let mut rest = number.into();
+        while rest >= 0x80 {
+            self.bytes.push(rest as u8 | 0x80);
+            rest >>= 7;
+        }
+        self.bytes.push(rest as u8);
+    }
+
+    #[inline]
+    pub(crate) fn count(&mut self, count: usize) {
+        self.number(count as u64);
+    }
+
+    pub(super) fn blob(&mut self, bytes: &[u8]) {
+        self.count(bytes.len());
+        self.bytes.extend_from_slice(bytes);
+    }
+
+    #[inline]
+    pub(crate) fn name(&mut self, name: &str) -> Result<(), Fault> {
+        let Some(&number) = self.names.get(name) else { return self.new_name(name) };
+        self.count(number);
+        Ok(())
+    }
+
+    #[cold]
+    fn new_name(&mut self, name: &str) -> Result<(), Fault> {
+        within(name.len(), LONGEST_NAME, "bytes in one name")?;
+        let count = within(self.names.len() + 1, MOST_NAMES, "names")?;
+        self.names.insert(name.into(), NEW_NAME + count);
+        self.count(NEW_NAME);
+        self.blob(name.as_bytes());
+        Ok(())
+    }
+
+    /// Counts levels as the decoder does, so that what is too deep to load is never saved.
+    #[inline]
+    pub(super) fn descend(&mut self) -> Result<(), Fault> {
+        self.depth = within(self.depth + 1, MOST_DEPTH, "levels of nesting")?;
+        Ok(())
+    }
+
+    #[inline]
+    pub(super) fn ascend(&mut self) {
+        self.depth -= 1;
+    }
+}

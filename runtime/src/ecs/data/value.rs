@@ -1,0 +1,197 @@
+//! A copy of any value as plain data, for tools that do not know its type.
+
+use std::fmt;
+
+use crate::ecs::entity::Entity;
+
+/// The contents of a component or a singleton. It prints much as a derived `Debug` would.
+///
+/// Two values are equal if they look the same to a checksum: a NaN equals any NaN, and `0.0`
+/// differs from `-0.0`.
+#[derive(Clone)]
+#[non_exhaustive]
+pub enum Value {
+    /// A `bool`.
+    Bool(bool),
+    /// An integer of any width.
+    Int(i128),
+    /// An `f32`.
+    F32(f32),
+    /// An `f64`.
+    F64(f64),
+    /// A string or a `char`.
+    Text(String),
+    /// An entity's id.
+    Entity(Entity),
+    /// An array, a list or a set. The items of a hash set are sorted by their text.
+    List(Vec<Value>),
+    /// The entries of a map. Those of a hash map are sorted by the text of their keys.
+    Map(Vec<(Value, Value)>),
+    /// A struct's name, which is empty for a tuple, and its fields. Unnamed ones are numbered from 0.
+    Struct(String, Vec<(String, Value)>),
+    /// The name of an enum's variant, and its fields.
+    Variant(String, Vec<(String, Value)>),
+    /// A field that is marked `#[checksum(skip)]`. Comparisons of two simulations pass over it.
+    Unchecked(Box<Value>),
+    /// A value whose parts are unknown: its `Debug` text, or else the name of its type.
+    Opaque(String),
+}
+
+fn named<const N: usize>(fields: [(&str, Value); N]) -> Vec<(String, Value)> {
+    fields.into_iter().map(|(name, value)| (name.to_owned(), value)).collect()
+}
+
+impl Value {
+    #[doc(hidden)]
+    pub fn of_struct<const N: usize>(name: &str, fields: [(&str, Self); N]) -> Self {
+        Self::Struct(name.to_owned(), named(fields))
+    }
+
+    #[doc(hidden)]
+    pub fn of_variant<const N: usize>(name: &str, fields: [(&str, Self); N]) -> Self {
+        Self::Variant(name.to_owned(), named(fields))
+    }
+
+    #[doc(hidden)]
+    #[must_use]
+    pub fn unchecked(self) -> Self {
+        Self::Unchecked(Box::new(self))
+    }
+
+    /// The part that a path names: `"position.x"`, or `"items.3"`. The empty path is the value itself.
+    pub fn get(&self, path: &str) -> Option<&Self> {
+        if path.is_empty() {
+            return Some(self.unwrapped());
+        }
+        // A map's key may hold a dot, so the path is matched against the names and not split.
+        self.parts().find_map(|(name, part)| match path.strip_prefix(&name)? {
+            "" => part.get(""),
+            rest => part.get(rest.strip_prefix('.')?),
+        })
+    }
+
+    /// The value as a number, if it is one.
+    #[expect(clippy::cast_precision_loss, reason = "the caller asks for a float")]
+    pub fn as_f64(&self) -> Option<f64> {
+        match *self.unwrapped() {
+            Self::Int(number) => Some(number as f64),
+            Self::F32(number) => Some(number.into()),
+            Self::F64(number) => Some(number),
+            _ => None,
+        }
+    }
+
+    /// The value inside any [`Value::Unchecked`].
+    pub(crate) fn unwrapped(&self) -> &Self {
+        if let Self::Unchecked(inner) = self { inner.unwrapped() } else { self }
+    }
+
+    /// The fields, items or entries, each with its name in a path.
+    pub(crate) fn parts(&self) -> Box<dyn Iterator<Item = (String, &Self)> + '_> {
+        match self.unwrapped() {
+            Self::Struct(_, fields) | Self::Variant(_, fields) => {
+                Box::new(fields.iter().map(|(name, value)| (name.clone(), value)))
+            }
+            Self::List(items) => {
+                Box::new(items.iter().enumerate().map(|(at, item)| (at.to_string(), item)))
+            }
+            Self::Map(entries) => {
+                Box::new(entries.iter().map(|(key, value)| (key.to_string(), value)))
+            }
+            _ => Box::new(std::iter::empty()),
+        }
+    }
+
+    /// Visits each *leaf*, with its path, but for those that are unchecked. A leaf is a value without
+    /// parts or, since that is data too, the name of a variant that has some.
+    pub(crate) fn for_each_leaf(&self, path: &mut String, visit: &mut dyn FnMut(&str, &Self)) {
+        let mut parts = self.parts().peekable();
+        match self {
+            Self::Unchecked(_) => return,
+            _ if parts.peek().is_none() => visit(path, self),
+            Self::Variant(name, _) => visit(path, &Self::Opaque(format!("{name}(..)"))),
+            _ => {}
+        }
+        let len = path.len();
+        for (name, part) in parts {
+            path.extend([if len == 0 { "" } else { "." }, &name]);
+            part.for_each_leaf(path, visit);
+            path.truncate(len);
+        }
+    }
+
+    /// The first leaf in which two values differ: its path, and its text on each side that has it.
+    pub(crate) fn first_difference(&self, other: &Self) -> Option<(String, [Option<String>; 2])> {
+        let leaves = [self, other].map(|value| {
+            let mut leaves = Vec::new();
+            value.for_each_leaf(&mut String::new(), &mut |path, leaf| {
+                leaves.push((path.to_owned(), leaf.to_string()));
+            });
+            leaves
+        });
+        let at = (0..leaves[0].len().max(leaves[1].len()))
+            .find(|&at| leaves[0].get(at) != leaves[1].get(at))?;
+        let text = |side: usize, path: &str| {
+            leaves[side].iter().find(|leaf| leaf.0 == path).map(|leaf| leaf.1.clone())
+        };
+        // If one side has an extra leaf here, the other's leaf may be equal on both.
+        let paths = leaves.iter().filter_map(|side| Some(&side.get(at)?.0));
+        let found = paths.map(|path| (path.clone(), [text(0, path), text(1, path)]));
+        found.filter(|(_, [ours, theirs])| ours != theirs).max_by_key(|(path, _)| path.len())
+    }
+}
+
+impl PartialEq for Value {
+    fn eq(&self, other: &Self) -> bool {
+        let same = |a: f64, b: f64| a.to_bits() == b.to_bits() || (a.is_nan() && b.is_nan());
+        match (self.unwrapped(), other.unwrapped()) {
+            (Self::Bool(a), Self::Bool(b)) => a == b,
+            (Self::Int(a), Self::Int(b)) => a == b,
+            (Self::F32(a), Self::F32(b)) => same((*a).into(), (*b).into()),
+            (Self::F64(a), Self::F64(b)) => same(*a, *b),
+            (Self::Text(a), Self::Text(b)) | (Self::Opaque(a), Self::Opaque(b)) => a == b,
+            (Self::Entity(a), Self::Entity(b)) => a == b,
+            (Self::List(a), Self::List(b)) => a == b,
+            (Self::Map(a), Self::Map(b)) => a == b,
+            (Self::Struct(a, x), Self::Struct(b, y))
+            | (Self::Variant(a, x), Self::Variant(b, y)) => a == b && x == y,
+            _ => false,
+        }
+    }
+}
+
+/// With `{:#}` each part is on a line of its own.
+impl fmt::Display for Value {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Bool(value) => write!(f, "{value}"),
+            Self::Int(value) => write!(f, "{value}"),
+            Self::F32(value) => write!(f, "{value:?}"),
+            Self::F64(value) => write!(f, "{value:?}"),
+            Self::Text(text) => write!(f, "{text:?}"),
+            Self::Entity(entity) => write!(f, "{entity:?}"),
+            Self::List(items) => f.debug_list().entries(items).finish(),
+            Self::Map(entries) => {
+                f.debug_map().entries(entries.iter().map(|(k, v)| (k, v))).finish()
+            }
+            Self::Struct(name, fields) | Self::Variant(name, fields) => match fields.first() {
+                None if name.is_empty() => f.write_str("()"),
+                Some((first, _)) if first != "0" => {
+                    let mut out = f.debug_struct(name);
+                    fields
+                        .iter()
+                        .fold(&mut out, |out, (name, value)| out.field(name, value))
+                        .finish()
+                }
+                _ => {
+                    let mut out = f.debug_tuple(name);
+                    fields.iter().fold(&mut out, |out, (_, value)| out.field(value)).finish()
+                }
+            },
+            Self::Unchecked(inner) => inner.fmt(f),
+            Self::Opaque(text) => f.write_str(text),
+        }
+    }
+}
+
+crate::base::message::debug_as_display!(Value);

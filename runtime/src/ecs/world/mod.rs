@@ -1,0 +1,202 @@
+//! A game's state: entities with their components, and singletons.
+//!
+//! Components are in the [`Storage`]. Everything else is in a *slot*: singletons, `Local`s, inboxes,
+//! and what `changed` last saw. Snapshots, checksums and saves know only those two, so a feature
+//! that keeps its state in a slot is covered by all three.
+//!
+//! The public methods of [`World`] are in the files of their subjects:
+//!
+//! | Methods | File |
+//! |---|---|
+//! | `spawn`, `despawn`, `insert`, `remove`, `get` and their relatives | `world/entities.rs` |
+//! | `insert_batch`, `remove_batch` | `world/batches.rs` |
+//! | `clone_entity` | `world/clones.rs` |
+//! | `load_prefabs`, `spawn_prefab` and their relatives | `prefab/set.rs`, `prefab/spawn.rs` |
+//! | `singleton` and its relatives | `world/singletons.rs` |
+//! | `set_parent`, `remove_parent` | `world/hierarchy.rs` |
+//! | `query` and its relatives | `query/mod.rs` |
+//! | `send`, `events` | `event/mod.rs` |
+//! | `inspect` and its relatives, `usage`, `differences`, and `Debug` | `inspect/` |
+//! | `run` | `system/runner.rs` |
+//! | `teleport`, `shift_origin`, `shift_origin_with` | `transform/jumps.rs` |
+//! | `set_parent_in_place`, `remove_parent_in_place` | `transform/reparent.rs` |
+//! | `world_transform`, `world_transform_of` | `transform/tree.rs` |
+
+mod attachment;
+mod batches;
+mod callbacks;
+mod cascade;
+mod clock;
+mod clones;
+mod component_hooks;
+mod copies;
+mod derived;
+mod entities;
+mod error;
+mod hierarchy;
+mod links;
+mod paced;
+#[cfg(feature = "replay")]
+mod recorded;
+mod removals;
+mod rollback;
+mod singletons;
+mod slots;
+mod subscribers;
+#[cfg(test)]
+mod tests;
+
+use std::any::TypeId;
+use std::cell::RefCell;
+use std::sync::Arc;
+
+pub use callbacks::{Composition, Interpolation, Parser};
+pub(crate) use callbacks::{FrameEvent, PassState, Rebase, RelationCallbacks, Repair, StateStep};
+pub use clones::CloneError;
+#[cfg(feature = "prefab")]
+pub(crate) use copies::{Descendant, Tree};
+pub use error::{HierarchyError, SnapshotError};
+pub use hierarchy::Hierarchy;
+pub(crate) use paced::RunKind;
+pub use rollback::checksums::{Checksums, Difference};
+pub(crate) use rollback::environment::{AssetLock, Environment, Fingerprints};
+pub(crate) use rollback::frames::tick_log::TICKS_KEPT;
+#[cfg(feature = "serde")]
+pub(crate) use rollback::loaded::Loaded;
+pub use rollback::snapshot::Snapshot;
+pub use singletons::MissingSingleton;
+pub(crate) use slots::value::Slot;
+pub(crate) use slots::{Owner, SlotId, SlotKey, SlotMeta};
+pub(crate) use subscribers::{
+    Overflows, RemovalListener, RemovalNotice, Sender, Subscriber, Subscribers,
+};
+#[cfg(feature = "replay")]
+pub(crate) use {callbacks::InputCallbacks, callbacks::RawInput, recorded::Baseline};
+
+use self::callbacks::InterpolatedTypes;
+use self::component_hooks::HookCalls;
+use self::paced::PacedReaders;
+use self::removals::Removals;
+use self::rollback::checksum_cache::ChecksumCache;
+use self::rollback::environment::Assets;
+use self::rollback::frames::FrameHistory;
+use self::rollback::frames::display::DisplayRecords;
+use self::rollback::frames::undone::Undone;
+use self::slots::Slots;
+use self::subscribers::Displaced;
+use crate::ecs::entity::{Ids, PerRealm, Realm};
+use crate::ecs::storage::{Storage, TypeRegistry, with_visible};
+use crate::time::{EcsTime, FixedConfig};
+
+/// Entities, their components, and singletons.
+///
+/// An [`App`](crate::App) owns one. A bare world is useful in tests:
+///
+/// ```
+/// # use tickwork::prelude::*;
+/// #[derive(Component)]
+/// struct Health(u32);
+///
+/// let mut world = World::new();
+/// let hero = world.spawn(Health(3));
+/// for health in world.query_mut::<&mut Health>() {
+///     health.0 += 1;
+/// }
+/// assert_eq!(world.get::<Health>(hero).unwrap().0, 4);
+/// ```
+pub struct World {
+    pub(crate) storage: Storage,
+    pub(crate) ids: PerRealm<Ids>,
+    pub(crate) slots: Slots,
+    pub(crate) subscribers: Subscribers,
+    pub(crate) overflows: Overflows,
+    /// Its address identifies this world. Whatever caches the world's ids holds a clone.
+    pub(crate) identity: Arc<()>,
+    pub(crate) history: FrameHistory,
+    pub(crate) paced: PacedReaders,
+    display: DisplayRecords,
+    undone: Undone,
+    removals: Removals,
+    lifecycle: HookCalls,
+    interpolated: InterpolatedTypes,
+    checksum_cache: RefCell<ChecksumCache>,
+    /// What a restore works with, kept for its buffers.
+    displaced: Displaced,
+    pub(crate) skipped_commands: u64,
+    pub(crate) assets: Assets,
+    /// How many of the storage's changes of structure have added or removed previous and drawn copies.
+    #[cfg(feature = "replay")]
+    pub(crate) changes_for_copies: u64,
+}
+
+impl World {
+    /// A world with no entities.
+    pub fn new() -> Self {
+        Self::with_transient(Vec::new())
+    }
+
+    /// A world that treats the given types as if they were declared `transient`.
+    pub(crate) fn with_transient(mut types: Vec<TypeId>) -> Self {
+        // A restore must bring back the links, or they would name dead entities.
+        types.retain(|&id| id != TypeId::of::<Hierarchy>());
+        let mut world = Self {
+            storage: Storage::new(TypeRegistry::new(types)),
+            ids: PerRealm::new(Ids::new),
+            slots: Slots::default(),
+            subscribers: Subscribers::default(),
+            overflows: Overflows::default(),
+            identity: Arc::default(),
+            history: FrameHistory::default(),
+            paced: PacedReaders::default(),
+            display: DisplayRecords::default(),
+            undone: Undone::default(),
+            removals: Removals::default(),
+            lifecycle: HookCalls::default(),
+            interpolated: InterpolatedTypes::default(),
+            checksum_cache: RefCell::default(),
+            displaced: Displaced::default(),
+            skipped_commands: 0,
+            assets: Assets::default(),
+            #[cfg(feature = "replay")]
+            changes_for_copies: 0,
+        };
+        // In the order of the constants in `SlotId`.
+        world.singleton_mut::<Hierarchy>();
+        world.singleton_slot::<FixedConfig>();
+        world.singleton_slot::<EcsTime>();
+        world
+    }
+
+    /// Panics unless this is the world that has `identity`.
+    ///
+    /// Safe code can put another world in the place of an app's own. Systems have cached that one's
+    /// ids and addresses, so the `unsafe` code relies on this check.
+    #[inline]
+    pub(crate) fn assert_is(&self, identity: &Arc<()>) {
+        assert!(
+            Arc::ptr_eq(&self.identity, identity),
+            "the `World` was replaced by another while in use; to start over, build a new `App` or restore a snapshot"
+        );
+    }
+
+    /// Runs `work` with only the realms up to `visible_realm` visible.
+    #[inline]
+    pub(crate) fn with_visible<T>(
+        &mut self,
+        visible_realm: Realm,
+        work: impl FnOnce(&mut Self) -> T,
+    ) -> T {
+        with_visible(self, |world| &mut world.storage, visible_realm, work)
+    }
+
+    /// How many commands have done nothing because their entity was dead.
+    pub fn skipped_commands(&self) -> u64 {
+        self.skipped_commands
+    }
+}
+
+impl Default for World {
+    fn default() -> Self {
+        Self::new()
+    }
+}

@@ -1,0 +1,258 @@
+//! The simulation's checksum, recomputed only where something may have been written.
+//!
+//! The checksum is a sum over values. So the part of each block of rows, and of each slot, can be
+//! kept from one call to the next without changing the result.
+
+use std::cell::OnceCell;
+use std::hash::{Hash, Hasher};
+use std::ops::Range;
+
+use crate::base::stamp::Stamp;
+use crate::ecs::access::InterpolationRole;
+use crate::ecs::data::{Checksummer, Summed};
+use crate::ecs::entity::{Entity, Ids, Realm};
+use crate::ecs::storage::{
+    BLOCK, Checkpoint, Registered, RollbackPolicy, Storage, Table, WriteVersion, for_each_written,
+};
+use crate::ecs::world::slots::SlotEntry;
+use crate::ecs::world::{SnapshotError, World};
+
+#[derive(Default)]
+pub(crate) struct ChecksumCache {
+    /// By table id.
+    tables: Vec<TableSums>,
+    /// By component id.
+    sparse_sets: Vec<TableSums>,
+    /// By slot id, each with the stamp of the value that it is of.
+    slots: Vec<(Option<Stamp>, u64)>,
+    ids: Option<((Stamp, u32), u64)>,
+    /// The name of the first state that was found to hold a `HashMap` or a `HashSet`.
+    hash_table: OnceCell<String>,
+}
+
+#[derive(Default)]
+struct TableSums {
+    taken_at: Checkpoint,
+    /// The rows that the table had then.
+    len: usize,
+    entities: BlockSums,
+    columns: Vec<ColumnSums>,
+}
+
+/// A column that is in the checksum. What is needed of its type is copied here, since looking that
+/// up takes longer than finding that the column is unchanged.
+#[derive(Default)]
+struct ColumnSums {
+    /// Its position in the table.
+    index: usize,
+    seed: u64,
+    is_frozen: bool,
+    sums: BlockSums,
+}
+
+#[derive(Default)]
+struct BlockSums {
+    blocks: Vec<u64>,
+    total: u64,
+}
+
+/// The checksum of a value is missing, because the named field or type has none.
+type Sum = Result<u64, &'static str>;
+
+impl BlockSums {
+    /// Recomputes the blocks of `rows`, which begins at a block's first row.
+    fn update(
+        &mut self,
+        rows: Range<usize>,
+        sum: impl Fn(Range<usize>) -> Sum,
+    ) -> Result<(), &'static str> {
+        for start in rows.clone().step_by(BLOCK) {
+            let new = sum(start..rows.end.min(start + BLOCK))?;
+            let old = std::mem::replace(&mut self.blocks[start / BLOCK], new);
+            self.total = self.total.wrapping_sub(old).wrapping_add(new);
+        }
+        Ok(())
+    }
+
+    fn resize(&mut self, rows: usize) {
+        let blocks = rows.div_ceil(BLOCK);
+        let dropped = self.blocks.iter().skip(blocks);
+        self.total = dropped.fold(self.total, |total, sum| total.wrapping_sub(*sum));
+        self.blocks.resize(blocks, 0);
+    }
+}
+
+impl TableSums {
+    /// The sum of the table's values and, if it `holds_entities`, of their ids too.
+    fn sum(
+        &mut self,
+        storage: &Storage,
+        table: &Table,
+        holds_entities: bool,
+        now: Checkpoint,
+        hash_table: &OnceCell<String>,
+    ) -> Result<u64, SnapshotError> {
+        // An error leaves the checkpoint at the default, so that all is recomputed next time.
+        let since = storage.clock.since(std::mem::take(&mut self.taken_at));
+        if since == WriteVersion::BEGINNING {
+            self.list_columns(storage, table)?;
+        }
+        let (len, entities) = (table.len(), table.entities());
+        let has_other_rows = len != self.len || table.row_writes.is_written(since);
+        // Rows that were removed from the end mark nothing, but they change the last block.
+        let last_block = if len < self.len { len / BLOCK * BLOCK..len } else { 0..0 };
+        let refresh = |sums: &mut BlockSums, logs, sum: &dyn Fn(Range<usize>) -> Sum| {
+            sums.resize(len);
+            let mut outcome = sums.update(last_block.clone(), sum);
+            for_each_written::<2>(logs, len, |rows| {
+                outcome = outcome.and_then(|()| sums.update(rows, sum));
+            });
+            outcome.map_err(missing)
+        };
+        if holds_entities && has_other_rows {
+            let sum = |rows: Range<usize>| {
+                Ok(entities[rows].iter().map(|&id| id_sum(id)).fold(0, u64::wrapping_add))
+            };
+            refresh(&mut self.entities, [(&table.row_writes, since); 2], &sum)?;
+        }
+        let mut total = self.entities.total;
+        for ColumnSums { index, seed, is_frozen, sums } in &mut self.columns {
+            let (column, writes) = table.column_and_writes(*index);
+            let since = if *is_frozen { since } else { WriteVersion::BEGINNING };
+            if has_other_rows || writes.is_written(since) {
+                let sum = |rows: Range<usize>| {
+                    let sum = column.checksum(*seed, rows.start, &entities[rows])?;
+                    if sum.has_hash_table {
+                        hash_table.get_or_init(|| {
+                            storage.types[table.components()[*index]].data.info.present_name()
+                        });
+                    }
+                    Ok(sum.value)
+                };
+                refresh(sums, [(&table.row_writes, since), (writes, since)], &sum)?;
+            }
+            total = total.wrapping_add(sums.total);
+        }
+        (self.taken_at, self.len) = (now, len);
+        Ok(total)
+    }
+
+    /// Finds the columns that are in the checksum. It keeps the buffers of their sums.
+    #[cold]
+    fn list_columns(&mut self, storage: &Storage, table: &Table) -> Result<(), SnapshotError> {
+        let mut count = 0;
+        for (index, (component, _)) in storage.columns(table).enumerate() {
+            if is_checksummed(component)? {
+                let column = entry(&mut self.columns, count);
+                (column.index, column.seed) = (index, component.seed);
+                column.is_frozen = component.is_frozen;
+                count += 1;
+            }
+        }
+        self.columns.truncate(count);
+        Ok(())
+    }
+}
+
+pub(crate) fn missing(name: &str) -> SnapshotError {
+    SnapshotError::NoChecksum(name.to_owned())
+}
+
+/// What an entity adds by being alive.
+#[inline]
+pub(crate) fn id_sum(entity: Entity) -> u64 {
+    Checksummer::new(entity.to_bits()).finish()
+}
+
+pub(crate) fn unused_ids_sum(ids: &Ids) -> u64 {
+    let mut sum = Checksummer::new(0);
+    ids.hash(&mut sum);
+    sum.finish()
+}
+
+/// The previous and the drawn copies are left out. Any other component must have a checksum.
+pub(crate) fn is_checksummed(component: &Registered) -> Result<bool, SnapshotError> {
+    match component.data.info.role {
+        InterpolationRole::Copy => Ok(false),
+        _ if component.data.has_checksum => Ok(true),
+        _ => Err(missing(&component.data.info.present_name())),
+    }
+}
+
+impl SlotEntry {
+    pub(crate) fn is_checksummed(&self) -> bool {
+        self.meta.policy == RollbackPolicy::Checked && !self.is_unset()
+    }
+
+    pub(crate) fn sum(&self) -> Result<u64, SnapshotError> {
+        Ok(self.summed()?.value)
+    }
+
+    pub(crate) fn summed(&self) -> Result<Summed, SnapshotError> {
+        if !self.slot.data_type().has_checksum {
+            return Err(missing(&self.present_name()));
+        }
+        let mut sum = Checksummer::new(self.seed);
+        self.slot.checksum(&mut sum);
+        Ok(Summed { value: sum.result().map_err(missing)?, has_hash_table: sum.has_hash_table })
+    }
+}
+
+fn entry<T: Default>(list: &mut Vec<T>, index: usize) -> &mut T {
+    list.resize_with(list.len().max(index + 1), T::default);
+    &mut list[index]
+}
+
+impl World {
+    /// A slot's share of the checksum that was last taken.
+    #[cfg(feature = "replay")]
+    pub(in crate::ecs::world) fn cached_slot_sum(&self, index: usize) -> u64 {
+        self.checksum_cache.borrow().slots[index].1
+    }
+
+    /// Fails if any checksum so far has met a `HashMap` or a `HashSet`, whose order differs between
+    /// runs. Sessions, recordings and the sync test call it after their checksums.
+    pub(crate) fn refuse_hash_tables(&self) -> Result<(), SnapshotError> {
+        let cache = self.checksum_cache.borrow();
+        cache.hash_table.get().map_or(Ok(()), |name| Err(SnapshotError::HashTable(name.clone())))
+    }
+
+    pub(crate) fn checksum(&self) -> Result<u64, SnapshotError> {
+        let (storage, ids) = (&self.storage, &self.ids[Realm::Simulation]);
+        let (cache, now) = (&mut *self.checksum_cache.borrow_mut(), storage.clock.checkpoint());
+        cache.ids.take_if(|(version, _)| *version != ids.version() || !storage.clock.skips);
+        let mut total = cache.ids.get_or_insert_with(|| (ids.version(), unused_ids_sum(ids))).1;
+
+        for &id in storage.simulation_ids().iter().filter(|&&id| storage.table(id).len() > 0) {
+            let sum = entry(&mut cache.tables, id.index()).sum(
+                storage,
+                storage.table(id),
+                true,
+                now,
+                &cache.hash_table,
+            )?;
+            total = total.wrapping_add(sum);
+        }
+        for set in storage.simulation_sets() {
+            let sums = entry(&mut cache.sparse_sets, set.components()[0].index());
+            total = total.wrapping_add(sums.sum(storage, set, false, now, &cache.hash_table)?);
+        }
+        cache.slots.resize_with(self.slots.entries().len(), Default::default);
+        for (entry, cached) in self.slots.entries().iter().zip(&mut cache.slots) {
+            if entry.meta.policy != RollbackPolicy::Checked {
+                continue;
+            }
+            let stamp = entry.slot.stamp().filter(|_| storage.clock.skips);
+            if stamp.is_none() || stamp != cached.0 {
+                let sum = if entry.is_unset() { Summed::default() } else { entry.summed()? };
+                if sum.has_hash_table {
+                    cache.hash_table.get_or_init(|| entry.present_name());
+                }
+                // A read can fill an empty slot without changing its stamp.
+                *cached = (stamp.filter(|_| entry.slot.is_filled()), sum.value);
+            }
+            total = total.wrapping_add(cached.1);
+        }
+        Ok(total)
+    }
+}

@@ -1,0 +1,218 @@
+//! Lets a young entity carry on through a rollback, as far as the frame phases can tell.
+//!
+//! A restore takes away each entity that was spawned after the snapshot, and the replay usually
+//! spawns it again. So the world keeps a hash of each entity as its tick spawned it, and a restore
+//! holds back what the frame phases would notice of such an *undone* entity:
+//!
+//! | Held back | If the replay spawns it alike | Otherwise, before the frame phases next run |
+//! |---|---|---|
+//! | The reports to `Removed`, `added` and `changed` | Dropped | Made |
+//! | Its transient components | Given back | Dropped |
+//! | The display children that frames gave it | Given back | Despawned |
+//!
+//! Two spawns are alike if their tick, id, parent and checksummed components are equal at the end
+//! of that tick.
+//!
+//! The reports about a component that any entity gained after the snapshot are held back too. They
+//! are dropped if the replay gets back to the tick that the restore left, with an equal value.
+
+use std::hash::Hash;
+use std::mem;
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use crate::ecs::access::InterpolationRole;
+use crate::ecs::data::Checksummer;
+use crate::ecs::entity::{Entity, EntityMap, Realm};
+use crate::ecs::storage::{ComponentId, ParkedComponents, RollbackPolicy};
+use crate::ecs::world::World;
+use crate::ecs::world::rollback::lineage::BranchId;
+use crate::ecs::world::subscribers::{Displaced, Followed};
+
+#[derive(Clone, Copy)]
+struct Spawn {
+    hash: u64,
+    /// Tells this spawn from a later one of the same id, which no tick has hashed.
+    branch: BranchId,
+}
+
+#[derive(Default)]
+pub(crate) struct Undone {
+    spawns: EntityMap<Spawn>,
+    /// The undone entities that no replay has spawned alike yet, each with the hash of its spawn.
+    waiting: FxHashMap<Entity, u64>,
+    /// The reports about those, and about what other entities have lost and not got back yet.
+    reports: Vec<Followed>,
+    /// The tick that the restore left.
+    left_tick: u64,
+    components: ParkedComponents,
+    /// The undone entities that the last tick has spawned alike.
+    respawned: FxHashSet<Entity>,
+    /// The ids that the last tick gave out. It is kept for its buffer.
+    taken: Vec<Entity>,
+}
+
+impl Undone {
+    pub(crate) fn contains(&self, entity: Entity) -> bool {
+        self.waiting.contains_key(&entity)
+    }
+
+    /// Must be called when the simulation is replaced by one that it does not descend from.
+    pub(crate) fn forget_spawns(&mut self) {
+        self.spawns.clear(Realm::Simulation);
+    }
+}
+
+impl World {
+    /// At the end of a tick: records what it has spawned, and lets each undone entity that it has
+    /// spawned alike carry on. Returns whether there was any.
+    #[inline]
+    pub(in crate::ecs::world) fn match_spawns(&mut self) -> bool {
+        self.ids[Realm::Simulation].end_listing(&mut self.undone.taken);
+        self.undone.respawned.clear();
+        while let Some(entity) = self.undone.taken.pop() {
+            if self.storage.locate_any(entity).is_some() {
+                self.match_simulated_spawn(entity);
+            }
+        }
+        if !self.undone.reports.is_empty() && !self.history.in_sync_test {
+            self.drop_needless_reports();
+        }
+        !self.undone.respawned.is_empty()
+    }
+
+    fn drop_needless_reports(&mut self) {
+        let is_back = self.time().tick() == self.undone.left_tick;
+        let mut reports = mem::take(&mut self.undone.reports);
+        reports.retain(|&Followed { entity, component, value, .. }| {
+            let is_spawned_with_it =
+                self.undone.respawned.contains(&entity) && self.has(entity, component);
+            let has_it_again = is_back
+                && !self.undone.contains(entity)
+                && value.is_some()
+                && value == self.hash_component(entity, component);
+            !(is_spawned_with_it || has_it_again)
+        });
+        self.undone.reports = reports;
+    }
+
+    /// `None` if the entity lacks the component, or that has no checksum.
+    fn hash_component(&self, entity: Entity, component: ComponentId) -> Option<u64> {
+        let at = self.storage.locate_any(entity)?;
+        let (column, row) = self.storage.cell(component, self.storage.table(at.table), at.row())?;
+        if !self.is_checksummed(component) {
+            return None;
+        }
+        let mut sum = Checksummer::new(0);
+        column.feed(row, &mut sum);
+        sum.result().ok()
+    }
+
+    fn is_checksummed(&self, component: ComponentId) -> bool {
+        let registered = &self.storage.types[component];
+        registered.policy == RollbackPolicy::Checked
+            && registered.data.info.role != InterpolationRole::Copy
+    }
+
+    /// Must be called before a restore changes anything that `displaced` lists.
+    pub(in crate::ecs::world) fn note_followed_values(&mut self, displaced: &mut Displaced) {
+        if !self.history.in_sync_test {
+            self.undone.left_tick = self.time().tick();
+            for followed in &mut displaced.followed {
+                followed.value = self.hash_component(followed.entity, followed.component);
+            }
+        }
+    }
+
+    fn match_simulated_spawn(&mut self, entity: Entity) {
+        let Some(hash) = self.hash_spawn(entity) else { return };
+        let branch = self.ids[Realm::Simulation].last_taken_on(entity);
+        self.undone.spawns.insert(entity, Spawn { hash, branch });
+        if self.undone.waiting.get(&entity) == Some(&hash) {
+            self.undone.waiting.remove(&entity);
+            self.undone.respawned.insert(entity);
+            self.storage.unpark_transient_of(entity, &mut self.undone.components);
+        }
+    }
+
+    /// `None` if a field has no checksum, so that two spawns cannot be known to be alike.
+    fn hash_spawn(&self, entity: Entity) -> Option<u64> {
+        let mut sum = Checksummer::new(self.time().tick());
+        self.hierarchy().parent(entity).hash(&mut sum);
+        for (id, column, row) in self.storage.components_of(entity) {
+            if self.is_checksummed(id) {
+                id.hash(&mut sum);
+                column.feed(row, &mut sum);
+            }
+        }
+        sum.result().ok()
+    }
+
+    /// A drawn copy or a transient component has no checksum, and counts as the same if it is there.
+    fn is_still_lost(&self, &Followed { entity, component, .. }: &Followed) -> bool {
+        self.is_checksummed(component)
+            || self.undone.contains(entity)
+            || !self.has(entity, component)
+    }
+
+    /// Holds back what the frame phases would notice of the entities and components that a restore
+    /// has just taken away, if a replay may bring them back.
+    pub(in crate::ecs::world) fn hold_undone(&mut self, displaced: &mut Displaced) {
+        for &entity in &displaced.entities {
+            if self.storage.locate_any(entity).is_none()
+                && let Some(Spawn { hash, branch }) = self.undone.spawns.remove(entity)
+                && branch == self.ids[Realm::Simulation].last_taken_on(entity)
+                && !self.is_target_of_frames(entity)
+            {
+                self.undone.waiting.insert(entity, hash);
+                self.storage.park_transient_of(entity, &mut self.undone.components);
+            }
+        }
+        let mut reports = mem::take(&mut self.undone.reports);
+        reports.extend(displaced.followed.extract_if(
+            ..,
+            |&mut Followed { entity, component, .. }| {
+                let is_alive = self.storage.locate_any(entity).is_some();
+                self.undone.contains(entity) || (is_alive && !self.has(entity, component))
+            },
+        ));
+        self.undone.reports = reports;
+    }
+
+    /// Whether a relation that is not rolled back points at an entity that a restore has taken away.
+    /// The restore ends that relation, so the frame phases must see the entity as new to remake it.
+    fn is_target_of_frames(&mut self, entity: Entity) -> bool {
+        (0..self.storage.types.hooked().len()).any(|at| {
+            let relation = self.relation(self.storage.types.hooked()[at]);
+            relation.is_some_and(|it| (it.first_source)(self, entity).is_some())
+        })
+    }
+
+    /// Whether the frame phases have yet to be told of a restore.
+    #[inline]
+    pub(crate) fn has_undone(&self) -> bool {
+        !(self.undone.waiting.is_empty() && self.undone.reports.is_empty())
+    }
+
+    /// Tells the frame phases of all that a restore has taken away and no replay has brought back.
+    #[inline]
+    pub(crate) fn announce_undone(&mut self) {
+        if self.has_undone() && !self.history.in_sync_test {
+            self.release_undone(Self::is_still_lost);
+        }
+    }
+
+    /// Makes the reports that are `due`, and drops whatever else was held back.
+    pub(in crate::ecs::world) fn release_undone(&mut self, due: fn(&Self, &Followed) -> bool) {
+        let mut reports = mem::take(&mut self.undone.reports);
+        for report in reports.drain(..) {
+            if due(self, &report) {
+                report.report(self);
+            }
+        }
+        self.undone.reports = reports;
+        self.drop_children_of_undone();
+        self.undone.waiting.clear();
+        self.undone.components.drop_simulated(self.storage.clock.now());
+    }
+}

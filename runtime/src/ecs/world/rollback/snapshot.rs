@@ -1,0 +1,253 @@
+//! Snapshots: the simulation's state, copied in memory, and how a restore puts it back.
+//!
+//! The state is in three places, and a snapshot has a copy of each:
+//!
+//! 1. the components, in the storage;
+//! 2. the unused entity ids, so that a replayed spawn gets the id that it got the first time;
+//! 3. the slots that are not transient: singletons, and what the systems of the ticks keep.
+//!
+//! Taking a snapshot again and restoring it both skip whatever is known to be equal already. A slot
+//! whose type has a `rewind` function, such as the clock or the input, is restored only in part.
+//!
+//! A restore overwrites those three. What belongs to the frame phases is not rolled back, so the
+//! restore then brings it into line; `history.rs` says how.
+
+use std::any::TypeId;
+use std::collections::BTreeSet;
+use std::fmt;
+use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
+
+use super::frames::HistorySnapshot;
+use super::frames::display::SpawnedIn;
+use crate::ecs::access::{DataKind, without_modules};
+#[cfg(feature = "ggrs")]
+use crate::ecs::entity::Entity;
+use crate::ecs::entity::{Ids, Realm};
+use crate::ecs::storage::{DataType, RollbackPolicy, Scope, StorageSnapshot};
+use crate::ecs::world::slots::value::Slot;
+use crate::ecs::world::slots::{SlotEntry, SlotMeta};
+use crate::ecs::world::{SnapshotError, World};
+
+/// The whole state of a simulation at one tick, from [`App::snapshot`](crate::App::snapshot).
+///
+/// Any app of the same program can restore it. The default is empty: a buffer for
+/// [`App::snapshot_into`](crate::App::snapshot_into), which reuses its memory.
+///
+/// ```standalone_crate
+/// # use tickwork::{Snapshot, prelude::*};
+/// let (mut app, mut snapshot) = (App::new()?, Snapshot::default());
+/// app.step(5);
+/// app.snapshot_into(&mut snapshot)?;
+/// app.step(3);
+///
+/// app.restore(&snapshot)?;
+/// assert_eq!(app.world().singleton::<EcsTime>().tick(), 5);
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
+pub struct Snapshot {
+    /// `None` until everything has been copied, so a `Clone` that panics leaves the snapshot empty.
+    tick: Option<u64>,
+    storage: StorageSnapshot,
+    ids: Ids,
+    slots: Vec<(SlotMeta, Slot)>,
+    history: HistorySnapshot,
+    /// By index, the bits of the first id that has not been given out. It is worked out when first
+    /// needed, since a game may ask about each unit of a selection in turn.
+    #[cfg(feature = "ggrs")]
+    next_bits: std::sync::OnceLock<Vec<u64>>,
+}
+
+impl Snapshot {
+    /// The number of ticks that had run; `None` if the snapshot is empty.
+    pub fn tick(&self) -> Option<u64> {
+        self.tick
+    }
+
+    /// The first of `entities` whose id the simulation had not given out yet, and so may give to
+    /// any entity after a restore.
+    #[cfg(feature = "ggrs")]
+    pub(crate) fn first_unissued(&self, entities: &[Entity]) -> Option<Entity> {
+        // Of two ids with one index, the later has the higher bits.
+        let next_bits = self.next_bits.get_or_init(|| {
+            let (free, indices) = self.ids.parts();
+            let mut next_bits = vec![0; indices];
+            for entity in self.storage.entities() {
+                next_bits[entity.index()] = entity.to_bits().saturating_add(1);
+            }
+            for entity in free {
+                next_bits[entity.index()] = entity.to_bits();
+            }
+            next_bits
+        });
+        entities.iter().copied().find(|entity| {
+            let next = next_bits.get(entity.index());
+            entity.is_display() || next.is_none_or(|&next| entity.to_bits() >= next)
+        })
+    }
+}
+
+impl Default for Snapshot {
+    fn default() -> Self {
+        let (storage, ids) = (StorageSnapshot::default(), Ids::new(Realm::Simulation));
+        Self {
+            tick: None,
+            storage,
+            ids,
+            slots: Vec::new(),
+            history: HistorySnapshot::default(),
+            #[cfg(feature = "ggrs")]
+            next_bits: std::sync::OnceLock::new(),
+        }
+    }
+}
+
+impl fmt::Debug for Snapshot {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Snapshot")
+            .field("tick", &self.tick)
+            .field("entities", &self.storage.entity_count())
+            .finish_non_exhaustive()
+    }
+}
+
+impl World {
+    fn simulation_slots(&self) -> impl Iterator<Item = &SlotEntry> {
+        self.slots.entries().iter().filter(|entry| entry.is_simulated())
+    }
+
+    /// Fails with the name of each of the given types that a snapshot cannot hold. Each component
+    /// comes with the shared mutable state that it holds, if any.
+    pub(crate) fn check_cloneable<'a>(
+        components: impl Iterator<Item = (&'a DataType, Option<&'static str>)>,
+        slots: impl Iterator<Item = &'a SlotEntry>,
+    ) -> Result<(), SnapshotError> {
+        let (mut not_clone, mut not_send) = (BTreeSet::new(), BTreeSet::new());
+        let is_shared =
+            |name, part| Err(SnapshotError::SharedState { name, part: without_modules(part) });
+        for (component, shared_state) in components {
+            if !component.is_clone {
+                not_clone.insert(component.info.present_name());
+            } else if let Some(part) = shared_state {
+                return is_shared(component.info.present_name(), part);
+            }
+        }
+        for entry in slots {
+            match entry.slot.data_type() {
+                data if !data.is_clone => _ = not_clone.insert(entry.present_name()),
+                data if !data.send => _ = not_send.insert(entry.present_name()),
+                _ => {
+                    if let Some(part) = entry.slot.mutability.shared_state {
+                        return is_shared(entry.present_name(), part);
+                    }
+                }
+            }
+        }
+        match (not_clone.is_empty(), not_send.is_empty()) {
+            (false, _) => Err(SnapshotError::NotClone(not_clone.into_iter().collect())),
+            (_, false) => Err(SnapshotError::NotSend(not_send.into_iter().collect())),
+            _ => Ok(()),
+        }
+    }
+
+    /// The types of one kind that the simulation could come to hold.
+    pub(crate) fn possible_types(&self, kind: DataKind) -> impl Iterator<Item = &DataType> {
+        let types = &self.storage.types;
+        let selected = types.known().filter(|&(_, scope)| scope == Scope::Selected);
+        selected.map(|(data, _)| data).filter(move |data| {
+            let is_for_display = data.info.id == TypeId::of::<SpawnedIn>();
+            data.info.kind == kind && !types.is_transient(data) && !is_for_display
+        })
+    }
+
+    /// Overwrites `snapshot` with the simulation. It is unchanged if this returns an error.
+    pub(crate) fn capture(&self, snapshot: &mut Snapshot) -> Result<(), SnapshotError> {
+        let tables = self.storage.simulation_tables().chain(self.storage.simulation_sets());
+        let columns = tables.flat_map(|table| self.storage.columns(table));
+        Self::check_cloneable(
+            columns.map(|(it, _)| (&it.data, it.shared_state)),
+            self.simulation_slots(),
+        )?;
+
+        snapshot.tick = None;
+        #[cfg(feature = "ggrs")]
+        snapshot.next_bits.take();
+        snapshot.storage.capture(&self.storage);
+        snapshot.ids.copy_from(&self.ids[Realm::Simulation]);
+        // A used snapshot nearly always has the same slots in the same order, and is overwritten.
+        let mut used = 0;
+        for entry in self.simulation_slots() {
+            if snapshot.slots.get(used).is_none_or(|(meta, _)| meta.key != entry.meta.key) {
+                snapshot.slots.insert(used, (entry.meta, entry.slot.new_empty()));
+            }
+            snapshot.slots[used].0 = entry.meta;
+            snapshot.slots[used].1.copy_from(&entry.slot, false, self.storage.clock.skips);
+            used += 1;
+        }
+        snapshot.slots.truncate(used);
+        self.history.capture(&mut snapshot.history);
+        snapshot.tick = Some(self.time().tick());
+        Ok(())
+    }
+
+    /// Refuses a snapshot that is empty, or that holds a type which is transient in this world.
+    fn check_restorable(&self, snapshot: &Snapshot) -> Result<(), SnapshotError> {
+        snapshot.tick.ok_or(SnapshotError::Empty)?;
+        let slots = snapshot.slots.iter().map(|(_, slot)| slot.data_type());
+        let mut types = slots.chain(snapshot.storage.types());
+        let transient = types.find(|data| self.storage.types.is_transient(data));
+        transient.map_or(Ok(()), |data| Err(SnapshotError::TransientHere(data.info.present_name())))
+    }
+
+    pub(crate) fn restore(&mut self, snapshot: &Snapshot) -> Result<(), SnapshotError> {
+        self.check_restorable(snapshot)?;
+        self.enter_branch(&snapshot.history);
+        let mut displaced = std::mem::take(&mut self.displaced);
+        self.storage.list_displaced(&snapshot.storage, &mut displaced.entities);
+        self.record_followed(&mut displaced);
+        self.note_followed_values(&mut displaced);
+
+        self.ids[Realm::Simulation].copy_from(&snapshot.ids);
+        let restored = self.storage.restore(&snapshot.storage);
+        // A `Clone` that panics leaves no entity at all, and the frame phases must hear that too.
+        if let Err(failure) = &restored {
+            self.record_wiped(&mut displaced, &failure.wiped);
+        }
+        // Whatever `Drop` panics here, no sparse set may be left with a dead entity.
+        let reported = catch_unwind(AssertUnwindSafe(|| {
+            if !self.history.in_sync_test {
+                if restored.is_ok() {
+                    self.hold_undone(&mut displaced);
+                }
+                self.report_lost(&mut displaced);
+                self.remove_orphans(&displaced.entities);
+            }
+        }));
+        self.drop_dead_transients(&displaced.entities);
+        self.displaced = displaced;
+        reported.unwrap_or_else(|panic| resume_unwind(panic));
+        restored.unwrap_or_else(|failure| resume_unwind(failure.panic));
+
+        self.restore_slots(&snapshot.slots);
+        self.follow_restore();
+        self.rebuild_derived();
+        Ok(())
+    }
+
+    fn restore_slots(&mut self, saved: &[(SlotMeta, Slot)]) {
+        for (meta, slot) in saved {
+            let id = self.slots.find_or_add(*meta, || slot.new_empty());
+            if self.slots.entry(id).meta.policy != RollbackPolicy::Transient {
+                self.slots[id].copy_from(slot, true, self.storage.clock.skips);
+            }
+        }
+        if self.simulation_slots().count() == saved.len() {
+            return;
+        }
+        // A slot that got its first value after the snapshot goes back to having none.
+        for entry in self.slots.entries_mut().iter_mut().filter(|entry| entry.is_simulated()) {
+            if saved.iter().all(|(meta, _)| meta.key != entry.meta.key) {
+                entry.slot.empty();
+            }
+        }
+    }
+}

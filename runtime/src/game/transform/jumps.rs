@@ -1,0 +1,147 @@
+//! Moves that must not be drawn as motion.
+
+use std::any::TypeId;
+
+use glam::{DVec3, Vec3};
+
+use super::compose::Compose;
+use super::interpolated::Interpolated;
+use super::lerp::{Lerp, Prev, Render};
+use super::tree::descend;
+use crate::ecs::command::{Commands, ParallelCommands};
+use crate::ecs::data::Component;
+use crate::ecs::entity::{DeadEntity, Entity, Realm};
+use crate::ecs::world::World;
+
+impl World {
+    /// Sets a `LocalTransform`, or a [`Lerp`] component, so that nothing is drawn between the old
+    /// value and the new. The entity's children jump with it.
+    ///
+    /// # Errors
+    /// If the entity is dead.
+    pub fn teleport<T: Interpolated>(&mut self, entity: Entity, to: T) -> Result<(), DeadEntity> {
+        self.insert(entity, (to.to_prev(), to))
+    }
+
+    /// Moves everything by `offset` without a jolt, to keep a large world near the origin.
+    /// That is each `LocalTransform`, and each other [`Compose`] component.
+    ///
+    /// It moves display entities too, even from a tick. A restore that undoes the shift moves them back.
+    pub fn shift_origin(&mut self, offset: Vec3) {
+        let history = &mut self.history;
+        let realm = if history.in_sync_test { Realm::Simulation } else { Realm::Display };
+        if realm == Realm::Display {
+            history.origin.shift = Some(shift_display);
+            for origin in [&mut history.origin, &mut history.display_origin] {
+                origin.offset = (DVec3::from(origin.offset) + offset.as_dvec3()).into();
+            }
+        }
+        self.with_visible(realm, |world| {
+            world.for_each_composed(|it, world| (it.shift_all)(world, offset.into()));
+        });
+    }
+
+    /// [`shift_origin`](Self::shift_origin) for a [`Lerp`] component that is not [`Compose`]:
+    /// applies `shift` to each value, and to its previous and drawn copies. For one that is
+    /// `Compose`, it leaves alone the values that are relative to a parent.
+    ///
+    /// A restore cannot undo `shift` on display entities. They get each shift once, even if a
+    /// replay repeats it or moves it to another tick, but they keep one that a rollback cancels.
+    pub fn shift_origin_with<T: Component + Lerp>(&mut self, shift: impl Fn(&mut T)) {
+        let realm = self.count_shift(TypeId::of::<T>());
+        self.with_visible(realm, |world| {
+            let is_composed = T::DESCRIPTOR.callbacks.composition.is_some();
+            let relative = if is_composed { relative_entities::<T>(world) } else { Vec::new() };
+            let moves = |entity: &Entity| relative.binary_search(entity).is_err();
+            let present = world.query_all::<(Entity, &mut T)>();
+            present.filter(|row| moves(&row.0)).for_each(|(_, present)| shift(present));
+            let previous = world.query_all::<(Entity, &mut Prev<T>)>();
+            previous.filter(|row| moves(&row.0)).for_each(|(_, prev)| shift(prev));
+            world.query_all::<&mut Render<T>>().for_each(|drawn| shift(drawn));
+        });
+    }
+
+    /// Counts a shift of one type, and returns the last realm that it applies to. A replay skips the
+    /// display entities as long as they have had more shifts than the simulation.
+    fn count_shift(&mut self, component: TypeId) -> Realm {
+        if self.history.in_sync_test {
+            return Realm::Simulation;
+        }
+        let simulated = self.history.origin.count_mut(component);
+        let displayed = self.history.display_origin.count_mut(component);
+        *simulated += 1;
+        if self.subscribers.replaying && *simulated <= *displayed {
+            return Realm::Simulation;
+        }
+        *displayed = *simulated;
+        Realm::Display
+    }
+}
+
+/// [`World::shift_origin`] for one display entity.
+fn shift_display(world: &mut World, entity: Entity, offset: [f64; 3]) {
+    let offset = DVec3::from(offset).as_vec3().into();
+    world.for_each_composed(|it, world| (it.shift_one)(world, entity, offset));
+}
+
+fn moved<T: Compose>(mut transform: T, offset: [f32; 3]) -> T {
+    transform.translate(offset.into());
+    transform
+}
+
+/// The entities below an ancestor that has a `T`, sorted. A shift of that ancestor moves them already.
+fn relative_entities<T: Component>(world: &mut World) -> Vec<Entity> {
+    let mut relative = Vec::new();
+    descend(world, |world, entity, outer| {
+        relative.extend(outer.map(|_| entity));
+        world.get::<T>(entity).map(|_| entity).or(outer)
+    });
+    relative.sort_unstable();
+    relative
+}
+
+pub(super) fn shift_all<T: Compose>(world: &mut World, offset: [f32; 3]) {
+    let relative = relative_entities::<T>(world);
+    let moves = |entity: &Entity| relative.binary_search(entity).is_err();
+    for (_, present) in world.query_all::<(Entity, &mut T)>().filter(|row| moves(&row.0)) {
+        present.translate(offset.into());
+    }
+    for (_, prev) in world.query_all::<(Entity, &mut T::Prev)>().filter(|row| moves(&row.0)) {
+        *prev = moved(T::of_prev(prev), offset).to_prev();
+    }
+    for drawn in world.query_all::<&mut T::Render>() {
+        *drawn = moved(T::of_render(drawn), offset).to_render();
+    }
+}
+
+pub(super) fn shift_one<T: Compose>(world: &mut World, entity: Entity, offset: [f32; 3]) {
+    if world.hierarchy().ancestors(entity).all(|ancestor| world.get::<T>(ancestor).is_none()) {
+        if let Some(present) = world.get_mut::<T>(entity) {
+            present.translate(offset.into());
+        }
+        if let Some(prev) = world.get_mut::<T::Prev>(entity) {
+            *prev = moved(T::of_prev(prev), offset).to_prev();
+        }
+    }
+    if let Some(drawn) = world.get_mut::<T::Render>(entity) {
+        *drawn = moved(T::of_render(drawn), offset).to_render();
+    }
+}
+
+macro_rules! jump_commands {
+    ($($type:ty),*) => {$(
+        impl $type {
+            /// Moves an entity with no streak; see [`World::teleport`].
+            pub fn teleport(&mut self, entity: Entity, to: impl Interpolated) {
+                self.push(move |world| Ok(world.teleport(entity, to)?));
+            }
+
+            /// Moves everything with no jolt; see [`World::shift_origin`].
+            pub fn shift_origin(&mut self, offset: Vec3) {
+                self.queue(move |world| world.shift_origin(offset));
+            }
+        }
+    )*};
+}
+
+jump_commands!(Commands<'_>, ParallelCommands);

@@ -1,0 +1,219 @@
+//! The three passes of interpolation, for any one interpolated component.
+//!
+//! They skip the rows that are at rest. After the copy, every row's previous value equals its present
+//! one, and stays so until one of the two is written. So the next copy needs only the rows written
+//! since, and those are also the only ones whose drawn value depends on alpha. A frame draws them,
+//! and whatever else was written since the last frame: an entity that has just stopped, whose
+//! previous value the copy has written, or a drawn value that a frame system has changed.
+#![expect(unsafe_code, reason = "a pass writes one column of a table while it reads others")]
+
+use std::any::TypeId;
+use std::ops::Range;
+
+use tickwork_macros::Component;
+
+use super::interpolated::Passes;
+use crate::ecs::entity::{Entity, Realm};
+use crate::ecs::query::{With, Without};
+use crate::ecs::storage::{
+    Column, ComponentId, DataType, Storage, Table, TableId, WriteLog, WriteVersion,
+    for_each_written,
+};
+use crate::ecs::world::{Interpolation, PassState, World};
+
+/// Draws an entity exactly where the last tick left it.
+#[derive(Component, Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+pub struct NoInterpolation;
+
+impl Interpolation {
+    pub(crate) const fn of<T: Passes>() -> Self {
+        Self {
+            source: TypeId::of::<T>(),
+            types: || [DataType::of::<T>(), DataType::of::<T::Prev>(), DataType::of::<T::Render>()],
+            composition: || T::DESCRIPTOR.callbacks.composition,
+            register: |storage| {
+                let (present, prev) = (storage.register::<T>(), storage.register::<T::Prev>());
+                [
+                    present,
+                    prev,
+                    storage.register::<T::Render>(),
+                    storage.register::<NoInterpolation>(),
+                ]
+            },
+            ensure_copies: ensure_copies::<T>,
+            copy_prev: copy_prev::<T>,
+            interpolate: interpolate::<T>,
+        }
+    }
+}
+
+/// A table with at least this many rows gets its copies all at once, and frees its old columns.
+const MANY_ROWS: usize = 1 << 14;
+
+fn ensure_copies<T: Passes>(world: &mut World, state: &mut PassState) {
+    let PassState { ids, orphaned, without_prev, without_render, found, .. } = state;
+    if [&*orphaned, without_prev, without_render].iter().all(|it| it.is_none(&world.storage)) {
+        return;
+    }
+    found.clear();
+    found.extend(world.query_cached::<Entity, (With<T::Prev>, Without<T>)>(orphaned));
+    for entity in found.drain(..) {
+        _ = (world.remove::<T::Prev>(entity), world.remove::<T::Render>(entity));
+    }
+
+    // Rows join their new tables in the order in which they are found here.
+    let [present, prev, render, _] = *ids;
+    let lacking = world.query_cached::<Entity, (With<T>, Without<T::Prev>)>(without_prev);
+    found.extend(present.is_sparse().then_some(lacking).into_iter().flatten());
+    let tables = if present.is_sparse() { 0 } else { without_prev.visible(&world.storage).len() };
+    for at in 0..tables {
+        let id = without_prev.visible(&world.storage)[at];
+        let table = world.storage.table(id);
+        if let Some(values) = table.column(present).map(Column::values::<T>)
+            && values.len() >= MANY_ROWS
+            && !(table.entities()[0].is_display()
+                || table.has(render)
+                || prev.is_sparse()
+                || render.is_sparse())
+        {
+            let previous = Column::of(values.iter().map(T::to_prev).collect());
+            let drawn = Column::of(values.iter().map(T::to_render).collect());
+            world.storage.extend_table(id, vec![(prev, previous), (render, drawn)]);
+        } else {
+            found.extend(table.entities());
+            found.drain(..).for_each(|entity| complete::<T>(world, entity));
+        }
+    }
+    found.extend(
+        world.query_cached::<Entity, (With<T>, With<T::Prev>, Without<T::Render>)>(without_render),
+    );
+    found.drain(..).for_each(|entity| complete::<T>(world, entity));
+}
+
+/// Gives an entity whichever copies it lacks, in one move.
+fn complete<T: Passes>(world: &mut World, entity: Entity) {
+    let Some(value) = world.get::<T>(entity) else { return };
+    _ = match (world.get::<T::Prev>(entity), world.get::<T::Render>(entity)) {
+        (None, None) => world.insert(entity, (value.to_prev(), value.to_render())),
+        (None, Some(_)) => world.insert(entity, value.to_prev()),
+        (Some(_), None) => world.insert(entity, value.to_render()),
+        (Some(_), Some(_)) => Ok(()),
+    };
+}
+
+/// The values of a component in a table that has it in a column, and their write log.
+///
+/// # Safety
+/// Nothing else may borrow the column while the slice is in use.
+#[inline]
+#[expect(clippy::mut_from_ref, reason = "see above")]
+unsafe fn output<C: 'static>(table: &Table, id: ComponentId) -> Option<(&mut [C], &WriteLog)> {
+    // SAFETY: the caller's promise is passed on.
+    Some((unsafe { table.column(id)?.values_mut() }, table.writes(id)?))
+}
+
+#[inline]
+fn input<C: 'static>(table: &Table, id: ComponentId) -> Option<(&[C], &WriteLog)> {
+    Some((table.column(id)?.values(), table.writes(id)?))
+}
+
+/// A table that must be copied whole is added to `deferred`, if there is that list, and not copied.
+fn copy_prev<T: Passes>(
+    world: &mut World,
+    state: &mut PassState,
+    mut deferred: Option<&mut Vec<TableId>>,
+) {
+    let [present, prev, ..] = state.ids;
+    if present.is_sparse() || prev.is_sparse() {
+        let chunks = world.query_all::<(&mut T::Prev, &T)>().chunks();
+        return chunks.for_each(|(prev, present)| T::copy_to_prev(prev, present));
+    }
+    let storage = &world.storage;
+    let (copied, now) =
+        (storage.types[present].since(storage.clock.since(state.copied_at)), storage.clock.now());
+    for &id in state.with_prev.refresh(storage, |table| table.has(present) && table.has(prev)) {
+        let table = storage.table(id);
+        // SAFETY: the world is borrowed mutably, and this is the only borrow of that column.
+        let columns = input::<T>(table, present).zip(unsafe { output::<T::Prev>(table, prev) });
+        let ((values, value_writes), (previous, prev_writes)) = columns.expect("the table matched");
+        // Ticks do not see display entities, so the checkpoint says nothing about them.
+        let since = if table.realm() == Realm::Display { WriteVersion::BEGINNING } else { copied };
+        let logs = [&table.row_writes, value_writes, prev_writes].map(|log| (log, since));
+        for_each_written(logs, table.len(), |rows| {
+            prev_writes.mark_range(rows.clone(), table.len(), now);
+            match &mut deferred {
+                Some(deferred) if rows.len() == table.len() => deferred.push(id),
+                _ => T::copy_to_prev(&mut previous[rows.clone()], &values[rows]),
+            }
+        });
+    }
+    // After a checkpoint every system must mark its tables again, so one is taken only if needed.
+    if !state.with_prev.is_none(storage) {
+        state.copied_at = storage.clock.checkpoint();
+    }
+}
+
+/// Whether a frame can tell which rows to draw from the write logs of their tables.
+pub(super) fn can_skip(storage: &Storage, state: &PassState) -> bool {
+    storage.clock.skips
+        && storage.visible_realm() == Realm::Display
+        && !state.ids.iter().any(|id| id.is_sparse())
+}
+
+/// With no `alpha`, everything is drawn where the last tick left it.
+///
+/// It lists the rows that it drew in the state, and leaves it to the caller to set `drawn_at`.
+fn interpolate<T: Passes>(world: &mut World, state: &mut PassState, alpha: Option<f32>) {
+    let blend = alpha.map(T::blender);
+    let draw = |exact: bool, prev: &[T::Prev], present: &[T], render: &mut [T::Render]| match &blend
+    {
+        Some(blend) if !exact => blend(prev, present, render),
+        _ => render
+            .iter_mut()
+            .zip(present)
+            .for_each(|(render, present)| *render = present.to_render()),
+    };
+    state.drawn.clear();
+    if !can_skip(&world.storage, state) {
+        let rows =
+            world.query_all::<(Entity, &T::Prev, &T, &mut T::Render, Option<&NoInterpolation>)>();
+        for (entities, prev, present, render, opted_out) in rows.chunks() {
+            // A display entity moves once a frame, so there is nothing between its positions.
+            draw(opted_out.is_some() || entities[0].is_display(), prev, present, render);
+        }
+        return;
+    }
+
+    let (storage, [present, prev, render, opted_out]) = (&world.storage, state.ids);
+    let skips = T::SKIPS_AT_REST
+        && std::mem::replace(&mut state.blended, alpha.is_some()) == alpha.is_some();
+    let drawn = if skips {
+        storage.types[present].since(storage.clock.since(state.drawn_at))
+    } else {
+        WriteVersion::BEGINNING
+    };
+    let moved = drawn.min(storage.clock.since(state.copied_at));
+    let has_all = |table: &Table| [present, prev, render].iter().all(|&id| table.has(id));
+    for &id in state.with_both.refresh(storage, has_all) {
+        let table = storage.table(id);
+        let inputs = input::<T>(table, present).zip(input::<T::Prev>(table, prev));
+        // SAFETY: the world is borrowed mutably, and this is the only borrow of that column.
+        let columns = inputs.zip(unsafe { output::<T::Render>(table, render) });
+        let (((values, value_writes), (previous, prev_writes)), (out, render_writes)) =
+            columns.expect("the table matched");
+        let exact = table.realm() == Realm::Display || table.has(opted_out);
+        let since = if exact { drawn } else { moved };
+        let logs = [
+            (&table.row_writes, since),
+            (value_writes, since),
+            (prev_writes, since),
+            (render_writes, drawn),
+        ];
+        for_each_written(logs, table.len(), |rows: Range<usize>| {
+            render_writes.mark_range(rows.clone(), table.len(), storage.clock.now());
+            state.drawn.push((id, rows.clone()));
+            draw(exact, &previous[rows.clone()], &values[rows.clone()], &mut out[rows]);
+        });
+    }
+}
