@@ -12,7 +12,7 @@ use crate::app::App;
 use crate::ecs::access::InterpolationRole;
 use crate::ecs::data::Value;
 use crate::ecs::entity::Entity;
-use crate::ecs::storage::{Checkpoint, ComponentId, for_each_written};
+use crate::ecs::storage::{ChangeCursor, Checkpoint, ComponentId};
 use crate::ecs::world::World;
 use crate::replay::recording::ReplayError;
 use crate::schedule::{Observer, Writer};
@@ -99,12 +99,11 @@ impl Tracer {
     /// Adds to `changes` all that differs from what was last seen.
     fn compare(&mut self, world: &World) {
         let storage = &world.storage;
-        let since =
-            storage.clock.since(mem::replace(&mut self.seen_at, storage.clock.checkpoint()));
+        let cursor = ChangeCursor::advance(storage, &mut self.seen_at);
         let mut counts = FxHashMap::<Source, usize>::default();
         for table in storage.simulation_tables() {
             *counts.entry(Source::Entity).or_default() += table.len();
-            for_each_written([(&table.row_writes, since)], table.len(), |rows| {
+            cursor.entities(table).for_each(|rows| {
                 for &entity in &table.entities()[rows] {
                     let alive = || Value::Opaque("alive".to_owned());
                     self.see(Source::Entity, || "Entity".to_owned(), Some(entity), 0, alive);
@@ -119,7 +118,7 @@ impl Tracer {
                     continue;
                 }
                 *counts.entry(source).or_default() += table.len();
-                for_each_written(table.logs(index, &storage.types, since), table.len(), |rows| {
+                cursor.column(table, index).for_each(|rows| {
                     for (row, &entity) in rows.clone().zip(&table.entities()[rows]) {
                         let sum = column
                             .checksum(component.seed, row, &[entity])

@@ -9,7 +9,7 @@ use super::write::write_entry;
 use crate::ecs::access::InterpolationRole;
 use crate::ecs::codec::{Decoder, Encoder};
 use crate::ecs::entity::{Entity, EntityMap};
-use crate::ecs::storage::{Checkpoint, Table, for_each_written};
+use crate::ecs::storage::{ChangeCursor, Checkpoint, Table};
 use crate::ecs::world::{SlotId, World};
 
 /// The links between entities are saved only as far as both ends are alive.
@@ -54,12 +54,11 @@ impl PatchWriter {
         }
         let Some(since) = rows_since else { return Ok(Some(encoder.into_bytes())) };
 
-        let (storage, since) = (&world.storage, world.storage.clock.version_at(since));
+        let (storage, cursor) = (&world.storage, ChangeCursor::exact(&world.storage, since));
         for table in storage.simulation_tables().chain(storage.simulation_sets()) {
             for (index, (component, column)) in storage.columns(table).enumerate() {
                 let mut rows = Vec::new();
-                let logs = table.logs(index, &storage.types, since);
-                for_each_written(logs, table.len(), |written| rows.extend(written));
+                cursor.column(table, index).for_each(|written| rows.extend(written));
                 if rows.is_empty() || component.data.info.role == InterpolationRole::Copy {
                     continue;
                 }

@@ -20,12 +20,9 @@ mod view;
 pub(crate) use deferred_copy::{CopiedEachTick, DeferredCopy};
 pub(crate) use executor::Executor;
 pub(crate) use forest::Entry;
-#[cfg(feature = "replay")]
-pub(crate) use observer::describe_writer;
-pub(crate) use observer::{Observer, Writer};
+pub(crate) use observer::{Observer, Writer, describe_writer};
 pub(crate) use plan::{Plan, PlanStep};
 pub use timing::Timing;
 pub(crate) use timing::Timings;
-#[cfg(feature = "inspector")]
 pub(crate) use view::Outline;
 pub use view::{Ambiguity, Schedule};

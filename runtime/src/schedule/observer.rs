@@ -20,7 +20,6 @@ pub(crate) struct Writer {
 
 impl Writer {
     /// Whatever happens between two ticks: the host's code and the frame phases.
-    #[cfg(feature = "replay")]
     pub(crate) const HOST: Self = Self::direct("(host)");
     /// The start of a tick, which advances the clock and takes the input.
     pub(crate) const TICK: Self = Self::direct("(tick)");
@@ -32,7 +31,6 @@ impl Writer {
     }
 
     /// The tick that its changes belong to.
-    #[cfg(feature = "replay")]
     pub(crate) fn tick(self, world: &World) -> u64 {
         world.time().tick() + u64::from(self == Self::HOST)
     }

@@ -74,7 +74,6 @@ impl Encoder {
 
     /// Writes one value `count` times. Only its first writing can spell out names, so the bytes of the
     /// second serve for all the rest.
-    #[cfg(feature = "replay")]
     pub(crate) fn repeat(
         &mut self,
         count: usize,

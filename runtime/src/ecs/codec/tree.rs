@@ -56,7 +56,6 @@ impl Decoder<'_> {
     }
 }
 
-#[cfg(feature = "inspector")]
 impl super::Encoder {
     pub(crate) fn tree(&mut self, tree: &Tree) -> Result<(), Fault> {
         use serde::Serializer;

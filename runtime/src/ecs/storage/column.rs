@@ -50,10 +50,10 @@ pub(crate) trait Values {
     ) -> Result<Summed, &'static str>;
     #[cfg(feature = "serde")]
     fn encode(&self, encoder: &mut Encoder) -> Result<(), Fault>;
-    #[cfg(feature = "replay")]
+    #[cfg(feature = "serde")]
     fn encode_row(&self, row: usize, encoder: &mut Encoder) -> Result<(), Fault>;
     /// Overwrites one value.
-    #[cfg(feature = "replay")]
+    #[cfg(feature = "serde")]
     fn decode_row(&mut self, row: usize, decoder: &mut Decoder<'_>) -> Result<(), Fault>;
     /// Reads `rows` values of this type into a new column.
     #[cfg(feature = "serde")]
@@ -164,12 +164,12 @@ impl<C: Data> Values for Vec<C> {
         Ok(Column::of(values))
     }
 
-    #[cfg(feature = "replay")]
+    #[cfg(feature = "serde")]
     fn encode_row(&self, row: usize, encoder: &mut Encoder) -> Result<(), Fault> {
         encoder.put(C::DESCRIPTOR.vtable.codec, &self[row])
     }
 
-    #[cfg(feature = "replay")]
+    #[cfg(feature = "serde")]
     fn decode_row(&mut self, row: usize, decoder: &mut Decoder<'_>) -> Result<(), Fault> {
         decoder.take(C::DESCRIPTOR.vtable.codec).map(|value| self[row] = value)
     }

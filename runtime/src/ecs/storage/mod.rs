@@ -12,6 +12,7 @@
 mod active;
 mod batch;
 mod bundle;
+mod changes;
 mod column;
 mod disabled;
 mod edges;
@@ -34,6 +35,7 @@ use std::ops::Range;
 pub(crate) use active::MatchedTables;
 pub(crate) use bundle::is_plain;
 pub use bundle::{Bundle, Parts};
+pub(crate) use changes::{BlockSums, ChangeCursor};
 pub(crate) use column::Column;
 pub use disabled::Disabled;
 pub(crate) use parked::ParkedComponents;

@@ -62,7 +62,6 @@ impl Storage {
     }
 
     /// Overwrites a serializable component that the entity has. No hook is called.
-    #[cfg(feature = "replay")]
     pub(crate) fn decode_value(
         &mut self,
         entity: Entity,

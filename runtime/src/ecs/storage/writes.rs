@@ -3,7 +3,7 @@
 //! The storage has a clock. Whatever hands out mutable access to rows first *marks* them with the
 //! clock's present version, whether or not they are then changed: a system marks the columns that it
 //! takes by `&mut`, and `get_mut` marks one row. Whatever wants to skip takes a [`Checkpoint`], which
-//! advances the clock, and next time visits only the rows with a later version.
+//! advances the clock, and next time visits only the rows with a later version (see `changes`).
 //!
 //! The clock never goes back. A restore is a write like any other, and marks the rows that it
 //! overwrites. So "not marked since" always means "still the same", on any branch of history.
@@ -75,7 +75,6 @@ impl WriteClock {
     }
 
     /// Like [`since`](Self::since) for a checkpoint of this storage, even if nothing is to be skipped.
-    #[cfg(feature = "replay")]
     pub(crate) fn version_at(&self, checkpoint: Checkpoint) -> WriteVersion {
         if self.gave(checkpoint) { checkpoint.version } else { WriteVersion::BEGINNING }
     }

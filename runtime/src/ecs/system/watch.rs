@@ -14,7 +14,7 @@ use crate::ecs::data::{
     Checksummer, CloneFns, Component, Data, Declaration, Descriptor, Saved, StateVTable, label,
 };
 use crate::ecs::entity::{PagedMap, PerRealm, Realm};
-use crate::ecs::storage::{Checkpoint, ComponentId, RollbackPolicy, Table, for_each_written};
+use crate::ecs::storage::{ChangeCursor, Checkpoint, ComponentId, RollbackPolicy, Table};
 use crate::ecs::world::{RemovalListener, SlotId, Subscriber, World};
 
 /// What a system keeps of one entity's component.
@@ -78,8 +78,8 @@ impl<C: Component + Clone + PartialEq> LastSeen for Changed<C> {
 /// The value in a watcher's slot.
 struct Seen<M> {
     values: PagedMap<M>,
-    /// For each realm, a moment at which `values` was true of every row that matched the system.
-    /// It is rolled back with them, so it stays true.
+    /// For each realm, a checkpoint at which `values` matched every row that the system selects. Only
+    /// rows written after it need comparing. A restore brings it back together with `values`.
     complete_at: PerRealm<Checkpoint>,
 }
 
@@ -95,6 +95,7 @@ impl<M: Clone> Clone for Seen<M> {
     }
 
     fn clone_from(&mut self, source: &Self) {
+        // If a `Clone` panics halfway, no checkpoint may vouch for the mixed values.
         self.complete_at = PerRealm::default();
         self.values.clone_from(&source.values);
         self.complete_at = source.complete_at.clone();
@@ -159,25 +160,19 @@ impl<M: LastSeen> Watcher for TypedWatcher<M> {
     fn find_unseen(&self, world: &World, table: &Table, unseen: &mut Vec<usize>) {
         let (Self(id, slot, _), storage) = (self, &world.storage);
         let seen: &Seen<M> = world.slots[*slot].get().expect("it has a default");
-        let since = storage.types[*id].since(storage.clock.since(seen.complete_at[table.realm()]));
+        let cursor = ChangeCursor::since(storage, seen.complete_at[table.realm()]);
         let is_unseen = |row: usize, value| {
             !seen.values.get(table.entities()[row]).is_some_and(|last| last.matches(value))
         };
-        if let Some(writes) = table.writes(*id) {
-            return for_each_written(
-                [(&table.row_writes, since), (writes, since)],
-                table.len(),
-                |rows| {
-                    let values = table.column(*id).expect("it has a log").values();
-                    unseen.extend(rows.filter(|&row| is_unseen(row, &values[row])));
-                },
-            );
+        if let Some(changed) = cursor.component(table, *id) {
+            return changed.for_each(|rows| {
+                let values = table.column(*id).expect("it has a log").values();
+                unseen.extend(rows.filter(|&row| is_unseen(row, &values[row])));
+            });
         }
         // The rows of a sparse set are not the table's, so it is skipped whole or not at all.
         let set = storage.sparse_table(*id, table.realm());
-        let mut logs =
-            set.logs(0, &storage.types, since).into_iter().chain([(&table.row_writes, since)]);
-        if logs.any(|(log, since)| log.is_written(since)) {
+        if cursor.column(set, 0).any() || cursor.entities(table).any() {
             let values =
                 (0..table.len()).filter_map(|row| Some((row, storage.get(*id, table, row)?)));
             unseen.extend(values.filter(|&(row, value)| is_unseen(row, value)).map(|(row, _)| row));

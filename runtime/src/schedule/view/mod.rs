@@ -4,7 +4,6 @@ mod ambiguity;
 mod diagram;
 mod fingerprint;
 mod label;
-#[cfg(feature = "inspector")]
 mod outline;
 mod tree;
 mod why;
@@ -12,7 +11,6 @@ mod why;
 use std::fmt;
 
 pub use ambiguity::Ambiguity;
-#[cfg(feature = "inspector")]
 pub(crate) use outline::Outline;
 
 use self::diagram::{Diagram, Graphviz, Mermaid};
@@ -95,7 +93,6 @@ impl<'app> Schedule<'app> {
         fingerprint::of(self.plan)
     }
 
-    #[cfg(feature = "inspector")]
     pub(crate) fn outline(self) -> Vec<Outline> {
         outline::of(self.plan)
     }

@@ -1,4 +1,4 @@
-//! The schedule as a tree of plain data, for the inspector to draw.
+//! The schedule as a tree of plain data, for a tool to draw.
 
 use super::label::{location, title};
 use crate::order::{NodeRef, Phase};

@@ -12,7 +12,7 @@ use crate::ecs::access::InterpolationRole;
 use crate::ecs::data::{Checksummer, Summed};
 use crate::ecs::entity::{Entity, Ids, Realm};
 use crate::ecs::storage::{
-    BLOCK, Checkpoint, Registered, RollbackPolicy, Storage, Table, WriteVersion, for_each_written,
+    BlockSums, ChangeCursor, Checkpoint, Registered, RollbackPolicy, Storage, Table,
 };
 use crate::ecs::world::slots::SlotEntry;
 use crate::ecs::world::{SnapshotError, World};
@@ -50,38 +50,6 @@ struct ColumnSums {
     sums: BlockSums,
 }
 
-#[derive(Default)]
-struct BlockSums {
-    blocks: Vec<u64>,
-    total: u64,
-}
-
-/// The checksum of a value is missing, because the named field or type has none.
-type Sum = Result<u64, &'static str>;
-
-impl BlockSums {
-    /// Recomputes the blocks of `rows`, which begins at a block's first row.
-    fn update(
-        &mut self,
-        rows: Range<usize>,
-        sum: impl Fn(Range<usize>) -> Sum,
-    ) -> Result<(), &'static str> {
-        for start in rows.clone().step_by(BLOCK) {
-            let new = sum(start..rows.end.min(start + BLOCK))?;
-            let old = std::mem::replace(&mut self.blocks[start / BLOCK], new);
-            self.total = self.total.wrapping_sub(old).wrapping_add(new);
-        }
-        Ok(())
-    }
-
-    fn resize(&mut self, rows: usize) {
-        let blocks = rows.div_ceil(BLOCK);
-        let dropped = self.blocks.iter().skip(blocks);
-        self.total = dropped.fold(self.total, |total, sum| total.wrapping_sub(*sum));
-        self.blocks.resize(blocks, 0);
-    }
-}
-
 impl TableSums {
     /// The sum of the table's values and, if it `holds_entities`, of their ids too.
     fn sum(
@@ -93,33 +61,22 @@ impl TableSums {
         hash_table: &OnceCell<String>,
     ) -> Result<u64, SnapshotError> {
         // An error leaves the checkpoint at the default, so that all is recomputed next time.
-        let since = storage.clock.since(std::mem::take(&mut self.taken_at));
-        if since == WriteVersion::BEGINNING {
+        let cursor = ChangeCursor::since(storage, std::mem::take(&mut self.taken_at));
+        if cursor.finds_all() {
             self.list_columns(storage, table)?;
         }
         let (len, entities) = (table.len(), table.entities());
-        let has_other_rows = len != self.len || table.row_writes.is_written(since);
-        // Rows that were removed from the end mark nothing, but they change the last block.
-        let last_block = if len < self.len { len / BLOCK * BLOCK..len } else { 0..0 };
-        let refresh = |sums: &mut BlockSums, logs, sum: &dyn Fn(Range<usize>) -> Sum| {
-            sums.resize(len);
-            let mut outcome = sums.update(last_block.clone(), sum);
-            for_each_written::<2>(logs, len, |rows| {
-                outcome = outcome.and_then(|()| sums.update(rows, sum));
-            });
-            outcome.map_err(missing)
-        };
+        let has_other_rows = len != self.len || cursor.entities(table).any();
         if holds_entities && has_other_rows {
             let sum = |rows: Range<usize>| {
                 Ok(entities[rows].iter().map(|&id| id_sum(id)).fold(0, u64::wrapping_add))
             };
-            refresh(&mut self.entities, [(&table.row_writes, since); 2], &sum)?;
+            self.entities.refresh(cursor.entities(table), &sum).map_err(missing)?;
         }
-        let mut total = self.entities.total;
+        let mut total = self.entities.total();
         for ColumnSums { index, seed, is_frozen, sums } in &mut self.columns {
-            let (column, writes) = table.column_and_writes(*index);
-            let since = if *is_frozen { since } else { WriteVersion::BEGINNING };
-            if has_other_rows || writes.is_written(since) {
+            if has_other_rows || !*is_frozen || cursor.is_borrowed(table, *index) {
+                let (column, _) = table.column_and_writes(*index);
                 let sum = |rows: Range<usize>| {
                     let sum = column.checksum(*seed, rows.start, &entities[rows])?;
                     if sum.has_hash_table {
@@ -129,9 +86,10 @@ impl TableSums {
                     }
                     Ok(sum.value)
                 };
-                refresh(sums, [(&table.row_writes, since), (writes, since)], &sum)?;
+                let changed = cursor.known_column(table, *index, *is_frozen);
+                sums.refresh(changed, &sum).map_err(missing)?;
             }
-            total = total.wrapping_add(sums.total);
+            total = total.wrapping_add(sums.total());
         }
         (self.taken_at, self.len) = (now, len);
         Ok(total)
@@ -205,13 +163,12 @@ fn entry<T: Default>(list: &mut Vec<T>, index: usize) -> &mut T {
 
 impl World {
     /// A slot's share of the checksum that was last taken.
-    #[cfg(feature = "replay")]
     pub(in crate::ecs::world) fn cached_slot_sum(&self, index: usize) -> u64 {
         self.checksum_cache.borrow().slots[index].1
     }
 
     /// Fails if any checksum so far has met a `HashMap` or a `HashSet`, whose order differs between
-    /// runs. Sessions, recordings and the sync test call it after their checksums.
+    /// runs. A tool that compares checksums between runs calls it after taking one.
     pub(crate) fn refuse_hash_tables(&self) -> Result<(), SnapshotError> {
         let cache = self.checksum_cache.borrow();
         cache.hash_table.get().map_or(Ok(()), |name| Err(SnapshotError::HashTable(name.clone())))

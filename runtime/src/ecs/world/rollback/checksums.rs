@@ -76,7 +76,6 @@ impl Checksums {
     }
 
     /// Each value's name, entity and checksum.
-    #[cfg(feature = "ggrs")]
     pub(crate) fn values(&self) -> impl Iterator<Item = (&str, Option<Entity>, u64)> {
         self.types.iter().flat_map(|(label, sums)| {
             let name = self.renamed.0.get(label).unwrap_or(label);
