@@ -13,7 +13,7 @@ pub fn component(data: &Data) -> TokenStream {
     let relation = args.has("relation").then(|| relation_impl(data, &bounds)).flatten();
     let mut extra = quote!(.interpolated(__tickwork::Probe::<Self>::INTERPOLATION).composed(__tickwork::Probe::<Self>::COMPOSITION));
     // As for saves, a probe would find a parser in spite of the bound `'de: 'static`.
-    let parsed = quote!(.parsed(__tickwork::Probe::<Self>::PARSER));
+    let parsed = quote!(.extended(__tickwork::Probe::<Self>::PARSER));
     extra.extend((!data.deserializes_only_from_static()).then_some(parsed));
     extra.extend(args.has("sparse").then(|| quote!(.sparse())));
     extra.extend(relation.is_some().then(|| quote!(.relation())));

@@ -4,3 +4,16 @@ pub mod calendar;
 pub(crate) mod input;
 pub(crate) mod state;
 pub mod transform;
+
+use crate::ecs::world::{IndexesExtensions, World};
+
+/// The kinds of state and the interpolated components that one world has met.
+#[derive(Default)]
+pub(crate) struct ExtensionIndex {
+    states: state::StateKinds,
+    interpolated: transform::InterpolatedTypes,
+}
+
+impl IndexesExtensions for World {
+    type Index = ExtensionIndex;
+}

@@ -11,7 +11,7 @@ use crate::ecs::entity::{Entity, Realm};
 use crate::ecs::query::EvenDisabled;
 use crate::ecs::storage::RollbackPolicy;
 use crate::ecs::system::{Condition, RunIf, StateChange};
-use crate::ecs::world::{FrameEvent, SlotId, StateStep, World};
+use crate::ecs::world::{FrameEvent, SlotId, World};
 
 /// One kind of state: an enum that derives this trait, `Clone`, `PartialEq` and `Default`.
 ///
@@ -54,6 +54,54 @@ pub trait States: Checksum + Clone + PartialEq + Default + Send + Sync + 'static
     const VTABLE: StateVTable<Self>;
     #[doc(hidden)]
     const TRANSIENT: bool;
+}
+
+/// The steps of a change of state. Every kind of state takes one step before any takes the next.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum StateStep {
+    /// Finishes entering the current state. Returns `true` if another change of state is running or
+    /// has been requested.
+    Settle,
+    /// Changes nothing. Returns `true` if a change of the simulation's state has been requested.
+    Peek,
+    /// Takes up a request, so that the `on_exit` systems can run.
+    Exit,
+    /// Despawns what ends with the old state and sets the new, so that `on_enter` systems can run.
+    Enter,
+}
+
+/// The extension of each `State`. It takes one step of a change, and returns whether that was due.
+struct AdvanceState(fn(&mut World, SlotId, StateStep) -> bool);
+
+/// The kinds of state that a world has, in the order of their names.
+#[derive(Default)]
+pub(super) struct StateKinds {
+    list: Vec<(SlotId, &'static AdvanceState)>,
+    /// How many slots had a frame callback when the list was made.
+    scanned: usize,
+}
+
+impl World {
+    /// Has each kind of state take `step`, in the order of their names. Returns whether any did.
+    #[inline]
+    pub(crate) fn advance_states(&mut self, step: StateStep) -> bool {
+        // By index, since a step can run an `on_remove` hook, which may add a kind of state.
+        let (mut next, mut any) = (0, false);
+        loop {
+            if self.extensions.states.scanned < self.slots.with_frame_callback().len() {
+                self.find_states();
+            }
+            let Some(&(slot, advance)) = self.extensions.states.list.get(next) else { return any };
+            next += 1;
+            any |= self.slots[slot].is_filled() && advance.0(self, slot, step);
+        }
+    }
+
+    #[cold]
+    fn find_states(&mut self) {
+        let scanned = self.slots.with_frame_callback().len();
+        self.extensions.states = StateKinds { list: self.slots.extended().collect(), scanned };
+    }
 }
 
 /// The step that a change of state has reached.
@@ -234,7 +282,7 @@ impl<S: States> Data for State<S> {
     .declared_transient(S::TRANSIENT)
     .default(Some(Self::default))
     .on_frame_event(Self::on_frame_event)
-    .advance_state(Self::advance);
+    .extended(Some(&AdvanceState(Self::advance)));
 }
 
 /// A component whose entity is despawned when the app leaves the given state.

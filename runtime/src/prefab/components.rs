@@ -5,23 +5,19 @@ use std::collections::BTreeMap;
 use super::error::{PrefabError, unknown};
 use super::syntax::Name;
 use super::transforms::{Partial2d, Partial3d};
-use super::value::parser;
+use super::value::{Parser, parser};
 use crate::ecs::access::{DataKind, without_modules};
 use crate::ecs::registration;
 use crate::ecs::storage::{DataType, Disabled, Scope};
-use crate::ecs::world::{Parser, World};
+use crate::ecs::world::World;
 use crate::game::transform::{LocalTransform, Transform2d};
 
 /// The components that no derive declares, and that a file can still hold.
-fn built_ins() -> [DataType; 3] {
-    let with = |mut data: DataType, parser| {
-        data.callbacks.parser = Some(parser);
-        data
-    };
+fn built_ins() -> [(DataType, Parser); 3] {
     [
-        with(DataType::of::<LocalTransform>(), parser::<Partial3d, LocalTransform>()),
-        with(DataType::of::<Transform2d>(), parser::<Partial2d, Transform2d>()),
-        with(DataType::of::<Disabled>(), parser::<Disabled, Disabled>()),
+        (DataType::of::<LocalTransform>(), parser::<Partial3d, LocalTransform>()),
+        (DataType::of::<Transform2d>(), parser::<Partial2d, Transform2d>()),
+        (DataType::of::<Disabled>(), parser::<Disabled, Disabled>()),
     ]
 }
 
@@ -39,7 +35,7 @@ pub(super) struct Components(BTreeMap<String, Vec<Candidate>>);
 impl Components {
     pub(super) fn of(world: &World) -> Self {
         let types = &world.storage.types;
-        let mut all: Vec<_> = built_ins().map(|data| (data, Scope::Selected)).into();
+        let mut all: Vec<_> = built_ins().map(|(data, _)| (data, Scope::Selected)).into();
         all.extend(types.known().map(|(&data, scope)| (data, scope)));
         all.extend(types.registered().iter().map(|used| (used.data, Scope::Selected)));
         if !world.subscribers.in_app {
@@ -99,7 +95,8 @@ pub(super) fn parser_of(data: &DataType, Name { text, at }: &Name) -> Result<Par
             "`{text}` is a relation, and a file cannot name its target; give it as an override when you spawn"
         )));
     }
-    data.callbacks.parser.ok_or_else(|| {
+    let built_in = built_ins().into_iter().find(|(it, _)| it.info.id == data.info.id);
+    built_in.map(|(_, parser)| parser).or(data.callbacks.extension().copied()).ok_or_else(|| {
         at.error(format!(
             "`{text}` cannot be read from a file; put `#[derive(Clone, Deserialize)]` on it"
         ))

@@ -17,10 +17,14 @@ use super::strict::Strict;
 use crate::base::hash::stable_hash;
 use crate::ecs::data::{Checksummer, Component};
 use crate::ecs::storage::Column;
-use crate::ecs::world::Parser;
 
 /// The most suspects that are tested in one value, since each test reads the whole value again.
 const MAX_TESTS: usize = 256;
+
+/// The extension of a component that a prefab can hold. It reads RON into a column of one value, and
+/// also returns a hash of what it has read.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Parser(pub(super) fn(&str, &Options) -> SpannedResult<(Column, u64)>);
 
 /// Reads a `T`, and makes the component from it.
 pub(crate) const fn parser<T: DeserializeOwned + Into<C>, C: Component + Clone>() -> Parser {

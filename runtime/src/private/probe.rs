@@ -27,9 +27,9 @@ use crate::ecs::system::{
     Declared, EVENT_ADVICE, ErasedFilter, Invalid, Local, Param, ParamInfo, ParamKind, Watch,
 };
 use crate::ecs::system::{IsSystem, generic::GenericSystem};
-use crate::ecs::world::{Composition, Interpolation, Parser, World};
+use crate::ecs::world::{Extension, World};
 use crate::game::state::State;
-use crate::game::transform::{Compose, Interpolated, Prev, Render};
+use crate::game::transform::{Compose, Composition, Interpolated, Interpolation, Prev, Render};
 use crate::order::{NodeRef, Ordered};
 
 pub struct Probe<T: ?Sized>(PhantomData<T>);
@@ -167,7 +167,7 @@ impl<T: Ordered> Probe<(T,)> {
 
 #[cfg(feature = "prefab")]
 impl<T: Component + Clone + serde::de::DeserializeOwned> Probe<T> {
-    pub const PARSER: Option<Parser> = Some(crate::prefab::parser::<T, T>());
+    pub const PARSER: Option<Extension> = Some(&crate::prefab::parser::<T, T>());
 }
 
 impl<T: IsSystem> Probe<T> {
@@ -234,7 +234,7 @@ pub trait Unknown {
     const ADDITIONS: Option<Watch> = None;
     const CHANGES: Option<Watch> = None;
     const FILTER: Option<ErasedFilter> = None;
-    const PARSER: Option<Parser> = None;
+    const PARSER: Option<Extension> = None;
     const IS_SYSTEM: bool = false;
     const ARITY: usize = 0;
     const GENERIC: NodeRef = NodeRef::unknown();

@@ -3,7 +3,8 @@
 use std::ops::RangeInclusive;
 
 use crate::app::App;
-use crate::ecs::world::{RawInput, World};
+use crate::ecs::world::World;
+use crate::game::input::RawInput;
 use crate::replay::recording::{Kind, PlayerRecord, Recording, ReplayError, SpanId, unpack};
 use crate::save::{PatchReader, SaveError};
 use crate::schedule::Writer;

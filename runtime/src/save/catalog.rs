@@ -11,6 +11,7 @@ use crate::ecs::access::DataKind;
 use crate::ecs::storage::{DataType, RollbackPolicy, Scope};
 use crate::ecs::system::rollback_policy;
 use crate::ecs::world::{SlotId, World};
+use crate::game::transform::Interpolation;
 use crate::order::NodeRef;
 
 /// Follows a system's name in a save, for the state that it has from `World::run`.
@@ -202,7 +203,7 @@ impl Catalog {
 pub(super) fn components(world: &World) -> Index<DataType> {
     let (registry, mut types) = (&world.storage.types, BTreeMap::new());
     for (&data, scope) in registry.known().filter(|(it, _)| it.info.kind == DataKind::Component) {
-        let copies = data.callbacks.interpolation.into_iter().flat_map(|passes| (passes.types)());
+        let copies = Interpolation::types_of(&data);
         for data in copies.chain([data]) {
             types.entry(data.info.id).or_insert((data, false)).1 |= scope != Scope::Unselected;
         }

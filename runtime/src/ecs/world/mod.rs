@@ -50,14 +50,17 @@ use std::any::TypeId;
 use std::cell::RefCell;
 use std::sync::Arc;
 
-pub use callbacks::{Composition, Interpolation, Parser};
-pub(crate) use callbacks::{FrameEvent, PassState, Rebase, RelationCallbacks, Repair, StateStep};
+pub use callbacks::Extension;
+pub(crate) use callbacks::{FrameEvent, IndexesExtensions, RelationCallbacks, Repair};
 pub use clones::CloneError;
 #[cfg(feature = "prefab")]
 pub(crate) use copies::{Descendant, Tree};
 pub use error::{HierarchyError, SnapshotError};
 pub use hierarchy::Hierarchy;
+pub(crate) use links::LinksVersion;
 pub(crate) use paced::RunKind;
+#[cfg(feature = "replay")]
+pub(crate) use recorded::Baseline;
 pub use rollback::checksums::{Checksums, Difference};
 pub(crate) use rollback::environment::{AssetLock, Environment, Fingerprints};
 pub(crate) use rollback::frames::tick_log::TICKS_KEPT;
@@ -70,10 +73,7 @@ pub(crate) use slots::{Owner, SlotId, SlotKey, SlotMeta};
 pub(crate) use subscribers::{
     Overflows, RemovalListener, RemovalNotice, Sender, Subscriber, Subscribers,
 };
-#[cfg(feature = "replay")]
-pub(crate) use {callbacks::InputCallbacks, callbacks::RawInput, recorded::Baseline};
 
-use self::callbacks::InterpolatedTypes;
 use self::component_hooks::HookCalls;
 use self::paced::PacedReaders;
 use self::removals::Removals;
@@ -118,14 +118,13 @@ pub struct World {
     undone: Undone,
     removals: Removals,
     lifecycle: HookCalls,
-    interpolated: InterpolatedTypes,
+    pub(crate) extensions: <Self as IndexesExtensions>::Index,
     checksum_cache: RefCell<ChecksumCache>,
     /// What a restore works with, kept for its buffers.
     displaced: Displaced,
     pub(crate) skipped_commands: u64,
     pub(crate) assets: Assets,
     /// How many of the storage's changes of structure have added or removed previous and drawn copies.
-    #[cfg(feature = "replay")]
     pub(crate) changes_for_copies: u64,
 }
 
@@ -152,12 +151,11 @@ impl World {
             undone: Undone::default(),
             removals: Removals::default(),
             lifecycle: HookCalls::default(),
-            interpolated: InterpolatedTypes::default(),
+            extensions: <Self as IndexesExtensions>::Index::default(),
             checksum_cache: RefCell::default(),
             displaced: Displaced::default(),
             skipped_commands: 0,
             assets: Assets::default(),
-            #[cfg(feature = "replay")]
             changes_for_copies: 0,
         };
         // In the order of the constants in `SlotId`.

@@ -1,6 +1,5 @@
 //! Input that is fed once a frame and latched to ticks, so that none is lost or doubled.
 
-#[cfg(feature = "replay")]
 mod recorded;
 #[cfg(feature = "serde")]
 mod saved;
@@ -9,6 +8,7 @@ mod value;
 use std::mem;
 use std::ops::{Deref, DerefMut};
 
+pub(crate) use recorded::RawInput;
 pub use value::{Action, PlayerInput};
 
 use crate::ecs::access::Domain;
@@ -299,7 +299,7 @@ impl<A: Action> Singleton for Input<A> {}
 impl<A: Action> Data for Input<A> {
     type DeclaredAs = AsSingleton;
     const DESCRIPTOR: Descriptor<Self> = {
-        let descriptor = Descriptor::singleton(
+        Descriptor::singleton(
             Declaration::wrapping("Input", A::DECLARATION.key, || A::DECLARATION.label::<A>()),
             StateVTable::with_checksum(Self::feed_checksum)
                 .rewind(Self::rewind)
@@ -310,10 +310,8 @@ impl<A: Action> Data for Input<A> {
         .domain(Domain::Shared)
         .default(Some(Self::default))
         .on_frame_event(Self::on_frame_event)
-        .set_run(Self::set_run);
-        #[cfg(feature = "replay")]
-        let descriptor = descriptor.recorded(&Self::HOOK);
-        descriptor
+        .set_run(Self::set_run)
+        .extended(Some(&Self::CALLBACKS))
     };
 }
 

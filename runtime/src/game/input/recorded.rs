@@ -2,10 +2,42 @@
 
 use super::value::finite;
 use super::{Action, Input, PlayerInput};
-use crate::ecs::world::{InputCallbacks, RawInput, SlotId, World};
+use crate::ecs::storage::RollbackPolicy;
+use crate::ecs::world::{SlotId, World};
+
+/// One player's input for one tick, with each action as its number.
+pub(crate) struct RawInput {
+    /// A bit for each action that is held, just pressed, and just released.
+    pub(crate) buttons: [u64; 3],
+    /// The axes and the motions that are not zero.
+    pub(crate) values: [Vec<(u8, f32)>; 2],
+}
+
+impl RawInput {
+    pub(crate) const MAX_ACTIONS: usize = 64;
+}
+
+/// The extension of each `Input`.
+///
+/// A tick's input is *implied* if it holds what the last tick held, with no press, release or motion.
+pub(crate) struct InputCallbacks {
+    pub(crate) actions: &'static [&'static str],
+    /// Gives each player whose input for the next tick is not the implied one.
+    pub(crate) read_next: fn(&World, SlotId, &mut dyn FnMut(u8, RawInput)),
+    /// Sets one player's input for the next tick or, with `None`, gives all the implied one.
+    pub(crate) set_next: fn(&mut World, SlotId, Option<(u8, &RawInput)>),
+}
+
+impl World {
+    /// Each `Input` that is not transient.
+    pub(crate) fn inputs(&self) -> impl Iterator<Item = (SlotId, &'static InputCallbacks)> {
+        let inputs = self.slots.extended::<InputCallbacks>();
+        inputs.filter(|&(id, _)| self.slots.entry(id).meta.policy != RollbackPolicy::Transient)
+    }
+}
 
 impl<A: Action> Input<A> {
-    pub(super) const HOOK: InputCallbacks =
+    pub(super) const CALLBACKS: InputCallbacks =
         InputCallbacks { actions: A::NAMES, read_next: Self::read_next, set_next: Self::set_next };
 
     fn read_next(world: &World, slot: SlotId, found: &mut dyn FnMut(u8, RawInput)) {

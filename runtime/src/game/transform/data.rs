@@ -4,6 +4,7 @@ use glam::{Affine2, Affine3A, DQuat, DVec2, DVec3, DVec4, IVec2, IVec3, IVec4, M
 use glam::{Quat, UVec2, UVec3, UVec4, Vec2, Vec3, Vec3A, Vec4};
 
 use super::lerp::{Lerp, Prev, Render};
+use super::registry::{Composition, Interpolation};
 use super::transform_2d::Transform2d;
 use super::types::{LocalTransform, PrevTransform, RenderTransform};
 #[cfg(feature = "serde")]
@@ -13,7 +14,6 @@ use crate::ecs::data::{
     Saved, StateVTable, frozen, label,
 };
 use crate::ecs::data::{Value, describe_impls};
-use crate::ecs::world::{Composition, Interpolation};
 
 macro_rules! checksum_as_array {
     ($method:ident: $($type:ty),*) => {$(

@@ -7,6 +7,7 @@ use glam::{DVec3, Vec3};
 use super::compose::Compose;
 use super::interpolated::Interpolated;
 use super::lerp::{Lerp, Prev, Render};
+use super::registry::Composition;
 use super::tree::descend;
 use crate::ecs::command::{Commands, ParallelCommands};
 use crate::ecs::data::Component;
@@ -50,7 +51,7 @@ impl World {
     pub fn shift_origin_with<T: Component + Lerp>(&mut self, shift: impl Fn(&mut T)) {
         let realm = self.count_shift(TypeId::of::<T>());
         self.with_visible(realm, |world| {
-            let is_composed = T::DESCRIPTOR.callbacks.composition.is_some();
+            let is_composed = T::DESCRIPTOR.callbacks.extension::<Composition>().is_some();
             let relative = if is_composed { relative_entities::<T>(world) } else { Vec::new() };
             let moves = |entity: &Entity| relative.binary_search(entity).is_err();
             let present = world.query_all::<(Entity, &mut T)>();

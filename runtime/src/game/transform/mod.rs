@@ -1,7 +1,6 @@
 //! Where entities are, and where to draw them between two ticks.
 
 mod compose;
-mod composition;
 mod correction;
 mod data;
 mod interpolated;
@@ -13,6 +12,7 @@ mod mint_conversions;
 mod noted;
 mod passes;
 mod propagate;
+mod registry;
 mod reparent;
 mod smoothing;
 mod systems;
@@ -27,6 +27,7 @@ pub use interpolated::Interpolated;
 pub use kernel::{integrate_positions, integrate_rotations, interpolate_transforms};
 pub use lerp::{Lerp, Prev, Render};
 pub use passes::NoInterpolation;
+pub(crate) use registry::{Composition, InterpolatedTypes, Interpolation};
 pub use smoothing::Smoothing;
 pub use systems::{CopyPrev, EnsurePrevRender, Interpolate, InterpolationMode};
 pub(crate) use systems::{deferred_copy, ensure_copies};

@@ -7,55 +7,68 @@
 //! previous value the copy has written, or a drawn value that a frame system has changed.
 #![expect(unsafe_code, reason = "a pass writes one column of a table while it reads others")]
 
-use std::any::TypeId;
 use std::ops::Range;
 
 use tickwork_macros::Component;
 
 use super::interpolated::Passes;
+use super::registry::Composition;
+use crate::base::stamp::Stamp;
 use crate::ecs::entity::{Entity, Realm};
 use crate::ecs::query::{With, Without};
 use crate::ecs::storage::{
-    Column, ComponentId, DataType, Storage, Table, TableId, WriteLog, WriteVersion,
-    for_each_written,
+    Checkpoint, Column, ComponentId, MatchedTables, Storage, Table, TableId, WriteLog,
+    WriteVersion, for_each_written,
 };
-use crate::ecs::world::{Interpolation, PassState, World};
+use crate::ecs::world::{LinksVersion, World};
 
 /// Draws an entity exactly where the last tick left it.
 #[derive(Component, Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct NoInterpolation;
 
-impl Interpolation {
-    pub(crate) const fn of<T: Passes>() -> Self {
-        Self {
-            source: TypeId::of::<T>(),
-            types: || [DataType::of::<T>(), DataType::of::<T::Prev>(), DataType::of::<T::Render>()],
-            composition: || T::DESCRIPTOR.callbacks.composition,
-            register: |storage| {
-                let (present, prev) = (storage.register::<T>(), storage.register::<T::Prev>());
-                [
-                    present,
-                    prev,
-                    storage.register::<T::Render>(),
-                    storage.register::<NoInterpolation>(),
-                ]
-            },
-            ensure_copies: ensure_copies::<T>,
-            copy_prev: copy_prev::<T>,
-            interpolate: interpolate::<T>,
-        }
-    }
+/// What the passes of one component keep between runs. A new one makes them skip nothing.
+#[derive(Default)]
+pub(super) struct PassState {
+    /// Of the component, its previous copy, its drawn copy, and `NoInterpolation`.
+    pub(super) ids: [ComponentId; 4],
+    /// Set if the component is a transform.
+    pub(super) composition: Option<&'static Composition>,
+    /// The tables that each pass visits, so that the others cost it nothing.
+    pub(super) orphaned: MatchedTables,
+    pub(super) without_prev: MatchedTables,
+    pub(super) without_render: MatchedTables,
+    pub(super) with_prev: MatchedTables,
+    pub(super) with_both: MatchedTables,
+    /// The end of the last copy, and of the last drawing.
+    pub(super) copied_at: Checkpoint,
+    pub(super) drawn_at: Checkpoint,
+    /// Whether the last drawing had an alpha, and the identity of the hierarchy that it used.
+    pub(super) blended: bool,
+    pub(super) hierarchy: Stamp,
+    /// The version of the links that the last drawing propagated along, if it propagated.
+    pub(super) links: Option<LinksVersion>,
+    /// The rows that the last drawing drew.
+    pub(super) drawn: Vec<(TableId, Range<usize>)>,
+    /// Kept for its buffer.
+    pub(super) found: Vec<Entity>,
+}
+
+/// Registers the components that the passes of `T` use, in the order of [`PassState::ids`].
+pub(super) fn register<T: Passes>(storage: &mut Storage) -> [ComponentId; 4] {
+    let (present, prev) = (storage.register::<T>(), storage.register::<T::Prev>());
+    [present, prev, storage.register::<T::Render>(), storage.register::<NoInterpolation>()]
 }
 
 /// A table with at least this many rows gets its copies all at once, and frees its old columns.
 const MANY_ROWS: usize = 1 << 14;
 
-fn ensure_copies<T: Passes>(world: &mut World, state: &mut PassState) {
+pub(super) fn ensure_copies<T: Passes>(world: &mut World, state: &mut PassState) {
     let PassState { ids, orphaned, without_prev, without_render, found, .. } = state;
     if [&*orphaned, without_prev, without_render].iter().all(|it| it.is_none(&world.storage)) {
         return;
     }
+    let changes_before = world.storage.structure_changes();
     found.clear();
     found.extend(world.query_cached::<Entity, (With<T::Prev>, Without<T>)>(orphaned));
     for entity in found.drain(..) {
@@ -89,6 +102,7 @@ fn ensure_copies<T: Passes>(world: &mut World, state: &mut PassState) {
         world.query_cached::<Entity, (With<T>, With<T::Prev>, Without<T::Render>)>(without_render),
     );
     found.drain(..).for_each(|entity| complete::<T>(world, entity));
+    world.changes_for_copies += world.storage.structure_changes() - changes_before;
 }
 
 /// Gives an entity whichever copies it lacks, in one move.
@@ -119,7 +133,7 @@ fn input<C: 'static>(table: &Table, id: ComponentId) -> Option<(&[C], &WriteLog)
 }
 
 /// A table that must be copied whole is added to `deferred`, if there is that list, and not copied.
-fn copy_prev<T: Passes>(
+pub(super) fn copy_prev<T: Passes>(
     world: &mut World,
     state: &mut PassState,
     mut deferred: Option<&mut Vec<TableId>>,
@@ -164,7 +178,7 @@ pub(super) fn can_skip(storage: &Storage, state: &PassState) -> bool {
 /// With no `alpha`, everything is drawn where the last tick left it.
 ///
 /// It lists the rows that it drew in the state, and leaves it to the caller to set `drawn_at`.
-fn interpolate<T: Passes>(world: &mut World, state: &mut PassState, alpha: Option<f32>) {
+pub(super) fn interpolate<T: Passes>(world: &mut World, state: &mut PassState, alpha: Option<f32>) {
     let blend = alpha.map(T::blender);
     let draw = |exact: bool, prev: &[T::Prev], present: &[T], render: &mut [T::Render]| match &blend
     {

@@ -11,10 +11,11 @@ use rustc_hash::FxHashMap;
 use tickwork_macros::singleton;
 
 use super::compose::Compose;
+use super::passes::PassState;
 use super::traversal::{DrawnRow, Traversal};
 use crate::ecs::entity::Realm;
 use crate::ecs::storage::{Location, Storage, for_each_written};
-use crate::ecs::world::{PassState, World};
+use crate::ecs::world::World;
 
 /// What propagations keep from one frame to the next.
 #[singleton(transient)]

@@ -9,7 +9,14 @@ use super::passes::NoInterpolation;
 use super::systems::drawn_alpha;
 use crate::ecs::command::{Commands, ParallelCommands};
 use crate::ecs::entity::{DeadEntity, Entity};
-use crate::ecs::world::{HierarchyError, Rebase, World};
+use crate::ecs::world::{HierarchyError, World};
+
+/// The two rounds of a change of parent. Every type of transform is checked before any is changed.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Rebase {
+    Check,
+    Apply,
+}
 
 impl World {
     /// Like [`set_parent`](Self::set_parent), but the child stays where it is in world space, and

@@ -34,7 +34,7 @@ pub enum InterpolationMode {
 /// `Prev`, at the start of every tick.
 #[system(group = FixedStep, first, __built_in)]
 pub fn CopyPrev(world: &mut World) {
-    world.for_each_interpolated(|passes, world, state| (passes.copy_prev)(world, state, None));
+    world.copy_prev_now();
 }
 
 #[expect(unsafe_code, reason = "a promise about two layouts")]
@@ -69,13 +69,7 @@ pub fn EnsurePrevRender(world: &mut World) {
 
 /// The work of [`EnsurePrevRender`]. Each tick begins with it, whatever the builder has selected.
 pub(crate) fn ensure_copies(world: &mut World) {
-    #[cfg(feature = "replay")]
-    let before = world.storage.structure_changes();
     world.for_each_interpolated(|passes, world, state| (passes.ensure_copies)(world, state));
-    #[cfg(feature = "replay")]
-    {
-        world.changes_for_copies += world.storage.structure_changes() - before;
-    }
 }
 
 /// The alpha that this frame draws at; `None` if interpolation is off.

@@ -8,7 +8,6 @@ use self::borrowed::Borrowed;
 use self::changes::Changes;
 use self::tick_ends::TickEnds;
 use super::World;
-use super::callbacks::InputCallbacks;
 use super::error::SnapshotError;
 use super::slots::SlotId;
 use super::slots::value::Slot;
@@ -198,14 +197,5 @@ impl World {
         for (id, slot) in taken.into_iter().rev() {
             self.slots[id] = slot;
         }
-    }
-
-    /// Each `Input` that is not transient.
-    pub(crate) fn inputs(&self) -> impl Iterator<Item = (SlotId, &'static InputCallbacks)> {
-        self.slots.with_frame_callback().iter().filter_map(|&id| {
-            let entry = self.slots.entry(id);
-            let hook = entry.slot.data_type().callbacks.input?;
-            (entry.meta.policy != RollbackPolicy::Transient).then_some((id, hook))
-        })
     }
 }

@@ -110,7 +110,7 @@ impl SlotEntry {
 pub(crate) struct Slots {
     entries: Vec<SlotEntry>,
     ids: FxHashMap<SlotKey, SlotId>,
-    /// The slots whose type has an `on_frame_event` hook, in the order of their names.
+    /// The slots whose type has an `on_frame_event` callback, in the order of their names.
     with_frame_callback: Vec<SlotId>,
     /// Those of derived singletons, in the same order.
     derived: Vec<SlotId>,
@@ -135,10 +135,10 @@ impl Slots {
         if let Some(Owner { system, position }) = meta.owner {
             label = format!("{label} of {}, state {}", system.name(), position + 1);
         }
-        let hooks = &slot.data_type().callbacks;
+        let callbacks = &slot.data_type().callbacks;
         let lists = [
-            hooks.on_frame_event.map(|_| &mut self.with_frame_callback),
-            hooks.rebuild.map(|_| &mut self.derived),
+            callbacks.on_frame_event.map(|_| &mut self.with_frame_callback),
+            callbacks.rebuild.map(|_| &mut self.derived),
         ];
         for list in lists.into_iter().flatten() {
             let order = (&label, slot.data_type().info.tie_break());
@@ -148,7 +148,7 @@ impl Slots {
             });
             list.insert(at, id);
         }
-        let lazy_default = hooks.is_lazy.then(OnceCell::new);
+        let lazy_default = callbacks.is_lazy.then(OnceCell::new);
         self.ids.insert(meta.key, id);
         let seed = stable_hash(0, &[&label]);
         self.entries.push(SlotEntry { meta, label, seed, slot, lazy_default });
@@ -198,6 +198,12 @@ impl Slots {
     #[inline]
     pub(crate) fn with_frame_callback(&self) -> &[SlotId] {
         &self.with_frame_callback
+    }
+
+    /// Searches the slots that have a frame callback for those whose type has the extension `X`.
+    pub(crate) fn extended<X: 'static>(&self) -> impl Iterator<Item = (SlotId, &'static X)> {
+        let slots = self.with_frame_callback.iter();
+        slots.filter_map(|&id| Some((id, self[id].data_type().callbacks.extension()?)))
     }
 }
 

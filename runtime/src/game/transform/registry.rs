@@ -1,0 +1,174 @@
+//! The extensions that let a world run the passes of each interpolated component without its type,
+//! and the list of the components that one world interpolates.
+
+use std::any::TypeId;
+
+use super::compose::Compose;
+use super::interpolated::Passes;
+use super::jumps::{shift_all, shift_one};
+use super::passes::{PassState, copy_prev, ensure_copies, interpolate, register};
+use super::propagate::propagate;
+use super::reparent::{Rebase, rebase};
+use super::tree::compose_drawn;
+use crate::ecs::access::InterpolationRole;
+use crate::ecs::data::Descriptor;
+use crate::ecs::entity::Entity;
+use crate::ecs::storage::{ComponentId, DataType, Storage, TableId};
+use crate::ecs::world::World;
+
+/// The extension of an interpolated component and of its two copies: that component's passes.
+#[derive(Debug)]
+pub struct Interpolation {
+    pub(super) source: TypeId,
+    /// The component, its previous copy and its drawn copy.
+    types: fn() -> [DataType; 3],
+    /// Gives the ids for a [`PassState`].
+    register: fn(&mut Storage) -> [ComponentId; 4],
+    /// Adds the copies that an entity lacks, and removes those whose component is gone.
+    pub(super) ensure_copies: fn(&mut World, &mut PassState),
+    /// Given a list, it adds to that list the tables that need a whole copy, and does not copy them.
+    pub(super) copy_prev: fn(&mut World, &mut PassState, Option<&mut Vec<TableId>>),
+    /// Sets the drawn copies for an alpha or, without one, to the present values.
+    pub(super) interpolate: fn(&mut World, &mut PassState, Option<f32>),
+}
+
+impl Interpolation {
+    pub(crate) const fn of<T: Passes>() -> Self {
+        Self {
+            source: TypeId::of::<T>(),
+            types: || [DataType::of::<T>(), DataType::of::<T::Prev>(), DataType::of::<T::Render>()],
+            register: register::<T>,
+            ensure_copies: ensure_copies::<T>,
+            copy_prev: copy_prev::<T>,
+            interpolate: interpolate::<T>,
+        }
+    }
+
+    /// The interpolated component and its two copies, if `data` is one of the three.
+    pub(crate) fn types_of(data: &DataType) -> impl Iterator<Item = DataType> + use<> {
+        data.callbacks.extension::<Self>().into_iter().flat_map(|passes| (passes.types)())
+    }
+}
+
+/// The extension of a [`Compose`] component: what the hierarchy and the origin do with it.
+#[derive(Debug)]
+pub struct Composition {
+    /// Puts the drawn copies into world space, below the rows that interpolation has just drawn.
+    pub(super) propagate: fn(&mut World, &mut PassState, Option<f32>),
+    /// Puts the drawn copy of every linked entity into world space.
+    pub(super) compose_all: fn(&mut World),
+    /// Moves every visible entity by an offset.
+    pub(super) shift_all: fn(&mut World, [f32; 3]),
+    pub(super) shift_one: fn(&mut World, Entity, [f32; 3]),
+    /// Makes a child's value relative to another parent. Returns whether that can be done.
+    pub(super) rebase: fn(&mut World, Entity, Option<Entity>, Rebase) -> bool,
+}
+
+impl Composition {
+    pub(crate) const fn of<T: Compose>() -> Self {
+        Self {
+            propagate: propagate::<T>,
+            compose_all: compose_drawn::<T>,
+            shift_all: shift_all::<T>,
+            shift_one: shift_one::<T>,
+            rebase: rebase::<T>,
+        }
+    }
+}
+
+#[doc(hidden)]
+impl<T: 'static> Descriptor<T> {
+    /// The macros pass `None` for a component that does not implement `Lerp`.
+    #[must_use]
+    pub const fn interpolated(self, passes: Option<&'static Interpolation>) -> Self {
+        let Some(passes) = passes else { return self };
+        self.extended(Some(passes)).role(InterpolationRole::Source)
+    }
+
+    /// The macros pass `None` for a component that does not implement `Compose`.
+    #[must_use]
+    pub const fn composed(self, composition: Option<&'static Composition>) -> Self {
+        let Some(composition) = composition else { return self };
+        self.extended(Some(composition))
+    }
+
+    /// For the previous or the drawn copy. It carries its component's passes, so they also run in a
+    /// world that has met only the copy, in a snapshot or a save.
+    pub(super) const fn copy_of(self, passes: &'static Interpolation) -> Self {
+        self.extended(Some(passes)).role(InterpolationRole::Copy)
+    }
+}
+
+/// The interpolated components that a world uses, in the order of their names.
+#[derive(Default)]
+pub(crate) struct InterpolatedTypes {
+    list: Vec<InterpolatedType>,
+    /// How many of the registered components have been looked at.
+    scanned: usize,
+}
+
+struct InterpolatedType {
+    passes: &'static Interpolation,
+    composition: Option<&'static Composition>,
+    /// It is taken out while a pass runs, so after a panic the passes begin anew.
+    state: Option<Box<PassState>>,
+}
+
+impl World {
+    /// Calls `pass` for each interpolated component in use, in the order of their names.
+    pub(super) fn for_each_interpolated(
+        &mut self,
+        mut pass: impl FnMut(&Interpolation, &mut Self, &mut PassState),
+    ) {
+        for index in 0..self.count_interpolated() {
+            let entry = &mut self.extensions.interpolated.list[index];
+            let (passes, composition) = (entry.passes, entry.composition);
+            let mut state = entry.state.take().unwrap_or_else(|| {
+                let ids = (passes.register)(&mut self.storage);
+                Box::new(PassState { ids, composition, ..PassState::default() })
+            });
+            pass(passes, self, &mut state);
+            self.extensions.interpolated.list[index].state = Some(state);
+        }
+    }
+
+    /// Calls `visit` for each type of transform in use, in the order of their names.
+    pub(super) fn for_each_composed(&mut self, mut visit: impl FnMut(&Composition, &mut Self)) {
+        for index in 0..self.count_interpolated() {
+            if let Some(composition) = self.extensions.interpolated.list[index].composition {
+                visit(composition, self);
+            }
+        }
+    }
+
+    /// Makes the previous copies equal to the present values.
+    pub(crate) fn copy_prev_now(&mut self) {
+        self.for_each_interpolated(|passes, world, state| (passes.copy_prev)(world, state, None));
+    }
+
+    /// Brings the list of interpolated components up to date, and returns its length.
+    #[inline]
+    fn count_interpolated(&mut self) -> usize {
+        if self.extensions.interpolated.scanned < self.storage.types.registered().len() {
+            self.find_interpolated();
+        }
+        self.extensions.interpolated.list.len()
+    }
+
+    #[cold]
+    fn find_interpolated(&mut self) {
+        let InterpolatedTypes { list, scanned } = &mut self.extensions.interpolated;
+        let registered = self.storage.types.registered();
+        let source = |passes: &Interpolation| (passes.types)()[0];
+        for passes in registered[*scanned..].iter().filter_map(|it| it.data.callbacks.extension()) {
+            let composition = source(passes).callbacks.extension();
+            list.push(InterpolatedType { passes, composition, state: None });
+        }
+        list.sort_by_cached_key(|it| {
+            let info = source(it.passes).info;
+            (info.label(), info.tie_break())
+        });
+        list.dedup_by_key(|it| it.passes.source);
+        *scanned = registered.len();
+    }
+}
