@@ -10,6 +10,8 @@ pub(crate) mod command;
 pub(crate) mod data;
 pub(crate) mod entity;
 pub(crate) mod event;
+#[cfg(feature = "serde")]
+mod overwrite;
 pub(crate) mod query;
 pub(crate) mod registration;
 pub(crate) mod relation;

@@ -6,10 +6,10 @@
 
 use super::answer::{NoAnswer, refused};
 use super::target::{Target, read_only_reason};
+use crate::diagnose::inspect::Place;
 use crate::ecs::codec::{Decoder, Encoder, Fault, Tree};
 use crate::ecs::data::Value;
 use crate::ecs::world::World;
-use crate::replay::Place;
 
 pub(super) fn edit(world: &mut World, target: &Target, text: &str) -> Result<(), NoAnswer> {
     let (place, data) = target.resolve(world)?;
@@ -32,9 +32,7 @@ pub(super) fn edit(world: &mut World, target: &Target, text: &str) -> Result<(),
     match place {
         Place::Slot(id) => world.slots[id].encode(&mut encoder)?,
         Place::Component(entity, type_id) => {
-            let mut components = world.storage.components_of(entity);
-            let (_, column, row) =
-                components.find(|it| it.1.value_type() == type_id).expect("it was read");
+            let (column, row) = world.cell_of(entity, type_id).expect("it was read");
             column.encode_row(row, &mut encoder)?;
         }
     }
@@ -63,12 +61,9 @@ pub(super) fn edit(world: &mut World, target: &Target, text: &str) -> Result<(),
         return unreachable();
     }
     match place {
-        Place::Slot(id) => {
-            let mut slot = world.slots[id].decode(&mut decoder())?;
-            world.slots[id].load(&mut slot);
-        }
+        Place::Slot(id) => world.overwrite_slot(id, &mut decoder())?,
         Place::Component(entity, type_id) => {
-            world.storage.decode_value(entity, world.storage.types.id(type_id), &mut decoder())?;
+            world.overwrite_component(entity, world.storage.types.id(type_id), &mut decoder())?;
         }
     }
     world.rebuild_derived();

@@ -1,7 +1,5 @@
 //! The past of one field: each value that it had, and who wrote it.
 
-use std::collections::VecDeque;
-use std::mem;
 use std::time::Instant;
 
 use serde_json::{Value as Json, json};
@@ -11,32 +9,23 @@ use super::json::brief;
 use super::past::{Cursor, check_recorded};
 use super::target::{Target, has_history};
 use crate::app::App;
+use crate::diagnose::inspect::{Follower, Place};
 use crate::ecs::data::Value;
 use crate::ecs::world::World;
-use crate::replay::Place;
-use crate::schedule::{Observer, Writer};
 
 /// The most ticks in one request.
 const MAX_TICKS: u64 = 3600;
 /// The most changes that are kept. Beyond that the oldest are dropped.
 const MAX_CHANGES: usize = 8192;
 
-struct Change {
-    tick: u64,
-    writer: Writer,
-    /// `[text, number]`, or `null` if the field is gone.
-    value: Json,
+/// The changes to one field over a range of ticks, each as a [`sample`] of the new value.
+struct Samples {
+    /// The tick that the changes come after, and the field at its end.
+    start: (u64, Json),
+    follower: Follower<Json>,
 }
 
-struct Watcher {
-    place: Place,
-    field: String,
-    last: Option<Value>,
-    /// The tick that the changes come after, and the field at its end. `None` until that is reached.
-    start: Option<(u64, Json)>,
-    changes: VecDeque<Change>,
-}
-
+/// `[text, number]`, or `null` if the field is gone.
 fn sample(value: Option<&Value>) -> Json {
     value.map_or(Json::Null, |value| {
         let number = if let Value::Bool(on) = *value { Some(on.into()) } else { value.as_f64() };
@@ -44,38 +33,31 @@ fn sample(value: Option<&Value>) -> Json {
     })
 }
 
-impl Watcher {
-    fn read(&self, world: &World) -> Option<Value> {
-        self.place.read(world)?.0.get(&self.field).cloned()
+impl Samples {
+    fn start(place: Place, field: &str, world: &World) -> Self {
+        let follower =
+            Follower::start(place, Some(field.to_owned()), |[_, after]| sample(after), world);
+        Self { start: (world.time().tick(), sample(follower.value())), follower }
     }
 
-    fn drop_oldest_while(&mut self, is_old: impl Fn(&Change, usize) -> bool) {
-        while self.changes.front().is_some_and(|oldest| is_old(oldest, self.changes.len())) {
-            self.start = self.changes.pop_front().map(|change| (change.tick, change.value));
+    /// Drops the changes up to the end of `tick`, and the oldest of those beyond [`MAX_CHANGES`].
+    fn drop_until(&mut self, tick: u64) {
+        let changes = &mut self.follower.found;
+        let old = changes.iter().take_while(|change| change.tick() <= tick).count();
+        let dropped = old.max(changes.len().saturating_sub(MAX_CHANGES));
+        if let Some(last) = changes.drain(..dropped).next_back() {
+            self.start = (last.tick(), last.what);
         }
     }
 }
 
-impl Observer for Watcher {
-    fn after(&mut self, writer: Writer, world: &World) {
-        let now = self.read(world);
-        if now != self.last {
-            self.changes.push_back(Change {
-                tick: writer.tick(world),
-                writer,
-                value: sample(now.as_ref()),
-            });
-            self.last = now;
-        }
-    }
-}
-
-/// It follows one field at a time. As the game goes on, only the new ticks are run.
+/// Answers the page's requests for the past of a field. It keeps what it has found for the latest
+/// field, so as the game goes on, only the new ticks are run.
 #[derive(Default)]
 pub(super) struct FieldHistory {
     cursor: Cursor,
-    /// With the first tick that was asked for.
-    watched: Option<(Target, u64, Watcher)>,
+    /// The field, the first tick that was asked for, and what has been found since that tick.
+    watched: Option<(Target, u64, Samples)>,
 }
 
 impl FieldHistory {
@@ -99,57 +81,41 @@ impl FieldHistory {
         let from = from.max(to.saturating_sub(MAX_TICKS)).max(recording.unbroken_since(to)).min(to);
 
         let reached = self.cursor.tick(recording);
-        let mut watcher = match mem::take(&mut self.watched) {
-            Some((old, first, watcher))
-                if old == target && first <= from && reached >= Some(from) =>
-            {
-                watcher
-            }
-            _ => Watcher {
-                place,
-                field: target.field.clone(),
-                last: None,
-                start: None,
-                changes: VecDeque::new(),
-            },
-        };
-        let is_behind = |watcher: &Watcher, tick| watcher.start.is_none() || tick < Some(to);
-        if is_behind(&watcher, reached) && Instant::now() < deadline {
-            let mut lent = Some(watcher);
+        let reusable = self
+            .watched
+            .take()
+            .filter(|(old, first, _)| *old == target && *first <= from && reached >= Some(from));
+        // `None` until the cursor has reached `from`.
+        let mut samples = reusable.map(|(.., samples)| samples);
+        if (samples.is_none() || reached < Some(to)) && Instant::now() < deadline {
             self.cursor.run(app, deadline, |player, app, recording| {
-                let mut watcher = lent.take().expect("it is put back below");
-                if watcher.start.is_some() {
+                if let Some(Samples { start, follower }) = samples.take() {
                     let next = app.world().time().tick() + 1;
-                    let played;
-                    (watcher, played) =
-                        app.observed(watcher, |app| player.play(app, recording, next));
+                    let (follower, played) =
+                        app.observed(follower, |app| player.play(app, recording, next));
                     played?;
+                    samples = Some(Samples { start, follower });
                 } else if player.approach(app, recording, from)? {
-                    watcher.last = watcher.read(app.world());
-                    watcher.start = Some((from, sample(watcher.last.as_ref())));
+                    samples = Some(Samples::start(place, &target.field, app.world()));
                 }
-                let is_done = !is_behind(&watcher, Some(app.world().time().tick()));
-                lent = Some(watcher);
-                Ok(is_done)
+                Ok(samples.is_some() && app.world().time().tick() >= to)
             })?;
-            watcher = lent.expect("the last step has put it back");
         }
-        watcher.drop_oldest_while(|oldest, len| oldest.tick <= from || len > MAX_CHANGES);
+        let mut samples = samples.ok_or(NoAnswer::Pending)?;
+        samples.drop_until(from);
 
         let reached = self.cursor.tick(app.live_recording()?).unwrap_or(from).min(to);
-        let changes = watcher.changes.iter().take_while(|change| change.tick <= to);
+        let changes = samples.follower.found.iter().take_while(|change| change.tick() <= to);
         let changes =
-            changes.map(|it| json!([it.tick, it.writer.name, it.writer.by_command, it.value]));
-        let answer = watcher.start.as_ref().map(|(start, value)| {
-            json!({
-                "from": from.max(*start),
-                "to": reached,
-                "start": value,
-                "changes": changes.collect::<Json>(),
-                "diverged": self.cursor.diverged_at().filter(|&tick| tick <= reached),
-            })
+            changes.map(|it| json!([it.tick(), it.system(), it.is_by_command(), it.what]));
+        let answer = json!({
+            "from": from.max(samples.start.0),
+            "to": reached,
+            "start": samples.start.1,
+            "changes": changes.collect::<Json>(),
+            "diverged": self.cursor.diverged_at().filter(|&tick| tick <= reached),
         });
-        self.watched = Some((target, from, watcher));
-        answer.ok_or(NoAnswer::Pending)
+        self.watched = Some((target, from, samples));
+        Ok(answer)
     }
 }

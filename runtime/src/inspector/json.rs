@@ -5,7 +5,7 @@ use std::fmt::{self, Write};
 
 use serde_json::{Value as Json, json};
 
-use super::target::{has_history, is_index, read_only_reason, singletons};
+use super::target::{has_history, is_built_in, is_index, read_only_reason};
 use crate::ecs::access::InterpolationRole;
 use crate::ecs::data::Value;
 use crate::ecs::entity::Entity;
@@ -102,14 +102,9 @@ impl<'w> Entities<'w> {
             .map(|(id, column, row)| (&storage.types[id].data, move || column.describe(row)))
             .collect();
         all.sort_by_cached_key(|(data, _)| {
-            let (name, is_own) =
-                (data.info.present_name(), (data.info.path)().starts_with("tickwork::"));
-            (
-                data.info.role == InterpolationRole::Copy,
-                is_own,
-                self.holders.get(&name).copied(),
-                name,
-            )
+            let (name, is_copy) =
+                (data.info.present_name(), data.info.role == InterpolationRole::Copy);
+            (is_copy, is_built_in(data), self.holders.get(&name).copied(), name)
         });
         all
     }
@@ -169,21 +164,20 @@ impl<'w> Entities<'w> {
 pub(super) fn singleton_rows(world: &World) -> Json {
     let row = |id: SlotId| {
         let (slot, data) = (&world.slots[id], world.slots[id].data_type());
-        let (name, is_own) =
-            (data.info.present_name(), (data.info.path)().starts_with("tickwork::"));
+        let name = data.info.present_name();
         let summary = (!is_index(data)).then(|| brief(&slot.describe()));
         (
-            (is_own, name.clone()),
+            (is_built_in(data), name.clone()),
             json!({ "name": name, "summary": summary, "is_transient": !has_history(world, data, None) }),
         )
     };
-    let mut rows: Vec<_> = singletons(world).map(row).collect();
+    let mut rows: Vec<_> = world.singleton_slots().map(row).collect();
     rows.sort_by(|a, b| a.0.cmp(&b.0));
     rows.into_iter().map(|(_, row)| row).collect()
 }
 
 pub(super) fn singleton_details(world: &World, name: &str) -> Json {
-    let slots = singletons(world).map(|id| &world.slots[id]);
+    let slots = world.singleton_slots().map(|id| &world.slots[id]);
     let named = slots.filter(|slot| slot.data_type().info.present_name() == name).take(1);
     let cards: Vec<_> =
         named.map(|slot| card(world, slot.data_type(), None, &slot.describe())).collect();

@@ -3,11 +3,11 @@
 use serde::Deserialize;
 
 use super::answer::{NoAnswer, refused};
-use crate::ecs::access::{DataKind, InterpolationRole};
+use crate::diagnose::inspect::Place;
+use crate::ecs::access::InterpolationRole;
 use crate::ecs::entity::Entity;
 use crate::ecs::storage::{DataType, RollbackPolicy};
-use crate::ecs::world::{SlotId, World};
-use crate::replay::Place;
+use crate::ecs::world::World;
 use crate::time::{EcsTime, FixedConfig};
 
 /// One field of a component or, without an entity, of a singleton.
@@ -26,19 +26,14 @@ pub(super) fn parse_entity(id: &str) -> Result<Entity, NoAnswer> {
         .map_or_else(|| refused("that is no entity's id"), Ok)
 }
 
-pub(super) fn singletons(world: &World) -> impl Iterator<Item = SlotId> {
-    world.slots.ids().filter(|&id| {
-        let entry = world.slots.entry(id);
-        entry.slot.data_type().info.kind == DataKind::Singleton
-            && entry.meta.owner.is_none()
-            && entry.slot.is_filled()
-    })
+/// Whether tickwork declares the type, and not the game.
+pub(super) fn is_built_in(data: &DataType) -> bool {
+    (data.info.path)().starts_with("tickwork::")
 }
 
 /// Whether a singleton is the hierarchy or the index of a relation, which can be as large as the world.
 pub(super) fn is_index(data: &DataType) -> bool {
-    let path = (data.info.path)();
-    path.starts_with("tickwork::") && ["Hierarchy", "Related"].contains(&data.info.name)
+    is_built_in(data) && ["Hierarchy", "Related"].contains(&data.info.name)
 }
 
 /// Why the values of a type cannot be edited, if they cannot.
@@ -72,7 +67,8 @@ impl Target {
     pub(super) fn resolve(&self, world: &World) -> Result<(Place, DataType), NoAnswer> {
         let is_named = |data: &DataType| data.info.present_name() == self.name;
         let found = match self.entity.as_deref().map(parse_entity).transpose()? {
-            None => singletons(world)
+            None => world
+                .singleton_slots()
                 .map(|id| (Place::Slot(id), *world.slots[id].data_type()))
                 .find(|it| is_named(&it.1)),
             Some(entity) => {

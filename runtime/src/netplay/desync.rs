@@ -3,7 +3,8 @@
 use std::fmt;
 
 use crate::base::message::debug_as_display;
-use crate::diagnose::inspect::FieldDifference;
+use crate::diagnose::inspect::Origin;
+use crate::ecs::world::Difference;
 
 /// Where two machines' simulations first differ, from
 /// [`Session::desync_report`](super::Session::desync_report). It prints as one sentence:
@@ -16,9 +17,8 @@ pub struct DesyncReport {
     pub(super) player: u8,
     pub(super) tick: u64,
     pub(super) is_exact: bool,
-    pub(super) system: Option<String>,
-    pub(super) by_command: bool,
-    pub(super) difference: FieldDifference,
+    pub(super) culprit: Option<Origin>,
+    pub(super) difference: Difference,
 }
 
 impl DesyncReport {
@@ -36,11 +36,11 @@ impl DesyncReport {
     /// The first system that left the machines different when they ran the ticks again, by itself
     /// or through its commands. `None` if none did, as when the host has changed a value.
     pub fn system(&self) -> Option<&str> {
-        self.system.as_deref()
+        self.culprit.as_ref().map(|it| it.system.as_str())
     }
 
     /// The type, the entity, the field and both values. "Ours" is this machine's.
-    pub fn difference(&self) -> &FieldDifference {
+    pub fn difference(&self) -> &Difference {
         &self.difference
     }
 
@@ -57,7 +57,8 @@ impl DesyncReport {
 impl fmt::Display for DesyncReport {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let Self { player, tick, difference, .. } = self;
-        let how = if self.by_command { "by a command of" } else { "in" };
+        let by_command = self.culprit.as_ref().is_some_and(|it| it.by_command);
+        let how = if by_command { "by a command of" } else { "in" };
         write!(f, "desync with player {player} ")?;
         match self.system() {
             Some(system) if self.is_exact => {

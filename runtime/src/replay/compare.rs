@@ -5,19 +5,20 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::fmt;
+use std::ops::Deref;
 
-use super::trace::{Leaf, SystemRun, TickTrace, Trace, location_methods};
-use crate::diagnose::inspect::FieldDifference;
+use super::trace::{Leaf, SystemRun, TickTrace, Trace};
+use crate::diagnose::inspect::{Origin, PlaceKind};
 use crate::ecs::entity::Entity;
-use crate::schedule::describe_writer;
+use crate::ecs::world::Difference;
 
 /// Where two traces first differ, from [`Trace::first_difference`].
+///
+/// It dereferences to the [`Difference`], in which "ours" is the trace whose method was called.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct TraceDifference {
-    tick: u64,
-    system: String,
-    by_command: bool,
-    field: FieldDifference,
+    origin: Origin,
+    difference: Difference,
 }
 
 /// Stands for the system if the simulations differed before the traces began.
@@ -26,45 +27,54 @@ const EARLIER: &str = "(an earlier tick)";
 const UNKNOWN: &str = "(unknown)";
 
 impl TraceDifference {
-    location_methods!();
-
-    /// The field in the trace whose method was called, as text; `None` if it is not there.
-    pub fn ours(&self) -> Option<&str> {
-        self.field.ours()
+    /// The tick in which the traces first differ.
+    pub fn tick(&self) -> u64 {
+        self.origin.tick
     }
 
-    /// The field in the other trace.
-    pub fn theirs(&self) -> Option<&str> {
-        self.field.theirs()
+    /// The system after which they differ, as [`Change::system`](crate::inspect::Change::system)
+    /// names it.
+    pub fn system(&self) -> &str {
+        &self.origin.system
+    }
+
+    /// Whether the system acted through a command.
+    pub fn is_by_command(&self) -> bool {
+        self.origin.by_command
+    }
+}
+
+impl Deref for TraceDifference {
+    type Target = Difference;
+
+    fn deref(&self) -> &Difference {
+        &self.difference
     }
 }
 
 impl fmt::Display for TraceDifference {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let (tick, field) = (self.tick, &self.field);
-        match self.system.as_str() {
+        let (tick, field) = (self.tick(), &self.difference);
+        match self.system() {
             EARLIER => write!(
                 f,
                 "the simulations differ before tick {tick}, so trace earlier ticks; then {field}"
             ),
-            system => write!(
-                f,
-                "at tick {tick}, after {}, {field}",
-                describe_writer(system, self.by_command)
-            ),
+            _ => write!(f, "at tick {tick}, after {}, {field}", self.origin.writer()),
         }
     }
 }
 
 /// A value's new checksum, and the path and both leaves of each field that changed.
-type Change<'a> = (Option<u64>, Vec<(&'a str, &'a [Leaf; 2])>);
+type NewValue<'a> = (Option<u64>, Vec<(&'a str, &'a [Leaf; 2])>);
 
 /// A step, with names in place of indexes so that two traces can be compared.
 struct NamedStep<'a> {
     writer: (&'a str, bool),
     position: u32,
-    /// Sorted so that causes tend to come first: an inbox only repeats what was sent.
-    values: BTreeMap<(bool, Option<Entity>, bool, &'a str), Change<'a>>,
+    /// By whether the value is an inbox, and then by entity, kind and name. So causes tend to come
+    /// first: an inbox only repeats what was sent, and a spawn explains its components.
+    values: BTreeMap<(bool, Option<Entity>, PlaceKind, &'a str), NewValue<'a>>,
 }
 
 impl Trace {
@@ -74,7 +84,7 @@ impl Trace {
         self.ticks.iter().find_map(|ours| {
             let theirs = *theirs.get(&ours.tick)?;
             let found = first_in_tick(&self.named(ours), &other.named(theirs));
-            let ((system, by_command), field) = match found {
+            let ((system, by_command), difference) = match found {
                 _ if ours.checksums[0] != theirs.checksums[0] => {
                     ((EARLIER, false), found.map_or_else(|| checksums(ours, theirs), |it| it.1))
                 }
@@ -82,7 +92,7 @@ impl Trace {
                 None if ours.checksums == theirs.checksums => return None,
                 None => ((UNKNOWN, false), checksums(ours, theirs)),
             };
-            Some(TraceDifference { tick: ours.tick, system: system.to_owned(), by_command, field })
+            Some(TraceDifference { origin: Origin::new(ours.tick, system, by_command), difference })
         })
     }
 
@@ -91,7 +101,8 @@ impl Trace {
             let values = step.values.iter().map(|value| {
                 let name = self.name(value.name);
                 let fields = value.fields.iter().map(|(path, leaves)| (self.name(*path), leaves));
-                let key = (name.starts_with("EventReader<"), value.entity, name != "Entity", name);
+                let kind = PlaceKind::of(name, value.entity);
+                let key = (kind == PlaceKind::Inbox, value.entity, kind, name);
                 (key, (value.checksum, fields.collect()))
             });
             let writer = (self.name(step.system), step.by_command);
@@ -101,15 +112,15 @@ impl Trace {
     }
 }
 
-fn checksums(ours: &TickTrace, theirs: &TickTrace) -> FieldDifference {
+fn checksums(ours: &TickTrace, theirs: &TickTrace) -> Difference {
     let values = [ours, theirs].map(|tick| Some(format!("{:016x}", tick.checksums[1])));
-    FieldDifference { name: "checksum".to_owned(), entity: None, field: String::new(), values }
+    Difference::in_field("checksum", None, (String::new(), values))
 }
 
 fn first_in_tick<'a>(
     ours: &[NamedStep<'a>],
     theirs: &[NamedStep<'a>],
-) -> Option<((&'a str, bool), FieldDifference)> {
+) -> Option<((&'a str, bool), Difference)> {
     (0..ours.len().max(theirs.len())).find_map(|at| {
         let mut steps = [ours.get(at), theirs.get(at)];
         // Steps with other names and the same changes are one system that was renamed.
@@ -129,7 +140,7 @@ fn first_in_tick<'a>(
     })
 }
 
-fn first_in_step(steps: [Option<&NamedStep<'_>>; 2]) -> Option<FieldDifference> {
+fn first_in_step(steps: [Option<&NamedStep<'_>>; 2]) -> Option<Difference> {
     let keys: BTreeSet<_> = steps.iter().flatten().flat_map(|step| step.values.keys()).collect();
     keys.into_iter().find_map(|key| {
         let changes = steps.map(|step| step?.values.get(key));
@@ -142,7 +153,6 @@ fn first_in_step(steps: [Option<&NamedStep<'_>>; 2]) -> Option<FieldDifference> 
             let now = by_path.each_ref().map(|side| side.get(path).map_or(before, |it| &it[1]));
             (now[0] != now[1]).then(|| (path.to_owned(), now.map(Leaf::text)))
         });
-        let (field, values) = leaf.unwrap_or_default();
-        Some(FieldDifference { name: key.3.to_owned(), entity: key.1, field, values })
+        Some(Difference::in_field(key.3, key.1, leaf.unwrap_or_default()))
     })
 }

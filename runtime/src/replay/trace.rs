@@ -1,16 +1,16 @@
 //! A trace as data: for each system's run, the fields that it changed.
 //!
 //! It is flat, with each name stored once, so that it is small and reading one needs no recursion.
-//! It may come from a stranger, so an index into its names can be wrong.
+//! A deserialized trace is untrusted, so an index into its names may be out of range.
 
 use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
-use crate::diagnose::inspect::FieldDifference;
+use crate::diagnose::inspect::{Change, Origin};
 use crate::ecs::data::Value;
 use crate::ecs::entity::Entity;
-use crate::schedule::describe_writer;
+use crate::ecs::world::Difference;
 
 /// What each system changed in some ticks, from [`Replay::trace`](super::Replay::trace).
 ///
@@ -18,7 +18,7 @@ use crate::schedule::describe_writer;
 /// machine or another build.
 #[derive(Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Trace {
-    /// Of systems, types and fields.
+    /// The names of systems, types and fields.
     pub(super) names: Vec<String>,
     pub(super) ticks: Vec<TickTrace>,
     #[serde(default)]
@@ -34,7 +34,7 @@ pub(super) struct TickTrace {
     pub(super) tick: u64,
     /// The simulation's checksum before and after.
     pub(super) checksums: [u64; 2],
-    /// Those that changed something.
+    /// The steps that changed something.
     pub(super) steps: Vec<SystemRun>,
 }
 
@@ -115,16 +115,12 @@ impl Trace {
             steps.flat_map(|(tick, step)| step.values.iter().map(move |it| (tick, step, it)));
         values.flat_map(move |(tick, step, value)| {
             let fields = value.fields.iter().filter(move |(_, leaves)| is_wanted(leaves));
-            fields.map(move |(field, leaves)| FieldChange {
-                tick,
-                system: self.name(step.system).to_owned(),
-                by_command: step.by_command,
-                field: FieldDifference {
-                    name: self.name(value.name).to_owned(),
-                    entity: value.entity,
-                    field: self.name(*field).to_owned(),
-                    values: leaves.each_ref().map(Leaf::text),
-                },
+            fields.map(move |(path, leaves)| {
+                let field = (self.name(*path).to_owned(), leaves.each_ref().map(Leaf::text));
+                Change {
+                    origin: Origin::new(tick, self.name(step.system), step.by_command),
+                    what: Difference::in_field(self.name(value.name), value.entity, field),
+                }
             })
         })
     }
@@ -149,74 +145,23 @@ impl fmt::Debug for Trace {
 }
 
 /// One system's change to one field, from a [`Trace`].
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct FieldChange {
-    tick: u64,
-    system: String,
-    by_command: bool,
-    field: FieldDifference,
-}
-
-/// The methods that say when and where, for a type with the fields of [`FieldChange`].
-macro_rules! location_methods {
-    () => {
-        /// The tick. A change between two ticks belongs to the later one.
-        pub fn tick(&self) -> u64 {
-            self.tick
-        }
-
-        /// The system, as [`Write::system`](crate::replay::Write::system) names it.
-        pub fn system(&self) -> &str {
-            &self.system
-        }
-
-        /// Whether the system acted through a command.
-        pub fn is_by_command(&self) -> bool {
-            self.by_command
-        }
-
-        /// The entity, if the value is a component.
-        pub fn entity(&self) -> Option<$crate::ecs::entity::Entity> {
-            self.field.entity()
-        }
-
-        /// The name of the value's type, which is `Entity` for a spawn or a despawn.
-        pub fn name(&self) -> &str {
-            self.field.name()
-        }
-
-        /// The field's path, such as `position.x`. It is empty for a value without fields.
-        pub fn field(&self) -> &str {
-            self.field.field()
-        }
-    };
-}
-
-pub(super) use location_methods;
+pub type FieldChange = Change<Difference>;
 
 impl FieldChange {
-    location_methods!();
-
     /// The field before, as text; `None` if it was not there.
     pub fn before(&self) -> Option<&str> {
-        self.field.ours()
+        self.ours()
     }
 
     /// The field after, as text; `None` if it is gone.
     pub fn after(&self) -> Option<&str> {
-        self.field.theirs()
+        self.theirs()
     }
 }
 
 impl fmt::Display for FieldChange {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let (writer, [before, after]) =
-            (describe_writer(&self.system, self.by_command), self.field.shown());
-        write!(
-            f,
-            "tick {}: {writer} changed {} from {before} to {after}",
-            self.tick,
-            self.field.place()
-        )
+        let (tick, writer, [before, after]) = (self.tick(), self.origin.writer(), self.shown());
+        write!(f, "tick {tick}: {writer} changed {} from {before} to {after}", self.place())
     }
 }

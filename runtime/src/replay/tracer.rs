@@ -9,11 +9,12 @@ use rustc_hash::FxHashMap;
 
 use super::trace::{Leaf, NameId, SystemRun, TickTrace, Trace, ValueChange};
 use crate::app::App;
+use crate::diagnose::inspect::alive;
 use crate::ecs::access::InterpolationRole;
 use crate::ecs::data::Value;
 use crate::ecs::entity::Entity;
 use crate::ecs::storage::{ChangeCursor, Checkpoint, ComponentId};
-use crate::ecs::world::World;
+use crate::ecs::world::{Difference, World};
 use crate::replay::recording::ReplayError;
 use crate::schedule::{Observer, Writer};
 
@@ -45,10 +46,12 @@ pub(crate) struct Tracer {
     seen: FxHashMap<Source, (NameId, SeenValues)>,
     seen_at: Checkpoint,
     checksum: Option<u64>,
-    /// Those of the running step and of the running tick.
+    /// The changes of the running step.
     changes: Vec<ValueChange>,
+    /// The steps of the running tick that changed something, and the number of all its steps so far.
     steps: Vec<SystemRun>,
     position: u32,
+    /// How many changes to fields the trace holds.
     pub(super) fields: usize,
 }
 
@@ -105,8 +108,13 @@ impl Tracer {
             *counts.entry(Source::Entity).or_default() += table.len();
             cursor.entities(table).for_each(|rows| {
                 for &entity in &table.entities()[rows] {
-                    let alive = || Value::Opaque("alive".to_owned());
-                    self.see(Source::Entity, || "Entity".to_owned(), Some(entity), 0, alive);
+                    self.see(
+                        Source::Entity,
+                        || Difference::ENTITY.to_owned(),
+                        Some(entity),
+                        0,
+                        alive,
+                    );
                 }
             });
         }
@@ -150,6 +158,7 @@ impl Tracer {
         self.find_removed(world, &counts);
     }
 
+    /// Notes a value, and adds it to `changes` if its checksum is not the one last seen.
     fn see(
         &mut self,
         source: Source,
@@ -176,7 +185,8 @@ impl Tracer {
         self.changes.push(ValueChange { name, entity, checksum: Some(checksum), fields });
     }
 
-    /// All values that exist have been seen, so some are gone only if more are known than counted.
+    /// Adds the removals to `changes`. `seen` now has every value that exists, so a type has lost a
+    /// value only if `seen` has more of it than the world, whose numbers are in `counts`.
     fn find_removed(&mut self, world: &World, counts: &FxHashMap<Source, usize>) {
         let (storage, first) = (&world.storage, self.changes.len());
         for (source, (name, values)) in &mut self.seen {

@@ -12,7 +12,7 @@ use crate::ecs::entity::{Entity, EntityMap};
 use crate::ecs::storage::{ChangeCursor, Checkpoint, Table};
 use crate::ecs::world::{SlotId, World};
 
-/// The links between entities are saved only as far as both ends are alive.
+/// The simulation's entities. The codec keeps a link between two entities only if both are among them.
 fn living(world: &World) -> EntityMap<()> {
     let mut living = EntityMap::default();
     for &entity in world.storage.simulation_tables().flat_map(Table::entities) {
@@ -21,12 +21,14 @@ fn living(world: &World) -> EntityMap<()> {
     living
 }
 
-/// Writes the patches of one world. Orders can come in every tick, so it keeps the slots' names.
+/// Writes the patches of one world. It caches the slots' names, since a game that sends orders in
+/// every tick needs a patch in every tick.
 #[derive(Default)]
 pub(crate) struct PatchWriter(Vec<NamedSlot>);
 
 impl PatchWriter {
-    /// A patch of `slots`, and of the rows written after `rows_since`. `None` if only a save will do.
+    /// A patch of `slots`, and of the rows written after `rows_since`. Returns `None` if a patch cannot
+    /// hold one of those values. The caller must then write a whole save.
     pub(crate) fn write(
         &mut self,
         world: &World,
@@ -82,7 +84,8 @@ impl PatchWriter {
     }
 }
 
-/// Applies patches to one world. It keeps the index of its slots, with their number.
+/// Applies patches to one world. It caches an index of the world's slots by name, with the number of
+/// slots at the time, and rebuilds the index when a slot has been added.
 #[derive(Default)]
 pub(crate) struct PatchReader(Option<(usize, Index<SlotId>)>);
 
@@ -116,8 +119,7 @@ impl PatchReader {
             }
             let versions = world.slots[id].data_type().versions.expect("only those are found");
             check_version(&name, decoder.version, versions)?;
-            let mut slot = world.slots[id].decode(&mut decoder).map_err(failed)?;
-            world.slots[id].load(&mut slot);
+            world.overwrite_slot(id, &mut decoder).map_err(failed)?;
         }
         let has_values = knows_living || decoder.remaining() > 0;
         while decoder.remaining() > 0 {
@@ -146,7 +148,7 @@ fn apply_rows(decoder: &mut Decoder<'_>, world: &mut World) -> Result<(), SaveEr
         match found {
             Some((id, versions)) => {
                 check_version(&Name::of_type(name), decoder.version, versions)?;
-                world.storage.decode_value(entity, id, decoder).map_err(failed)?;
+                world.overwrite_component(entity, id, decoder).map_err(failed)?;
             }
             None => decoder.skip().map_err(failed)?,
         }

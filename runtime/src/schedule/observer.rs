@@ -47,6 +47,7 @@ pub(crate) fn describe_writer(name: &str, by_command: bool) -> String {
     if by_command { format!("a command of `{name}`") } else { format!("`{name}`") }
 }
 
+/// Looks at the world whenever a [`Writer`] has had its turn. `App::observed` installs one.
 pub(crate) trait Observer: Any + Send {
     fn after(&mut self, writer: Writer, world: &World);
 }
@@ -85,7 +86,7 @@ impl Meter for Observing<'_> {
         self.observer.after(Writer::direct(system.name()), cx.world);
     }
 
-    /// Applies one system's commands at a time. Their order is the same as ever.
+    /// Applies one system's commands at a time, in the same order as without an observer.
     fn apply_commands(&mut self, cx: &mut RunContext<'_>) {
         let all = cx.queue.len();
         for (system, len) in self.issuers.drain(..) {

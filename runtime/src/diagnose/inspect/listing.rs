@@ -5,7 +5,7 @@ use std::fmt;
 use crate::ecs::access::DataKind;
 use crate::ecs::data::{Singleton, Value};
 use crate::ecs::entity::{DeadEntity, Entity};
-use crate::ecs::world::World;
+use crate::ecs::world::{SlotId, World};
 
 /// How many entities `{:#?}` lists.
 const MAX_PRINTED: usize = 1000;
@@ -64,13 +64,17 @@ impl World {
 
     /// All singletons that have a value.
     pub fn inspect_singletons(&self) -> Listing {
-        let singletons = self.slots.entries().iter().filter(|entry| {
+        let entries = self.singleton_slots().map(|id| self.slots.entry(id));
+        Listing::new(entries.map(|entry| (entry.present_name(), entry.slot.describe())).collect())
+    }
+
+    /// The slots of the singletons that have a value.
+    pub(crate) fn singleton_slots(&self) -> impl Iterator<Item = SlotId> {
+        self.slots.ids().filter(|&id| {
+            let entry = self.slots.entry(id);
             let is_singleton = entry.slot.data_type().info.kind == DataKind::Singleton;
             is_singleton && entry.meta.owner.is_none() && entry.slot.is_filled()
-        });
-        Listing::new(
-            singletons.map(|entry| (entry.present_name(), entry.slot.describe())).collect(),
-        )
+        })
     }
 
     /// One singleton, if it has a value.
@@ -79,7 +83,7 @@ impl World {
     }
 
     /// The entities that are visible now, in the order of the tables.
-    pub(crate) fn visible_entities(&self) -> impl Iterator<Item = Entity> {
+    fn visible_entities(&self) -> impl Iterator<Item = Entity> {
         let tables = self.storage.active_tables().iter();
         tables.flat_map(|&table| self.storage.table(table).entities()).copied()
     }

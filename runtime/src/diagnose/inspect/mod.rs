@@ -16,12 +16,18 @@
 //! # Ok::<(), tickwork::DeadEntity>(())
 //! ```
 
+mod blame;
+mod change;
 mod difference;
 mod listing;
+mod place;
 mod usage;
 
-pub use difference::FieldDifference;
+pub(crate) use blame::{StepSums, explain};
+pub use change::Change;
+pub(crate) use change::{Follower, Origin};
 pub use listing::Listing;
+pub(crate) use place::{Place, PlaceKind, alive};
 pub use usage::TypeUsage;
 
 pub use crate::ecs::data::Value;

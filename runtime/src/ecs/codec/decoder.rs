@@ -46,7 +46,8 @@ pub(super) struct FieldCheck<'de> {
     pub(super) is_buffered: bool,
     /// The position of the field that is being probed.
     pub(super) probed: Option<usize>,
-    /// Whether the type has been given the nonsense. It has not if it reads the field without a buffer.
+    /// Whether the type was given the stand-in for the probed field. It is not given it if it reads
+    /// the field without a buffer.
     pub(super) has_read_nonsense: bool,
     /// The paths of the fields that a probe has shown to be read, as under an `alias`.
     pub(super) known_read: FxHashSet<u64>,

@@ -62,7 +62,7 @@ impl Storage {
     }
 
     /// Overwrites a serializable component that the entity has. No hook is called.
-    pub(crate) fn decode_value(
+    pub(in crate::ecs) fn decode_value(
         &mut self,
         entity: Entity,
         id: super::ComponentId,

@@ -42,7 +42,7 @@ fn add_item(state: u64, kind: &str, node: NodeRef) -> u64 {
     let path = node.module().split_once("::").filter(|_| !node.is_built_in());
     let module = path.map_or("", |(_crate, module)| module);
     let Rhythm { every, offset } = node.rhythm();
-    // Without an offset it is as in the first release.
+    // An offset of 0 is left out, so that such a schedule keeps the fingerprint that is stored for it.
     let every = if offset == 0 { every.to_string() } else { format!("{every}+{offset}") };
     stable_hash(state, &[kind, module, node.name(), &every, &node.repeats().to_string()])
 }

@@ -23,7 +23,7 @@ impl World {
         };
         add("unused ids", None, unused_ids_sum(&self.ids[Realm::Simulation]));
         for &entity in storage.simulation_tables().flat_map(Table::entities) {
-            add("Entity", Some(entity), id_sum(entity));
+            add(Difference::ENTITY, Some(entity), id_sum(entity));
         }
         for table in storage.simulation_tables().chain(storage.simulation_sets()) {
             for (component, column) in storage.columns(table) {
@@ -92,9 +92,11 @@ impl Checksums {
                     |entity, sum| theirs.types.get(name).and_then(|s| s.get(entity)) == Some(sum);
                 let differing = sums.iter().filter(|&(entity, sum)| !same(entity, sum));
                 let name = self.renamed.0.get(name).or(other.renamed.0.get(name)).unwrap_or(name);
-                differences.extend(
-                    differing.map(|(&entity, _)| Difference { name: name.clone(), entity }),
-                );
+                differences.extend(differing.map(|(&entity, _)| Difference {
+                    name: name.clone(),
+                    entity,
+                    field: None,
+                }));
             }
         }
         differences.sort();
@@ -103,16 +105,34 @@ impl Checksums {
     }
 }
 
+/// The most bytes of a value that a message shows.
+const MAX_SHOWN: usize = 200;
+
 /// One value on which two simulations disagree.
+///
+/// [`Checksums::compare`] has only hashes to go by, so its differences have a name and an entity, but
+/// no field and no values. All others also have the first field that differs, and both of its values.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Difference {
     name: String,
     entity: Option<Entity>,
+    field: Option<Field>,
 }
 
+/// The path of a field, and its text on each side that has it.
+type Field = (String, [Option<String>; 2]);
+
 impl Difference {
+    /// The name under which an entity's being alive counts as a value.
+    pub(crate) const ENTITY: &'static str = "Entity";
+
+    pub(crate) fn in_field(name: &str, entity: Option<Entity>, field: Field) -> Self {
+        Self { name: name.to_owned(), entity, field: Some(field) }
+    }
+
     /// The name of the value's type. For a `Local` or an inbox it names the system too, and
     /// counts which of the values that this system keeps it is: `Local<u32> of spawn, state 2`.
+    /// It is `Entity` if an entity is alive on one side only.
     pub fn name(&self) -> &str {
         &self.name
     }
@@ -121,10 +141,48 @@ impl Difference {
     pub fn entity(&self) -> Option<Entity> {
         self.entity
     }
+
+    /// The path of the first field that differs, such as `position.x`. It is empty if the value
+    /// has no fields, or if only one side has the value.
+    pub fn field(&self) -> &str {
+        self.field.as_ref().map_or("", |(path, _)| path)
+    }
+
+    /// The field on the side whose method was called, as text; `None` if that side lacks it.
+    pub fn ours(&self) -> Option<&str> {
+        self.field.as_ref()?.1[0].as_deref()
+    }
+
+    /// The field on the other side.
+    pub fn theirs(&self) -> Option<&str> {
+        self.field.as_ref()?.1[1].as_deref()
+    }
+
+    /// The type, the field and the entity, as messages name them.
+    pub(crate) fn place(&self) -> String {
+        let dot = if self.field().is_empty() { "" } else { "." };
+        let entity = self.entity.map(|entity| format!(" of entity {entity:?}")).unwrap_or_default();
+        format!("`{}{dot}{}`{entity}", self.name, self.field())
+    }
+
+    /// Both values, as messages show them.
+    pub(crate) fn shown(&self) -> [String; 2] {
+        [self.ours(), self.theirs()].map(|value| match value {
+            None => "absent".to_owned(),
+            Some(text) if text.len() <= MAX_SHOWN => text.to_owned(),
+            Some(text) => format!("{}…", &text[..text.floor_char_boundary(MAX_SHOWN)]),
+        })
+    }
 }
 
 impl fmt::Display for Difference {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        if self.field.is_some() {
+            return match self.shown() {
+                [ours, theirs] if ours == theirs => write!(f, "{} differs", self.place()),
+                [ours, theirs] => write!(f, "{} is {ours} here and {theirs} there", self.place()),
+            };
+        }
         // A slot that is private to a system is named "Type of system, state 1".
         let private = self.name.rsplit_once(", state ");
         match private.and_then(|(rest, number)| Some((rest.rsplit_once(" of ")?, number))) {

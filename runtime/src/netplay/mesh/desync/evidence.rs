@@ -2,14 +2,14 @@
 
 use std::time::Duration;
 
-use super::question::{Item, List, Moment, Step, ValueKey, hash};
+use super::question::{Item, List, Moment, ValueKey, hash};
 use crate::app::App;
+use crate::diagnose::inspect::{PlaceKind, StepSums};
 use crate::ecs::world::{Snapshot, World};
 use crate::game::input::Action;
 use crate::netplay::mesh::history::TickRecord;
 use crate::netplay::mesh::simulation::Simulation;
 use crate::netplay::wire::CHECK_PERIOD;
-use crate::schedule::{Observer, Writer};
 
 /// How many lists, and how many states from reruns, are kept for further questions.
 const KEPT: usize = 6;
@@ -22,36 +22,13 @@ pub(super) struct Evidence<A: Action> {
     records: Vec<(u64, TickRecord<A>)>,
     lists: Vec<(List, Vec<Item>)>,
     states: Vec<(Moment, Snapshot)>,
+    /// Whether every rerun so far has ended on the checksum that the first run did.
     pub(super) is_faithful: bool,
+    /// The time since the evidence was last used.
     pub(super) age: Duration,
 }
 
-/// Follows a rerun.
-#[derive(Default)]
-pub(super) struct StepLog {
-    /// Every step, and the checksum after it if it changed that.
-    pub(super) steps: Vec<(Step, Option<u64>)>,
-    sum: u64,
-    changes: usize,
-    /// The number of changes after which `state` is to be taken.
-    wanted: Option<usize>,
-    state: Snapshot,
-}
-
-impl Observer for StepLog {
-    fn after(&mut self, writer: Writer, world: &World) {
-        let (tick, sum) = (world.time().tick(), world.checksum().unwrap_or_default());
-        let has_changed = std::mem::replace(&mut self.sum, sum) != sum;
-        let step = Step { tick, system: writer.name.to_owned(), by_command: writer.by_command };
-        self.steps.push((step, has_changed.then_some(sum)));
-        self.changes += usize::from(has_changed);
-        if has_changed && self.wanted == Some(self.changes) {
-            // If this fails the state stays empty, and so has no values.
-            _ = world.capture(&mut self.state);
-        }
-    }
-}
-
+/// Puts an entry first in a cache, drops the oldest if it is full, and returns the new one's index.
 fn keep<K, V>(cache: &mut Vec<(K, V)>, key: K, value: V) -> usize {
     cache.truncate(KEPT - 1);
     cache.insert(0, (key, value));
@@ -94,16 +71,20 @@ impl<A: Action> Evidence<A> {
             }
             &List::Steps { start } => {
                 let log = self.rerun(start, None, app, simulation)?;
-                let ticks = log.steps.chunk_by(|a, b| a.0.tick == b.0.tick);
-                let item = |(index, (step, sum)): (usize, &(Step, Option<u64>))| {
-                    Some(Item::Step { step: step.clone(), index, sum: (*sum)? })
-                };
-                ticks.flat_map(|steps| steps.iter().enumerate().filter_map(item)).collect()
+                let steps: Vec<_> = log.steps.iter().map(|it| (it.origin(), it)).collect();
+                let ticks = steps.chunk_by(|a, b| a.0.tick == b.0.tick);
+                let steps = ticks.flat_map(|steps| steps.iter().enumerate());
+                let items =
+                    steps.filter(|(_, (_, it))| it.has_changed).map(|(index, (step, it))| {
+                        Item::Step { step: step.clone(), index, sum: it.sum.unwrap_or_default() }
+                    });
+                items.collect()
             }
             &List::Values(moment) => {
                 let checksums = self.world_at(moment, app, simulation)?.checksums().ok()?;
                 let keyed = checksums.values().map(|(name, entity, sum)| {
-                    (ValueKey { is_data: name != "Entity", name: name.to_owned(), entity }, sum)
+                    let is_data = PlaceKind::of(name, entity) != PlaceKind::Entity;
+                    (ValueKey { is_data, name: name.to_owned(), entity }, sum)
                 });
                 let mut values: Vec<_> = keyed.collect();
                 values.sort_unstable();
@@ -146,7 +127,7 @@ impl<A: Action> Evidence<A> {
                 let known = self.states.iter().position(|(known, _)| *known == moment);
                 let at = known.or_else(|| {
                     let log = self.rerun(start, Some(changes), app, simulation)?;
-                    Some(keep(&mut self.states, moment, log.state))
+                    Some(keep(&mut self.states, moment, log.captured?))
                 })?;
                 &self.states[at].1
             }
@@ -159,19 +140,19 @@ impl<A: Action> Evidence<A> {
     pub(super) fn rerun(
         &mut self,
         start: u64,
-        wanted: Option<usize>,
+        capture_after: Option<usize>,
         app: &mut App,
         simulation: &Simulation<A>,
-    ) -> Option<StepLog> {
+    ) -> Option<StepSums> {
         let sum_at = |tick| self.checks.iter().find(|check| check.0 == tick).map(|check| check.1);
         let end = start.checked_add(CHECK_PERIOD.into())?;
         let (sum, expected, from) =
             (sum_at(start)?, sum_at(end)?, simulation.timeline.snapshot(start)?);
         let records = self.records.iter().filter(|(tick, _)| (start + 1..=end).contains(tick));
-        let (log, outcome) = app.observed(StepLog { sum, wanted, ..StepLog::default() }, |app| {
+        let (log, outcome) = app.observed(StepSums::starting_at(sum, capture_after), |app| {
             app.rerun(&from, |app| records.for_each(|(_, record)| simulation.rerun(app, record)))
         });
-        self.is_faithful &= log.sum == expected;
+        self.is_faithful &= log.sum == Some(expected);
         outcome.ok().map(|()| log)
     }
 }

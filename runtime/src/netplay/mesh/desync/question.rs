@@ -8,6 +8,7 @@ use std::hash::{Hash, Hasher};
 
 use serde::{Deserialize, Serialize};
 
+use crate::diagnose::inspect::Origin;
 use crate::ecs::data::Checksummer;
 use crate::ecs::entity::Entity;
 
@@ -44,14 +45,6 @@ pub(super) struct ValueKey {
     pub(super) entity: Option<Entity>,
 }
 
-/// A run of a system, or of its commands.
-#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
-pub(super) struct Step {
-    pub(super) tick: u64,
-    pub(super) system: String,
-    pub(super) by_command: bool,
-}
-
 /// `index` and `text` only describe an item, and are not compared.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub(super) enum Item {
@@ -61,7 +54,7 @@ pub(super) enum Item {
     },
     /// `index` counts the steps before it in its tick, and `sum` is the checksum after it.
     Step {
-        step: Step,
+        step: Origin,
         index: usize,
         sum: u64,
     },

@@ -1,9 +1,10 @@
 //! The asking machine's part: from the checks to a step, to a value, and to a field.
 
 use super::evidence::Evidence;
-use super::question::{Answer, FAN_OUT, Item, List, Moment, Question, Step, ValueKey};
+use super::question::{Answer, FAN_OUT, Item, List, Moment, Question, ValueKey};
 use crate::app::App;
-use crate::diagnose::inspect::FieldDifference;
+use crate::diagnose::inspect::Origin;
+use crate::ecs::world::Difference;
 use crate::game::input::Action;
 use crate::netplay::DesyncReport;
 use crate::netplay::mesh::simulation::Simulation;
@@ -38,7 +39,7 @@ pub(super) struct Search {
     ours: List,
     /// The first check that differs.
     check: u64,
-    culprit: Option<Step>,
+    culprit: Option<Origin>,
 }
 
 impl Search {
@@ -185,28 +186,29 @@ impl Search {
             player: self.player,
             tick: culprit.filter(|_| is_exact).map_or(self.check, |step| step.tick),
             is_exact,
-            system: culprit.map(|step| step.system.clone()),
-            by_command: culprit.is_some_and(|step| step.by_command),
-            difference: FieldDifference { name, entity, field, values },
+            culprit: self.culprit.clone(),
+            difference: Difference::in_field(&name, entity, (field, values)),
         }
     }
 }
 
-/// Which comes first of two steps, each with its index, that follow the `agreed` changes on the two
-/// machines. That one changed something on its own machine only.
+/// Both machines agree on the first `agreed` changes, and then each has another step as its next
+/// change. Returns the step that ran first. It is the culprit, since it changed something on one
+/// machine only. Each step comes with its index in its tick.
 fn earlier<'a, A: Action>(
-    (ours, our_index): (&'a Step, usize),
-    (theirs, their_index): (&'a Step, usize),
+    (ours, our_index): (&'a Origin, usize),
+    (theirs, their_index): (&'a Origin, usize),
     start: u64,
     agreed: usize,
     own: &mut Sources<'_, A>,
-) -> &'a Step {
+) -> &'a Origin {
     // A step may be missing from one machine's run, so the indices are only the last resort.
     let log = own.evidence.rerun(start, None, own.app, own.simulation).unwrap_or_default();
     let mut rest = log.steps.iter();
-    rest.by_ref().filter(|(_, sum)| sum.is_some()).take(agreed).for_each(drop);
-    let is_ours_first = if rest.clone().any(|(step, _)| step == theirs) {
-        rest.find(|(step, sum)| step == theirs || sum.is_some()).is_some_and(|it| it.0 != *theirs)
+    rest.by_ref().filter(|it| it.has_changed).take(agreed).for_each(drop);
+    let is_ours_first = if rest.clone().any(|it| it.origin() == *theirs) {
+        let next = rest.find(|it| it.has_changed || it.origin() == *theirs);
+        next.is_some_and(|it| it.origin() != *theirs)
     } else {
         (ours.tick, our_index) < (theirs.tick, their_index)
     };
