@@ -7,8 +7,7 @@ use std::fmt;
 use std::time::Duration;
 
 use super::selection::{Selection, SystemList};
-use super::sync_test::SyncTest;
-use super::{App, Lifecycle, OnError};
+use super::{App, Lifecycle, OnError, Tools};
 use crate::base::message::debug_as_display;
 use crate::ecs::access::{AccessMode, TypeAccess, TypeInfo};
 use crate::ecs::command::Queue;
@@ -46,20 +45,16 @@ type Setting = Box<dyn FnOnce(&mut World)>;
 #[must_use = "call `build` to get the app"]
 #[derive(Default)]
 pub struct AppBuilder {
-    pub(super) selection: Selection,
-    pub(super) settings: Vec<Setting>,
+    pub(crate) selection: Selection,
+    pub(crate) settings: Vec<Setting>,
     edges: Vec<(NodeRef, NodeRef)>,
     conditions: HashMap<NodeRef, Vec<Condition>>,
-    pub(super) transient: Vec<TypeId>,
+    pub(crate) transient: Vec<TypeId>,
     on_error: Option<OnError>,
     timings: Option<Timings>,
-    pub(super) sync_test: Option<Box<SyncTest>>,
     /// A wrong call to the builder, for `build` to report.
-    mistake: Option<String>,
-    #[cfg(feature = "serde")]
-    pub(super) catalog: crate::save::Catalog,
-    #[cfg(feature = "replay")]
-    pub(super) recorder: Option<Box<super::recorder::Recorder>>,
+    pub(crate) mistake: Option<String>,
+    pub(crate) tools: Tools,
 }
 
 impl AppBuilder {
@@ -157,28 +152,6 @@ impl AppBuilder {
         self
     }
 
-    /// Looks for nondeterminism, and reports it to [`on_error`](Self::on_error) by type and entity.
-    ///
-    /// After each tick the last eight are rolled back and run again, and the results must agree. No
-    /// frame phase may change the simulation. It is slow, and meant for tests and playtests.
-    pub fn sync_test(mut self) -> Self {
-        self.sync_test.get_or_insert_default();
-        self
-    }
-
-    /// Turns on the [sync test](Self::sync_test), and sets how many ticks it rolls back. Match a
-    /// session's `max_prediction`. The cost grows with the depth, and 0 fails the build.
-    pub fn sync_test_depth(mut self, ticks: u32) -> Self {
-        if ticks == 0 {
-            self.mistake = Some(
-                "the sync test must roll back at least one tick; give `sync_test_depth` 1 or more"
-                    .to_owned(),
-            );
-        }
-        self.sync_test.get_or_insert_default().depth = ticks as usize;
-        self
-    }
-
     /// Visits every row in every pass, snapshot, restore and checksum, even if nothing has written it.
     ///
     /// The results are the same, only slower. So this is for a test that shows that, or to rule
@@ -197,13 +170,11 @@ impl AppBuilder {
     pub fn build(self) -> Result<App, BuildError> {
         let mut app = self.assemble().map_err(BuildError)?;
         app.guarded(App::run_startup)?;
-        #[cfg(feature = "replay")]
-        if let Some(recorder) = &mut app.recorder {
-            recorder
-                .open(&app.world, &app.catalog)
-                .map_err(|error| BuildError(error.to_string()))?;
-        }
-        Ok(app)
+        let mut failure = None;
+        app.call_tools(|tool, app| {
+            failure = failure.take().or_else(|| tool.after_startup(app).err())
+        });
+        failure.map_or(Ok(app), |message| Err(BuildError(message)))
     }
 
     /// Makes the world and the schedule, without running any system.
@@ -239,23 +210,18 @@ impl AppBuilder {
             executor,
             on_error: self.on_error.unwrap_or_else(|| Box::new(SystemError::panic)),
             on_destroy: Vec::new(),
-            sync_test: self.sync_test,
-            #[cfg(feature = "serde")]
-            catalog: self.catalog,
-            #[cfg(feature = "replay")]
-            recorder: self.recorder,
-            #[cfg(feature = "inspector")]
-            attached: None,
-            before_shutdown: None,
+            tools: self.tools,
             lifecycle: Lifecycle::Starting,
             interrupted: false,
             ticks_and_frames: 0,
         })
     }
 
-    /// A world that knows the declared types. A singleton within the selection gets its default
-    /// now; any other gets it when it is first used. That may be in one app and not in its peer, so
-    /// such a singleton is marked lazy, unless it is `taken` by a system that both run.
+    /// A world that knows the declared types. A singleton within the selection gets its default now.
+    ///
+    /// Any other singleton gets its default when it is first used, which may happen in one app and
+    /// never in its peer. So it is marked lazy, and checksums leave its default out. That is not
+    /// needed for those that are `taken` by a system without a tag, which every peer runs.
     fn world(&mut self, types: &[DeclaredType], taken: &HashSet<TypeId>) -> World {
         let mut world = World::with_transient(self.transient.clone());
         world.subscribers.in_app = true;

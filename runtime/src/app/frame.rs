@@ -1,10 +1,11 @@
 //! What a frame and a tick do: their phases, and the changes of state between those.
 
-use super::{App, Lifecycle};
+use super::{App, Lifecycle, Part};
 use crate::base::spans::span;
 use crate::ecs::entity::Realm;
 use crate::ecs::storage::with_visible;
 use crate::ecs::world::{FrameEvent, Sender};
+use crate::game::input::TickInput;
 use crate::game::state::StateStep;
 use crate::game::transform::ensure_copies;
 use crate::order::Phase;
@@ -51,9 +52,8 @@ impl App {
             Lifecycle::InFrame => _ = self.end_frame(),
             Lifecycle::Starting | Lifecycle::Running => {}
         }
-        (self.lifecycle, self.before_shutdown) = (Lifecycle::InFrame, None);
-        #[cfg(feature = "inspector")]
-        self.attached.iter_mut().for_each(|attached| attached.frame_began());
+        self.call_tools(|tool, app| tool.before_frame(app));
+        self.lifecycle = Lifecycle::InFrame;
         self.guarded(|app| {
             app.sweep_if_due();
             if app.world.time().frame_count() == 1 {
@@ -80,8 +80,6 @@ impl App {
             Lifecycle::Starting | Lifecycle::InFrame => {}
         }
         self.lifecycle = Lifecycle::Running;
-        #[cfg(feature = "inspector")]
-        let is_networked = self.world.history.confirmed.is_some();
         self.guarded(|app| {
             let config = app.world.fixed_config();
             let frame = app.world.time_mut().close_frame(config);
@@ -98,8 +96,7 @@ impl App {
             app.world.emit(FrameEvent::FrameEnded);
             app.world.subscribers.sender = Sender::Loop;
             app.serve_saves();
-            #[cfg(feature = "inspector")]
-            app.serve_attached(super::Ended::Frame { frame, is_networked });
+            app.call_tools(|tool, app| tool.after_frame(app, frame));
             frame
         })
     }
@@ -109,8 +106,9 @@ impl App {
         if self.lifecycle != Lifecycle::Over {
             self.world.subscribers.take_loop_as_in_step();
             self.guarded(|app| (0..ticks).for_each(|_| app.run_tick()));
-            #[cfg(feature = "inspector")]
-            self.serve_attached(super::Ended::Steps);
+            if self.lifecycle == Lifecycle::Running {
+                self.call_tools(|tool, app| tool.after_steps(app));
+            }
         }
     }
 
@@ -119,6 +117,18 @@ impl App {
         self.world.time_mut().clear_accumulator();
     }
 
+    /// Runs a tick of a game that has been played before, on the input that the tick had then. No tool
+    /// is called, and no request to save or load is served.
+    pub(crate) fn play_tick(&mut self, input: &TickInput) {
+        input.give_to(&mut self.world);
+        self.observe(Writer::HOST);
+        self.guarded(|app| {
+            app.sweep_if_due();
+            app.tick_once();
+        });
+    }
+
+    /// Runs a tick of the game's loop, with all that surrounds it: tools, reports and saves.
     fn run_tick(&mut self) {
         self.sweep_if_due();
         if let Some((sender, message)) = self.world.subscribers.stray.take() {
@@ -127,14 +137,9 @@ impl App {
                 message,
             );
         }
-        #[cfg(feature = "replay")]
-        self.record(super::recorder::Recorder::before_tick);
-        match self.sync_test {
-            Some(_) => self.tick_and_replay(),
-            None => self.tick_once(),
-        }
-        #[cfg(feature = "replay")]
-        self.record(super::recorder::Recorder::after_tick);
+        self.call_tools(|tool, app| tool.before_tick(app));
+        self.run_within_tools(Part::Tick, Self::tick_once);
+        self.call_tools(|tool, app| tool.after_tick(app));
         self.report_lost_events();
         self.serve_saves();
     }
@@ -146,7 +151,8 @@ impl App {
         }
     }
 
-    pub(super) fn tick_once(&mut self) {
+    /// Runs the tick itself: its phases, and the changes of state that they request.
+    pub(crate) fn tick_once(&mut self) {
         if self.lifecycle != Lifecycle::InFrame {
             self.world.drop_unopened_inboxes();
         }
@@ -157,7 +163,8 @@ impl App {
         self.in_simulation(|app| {
             app.world.emit(FrameEvent::TickBegan);
             ensure_copies(&mut app.world);
-            // Until the copies are added, the order of rows depends on whether a frame has added them.
+            // Adding the copies moves rows, and a frame may or may not have done that already. Only
+            // from here on is the order of rows the same at every frame rate.
             app.world.rebuild_derived();
             app.observe(Writer::TICK);
             app.run_phases(&[Phase::FixedStep, Phase::Physics, Phase::Contacts]);
@@ -181,7 +188,8 @@ impl App {
     /// Tells the frame phases of what a restore has taken away, and no replay has brought back.
     #[inline]
     fn announce_restore(&mut self) {
-        // An entity that the last tick has spawned again would seem to have lost its drawn copies.
+        // An entity that the last tick has spawned again has no drawn copies yet. Without them it
+        // would be reported as having lost them.
         if self.world.has_undone() {
             ensure_copies(&mut self.world);
         }
@@ -189,19 +197,16 @@ impl App {
     }
 
     fn run_frame_phase(&mut self, phase: Phase) {
-        let run = |app: &mut Self| {
+        self.run_within_tools(Part::FramePhase(phase), |app| {
             app.world.subscribers.sender = Sender::Frame(phase);
             app.run_phases(&[phase]);
             app.world.subscribers.sender = Sender::InStep;
             app.change_states_between_ticks();
-        };
-        match self.sync_test {
-            Some(_) => self.check_untouched(phase, run),
-            None => run(self),
-        }
+        });
     }
 
-    /// The `on_exit` and `on_enter` systems of the simulation's states see the clocks as a tick does.
+    /// Changes states at the end of a frame phase. If a state of the simulation is among them, its
+    /// `on_exit` and `on_enter` systems must see the clocks as a tick does.
     #[inline]
     fn change_states_between_ticks(&mut self) {
         if !self.world.advance_states(StateStep::Peek) {
@@ -250,7 +255,7 @@ impl App {
         }
     }
 
-    pub(super) fn sweep_if_due(&mut self) {
+    fn sweep_if_due(&mut self) {
         self.ticks_and_frames += 1;
         if self.ticks_and_frames.is_multiple_of(SWEEP_PERIOD) {
             self.world.storage.sweep();

@@ -1,43 +1,29 @@
 //! A world, its schedule, and the loop that turns frames into ticks.
 
-#[cfg(feature = "inspector")]
-mod attached;
-mod blame;
 mod builder;
 mod frame;
-#[cfg(feature = "replay")]
-mod recorder;
-#[cfg(feature = "replay")]
-mod recording;
-#[cfg(feature = "ggrs")]
-mod rerun;
 mod rollback;
-#[cfg(feature = "serde")]
-mod saves;
 mod selection;
-mod sync_test;
+mod tool;
 
 use std::any::Any;
 use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 use std::{fmt, thread};
 
-#[cfg(feature = "inspector")]
-pub(crate) use attached::{Attached, Ended};
 pub use builder::{AppBuilder, BuildError};
 pub use selection::SystemList;
+pub(crate) use tool::{Part, Replacement, Tool, Tools};
 
-use self::sync_test::SyncTest;
 use crate::ecs::command::Queue;
 use crate::ecs::system::{Definition, RunContext, SystemError};
 use crate::ecs::world::{Sender, World};
 use crate::order::Phase;
 use crate::schedule::{Executor, Observer, Plan, Schedule, Timing, Writer};
 
-type BeforeShutdown = Box<dyn FnOnce(&mut App) + Send>;
 type OnError = Box<dyn FnMut(SystemError) + Send>;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-enum Lifecycle {
+pub(crate) enum Lifecycle {
     /// The `on_create` hooks may have run, but Startup has not finished.
     Starting,
     Running,
@@ -60,26 +46,18 @@ enum Lifecycle {
 /// If a system panics, the tick or frame stays half run: what was written stays written, and the
 /// commands not yet applied are dropped. The app can go on from there, or from a snapshot.
 pub struct App {
-    world: World,
+    pub(crate) world: World,
     plan: Plan,
-    executor: Executor,
+    pub(crate) executor: Executor,
     queue: Queue,
-    on_error: OnError,
+    pub(crate) on_error: OnError,
     /// The `on_destroy` hooks of the systems and groups created so far, in order of creation.
     on_destroy: Vec<fn(&mut World)>,
-    sync_test: Option<Box<SyncTest>>,
-    #[cfg(feature = "serde")]
-    catalog: crate::save::Catalog,
-    #[cfg(feature = "replay")]
-    recorder: Option<Box<recorder::Recorder>>,
-    #[cfg(feature = "inspector")]
-    pub(crate) attached: Option<Box<dyn Attached>>,
-    /// What netcode wants done if the app shuts down before its next frame.
-    pub(crate) before_shutdown: Option<BeforeShutdown>,
-    lifecycle: Lifecycle,
-    /// Whether the last call ended in a panic.
+    pub(crate) tools: Tools,
+    pub(crate) lifecycle: Lifecycle,
+    /// Whether the last call that ran code of the game ended in a panic.
     interrupted: bool,
-    /// How many have run, which decides when empty tables are swept.
+    /// How many ticks and frames have run, which decides when empty tables are swept.
     ticks_and_frames: u64,
 }
 
@@ -150,8 +128,8 @@ impl App {
     ///
     /// It happens once. Afterwards the world can still be read, and frames and steps do nothing.
     pub fn shutdown(&mut self) {
-        if let Some(before_shutdown) = self.before_shutdown.take() {
-            before_shutdown(self);
+        if self.lifecycle != Lifecycle::Over {
+            self.call_tools(|tool, app| tool.before_shutdown(app));
         }
         let lifecycle = std::mem::replace(&mut self.lifecycle, Lifecycle::Over);
         self.guarded(|app| {
@@ -167,7 +145,7 @@ impl App {
 
     /// Runs code of the game. If it panics, this closes the open tick and frame and drops the
     /// queued commands before the panic goes on, so that the app can still be used.
-    fn guarded<T>(&mut self, work: impl FnOnce(&mut Self) -> T) -> T {
+    pub(crate) fn guarded<T>(&mut self, work: impl FnOnce(&mut Self) -> T) -> T {
         self.interrupted = false;
         catch_unwind(AssertUnwindSafe(|| work(self))).unwrap_or_else(|panic| {
             self.interrupted = true;
@@ -180,9 +158,7 @@ impl App {
             let ended = catch_unwind(AssertUnwindSafe(|| self.end_tick()));
             self.queue.discard(&mut self.world);
             ended.unwrap_or_else(|second| resume_unwind(second));
-            // A predicted tick that has panicked can be replayed only with its predicted input.
-            #[cfg(feature = "replay")]
-            self.record(|recorder, _, _| recorder.confirm(u64::MAX));
+            self.call_tools(|tool, app| tool.after_panic(app));
             resume_unwind(panic)
         })
     }
@@ -217,7 +193,7 @@ impl App {
     }
 
     /// Calls `on_error`. `system` is the name of the system at fault, or else of the phase.
-    fn report(&mut self, system: &'static str, message: String) {
+    pub(crate) fn report(&mut self, system: &'static str, message: String) {
         (self.on_error)(SystemError::new(&self.world, system, message));
     }
 

@@ -1,6 +1,6 @@
 //! Snapshots and checksums of an app's simulation.
 
-use super::App;
+use super::{App, Replacement};
 use crate::ecs::access::DataKind;
 use crate::ecs::storage::RollbackPolicy;
 use crate::ecs::world::{Checksums, SlotId, Snapshot, SnapshotError, World};
@@ -56,14 +56,13 @@ impl App {
     /// # Errors
     /// If the snapshot is empty, or is of an app with other transient types. Nothing changes then.
     pub fn restore(&mut self, snapshot: &Snapshot) -> Result<(), SnapshotError> {
-        #[cfg(feature = "inspector")]
-        if let Some((attached, tick)) = self.attached.as_mut().zip(snapshot.tick()) {
-            attached.rolled_back(self.world.time().tick().saturating_sub(tick));
-        }
+        let left_tick = self.world.time().tick();
         self.guarded(|app| app.world.restore(snapshot))?;
         self.world.adopt_config();
-        #[cfg(feature = "replay")]
-        self.record(|recorder, world, _| recorder.after_replacement(world));
+        let ticks_back = left_tick.saturating_sub(self.world.time().tick());
+        self.call_tools(|tool, app| {
+            tool.after_replacement(app, Replacement::Restore { ticks_back })
+        });
         Ok(())
     }
 
@@ -81,8 +80,7 @@ impl App {
     /// and the ticks that a restore has undone stop being replays.
     pub fn set_confirmed_tick(&mut self, tick: u64) {
         self.world.history.confirmed = Some(tick);
-        #[cfg(feature = "replay")]
-        self.record(|recorder, _, _| recorder.confirm(tick));
+        self.call_tools(|tool, app| tool.after_confirmation(app, tick));
     }
 
     /// One number for the simulation, the same in every process, profile and platform.
@@ -119,7 +117,7 @@ impl App {
     }
 
     /// The simulation's slots that have a value, or are selected `manual` singletons without one.
-    pub(super) fn possible_slots(&self) -> impl Iterator<Item = SlotId> {
+    pub(crate) fn possible_slots(&self) -> impl Iterator<Item = SlotId> {
         self.world.slots.ids().filter(move |&id| {
             let entry = self.world.slots.entry(id);
             let mut selected = self.world.possible_types(DataKind::Singleton);

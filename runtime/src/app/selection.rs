@@ -43,7 +43,7 @@ macro_rules! tuple {
 for_tuples!(tuple);
 
 #[derive(Debug, Default)]
-pub(super) struct Selection {
+pub(crate) struct Selection {
     pub(super) modules: Vec<String>,
     pub(super) required: Vec<String>,
     /// `None` until a list is given, which may be empty.
@@ -172,13 +172,13 @@ impl Selection {
     }
 
     /// Whether everything declared in `module` is selected.
-    pub(super) fn covers(&self, module: &str) -> bool {
+    pub(crate) fn covers(&self, module: &str) -> bool {
         let everything = self.modules.is_empty() && self.listed.is_none();
         everything || self.modules.iter().any(|outer| is_within(module, outer))
     }
 
     /// Whether the app runs `node`. Listing, excluding or tagging a group applies to all it holds.
-    pub(super) fn selects(&self, node: NodeRef) -> bool {
+    pub(crate) fn selects(&self, node: NodeRef) -> bool {
         let ancestry = ancestry(node);
         let is_listed = |node| self.listed.as_ref().is_some_and(|listed| listed.contains(node));
         let suits_tags = |node: &NodeRef| {

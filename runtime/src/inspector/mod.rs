@@ -17,8 +17,11 @@ mod service;
 mod target;
 
 use std::io;
+use std::time::Instant;
 
+use self::service::Service;
 use crate::app::App;
+use crate::schedule::Timings;
 
 impl App {
     /// Starts the inspector, and returns the address to open in a browser on this machine. A second
@@ -37,12 +40,17 @@ impl App {
     /// # Errors
     /// If no port can be opened, or the operating system gives no random numbers.
     pub fn start_inspector(&mut self) -> io::Result<String> {
-        if let Some(attached) = &self.attached {
-            return Ok(attached.address().to_owned());
+        if let Some(service) = self.tools.get::<Service>() {
+            return Ok(service.endpoint.address.clone());
         }
         let endpoint = server::Endpoint::open()?;
         let address = endpoint.address.clone();
-        self.attach(Box::new(service::Service::new(endpoint)));
+        self.record_unasked();
+        let start = Instant::now();
+        let timings =
+            self.executor.timings.get_or_insert_with(|| Timings::unlisted(move || start.elapsed()));
+        timings.lifetime.get_or_insert_default();
+        self.tools.add(Service::new(endpoint, &self.world));
         Ok(address)
     }
 }

@@ -1,7 +1,7 @@
 //! Goes back in time within the running app, a few milliseconds in each frame.
 //!
 //! Only the app has the systems, so it must run the past ticks itself. A [`Cursor`] keeps how far it
-//! has come in a snapshot. Each turn restores that, runs on, and returns to the present unnoticed.
+//! has come in a snapshot. Each turn restores that, runs on, and returns to the present, all in silent mode.
 
 use std::time::Instant;
 
@@ -43,7 +43,7 @@ impl Cursor {
         mut step: impl FnMut(&mut Player, &mut App, &Recording) -> Result<bool, ReplayError>,
     ) -> Result<bool, ReplayError> {
         let began = Instant::now();
-        app.off_the_record(|app, recording| {
+        app.with_own_recording(|app, recording| {
             match self.tick(recording) {
                 Some(_) => app.restore(&self.snapshot)?,
                 None => self.player.position = None,

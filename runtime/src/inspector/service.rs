@@ -15,8 +15,9 @@ use super::protocol::Request;
 use super::search::EntitySearch;
 use super::server::Endpoint;
 use super::target::parse_entity;
-use crate::app::{App, Attached, Ended};
+use crate::app::{App, Replacement, Tool};
 use crate::ecs::world::World;
+use crate::time::Frame;
 
 /// How long the requests of one frame may take. One that has begun is finished, but a seek, a history
 /// or a search stops then, and goes on when it is asked for again.
@@ -27,33 +28,53 @@ const PAUSED_BUDGET: Duration = Duration::from_millis(30);
 const MAX_ROWS: usize = 100;
 
 pub(super) struct Service {
-    endpoint: Endpoint,
+    pub(super) endpoint: Endpoint,
     frames: FrameLog,
     /// Whether netcode ran the last frame.
     is_in_session: bool,
+    /// Whether netcode runs the present frame, which it shows by confirming a tick.
+    is_networked: bool,
     past: Past,
     history: FieldHistory,
     search: EntitySearch,
 }
 
-impl Attached for Service {
-    fn address(&self) -> &str {
-        &self.endpoint.address
-    }
-
-    fn frame_began(&mut self) {
+impl Tool for Service {
+    fn before_frame(&mut self, app: &mut App) {
         self.frames.begin();
+        self.is_networked = app.world.history.confirmed.is_some();
     }
 
-    fn rolled_back(&mut self, ticks: u64) {
-        self.frames.rolled_back += ticks;
+    fn after_confirmation(&mut self, _: &mut App, _: u64) {
+        self.is_networked = true;
     }
 
-    fn after(&mut self, app: &mut App, ended: Ended) {
-        if let Ended::Frame { frame, is_networked } = ended {
-            self.frames.end(frame, app.world().time().frame_duration().into());
-            self.is_in_session = is_networked;
+    fn after_replacement(&mut self, _: &mut App, replacement: Replacement) {
+        if let Replacement::Restore { ticks_back } = replacement {
+            self.frames.rolled_back += ticks_back;
         }
+    }
+
+    fn after_frame(&mut self, app: &mut App, frame: Frame) {
+        self.frames.end(frame, app.world().time().frame_duration().into());
+        self.is_in_session = self.is_networked;
+        self.serve(app);
+    }
+
+    fn after_steps(&mut self, app: &mut App) {
+        self.serve(app);
+    }
+}
+
+impl Service {
+    pub(super) fn new(endpoint: Endpoint, world: &World) -> Self {
+        let (frames, past, history, search) = Default::default();
+        let is_networked = world.history.confirmed.is_some();
+        Self { endpoint, frames, is_in_session: false, is_networked, past, history, search }
+    }
+
+    /// Answers the waiting requests, until the frame's budget is spent.
+    fn serve(&mut self, app: &mut App) {
         let is_idle = app.world().time().is_paused() && !self.is_in_session;
         let deadline = Instant::now() + if is_idle { PAUSED_BUDGET } else { BUDGET };
         while Instant::now() < deadline
@@ -63,13 +84,6 @@ impl Attached for Service {
                 _ = job.reply.try_send(self.answer_despite_panic(app, request, deadline));
             }
         }
-    }
-}
-
-impl Service {
-    pub(super) fn new(endpoint: Endpoint) -> Self {
-        let (frames, past, history, search) = Default::default();
-        Self { endpoint, frames, is_in_session: false, past, history, search }
     }
 
     /// Looking must not end the game, whatever a `Debug` or a replayed tick does. A step is real play.
@@ -134,8 +148,9 @@ impl Service {
             }
             Request::Rewind { tick } => {
                 self.past.world_at(app, tick, deadline)?;
-                // By a load, since to the frame phases that snapshot is of the present.
-                let save = app.off_the_record(|app, _| {
+                // The snapshot was taken in silent mode, so its lineage is that of the present. After
+                // a restore of it the frame phases would keep too much, so the game goes back by a load.
+                let save = app.with_own_recording(|app, _| {
                     app.restore(&self.past.cursor.snapshot)?;
                     Ok(app.save()?)
                 })?;
@@ -148,7 +163,9 @@ impl Service {
 
     fn status(&self, app: &App, since: u64) -> Json {
         let (world, recording) = (app.world(), app.live_recording().ok());
-        let timings = app.lifetime_timings().map(|(system, runs, total)| {
+        let timings =
+            app.executor.timings.iter().flat_map(|timings| timings.lifetime.iter().flatten());
+        let timings = timings.map(|(&system, (runs, total))| {
             (json::timing_key(system), json!([runs, total.as_secs_f64() * 1e6]))
         });
         json!({

@@ -21,7 +21,7 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use super::SessionEvent;
 use super::wire::CHECK_PERIOD;
-use crate::app::App;
+use crate::app::{App, Tool};
 use crate::ecs::entity::Entity;
 use crate::ecs::world::{Checksums, Snapshot, SnapshotError, World};
 use crate::game::input::{Action, Input, PlayerInput};
@@ -43,6 +43,26 @@ impl Shared {
 
     fn tick(&self) -> Option<u64> {
         self.get().tick()
+    }
+}
+
+/// From the end of a session's frame to the app's next frame: the snapshots of the confirmed tick and
+/// of the newest one.
+#[derive(Default)]
+struct Predictions(Option<[Shared; 2]>);
+
+impl Tool for Predictions {
+    fn before_frame(&mut self, _: &mut App) {
+        self.0 = None;
+    }
+
+    fn before_shutdown(&mut self, app: &mut App) {
+        let Some([confirmed, newest]) = self.0.take() else { return };
+        let (present, mut is_unchanged) = (app.checksum(), false);
+        _ = app.rerun(&newest.get(), |app| is_unchanged = app.checksum() == present);
+        if is_unchanged {
+            _ = app.restore(&confirmed.get());
+        }
     }
 }
 
@@ -185,15 +205,8 @@ impl<A: Action> Timeline<A> {
         if self.confirmed == self.newest {
             return;
         }
-        let [confirmed, newest] =
-            [self.confirmed, self.newest].map(|tick| self.recent[self.index(tick)].clone());
-        app.before_shutdown = Some(Box::new(move |app| {
-            let (present, mut is_unchanged) = (app.checksum(), false);
-            _ = app.rerun(&newest.get(), |app| is_unchanged = app.checksum() == present);
-            if is_unchanged {
-                _ = app.restore(&confirmed.get());
-            }
-        }));
+        let ends = [self.confirmed, self.newest].map(|tick| self.recent[self.index(tick)].clone());
+        app.tools.get_or_default::<Predictions>().0 = Some(ends);
     }
 
     /// Goes back to a recent tick. Input that has not been sent yet stays as it is.

@@ -1,7 +1,8 @@
 //! Tells whether the host has changed a replay's simulation while it had the app.
 
+use super::baseline::Baseline;
 use crate::base::stamp::Stamp;
-use crate::ecs::world::{Baseline, World};
+use crate::ecs::world::World;
 
 /// The simulation as it was when the app was lent out.
 pub(super) struct Lent {

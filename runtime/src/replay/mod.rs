@@ -23,12 +23,14 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
+mod baseline;
 mod compare;
 mod environment;
 mod lent;
 mod playback;
 mod player;
 mod queries;
+mod recorder;
 pub(crate) mod recording;
 #[cfg(test)]
 mod tests;
@@ -37,10 +39,9 @@ mod tracer;
 mod writes;
 
 pub use compare::TraceDifference;
+pub(crate) use player::Player;
 pub use queries::Replay;
 pub use trace::{FieldChange, Trace};
 pub use writes::Write;
-#[cfg(feature = "inspector")]
-pub(crate) use {player::Player, writes::Place};
 
 pub use crate::replay::recording::{Recording, ReplayError};

@@ -30,16 +30,12 @@ impl<'a> Playback<'a> {
         self.check(app)
     }
 
-    fn check(&self, app: &mut App) -> Result<(), ReplayError> {
+    fn check(&self, app: &App) -> Result<(), ReplayError> {
         let Some(tick) = self.player.diverged_at.filter(|_| !self.allows_divergence) else {
             return Ok(());
         };
         let changed = Comparison::new(app.world(), self.recording)?.suspects();
-        Err(ReplayError::Diverged {
-            tick,
-            unknown: app.world_and_catalog().1.ignored.clone(),
-            changed,
-        })
+        Err(ReplayError::Diverged { tick, unknown: app.catalog().ignored.clone(), changed })
     }
 
     /// Goes to the tick before the first of `ticks` that the game has run, and returns all of those.

@@ -4,10 +4,9 @@ use std::ops::RangeInclusive;
 
 use crate::app::App;
 use crate::ecs::world::World;
-use crate::game::input::RawInput;
+use crate::game::input::{PlayerEntry, RawInput, TickInput};
 use crate::replay::recording::{Kind, PlayerRecord, Recording, ReplayError, SpanId, unpack};
 use crate::save::{PatchReader, SaveError};
-use crate::schedule::Writer;
 
 /// Loading a save costs about as much as this many ticks, and it makes the frame phases start anew.
 const TICKS_PER_LOAD: u64 = 60;
@@ -64,7 +63,7 @@ impl Player {
             None => {
                 (self.position, self.diverged_at) = (None, None);
                 load(app, save.packed, save.tick)?;
-                if save.is_keyframe && !app.world().history.in_sync_test {
+                if save.is_keyframe && !app.world().is_silent() {
                     // A keyframe does not hold the previous copies, from which the next frame draws.
                     app.world_mut().copy_prev_now();
                 }
@@ -131,9 +130,7 @@ impl Player {
                 _ => {}
             }
         }
-        set_input(app.world_mut(), recording, input)?;
-        app.observe(Writer::HOST);
-        app.replay_tick();
+        app.play_tick(&decode_input(app.world(), recording, input)?);
         self.position = Some((span, tick));
         Ok(checksum)
     }
@@ -141,7 +138,7 @@ impl Player {
 
 /// Loads a save without whatever this build no longer has, so that a changed build can be compared.
 fn load(app: &mut App, packed: &[u8], tick: u64) -> Result<(), ReplayError> {
-    let save = unpack(packed, app.world_and_catalog().1.limit)?;
+    let save = unpack(packed, app.catalog().limit)?;
     while let Err(error) = app.load(&save) {
         let ignored = &mut app.world_and_catalog().1.ignored;
         match error {
@@ -161,30 +158,26 @@ fn check_tick(app: &App, expected: u64) -> Result<(), ReplayError> {
     }
 }
 
-/// Gives every player the recorded input, or else what their last input implies.
-fn set_input(world: &mut World, recording: &Recording, payload: &[u8]) -> Result<(), ReplayError> {
-    let inputs: Vec<_> = world.inputs().collect();
-    for &(slot, hook) in &inputs {
-        if world.slots[slot].is_filled() {
-            (hook.set_next)(world, slot, None);
-        }
-    }
+/// A recorded tick's input, for the types of input and the actions that this build has.
+fn decode_input(
+    world: &World,
+    recording: &Recording,
+    payload: &[u8],
+) -> Result<TickInput, ReplayError> {
+    let mut players = Vec::new();
     for record in PlayerRecord::decode_all(payload) {
         let PlayerRecord { actions, player, input } = record?;
         let unnamed = || ReplayError::Corrupt("it uses an input that it has not named".to_owned());
         let actions = recording.actions().get(actions).ok_or_else(unnamed)?;
         // Another game in the same program may have actions of this name, and its input has no value.
-        let named = inputs.iter().filter(|it| world.slots.entry(it.0).label == actions.input);
-        let found = named.max_by_key(|it| world.slots[it.0].is_filled());
-        if let Some(&(slot, hook)) = found {
-            (hook.set_next)(
-                world,
-                slot,
-                Some((player, &renumbered(&input, &actions.names, hook.actions))),
-            );
+        let named =
+            world.input_actions().filter(|it| world.slots.entry(it.0).label == actions.input);
+        if let Some((slot, present)) = named.max_by_key(|it| world.slots[it.0].is_filled()) {
+            let input = renumbered(&input, &actions.names, present);
+            players.push(PlayerEntry { slot, player, input });
         }
     }
-    Ok(())
+    Ok(TickInput { players })
 }
 
 /// Actions go by name, so that a build can add, drop and reorder them.

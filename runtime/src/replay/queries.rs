@@ -8,6 +8,7 @@ use super::environment::Comparison;
 use super::lent::Lent;
 use super::playback::Playback;
 use super::player::Player;
+use super::recorder::Recorder;
 use super::trace::{FieldChange, Trace};
 use super::tracer::Tracer;
 use super::writes::{Place, Write, WriteFinder};
@@ -43,7 +44,7 @@ impl Replay {
     /// # Errors
     /// If the app cannot load the recording's first save.
     pub fn new(mut app: App, recording: Recording) -> Result<Self, ReplayError> {
-        app.stop_recording();
+        app.tools.remove::<Recorder>();
         app.set_save_mode(SaveMode::Replay);
         let mut player = Player::default();
         player.seek(&mut app, &recording, recording.first_tick())?;
@@ -216,7 +217,7 @@ impl App {
     /// # Errors
     /// As for [`recording`](Self::recording), [`snapshot`](Self::snapshot) and `Replay::trace`.
     pub fn trace(&mut self, ticks: RangeInclusive<u64>) -> Result<Trace, ReplayError> {
-        self.off_the_record(|app, recording| {
+        self.with_own_recording(|app, recording| {
             let player = &mut Player::default();
             Playback { player, recording, allows_divergence: true }.trace(app, &ticks)
         })

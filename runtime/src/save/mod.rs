@@ -2,28 +2,27 @@
 //!
 //! A load decodes and checks everything first, and only then touches the world.
 
+mod app;
 mod catalog;
 mod envelope;
 mod error;
 pub(crate) mod file;
 mod locals;
 mod on_demand;
-#[cfg(feature = "replay")]
 mod patch;
 mod queue;
 mod read;
 mod refused;
 mod request;
+mod serve;
 mod write;
 
 pub(crate) use catalog::{Catalog, SaveMode};
 pub use error::SaveError;
-pub(crate) use queue::{Pending, Queue, Request};
+pub(crate) use patch::{PatchReader, PatchWriter};
 pub(crate) use read::read;
 pub use request::{SaveOutcome, Saves};
-pub(crate) use write::{check, read_back, write, write_unchecked};
-#[cfg(feature = "replay")]
-pub(crate) use {patch::PatchReader, patch::PatchWriter, write::write_keyframe};
+pub(crate) use write::{check, read_back, write, write_keyframe, write_unchecked};
 
 /// The format that this build writes.
 const FORMAT: u32 = 2;

@@ -75,11 +75,11 @@ impl Saves {
 
     fn on_frame_event(world: &mut World, slot: SlotId, event: FrameEvent) {
         let (tick, is_replay) = (world.time().tick(), world.time().is_replay());
-        let (confirmed, in_sync_test) = (world.history.confirmed, world.history.in_sync_test);
+        let (confirmed, is_silent) = (world.history.confirmed, world.is_silent());
         let saves = world.slot_mut::<Self>(slot);
         match event {
             FrameEvent::SyncTestBegan => _ = saves.queue(),
-            _ if in_sync_test => saves.requests.clear(),
+            _ if is_silent => saves.requests.clear(),
             FrameEvent::TickBegan => saves.queue().begin_tick(tick, is_replay),
             FrameEvent::TickEnded => {
                 saves.queue.confirmed = confirmed;

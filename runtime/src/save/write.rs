@@ -46,7 +46,6 @@ pub(crate) fn read_back(
 
 /// A save that is quick to write and that compresses well, for a recording. It is not read back, and
 /// each column of previous or drawn copies repeats its first value, since no tick depends on those.
-#[cfg(feature = "replay")]
 pub(crate) fn write_keyframe(world: &World, catalog: &Catalog) -> Result<Vec<u8>, SaveError> {
     encode(world, catalog, |data, column, encoder| match data.info.role {
         crate::ecs::access::InterpolationRole::Copy => {

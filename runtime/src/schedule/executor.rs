@@ -10,7 +10,7 @@ use super::task::{Runnable, Skipped, Work};
 use super::timing::{Timing, Timings};
 use crate::ecs::access::DataKind;
 use crate::ecs::system::{Condition, Definition, RunContext};
-use crate::ecs::world::World;
+use crate::ecs::world::{TickMode, World};
 use crate::order::{NodeRef, Phase};
 use crate::time::Pace;
 
@@ -102,7 +102,7 @@ impl Executor {
             let applies = match item.node.phase().filter(|_| !item.inboxes.is_empty()) {
                 None | Some(Phase::Transition) => false,
                 Some(phase) if phase.is_tick() => is_simulated,
-                Some(_) => !world.subscribers.replaying,
+                Some(_) => world.tick_mode() == TickMode::Live,
             };
             if applies && !item.conditions.iter().all(|it| (it.test)(world).unwrap_or(false)) {
                 item.discard_events(world);

@@ -74,8 +74,7 @@ pub(crate) struct Timings {
     clock: Box<dyn FnMut() -> Duration + Send>,
     /// What the host has not taken yet; `None` if the host has not asked for timings.
     by_system: Option<HashMap<NodeRef, Timing>>,
-    /// For the inspector: each system's runs and their sum, which nothing resets.
-    #[cfg(feature = "inspector")]
+    /// For a tool that sets it: how often each system has run, and for how long. Nothing resets it.
     pub(crate) lifetime: Option<HashMap<NodeRef, (u64, Duration)>>,
 }
 
@@ -86,12 +85,7 @@ impl Timings {
 
     /// Timings that `App::take_timings` does not list.
     pub(crate) fn unlisted(clock: impl FnMut() -> Duration + Send + 'static) -> Self {
-        Self {
-            clock: Box::new(clock),
-            by_system: None,
-            #[cfg(feature = "inspector")]
-            lifetime: None,
-        }
+        Self { clock: Box::new(clock), by_system: None, lifetime: None }
     }
 
     pub(super) fn take(&mut self, system: NodeRef) -> Option<Timing> {
@@ -108,7 +102,6 @@ impl Meter for Timings {
 
     fn stop(&mut self, system: NodeRef, start: Duration) {
         let spent = (self.clock)().saturating_sub(start);
-        #[cfg(feature = "inspector")]
         if let Some((runs, total)) = self.lifetime.as_mut().map(|it| it.entry(system).or_default())
         {
             (*runs, *total) = (*runs + 1, total.saturating_add(spent));

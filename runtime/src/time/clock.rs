@@ -187,12 +187,8 @@ impl EcsTime {
         if self.in_simulation() { self.delta() } else { self.frame_delta.as_secs_f32() }
     }
 
-    /// The limit on a frame's duration in [`frame_delta`](Self::frame_delta): 0.25 s at first.
-    pub fn max_frame_delta(&self) -> Duration {
-        self.max_frame_delta.into()
-    }
-
-    /// Sets how much of a long frame the frame phases see. The limit never affects ticks.
+    /// Sets how much of a long frame the frame phases see: 0.25 s at first. The limit never affects
+    /// ticks.
     pub fn set_max_frame_delta(&mut self, limit: Duration) {
         self.max_frame_delta = limit.into();
     }
@@ -292,7 +288,6 @@ impl EcsTime {
 
     /// Slows the ticks of the coming frame. A shorter delta would not do: the frame phases would
     /// see it, and the rate lock would round it away.
-    #[cfg(feature = "ggrs")]
     pub(crate) fn throttle(&mut self, speed: f64) {
         self.throttle = speed;
     }

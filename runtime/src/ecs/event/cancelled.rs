@@ -100,7 +100,7 @@ impl<E: Event> Delivered<E> {
     }
 
     fn on_frame_event(world: &mut World, slot: SlotId, event: FrameEvent) {
-        if world.history.in_sync_test {
+        if world.is_silent() {
             return;
         }
         let (tick, highest) = (world.time().tick(), world.time().highest_tick());

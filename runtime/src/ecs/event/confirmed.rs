@@ -25,7 +25,7 @@ impl<E: Event> Held<E> {
     fn on_frame_event(world: &mut World, slot: SlotId, event: FrameEvent) {
         let tick = world.time().tick();
         match (event, world.history.confirmed) {
-            _ if world.history.in_sync_test => {}
+            _ if world.is_silent() => {}
             (FrameEvent::Replaced, _) => {
                 world.slot_mut::<Self>(slot).0.retain(|(sent_in, _)| *sent_in <= tick);
             }

@@ -3,7 +3,6 @@
 mod cancelled;
 mod confirmed;
 mod host;
-#[cfg(feature = "ggrs")]
 mod orders;
 mod overflow;
 mod reader;
@@ -16,7 +15,6 @@ use std::hash::{Hash, Hasher};
 use std::slice;
 
 pub use cancelled::Cancelled;
-#[cfg(feature = "ggrs")]
 pub(crate) use orders::Inboxes;
 pub use reader::EventReader;
 pub use removed::Removed;
@@ -25,7 +23,7 @@ pub use removed_value::RemovedValue;
 use crate::ecs::data::{Checksummer, Event};
 use crate::ecs::entity::Realm;
 use crate::ecs::storage::RollbackPolicy;
-use crate::ecs::world::{SlotKey, Subscriber, World};
+use crate::ecs::world::{SlotKey, Subscriber, TickMode, World};
 
 /// Sends events from a system. Every [`EventReader`] of their type gets each one, once and in order.
 ///
@@ -121,23 +119,22 @@ impl World {
         if !self.subscribers.in_app {
             self.events::<E>();
         }
-        #[cfg(feature = "ggrs")]
-        if E::DESCRIPTOR.input {
+        if E::DESCRIPTOR.input && !self.time().in_tick() {
             self.note_local_order::<E>();
         }
         self.note_if_stray::<E>();
         if E::DESCRIPTOR.confirmed && self.history.confirmed.is_some() && self.time().in_tick() {
-            if self.put_in_inboxes(events, player, Some(true)) && !self.history.in_sync_test {
+            if self.put_in_inboxes(events, player, Some(true)) && !self.is_silent() {
                 self.hold_until_confirmed(events);
             }
             return;
         }
-        if self.subscribers.unopened.is_some() && !self.subscribers.replaying {
+        let is_live = self.tick_mode() == TickMode::Live;
+        if self.subscribers.unopened.is_some() && is_live {
             self.keep_unopened(events, player);
         }
-        let has_frame_reader =
-            self.put_in_inboxes(events, player, self.subscribers.replaying.then_some(true))
-                || !self.subscribers.readers(TypeId::of::<Cancelled<E>>()).is_empty();
+        let has_frame_reader = self.put_in_inboxes(events, player, (!is_live).then_some(true))
+            || !self.subscribers.readers(TypeId::of::<Cancelled<E>>()).is_empty();
         if !(has_frame_reader && self.history.log.is_recording()) {
             return;
         }
@@ -146,7 +143,7 @@ impl World {
             let hash = hash(event);
             let is_new = self.keep_to_cancel(event, hash);
             let is_new = is_new.unwrap_or_else(|| self.history.log.record(hash, None).is_none());
-            if is_new && self.subscribers.replaying {
+            if is_new && !is_live {
                 self.put_in_inboxes(slice::from_ref(event), player, Some(false));
             }
         }

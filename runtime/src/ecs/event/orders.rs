@@ -1,4 +1,4 @@
-//! What netplay needs of `#[event(input)]` events.
+//! What netcode needs of orders: the events that are marked `#[event(input)]`.
 
 use std::any::TypeId;
 
@@ -41,13 +41,13 @@ impl World {
         }
     }
 
-    /// Remembers the type of an order that reaches the simulation from outside a tick.
+    /// For an order that is sent outside a tick: remembers its type, if the simulation reads it.
     pub(super) fn note_local_order<E: Event>(&mut self) {
         let reaches_simulation = self.subscribers.readers(TypeId::of::<E>()).iter().any(|reader| {
             reader.side == Realm::Simulation
                 && self.slots.entry(reader.slot).meta.policy != RollbackPolicy::Transient
         });
-        if reaches_simulation && !self.time().in_tick() {
+        if reaches_simulation {
             self.subscribers.local_order = Some(|| E::DESCRIPTOR.info.present_name());
         }
     }

@@ -50,7 +50,7 @@ impl Rebuild<'_> {
 /// Some slots are still waiting if nothing has ever used them, or if a function has panicked.
 impl Drop for Rebuild<'_> {
     fn drop(&mut self) {
-        self.world.put_derived_back(mem::take(&mut self.waiting));
+        self.world.put_slots_back(mem::take(&mut self.waiting));
     }
 }
 
@@ -82,7 +82,7 @@ impl World {
 
     /// Takes the present values out, and leaves clones or, failing that, defaults.
     ///
-    /// The sync test puts them back after its restores, so that the frame phases do not notice those.
+    /// They are put back at the end of silent mode, so that the frame phases do not notice its restores.
     pub(crate) fn set_derived_aside(&mut self) -> Vec<(SlotId, Slot)> {
         let mut taken = Vec::new();
         for id in self.slots.derived().to_vec() {
@@ -100,8 +100,9 @@ impl World {
     }
 
     /// Puts back the slots that were taken out, as by [`set_derived_aside`](Self::set_derived_aside).
-    pub(crate) fn put_derived_back(&mut self, taken: Vec<(SlotId, Slot)>) {
-        for (id, slot) in taken {
+    pub(crate) fn put_slots_back(&mut self, taken: Vec<(SlotId, Slot)>) {
+        // In reverse, in case a slot was taken out twice.
+        for (id, slot) in taken.into_iter().rev() {
             self.slots[id] = slot;
         }
     }

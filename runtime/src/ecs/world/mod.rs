@@ -36,8 +36,6 @@ mod error;
 mod hierarchy;
 mod links;
 mod paced;
-#[cfg(feature = "replay")]
-mod recorded;
 mod removals;
 mod rollback;
 mod singletons;
@@ -53,17 +51,17 @@ use std::sync::Arc;
 pub use callbacks::Extension;
 pub(crate) use callbacks::{FrameEvent, IndexesExtensions, RelationCallbacks, Repair};
 pub use clones::CloneError;
-#[cfg(feature = "prefab")]
 pub(crate) use copies::{Descendant, Tree};
 pub use error::{HierarchyError, SnapshotError};
 pub use hierarchy::Hierarchy;
 pub(crate) use links::LinksVersion;
 pub(crate) use paced::RunKind;
-#[cfg(feature = "replay")]
-pub(crate) use recorded::Baseline;
 pub use rollback::checksums::{Checksums, Difference};
+pub(crate) use rollback::edits::SlotSum;
 pub(crate) use rollback::environment::{AssetLock, Environment, Fingerprints};
+pub(crate) use rollback::frames::mode::TickMode;
 pub(crate) use rollback::frames::tick_log::TICKS_KEPT;
+pub(crate) use rollback::lineage::Point;
 #[cfg(feature = "serde")]
 pub(crate) use rollback::loaded::Loaded;
 pub use rollback::snapshot::Snapshot;

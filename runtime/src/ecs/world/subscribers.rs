@@ -97,7 +97,6 @@ pub(crate) struct Subscribers {
     /// An app knows all of its readers from the start. A bare world meets them as they are run.
     pub(crate) in_app: bool,
     /// Gives the name of an order that was sent from outside a tick, for a session to report.
-    #[cfg(feature = "ggrs")]
     pub(crate) local_order: Option<fn() -> String>,
 }
 

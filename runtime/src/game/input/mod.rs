@@ -1,14 +1,14 @@
 //! Input that is fed once a frame and latched to ticks, so that none is lost or doubled.
 
-mod recorded;
 #[cfg(feature = "serde")]
 mod saved;
+mod tick;
 mod value;
 
 use std::mem;
 use std::ops::{Deref, DerefMut};
 
-pub(crate) use recorded::RawInput;
+pub(crate) use tick::{PlayerEntry, RawInput, TickInput};
 pub use value::{Action, PlayerInput};
 
 use crate::ecs::access::Domain;
@@ -102,7 +102,6 @@ impl<A: Action> Controls<A> {
     }
 
     /// What has been fed since the last tick, for netcode to carry across a restore.
-    #[cfg(feature = "ggrs")]
     pub(crate) fn pending_mut(&mut self) -> &mut PlayerInput<A> {
         &mut self.pending
     }

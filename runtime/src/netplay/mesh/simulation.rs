@@ -144,7 +144,7 @@ impl<A: Action> Simulation<A> {
         let inputs = self.inputs(app, record);
         Timeline::feed(app, inputs.into_iter());
         self.deliver(app, record, Inboxes::RolledBack);
-        app.rerun_tick();
+        app.tick_once();
     }
 
     fn inputs(&self, app: &mut App, record: &TickRecord<A>) -> Vec<PlayerInput<A>> {

@@ -57,7 +57,7 @@ impl Watcher {
         };
         let player = link.first_player();
         if link.status == Status::Broken && !self.is_following {
-            let limit = app.save_limit();
+            let limit = app.catalog().limit;
             return Err(cannot_join(format!(
                 "what player {player} sent is not a save of at most {limit} bytes; see `save_limit`"
             )));
@@ -99,7 +99,7 @@ impl Watcher {
         });
         if let Some(link) = candidates.next() {
             // With room for what comes with a save. The load enforces the exact limit.
-            link.message_limit = app.save_limit().saturating_add(MAX_UNCONFIRMED);
+            link.message_limit = app.catalog().limit.saturating_add(MAX_UNCONFIRMED);
             link.send(&Message::Watch);
             *self = Self { source: Some(link.id), ..Self::default() };
             return Ok(());

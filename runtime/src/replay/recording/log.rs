@@ -81,7 +81,6 @@ fn push<T>(list: &mut Vec<T>, item: T) -> Result<(), ReplayError> {
 }
 
 /// Tells one run of a tick from another that has replaced it, even with the same checksum.
-#[cfg(feature = "inspector")]
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) struct RunId(Offset);
 
@@ -306,7 +305,6 @@ impl Recording {
     }
 
     /// The earliest tick from which the game ran to `tick` without jumping over any.
-    #[cfg(feature = "inspector")]
     pub(crate) fn unbroken_since(&self, tick: u64) -> u64 {
         let earlier = self.spans.iter().rev().filter(|span| span.first.0 <= tick);
         earlier.fold(tick, |since, span| if span.last() >= since { span.first.0 } else { since })
@@ -318,7 +316,6 @@ impl Recording {
         span.filter(|span| tick <= span.last())
     }
 
-    #[cfg(feature = "inspector")]
     pub(crate) fn run_id(&self, tick: u64) -> Option<RunId> {
         self.span_at(tick).map(|span| RunId(span.tick(tick).unwrap_or(span.start)))
     }

@@ -1,6 +1,6 @@
 //! A recording as data: a log of entries that only grows, and an index of the ticks in it.
 //!
-//! Nothing here runs a game. `app/recorder.rs` writes the entries, and `replay` plays them.
+//! Nothing here runs a game. `recorder/` writes the entries, and `player.rs` plays them.
 
 mod error;
 mod file;
@@ -12,7 +12,5 @@ pub use error::ReplayError;
 pub(crate) use file::GrowingFile;
 pub(crate) use frame::Kind;
 pub use log::Recording;
-#[cfg(feature = "inspector")]
-pub(crate) use log::RunId;
-pub(crate) use log::SpanId;
+pub(crate) use log::{RunId, SpanId};
 pub(crate) use payload::{Actions, PlayerRecord, encode_environment, pack, unpack};

@@ -31,7 +31,7 @@ impl World {
         displaced.entities.extend(self.storage.simulation_tables().flat_map(Table::entities));
         self.record_followed(&mut displaced);
         self.ids[Realm::Simulation].copy_from(&ids);
-        let in_sync_test = self.history.in_sync_test;
+        let is_silent = self.is_silent();
         // Whatever panics here, no sparse set may be left with a dead entity.
         let replaced = catch_unwind(AssertUnwindSafe(|| {
             let old_columns = self.storage.replace_rows(tables, sets);
@@ -39,19 +39,19 @@ impl World {
                 self.slots[*id].load(loaded);
             }
             self.adopt_config();
-            if !in_sync_test {
+            if !is_silent {
                 self.time_mut().forget_future();
                 self.report_all_lost(&mut displaced);
             }
             old_columns
         }));
-        if in_sync_test {
+        if is_silent {
             self.drop_dead_transients(&displaced.entities);
         } else {
             self.storage.drop_all_transient();
         }
         let old_columns = replaced.unwrap_or_else(|panic| resume_unwind(panic));
-        if in_sync_test {
+        if is_silent {
             return self.rebuild_derived();
         }
 

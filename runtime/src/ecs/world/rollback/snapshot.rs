@@ -10,7 +10,7 @@
 //! whose type has a `rewind` function, such as the clock or the input, is restored only in part.
 //!
 //! A restore overwrites those three. What belongs to the frame phases is not rolled back, so the
-//! restore then brings it into line; `history.rs` says how.
+//! restore then brings it into line; `frames/mod.rs` says how.
 
 use std::any::TypeId;
 use std::collections::BTreeSet;
@@ -20,9 +20,7 @@ use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 use super::frames::HistorySnapshot;
 use super::frames::display::SpawnedIn;
 use crate::ecs::access::{DataKind, without_modules};
-#[cfg(feature = "ggrs")]
-use crate::ecs::entity::Entity;
-use crate::ecs::entity::{Ids, Realm};
+use crate::ecs::entity::{Entity, Ids, Realm};
 use crate::ecs::storage::{DataType, RollbackPolicy, Scope, StorageSnapshot};
 use crate::ecs::world::slots::value::Slot;
 use crate::ecs::world::slots::{SlotEntry, SlotMeta};
@@ -53,7 +51,6 @@ pub struct Snapshot {
     history: HistorySnapshot,
     /// By index, the bits of the first id that has not been given out. It is worked out when first
     /// needed, since a game may ask about each unit of a selection in turn.
-    #[cfg(feature = "ggrs")]
     next_bits: std::sync::OnceLock<Vec<u64>>,
 }
 
@@ -65,7 +62,7 @@ impl Snapshot {
 
     /// The first of `entities` whose id the simulation had not given out yet, and so may give to
     /// any entity after a restore.
-    #[cfg(feature = "ggrs")]
+    #[cfg(feature = "serde")]
     pub(crate) fn first_unissued(&self, entities: &[Entity]) -> Option<Entity> {
         // Of two ids with one index, the later has the higher bits.
         let next_bits = self.next_bits.get_or_init(|| {
@@ -95,7 +92,6 @@ impl Default for Snapshot {
             ids,
             slots: Vec::new(),
             history: HistorySnapshot::default(),
-            #[cfg(feature = "ggrs")]
             next_bits: std::sync::OnceLock::new(),
         }
     }
@@ -169,7 +165,6 @@ impl World {
         )?;
 
         snapshot.tick = None;
-        #[cfg(feature = "ggrs")]
         snapshot.next_bits.take();
         snapshot.storage.capture(&self.storage);
         snapshot.ids.copy_from(&self.ids[Realm::Simulation]);
@@ -214,7 +209,7 @@ impl World {
         }
         // Whatever `Drop` panics here, no sparse set may be left with a dead entity.
         let reported = catch_unwind(AssertUnwindSafe(|| {
-            if !self.history.in_sync_test {
+            if !self.is_silent() {
                 if restored.is_ok() {
                     self.hold_undone(&mut displaced);
                 }

@@ -16,6 +16,7 @@ use std::collections::VecDeque;
 use std::hash::{Hash, Hasher};
 use std::mem;
 
+use super::mode::TickMode;
 use super::tick_log::TICKS_KEPT;
 use crate::ecs::data::{
     AsComponent, Checksummer, Component, Data, Declaration, Descriptor, StateVTable,
@@ -146,7 +147,7 @@ impl World {
         let time = self.time();
         let when = if time.in_tick() {
             _ = self.with_visible(Realm::Display, |world| world.insert(entity, SpawnedIn));
-            if self.history.log.is_recording() || self.history.in_sync_test {
+            if self.history.log.is_recording() || self.is_silent() {
                 self.display.spawned.push(entity);
             }
             self.now()
@@ -182,7 +183,7 @@ impl World {
     pub(in crate::ecs::world) fn end_display_children(&mut self, entity: Entity) {
         if self.display.has_lifetimes
             && self.history.lineage.has_snapshots()
-            && !(entity.is_display() || self.history.in_sync_test)
+            && !(entity.is_display() || self.is_silent())
         {
             self.park_children(entity, Some(self.now()));
         }
@@ -414,14 +415,14 @@ impl World {
         }
         let mut spawned = mem::take(&mut self.display.spawned);
         for entity in spawned.drain(..) {
-            if self.history.in_sync_test {
+            if self.is_silent() {
                 self.despawn_unseen(entity);
             } else if self.storage.locate_any(entity).is_some() {
                 self.with_visible(Realm::Display, |world| world.match_spawn(entity));
             }
         }
         self.display.spawned = spawned;
-        self.subscribers.replaying && !self.history.in_sync_test
+        self.tick_mode() == TickMode::Replayed
     }
 
     /// Unparks what the frame phases had attached to the entities that a replay has brought back.

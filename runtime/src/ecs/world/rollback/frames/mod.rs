@@ -12,12 +12,14 @@
 //! A world that never takes or restores a snapshot records none of this.
 
 pub(crate) mod display;
+pub(crate) mod mode;
 pub(crate) mod tick_log;
 pub(crate) mod undone;
 
 use std::any::TypeId;
 
 use self::display::DisplayRecords;
+use self::mode::TickMode;
 use self::tick_log::TickLog;
 use super::lineage::{BranchId, Lineage, Relation};
 use crate::ecs::entity::{Entity, Realm};
@@ -68,7 +70,7 @@ pub(crate) struct FrameHistory {
     pub(crate) origin: Origin,
     /// The origin that the display entities are relative to.
     pub(crate) display_origin: Origin,
-    /// Whether the sync test is replaying ticks, which the frame phases must not notice at all.
+    mode: TickMode,
     pub(crate) in_sync_test: bool,
     /// The last tick that netcode will not roll back. `None` outside the frames that netcode runs.
     pub(crate) confirmed: Option<u64>,
@@ -91,8 +93,11 @@ impl World {
     #[inline]
     pub(crate) fn begin_tick_history(&mut self) {
         let (tick, is_replay) = (self.time().tick(), self.time().is_replay());
-        self.subscribers.replaying = is_replay;
-        if self.history.lineage.has_snapshots() && !self.history.in_sync_test {
+        if self.is_silent() {
+            return;
+        }
+        self.set_tick_mode(if is_replay { TickMode::Replayed } else { TickMode::Live });
+        if self.history.lineage.has_snapshots() {
             self.history.log.begin_tick(tick, is_replay);
             if !is_replay {
                 self.announce_undone();
@@ -122,13 +127,15 @@ impl World {
             self.unpark_attachments();
         }
         self.history.log.end_tick();
-        self.subscribers.replaying = false;
+        if self.tick_mode() == TickMode::Replayed {
+            self.set_tick_mode(TickMode::Live);
+        }
     }
 
     /// The first step of a restore. It moves the world to a new branch, and despawns the entities
     /// whose ids may mean something else in the snapshot, so that the frame phases forget them.
     pub(in crate::ecs::world) fn enter_branch(&mut self, snapshot: &HistorySnapshot) {
-        if self.history.in_sync_test {
+        if self.is_silent() {
             return;
         }
         self.announce_undone();
@@ -158,7 +165,7 @@ impl World {
 
     /// The last step of a restore.
     pub(in crate::ecs::world) fn follow_restore(&mut self) {
-        if !self.history.in_sync_test {
+        if !self.is_silent() {
             self.age_parked();
             self.park_undone();
             self.move_display_origin();
@@ -203,23 +210,10 @@ impl World {
         }
     }
 
-    /// Hides the restores, loads and ticks that follow from the frame phases.
-    pub(crate) fn begin_sync_test(&mut self) {
-        (self.history.in_sync_test, self.subscribers.frames_muted) = (true, true);
-        self.emit(FrameEvent::SyncTestBegan);
-    }
-
-    /// Must come after the present has been restored.
-    pub(crate) fn end_sync_test(&mut self) {
-        self.emit(FrameEvent::SyncTestEnded);
-        (self.history.in_sync_test, self.subscribers.frames_muted) = (false, false);
-        self.storage.unpark_transient(&mut self.display.components);
-    }
-
     /// Drops the transient components of the entities that a restore took away. The sync test
     /// only sets them aside, since it ends by bringing those entities back.
     pub(in crate::ecs::world) fn drop_dead_transients(&mut self, displaced: &[Entity]) {
-        if self.history.in_sync_test {
+        if self.is_silent() {
             self.storage.park_dead_transient(displaced, &mut self.display.components);
         }
         self.storage.drop_transient_of_dead(displaced);

@@ -75,7 +75,7 @@ impl World {
                 self.match_simulated_spawn(entity);
             }
         }
-        if !self.undone.reports.is_empty() && !self.history.in_sync_test {
+        if !self.undone.reports.is_empty() && !self.is_silent() {
             self.drop_needless_reports();
         }
         !self.undone.respawned.is_empty()
@@ -116,7 +116,7 @@ impl World {
 
     /// Must be called before a restore changes anything that `displaced` lists.
     pub(in crate::ecs::world) fn note_followed_values(&mut self, displaced: &mut Displaced) {
-        if !self.history.in_sync_test {
+        if !self.is_silent() {
             self.undone.left_tick = self.time().tick();
             for followed in &mut displaced.followed {
                 followed.value = self.hash_component(followed.entity, followed.component);
@@ -197,7 +197,7 @@ impl World {
     /// Tells the frame phases of all that a restore has taken away and no replay has brought back.
     #[inline]
     pub(crate) fn announce_undone(&mut self) {
-        if self.has_undone() && !self.history.in_sync_test {
+        if self.has_undone() && !self.is_silent() {
             self.release_undone(Self::is_still_lost);
         }
     }

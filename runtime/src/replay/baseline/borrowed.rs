@@ -13,11 +13,11 @@ use rustc_hash::FxHashMap;
 
 use super::changes::Changes;
 use crate::base::stamp::Stamp;
-use crate::ecs::access::{DataKind, InterpolationRole};
+use crate::ecs::access::InterpolationRole;
 use crate::ecs::codec::{Encoder, Fault};
 use crate::ecs::data::Checksummer;
 use crate::ecs::storage::{
-    BLOCK, Checkpoint, ComponentId, RollbackPolicy, Storage, Table, TableId, for_each_written,
+    BlockSums, ChangeCursor, Checkpoint, ComponentId, Storage, Table, TableId,
 };
 use crate::ecs::world::{SlotId, World};
 
@@ -102,23 +102,6 @@ impl Borrowed {
     }
 }
 
-impl World {
-    /// The singletons in which the host can change something that is in no checksum, each with a
-    /// stamp that a mutable borrow changes. That leaves out tickwork's own, such as the clock and
-    /// the input, which each frame borrows, except for the hierarchy with its order of children.
-    fn editable_slots(&self) -> impl Iterator<Item = (SlotId, Stamp)> {
-        let is_editable = |&id: &SlotId| {
-            let entry = self.slots.entry(id);
-            let is_of_game = entry.meta.owner.is_none()
-                && entry.slot.data_type().info.kind == DataKind::Singleton
-                && !entry.slot.rewinds_in_part()
-                && id != SlotId::FIXED_CONFIG;
-            entry.meta.policy == RollbackPolicy::Checked && (is_of_game || id == SlotId::HIERARCHY)
-        };
-        self.slots.ids().filter(is_editable).map(|id| (id, self.slots[id].borrow_stamp()))
-    }
-}
-
 /// Each table of the simulation with its id, and each sparse set with none.
 fn tables(storage: &Storage) -> impl Iterator<Item = (Option<TableId>, &Table)> {
     let tables = storage.simulation_ids().iter().map(|&id| (Some(id), storage.table(id)));
@@ -126,10 +109,10 @@ fn tables(storage: &Storage) -> impl Iterator<Item = (Option<TableId>, &Table)> 
 }
 
 fn borrowed_components(storage: &Storage, since: Checkpoint) -> Vec<ComponentId> {
-    let (since, mut borrowed) = (storage.clock.version_at(since), Vec::new());
+    let (changed, mut borrowed) = (ChangeCursor::exact(storage, since), Vec::new());
     for (_, table) in tables(storage) {
         for (index, &id) in table.components().iter().enumerate() {
-            if table.column_and_writes(index).1.is_written(since)
+            if changed.is_borrowed(table, index)
                 && storage.types[id].data.info.role != InterpolationRole::Copy
                 && !borrowed.contains(&id)
             {
@@ -144,29 +127,22 @@ fn borrowed_components(storage: &Storage, since: Checkpoint) -> Vec<ComponentId>
 #[derive(Default)]
 struct BlockHashes {
     taken_at: Checkpoint,
-    /// The number of rows of each table, and the sum of the hashes in each of its blocks.
-    tables: FxHashMap<Option<TableId>, (usize, Vec<u64>)>,
+    tables: FxHashMap<Option<TableId>, BlockSums>,
 }
 
 impl BlockHashes {
     /// A sum over all values, so it stays the same when the drawn copies move a row.
     fn total(&mut self, storage: &Storage, id: ComponentId) -> Option<u64> {
-        let since = storage.clock.version_at(self.taken_at);
+        // After a failure the checkpoint is the default, so the next call hashes every row.
+        let changed = ChangeCursor::exact(storage, std::mem::take(&mut self.taken_at));
         let (mut earlier, mut total) = (std::mem::take(&mut self.tables), 0_u64);
         for (key, table) in tables(storage) {
             let Some(index) = table.components().iter().position(|&it| it == id) else { continue };
-            let len = table.len();
-            let (old_len, mut blocks) = earlier.remove(&key).unwrap_or_default();
-            blocks.resize(len.div_ceil(BLOCK), 0);
-            // Rows that are removed from the end mark nothing.
-            let resized = if len == old_len { 0..0 } else { old_len.min(len) / BLOCK * BLOCK..len };
-            let mut stale = vec![resized];
-            for_each_written(table.logs(index, &storage.types, since), len, |it| stale.push(it));
-            for start in stale.into_iter().flat_map(|rows| rows.step_by(BLOCK)) {
-                blocks[start / BLOCK] = hash_rows(table, index, start..len.min(start + BLOCK))?;
-            }
-            total = blocks.iter().fold(total, |total, block| total.wrapping_add(*block));
-            self.tables.insert(key, (len, blocks));
+            let mut sums = earlier.remove(&key).unwrap_or_default();
+            let hash = |rows| hash_rows(table, index, rows).ok_or(());
+            sums.refresh(changed.column(table, index), &hash).ok()?;
+            total = total.wrapping_add(sums.total());
+            self.tables.insert(key, sums);
         }
         self.taken_at = storage.clock.checkpoint();
         Some(total)

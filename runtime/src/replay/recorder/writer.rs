@@ -1,4 +1,4 @@
-//! Writes an app's recording as its ticks run.
+//! Decides which entries a recording gets.
 //!
 //! Before each tick it compares the simulation with how the last tick left it. Whatever differs was
 //! done by the host, a frame phase or an order, and is recorded as a patch of values or, if rows
@@ -6,12 +6,13 @@
 //! that reaches the file before any system runs, so a crash can be replayed.
 
 use std::collections::VecDeque;
-use std::mem;
 use std::path::PathBuf;
 use std::time::Duration;
 
 use crate::ecs::codec::Encoder;
-use crate::ecs::world::{Baseline, SlotId, World};
+use crate::ecs::world::{SlotId, World};
+use crate::game::input::{PlayerEntry, TickInput};
+use crate::replay::baseline::Baseline;
 use crate::replay::recording::{
     Actions, GrowingFile, Kind, PlayerRecord, Recording, ReplayError, encode_environment, pack,
 };
@@ -30,14 +31,13 @@ pub(crate) struct Recorder {
     /// Why its file is no longer written.
     pub(super) file_failure: Option<ReplayError>,
     /// What `on_error` has yet to hear; `None` if it is to hear nothing.
-    unreported: Option<Vec<String>>,
-    /// The same, from the end of a tick on. A panic of `on_error` then leaves no tick half run.
-    pub(super) due_reports: Vec<String>,
+    pub(super) unreported: Option<Vec<String>>,
 
     /// The recorded tick that the simulation follows from; `None` if there is none, as after a load.
     position: Option<u64>,
-    baseline: Baseline,
-    /// Since this tick, each has ended with this sum of the state that is in no checksum.
+    pub(super) baseline: Baseline,
+    /// A tick and a sum: every tick since that one has ended with that sum of the state that is in no
+    /// checksum, such as waiting orders. A restore to such a tick need not record that state again.
     steady: Option<(u64, u64)>,
     /// Until the first tick, the host's changes count as setting the game up.
     is_setting_up: bool,
@@ -60,7 +60,6 @@ impl Default for Recorder {
             failure: None,
             file_failure: None,
             unreported: Some(Vec::new()),
-            due_reports: Vec::new(),
             position: None,
             baseline: Baseline::default(),
             steady: None,
@@ -83,7 +82,6 @@ impl Recorder {
 
     /// A recorder that the game has not asked for. Its failure must not end the game, so only
     /// `App::recording_error` tells of it.
-    #[cfg(feature = "inspector")]
     pub(super) fn unasked(world: &World, catalog: &Catalog) -> Self {
         let mut recorder = Self { unreported: None, ..Self::default() };
         recorder.attempt(|this| this.start(world, catalog));
@@ -91,7 +89,7 @@ impl Recorder {
     }
 
     /// Does nothing after a failure. Whatever `work` adds to the recording is then put in the file.
-    fn attempt(&mut self, work: impl FnOnce(&mut Self) -> Result<(), ReplayError>) {
+    pub(super) fn attempt(&mut self, work: impl FnOnce(&mut Self) -> Result<(), ReplayError>) {
         if self.failure.is_some() {
             return;
         }
@@ -139,7 +137,7 @@ impl Recorder {
     }
 
     /// Must be called after a restore or a load. A restore of a recorded tick costs no save.
-    pub(super) fn after_replacement(&mut self, world: &World) {
+    pub(super) fn follow_replacement(&mut self, world: &World) {
         self.attempt(|this| {
             let tick = world.time().tick();
             this.position = this.baseline.follow_replacement(world)?.then_some(tick);
@@ -153,18 +151,8 @@ impl Recorder {
         });
     }
 
-    /// Must be called before the app runs past ticks again unnoticed. That overwrites rows and puts
-    /// them back, so the host's changes can be told apart only until then.
-    pub(super) fn before_rerun(&mut self, world: &World) {
-        self.attempt(|this| Ok(this.baseline.find_edits(world).map(drop)?));
-    }
-
-    /// Must be called once the present is back.
-    pub(super) fn after_rerun(&mut self, world: &World) {
-        self.baseline.ignore_rerun(world);
-    }
-
-    pub(super) fn before_tick(&mut self, world: &World, catalog: &Catalog) {
+    /// Records the host's changes since the last tick, and the input of the tick that is about to run.
+    pub(super) fn begin_tick(&mut self, world: &World, catalog: &Catalog) {
         self.attempt(|this| {
             let now = world.time().tick();
             if world.history.confirmed.is_none() {
@@ -187,7 +175,8 @@ impl Recorder {
         });
     }
 
-    pub(super) fn after_tick(&mut self, world: &World, catalog: &Catalog) {
+    /// Records the tick's checksum, and a save if one is due.
+    pub(super) fn end_tick(&mut self, world: &World, catalog: &Catalog) {
         self.attempt(|this| {
             this.baseline.retake(world)?;
             world.refuse_hash_tables()?;
@@ -205,7 +194,6 @@ impl Recorder {
             }
             Ok(())
         });
-        self.due_reports = self.unreported.as_mut().map(mem::take).unwrap_or_default();
     }
 
     /// Forgets the ticks after `tick`, if a restore has gone back to it.
@@ -241,19 +229,19 @@ impl Recorder {
     }
 
     fn record_input(&mut self, world: &World) -> Result<(), ReplayError> {
-        let mut encoder = None;
-        for (slot, hook) in world.inputs().filter(|&(slot, _)| world.slots[slot].is_filled()) {
-            if !self.inputs.contains(&slot) {
-                let names = hook.actions.iter().map(|&name| name.to_owned()).collect();
+        for (slot, names) in world.input_actions() {
+            if world.slots[slot].is_filled() && !self.inputs.contains(&slot) {
+                let names = names.iter().map(|&name| name.to_owned()).collect();
                 let actions = Actions { input: world.slots.entry(slot).label.clone(), names };
                 self.recording.append(Kind::Actions, &actions.encode())?;
                 self.inputs.push(slot);
             }
-            (hook.read_next)(world, slot, &mut |player, input| {
-                let actions = self.inputs.iter().position(|&it| it == slot).expect("it was added");
-                let encoder = encoder.get_or_insert_with(|| Encoder::new(Vec::new()));
-                PlayerRecord { actions, player, input }.encode(encoder);
-            });
+        }
+        let mut encoder = None;
+        for PlayerEntry { slot, player, input } in TickInput::of_next_tick(world).players {
+            let actions = self.inputs.iter().position(|&it| it == slot).expect("it was added");
+            let encoder = encoder.get_or_insert_with(|| Encoder::new(Vec::new()));
+            PlayerRecord { actions, player, input }.encode(encoder);
         }
         encoder
             .map_or(Ok(()), |it| self.add(world.time().tick() + 1, Kind::Input, &it.into_bytes()))

@@ -1,4 +1,6 @@
-//! What a recording needs of a world: each tick's input, and what has changed between two ticks.
+//! Finds what has changed a simulation between two ticks: the game's loop, a frame phase or an order.
+//! Here all of those count as the *host*. A replay runs only the ticks, so a recording must hold the
+//! host's changes.
 
 mod borrowed;
 mod changes;
@@ -7,14 +9,10 @@ mod tick_ends;
 use self::borrowed::Borrowed;
 use self::changes::Changes;
 use self::tick_ends::TickEnds;
-use super::World;
-use super::error::SnapshotError;
-use super::slots::SlotId;
-use super::slots::value::Slot;
 use crate::base::stamp::Stamp;
-use crate::ecs::access::DataKind;
 use crate::ecs::entity::Realm;
-use crate::ecs::storage::{Checkpoint, RollbackPolicy, Table};
+use crate::ecs::storage::{ChangeCursor, Checkpoint, Table};
+use crate::ecs::world::{SlotSum, SnapshotError, World};
 
 /// Checksums and table versions from the end of a tick. The recorder compares them at the next
 /// tick's start to find the host's edits.
@@ -41,12 +39,15 @@ struct Structure {
     ids: (Stamp, u32),
 }
 
-#[derive(Clone, Copy, Default, PartialEq)]
-struct SlotSum {
-    /// Its share of the simulation's checksum.
-    checked: u64,
-    /// The checksum of what is no part of that: an inbox of orders, or a tagged system's state.
-    unchecked: u64,
+impl Structure {
+    /// Adding the previous and the drawn copies does not count, since each tick begins with that.
+    fn of(world: &World) -> Self {
+        Self {
+            table_changes: world.storage.structure_changes() - world.changes_for_copies,
+            sparse_values: world.storage.simulation_sets().map(Table::len).sum(),
+            ids: world.ids[Realm::Simulation].version(),
+        }
+    }
 }
 
 impl Baseline {
@@ -63,14 +64,15 @@ impl Baseline {
 
     /// Retakes it after a restore or a load. Returns whether the world follows from a recorded tick.
     pub(crate) fn follow_replacement(&mut self, world: &World) -> Result<bool, SnapshotError> {
-        // There may be a snapshot of edits that came after the last tick, and that the restore has
-        // just overwritten. They still show only if it has stayed at that tick.
+        // The host may have edited the world after the last tick and then taken a snapshot, so the end
+        // of that tick must be marked as changed if there were edits. If the restore has gone to
+        // another tick, it has overwritten all signs of them, and they must be assumed.
         if self.tick == world.time().tick() {
             // Every restore counts as a change of structure, so only the rows' marks can tell.
-            let (storage, since) =
-                (&world.storage, world.storage.clock.version_at(self.structure_at));
+            let (storage, changed) =
+                (&world.storage, ChangeCursor::exact(&world.storage, self.structure_at));
             let mut tables = storage.simulation_tables().chain(storage.simulation_sets());
-            self.has_hidden_changes |= tables.any(|table| table.row_writes.is_written(since));
+            self.has_hidden_changes |= tables.any(|table| changed.entities(table).any());
             self.accept_structure(world);
             self.find_edits(world)?;
         } else {
@@ -97,7 +99,7 @@ impl Baseline {
 
     /// For a world whose rows have been moved and written, and then put back, as a restore of the
     /// present does. What [`find_edits`](Self::find_edits) found before that is kept.
-    pub(crate) fn ignore_rerun(&mut self, world: &World) {
+    pub(crate) fn ignore_silent_ticks(&mut self, world: &World) {
         self.accept_structure(world);
         self.borrowed.ignore_so_far(world);
     }
@@ -131,71 +133,13 @@ impl Baseline {
     }
 
     fn has_other_structure(&self, world: &World) -> bool {
-        let since = world.storage.clock.version_at(self.structure_at);
-        self.structure != world.structure()
-            || world.storage.simulation_sets().any(|set| set.row_writes.is_written(since))
+        let changed = ChangeCursor::exact(&world.storage, self.structure_at);
+        self.structure != Structure::of(world)
+            || world.storage.simulation_sets().any(|set| changed.entities(set).any())
     }
 
     fn accept_structure(&mut self, world: &World) {
-        (self.structure_at, self.structure) = (world.storage.clock.checkpoint(), world.structure());
-    }
-}
-
-impl World {
-    /// Adding the previous and the drawn copies does not count, since each tick begins with that.
-    fn structure(&self) -> Structure {
-        Structure {
-            table_changes: self.storage.structure_changes() - self.changes_for_copies,
-            sparse_values: self.storage.simulation_sets().map(Table::len).sum(),
-            ids: self.ids[Realm::Simulation].version(),
-        }
-    }
-
-    /// The checksum must have been taken just before.
-    fn slot_sum(&self, index: usize) -> SlotSum {
-        let entry = &self.slots.entries()[index];
-        let is_unchecked = entry.meta.policy == RollbackPolicy::Unchecked
-            && entry.slot.data_type().has_checksum
-            && entry.slot.is_filled();
-        SlotSum {
-            checked: self.cached_slot_sum(index),
-            unchecked: if is_unchecked { entry.sum().unwrap_or(0) } else { 0 },
-        }
-    }
-
-    pub(crate) fn is_inbox(&self, slot: SlotId) -> bool {
-        self.slots[slot].data_type().info.kind == DataKind::Event
-    }
-
-    /// Changes with each link or unlink of a simulation entity.
-    pub(crate) fn hierarchy_stamp(&self) -> Stamp {
-        self.slots[SlotId::HIERARCHY].borrow_stamp()
-    }
-
-    /// Takes out the hierarchy and the indexes of relations, and leaves copies without the links
-    /// of display entities.
-    ///
-    /// An id may have meant another entity before a load. A past tick that despawns it must not
-    /// take along the display entities that are linked to the present one.
-    pub(crate) fn set_display_links_aside(&mut self) -> Vec<(SlotId, Slot)> {
-        let relations = self.storage.types.known().filter_map(|(data, _)| data.callbacks.relation);
-        let relations: Vec<_> = relations.collect();
-        let indexes = relations.into_iter().map(|relation| (relation.add_slot)(self));
-        let mut ids: Vec<_> = indexes.chain([SlotId::HIERARCHY]).collect();
-        ids.retain(|&id| self.slots[id].is_filled());
-        let set_aside = |id| {
-            let mut stand_in = self.slots[id].new_empty();
-            stand_in.fill();
-            stand_in.copy_from(&self.slots[id], true, false);
-            (id, std::mem::replace(&mut self.slots[id], stand_in))
-        };
-        ids.into_iter().map(set_aside).collect()
-    }
-
-    /// Undoes [`set_display_links_aside`](Self::set_display_links_aside), once the present is back.
-    pub(crate) fn put_display_links_back(&mut self, taken: Vec<(SlotId, Slot)>) {
-        for (id, slot) in taken.into_iter().rev() {
-            self.slots[id] = slot;
-        }
+        (self.structure_at, self.structure) =
+            (world.storage.clock.checkpoint(), Structure::of(world));
     }
 }

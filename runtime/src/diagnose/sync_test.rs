@@ -8,16 +8,15 @@
 //! A tick's first run also takes the checksum after each system. If a replay ends differently, it is
 //! repeated with those checksums too, and the first that differs names the system.
 //!
-//! It ends by restoring the present, and the frame phases notice none of it.
+//! The replays run in silent mode, so the frame phases notice none of them.
 
 use std::collections::VecDeque;
 use std::mem;
 use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 
-use super::App;
 use super::blame::{StepSums, explain};
+use crate::app::{App, AppBuilder, Part, Tool};
 use crate::ecs::world::{Checksums, Difference, Snapshot, SnapshotError};
-use crate::game::calendar::WorldTime;
 use crate::game::transform::ensure_copies;
 use crate::order::Phase;
 
@@ -27,9 +26,11 @@ const DEFAULT_DEPTH: usize = 8;
 /// Saves an app and loads that save.
 type Reload = fn(&mut App) -> Result<(), String>;
 
-pub(super) struct SyncTest {
-    pub(super) depth: usize,
-    pub(super) reload: Option<Reload>,
+pub(crate) struct SyncTest {
+    /// How many ticks are replayed after each tick.
+    depth: usize,
+    /// If it is set, the last tick is also run from a save.
+    pub(crate) reload: Option<Reload>,
     /// Oldest first.
     recent: VecDeque<FirstRun>,
     /// The branch of history that `recent` is on. The game's own restores and loads start another.
@@ -53,60 +54,67 @@ impl Default for SyncTest {
     }
 }
 
-/// The simulation as a frame phase found it.
-struct Baseline {
+/// The simulation just before or just after a frame phase.
+struct PhaseState {
     checksums: Checksums,
     structure_changes: u64,
 }
 
+impl AppBuilder {
+    /// Looks for nondeterminism, and reports it to [`on_error`](Self::on_error) by type and entity.
+    ///
+    /// After each tick the last eight are rolled back and run again, and the results must agree. No
+    /// frame phase may change the simulation. It is slow, and meant for tests and playtests.
+    pub fn sync_test(mut self) -> Self {
+        self.tools.get_or_default::<SyncTest>();
+        self
+    }
+
+    /// Turns on the [sync test](Self::sync_test), and sets how many ticks it rolls back. Match a
+    /// session's `max_prediction`. The cost grows with the depth, and 0 fails the build.
+    pub fn sync_test_depth(mut self, ticks: u32) -> Self {
+        if ticks == 0 {
+            self.mistake = Some(
+                "the sync test must roll back at least one tick; give `sync_test_depth` 1 or more"
+                    .to_owned(),
+            );
+        }
+        self.tools.get_or_default::<SyncTest>().depth = ticks as usize;
+        self
+    }
+}
+
+impl Tool for SyncTest {
+    fn around(&mut self, app: &mut App, part: Part, run: &mut dyn FnMut(&mut App)) {
+        match part {
+            Part::Tick => app.check_tick(self, run),
+            Part::FramePhase(phase) => app.check_untouched(self, phase, run),
+        }
+    }
+}
+
 impl App {
     /// Runs a tick, replays the recent ones, and reports the first difference.
-    pub(super) fn tick_and_replay(&mut self) {
-        let Some(mut test) = self.sync_test.take() else { return };
-        let outcome = catch_unwind(AssertUnwindSafe(|| self.test_tick(&mut test)));
+    fn check_tick(&mut self, test: &mut SyncTest, run: impl FnOnce(&mut Self)) {
+        let outcome = catch_unwind(AssertUnwindSafe(|| {
+            self.tick_and_record(test, run).map_err(|error| error.to_string())?;
+            let present = &test.recent.back().expect("a tick was just added").after;
+            self.in_silent_mode(present, |app| app.replay_recent(test))
+        }));
         // A tick that has failed would be reported again by every replay that includes it.
         if !matches!(outcome, Ok(Ok(()))) {
             test.recent.clear();
         }
-        self.sync_test = Some(test);
         if let Err(message) = outcome.unwrap_or_else(|panic| resume_unwind(panic)) {
             self.report(Phase::FixedStep.name(), message);
         }
     }
 
-    fn test_tick(&mut self, test: &mut SyncTest) -> Result<(), String> {
-        self.tick_and_record(test).map_err(|error| error.to_string())?;
-
-        let present = &test.recent.back().expect("a tick was just added").after;
-        self.unnoticed(present, |app| app.replay_recent(test))
-    }
-
-    /// Lets `work` restore, load and run ticks, and then restores `present`, which was just taken.
-    /// None of that reaches the frame phases or `on_error`, or counts in the clock or the counters.
-    pub(super) fn unnoticed<T>(
+    fn tick_and_record(
         &mut self,
-        present: &Snapshot,
-        work: impl FnOnce(&mut Self) -> T,
-    ) -> T {
-        let (clock, skipped) = (self.world.time().clone(), self.world.skipped_commands);
-        // A load would replace its parts that no restore brings back, such as the time played.
-        let world_time = self.world.singleton::<WorldTime>().clone();
-        let on_error = mem::replace(&mut self.on_error, Box::new(drop));
-        let derived = self.world.set_derived_aside();
-        self.world.begin_sync_test();
-        let outcome = catch_unwind(AssertUnwindSafe(|| self.guarded(work)));
-        let restored = catch_unwind(AssertUnwindSafe(|| self.world.restore(present)));
-        self.world.end_sync_test();
-        self.world.put_derived_back(derived);
-        self.on_error = on_error;
-        self.world.set_singleton(world_time);
-        (*self.world.time_mut(), self.world.skipped_commands) = (clock, skipped);
-        let outcome = outcome.unwrap_or_else(|panic| resume_unwind(panic));
-        restored.unwrap_or_else(|panic| resume_unwind(panic)).expect("it was just taken");
-        outcome
-    }
-
-    fn tick_and_record(&mut self, test: &mut SyncTest) -> Result<(), SnapshotError> {
+        test: &mut SyncTest,
+        run: impl FnOnce(&mut Self),
+    ) -> Result<(), SnapshotError> {
         if mem::replace(&mut test.branch, self.world.history.branch()) != test.branch {
             test.recent.clear();
         }
@@ -114,7 +122,7 @@ impl App {
         let oldest = test.recent.pop_front_if(|_| is_full);
         let (mut before, mut after) = oldest.map(|it| (it.before, it.after)).unwrap_or_default();
         let captured = self.world.capture(&mut before);
-        let (steps, ()) = self.observed(StepSums::default(), Self::tick_once);
+        let (steps, ()) = self.observed(StepSums::default(), run);
         captured?;
         self.world.checksum()?;
         self.world.refuse_hash_tables()?;
@@ -160,8 +168,7 @@ impl App {
         reload: Option<Reload>,
     ) -> Result<Option<(String, String)>, String> {
         let rewind = |app: &mut Self| {
-            app.world.restore(&first.before).map_err(|error| error.to_string())?;
-            app.world.adopt_config();
+            app.restore(&first.before).map_err(|error| error.to_string())?;
             reload.map_or(Ok(()), |reload| reload(app))
         };
         rewind(self)?;
@@ -178,7 +185,7 @@ impl App {
         Ok(Some((list(&differences), cause)))
     }
 
-    fn baseline(&mut self, phase: Phase) -> Option<Baseline> {
+    fn phase_state(&mut self, phase: Phase) -> Option<PhaseState> {
         // Presentation adds the previous and drawn copies, which moves rows. The next tick would do
         // the same, so that is no fault of the game: do it first.
         if phase == Phase::Presentation {
@@ -187,27 +194,24 @@ impl App {
         let checksums = self.world.checksums();
         let checksums =
             checksums.map_err(|error| self.report(phase.name(), error.to_string())).ok()?;
-        Some(Baseline { checksums, structure_changes: self.world.storage.structure_changes() })
+        Some(PhaseState { checksums, structure_changes: self.world.storage.structure_changes() })
     }
 
     /// Runs a frame phase, and reports whatever it has changed in the simulation.
-    pub(super) fn check_untouched(&mut self, phase: Phase, run: impl FnOnce(&mut Self)) {
-        let Some(before) = self.baseline(phase) else { return run(self) };
-        // Without a snapshot a finding lacks only its values. The next tick reports the reason.
-        if let Some(test) = &mut self.sync_test
-            && self.world.capture(&mut test.before_phase).is_err()
-        {
+    fn check_untouched(&mut self, test: &mut SyncTest, phase: Phase, run: impl FnOnce(&mut Self)) {
+        let Some(before) = self.phase_state(phase) else { return run(self) };
+        // If no snapshot can be taken, a finding shows no values. The next tick reports why not.
+        if self.world.capture(&mut test.before_phase).is_err() {
             test.before_phase = Snapshot::default();
         }
         let (steps, ()) = self.observed(StepSums::default(), run);
-        let Some(after) = self.baseline(phase) else { return };
+        let Some(after) = self.phase_state(phase) else { return };
         let differences = before.checksums.compare(&after.checksums);
         let changed = match differences[..] {
             [] if before.structure_changes == after.structure_changes => return,
             [] => "the order of the rows".to_owned(),
             _ => list(&differences),
         };
-        let test = self.sync_test.as_ref().expect("it is on");
         let writer = steps.first_change(before.checksums.total());
         let cause = explain(writer, &test.before_phase, &self.snapshot().unwrap_or_default());
         let message = format!(

@@ -1,17 +1,33 @@
 //! Saving and loading an app's simulation, and what the builder can say about older saves.
 
-use std::any::TypeId;
 use std::path::Path;
 
-use super::{App, AppBuilder, Lifecycle};
+use super::{Catalog, SaveError, file};
+use crate::app::{App, AppBuilder, Replacement, Tool};
+use crate::diagnose::sync_test::SyncTest;
 use crate::ecs::access::DataKind;
 use crate::ecs::data::Data;
 use crate::ecs::storage::{DataType, RollbackPolicy, Scope};
 use crate::ecs::system::rollback_policy;
+use crate::ecs::world::World;
 use crate::order::NodeRef;
-use crate::save::{self, Pending, Queue, Request, SaveError, SaveMode, SaveOutcome, Saves, file};
+
+/// Every app has a catalog, which [`AppBuilder::record_systems`] adds.
+impl Tool for Catalog {
+    fn is_called(&self) -> bool {
+        false
+    }
+}
 
 impl App {
+    pub(crate) fn catalog(&self) -> &Catalog {
+        self.tools.get().expect("the builder has added it")
+    }
+
+    pub(crate) fn world_and_catalog(&mut self) -> (&mut World, &mut Catalog) {
+        (&mut self.world, self.tools.get_or_default())
+    }
+
     /// The simulation as bytes: all that a [snapshot](Self::snapshot) covers, and the time played.
     ///
     /// ```standalone_crate
@@ -34,7 +50,7 @@ impl App {
     /// or if the save would be beyond a limit. The bytes are decoded once as a check, so a value that
     /// could not be loaded again is an error too.
     pub fn save(&self) -> Result<Vec<u8>, SaveError> {
-        save::write(&self.world, &self.catalog)
+        super::write(&self.world, self.catalog())
     }
 
     /// Replaces the simulation with a saved one, which goes on exactly as it would have.
@@ -46,13 +62,12 @@ impl App {
     /// # Errors
     /// If the bytes are not a whole and sound save that this build can read. Nothing changes then.
     pub fn load(&mut self, bytes: &[u8]) -> Result<(), SaveError> {
-        let decoded = save::read(bytes, &self.world, &self.catalog)
-            .inspect_err(|_| self.catalog.refused.borrow_mut().add_bytes(bytes))?;
-        self.catalog.refused.get_mut().remove_bytes(bytes);
+        let decoded = super::read(bytes, &self.world, self.catalog())
+            .inspect_err(|_| self.catalog().refused.borrow_mut().add_bytes(bytes))?;
+        self.catalog().refused.borrow_mut().remove_bytes(bytes);
         self.serve_before_load();
         self.guarded(|app| decoded.apply(&mut app.world));
-        #[cfg(feature = "replay")]
-        self.record(|recorder, world, _| recorder.after_replacement(world));
+        self.call_tools(|tool, app| tool.after_replacement(app, Replacement::Load));
         Ok(())
     }
 
@@ -67,18 +82,12 @@ impl App {
         self.write_file(path.as_ref(), &self.save()?)
     }
 
-    fn write_file(&self, path: &Path, bytes: &[u8]) -> Result<(), SaveError> {
-        let mut refused = self.catalog.refused.borrow_mut();
+    pub(super) fn write_file(&self, path: &Path, bytes: &[u8]) -> Result<(), SaveError> {
+        let mut refused = self.catalog().refused.borrow_mut();
         let write = if refused.contains(path) { file::write_keeping_old } else { file::write };
         write(path, bytes)?;
         refused.remove_path(path);
         Ok(())
-    }
-
-    /// What [`AppBuilder::save_limit`] has set.
-    #[cfg(feature = "ggrs")]
-    pub(crate) fn save_limit(&self) -> usize {
-        self.catalog.limit
     }
 
     /// [Loads](Self::load) a file.
@@ -88,9 +97,9 @@ impl App {
     pub fn load_from(&mut self, path: impl AsRef<Path>) -> Result<(), SaveError> {
         let path = path.as_ref();
         // The file counts as refused until it has loaded, since a `Deserialize` may panic.
-        self.catalog.refused.get_mut().add_path(path);
-        self.load(&file::read(path, self.catalog.limit)?)?;
-        self.catalog.refused.get_mut().remove_path(path);
+        self.catalog().refused.borrow_mut().add_path(path);
+        self.load(&file::read(path, self.catalog().limit)?)?;
+        self.catalog().refused.borrow_mut().remove_path(path);
         Ok(())
     }
 
@@ -103,118 +112,13 @@ impl App {
     /// With the name of each type that is neither serializable nor `transient`, or of two types
     /// that share a name.
     pub fn check_save(&self) -> Result<(), SaveError> {
-        save::check(&self.world, &self.catalog, &self.possible_slots().collect::<Vec<_>>())
-    }
-
-    /// Says whose game the app runs from now on. The requests made so far go by the earlier mode.
-    #[cfg(feature = "replay")]
-    pub(crate) fn set_save_mode(&mut self, mode: SaveMode) {
-        self.serve_saves();
-        self.catalog.mode = mode;
+        super::check(&self.world, self.catalog(), &self.possible_slots().collect::<Vec<_>>())
     }
 
     /// Records which slots have a value after Startup. A load keeps those if the save lacks them.
-    pub(super) fn record_startup_slots(&mut self) {
-        let slots = &self.world.slots;
-        self.catalog.startup_slots = slots.ids().filter(|&id| slots[id].is_filled()).collect();
-    }
-
-    /// Carries out the requests to [`Saves`] that are ready. It is called after each tick, frame,
-    /// Startup and Shutdown. Within a frame, requests wait for its end.
-    #[inline]
-    pub(super) fn serve_saves(&mut self) {
-        // Under netcode this creates `Saves`, which must follow what is confirmed from now on.
-        let saves = match self.world.history.confirmed {
-            Some(_) => Some(&*self.world.singleton_mut()),
-            None => self.world.get_singleton(),
-        };
-        if saves.is_some_and(Saves::has_requests) {
-            self.serve_ready();
-        }
-    }
-
-    #[cold]
-    fn serve_ready(&mut self) {
-        let now = self.world.time().tick();
-        if self.lifecycle == Lifecycle::Over {
-            let last = self.save_queue().take_last(now);
-            return self.serve(last);
-        }
-        if self.lifecycle != Lifecycle::InFrame {
-            self.save_queue().assign_present_tick(now);
-        }
-        if self.save_queue().needs_capture(now) {
-            let state = save::write_unchecked(&self.world, &self.catalog);
-            self.save_queue().capture(now, &state);
-        }
-        if self.lifecycle != Lifecycle::InFrame {
-            let ready = self.save_queue().take_ready(now);
-            self.serve(ready);
-        }
-    }
-
-    /// Writes the saves that were asked of the simulation which a load is about to replace.
-    fn serve_before_load(&mut self) {
-        if !self.world.history.in_sync_test && self.world.get_singleton::<Saves>().is_some() {
-            let (now, is_by_netcode) =
-                (self.world.time().tick(), self.world.history.confirmed.is_some());
-            let saves = self.save_queue().take_before_load(now, is_by_netcode);
-            self.serve(saves);
-        }
-    }
-
-    /// The queue, which knows the latest call of `set_confirmed_tick`.
-    fn save_queue(&mut self) -> &mut Queue {
-        let confirmed = self.world.history.confirmed;
-        let queue = self.world.singleton_mut::<Saves>().queue();
-        queue.confirmed = confirmed.or(queue.confirmed);
-        queue
-    }
-
-    fn serve(&mut self, requests: Vec<Pending>) {
-        if self.catalog.mode != SaveMode::Play {
-            return;
-        }
-        // A failure that no system will read goes to `on_error`. After Shutdown none runs again.
-        let is_unheard = self.lifecycle == Lifecycle::Over
-            || self.world.subscribers.readers(TypeId::of::<SaveOutcome>()).is_empty();
-        let mut unheard = Vec::new();
-        for pending in requests {
-            let outcome = self.carry_out(pending);
-            if let SaveOutcome::NotSaved(_, error) | SaveOutcome::NotLoaded(_, error) = &outcome
-                && is_unheard
-            {
-                unheard.push(error.to_string());
-            }
-            self.world.send(outcome);
-        }
-        // `on_error` may panic, which must not cost the later requests their files.
-        for message in unheard {
-            self.report("Saves", message);
-        }
-    }
-
-    fn carry_out(&mut self, Pending { request, state, .. }: Pending) -> SaveOutcome {
-        match request {
-            Request::Save(path) => {
-                let bytes = state
-                    .unwrap_or_else(|| save::write_unchecked(&self.world, &self.catalog))
-                    .and_then(|bytes| save::read_back(bytes, &self.world, &self.catalog));
-                match bytes.and_then(|bytes| self.write_file(&path, &bytes)) {
-                    Ok(()) => SaveOutcome::Saved(path),
-                    Err(error) => SaveOutcome::NotSaved(path, error),
-                }
-            }
-            Request::Load(path)
-                if self.lifecycle != Lifecycle::Over && self.save_queue().confirmed.is_some() =>
-            {
-                SaveOutcome::NotLoaded(path, SaveError::InSession)
-            }
-            Request::Load(path) => match self.load_from(&path) {
-                Ok(()) => SaveOutcome::Loaded(path),
-                Err(error) => SaveOutcome::NotLoaded(path, error),
-            },
-        }
+    pub(crate) fn record_startup_slots(&mut self) {
+        let (World { slots, .. }, catalog) = self.world_and_catalog();
+        catalog.startup_slots = slots.ids().filter(|&id| slots[id].is_filled()).collect();
     }
 }
 
@@ -236,7 +140,7 @@ impl AppBuilder {
     /// it has just made and loaded. That finds state which a save loses, such as a
     /// skipped field that is more than a cache.
     pub fn sync_test_saves(mut self) -> Self {
-        self.sync_test.get_or_insert_default().reload = Some(|app| {
+        self.tools.get_or_default::<SyncTest>().reload = Some(|app| {
             let loaded = app.save().and_then(|bytes| app.load(&bytes));
             loaded.map_err(|error| error.to_string())
         });
@@ -247,7 +151,7 @@ impl AppBuilder {
     /// has. `"Angle"` covers `Prev<Angle>` and the like too. `"Hero.luck"` is the field `luck`, at any
     /// depth in `Hero`, and `"waves.cooldown"` is a `Local` of the system `waves`.
     pub fn discard_saved(mut self, name: &str) -> Self {
-        self.catalog.discarded.push(name.to_owned());
+        self.tools.get_or_default::<Catalog>().discarded.push(name.to_owned());
         self
     }
 
@@ -255,20 +159,20 @@ impl AppBuilder {
     /// argument of a generic type. A type can simply keep its old name, with `name = Old`.
     /// A `Local` goes by its system and its parameter, as in `"waves.cooldown"`.
     pub fn rename_saved(mut self, old: &str, new: &str) -> Self {
-        self.catalog.renamed.push((old.to_owned(), new.to_owned()));
+        self.tools.get_or_default::<Catalog>().renamed.push((old.to_owned(), new.to_owned()));
         self
     }
 
     /// Limits the bytes of a save and, apart from that, of the values that a load decodes from it.
     /// The default is 2 GiB; lower it for saves that come from strangers.
     pub fn save_limit(mut self, bytes: usize) -> Self {
-        self.catalog.limit = bytes;
+        self.tools.get_or_default::<Catalog>().limit = bytes;
         self
     }
 
     /// Tells the catalog which systems the selection has, and which it leaves out.
-    pub(super) fn record_systems(&mut self, nodes: &[NodeRef]) {
-        let (catalog, selection) = (&mut self.catalog, &self.selection);
+    pub(crate) fn record_systems(&mut self, nodes: &[NodeRef]) {
+        let (catalog, selection) = (self.tools.get_or_default::<Catalog>(), &self.selection);
         let systems = || nodes.iter().copied().filter(|it| it.is_system() && !it.is_generic());
         let covered = systems().filter(|system| selection.covers(system.module()));
         catalog.transient.clone_from(&self.transient);
@@ -277,7 +181,7 @@ impl AppBuilder {
         catalog.in_selected_modules = &catalog.scheduled | &covered.collect();
 
         let tagged = nodes.iter().filter(|&&it| rollback_policy(it) == RollbackPolicy::Unchecked);
-        let absent = tagged.filter(|&&node| !self.selection.selects(node));
-        self.catalog.absent_systems = absent.map(|node| node.name()).collect();
+        let absent = tagged.filter(|&&node| !selection.selects(node));
+        catalog.absent_systems = absent.map(|node| node.name()).collect();
     }
 }

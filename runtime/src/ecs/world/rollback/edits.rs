@@ -1,0 +1,53 @@
+//! What tells whether a slot has been edited between two ticks.
+
+use crate::base::stamp::Stamp;
+use crate::ecs::access::DataKind;
+use crate::ecs::storage::RollbackPolicy;
+use crate::ecs::world::{SlotId, World};
+
+/// The checksums of one slot's value.
+#[derive(Clone, Copy, Default, PartialEq)]
+pub(crate) struct SlotSum {
+    /// Its share of the simulation's checksum.
+    pub(crate) checked: u64,
+    /// The checksum of what is no part of that: an inbox of orders, or a tagged system's state.
+    pub(crate) unchecked: u64,
+}
+
+impl World {
+    /// The world's checksum must have been taken just before, since this reads its cache.
+    pub(crate) fn slot_sum(&self, index: usize) -> SlotSum {
+        let entry = &self.slots.entries()[index];
+        let is_unchecked = entry.meta.policy == RollbackPolicy::Unchecked
+            && entry.slot.data_type().has_checksum
+            && entry.slot.is_filled();
+        SlotSum {
+            checked: self.cached_slot_sum(index),
+            unchecked: if is_unchecked { entry.sum().unwrap_or(0) } else { 0 },
+        }
+    }
+
+    pub(crate) fn is_inbox(&self, slot: SlotId) -> bool {
+        self.slots[slot].data_type().info.kind == DataKind::Event
+    }
+
+    /// Changes with each link or unlink of a simulation entity.
+    pub(crate) fn hierarchy_stamp(&self) -> Stamp {
+        self.slots[SlotId::HIERARCHY].borrow_stamp()
+    }
+
+    /// The singletons in which the host can change something that is in no checksum, each with a
+    /// stamp that a mutable borrow changes. That leaves out tickwork's own, such as the clock and
+    /// the input, which each frame borrows, except for the hierarchy with its order of children.
+    pub(crate) fn editable_slots(&self) -> impl Iterator<Item = (SlotId, Stamp)> {
+        let is_editable = |&id: &SlotId| {
+            let entry = self.slots.entry(id);
+            let is_of_game = entry.meta.owner.is_none()
+                && entry.slot.data_type().info.kind == DataKind::Singleton
+                && !entry.slot.rewinds_in_part()
+                && id != SlotId::FIXED_CONFIG;
+            entry.meta.policy == RollbackPolicy::Checked && (is_of_game || id == SlotId::HIERARCHY)
+        };
+        self.slots.ids().filter(is_editable).map(|id| (id, self.slots[id].borrow_stamp()))
+    }
+}
