@@ -36,7 +36,7 @@ pub(super) enum Request {
         name: Option<String>,
     },
     /// Every change to one field, after the tick `from` and up to the tick `to`.
-    FieldHistory {
+    History {
         target: Target,
         from: u64,
         to: u64,

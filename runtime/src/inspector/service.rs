@@ -127,7 +127,7 @@ impl Service {
                     None => json::singleton_details(world, &name.unwrap_or_default()),
                 })
             }
-            Request::FieldHistory { target, from, to } => {
+            Request::History { target, from, to } => {
                 self.history.answer(app, target, (from, to), deadline)
             }
             _ if self.is_in_session => refused(
