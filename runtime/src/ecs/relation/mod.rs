@@ -1,7 +1,8 @@
 //! Relations: components that point at another entity, with an index of who points at whom.
 //!
-//! The component is the truth, and [`Related`] adds only the order of linking. The world calls this
-//! module through [`RelationCallbacks`](crate::ecs::world::RelationCallbacks) whenever a link may have changed.
+//! The component decides what the target is, and [`Related`] adds only the order of linking.
+//! The world calls this module through
+//! [`RelationCallbacks`](crate::ecs::world::RelationCallbacks) whenever a link may have changed.
 
 mod index;
 mod upkeep;
@@ -104,12 +105,12 @@ impl<R> Related<R> {
     /// entities that point at a simulation entity are left out, so that no tick can depend on them.
     #[inline]
     pub fn sources(&self, target: Entity) -> impl Iterator<Item = Entity> {
-        self.indexes[target.realm()].sources(target)
+        self.indexes[target.realm()].links.sources(target)
     }
 
     /// The display entities that point at `target`. It is for the frame phases alone.
     pub fn display_sources(&self, target: Entity) -> impl Iterator<Item = Entity> {
-        self.indexes[Realm::Display].sources(target)
+        self.indexes[Realm::Display].links.sources(target)
     }
 
     fn new(indexes: PerRealm<Index>) -> Self {
@@ -127,7 +128,7 @@ impl<R: Relation> Data for Related<R> {
     type DeclaredAs = AsSingleton;
     const DESCRIPTOR: Descriptor<Self> = {
         let mut vtable = StateVTable::with_checksum(|this: &Self, sum| {
-            sum.write_u64(this.indexes[Realm::Simulation].checksum());
+            sum.write_u64(this.indexes[Realm::Simulation].sum);
         });
         // Snapshots leave the links of display entities alone, in both directions.
         vtable.clone_fns =
@@ -146,7 +147,7 @@ impl<R: Relation> Data for Related<R> {
 describe_impls! {
     // From each target of the simulation to its sources, in the order in which they were linked.
     [R] Related<R>: |this| {
-        let pairs: Vec<_> = this.indexes[Realm::Simulation].pairs().collect();
+        let pairs: Vec<_> = this.indexes[Realm::Simulation].links.by_target().collect();
         let lists = pairs.chunk_by(|a, b| a.1 == b.1).map(|links| {
             let sources = links.iter().map(|&(source, _)| Value::Entity(source));
             (Value::Entity(links[0].1), Value::List(sources.collect()))
@@ -164,7 +165,9 @@ impl<R> Clone for Related<R> {
 impl<R> fmt::Debug for Related<R> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str("Related ")?;
-        f.debug_map().entries(self.indexes.0.iter().flat_map(Index::pairs)).finish()
+        f.debug_map()
+            .entries(self.indexes.0.iter().flat_map(|index| index.links.by_target()))
+            .finish()
     }
 }
 
@@ -178,7 +181,7 @@ mod saved {
         const CODEC: Option<Codec<Self>> = Codec::new(
             |this, encoder| {
                 let lives = |entity: Entity| encoder.living.get(entity).is_some();
-                let links = this.indexes[Realm::Simulation].pairs();
+                let links = this.indexes[Realm::Simulation].links.by_target();
                 let links: Vec<_> = links.filter(|link| lives(link.0) && lives(link.1)).collect();
                 encoder.write(&links)
             },
@@ -190,10 +193,10 @@ mod saved {
         let mut index = Index::default();
         while decoder.has_more() {
             let (source, target) = decoder.list(|link| Ok((link.living()?, link.living()?)))?;
-            if index.target(source).is_some() {
+            if index.links.target(source).is_some() {
                 return Err(Fault::corrupt(format_args!("entity {source:?} has two targets")));
             }
-            decoder.spend::<u8>(index.bytes_for(source, target))?;
+            decoder.spend::<u8>(index.links.bytes_for(source, target))?;
             index.link(source, target);
         }
         Ok(index)

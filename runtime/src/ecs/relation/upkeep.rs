@@ -4,7 +4,7 @@ use super::{Related, Relation};
 use crate::ecs::data::Descriptor;
 use crate::ecs::entity::{Entity, Realm};
 use crate::ecs::storage::{DataType, Table};
-use crate::ecs::world::{RelationCallbacks, Repair, World};
+use crate::ecs::world::{Links, RelationCallbacks, Repair, World};
 
 #[doc(hidden)]
 impl<R: Relation> Descriptor<R> {
@@ -44,16 +44,17 @@ fn set_target<R: Relation>(world: &mut World, source: Entity, target: Entity) {
 }
 
 fn indexed_target<R: Relation>(world: &World, source: Entity) -> Option<Entity> {
-    world.get_singleton::<Related<R>>()?.indexes[source.realm()].target(source)
+    world.get_singleton::<Related<R>>()?.indexes[source.realm()].links.target(source)
 }
 
 fn unlink<R: Relation>(world: &mut World, source: Entity) {
-    // Asked first, since a mutable borrow makes the next snapshot look at the index.
+    // A mutable borrow marks the index as changed, so it is taken only if there is a link.
     if indexed_target::<R>(world, source).is_some() {
         world.singleton_mut::<Related<R>>().indexes[source.realm()].unlink(source);
     }
 }
 
+/// Makes the index agree with the component of `source`. Returns `true` if its target is dead.
 fn sync<R: Relation>(world: &mut World, source: Entity) -> bool {
     let stated = stated_target::<R>(world, source);
     // To the simulation, a display entity does not exist.
@@ -76,7 +77,7 @@ fn sync<R: Relation>(world: &mut World, source: Entity) -> bool {
 fn first_source<R: Relation>(world: &mut World, target: Entity) -> Option<Entity> {
     loop {
         let indexes = &world.get_singleton::<Related<R>>()?.indexes;
-        let source = indexes.0.iter().find_map(|index| index.sources(target).next())?;
+        let source = indexes.0.iter().find_map(|index| index.links.sources(target).next())?;
         if stated_target::<R>(world, source) == Some(target) {
             return Some(source);
         }
@@ -87,9 +88,11 @@ fn first_source<R: Relation>(world: &mut World, target: Entity) -> Option<Entity
 
 fn sources<R: Relation>(world: &World, target: Entity, most: usize) -> Vec<Entity> {
     let indexes = world.get_singleton::<Related<R>>().into_iter().flat_map(|it| &it.indexes.0);
-    indexes.flat_map(|index| index.sources(target)).take(most).collect()
+    indexes.flat_map(|index| index.links.sources(target)).take(most).collect()
 }
 
+/// Finds the links that the index and the components disagree on, and calls [`sync`] for each. Returns
+/// the sources whose targets are dead.
 fn repair<R: Relation>(world: &mut World, repair: Repair) -> Vec<Entity> {
     let is_transient = world.storage.types.is_transient(&const { DataType::of::<R>() });
     let realms = match repair {
@@ -99,12 +102,12 @@ fn repair<R: Relation>(world: &mut World, repair: Repair) -> Vec<Entity> {
     let (storage, id) = (&world.storage, world.storage.id_of::<R>());
     let mut doubtful = Vec::new();
     for &realm in realms {
-        let index = world.get_singleton::<Related<R>>().map(|related| &related.indexes[realm]);
+        let index = world.get_singleton::<Related<R>>().map(|it| &it.indexes[realm].links);
         let is_gone = |target: Entity| {
             storage.locate_any(target).is_none()
                 || (repair == Repair::Load && target.realm() < realm)
         };
-        let linked = index.into_iter().flat_map(super::Index::pairs);
+        let linked = index.into_iter().flat_map(Links::by_target);
         let wrong = linked.filter(|&(source, target)| {
             is_gone(target) || stated_target::<R>(world, source) != Some(target)
         });

@@ -13,7 +13,7 @@
 //! | `clone_entity` | `world/clones.rs` |
 //! | `load_prefabs`, `spawn_prefab` and their relatives | `prefab/set.rs`, `prefab/spawn.rs` |
 //! | `singleton` and its relatives | `world/singletons.rs` |
-//! | `set_parent`, `remove_parent` | `world/hierarchy.rs` |
+//! | `set_parent`, `remove_parent` | `world/links/hierarchy.rs` |
 //! | `query` and its relatives | `query/mod.rs` |
 //! | `send`, `events` | `event/mod.rs` |
 //! | `inspect` and its relatives, `usage`, `differences`, and `Debug` | `inspect/` |
@@ -22,10 +22,8 @@
 //! | `set_parent_in_place`, `remove_parent_in_place` | `transform/reparent.rs` |
 //! | `world_transform`, `world_transform_of` | `transform/tree.rs` |
 
-mod attachment;
 mod batches;
 mod callbacks;
-mod cascade;
 mod clock;
 mod clones;
 mod component_hooks;
@@ -33,7 +31,6 @@ mod copies;
 mod derived;
 mod entities;
 mod error;
-mod hierarchy;
 mod links;
 mod paced;
 mod removals;
@@ -53,8 +50,9 @@ pub(crate) use callbacks::{FrameEvent, IndexesExtensions, RelationCallbacks, Rep
 pub use clones::CloneError;
 pub(crate) use copies::{Descendant, Tree};
 pub use error::{HierarchyError, SnapshotError};
-pub use hierarchy::Hierarchy;
+pub use links::Hierarchy;
 pub(crate) use links::LinksVersion;
+pub(crate) use links::{Link, Links};
 pub(crate) use paced::RunKind;
 pub use rollback::checksums::{Checksums, Difference};
 pub(crate) use rollback::edits::SlotSum;
@@ -73,6 +71,7 @@ pub(crate) use subscribers::{
 };
 
 use self::component_hooks::HookCalls;
+use self::links as attachment;
 use self::paced::PacedReaders;
 use self::removals::Removals;
 use self::rollback::checksum_cache::ChecksumCache;

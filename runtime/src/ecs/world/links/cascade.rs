@@ -1,36 +1,68 @@
-//! Despawns an entity with all that depends on it, in a world that has hooks or relations.
+//! Despawns an entity with all that depends on it.
 //!
 //! It is a depth-first walk with a stack of its own, so a chain may be of any length. An entity's
 //! `on_remove` hooks are called on the way down, while its children and sources still exist. It is
-//! taken away on the way up, once nothing points at it. An entity that is met again on the way down
+//! removed on the way up, once nothing points at it. An entity that is met again on the way down
 //! closes a ring, and is only unlinked.
 
-use super::World;
 use crate::ecs::entity::Entity;
+use crate::ecs::world::World;
+
+/// What a despawn attends to.
+#[derive(Clone, Copy)]
+enum Cascade {
+    /// Only the hierarchy: for a world with no hooks or relations, and for a restore or a load,
+    /// which calls no hook and repairs the relations afterwards.
+    Children,
+    /// The hierarchy, hooks and relations.
+    Everything,
+}
 
 impl World {
+    /// Despawns an entity and its descendants. It calls no hook, and leaves relations as they are.
+    #[inline]
+    pub(crate) fn despawn_tree(&mut self, root: Entity) {
+        match self.hierarchy().parent_if_linked(root) {
+            Some(_) => self.cascade(root, Cascade::Children),
+            None => self.despawn_alone(root),
+        }
+    }
+
     /// Does nothing if the entity is dead, or its despawn has begun.
-    pub(super) fn despawn_with_hooks(&mut self, root: Entity) {
+    pub(in crate::ecs::world) fn despawn_with_hooks(&mut self, root: Entity) {
         if self.is_dying(root) || self.storage.locate_any(root).is_none() {
             return;
         }
         self.nested(|world| {
-            let mut stack = world.lifecycle.entity_lists.pop().unwrap_or_default();
             world.begin_despawn(root);
             world.end_display_children(root);
-            stack.push(root);
-            while let Some(&entity) = stack.last() {
-                if let Some(dependent) = world.begin_next_dependent(entity) {
-                    stack.push(dependent);
-                } else {
-                    stack.pop();
-                    world.finish_despawn(entity);
-                }
-            }
-            world.lifecycle.entity_lists.push(stack);
+            world.cascade(root, Cascade::Everything);
         });
     }
 
+    fn cascade(&mut self, root: Entity, cascade: Cascade) {
+        let mut stack = self.lifecycle.entity_lists.pop().unwrap_or_default();
+        stack.push(root);
+        while let Some(&entity) = stack.last() {
+            let dependent = match cascade {
+                Cascade::Children => self.hierarchy().first_child(entity),
+                Cascade::Everything => self.begin_next_dependent(entity),
+            };
+            if let Some(dependent) = dependent {
+                stack.push(dependent);
+                continue;
+            }
+            stack.pop();
+            if let Cascade::Everything = cascade {
+                self.forget_dying(entity);
+            }
+            self.relink(entity, None);
+            self.despawn_alone(entity);
+        }
+        self.lifecycle.entity_lists.push(stack);
+    }
+
+    /// Marks the entity as dying, and calls its `on_remove` hooks.
     fn begin_despawn(&mut self, entity: Entity) {
         self.lifecycle.dying.insert(entity);
         self.with_list(|world, hooked| {
@@ -51,7 +83,8 @@ impl World {
             }
             self.relink(child, None);
         }
-        // A hook may register more types, which moves those at later places to later ones still.
+        // A hook may register more types, so the list is read anew at each step. A new type shifts
+        // others towards the end, so one may be visited twice, but none is missed.
         let mut next = 0;
         while let Some(&id) = self.storage.types.hooked().get(next) {
             next += 1;
@@ -71,7 +104,8 @@ impl World {
         None
     }
 
-    fn finish_despawn(&mut self, entity: Entity) {
+    /// Unlinks the entity's own relations, and clears the marks that its despawn has set.
+    fn forget_dying(&mut self, entity: Entity) {
         self.with_list(|world, hooked| {
             hooked.extend(world.hooked_components(entity));
             for &id in &*hooked {
@@ -79,7 +113,5 @@ impl World {
             }
         });
         self.lifecycle.dying.remove(&entity);
-        self.relink(entity, None);
-        self.despawn_alone(entity);
     }
 }

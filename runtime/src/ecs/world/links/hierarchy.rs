@@ -1,17 +1,17 @@
-//! Parents and children. The links live beside the tables, so making one moves no row.
+//! Parents and children: the singleton that lists them, and the methods that change it.
 
 use std::hash::Hasher;
 use std::{fmt, iter};
 
-use super::attachment::Rank;
-use super::links::{CHILDREN, HIGHER, LOWER, Links, LinksVersion};
-use super::{HierarchyError, SlotId, World};
+use super::children::{Children, Rank};
+use super::index::Links;
 use crate::base::stamp::Stamp;
 use crate::ecs::data::{
     AsSingleton, Checksum, CloneFns, Data, Declaration, Descriptor, FROZEN, Saved, Singleton,
     StateVTable, Value, describe_impls,
 };
 use crate::ecs::entity::{DeadEntity, Entity, PerRealm, Realm};
+use crate::ecs::world::{HierarchyError, SlotId, World};
 
 /// Which entity is whose child: a singleton that any system can read.
 ///
@@ -19,10 +19,14 @@ use crate::ecs::entity::{DeadEntity, Entity, PerRealm, Realm};
 /// A child is despawned with its parent, and its `LocalTransform` is relative to its parent's.
 pub struct Hierarchy {
     /// By the realm of the child.
-    links: PerRealm<Links>,
+    children: PerRealm<Children>,
     /// Tells this value from any clone that a game may put in its place.
     identity: Stamp,
 }
+
+/// Two hierarchies of one version have the same links.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) struct LinksVersion([[Stamp; 2]; 2]);
 
 impl Singleton for Hierarchy {}
 
@@ -30,9 +34,9 @@ impl Data for Hierarchy {
     type DeclaredAs = AsSingleton;
     const DESCRIPTOR: Descriptor<Self> = {
         let mut vtable = StateVTable::with_checksum(|this: &Self, sum| {
-            let links = &this.links[Realm::Simulation];
+            let links = this.links(Realm::Simulation);
             sum.write_usize(links.len());
-            links.pairs(Realm::Simulation).for_each(|link| link.checksum(sum));
+            links.by_source(Realm::Simulation).for_each(|link| link.checksum(sum));
         });
         // Snapshots leave the links of display entities alone, in both directions.
         vtable.clone_fns =
@@ -46,18 +50,24 @@ impl Data for Hierarchy {
 }
 
 impl Hierarchy {
-    fn new(links: PerRealm<Links>) -> Self {
-        Self { links, identity: Stamp::new() }
+    pub(super) fn new(children: PerRealm<Children>) -> Self {
+        Self { children, identity: Stamp::new() }
     }
 
     pub(crate) fn copy_simulation(&mut self, source: &Self) {
-        self.links[Realm::Simulation].clone_from(&source.links[Realm::Simulation]);
+        self.children[Realm::Simulation].copy_from(&source.children[Realm::Simulation]);
+    }
+
+    /// The links whose children are of one realm.
+    #[inline]
+    pub(super) fn links(&self, realm: Realm) -> &Links {
+        &self.children[realm].links
     }
 
     /// An entity's parent.
     #[inline]
     pub fn parent(&self, child: Entity) -> Option<Entity> {
-        self.links[child.realm()].parent(child)
+        self.links(child.realm()).target(child)
     }
 
     /// An entity's parent, its parent's parent, and so on.
@@ -68,7 +78,7 @@ impl Hierarchy {
     /// An entity's children, in the order of their ids. The display children of a simulation
     /// entity are left out, so that no tick can depend on them.
     pub fn children(&self, parent: Entity) -> impl Iterator<Item = Entity> {
-        self.links[parent.realm()].children(parent)
+        self.children[parent.realm()].by_id(parent)
     }
 
     /// The same entities as [`children`](Self::children), from the first that was attached to the
@@ -76,45 +86,47 @@ impl Hierarchy {
     ///
     /// Restores and loads keep this order. Like the order of rows, it is not in checksums.
     pub fn children_in_order(&self, parent: Entity) -> impl Iterator<Item = Entity> {
-        self.links[parent.realm()].children_as_attached(parent)
+        self.links(parent.realm()).sources(parent)
     }
 
     /// A display entity's place among its siblings, for [`World::set_display_rank`].
-    pub(super) fn display_rank(&self, child: Entity) -> Rank {
-        self.links[Realm::Display].order.rank(child)
+    pub(in crate::ecs::world) fn display_rank(&self, child: Entity) -> Rank {
+        self.children[Realm::Display].rank(child)
     }
 
     /// An entity's children that are display entities. It is for the frame phases alone.
     pub fn display_children(&self, parent: Entity) -> impl Iterator<Item = Entity> {
-        self.links[Realm::Display].children(parent)
+        self.children[Realm::Display].by_id(parent)
     }
 
+    /// The children in the simulation and then the display children, each in the order of their ids.
     pub(crate) fn all_children(&self, parent: Entity) -> impl Iterator<Item = Entity> {
-        self.links.0.iter().flat_map(move |links| links.children(parent))
+        self.children.0.iter().flat_map(move |children| children.by_id(parent))
     }
 
-    pub(super) fn first_child(&self, parent: Entity) -> Option<Entity> {
-        self.links.0.iter().find_map(|links| links.next_child(parent, None))
+    /// The first of [`all_children`](Self::all_children).
+    pub(in crate::ecs::world) fn first_child(&self, parent: Entity) -> Option<Entity> {
+        self.children.0.iter().find_map(|children| children.next_by_id(parent, None))
     }
 
     /// Each entity that has children and no parent, once.
     pub(crate) fn roots(&self) -> impl Iterator<Item = Entity> {
-        let [simulation, display] = &self.links.0;
+        let (simulation, display) = (self.links(Realm::Simulation), self.links(Realm::Display));
         let display_only =
             display.nodes(Realm::Simulation).filter(|it| simulation.node(it.0).is_none());
         let nodes = simulation
             .nodes(Realm::Simulation)
             .chain(display_only)
             .chain(display.nodes(Realm::Display));
-        nodes.filter(|(_, node)| node.parent.is_none()).map(|(entity, _)| entity)
+        nodes.filter(|(_, node)| node.target.is_none()).map(|(entity, _)| entity)
     }
 
     /// `None` if the entity has neither a parent nor a child, and otherwise its parent if it has one.
     #[inline]
     #[expect(clippy::option_option, reason = "one lookup answers both questions")]
     pub(crate) fn parent_if_linked(&self, entity: Entity) -> Option<Option<Entity>> {
-        let node = self.links[entity.realm()].node(entity);
-        node.or_else(|| self.links[Realm::Display].node(entity)).map(|node| node.parent)
+        let node = self.links(entity.realm()).node(entity);
+        node.or_else(|| self.links(Realm::Display).node(entity)).map(|node| node.target)
     }
 
     /// Visits everything below `root`, each after its parent but otherwise in no order. `visit` is
@@ -127,16 +139,13 @@ impl Hierarchy {
         stack: &mut Vec<(Entity, S)>,
         mut visit: impl FnMut(Entity, S) -> S,
     ) {
-        let display = Some(&self.links[Realm::Display]).filter(|links| links.len() > 0);
-        let display_children = |entity: Entity| {
-            display.filter(|_| !entity.is_display())?.node(entity)?.edges[CHILDREN]
-        };
-        let own = self.links[root.realm()].node(root).and_then(|node| node.edges[CHILDREN]);
-        stack.extend(display_children(root).map(|child| (child, state)));
-        let mut next = own.map(|child| (child, state));
+        let display = Some(self.links(Realm::Display)).filter(|links| links.len() > 0);
+        let display_child =
+            |entity: Entity| display.filter(|_| !entity.is_display())?.first_source(entity);
+        stack.extend(display_child(root).map(|child| (child, state)));
+        let mut next = self.links(root.realm()).first_source(root).map(|child| (child, state));
         while let Some((entity, outer)) = next.or_else(|| stack.pop()) {
-            let edges =
-                self.links[entity.realm()].node(entity).map_or([None; 3], |node| node.edges);
+            let node = self.links(entity.realm()).node(entity).copied().unwrap_or_default();
             let inner = visit(entity, outer);
             next = None;
             let mut queue = |entity: Option<Entity>, state| {
@@ -144,24 +153,23 @@ impl Hierarchy {
                     stack.push(waiting);
                 }
             };
-            queue(edges[LOWER], outer);
-            queue(edges[HIGHER], outer);
-            queue(edges[CHILDREN], inner);
-            queue(display_children(entity), inner);
+            queue(node.later, outer);
+            queue(node.first_source, inner);
+            queue(display_child(entity), inner);
         }
     }
 
     #[inline]
     pub(crate) fn is_empty(&self) -> bool {
-        self.links.0.iter().all(|links| links.len() == 0)
+        self.children.0.iter().all(|children| children.links.len() == 0)
     }
 
-    pub(super) fn has_display_children(&self) -> bool {
-        self.links[Realm::Display].len() > 0
+    pub(in crate::ecs::world) fn has_display_children(&self) -> bool {
+        self.links(Realm::Display).len() > 0
     }
 
     pub(crate) fn version(&self) -> LinksVersion {
-        LinksVersion(self.links.0.each_ref().map(Links::stamps))
+        LinksVersion(self.children.0.each_ref().map(|children| children.links.stamps()))
     }
 
     pub(crate) fn identity(&self) -> Stamp {
@@ -172,9 +180,9 @@ impl Hierarchy {
         if parent.realm() > child.realm() {
             return Err(HierarchyError::DisplayParent { child, parent });
         }
-        // If the child is n steps above the parent, it has at least n descendants. So the climb can
-        // end with those, and hanging a small tree on a long chain costs little.
-        let mut climb = self.ancestors(parent).zip(self.links[child.realm()].descendants(child));
+        // If the child is n steps above the parent, it has at least n descendants. So the climb takes
+        // no more steps than the child has descendants, and attaching to a long chain costs little.
+        let mut climb = self.ancestors(parent).zip(self.links(child.realm()).descendants(child));
         if child == parent || climb.any(|(ancestor, _)| ancestor == child) {
             return Err(HierarchyError::Loop { child, parent });
         }
@@ -184,21 +192,22 @@ impl Hierarchy {
 
 impl Clone for Hierarchy {
     fn clone(&self) -> Self {
-        Self::new(self.links.clone())
+        Self::new(self.children.clone())
     }
 }
 
 describe_impls! {
     // From each child of the simulation to its parent.
     [] Hierarchy: |this| {
-        let links = this.links[Realm::Simulation].pairs(Realm::Simulation);
+        let links = this.links(Realm::Simulation).by_source(Realm::Simulation);
         Value::Map(links.map(|(child, parent)| (Value::Entity(child), Value::Entity(parent))).collect())
     };
 }
 
 impl fmt::Debug for Hierarchy {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let pairs = PerRealm::new(|realm| self.links[realm].pairs(realm)).0.into_iter().flatten();
+        let pairs =
+            PerRealm::new(|realm| self.links(realm).by_source(realm)).0.into_iter().flatten();
         f.write_str("Hierarchy ").and_then(|()| f.debug_map().entries(pairs).finish())
     }
 }
@@ -213,8 +222,8 @@ impl World {
     /// the parent of a simulation entity. Nothing changes then.
     pub fn set_parent(&mut self, child: Entity, parent: Entity) -> Result<(), HierarchyError> {
         self.check_link(child, parent)?;
-        // The sync test discards the display entities of its replays. Linking one could overwrite the
-        // links of a later entity that has its parent's index.
+        // The sync test discards the display entities that its repeated ticks spawn. Linking one could
+        // evict the links of a later entity that has the same index as `parent`.
         if !(child.is_display() && self.history.in_sync_test) {
             self.relink(child, Some(parent));
         }
@@ -232,11 +241,10 @@ impl World {
     }
 
     /// Puts a display entity that has been linked again back in its old place among its siblings.
-    pub(super) fn set_display_rank(&mut self, child: Entity, rank: Rank) {
+    pub(in crate::ecs::world) fn set_display_rank(&mut self, child: Entity, rank: Rank) {
         self.slots[SlotId::HIERARCHY].edit_unstamped(|hierarchy: &mut Hierarchy| {
-            let links = &mut hierarchy.links[Realm::Display];
-            if let Some(parent) = links.parent(child) {
-                links.order.set_rank(child, parent, rank);
+            if let Some(parent) = hierarchy.parent(child).filter(|parent| parent.is_display()) {
+                hierarchy.children[Realm::Display].attach(child, parent, Some(rank));
             }
         });
     }
@@ -256,106 +264,26 @@ impl World {
     }
 
     /// Gives an entity another parent or none, and returns the one that it had.
-    pub(super) fn relink(&mut self, child: Entity, parent: Option<Entity>) -> Option<Entity> {
+    pub(in crate::ecs::world) fn relink(
+        &mut self,
+        child: Entity,
+        parent: Option<Entity>,
+    ) -> Option<Entity> {
         let old = self.hierarchy().parent(child);
         if old == parent {
             return old;
         }
-        // Its drawn transform changes, though no component does.
+        // The child's drawn transform changes, though no component does, so its row is marked.
         self.storage.locate_any(child).inspect(|&at| self.storage.mark_entity(at));
-        let change = |hierarchy: &mut Hierarchy| {
-            let links = &mut hierarchy.links[child.realm()];
-            if old.is_some() {
-                links.unlink(child);
-            }
-            if let Some(parent) = parent {
-                links.link(child, parent);
-            }
+        let change = |hierarchy: &mut Hierarchy| match parent {
+            Some(parent) => hierarchy.children[child.realm()].attach(child, parent, None),
+            None => hierarchy.children[child.realm()].detach(child),
         };
         match child.realm() {
             Realm::Simulation => change(self.slot_mut(SlotId::HIERARCHY)),
+            // Snapshots leave out these links, so the slot still counts as unchanged.
             Realm::Display => self.slots[SlotId::HIERARCHY].edit_unstamped(change),
         }
         old
-    }
-
-    /// Despawns from the leaves up, which needs no stack however deep the tree is.
-    #[inline]
-    pub(crate) fn despawn_tree(&mut self, root: Entity) {
-        let mut entity = root;
-        while self.hierarchy().parent_if_linked(entity).is_some() {
-            while let Some(child) = self.hierarchy().first_child(entity) {
-                entity = child;
-            }
-            let Some(parent) = self.relink(entity, None).filter(|_| entity != root) else { break };
-            self.despawn_alone(entity);
-            entity = parent;
-        }
-        self.despawn_alone(root);
-    }
-}
-
-#[cfg(feature = "serde")]
-mod saved {
-    use rustc_hash::FxHashMap;
-
-    use super::{Entity, Hierarchy, Links, PerRealm, Realm, Saved, World};
-    use crate::ecs::codec::{Decoder, Fault};
-    use crate::ecs::data::Codec;
-
-    impl Saved for Hierarchy {
-        const CODEC: Option<Codec<Self>> = Codec::new(
-            |this, encoder| {
-                let lives = |entity: Entity| encoder.living.get(entity).is_some();
-                let links = in_saved_order(&this.links[Realm::Simulation]);
-                encoder
-                    .write(&links.filter(|link| lives(link.0) && lives(link.1)).collect::<Vec<_>>())
-            },
-            |decoder| Ok(Self::new(PerRealm([decoder.list(read_links)?, Links::default()]))),
-        );
-    }
-
-    /// The links in the order of the children's ids, except that siblings trade places so as to come
-    /// in the order of attachment, in which a load links them.
-    fn in_saved_order(links: &Links) -> impl Iterator<Item = (Entity, Entity)> {
-        let mut waiting = FxHashMap::default();
-        links.pairs(Realm::Simulation).map(move |(child, parent)| {
-            if links.order.is_by_id(parent) {
-                return (child, parent);
-            }
-            let siblings =
-                waiting.entry(parent).or_insert_with(|| links.children_as_attached(parent));
-            (siblings.next().expect("it lists every child"), parent)
-        })
-    }
-
-    fn read_links(decoder: &mut Decoder<'_>) -> Result<Links, Fault> {
-        let mut links = Links::default();
-        while decoder.has_more() {
-            decoder.spend::<(Entity, Entity)>(2)?;
-            let (child, parent) = decoder.list(|link| Ok((link.living()?, link.living()?)))?;
-            if links.parent(child).is_some() {
-                return Err(Fault::corrupt(format_args!("entity {child:?} has two parents")));
-            }
-            links.link(child, parent);
-        }
-        // No way down from a root leads into a loop, so a loop is whatever is left over.
-        let roots = links.nodes(Realm::Simulation).filter(|(_, node)| node.parent.is_none());
-        if roots.flat_map(|(root, _)| links.descendants(root)).count() < links.len() {
-            return Err(Fault::corrupt("an entity is its own ancestor"));
-        }
-        Ok(links)
-    }
-
-    impl World {
-        /// Despawns the display entities whose parent is of the simulation.
-        pub(in crate::ecs::world) fn despawn_display_children(&mut self) {
-            let links = &self.hierarchy().links[Realm::Display];
-            let children =
-                links.nodes(Realm::Simulation).flat_map(|(parent, _)| links.children(parent));
-            for child in children.collect::<Vec<_>>() {
-                self.despawn_tree(child);
-            }
-        }
     }
 }
