@@ -17,7 +17,8 @@ pub(crate) struct Ids {
     stamper: Stamper,
     /// The first index that has never been used.
     fresh: u32,
-    /// The present branch of history; 0 until the first restore. It is not rolled back.
+    /// The present branch of history, of which each restore begins a new one; 0 until the first
+    /// restore. It is not rolled back.
     branch: u64,
     /// By index, the branch on which it was last given out. It is not rolled back either.
     taken_on: Vec<u64>,
@@ -126,7 +127,7 @@ impl Ids {
         }
     }
 
-    /// Two of these are equal only if the ids are.
+    /// Two `Ids` with the same version will give out the same ids.
     pub(crate) fn version(&self) -> (Stamp, u32) {
         (self.stamps.last().copied().unwrap_or_default(), self.fresh)
     }

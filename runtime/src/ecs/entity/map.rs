@@ -11,14 +11,15 @@ type EntitySlot<V> = Option<(NonZeroU32, V)>;
 pub(crate) type EntitySlots<V> = [EntitySlot<V>];
 
 impl Entity {
-    /// Its value among the simulation's indices. A display entity's index lies past their end.
+    /// The entity's value in the simulation's `slots`. A display entity finds none, since its raw index
+    /// lies past their end.
     #[inline]
     pub(crate) fn look_up_in<V>(self, slots: &EntitySlots<V>) -> Option<&V> {
         let (generation, value) = slots.get(self.raw_index as usize)?.as_ref()?;
         (*generation == self.generation).then_some(value)
     }
 
-    /// The place of its index among the simulation's, whichever entity's value is there.
+    /// The slot for the entity's index in the simulation's `slots`, whichever generation holds it.
     #[inline]
     pub(crate) fn slot_in<V>(self, slots: &mut EntitySlots<V>) -> Option<&mut EntitySlot<V>> {
         slots.get_mut(self.raw_index as usize)

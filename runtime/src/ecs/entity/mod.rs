@@ -3,7 +3,7 @@
 mod ids;
 mod map;
 mod paged;
-#[cfg(feature = "ggrs")]
+#[cfg(feature = "serde")]
 mod serialized;
 
 use std::error::Error;
@@ -14,7 +14,7 @@ use std::ops::{Index, IndexMut};
 pub(crate) use ids::Ids;
 pub(crate) use map::{EntityMap, EntitySlots};
 pub(crate) use paged::PagedMap;
-#[cfg(feature = "ggrs")]
+#[cfg(feature = "serde")]
 pub(crate) use serialized::serialized_during;
 
 use crate::base::message::debug_as_display;
@@ -83,7 +83,6 @@ impl fmt::Debug for Entity {
 #[cfg(feature = "serde")]
 impl serde::Serialize for Entity {
     fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        #[cfg(feature = "ggrs")]
         serialized::note(self.to_bits());
         (self.raw_index, self.generation).serialize(serializer)
     }

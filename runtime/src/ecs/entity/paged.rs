@@ -20,9 +20,9 @@ pub(crate) struct PagedMap<V> {
 #[derive(Debug)]
 struct RealmMap<V> {
     pages: Vec<Page<V>>,
-    /// That of each page. They are kept apart so that comparing them reads little memory.
+    /// The stamp of each page. They are kept apart so that comparing them reads little memory.
     stamps: Vec<Stamp>,
-    /// That of the page which changed last.
+    /// The stamp of the page which changed last.
     stamp: Stamp,
     /// The pages before this one have never been used, as where a game spawns its scenery first.
     first_used: usize,
@@ -144,7 +144,8 @@ impl<V: Clone> RealmMap<V> {
         if self.pages.len() < source.pages.len() {
             self.grow(source.pages.len());
         }
-        // If a value's `Clone` panics, what is half copied must not pass for anything else.
+        // If a value's `Clone` panics, the half-copied map and page keep this new stamp, which no other
+        // has. So the next copy does not skip them.
         self.stamp = stamper.next();
         self.first_used = self.first_used.min(source.first_used);
         for (number, stamp) in self.stamps.iter_mut().enumerate().skip(self.first_used) {

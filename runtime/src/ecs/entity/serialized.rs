@@ -6,6 +6,8 @@ thread_local! {
     static NOTED: RefCell<Option<Vec<u64>>> = const { RefCell::new(None) };
 }
 
+/// Does nothing outside [`serialized_during`].
+#[inline]
 pub(super) fn note(entity: u64) {
     NOTED.with_borrow_mut(|noted| noted.as_mut().map(|entities| entities.push(entity)));
 }

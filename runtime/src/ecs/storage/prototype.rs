@@ -1,4 +1,4 @@
-//! Spawns an entity from values whose types are known only at run time: a prefab's, or a clone's.
+//! Spawns an entity from values whose types are known only at run time, as for a clone.
 
 use std::any::TypeId;
 use std::hash::{DefaultHasher, Hash, Hasher};
@@ -36,7 +36,6 @@ impl Prototype {
         Self { values: values.into(), types: hasher.finish(), is_plain }
     }
 
-    #[cfg(feature = "prefab")]
     pub(crate) fn values(&self) -> &[Arc<ComponentValue>] {
         &self.values
     }

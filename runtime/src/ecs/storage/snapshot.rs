@@ -46,7 +46,8 @@ impl TableCopies {
         self.used.iter().filter_map(|&number| Some((number, self.copies[number].as_ref()?)))
     }
 
-    /// `tables` has those that hold rows, and `is_empty` tells the others by their number.
+    /// Updates the copies of `tables`, which are the tables that hold rows, and empties the copy of each
+    /// table whose number `is_empty` accepts.
     fn capture<'a>(
         &mut self,
         storage: &Storage,
@@ -96,7 +97,6 @@ fn match_length(target: &mut Vec<Entity>, source: &[Entity]) {
 }
 
 impl StorageSnapshot {
-    #[cfg(feature = "ggrs")]
     pub(crate) fn entities(&self) -> impl Iterator<Item = Entity> {
         self.tables.iter().flat_map(|(_, table)| &table.entities).copied()
     }
@@ -150,6 +150,7 @@ pub(super) struct RestorePlan {
     sparse_sets: Vec<Option<usize>>,
 }
 
+/// Records that the table or sparse set `target` is restored from the copy `number`.
 fn plan(numbers: &mut Vec<Option<usize>>, target: usize, number: usize) {
     numbers.resize(numbers.len().max(target + 1), None);
     numbers[target] = Some(number);
@@ -219,7 +220,7 @@ impl Storage {
         Ok(())
     }
 
-    /// Reads only the ids, so the columns may have any length.
+    /// Lists what [`RestoreFailure::wiped`] holds. It reads only the ids, so the columns may have any length.
     fn list_components(&self) -> Vec<(ComponentId, Entity)> {
         let entities = self.simulation_tables().flat_map(Table::entities);
         let mut list: Vec<_> = entities.map(|&entity| (ComponentId::UNKNOWN, entity)).collect();
@@ -254,7 +255,8 @@ impl Storage {
         for at in 0..self.simulation_ids().len() {
             let id = self.simulation_ids()[at];
             let copy = take_planned(numbers, id.index(), &snapshot.tables);
-            // Asked first, since a mutable table makes every system look up its addresses again.
+            // Borrowing a table mutably makes every system look up its addresses again, so a table
+            // that has not changed is left alone.
             if self.table(id).differs_from(copy, &self.types, since) {
                 let Self { tables, locations, types, .. } = self;
                 tables[id.index()].restore(copy, types, (since, now), |entities, first| {

@@ -33,7 +33,8 @@ impl World {
         values: impl IntoIterator<Item = (Entity, C)>,
     ) -> Result<(), DeadEntity> {
         let (mut values, mut outcome) = (values.into_iter(), Ok(()));
-        // The loop would register the type even if no entity gets a value, and a single call does not.
+        // The fast path would register the type even if every entity is dead, which `insert` does not.
+        // So it is taken only once the type is known.
         let mut is_registered = false;
         loop {
             let is_simple = const { C::DESCRIPTOR.is_sparse() && is_plain(&C::into_parts) };
@@ -59,12 +60,12 @@ impl World {
     ) -> Result<(), DeadEntity> {
         let (mut entities, mut outcome) = (entities.into_iter(), Ok(()));
         let id = self.storage.id_of::<C>();
-        let takes_loop = const { C::DESCRIPTOR.is_sparse() && !C::DESCRIPTOR.is_hooked }
+        let is_fast = const { C::DESCRIPTOR.is_sparse() && !C::DESCRIPTOR.is_hooked }
             && id.is_sparse()
             && !self.subscribers.follows_removal(id);
         loop {
             let Self { storage, removals, subscribers, .. } = self;
-            let next = match (takes_loop, subscribers.in_app) {
+            let next = match (is_fast, subscribers.in_app) {
                 (false, _) => entities.next(),
                 (true, true) => storage.drop_sparse_values::<C>(&mut entities, |_| {}),
                 (true, false) => {

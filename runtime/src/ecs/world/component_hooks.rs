@@ -22,11 +22,12 @@ pub(super) struct Nesting {
     muted: bool,
 }
 
-/// The insertions, removals and despawns that are under way. Both sets are empty between them.
+/// The insertions, removals and despawns that are under way. Both sets are empty when none is.
 #[derive(Default)]
 pub(super) struct HookCalls {
     nesting: Nesting,
-    /// The components whose `on_remove` must not be called: it has been, or `on_add` has not yet.
+    /// The components whose `on_remove` hook must not be called, because it has been called already or
+    /// because their `on_add` hook has not run yet.
     pub(super) settled: FxHashSet<(Entity, ComponentId)>,
     /// The entities whose despawn has begun.
     pub(super) dying: FxHashSet<Entity>,
@@ -36,7 +37,8 @@ pub(super) struct HookCalls {
 }
 
 impl World {
-    /// Runs `work` one level deeper. If it panics, the outermost level forgets what was under way.
+    /// Runs `work` as one insertion, removal or despawn, which may be inside another. When the outermost
+    /// ends, even by a panic, `settled` and `dying` are cleared.
     pub(super) fn nested<T>(&mut self, work: impl FnOnce(&mut Self) -> T) -> T {
         struct Guard<'a>(&'a mut World, Nesting);
 
@@ -176,6 +178,7 @@ impl World {
         });
     }
 
+    /// The first of the entity's components `among` these that has a hook and is not `settled`.
     fn first_unsettled(&self, entity: Entity, among: &[ComponentId]) -> Option<ComponentId> {
         self.hooked_components(entity).find(|&id| {
             among.contains(&id)
@@ -240,6 +243,7 @@ impl World {
         }
     }
 
+    /// Applies `on_target_despawn` for each of the entity's relations among `ids` whose target is dead.
     pub(super) fn lose_dead_targets(&mut self, entity: Entity, ids: &[ComponentId]) {
         for &id in ids {
             if self.relation(id).is_some_and(|it| (it.sync)(self, entity)) {

@@ -1,4 +1,4 @@
-//! Spawns copies of a tree of entities: of one that is in the world, or of a prefab.
+//! Spawns copies of a tree of entities, from values that were cloned or read earlier.
 
 use std::sync::Arc;
 
@@ -21,7 +21,6 @@ pub(crate) struct Descendant {
 
 impl World {
     /// Spawns the tree, with `root` as the id of its root, which must have been taken already.
-    #[cfg(feature = "prefab")]
     #[inline]
     pub(crate) fn spawn_tree(&mut self, root: Entity, tree: &Tree, overrides: impl Bundle) {
         self.spawn_copy(root, None, &tree.root, overrides);

@@ -18,7 +18,8 @@ impl World {
     ///
     /// Display entities have their own ids and tables. Ticks, snapshots and checksums never see
     /// them, so a frame phase can spawn any number without changing the simulation. One that a tick
-    /// spawns is taken away by a restore to before that tick, and carries on if the replay spawns it too.
+    /// spawns is taken away by a restore to before that tick, and carries on if the tick, run
+    /// again, spawns it too.
     pub fn spawn_display(&mut self, bundle: impl Bundle) -> Entity {
         self.spawn_in(Realm::Display, bundle)
     }
