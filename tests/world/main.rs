@@ -10,3 +10,4 @@ mod parallel;
 mod previous;
 mod queries;
 mod singletons;
+mod verbs;

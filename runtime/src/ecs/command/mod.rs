@@ -1,23 +1,24 @@
 //! Changes to the world that a system asks for, and that are made once it has run.
 
 mod queue;
+mod verbs;
 
 use std::fmt;
 use std::marker::PhantomData;
 
 pub use queue::Queue;
 
-use self::queue::{CommandError, Outcome, SpawnId};
-use crate::ecs::data::Component;
-use crate::ecs::entity::{DeadEntity, Entity, Ids, PerRealm, Realm};
-use crate::ecs::storage::Bundle;
-use crate::ecs::world::{CloneError, HierarchyError, World};
+use self::queue::{Outcome, SpawnId};
+use crate::ecs::entity::{Entity, Ids, PerRealm, Realm};
+use crate::ecs::world::World;
 
 /// Spawns, despawns and changes entities from within a system.
 ///
 /// Commands are applied in the order issued: at the end of every group, and before any system that
 /// is ordered after the issuer by `before` or `after`. One whose entity is dead by then does nothing, and is counted
 /// in [`World::skipped_commands`].
+///
+/// A method that spawns returns the id at once, for use in components and in later commands.
 ///
 /// ```
 /// # use tickwork::prelude::*;
@@ -46,72 +47,23 @@ impl<'w> Commands<'w> {
         Self { queue, ids, issuer, borrow: PhantomData }
     }
 
-    /// Spawns an entity. Its id can be used at once, in components and in later commands.
-    #[inline]
-    pub fn spawn(&mut self, bundle: impl Bundle) -> Entity {
-        self.spawn_in(Realm::Simulation, bundle)
-    }
-
-    /// Spawns a display entity; see [`World::spawn_display`].
-    ///
-    /// A tick must not store the id, which depends on the frame rate.
-    pub fn spawn_display(&mut self, bundle: impl Bundle) -> Entity {
-        self.spawn_in(Realm::Display, bundle)
-    }
-
-    /// Spawns an entity as the child of another, and as a display entity if that is one. If the
-    /// parent is dead by then, so is the child.
-    pub fn spawn_child(&mut self, parent: Entity, bundle: impl Bundle) -> Entity {
-        let child = self.spawn_in(parent.realm(), bundle);
-        self.push(move |world| {
-            world.set_parent(child, parent).map_err(|_| {
-                _ = world.despawn(child);
-                CommandError::Dead
-            })
-        });
-        child
-    }
-
-    /// Spawns a copy of an entity; see [`World::clone_entity`]. If the entity is dead by then, so is
-    /// the copy. A component that is not `Clone` goes to the builder's `on_error`.
-    pub fn clone_entity(&mut self, source: Entity) -> Entity {
-        let issuer = self.issuer;
-        self.spawn_with(source.realm(), move |world, copy| {
-            let original = world.with_visible(Realm::Display, |world| world.original(source));
-            match original.inspect_err(|_| world.ids[copy.realm()].release(copy)) {
-                Ok(original) => {
-                    world.spawn_clone(copy, &original);
-                    Ok(())
-                }
-                Err(CloneError::Dead(_)) => Err(CommandError::Dead),
-                Err(error) => Err(CommandError::Mistake { issuer, message: error.to_string() }),
-            }
-        })
-    }
-
     /// Takes an id now, for a command that must spawn it or release it.
+    #[inline]
     pub(crate) fn spawn_with(
         &mut self,
         realm: Realm,
         spawn: impl FnOnce(&mut World, Entity) -> Outcome + Send + 'static,
     ) -> Entity {
         let entity = self.ids[realm].take();
-        self.queue
-            .push(SpawnId::Reserved(entity), move |world: &mut World, _| spawn(world, entity));
-        entity
-    }
-
-    #[inline]
-    fn spawn_in(&mut self, realm: Realm, bundle: impl Bundle) -> Entity {
-        let entity = self.ids[realm].take();
-        self.queue.push_spawn(SpawnId::Reserved(entity), bundle);
+        self.queue.push_spawn(SpawnId::Reserved(entity), spawn);
         entity
     }
 }
 
 /// The commands of a `parallel` system. They take effect in the order of its rows.
 ///
-/// Ids are given out in that order too, once every row has run, so `spawn` returns none.
+/// It has the methods of [`Commands`], but those that spawn return no id. Ids are given out in the
+/// order of the rows too, once every row has run.
 ///
 /// ```
 /// # use tickwork::{ParallelCommands, prelude::*};
@@ -134,92 +86,49 @@ impl ParallelCommands {
         Self { queue: Queue::default(), issuer }
     }
 
-    /// Spawns an entity.
-    pub fn spawn(&mut self, bundle: impl Bundle) {
-        self.queue.push_spawn(SpawnId::Pending(Realm::Simulation), bundle);
-    }
-
-    /// Spawns a display entity; see [`World::spawn_display`].
-    pub fn spawn_display(&mut self, bundle: impl Bundle) {
-        self.queue.push_spawn(SpawnId::Pending(Realm::Display), bundle);
-    }
-}
-
-impl From<DeadEntity> for CommandError {
-    fn from(_: DeadEntity) -> Self {
-        Self::Dead
+    /// Queues a command that gets its id later, and must spawn it or release it.
+    #[inline]
+    pub(crate) fn spawn_with(
+        &mut self,
+        realm: Realm,
+        spawn: impl FnOnce(&mut World, Entity) -> Outcome + Send + 'static,
+    ) {
+        self.queue.push_spawn(SpawnId::Pending(realm), spawn);
     }
 }
 
-macro_rules! common_commands {
-    ($($name:literal: $type:ty),*) => {$(
-        impl $type {
-            /// Queues a change to one entity. Display entities are visible to it even in a tick,
-            /// so that a tick can go on to set up one that it has just spawned.
-            #[inline]
-            pub(crate) fn push(&mut self, command: impl FnOnce(&mut World) -> Outcome + Send + 'static) {
-                self.queue.push(SpawnId::None, move |world: &mut World, _| world.with_visible(Realm::Display, command));
-            }
-
-            /// Despawns an entity, and its children with it.
-            #[inline]
-            pub fn despawn(&mut self, entity: Entity) {
-                self.push(move |world| Ok(world.despawn(entity)?));
-            }
-
-            /// Gives components to an entity, replacing those of the same types.
-            #[inline]
-            pub fn insert(&mut self, entity: Entity, bundle: impl Bundle) {
-                self.push(move |world| Ok(world.insert(entity, bundle)?));
-            }
-
-            /// Takes a component from an entity, if it has one.
-            #[inline]
-            pub fn remove<C: Component>(&mut self, entity: Entity) {
-                self.push(move |world| Ok(world.remove::<C>(entity).map(drop)?));
-            }
-
-            /// Takes from an entity whichever of a bundle's components it has.
-            pub fn remove_bundle<B: Bundle>(&mut self, entity: Entity) {
-                self.push(move |world| Ok(world.remove_bundle::<B>(entity)?));
-            }
-
-            /// Makes one entity the child of another; see [`World::set_parent`]. A link that the
-            /// world refuses goes to the builder's `on_error`.
-            pub fn set_parent(&mut self, child: Entity, parent: Entity) {
-                self.push_link(move |world| world.set_parent(child, parent));
-            }
-
-            pub(crate) fn push_link(&mut self, link: impl FnOnce(&mut World) -> Result<(), HierarchyError> + Send + 'static) {
-                let issuer = self.issuer;
-                self.push(move |world| {
-                    link(world).map_err(|error| match error {
-                        HierarchyError::Dead(_) => CommandError::Dead,
-                        error => CommandError::Mistake { issuer, message: error.to_string() },
-                    })
-                });
-            }
-
-            /// Detaches an entity from its parent.
-            pub fn remove_parent(&mut self, child: Entity) {
-                self.push(move |world| Ok(world.remove_parent(child).map(drop)?));
-            }
-
-            /// Runs a closure on the whole world, in its turn among the other commands.
-            pub fn queue(&mut self, command: impl FnOnce(&mut World) + Send + 'static) {
-                self.queue.push(SpawnId::None, move |world: &mut World, _| {
-                    command(world);
-                    Ok(())
-                });
-            }
-        }
-
-        impl fmt::Debug for $type {
-            fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-                f.debug_struct($name).field("issuer", &self.issuer).finish_non_exhaustive()
-            }
-        }
-    )*};
+/// Gives the same methods to [`Commands`] and to [`ParallelCommands`].
+///
+/// In them, `Spawned` is what `spawn_with` returns and `SpawnedBatch` is a collection of those: ids
+/// for `Commands`, and `()` for `ParallelCommands`.
+macro_rules! impl_commands {
+    ($($methods:tt)*) => {
+        #[allow(dead_code, reason = "not every caller spawns")]
+        const _: () = {
+            type Spawned = $crate::ecs::entity::Entity;
+            type SpawnedBatch = Vec<Spawned>;
+            impl $crate::ecs::command::Commands<'_> { $($methods)* }
+        };
+        #[allow(dead_code, reason = "not every caller spawns")]
+        #[allow(clippy::semicolon_if_nothing_returned, reason = "`Commands` returns a value there")]
+        const _: () = {
+            type Spawned = ();
+            type SpawnedBatch = ();
+            impl $crate::ecs::command::ParallelCommands { $($methods)* }
+        };
+    };
 }
 
-common_commands!("Commands": Commands<'_>, "ParallelCommands": ParallelCommands);
+pub(crate) use impl_commands;
+
+impl fmt::Debug for Commands<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Commands").field("issuer", &self.issuer).finish_non_exhaustive()
+    }
+}
+
+impl fmt::Debug for ParallelCommands {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("ParallelCommands").field("issuer", &self.issuer).finish_non_exhaustive()
+    }
+}

@@ -7,8 +7,8 @@ use std::any::{Any, TypeId};
 use std::collections::VecDeque;
 use std::sync::Arc;
 
-use crate::ecs::entity::{Entity, Ids, PerRealm, Realm};
-use crate::ecs::storage::{Bundle, for_each_despite_panic};
+use crate::ecs::entity::{DeadEntity, Entity, Ids, PerRealm, Realm};
+use crate::ecs::storage::for_each_despite_panic;
 use crate::ecs::world::World;
 use rustc_hash::FxHashMap;
 
@@ -18,6 +18,12 @@ pub(crate) enum CommandError {
     Dead,
     /// A mistake in the game, which goes to `on_error`.
     Mistake { issuer: &'static str, message: String },
+}
+
+impl From<DeadEntity> for CommandError {
+    fn from(_: DeadEntity) -> Self {
+        Self::Dead
+    }
 }
 
 pub(crate) type Outcome = Result<(), CommandError>;
@@ -85,6 +91,7 @@ impl Queue {
         self.id_overwrites = world.ids[Realm::Simulation].overwrites();
     }
 
+    /// Whether the ids that the commands have reserved are still reserved in `world`.
     #[inline]
     fn holds_its_ids(&self, world: &World) -> bool {
         self.id_overwrites == world.ids[Realm::Simulation].overwrites()
@@ -101,12 +108,15 @@ impl Queue {
         self.order.push_back((index, spawn_id));
     }
 
+    /// Queues a command that is given an id, and must either spawn that entity or release the id.
     #[inline]
-    pub(super) fn push_spawn(&mut self, spawn_id: SpawnId, bundle: impl Bundle) {
+    pub(super) fn push_spawn(
+        &mut self,
+        spawn_id: SpawnId,
+        spawn: impl FnOnce(&mut World, Entity) -> Outcome + Send + 'static,
+    ) {
         self.push(spawn_id, move |world: &mut World, entity: Option<Entity>| {
-            let entity = entity.expect("a spawn has an id by now");
-            world.spawn_reserved(entity, bundle);
-            Ok(())
+            spawn(world, entity.expect("a spawn has an id by now"))
         });
     }
 

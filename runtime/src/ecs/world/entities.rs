@@ -188,7 +188,9 @@ impl World {
     #[inline]
     pub fn get_mut<C: Component>(&mut self, entity: Entity) -> Option<&mut C> {
         const {
-            ErrorText::raise(&Access::one(C::DESCRIPTOR.info, AccessMode::Write).spares_relations())
+            ErrorText::raise(
+                &Access::one(C::DESCRIPTOR.info, AccessMode::Write).spares_relations(),
+            );
         };
         let at = self.storage.locate(entity)?;
         self.storage.get_mut(self.storage.id_of::<C>(), at)

@@ -11,6 +11,7 @@ use crate::ecs::data::{
     StateVTable, Value, describe_impls,
 };
 use crate::ecs::entity::{DeadEntity, Entity, PerRealm, Realm};
+use crate::ecs::storage::Bundle;
 use crate::ecs::world::{HierarchyError, SlotId, World};
 
 /// Which entity is whose child: a singleton that any system can read.
@@ -213,6 +214,38 @@ impl fmt::Debug for Hierarchy {
 }
 
 impl World {
+    /// Spawns an entity as the child of another, and as a display entity if that is one. The child's
+    /// `on_add` hooks run before it is attached.
+    ///
+    /// # Errors
+    /// If the parent is dead; nothing is spawned then. If one of those hooks despawns the parent or
+    /// the child, the child is not left behind, and the error names it.
+    pub fn spawn_child(
+        &mut self,
+        parent: Entity,
+        bundle: impl Bundle,
+    ) -> Result<Entity, DeadEntity> {
+        self.check_parent(parent)?;
+        let child = self.ids[parent.realm()].take();
+        self.spawn_reserved_child(child, parent, bundle).map(|()| child)
+    }
+
+    /// Spawns `child`, whose id has been taken already, and despawns it if it cannot be attached.
+    pub(crate) fn spawn_reserved_child(
+        &mut self,
+        child: Entity,
+        parent: Entity,
+        bundle: impl Bundle,
+    ) -> Result<(), DeadEntity> {
+        self.spawn_reserved(child, bundle);
+        self.with_visible(Realm::Display, |world| {
+            world.set_parent(child, parent).map_err(|_| {
+                _ = world.despawn(child);
+                DeadEntity(child)
+            })
+        })
+    }
+
     /// Makes one entity the child of another. Its `LocalTransform` keeps its value, and from now on
     /// is relative to the parent. To keep its place, call
     /// [`set_parent_in_place`](Self::set_parent_in_place).
@@ -232,12 +265,16 @@ impl World {
 
     #[inline]
     pub(crate) fn check_link(&self, child: Entity, parent: Entity) -> Result<(), HierarchyError> {
-        self.locate(child).and(self.locate(parent)).map_err(HierarchyError::Dead)?;
-        // A hook that replaces each despawned child would otherwise keep the parent alive for ever.
-        if self.is_dying(parent) {
-            return Err(HierarchyError::Dead(DeadEntity(parent)));
-        }
+        self.locate(child).and(self.check_parent(parent)).map_err(HierarchyError::Dead)?;
         self.hierarchy().check_link(child, parent)
+    }
+
+    /// An entity whose despawn has begun counts as dead. A hook that replaces each despawned child
+    /// would otherwise keep the parent alive for ever.
+    #[inline]
+    fn check_parent(&self, parent: Entity) -> Result<(), DeadEntity> {
+        self.locate(parent)?;
+        if self.is_dying(parent) { Err(DeadEntity(parent)) } else { Ok(()) }
     }
 
     /// Puts a display entity that has been linked again back in its old place among its siblings.
