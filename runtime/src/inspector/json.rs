@@ -1,12 +1,12 @@
 //! A world's contents as the page gets them. Every answer is of a bounded size.
 
 use std::collections::HashMap;
-use std::fmt::{self, Write};
 
 use serde_json::{Value as Json, json};
 
 use super::target::{has_history, is_built_in, is_index, read_only_reason};
 use crate::ecs::access::InterpolationRole;
+use crate::ecs::codec::cut_off;
 use crate::ecs::data::Value;
 use crate::ecs::entity::Entity;
 use crate::ecs::storage::DataType;
@@ -23,21 +23,7 @@ const MAX_LINKS: usize = 50;
 
 /// A value's text, cut short without the rest being written.
 pub(super) fn brief(value: &Value) -> String {
-    struct Limited(String);
-
-    impl Write for Limited {
-        fn write_str(&mut self, text: &str) -> fmt::Result {
-            let fits = text.floor_char_boundary(MAX_TEXT - self.0.len());
-            self.0.push_str(&text[..fits]);
-            if fits == text.len() { Ok(()) } else { Err(fmt::Error) }
-        }
-    }
-
-    let mut text = Limited(String::new());
-    if write!(text, "{value}").is_err() {
-        text.0.push('…');
-    }
-    text.0
+    cut_off(value, MAX_TEXT)
 }
 
 fn link(entity: Entity) -> Json {

@@ -9,11 +9,11 @@ use rustc_hash::FxHashMap;
 
 use super::trace::{Leaf, NameId, SystemRun, TickTrace, Trace, ValueChange};
 use crate::app::App;
-use crate::diagnose::inspect::alive;
+use crate::diagnose::inspect::{Place, alive};
 use crate::ecs::access::InterpolationRole;
 use crate::ecs::data::Value;
 use crate::ecs::entity::Entity;
-use crate::ecs::storage::{ChangeCursor, Checkpoint, ComponentId};
+use crate::ecs::storage::{ChangeCursor, Checkpoint};
 use crate::ecs::world::{Difference, World};
 use crate::replay::recording::ReplayError;
 use crate::schedule::{Observer, Writer};
@@ -23,27 +23,41 @@ const MAX_FIELDS: usize = 1 << 22;
 
 /// A value as it was last seen.
 struct Seen {
+    name: NameId,
     checksum: u64,
     leaves: Vec<(NameId, Leaf)>,
 }
 
-/// The values of one type by entity or, for a slot, under `None`.
-type SeenValues = FxHashMap<Option<Entity>, Seen>;
-
-/// Where a type's values are in the world.
+/// Something that a trace follows.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
-enum Source {
-    /// Each entity counts as having one, so that spawns and despawns are changes too.
-    Entity,
-    Component(ComponentId),
-    Slot(usize),
+enum Traced {
+    /// That an entity is alive, so that spawns and despawns are changes too.
+    Entity(Entity),
+    Value(Place),
+}
+
+impl Traced {
+    fn entity(self) -> Option<Entity> {
+        match self {
+            Self::Entity(entity) | Self::Value(Place::Component(entity, _)) => Some(entity),
+            Self::Value(Place::Slot(_)) => None,
+        }
+    }
+
+    fn exists(self, world: &World) -> bool {
+        match self {
+            Self::Entity(entity) => world.storage.locate_any(entity).is_some(),
+            Self::Value(Place::Component(entity, id)) => world.cell_of(entity, id).is_some(),
+            Self::Value(Place::Slot(id)) => world.slots.entry(id).is_checksummed(),
+        }
+    }
 }
 
 #[derive(Default)]
 pub(crate) struct Tracer {
     pub(super) trace: Trace,
     name_ids: FxHashMap<String, NameId>,
-    seen: FxHashMap<Source, (NameId, SeenValues)>,
+    seen: FxHashMap<Traced, Seen>,
     seen_at: Checkpoint,
     checksum: Option<u64>,
     /// The changes of the running step.
@@ -103,108 +117,69 @@ impl Tracer {
     fn compare(&mut self, world: &World) {
         let storage = &world.storage;
         let cursor = ChangeCursor::advance(storage, &mut self.seen_at);
-        let mut counts = FxHashMap::<Source, usize>::default();
+        let mut count = 0;
         for table in storage.simulation_tables() {
-            *counts.entry(Source::Entity).or_default() += table.len();
+            count += table.len();
             cursor.entities(table).for_each(|rows| {
                 for &entity in &table.entities()[rows] {
-                    self.see(
-                        Source::Entity,
-                        || Difference::ENTITY.to_owned(),
-                        Some(entity),
-                        0,
-                        alive,
-                    );
+                    self.see(Traced::Entity(entity), 0, || (Difference::ENTITY.into(), alive()));
                 }
             });
         }
         for table in storage.simulation_tables().chain(storage.simulation_sets()) {
             for (index, (component, column)) in storage.columns(table).enumerate() {
-                let (info, source) =
-                    (&component.data.info, Source::Component(table.components()[index]));
+                let info = &component.data.info;
                 if info.role == InterpolationRole::Copy {
                     continue;
                 }
-                *counts.entry(source).or_default() += table.len();
+                count += table.len();
                 cursor.column(table, index).for_each(|rows| {
                     for (row, &entity) in rows.clone().zip(&table.entities()[rows]) {
-                        let sum = column
-                            .checksum(component.seed, row, &[entity])
-                            .map_or(0, |sum| sum.value);
-                        self.see(
-                            source,
-                            || info.present_name(),
-                            Some(entity),
-                            sum,
-                            || column.describe(row),
-                        );
+                        let sum = column.checksum(component.seed, row, &[entity]);
+                        let traced = Traced::Value(Place::Component(entity, info.id));
+                        let describe = || (info.present_name(), column.describe(row));
+                        self.see(traced, sum.map_or(0, |sum| sum.value), describe);
                     }
                 });
             }
         }
-        for (index, entry) in world.slots.entries().iter().enumerate() {
+        for (id, entry) in world.slots.ids().zip(world.slots.entries()) {
             if entry.is_checksummed() {
-                counts.insert(Source::Slot(index), 1);
-                let sum = entry.sum().unwrap_or(0);
-                self.see(
-                    Source::Slot(index),
-                    || entry.present_name(),
-                    None,
-                    sum,
-                    || entry.slot.describe(),
-                );
+                count += 1;
+                let describe = || (entry.present_name(), entry.slot.describe());
+                self.see(Traced::Value(Place::Slot(id)), entry.sum().unwrap_or(0), describe);
             }
         }
-        self.find_removed(world, &counts);
+        // `seen` now has all that exists, so something is gone only if `seen` has more than that.
+        if self.seen.len() > count {
+            self.find_removed(world);
+        }
     }
 
-    /// Notes a value, and adds it to `changes` if its checksum is not the one last seen.
-    fn see(
-        &mut self,
-        source: Source,
-        name: impl FnOnce() -> String,
-        entity: Option<Entity>,
-        checksum: u64,
-        describe: impl FnOnce() -> Value,
-    ) {
-        let name = match self.seen.get(&source) {
-            Some((_, values)) if values.get(&entity).is_some_and(|it| it.checksum == checksum) => {
-                return;
-            }
-            Some(&(name, _)) => name,
-            None => self.name_id(&name()),
-        };
-        let mut leaves = Vec::new();
-        describe().for_each_leaf(&mut String::new(), &mut |path, leaf| {
+    /// Notes a value, and adds it to `changes` if its checksum is not the one last seen. Only then is
+    /// `describe` asked for its name and its contents.
+    fn see(&mut self, traced: Traced, checksum: u64, describe: impl FnOnce() -> (String, Value)) {
+        if self.seen.get(&traced).is_some_and(|it| it.checksum == checksum) {
+            return;
+        }
+        let (name, value) = describe();
+        let (name, mut leaves) = (self.name_id(&name), Vec::new());
+        value.for_each_leaf(&mut String::new(), &mut |path, leaf| {
             leaves.push((self.name_id(path), Leaf::of(leaf)));
         });
-        let (_, values) = self.seen.entry(source).or_insert_with(|| (name, SeenValues::default()));
-        let fields = changed_leaves(values.get(&entity).map_or(&[], |old| &old.leaves), &leaves);
-        values.insert(entity, Seen { checksum, leaves });
+        let fields = changed_leaves(self.seen.get(&traced).map_or(&[], |old| &old.leaves), &leaves);
+        self.seen.insert(traced, Seen { name, checksum, leaves });
         self.fields += fields.len();
+        let entity = traced.entity();
         self.changes.push(ValueChange { name, entity, checksum: Some(checksum), fields });
     }
 
-    /// Adds the removals to `changes`. `seen` now has every value that exists, so a type has lost a
-    /// value only if `seen` has more of it than the world, whose numbers are in `counts`.
-    fn find_removed(&mut self, world: &World, counts: &FxHashMap<Source, usize>) {
-        let (storage, first) = (&world.storage, self.changes.len());
-        for (source, (name, values)) in &mut self.seen {
-            if values.len() == counts.get(source).copied().unwrap_or(0) {
-                continue;
-            }
-            let exists = |entity: Option<Entity>| {
-                let at = entity.and_then(|entity| storage.locate_any(entity));
-                at.is_some_and(|at| match *source {
-                    Source::Component(id) => storage.has(id, storage.table(at.table), at.row()),
-                    Source::Entity | Source::Slot(_) => true,
-                })
-            };
-            for (entity, old) in values.extract_if(|&entity, _| !exists(entity)) {
-                let fields = changed_leaves(&old.leaves, &[]);
-                self.fields += fields.len();
-                self.changes.push(ValueChange { name: *name, entity, checksum: None, fields });
-            }
+    fn find_removed(&mut self, world: &World) {
+        let first = self.changes.len();
+        for (traced, old) in self.seen.extract_if(|traced, _| !traced.exists(world)) {
+            let (entity, fields) = (traced.entity(), changed_leaves(&old.leaves, &[]));
+            self.fields += fields.len();
+            self.changes.push(ValueChange { name: old.name, entity, checksum: None, fields });
         }
         let names = &self.trace.names;
         self.changes[first..].sort_by_key(|it| (it.entity, &names[it.name.0 as usize]));

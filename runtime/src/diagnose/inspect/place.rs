@@ -9,7 +9,7 @@ use crate::ecs::storage::Column;
 use crate::ecs::world::{Difference, SlotId, World};
 
 /// Where one value is kept in a world of this process. The value need not exist now.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Place {
     Component(Entity, TypeId),
     Slot(SlotId),

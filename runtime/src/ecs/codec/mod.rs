@@ -82,11 +82,8 @@ pub(crate) enum FaultKind {
 impl Fault {
     #[cold]
     fn new(kind: FaultKind, cause: impl Display) -> Self {
-        let mut text = Brief(String::new());
-        if write!(text, "{cause}").is_err() {
-            text.0.push('…');
-        }
-        Self(Box::new((kind, text.0)))
+        // serde's messages quote the offending value, which can be as long as the file.
+        Self(Box::new((kind, cut_off(&cause, 400))))
     }
 
     pub(crate) fn corrupt(cause: impl Display) -> Self {
@@ -111,16 +108,23 @@ impl Fault {
     }
 }
 
-/// A message that is cut off at 400 bytes. serde's messages quote the offending value, which can
-/// be as long as the file.
-struct Brief(String);
+/// The first `limit` bytes of a value's text, with `…` if there is more. The rest is never formatted.
+pub(crate) fn cut_off(value: &dyn Display, limit: usize) -> String {
+    struct Limited(String, usize);
 
-impl Write for Brief {
-    fn write_str(&mut self, text: &str) -> fmt::Result {
-        let fits = text.floor_char_boundary(400 - self.0.len());
-        self.0.push_str(&text[..fits]);
-        if fits == text.len() { Ok(()) } else { Err(fmt::Error) }
+    impl Write for Limited {
+        fn write_str(&mut self, text: &str) -> fmt::Result {
+            let fits = text.floor_char_boundary(self.1 - self.0.len());
+            self.0.push_str(&text[..fits]);
+            if fits == text.len() { Ok(()) } else { Err(fmt::Error) }
+        }
     }
+
+    let mut text = Limited(String::new(), limit);
+    if write!(text, "{value}").is_err() {
+        text.0.push('…');
+    }
+    text.0
 }
 
 impl Display for Fault {

@@ -9,7 +9,7 @@ type Written = Result<(), Fault>;
 impl Encoder {
     #[inline]
     #[expect(clippy::unnecessary_wraps, reason = "it ends the methods of `Serializer`")]
-    fn tagged(&mut self, tag: u8, bytes: &[u8]) -> Written {
+    pub(super) fn tagged(&mut self, tag: u8, bytes: &[u8]) -> Written {
         self.bytes.push(tag);
         self.bytes.extend_from_slice(bytes);
         Ok(())

@@ -1,6 +1,8 @@
 //! An encoded value, read without knowing its type.
 
-use super::{Decoder, Fault, tag};
+use serde::Serializer;
+
+use super::{Decoder, Encoder, Fault, tag};
 
 /// One value, with a variant for each kind that the format has.
 #[derive(Clone, Debug)]
@@ -56,45 +58,34 @@ impl Decoder<'_> {
     }
 }
 
-impl super::Encoder {
+impl Encoder {
     pub(crate) fn tree(&mut self, tree: &Tree) -> Result<(), Fault> {
-        use serde::Serializer;
-
         match tree {
-            Tree::Unit => return self.serialize_unit(),
-            Tree::Bool(value) => return self.write(value),
-            Tree::Natural(value) => return self.write(value),
-            Tree::Negative(value) => return self.write(value),
-            Tree::F32(value) => return self.write(value),
-            Tree::F64(value) => return self.write(value),
-            Tree::Text(text) => return self.write(text),
-            Tree::Bytes(bytes) => return self.serialize_bytes(bytes),
-            Tree::None => return self.serialize_none(),
-            Tree::Some(inner) => {
-                self.bytes.push(tag::SOME);
-                return self.tree(inner);
-            }
-            Tree::Name(name) => {
-                self.bytes.push(tag::NAME);
-                return self.name(name);
-            }
-            Tree::List(items) => {
-                return self.list(|list| items.iter().try_for_each(|it| list.tree(it)));
-            }
-            Tree::Map(entries) => {
-                self.bytes.push(tag::MAP);
-                entries
-                    .iter()
-                    .try_for_each(|(key, it)| self.tree(key).and_then(|()| self.tree(it)))?;
-            }
-            Tree::Record(fields) => {
-                self.bytes.push(tag::RECORD);
-                fields
-                    .iter()
-                    .try_for_each(|(name, it)| self.name(name).and_then(|()| self.tree(it)))?;
-            }
+            Tree::Unit => self.serialize_unit(),
+            Tree::Bool(value) => self.write(value),
+            Tree::Natural(value) => self.write(value),
+            Tree::Negative(value) => self.write(value),
+            Tree::F32(value) => self.write(value),
+            Tree::F64(value) => self.write(value),
+            Tree::Text(text) => self.write(text),
+            Tree::Bytes(bytes) => self.serialize_bytes(bytes),
+            Tree::None => self.serialize_none(),
+            Tree::Some(inner) => self.tagged(tag::SOME, &[]).and_then(|()| self.tree(inner)),
+            Tree::Name(name) => self.tagged(tag::NAME, &[]).and_then(|()| self.name(name)),
+            Tree::List(items) => self.list(|list| items.iter().try_for_each(|it| list.tree(it))),
+            Tree::Map(entries) => self.entries(tag::MAP, entries, Self::tree),
+            Tree::Record(fields) => self.entries(tag::RECORD, fields, |it, name| it.name(name)),
         }
-        self.bytes.push(tag::END);
-        Ok(())
+    }
+
+    fn entries<K>(
+        &mut self,
+        kind: u8,
+        entries: &[(K, Tree)],
+        key: fn(&mut Self, &K) -> Result<(), Fault>,
+    ) -> Result<(), Fault> {
+        self.bytes.push(kind);
+        entries.iter().try_for_each(|(name, it)| key(self, name).and_then(|()| self.tree(it)))?;
+        self.tagged(tag::END, &[])
     }
 }

@@ -41,7 +41,7 @@ impl World {
             self.storage.types.known().map(|(it, _)| (it.info.label(), it.info.present_name()));
         let slots = self.slots.entries().iter().map(|it| (it.label.clone(), it.present_name()));
         let renamed = components.chain(slots).filter(|(label, present)| label != present);
-        Ok(Checksums { types, renamed: Renamed(renamed.collect()) })
+        Ok(Checksums { types, renamed: renamed.collect() })
     }
 }
 
@@ -50,22 +50,19 @@ type Sums = BTreeMap<Option<Entity>, u64>;
 /// A checksum taken apart by type and entity, from [`App::checksums`](crate::App::checksums).
 ///
 /// When two machines disagree, have one send this to the other and [`compare`](Self::compare).
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, Eq)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct Checksums {
     types: BTreeMap<String, Sums>,
+    /// The present name of each type that has `name = …`, by its label. It is not sent to a peer, and
+    /// so takes no part in comparisons.
     #[cfg_attr(feature = "serde", serde(skip))]
-    renamed: Renamed,
+    renamed: BTreeMap<String, String>,
 }
 
-/// The present name of each type that has `name = …`, by its label. It is not sent to a peer, and so
-/// takes no part in comparisons.
-#[derive(Clone, Debug, Default, Eq)]
-struct Renamed(BTreeMap<String, String>);
-
-impl PartialEq for Renamed {
-    fn eq(&self, _: &Self) -> bool {
-        true
+impl PartialEq for Checksums {
+    fn eq(&self, other: &Self) -> bool {
+        self.types == other.types
     }
 }
 
@@ -78,7 +75,7 @@ impl Checksums {
     /// Each value's name, entity and checksum.
     pub(crate) fn values(&self) -> impl Iterator<Item = (&str, Option<Entity>, u64)> {
         self.types.iter().flat_map(|(label, sums)| {
-            let name = self.renamed.0.get(label).unwrap_or(label);
+            let name = self.renamed.get(label).unwrap_or(label);
             sums.iter().map(move |(&entity, &sum)| (name.as_str(), entity, sum))
         })
     }
@@ -91,7 +88,7 @@ impl Checksums {
                 let same =
                     |entity, sum| theirs.types.get(name).and_then(|s| s.get(entity)) == Some(sum);
                 let differing = sums.iter().filter(|&(entity, sum)| !same(entity, sum));
-                let name = self.renamed.0.get(name).or(other.renamed.0.get(name)).unwrap_or(name);
+                let name = self.renamed.get(name).or(other.renamed.get(name)).unwrap_or(name);
                 differences.extend(differing.map(|(&entity, _)| Difference {
                     name: name.clone(),
                     entity,
