@@ -1,4 +1,5 @@
-//! A world, its schedule, and the loop that turns frames into ticks.
+//! A world, its schedule, and the loop that turns frames into ticks. Whatever else takes part in that
+//! loop is a [`Tool`].
 
 mod builder;
 mod frame;

@@ -94,7 +94,7 @@ impl<E: Event> Data for Delivered<E> {
 
 impl<E: Event> Delivered<E> {
     fn open(world: &mut World, _: Subscriber) {
-        // A slot gets its default, and so its hook, when it is first reached.
+        // A slot gets its default, and so its callback, when it is first reached.
         let slot = world.singleton_slot::<Self>();
         world.slot_mut::<Self>(slot);
     }

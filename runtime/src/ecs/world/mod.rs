@@ -117,7 +117,7 @@ pub struct World {
     lifecycle: HookCalls,
     pub(crate) extensions: <Self as IndexesExtensions>::Index,
     checksum_cache: RefCell<ChecksumCache>,
-    /// What a restore works with, kept for its buffers.
+    /// The lists that a restore fills. They are kept here so that it need not allocate.
     displaced: Displaced,
     pub(crate) skipped_commands: u64,
     pub(crate) assets: Assets,

@@ -26,7 +26,7 @@ pub struct Subscriber {
 pub(crate) struct RemovalListener {
     pub(crate) subscriber: Subscriber,
     pub(crate) on_remove: fn(&mut World, Subscriber, Entity),
-    /// For a hook that reads the value. A restore can tell only afterwards what it took away, so it
+    /// For a listener that reads the value. A restore can tell only afterwards what it took away, so it
     /// calls this beforehand, and then the result in place of `on_remove`.
     pub(crate) prepare_report: Option<fn(&World, Subscriber, Entity) -> RemovalNotice>,
 }
@@ -40,7 +40,7 @@ pub(super) struct Followed {
     pub(super) entity: Entity,
     /// For a restore: the checksum of the component as the frame phases know it, if it has one.
     pub(super) value: Option<u64>,
-    hook: RemovalListener,
+    listener: RemovalListener,
     report: Option<RemovalNotice>,
 }
 
@@ -48,7 +48,7 @@ impl Followed {
     pub(super) fn report(self, world: &mut World) {
         match self.report {
             Some(report) => report(world),
-            None => (self.hook.on_remove)(world, self.hook.subscriber, self.entity),
+            None => (self.listener.on_remove)(world, self.listener.subscriber, self.entity),
         }
     }
 }
@@ -85,14 +85,15 @@ pub(crate) struct Subscribers {
     readers: FxHashMap<TypeId, Vec<Subscriber>>,
     /// By [`ComponentId::index`].
     removal_listeners: Vec<Vec<RemovalListener>>,
-    /// The components that have any.
-    hooked: Vec<ComponentId>,
+    /// The components that have a removal listener.
+    followed: Vec<ComponentId>,
     /// Identifies the present batch of events. Each tick begins a new one, and so does each stretch
     /// of a frame between its ticks.
     batch_id: u64,
     /// Whether a tick is running again after a restore.
     pub(crate) replaying: bool,
-    /// Whether the subscribers of the frame phases are kept from hearing of removals.
+    /// Whether the listeners of the frame phases are told of no removal: in silent mode, and while
+    /// an entity that they do not know is despawned.
     pub(super) frames_muted: bool,
     /// An app knows all of its readers from the start. A bare world meets them as they are run.
     pub(crate) in_app: bool,
@@ -129,20 +130,20 @@ impl Subscribers {
         is_new
     }
 
-    /// Does nothing if that slot has a hook on `component` already.
-    pub(crate) fn add_removal_listener(&mut self, component: ComponentId, hook: RemovalListener) {
+    /// Does nothing if that slot has a listener on `component` already.
+    pub(crate) fn add_removal_listener(&mut self, component: ComponentId, listener: RemovalListener) {
         self.removal_listeners
             .resize_with(self.removal_listeners.len().max(component.index() + 1), Vec::new);
-        let hooks = &mut self.removal_listeners[component.index()];
-        self.hooked.extend(hooks.is_empty().then_some(component));
-        if hooks.iter().all(|other| other.subscriber.slot != hook.subscriber.slot) {
-            hooks.push(hook);
+        let listeners = &mut self.removal_listeners[component.index()];
+        self.followed.extend(listeners.is_empty().then_some(component));
+        if listeners.iter().all(|other| other.subscriber.slot != listener.subscriber.slot) {
+            listeners.push(listener);
         }
     }
 
     /// Whether any slot is told of any removal.
     pub(super) fn follows_removals(&self) -> bool {
-        !self.hooked.is_empty()
+        !self.followed.is_empty()
     }
 
     /// Whether any slot is told when an entity loses this component.
@@ -165,16 +166,16 @@ pub(super) struct Displaced {
 }
 
 impl World {
-    /// Calls the hooks of one component, if the entity at `at` has it.
+    /// Calls the listeners of one component, if the entity at `at` has it.
     #[inline]
     pub(super) fn on_remove(&mut self, entity: Entity, at: Location, component: ComponentId) {
         if self.subscribers.follows_removal(component) {
-            self.call_remove_hooks(entity, at, component);
+            self.call_removal_listeners(entity, at, component);
         }
     }
 
     #[inline(never)]
-    fn call_remove_hooks(&mut self, entity: Entity, at: Location, component: ComponentId) {
+    fn call_removal_listeners(&mut self, entity: Entity, at: Location, component: ComponentId) {
         if self.has_at(at, component) {
             for index in 0..self.subscribers.removal_listeners(component).len() {
                 let RemovalListener { subscriber, on_remove, .. } =
@@ -190,11 +191,11 @@ impl World {
         }
     }
 
-    /// Calls the hooks of every component that the entity at `at` has.
+    /// Calls the listeners of every component that the entity at `at` has.
     #[inline]
     pub(super) fn on_despawn(&mut self, entity: Entity, at: Location) {
-        for index in 0..self.subscribers.hooked.len() {
-            self.on_remove(entity, at, self.subscribers.hooked[index]);
+        for index in 0..self.subscribers.followed.len() {
+            self.on_remove(entity, at, self.subscribers.followed[index]);
         }
     }
 
@@ -206,15 +207,15 @@ impl World {
     /// subscriber in the ticks is rolled back itself, and needs no telling.
     pub(super) fn record_followed(&self, displaced: &mut Displaced) {
         displaced.followed.clear();
-        for &component in self.subscribers.hooked.iter().filter(|_| !displaced.entities.is_empty())
+        for &component in self.subscribers.followed.iter().filter(|_| !displaced.entities.is_empty())
         {
-            for &hook in self.subscribers.removal_listeners(component) {
-                if self.slots.entry(hook.subscriber.slot).meta.policy == RollbackPolicy::Transient {
+            for &listener in self.subscribers.removal_listeners(component) {
+                if self.slots.entry(listener.subscriber.slot).meta.policy == RollbackPolicy::Transient {
                     let holders = displaced.entities.iter().filter(|&&it| self.has(it, component));
                     displaced.followed.extend(holders.map(|&entity| {
                         let report =
-                            hook.prepare_report.map(|it| it(self, hook.subscriber, entity));
-                        Followed { component, entity, value: None, hook, report }
+                            listener.prepare_report.map(|it| it(self, listener.subscriber, entity));
+                        Followed { component, entity, value: None, listener, report }
                     }));
                 }
             }
@@ -228,13 +229,13 @@ impl World {
         known.sort_unstable();
         for &(component, entity) in wiped.iter().filter(|it| known.binary_search(&it.1).is_err()) {
             displaced.entities.extend((component == ComponentId::UNKNOWN).then_some(entity));
-            for &hook in self.subscribers.removal_listeners(component) {
-                if self.slots.entry(hook.subscriber.slot).meta.policy == RollbackPolicy::Transient {
+            for &listener in self.subscribers.removal_listeners(component) {
+                if self.slots.entry(listener.subscriber.slot).meta.policy == RollbackPolicy::Transient {
                     displaced.followed.push(Followed {
                         component,
                         entity,
                         value: None,
-                        hook,
+                        listener,
                         report: None,
                     });
                 }

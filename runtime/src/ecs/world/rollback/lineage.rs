@@ -1,15 +1,24 @@
-//! Which line of history a world or a snapshot is on.
+//! Where in a game's history a world or a snapshot is.
 //!
-//! Restores turn a game's history into a tree. Each restore starts a new *branch*, which forks
-//! from the snapshot:
+//! A tick's number cannot say that, since after a restore there are two ticks 12, which may have
+//! spawned different things. Restores turn history into a tree. Each starts a new *branch*, which
+//! forks from the snapshot:
 //!
 //! ```text
 //! branch 1   ──A──────B───
 //! branch 2      └───C──────   the present, after a restore of A
 //! ```
 //!
-//! Restoring A or C now goes back along the present line, so an id that is alive before and after
-//! means the same entity. Restoring B does not: an id given out after A may mean two things.
+//! A [`Point`] is a place in that tree, and a [`Lineage`] is the path from the root to one. The world
+//! and each snapshot have a lineage, which answers two questions for `frames/`:
+//!
+//! - Has something happened in this history? A display entity that a tick spawned on branch 1 after A
+//!   exists at B, if B was taken later, but neither at A nor at C. See [`Lineage::includes`].
+//! - Do ids mean the same here as in a snapshot? A and C are on the present path, so an id that is alive
+//!   now and in one of them means the same entity. B is not: an id that was given out after A may mean
+//!   one entity in B and another now. See [`Lineage::relation_of`].
+//!
+//! A lineage is copied into every snapshot, so it has a fixed size, and forgets its oldest forks.
 
 use std::cell::Cell;
 use std::sync::atomic::{AtomicU64, Ordering};
@@ -29,7 +38,8 @@ fn new_branch() -> BranchId {
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub(crate) struct Point {
     branch: BranchId,
-    /// How many snapshots had been taken on that branch. A restore can tell no finer points apart.
+    /// How many snapshots had been taken on that branch. Whatever happens between two snapshots is
+    /// in the second and not in the first, so no finer measure of time is needed.
     snapshots: u64,
 }
 
@@ -38,7 +48,8 @@ pub(crate) struct Point {
 pub(crate) enum Relation {
     /// The present descends from it, or their fork is too old to be remembered.
     Ancestor,
-    /// Their lines part on this branch.
+    /// Neither descends from the other, or it descends from the present. This is the last branch
+    /// that their paths share.
     Forked(BranchId),
     /// They share no history: it is another app's, or a load lies between them.
     Unrelated,
@@ -47,10 +58,12 @@ pub(crate) enum Relation {
 /// The path from the root of the tree to one point.
 #[derive(Clone, Debug)]
 pub(crate) struct Lineage {
+    /// The first branch of the tree. Each world and each load starts a tree of its own.
     root: BranchId,
     /// Where the path left each earlier branch, newest first. Unused entries are the default.
     forks: [Point; FORKS_KEPT],
-    /// A `Cell`, since taking a snapshot borrows the world immutably.
+    /// The end of the path. It is a `Cell`, since taking a snapshot moves it and borrows the world
+    /// immutably.
     tip: Cell<Point>,
 }
 
@@ -78,7 +91,8 @@ impl Lineage {
         self.tip() != Point { branch: self.root, snapshots: 0 }
     }
 
-    /// The lineage for a snapshot. Whatever happens from now on comes after it.
+    /// The lineage for a new snapshot. It also moves the tip on, so that the snapshot does not
+    /// include what happens from now on.
     pub(crate) fn capture(&self) -> Self {
         let copy = self.clone();
         self.tip.update(|tip| Point { snapshots: tip.snapshots + 1, ..tip });
@@ -99,12 +113,14 @@ impl Lineage {
         std::iter::once(self.tip()).chain(self.forks).take_while(|end| end.branch != 0)
     }
 
-    /// Whether the path goes through `point`; `None` if that is older than all it remembers.
+    /// Whether the path goes through `point`. `None` if the point's branch is older than every fork
+    /// that the path remembers.
     pub(crate) fn includes(&self, point: Point) -> Option<bool> {
         let end = self.ends().find(|end| end.branch <= point.branch)?;
         Some(end.branch == point.branch && point.snapshots <= end.snapshots)
     }
 
+    /// How a snapshot's lineage relates to this one, which is the present's.
     pub(crate) fn relation_of(&self, snapshot: &Self) -> Relation {
         if self.root != snapshot.root {
             return Relation::Unrelated;

@@ -1,16 +1,16 @@
-//! Display entities that the simulation spawns, and how they follow it through restores.
+//! Parks and unparks display entities, so that those which the simulation spawns follow its restores.
+//! `mod.rs` has the overview.
 //!
-//! A frame system can remake what it has made, once `added` tells it to. Nothing remakes what a
-//! tick or Startup has spawned, and display entities are in no snapshot. So where a restore may need
-//! such an entity again, it is *parked*: taken out of the world, with its id and its components
-//! kept for a while. That happens when
+//! Each display entity that a tick or the app's setup spawns has a [`Lifetime`], which tells whether
+//! it exists at any point of history. One that a frame spawns has none.
 //!
-//! - a restore undoes its spawn or takes away its parent;
-//! - it ends with its parent in the simulation, or with a state.
+//! A *parked* entity is out of the world, but keeps its id and its components, and has a [`Parking`].
+//! There are three [causes](Cause). The parking is *announced* once the frame phases have been told
+//! that the entity is gone:
 //!
-//! It is unparked by a restore to where it exists, or by a replayed tick that spawns an equal
-//! entity, which is then discarded. A restore parks silently, and the frame phases are told only
-//! when they next run. So if a replay brings the entity back first, they notice nothing.
+//! - If a tick ends the entity, that is a real despawn, and is announced at once.
+//! - If a restore parks it, the announcement waits until the frame phases next run. So they notice
+//!   nothing if a replay brings the entity back before that.
 
 use std::collections::VecDeque;
 use std::hash::{Hash, Hasher};
@@ -31,7 +31,7 @@ use crate::ecs::world::rollback::lineage::{Lineage, Point};
 /// enough for a game that rolls back in every tick.
 const MAX_AGE: u64 = 2 * TICKS_KEPT;
 
-/// Marks a display entity that a tick spawned.
+/// Marks a display entity that a tick spawned, so that a restore visits only the tables of those.
 pub(crate) struct SpawnedIn;
 
 impl Component for SpawnedIn {}
@@ -49,23 +49,27 @@ pub(crate) struct When {
     tick: u64,
 }
 
-/// When an entity that the simulation spawned exists.
+/// The part of history in which a display entity exists, if a tick or the setup spawned it.
 #[derive(Clone, Copy)]
 struct Lifetime {
     /// The tick that spawned it.
     tick: u64,
-    /// The first run of that tick, and then the latest replays that spawned it too, newest first.
+    /// Where in history it was spawned: by the first run of that tick, and then by the latest
+    /// replays that spawned an equal entity, newest first. It exists on every path through one of
+    /// these.
     runs: [Point; 5],
+    /// When it ended with its parent or with a state.
     ended: Option<When>,
 }
 
+/// Why a display entity is parked.
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Cause {
     /// Its spawn is not in the restored history.
     Undone,
     /// It ended with its parent or with a state.
     Ended,
-    /// A restore took away its parent.
+    /// A restore took away its parent, or parked that.
     Orphaned,
 }
 
@@ -74,14 +78,20 @@ impl Lifetime {
         Self { tick, runs: [point; _], ended: None }
     }
 
+    /// The lifetime after a replay, at `point`, has spawned an equal entity.
     fn spawned_again(mut self, point: Point) -> Self {
         self.runs[1..].rotate_right(1);
         self.runs[1] = point;
         Self { ended: None, ..self }
     }
 
-    /// Whether the entity exists at the tip of `lineage`, which is at tick `now`. For a point too
-    /// old to be remembered the tick decides, but never against the cause of its being `parked`.
+    /// `Ok` if the entity exists at the tip of `lineage`, which is at tick `now`. Otherwise why
+    /// not.
+    ///
+    /// A lineage remembers only its latest forks. For a spawn or an end before those, this guesses
+    /// from the tick whether it has happened. No guess brings back an entity that is `parked`
+    /// because its spawn was undone or because it ended, and none ends an entity that is in the
+    /// world.
     fn exists(&self, lineage: &Lineage, now: u64, parked: Option<Cause>) -> Result<(), Cause> {
         let has_happened = |when: When, may_guess: bool| {
             lineage.includes(when.point).unwrap_or(may_guess && when.tick <= now)
@@ -97,6 +107,7 @@ impl Lifetime {
     }
 }
 
+/// What it takes to put a parked entity back.
 #[derive(Clone, Copy)]
 struct Parking {
     cause: Cause,
@@ -112,20 +123,22 @@ struct Parking {
     serial: u64,
 }
 
+/// The lifetimes and the parkings of display entities.
 #[derive(Default)]
 pub(crate) struct DisplayRecords {
     lifetimes: EntityMap<Lifetime>,
-    /// Whether `lifetimes` has ever had an entry.
+    /// Whether `lifetimes` has ever had an entry. If not, a despawn need not look for children to
+    /// park.
     has_lifetimes: bool,
     parkings: EntityMap<Parking>,
-    /// The entity, the serial and the age of each parking, oldest first.
+    /// The entity and the serial of each parking, and what `age` was then. Oldest first.
     queue: VecDeque<(Entity, u64, u64)>,
     pub(crate) components: ParkedComponents,
     next_serial: u64,
     /// The number of new ticks and restores so far.
     age: u64,
     has_unannounced: bool,
-    /// What the running tick has spawned, if it has to be matched.
+    /// The display entities that the running tick has spawned, if the tick is logged or silent.
     spawned: Vec<Entity>,
     pub(crate) scratch: Vec<Entity>,
 }
@@ -135,6 +148,7 @@ impl DisplayRecords {
         self.lifetimes.get(entity).is_some_and(|it| it.runs[0] == Point::default())
     }
 
+    /// The parking at a position in the queue. `None` if its entity has been unparked since.
     fn queued(&self, index: usize) -> Option<(Entity, Parking)> {
         let (entity, serial, _) = self.queue[index];
         Some((entity, *self.parkings.get(entity).filter(|parking| parking.serial == serial)?))
@@ -142,7 +156,8 @@ impl DisplayRecords {
 }
 
 impl World {
-    /// Must be called for each new display entity.
+    /// Must be called for each new display entity. Gives it a lifetime if a tick or the setup is
+    /// running.
     pub(crate) fn record_spawn_tick(&mut self, entity: Entity) {
         let time = self.time();
         let when = if time.in_tick() {
@@ -169,7 +184,8 @@ impl World {
         self.history.lineage.has_snapshots() && self.display.lifetimes.get(entity).is_some()
     }
 
-    /// Despawns a display entity because the simulation has left a state.
+    /// Ends a display entity because the simulation has left a state. It is parked if a restore
+    /// could want it back, and despawned otherwise.
     pub(crate) fn end_display(&mut self, entity: Entity) {
         if self.follows_simulation(entity) {
             self.park_tree(entity, Cause::Ended, Some(self.now()));
@@ -178,7 +194,8 @@ impl World {
         }
     }
 
-    /// Must be called before an entity is despawned with its descendants.
+    /// Must be called before an entity is despawned with its descendants. Parks the display
+    /// entities among those that a restore could want back.
     #[inline]
     pub(in crate::ecs::world) fn end_display_children(&mut self, entity: Entity) {
         if self.display.has_lifetimes
@@ -189,8 +206,9 @@ impl World {
         }
     }
 
-    /// Parks the display entities below an entity of the simulation. `ended` is `None` if a restore
-    /// is taking that entity away.
+    /// Parks the display entities below an entity of the simulation, if they have a lifetime.
+    /// `ended` is `None` if a restore is taking that entity away, and otherwise says when it is
+    /// despawned.
     pub(in crate::ecs::world) fn park_children(&mut self, root: Entity, ended: Option<When>) {
         let cause = if ended.is_some() { Cause::Ended } else { Cause::Orphaned };
         let mut waiting = mem::take(&mut self.display.scratch);
@@ -231,8 +249,11 @@ impl World {
         }
     }
 
-    /// Parks an entity that has no links. Once the frame phases know that one of their own is gone,
-    /// they will make another, so that one is despawned instead.
+    /// Parks an entity that has no parent and no children.
+    ///
+    /// A frame system that has seen its display entity removed will spawn a new one. Bringing the
+    /// old one back would double it, so an announced entity without a lifetime is despawned
+    /// instead.
     fn park(&mut self, entity: Entity, parking: Parking) {
         if parking.announced && self.display.lifetimes.get(entity).is_none() {
             return self.despawn_alone(entity);
@@ -246,13 +267,15 @@ impl World {
         self.display.has_unannounced |= !parking.announced;
     }
 
-    /// Puts a parked entity's components back, without its link or its position.
+    /// Puts a parked entity back into its table. It has no parent yet, and is still relative to the
+    /// origin at which it was parked.
     fn take_parked(&mut self, entity: Entity) -> Parking {
         let parking = self.display.parkings.remove(entity).expect("it is parked");
         self.storage.unpark(entity, parking.table, &mut self.display.components);
         parking
     }
 
+    /// Brings a parked entity back, at its old place among the children of `parent`.
     fn unpark(&mut self, entity: Entity, parent: Option<Entity>) {
         let Parking { origin, rank, .. } = self.take_parked(entity);
         self.with_visible(Realm::Display, |world| {
@@ -262,7 +285,9 @@ impl World {
         });
     }
 
-    /// Unparks each entity that is `wanted` and whose parent, if it has one, is in the world.
+    /// Unparks each entity that is `wanted` and whose parent, if it has one, is back. A parent is
+    /// not back while its id is waiting for a replay to spawn it alike, since the id may mean
+    /// another entity.
     fn unpark_all(&mut self, wanted: impl Fn(&Self, Entity, Cause) -> bool) {
         // Children are queued before their parents, so one pass backwards nearly always finds all.
         let mut found = true;
@@ -281,7 +306,8 @@ impl World {
         }
     }
 
-    /// Tells the frame phases of the entities that a restore has parked and no replay brought back.
+    /// Tells the frame phases of all that a restore has taken away and no replay has brought back.
+    /// The app calls it before they run.
     #[inline]
     pub(crate) fn announce_parked(&mut self) {
         self.announce_undone();
@@ -296,6 +322,8 @@ impl World {
         }
     }
 
+    /// Despawns a parked entity for good. The frame phases are told of that, unless they have been
+    /// already.
     fn drop_one_parked(&mut self, entity: Entity) {
         if self.take_parked(entity).announced {
             self.despawn_unseen(entity);
@@ -315,7 +343,7 @@ impl World {
         }
     }
 
-    /// Drops what frames had attached to the entities that a restore has undone for good.
+    /// Drops the parked children that frames gave to entities which no replay has spawned alike.
     pub(in crate::ecs::world) fn drop_children_of_undone(&mut self) {
         for index in 0..self.display.queue.len() {
             if let Some((entity, Parking { parent: Some(parent), .. })) = self.display.queued(index)
@@ -339,7 +367,8 @@ impl World {
         }
     }
 
-    /// Despawns an entity that the frame phases do not know of.
+    /// Despawns an entity without telling the frame phases, which have never seen it or think it
+    /// gone.
     fn despawn_unseen(&mut self, entity: Entity) {
         struct Muted<'a>(&'a mut World, bool);
 
@@ -353,8 +382,9 @@ impl World {
         Muted(self, before).0.despawn_tree(entity);
     }
 
-    /// Parks the simulation's display entities whose parent a restore has taken away, and all those
-    /// whose parent a replay may spawn again. It despawns the other orphans.
+    /// Deals with the display children of the `displaced` entities that a restore has taken away. A
+    /// child is parked if it has a lifetime, or if a replay may spawn its parent alike. Otherwise
+    /// it is despawned.
     pub(in crate::ecs::world) fn remove_orphans(&mut self, displaced: &[Entity]) {
         if !self.hierarchy().has_display_children() {
             return;
@@ -385,7 +415,7 @@ impl World {
         for entity in absent.drain(..) {
             let cause = absence(self, entity).expect("it was just found");
             self.park_tree(entity, cause, None);
-            // It may have been parked with its parent already.
+            // If it was parked with its parent earlier in this loop, it has the cause `Orphaned`.
             if let Some(&parking) = self.display.parkings.get(entity) {
                 self.display.parkings.insert(entity, Parking { cause, ..parking });
             }
@@ -393,7 +423,8 @@ impl World {
         self.display.scratch = absent;
     }
 
-    /// Unparks the entities that exist in the restored history.
+    /// Unparks the entities that exist in the restored history, and with them what frames had
+    /// attached.
     pub(in crate::ecs::world) fn unpark_restored(&mut self) {
         let now = self.time().tick();
         self.unpark_all(|world, entity, cause| {
@@ -406,8 +437,9 @@ impl World {
         });
     }
 
-    /// At the end of a tick: records the display entities that it spawned, and discards each one
-    /// that an earlier run of the tick spawned too. Returns whether any may have been.
+    /// At the end of a tick: calls [`match_spawn`](Self::match_spawn) for each display entity that
+    /// the tick spawned. Those of a silent tick are discarded. Returns whether any parked entity
+    /// may have come back.
     #[inline]
     pub(in crate::ecs::world) fn match_display_spawns(&mut self) -> bool {
         if self.display.spawned.is_empty() {
@@ -430,6 +462,9 @@ impl World {
         self.unpark_all(|world, entity, _| world.display.lifetimes.get(entity).is_none());
     }
 
+    /// Logs a display entity that the running tick has spawned. If an earlier run of the tick
+    /// spawned an equal one, at most one of the two may be in the world. The old one is preferred,
+    /// since frames may have animated it or given it a mesh.
     fn match_spawn(&mut self, new: Entity) {
         let (hash, now) = (self.hash_display(new), self.now());
         let Some(entry) = self.history.log.record(hash, Some(new)) else { return };
@@ -449,7 +484,8 @@ impl World {
         if parking.is_some() {
             self.unpark(old, self.hierarchy().parent(new));
         }
-        // If the old one is dead, the frame phases have finished with it, and want no other.
+        // The old one takes over the children of the new one. If it is dead, a frame system has
+        // despawned it, as when an effect has played to its end, and the effect must not play again.
         if self.contains(old) {
             self.display.lifetimes.insert(old, lifetime);
             while let Some(child) = self.hierarchy().first_child(new)
@@ -462,7 +498,9 @@ impl World {
         self.despawn_unseen(new);
     }
 
-    /// Covers the components and the parent. The id of a display parent differs from run to run.
+    /// Two display entities are equal if this hash is. It covers the components and the parent, but
+    /// of a parent that is a display entity only that there is one, since its id differs from run
+    /// to run.
     fn hash_display(&self, entity: Entity) -> u64 {
         let mut sum = Checksummer::new(0);
         let parent = self.hierarchy().parent(entity);

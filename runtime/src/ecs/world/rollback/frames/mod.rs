@@ -1,15 +1,66 @@
-//! Keeps what belongs to the frame phases in step with a simulation that is rolled back.
+//! Keeps what the frame phases own in step with a simulation that is rolled back.
 //!
-//! Nothing of the frame phases is in a snapshot, so a restore has to work out what still holds:
+//! # The problem
 //!
-//! | State | After a restore |
-//! |---|---|
-//! | Transient components, and display children that frames made | Kept if the entity is the same, or a replay spawns it alike (`undone.rs`). Otherwise dropped, and the entity is reported as removed and added |
-//! | Display entities that ticks made | Present if that tick is in the restored history (`display.rs`) |
-//! | Positions of display entities | Moved to the restored origin |
-//! | Events already delivered | Not delivered again by a replay (`tick_log.rs`) |
+//! A snapshot holds only the simulation. Display entities, transient components and the inboxes of
+//! frame systems are in no snapshot, so a restore cannot put them back. Nor can it ignore them: a
+//! spark that tick 12 spawned must not outlive a correction of tick 12. Yet most rollbacks replay the
+//! same ticks to the same result, and then the player must see nothing: no spark may vanish, start
+//! over or appear twice.
 //!
-//! A world that never takes or restores a snapshot records none of this.
+//! So a restore only takes things *provisionally* away. If the replay makes them again, they are put
+//! back. The frame phases are told of the rest just before they next run.
+//!
+//! # What a restore does to a display entity
+//!
+//! It never rewinds the entity's components. It decides only whether the entity is in the world, and
+//! that depends on what spawned it:
+//!
+//! | Spawned by | After a restore | Why |
+//! |---|---|---|
+//! | A frame system, or the game's loop | It stays, unless its parent is gone | No tick made it, so none is undone with it. If it is lost, the frame system makes another once `added` shows the parent as new |
+//! | A tick | It is in the world if that run of the tick is in the restored history, and it had not ended by then | Only that tick makes it. If the tick is undone it must go, and if the tick stands nothing else would make it again |
+//! | The app's setup, before any tick or frame | Like one from a tick, but its spawn is in every history | The setup never runs again |
+//!
+//! A display entity *ends* when its parent in the simulation is despawned, or when the state that it
+//! `EndsWith` is left. One that a frame system has despawned is simply dead, and no restore or replay
+//! brings it back.
+//!
+//! An entity that has to leave the world, but may be needed again, is *parked* with its descendants:
+//! no query sees it, but its id and its components are kept (`display.rs`). For a parked entity that
+//! the simulation spawned, one of these happens next:
+//!
+//! - A replayed tick spawns an equal entity before the frame phases run. The parked one comes back,
+//!   with its id and with all that frames have done to it, and the new one is discarded. The frame
+//!   phases notice nothing.
+//! - The frame phases run first. They are told that it was removed, and it stays parked. If a later
+//!   replay spawns an equal entity, that new one stays, and the parked one is dropped.
+//! - A restore goes to a point at which it exists. It comes back, and if the frame phases were told
+//!   that it was removed, they see it as added.
+//! - None of that happens within 256 new ticks and restores, and it is dropped.
+//!
+//! An entity that a frame made is parked only until the frame phases next run, and only if its parent
+//! may be back by then: a parked display entity, or an entity that a replay may spawn again
+//! (`undone.rs`). It comes back with that parent, or else is despawned.
+//!
+//! Two more things reach a display entity. If the restore undoes a shift of the origin, the entity is
+//! moved back with the simulation. And if its relation points at an entity that is gone, that is
+//! treated as a despawn of the target.
+//!
+//! # The steps of a restore
+//!
+//! 1. [`World::enter_branch`] starts a new branch of history (`lineage.rs`), and despawns the entities
+//!    whose ids may mean something else in the snapshot.
+//! 2. `snapshot.rs` overwrites the simulation. What the frame phases had on the entities that this
+//!    takes away is held back (`undone.rs`), and their display children are parked or despawned.
+//! 3. [`World::follow_restore`] parks the display entities that do not exist in the restored history,
+//!    and unparks those that do.
+//! 4. At the end of each replayed tick, [`World::end_tick_history`] matches what the tick has made with
+//!    what its earlier runs made (`tick_log.rs`). Events are matched too, so none is delivered twice.
+//! 5. Before the frame phases next run, [`World::announce_parked`] tells them of all that is still gone.
+//!
+//! A world that has never taken or restored a snapshot parks and logs nothing. In silent mode
+//! (`mode.rs`) the steps are skipped, since the present is about to be restored.
 
 pub(crate) mod display;
 pub(crate) mod mode;
@@ -29,13 +80,15 @@ use crate::ecs::world::{FrameEvent, Repair, World};
 /// Moves one display entity by an offset.
 pub(crate) type ShiftFn = fn(&mut World, Entity, [f64; 3]);
 
-/// The sum of all shifts of the origin.
+/// The sum of all shifts of the origin, by `shift_origin` and `shift_origin_with`.
 #[derive(Default)]
 pub(crate) struct Origin {
     pub(crate) offset: [f64; 3],
-    /// Set by the first shift, since the world does not know transforms.
+    /// How to move a display entity. The first shift sets it, since this layer does not know
+    /// transforms.
     pub(crate) shift: Option<ShiftFn>,
-    /// How often each `Lerp` type has been shifted.
+    /// How often `shift_origin_with` has shifted each type. Such a shift is an arbitrary function,
+    /// so it cannot be summed.
     counts: Vec<(TypeId, u64)>,
 }
 
@@ -62,6 +115,7 @@ pub(crate) struct HistorySnapshot {
     origin: Origin,
 }
 
+/// What a world knows of its own past, in order to follow a restore.
 #[derive(Default)]
 pub(crate) struct FrameHistory {
     pub(crate) lineage: Lineage,
@@ -77,7 +131,7 @@ pub(crate) struct FrameHistory {
 }
 
 impl FrameHistory {
-    /// It changes with every restore and load.
+    /// The branch that the world is on. Every restore and load starts another.
     pub(crate) fn branch(&self) -> BranchId {
         self.lineage.branch()
     }
@@ -89,7 +143,10 @@ impl FrameHistory {
 }
 
 impl World {
-    /// Must be called once the clock has begun a tick.
+    /// Sets the tick's mode and opens its log. The clock must have begun the tick.
+    ///
+    /// A live tick means that the replay after a restore is over, so whatever that has not brought
+    /// back is now reported as removed.
     #[inline]
     pub(crate) fn begin_tick_history(&mut self) {
         let (tick, is_replay) = (self.time().tick(), self.time().is_replay());
@@ -103,15 +160,19 @@ impl World {
                 self.announce_undone();
                 self.age_parked();
             }
-            // Otherwise nothing could tell an entity that carries on from a new one.
+            // List the spawns of this tick, for `match_spawns`. An app without frames or listeners for
+            // removals cannot tell a respawned entity from a new one, and is spared the work.
             if self.time().has_frames() || self.subscribers.follows_removals() {
                 self.ids[Realm::Simulation].begin_listing();
             }
         }
     }
 
-    /// Makes the coming ticks new play if the log no longer knows their earlier runs. As replays
-    /// they would give the frame phases nothing at all, and no rollback goes back that far.
+    /// Makes the coming ticks live if they are too old for the log.
+    ///
+    /// Without the log, a replayed tick cannot tell which of its events are new, and gives the
+    /// frame phases none. No rollback goes back that far, so the game has restored a checkpoint and
+    /// is playing on.
     #[inline]
     pub(crate) fn forget_unlogged_future(&mut self) {
         let tick = self.time().tick();
@@ -120,6 +181,7 @@ impl World {
         }
     }
 
+    /// Matches what the tick has spawned with what a restore took away, and closes the tick's log.
     #[inline]
     pub(crate) fn end_tick_history(&mut self) {
         let carries_on = self.match_spawns();
@@ -132,8 +194,13 @@ impl World {
         }
     }
 
-    /// The first step of a restore. It moves the world to a new branch, and despawns the entities
-    /// whose ids may mean something else in the snapshot, so that the frame phases forget them.
+    /// The first step of a restore: moves the world to a new branch, which forks from the snapshot.
+    ///
+    /// If the present descends from the snapshot, an id that is alive in both means the same
+    /// entity. Otherwise an id that was given out after their histories parted may mean two
+    /// entities, and the snapshot's one must not inherit the transient components and display
+    /// children of the present one. So each entity with such an id is despawned here, and the frame
+    /// phases see the snapshot's as new.
     pub(in crate::ecs::world) fn enter_branch(&mut self, snapshot: &HistorySnapshot) {
         if self.is_silent() {
             return;
@@ -163,7 +230,8 @@ impl World {
         self.ids[Realm::Simulation].record_takes(self.history.lineage.branch());
     }
 
-    /// The last step of a restore.
+    /// The last step of a restore: makes the display entities agree with the restored history and
+    /// origin.
     pub(in crate::ecs::world) fn follow_restore(&mut self) {
         if !self.is_silent() {
             self.age_parked();
@@ -175,7 +243,11 @@ impl World {
         }
     }
 
-    /// The last step of a load, which begins a history of its own.
+    /// The last step of a load. A load begins a history of its own and no replay follows it, so all
+    /// that was held back or parked is reported and dropped at once.
+    ///
+    /// A display entity that a tick spawned, and that has no parent in the simulation, stays unless
+    /// that tick is later than the loaded one.
     #[cfg(feature = "serde")]
     pub(in crate::ecs::world) fn follow_load(&mut self) {
         self.release_undone(|_, _| true);
@@ -189,6 +261,8 @@ impl World {
         self.emit(FrameEvent::Replaced);
     }
 
+    /// Moves every display entity by the shifts of the origin that the restore has undone or
+    /// redone.
     fn move_display_origin(&mut self) {
         let from = self.history.display_origin.offset;
         self.history.display_origin.offset = self.history.origin.offset;
@@ -210,8 +284,8 @@ impl World {
         }
     }
 
-    /// Drops the transient components of the entities that a restore took away. The sync test
-    /// only sets them aside, since it ends by bringing those entities back.
+    /// Drops the transient components of the entities that a restore took away. In silent mode they
+    /// are only set aside, since those entities come back with the present.
     pub(in crate::ecs::world) fn drop_dead_transients(&mut self, displaced: &[Entity]) {
         if self.is_silent() {
             self.storage.park_dead_transient(displaced, &mut self.display.components);

@@ -1,8 +1,12 @@
 //! What the recent ticks have given to the frame phases, so that a replay gives nothing twice.
 //!
-//! The log holds a hash of each event and of each display entity. When a tick runs again, each
-//! thing that it produces *claims* an equal entry of that tick. What finds none is new. An entry
-//! that is still unclaimed when the tick ends belongs to a run that has been corrected.
+//! The log has an entry, with a hash, for each event and each display entity that a tick has produced.
+//! When a tick runs again, each thing that it produces looks for an entry of that tick with the same
+//! hash, and *claims* it. An entry can be claimed once in each run, so a third equal event is new if
+//! the earlier runs sent two. A thing that finds no entry is new, and goes to the frame phases.
+//!
+//! An entry that a run leaves unclaimed is kept, since the frame phases have had its event, and the
+//! next correction may produce that event again.
 
 use std::collections::VecDeque;
 
@@ -30,15 +34,19 @@ pub(crate) struct Entry {
 pub(crate) struct TickLog {
     /// Sorted by tick. Those of the running tick are in `earlier` and `added` instead.
     entries: VecDeque<Entry>,
+    /// The oldest tick that the log covers.
     first_tick: Option<u64>,
     /// The running tick, if the log covers it.
     running: Option<u64>,
     /// The entries from the running tick's earlier runs, sorted by hash.
     earlier: Vec<Entry>,
+    /// The entries for what the running tick has produced for the first time.
     added: Vec<Entry>,
 }
 
 impl TickLog {
+    /// For a replayed tick, moves its entries to `earlier`. For a live one, forgets the ticks that
+    /// are now too old.
     pub(crate) fn begin_tick(&mut self, tick: u64, is_replay: bool) {
         if is_replay {
             self.running = self.covers(tick).then_some(tick);
@@ -48,7 +56,7 @@ impl TickLog {
             self.earlier.extend(self.entries.drain(rows).map(missed));
             self.earlier.sort_unstable_by_key(|entry| (entry.hash, entry.entity));
         } else {
-            // Entries of later ticks are left from before a `forget_future`.
+            // Entries from this tick on are of a future that `forget_future` has given up.
             self.entries.truncate(self.start_of(tick));
             let oldest = tick.saturating_sub(TICKS_KEPT - 1);
             self.entries.drain(..self.start_of(oldest));
@@ -86,6 +94,7 @@ impl TickLog {
         Some(entry)
     }
 
+    /// Puts the running tick's entries back among the others.
     #[inline]
     pub(crate) fn end_tick(&mut self) {
         let Some(tick) = self.running.take() else { return };

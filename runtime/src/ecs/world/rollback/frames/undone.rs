@@ -1,20 +1,22 @@
-//! Lets a young entity carry on through a rollback, as far as the frame phases can tell.
+//! Hides a rollback from the frame phases, for the simulation's entities that the replay spawns again.
 //!
-//! A restore takes away each entity that was spawned after the snapshot, and the replay usually
-//! spawns it again. So the world keeps a hash of each entity as its tick spawned it, and a restore
-//! holds back what the frame phases would notice of such an *undone* entity:
+//! A restore takes away each entity that was spawned after the snapshot. Such an entity is *undone*.
+//! The replay usually spawns it again with the same id, and a renderer should then keep its mesh. But
+//! with other input the same id may go to another entity, which must not get that mesh.
+//!
+//! So the world keeps a hash of each entity as its tick spawned it. Two spawns are *alike* if their
+//! tick, id, parent and checksummed components are equal at the end of that tick. A restore holds back
+//! all that the frame phases would notice of an undone entity:
 //!
 //! | Held back | If the replay spawns it alike | Otherwise, before the frame phases next run |
 //! |---|---|---|
-//! | The reports to `Removed`, `added` and `changed` | Dropped | Made |
+//! | The *reports* of its removal, to `Removed`, `added` and `changed` | Dropped | Made |
 //! | Its transient components | Given back | Dropped |
 //! | The display children that frames gave it | Given back | Despawned |
 //!
-//! Two spawns are alike if their tick, id, parent and checksummed components are equal at the end
-//! of that tick.
-//!
-//! The reports about a component that any entity gained after the snapshot are held back too. They
-//! are dropped if the replay gets back to the tick that the restore left, with an equal value.
+//! An entity that stays alive may lose a component that it gained after the snapshot. The report of
+//! that is held back too. It is dropped if the replay gets back to the tick that the restore left, and
+//! the entity then has the component with an equal value.
 
 use std::hash::Hash;
 use std::mem;
@@ -29,22 +31,27 @@ use crate::ecs::world::World;
 use crate::ecs::world::rollback::lineage::BranchId;
 use crate::ecs::world::subscribers::{Displaced, Followed};
 
+/// How a tick spawned an entity.
 #[derive(Clone, Copy)]
 struct Spawn {
     hash: u64,
-    /// Tells this spawn from a later one of the same id, which no tick has hashed.
+    /// The branch on which the id was given out. If the id is later given out between ticks, on
+    /// another branch, this shows that the hash is of another entity.
     branch: BranchId,
 }
 
+/// What a restore holds back, and the hashes by which a replay gets it back.
 #[derive(Default)]
 pub(crate) struct Undone {
     spawns: EntityMap<Spawn>,
     /// The undone entities that no replay has spawned alike yet, each with the hash of its spawn.
     waiting: FxHashMap<Entity, u64>,
-    /// The reports about those, and about what other entities have lost and not got back yet.
+    /// The reports that are held back: about the waiting entities, and about components that other
+    /// entities have lost and not got back yet.
     reports: Vec<Followed>,
-    /// The tick that the restore left.
+    /// The tick that the world was at before the restore.
     left_tick: u64,
+    /// The transient components of the waiting entities.
     components: ParkedComponents,
     /// The undone entities that the last tick has spawned alike.
     respawned: FxHashSet<Entity>,
@@ -53,6 +60,7 @@ pub(crate) struct Undone {
 }
 
 impl Undone {
+    /// Whether the entity is undone, and no replay has spawned it alike yet.
     pub(crate) fn contains(&self, entity: Entity) -> bool {
         self.waiting.contains_key(&entity)
     }
@@ -64,8 +72,8 @@ impl Undone {
 }
 
 impl World {
-    /// At the end of a tick: records what it has spawned, and lets each undone entity that it has
-    /// spawned alike carry on. Returns whether there was any.
+    /// At the end of a tick: hashes the entities that it has spawned, and gives each undone entity
+    /// that it has spawned alike what was held back. Returns whether there was such an entity.
     #[inline]
     pub(in crate::ecs::world) fn match_spawns(&mut self) -> bool {
         self.ids[Realm::Simulation].end_listing(&mut self.undone.taken);
@@ -81,6 +89,7 @@ impl World {
         !self.undone.respawned.is_empty()
     }
 
+    /// Drops the reports about components that the replay has brought back.
     fn drop_needless_reports(&mut self) {
         let is_back = self.time().tick() == self.undone.left_tick;
         let mut reports = mem::take(&mut self.undone.reports);
@@ -114,7 +123,8 @@ impl World {
             && registered.data.info.role != InterpolationRole::Copy
     }
 
-    /// Must be called before a restore changes anything that `displaced` lists.
+    /// Hashes the components whose removal may have to be reported, to compare them after the
+    /// replay. It must be called before the restore overwrites them.
     pub(in crate::ecs::world) fn note_followed_values(&mut self, displaced: &mut Displaced) {
         if !self.is_silent() {
             self.undone.left_tick = self.time().tick();
@@ -148,7 +158,9 @@ impl World {
         sum.result().ok()
     }
 
-    /// A drawn copy or a transient component has no checksum, and counts as the same if it is there.
+    /// Whether a report that is still held back after the replay must be made. A drawn copy or a
+    /// transient component has no checksum to compare, so it counts as brought back if the entity
+    /// has it.
     fn is_still_lost(&self, &Followed { entity, component, .. }: &Followed) -> bool {
         self.is_checksummed(component)
             || self.undone.contains(entity)
@@ -202,7 +214,8 @@ impl World {
         }
     }
 
-    /// Makes the reports that are `due`, and drops whatever else was held back.
+    /// Stops waiting for a replay: makes the reports that are `due`, and drops the other reports
+    /// and the transient components and display children of the waiting entities.
     pub(in crate::ecs::world) fn release_undone(&mut self, due: fn(&Self, &Followed) -> bool) {
         let mut reports = mem::take(&mut self.undone.reports);
         for report in reports.drain(..) {
