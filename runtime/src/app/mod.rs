@@ -13,7 +13,7 @@ use std::{fmt, thread};
 
 pub use builder::{AppBuilder, BuildError};
 pub use selection::SystemList;
-pub(crate) use tool::{Part, Replacement, Tool, Tools};
+pub(crate) use tool::{Part, Tool, Tools};
 
 use crate::ecs::command::Queue;
 use crate::ecs::system::{Definition, RunContext, SystemError};

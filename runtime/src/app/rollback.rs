@@ -1,6 +1,6 @@
 //! Snapshots and checksums of an app's simulation.
 
-use super::{App, Replacement};
+use super::App;
 use crate::ecs::access::DataKind;
 use crate::ecs::storage::RollbackPolicy;
 use crate::ecs::world::{Checksums, SlotId, Snapshot, SnapshotError, World};
@@ -60,9 +60,7 @@ impl App {
         self.guarded(|app| app.world.restore(snapshot))?;
         self.world.adopt_config();
         let ticks_back = left_tick.saturating_sub(self.world.time().tick());
-        self.call_tools(|tool, app| {
-            tool.after_replacement(app, Replacement::Restore { ticks_back })
-        });
+        self.call_tools(|tool, app| tool.after_restore(app, ticks_back));
         Ok(())
     }
 

@@ -70,8 +70,12 @@ pub(crate) trait Tool: Any + Send {
         run(app);
     }
 
-    /// A restore or a load has replaced the simulation. Each rollback is a restore.
-    fn after_replacement(&mut self, app: &mut App, replacement: Replacement) {}
+    /// A snapshot has been restored, as in every rollback. `ticks_back` is 0 if the snapshot was of
+    /// the present tick or of a later one.
+    fn after_restore(&mut self, app: &mut App, ticks_back: u64) {}
+
+    /// A save has been loaded.
+    fn after_load(&mut self, app: &mut App) {}
 
     /// Netcode has said that no rollback will undo the ticks up to `tick`.
     fn after_confirmation(&mut self, app: &mut App, tick: u64) {}
@@ -92,15 +96,6 @@ pub(crate) trait Tool: Any + Send {
 pub(crate) enum Part {
     Tick,
     FramePhase(Phase),
-}
-
-/// How the simulation was replaced.
-#[derive(Clone, Copy)]
-pub(crate) enum Replacement {
-    /// By a snapshot. `ticks_back` is 0 if that was of the present tick or of a later one.
-    Restore { ticks_back: u64 },
-    /// By a save.
-    Load,
 }
 
 /// The tools of an app, or of its builder.

@@ -115,7 +115,7 @@ impl App {
         test: &mut SyncTest,
         run: impl FnOnce(&mut Self),
     ) -> Result<(), SnapshotError> {
-        if mem::replace(&mut test.branch, self.world.history.branch()) != test.branch {
+        if mem::replace(&mut test.branch, self.world.history.lineage.branch()) != test.branch {
             test.recent.clear();
         }
         let is_full = test.recent.len() >= test.depth;

@@ -15,7 +15,7 @@ use super::protocol::Request;
 use super::search::EntitySearch;
 use super::server::Endpoint;
 use super::target::parse_entity;
-use crate::app::{App, Replacement, Tool};
+use crate::app::{App, Tool};
 use crate::ecs::world::World;
 use crate::time::Frame;
 
@@ -30,10 +30,8 @@ const MAX_ROWS: usize = 100;
 pub(super) struct Service {
     pub(super) endpoint: Endpoint,
     frames: FrameLog,
-    /// Whether netcode ran the last frame.
+    /// Whether netcode runs the present or the last frame, which it shows by confirming a tick.
     is_in_session: bool,
-    /// Whether netcode runs the present frame, which it shows by confirming a tick.
-    is_networked: bool,
     past: Past,
     history: FieldHistory,
     search: EntitySearch,
@@ -42,22 +40,19 @@ pub(super) struct Service {
 impl Tool for Service {
     fn before_frame(&mut self, app: &mut App) {
         self.frames.begin();
-        self.is_networked = app.world.history.confirmed.is_some();
+        self.is_in_session = app.world.history.confirmed.is_some();
     }
 
     fn after_confirmation(&mut self, _: &mut App, _: u64) {
-        self.is_networked = true;
+        self.is_in_session = true;
     }
 
-    fn after_replacement(&mut self, _: &mut App, replacement: Replacement) {
-        if let Replacement::Restore { ticks_back } = replacement {
-            self.frames.rolled_back += ticks_back;
-        }
+    fn after_restore(&mut self, _: &mut App, ticks_back: u64) {
+        self.frames.rolled_back += ticks_back;
     }
 
     fn after_frame(&mut self, app: &mut App, frame: Frame) {
         self.frames.end(frame, app.world().time().frame_duration().into());
-        self.is_in_session = self.is_networked;
         self.serve(app);
     }
 
@@ -69,8 +64,8 @@ impl Tool for Service {
 impl Service {
     pub(super) fn new(endpoint: Endpoint, world: &World) -> Self {
         let (frames, past, history, search) = Default::default();
-        let is_networked = world.history.confirmed.is_some();
-        Self { endpoint, frames, is_in_session: false, is_networked, past, history, search }
+        let is_in_session = world.history.confirmed.is_some();
+        Self { endpoint, frames, is_in_session, past, history, search }
     }
 
     /// Answers the waiting requests, until the frame's budget is spent.
@@ -165,8 +160,8 @@ impl Service {
         let (world, recording) = (app.world(), app.live_recording().ok());
         let timings =
             app.executor.timings.iter().flat_map(|timings| timings.lifetime.iter().flatten());
-        let timings = timings.map(|(&system, (runs, total))| {
-            (json::timing_key(system), json!([runs, total.as_secs_f64() * 1e6]))
+        let timings = timings.map(|(&system, timing)| {
+            (json::timing_key(system), json!([timing.runs(), timing.total().as_secs_f64() * 1e6]))
         });
         json!({
             "tick": world.time().tick(),

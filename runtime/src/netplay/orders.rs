@@ -59,7 +59,7 @@ impl OrderTypes {
         let deliver = |world: &mut World, bytes: &[u8], player, inboxes| {
             // Only a dishonest sender's order can fail here, and then it fails on every machine.
             if let Ok(order) = decode::<E>(bytes) {
-                world.deliver_order(&order, Some(player), inboxes);
+                world.put_in_inboxes(&[order], Some(player), inboxes);
             }
         };
         let (id, is_input) = (TypeId::of::<E>(), E::DESCRIPTOR.input);

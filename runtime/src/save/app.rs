@@ -2,8 +2,9 @@
 
 use std::path::Path;
 
-use super::{Catalog, SaveError, file};
-use crate::app::{App, AppBuilder, Replacement, Tool};
+use super::file::{self, OldFile};
+use super::{Catalog, SaveError};
+use crate::app::{App, AppBuilder, Tool};
 use crate::diagnose::sync_test::SyncTest;
 use crate::ecs::access::DataKind;
 use crate::ecs::data::Data;
@@ -67,7 +68,7 @@ impl App {
         self.catalog().refused.borrow_mut().remove_bytes(bytes);
         self.serve_before_load();
         self.guarded(|app| decoded.apply(&mut app.world));
-        self.call_tools(|tool, app| tool.after_replacement(app, Replacement::Load));
+        self.call_tools(|tool, app| tool.after_load(app));
         Ok(())
     }
 
@@ -84,8 +85,8 @@ impl App {
 
     pub(super) fn write_file(&self, path: &Path, bytes: &[u8]) -> Result<(), SaveError> {
         let mut refused = self.catalog().refused.borrow_mut();
-        let write = if refused.contains(path) { file::write_keeping_old } else { file::write };
-        write(path, bytes)?;
+        let old_file = if refused.contains(path) { OldFile::Keep } else { OldFile::Replace };
+        file::write(path, bytes, old_file)?;
         refused.remove_path(path);
         Ok(())
     }

@@ -27,19 +27,15 @@ pub(crate) fn read(path: &Path, limit: usize) -> Result<Vec<u8>, SaveError> {
 
 /// What a write does with the file that is at its path.
 #[derive(Clone, Copy, PartialEq, Eq)]
-enum OldFile {
+pub(crate) enum OldFile {
     Replace,
+    /// It is moved to `<its name>.refused-N`.
     Keep,
 }
 
 /// After a crash at any point, `path` holds either all that it held before or all of `bytes`.
-pub(crate) fn write(path: &Path, bytes: &[u8]) -> Result<(), SaveError> {
-    replace(path, bytes, OldFile::Replace).map_err(|error| SaveError::io(path, &error))
-}
-
-/// Like [`write`], but the old file is first moved to `<its name>.refused-N`.
-pub(crate) fn write_keeping_old(path: &Path, bytes: &[u8]) -> Result<(), SaveError> {
-    replace(path, bytes, OldFile::Keep).map_err(|error| SaveError::io(path, &error))
+pub(crate) fn write(path: &Path, bytes: &[u8], old_file: OldFile) -> Result<(), SaveError> {
+    replace(path, bytes, old_file).map_err(|error| SaveError::io(path, &error))
 }
 
 fn replace(path: &Path, bytes: &[u8], old_file: OldFile) -> io::Result<()> {

@@ -74,8 +74,8 @@ pub(crate) struct Timings {
     clock: Box<dyn FnMut() -> Duration + Send>,
     /// What the host has not taken yet; `None` if the host has not asked for timings.
     by_system: Option<HashMap<NodeRef, Timing>>,
-    /// For a tool that sets it: how often each system has run, and for how long. Nothing resets it.
-    pub(crate) lifetime: Option<HashMap<NodeRef, (u64, Duration)>>,
+    /// For a tool that sets it: what each system has cost since then. Nothing resets it.
+    pub(crate) lifetime: Option<HashMap<NodeRef, Timing>>,
 }
 
 impl Timings {
@@ -102,14 +102,11 @@ impl Meter for Timings {
 
     fn stop(&mut self, system: NodeRef, start: Duration) {
         let spent = (self.clock)().saturating_sub(start);
-        if let Some((runs, total)) = self.lifetime.as_mut().map(|it| it.entry(system).or_default())
-        {
-            (*runs, *total) = (*runs + 1, total.saturating_add(spent));
+        for all in self.by_system.iter_mut().chain(&mut self.lifetime) {
+            let timing = all.entry(system).or_insert(Timing::none(system));
+            timing.runs += 1;
+            timing.total = timing.total.saturating_add(spent);
+            timing.longest = timing.longest.max(spent);
         }
-        let Some(by_system) = &mut self.by_system else { return };
-        let timing = by_system.entry(system).or_insert(Timing::none(system));
-        timing.runs += 1;
-        timing.total = timing.total.saturating_add(spent);
-        timing.longest = timing.longest.max(spent);
     }
 }

@@ -3,6 +3,7 @@
 use std::collections::VecDeque;
 use std::slice;
 
+use super::Inboxes;
 use crate::ecs::data::{AsSingleton, Data, Declaration, Descriptor, Event, StateVTable, label};
 use crate::ecs::world::{FrameEvent, SlotId, World};
 
@@ -42,7 +43,7 @@ impl<E: Event> Held<E> {
         while let Some((_, event)) =
             world.slot_mut::<Self>(slot).0.pop_front_if(|(tick, _)| *tick <= last_tick)
         {
-            world.put_in_inboxes(slice::from_ref(&event), None, Some(false));
+            world.put_in_inboxes(slice::from_ref(&event), None, Inboxes::Transient);
         }
     }
 }

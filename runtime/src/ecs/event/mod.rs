@@ -15,7 +15,6 @@ use std::hash::{Hash, Hasher};
 use std::slice;
 
 pub use cancelled::Cancelled;
-pub(crate) use orders::Inboxes;
 pub use reader::EventReader;
 pub use removed::Removed;
 pub use removed_value::RemovedValue;
@@ -80,6 +79,16 @@ impl<E> Default for EventWriter<E> {
     }
 }
 
+/// Which readers get an event.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Inboxes {
+    All,
+    /// Those that a restore puts back, which must get the event again in each run of its tick.
+    RolledBack,
+    /// The others, such as those of the frame phases, which must get it once.
+    Transient,
+}
+
 impl World {
     /// Sends an event to every reader of its type.
     ///
@@ -124,7 +133,7 @@ impl World {
         }
         self.note_if_stray::<E>();
         if E::DESCRIPTOR.confirmed && self.history.confirmed.is_some() && self.time().in_tick() {
-            if self.put_in_inboxes(events, player, Some(true)) && !self.is_silent() {
+            if self.put_in_inboxes(events, player, Inboxes::RolledBack) && !self.is_silent() {
                 self.hold_until_confirmed(events);
             }
             return;
@@ -133,7 +142,8 @@ impl World {
         if self.subscribers.unopened.is_some() && is_live {
             self.keep_unopened(events, player);
         }
-        let has_frame_reader = self.put_in_inboxes(events, player, (!is_live).then_some(true))
+        let inboxes = if is_live { Inboxes::All } else { Inboxes::RolledBack };
+        let has_frame_reader = self.put_in_inboxes(events, player, inboxes)
             || !self.subscribers.readers(TypeId::of::<Cancelled<E>>()).is_empty();
         if !(has_frame_reader && self.history.log.is_recording()) {
             return;
@@ -144,7 +154,7 @@ impl World {
             let is_new = self.keep_to_cancel(event, hash);
             let is_new = is_new.unwrap_or_else(|| self.history.log.record(hash, None).is_none());
             if is_new && !is_live {
-                self.put_in_inboxes(slice::from_ref(event), player, Some(false));
+                self.put_in_inboxes(slice::from_ref(event), player, Inboxes::Transient);
             }
         }
     }
@@ -163,22 +173,22 @@ impl World {
         }
     }
 
-    /// Gives events to all readers, or only to those whose inbox is or is not `rolled_back`.
-    /// Returns whether the type has a reader whose inbox is not.
-    fn put_in_inboxes<E: Event>(
+    /// Gives events to some readers. Returns whether the type has a reader that is not rolled back.
+    pub(crate) fn put_in_inboxes<E: Event>(
         &mut self,
         events: &[E],
         player: Option<u8>,
-        rolled_back: Option<bool>,
+        inboxes: Inboxes,
     ) -> bool {
         // All input events for one tick are one batch, so that no pause or frame rate drops any.
         let tick = E::DESCRIPTOR.input.then(|| self.time().tick());
         let (Self { subscribers, slots, overflows, .. }, mut has_frame_reader) = (self, false);
         for reader in subscribers.readers(TypeId::of::<E>()) {
-            let is_rolled_back = slots.entry(reader.slot).meta.policy != RollbackPolicy::Transient;
-            has_frame_reader |= !is_rolled_back;
+            let is_transient = slots.entry(reader.slot).meta.policy == RollbackPolicy::Transient;
+            let kind = if is_transient { Inboxes::Transient } else { Inboxes::RolledBack };
+            has_frame_reader |= is_transient;
             // A slot is empty if its inbox was opened after the snapshot that was then restored.
-            if rolled_back.is_none_or(|it| it == is_rolled_back) && slots[reader.slot].is_filled() {
+            if (inboxes == Inboxes::All || inboxes == kind) && slots[reader.slot].is_filled() {
                 let inbox: &mut EventReader<E> =
                     slots[reader.slot].get_mut().expect("it has a default");
                 let tick = tick.filter(|_| reader.side == Realm::Simulation);

@@ -60,9 +60,10 @@ impl<C: Component + Clone> RemovedValue<C> {
             let event = Self::of(world, entity);
             Box::new(move |world| world.put_in_inbox(subscriber, event, None))
         };
-        let hook = RemovalListener { subscriber, on_remove, prepare_report: Some(prepare_report) };
+        let listener =
+            RemovalListener { subscriber, on_remove, prepare_report: Some(prepare_report) };
         let component = world.storage.register::<C>();
-        world.subscribers.add_removal_listener(component, hook);
+        world.subscribers.add_removal_listener(component, listener);
     }
 
     fn feed(&self, sum: &mut Checksummer) {

@@ -131,7 +131,11 @@ impl Subscribers {
     }
 
     /// Does nothing if that slot has a listener on `component` already.
-    pub(crate) fn add_removal_listener(&mut self, component: ComponentId, listener: RemovalListener) {
+    pub(crate) fn add_removal_listener(
+        &mut self,
+        component: ComponentId,
+        listener: RemovalListener,
+    ) {
         self.removal_listeners
             .resize_with(self.removal_listeners.len().max(component.index() + 1), Vec::new);
         let listeners = &mut self.removal_listeners[component.index()];
@@ -203,20 +207,24 @@ impl World {
         self.storage.has(component, self.storage.table(at.table), at.row())
     }
 
-    /// Records which components the displaced entities have, of those that a frame phase follows. A
-    /// subscriber in the ticks is rolled back itself, and needs no telling.
-    pub(super) fn record_followed(&self, displaced: &mut Displaced) {
-        displaced.followed.clear();
-        for &component in self.subscribers.followed.iter().filter(|_| !displaced.entities.is_empty())
-        {
-            for &listener in self.subscribers.removal_listeners(component) {
-                if self.slots.entry(listener.subscriber.slot).meta.policy == RollbackPolicy::Transient {
-                    let holders = displaced.entities.iter().filter(|&&it| self.has(it, component));
-                    displaced.followed.extend(holders.map(|&entity| {
-                        let report =
-                            listener.prepare_report.map(|it| it(self, listener.subscriber, entity));
-                        Followed { component, entity, value: None, listener, report }
-                    }));
+    /// The removal listeners of a component that a restore must tell. Those of the ticks are rolled
+    /// back themselves.
+    fn frame_listeners(&self, component: ComponentId) -> impl Iterator<Item = RemovalListener> {
+        let all = self.subscribers.removal_listeners(component).iter().copied();
+        all.filter(|it| {
+            self.slots.entry(it.subscriber.slot).meta.policy == RollbackPolicy::Transient
+        })
+    }
+
+    /// Records which components the displaced entities have, of those that a frame phase follows.
+    pub(super) fn record_followed(&self, Displaced { entities, followed }: &mut Displaced) {
+        followed.clear();
+        for &component in self.subscribers.followed.iter().filter(|_| !entities.is_empty()) {
+            for listener in self.frame_listeners(component) {
+                for &entity in entities.iter().filter(|&&it| self.has(it, component)) {
+                    let report =
+                        listener.prepare_report.map(|it| it(self, listener.subscriber, entity));
+                    followed.push(Followed { component, entity, value: None, listener, report });
                 }
             }
         }
@@ -225,20 +233,13 @@ impl World {
     /// Adds the entities that a failed restore has wiped, each with a component that it had.
     #[cold]
     pub(super) fn record_wiped(&self, displaced: &mut Displaced, wiped: &[(ComponentId, Entity)]) {
-        let mut known = displaced.entities.clone();
+        let Displaced { entities, followed } = displaced;
+        let mut known = entities.clone();
         known.sort_unstable();
         for &(component, entity) in wiped.iter().filter(|it| known.binary_search(&it.1).is_err()) {
-            displaced.entities.extend((component == ComponentId::UNKNOWN).then_some(entity));
-            for &listener in self.subscribers.removal_listeners(component) {
-                if self.slots.entry(listener.subscriber.slot).meta.policy == RollbackPolicy::Transient {
-                    displaced.followed.push(Followed {
-                        component,
-                        entity,
-                        value: None,
-                        listener,
-                        report: None,
-                    });
-                }
+            entities.extend((component == ComponentId::UNKNOWN).then_some(entity));
+            for listener in self.frame_listeners(component) {
+                followed.push(Followed { component, entity, value: None, listener, report: None });
             }
         }
     }
@@ -256,11 +257,5 @@ impl World {
                 followed.report(self);
             }
         }
-    }
-
-    /// Tells the frame phases that all of the recorded components are gone.
-    #[cfg(feature = "serde")]
-    pub(super) fn report_all_lost(&mut self, displaced: &mut Displaced) {
-        displaced.followed.drain(..).for_each(|followed| followed.report(self));
     }
 }

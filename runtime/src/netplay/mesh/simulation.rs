@@ -157,7 +157,7 @@ impl<A: Action> Simulation<A> {
 
     fn deliver(&self, app: &mut App, record: &TickRecord<A>, inboxes: Inboxes) {
         for change in &record.changes {
-            app.world_mut().deliver_order(change, None, inboxes);
+            app.world_mut().put_in_inboxes(&[*change], None, inboxes);
         }
         for (player, order) in &record.orders {
             self.order_types.deliver(app.world_mut(), order, *player, inboxes);

@@ -9,7 +9,7 @@ use std::time::Duration;
 
 pub(super) use self::writer::Recorder;
 use super::recording::{Recording, ReplayError};
-use crate::app::{App, AppBuilder, Replacement, Tool};
+use crate::app::{App, AppBuilder, Tool};
 
 impl Tool for Recorder {
     fn after_startup(&mut self, app: &mut App) -> Result<(), String> {
@@ -28,7 +28,11 @@ impl Tool for Recorder {
         }
     }
 
-    fn after_replacement(&mut self, app: &mut App, _: Replacement) {
+    fn after_restore(&mut self, app: &mut App, _: u64) {
+        self.follow_replacement(app.world());
+    }
+
+    fn after_load(&mut self, app: &mut App) {
         self.follow_replacement(app.world());
     }
 

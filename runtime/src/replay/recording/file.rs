@@ -58,7 +58,8 @@ impl Recording {
             },
             None => None,
         };
-        let written = save::file::write(path, &self.to_bytes()).map_err(|error| match error {
+        let written = save::file::write(path, &self.to_bytes(), save::file::OldFile::Replace);
+        let written = written.map_err(|error| match error {
             SaveError::Io { path, kind, cause } => ReplayError::Io { path, kind, cause },
             other => other.into(),
         });

@@ -88,7 +88,7 @@ pub(super) fn decode_environment(payload: &[u8]) -> Result<Environment, ReplayEr
     Ok(Environment { maths, constants, assets })
 }
 
-/// What one player did in one tick.
+/// What one player did in one tick: a `PlayerEntry` of a `TickInput`, as a recording holds it.
 pub(crate) struct PlayerRecord {
     /// An index into the recording's [`Actions`].
     pub(crate) actions: usize,

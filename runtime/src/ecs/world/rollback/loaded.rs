@@ -41,7 +41,7 @@ impl World {
             self.adopt_config();
             if !is_silent {
                 self.time_mut().forget_future();
-                self.report_all_lost(&mut displaced);
+                displaced.followed.drain(..).for_each(|followed| followed.report(self));
             }
             old_columns
         }));

@@ -15,6 +15,7 @@
 use std::collections::VecDeque;
 use std::hash::{Hash, Hasher};
 use std::mem;
+use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 
 use super::mode::TickMode;
 use super::tick_log::TICKS_KEPT;
@@ -370,16 +371,10 @@ impl World {
     /// Despawns an entity without telling the frame phases, which have never seen it or think it
     /// gone.
     fn despawn_unseen(&mut self, entity: Entity) {
-        struct Muted<'a>(&'a mut World, bool);
-
-        impl Drop for Muted<'_> {
-            fn drop(&mut self) {
-                self.0.subscribers.frames_muted = self.1;
-            }
-        }
-
-        let before = mem::replace(&mut self.subscribers.frames_muted, true);
-        Muted(self, before).0.despawn_tree(entity);
+        let was_muted = mem::replace(&mut self.subscribers.frames_muted, true);
+        let outcome = catch_unwind(AssertUnwindSafe(|| self.despawn_tree(entity)));
+        self.subscribers.frames_muted = was_muted;
+        outcome.unwrap_or_else(|panic| resume_unwind(panic));
     }
 
     /// Deals with the display children of the `displaced` entities that a restore has taken away. A

@@ -72,7 +72,7 @@ use std::any::TypeId;
 use self::display::DisplayRecords;
 use self::mode::TickMode;
 use self::tick_log::TickLog;
-use super::lineage::{BranchId, Lineage, Relation};
+use super::lineage::{Lineage, Relation};
 use crate::ecs::entity::{Entity, Realm};
 use crate::ecs::storage::Table;
 use crate::ecs::world::{FrameEvent, Repair, World};
@@ -131,11 +131,6 @@ pub(crate) struct FrameHistory {
 }
 
 impl FrameHistory {
-    /// The branch that the world is on. Every restore and load starts another.
-    pub(crate) fn branch(&self) -> BranchId {
-        self.lineage.branch()
-    }
-
     pub(crate) fn capture(&self, snapshot: &mut HistorySnapshot) {
         snapshot.lineage = self.lineage.capture();
         snapshot.origin.copy_from(&self.origin);
@@ -248,7 +243,6 @@ impl World {
     ///
     /// A display entity that a tick spawned, and that has no parent in the simulation, stays unless
     /// that tick is later than the loaded one.
-    #[cfg(feature = "serde")]
     pub(in crate::ecs::world) fn follow_load(&mut self) {
         self.release_undone(|_, _| true);
         self.undone.forget_spawns();
