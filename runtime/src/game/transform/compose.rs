@@ -1,6 +1,6 @@
 //! What makes an interpolated component a transform: it is relative to its parent's.
 
-use glam::Vec3;
+use glam::{Quat, Vec3};
 
 use super::interpolated::Interpolated;
 use super::types::LocalTransform;
@@ -10,7 +10,8 @@ use super::types::LocalTransform;
 /// Implement it for a [`Lerp`](super::Lerp) component, and that type is treated like
 /// `LocalTransform`: its [`Render`](super::Render) is in world space, and it follows
 /// [`shift_origin`](crate::World::shift_origin) and
-/// [`set_parent_in_place`](crate::World::set_parent_in_place).
+/// [`set_parent_in_place`](crate::World::set_parent_in_place). If it also has
+/// [`position_and_rotation`](Self::position_and_rotation), [`Smoothing`](super::Smoothing) applies to it.
 ///
 /// ```standalone_crate
 /// # use tickwork::{glam::Vec3, prelude::*};
@@ -55,6 +56,23 @@ pub trait Compose: Interpolated {
 
     /// Moves it within the space that it is in, so its own rotation and scale do not apply.
     fn translate(&mut self, offset: Vec3);
+
+    /// Its position and rotation within the space that it is in, from which
+    /// [`Smoothing`](super::Smoothing) measures a correction. With the default, `None`, a correction
+    /// is drawn as a jump.
+    fn position_and_rotation(&self) -> Option<(Vec3, Quat)> {
+        None
+    }
+
+    /// Turns it about its own position, by a rotation in the space that it is in. The default does
+    /// nothing, so that [`Smoothing`](super::Smoothing) affects only the position.
+    fn rotate_in_place(&mut self, _rotation: Quat) {}
+
+    /// A shortcut for a type whose `position_and_rotation` is slow. It may always return `false`.
+    #[doc(hidden)]
+    fn is_known_to_equal(&self, _other: &Self) -> bool {
+        false
+    }
 }
 
 impl Compose for LocalTransform {
@@ -74,5 +92,14 @@ impl Compose for LocalTransform {
     #[inline]
     fn translate(&mut self, offset: Vec3) {
         self.position += offset;
+    }
+
+    #[inline]
+    fn position_and_rotation(&self) -> Option<(Vec3, Quat)> {
+        Some((self.position, self.rotation))
+    }
+
+    fn rotate_in_place(&mut self, rotation: Quat) {
+        self.rotation = rotation * self.rotation;
     }
 }

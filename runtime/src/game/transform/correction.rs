@@ -5,43 +5,17 @@
 //! and adds them to the drawn transforms. An offset is relative to the entity's parent, as its
 //! transform is, so children stay attached.
 
+use std::any::Any;
+use std::sync::Arc;
+
 use glam::{Quat, Vec3};
 use rustc_hash::FxHashMap;
 
 use super::compose::Compose;
 use super::noted::NotedPoses;
 use super::passes::NoInterpolation;
-use super::transform_2d::Transform2d;
-use super::types::LocalTransform;
 use crate::ecs::entity::Entity;
 use crate::ecs::world::World;
-
-/// A transform whose position and rotation can be told apart.
-pub(super) trait Pose: Compose + Copy + PartialEq {
-    fn parts(&self) -> (Vec3, Quat);
-    /// Turns it about its own position.
-    fn turn(&mut self, rotation: Quat);
-}
-
-impl Pose for LocalTransform {
-    fn parts(&self) -> (Vec3, Quat) {
-        (self.position, self.rotation)
-    }
-
-    fn turn(&mut self, rotation: Quat) {
-        self.rotation = rotation * self.rotation;
-    }
-}
-
-impl Pose for Transform2d {
-    fn parts(&self) -> (Vec3, Quat) {
-        (self.position.extend(0.0), Quat::from_rotation_z(self.rotation))
-    }
-
-    fn turn(&mut self, rotation: Quat) {
-        self.rotation += (rotation * Vec3::X).truncate().to_angle();
-    }
-}
 
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Limits {
@@ -57,37 +31,75 @@ struct Offset {
     seconds_left: f32,
 }
 
-#[derive(Clone, Debug)]
-pub(super) struct Corrections<T> {
-    poses: NotedPoses<T>,
+/// The steps of smoothing that need the type of the transform.
+#[derive(Clone, Copy)]
+pub(super) enum SmoothingStep {
+    /// Before a restore: notes where each entity is.
+    Note,
+    /// After a restore: forgets the entities that it has taken away, since the replay may give their
+    /// ids to others.
+    ForgetUndone,
+    /// After the replay: compares the noted poses with the present ones. The origin has moved by
+    /// `shift` between them.
+    Measure { shift: Vec3, limits: Limits },
+    /// Adds the offsets to the drawn transforms. That marks their rows as written, so the next frame
+    /// works them out afresh.
+    Apply,
+}
+
+/// The corrections of one type of transform.
+#[derive(Clone, Debug, Default)]
+pub(super) struct Corrections {
+    /// The [`NotedPoses`] of that type. It is an `Arc` only so that it can be cloned without its type.
+    poses: Option<Arc<dyn Any + Send + Sync>>,
     offsets: FxHashMap<Entity, Offset>,
 }
 
-impl<T: Pose> Corrections<T> {
-    pub(super) fn new() -> Self {
-        Self { poses: NotedPoses::new(), offsets: FxHashMap::default() }
+impl Corrections {
+    pub(super) fn run<T: Compose>(&mut self, world: &mut World, step: SmoothingStep) {
+        match step {
+            SmoothingStep::Note => self.with_poses::<T>(|_, poses| poses.note(world)),
+            SmoothingStep::ForgetUndone => {
+                self.with_poses::<T>(|_, poses| poses.forget_dead(world));
+                self.offsets.retain(|entity, _| world.contains(*entity));
+            }
+            SmoothingStep::Measure { shift, limits } => {
+                self.with_poses::<T>(|this, poses| this.measure(poses, world, shift, limits));
+            }
+            SmoothingStep::Apply => {
+                let mut below = Vec::new();
+                for (&entity, offset) in &self.offsets {
+                    if world.get::<NoInterpolation>(entity).is_none() {
+                        offset.apply::<T>(world, entity, &mut below);
+                    }
+                }
+            }
+        }
     }
 
-    pub(super) fn note_poses(&mut self, world: &World) {
-        self.poses.note(world);
+    fn with_poses<T: Compose>(&mut self, work: impl FnOnce(&mut Self, &mut NotedPoses<T>)) {
+        let kept = self.poses.take().and_then(|poses| poses.downcast().ok());
+        let mut poses = kept.unwrap_or_else(|| Arc::new(NotedPoses::new()));
+        work(self, Arc::make_mut(&mut poses));
+        self.poses = Some(poses);
     }
 
-    /// Forgets the entities that a restore has taken away, since the replay may give their ids to
-    /// others.
-    pub(super) fn forget_undone(&mut self, world: &World) {
-        self.poses.forget_dead(world);
-        self.offsets.retain(|entity, _| world.contains(*entity));
-    }
-
-    /// Compares the noted poses with the present ones. The origin has moved by `shift` between them.
-    pub(super) fn measure(&mut self, world: &World, shift: Vec3, limits: Limits) {
-        self.poses.for_each_moved(world, |entity, parent, mut noted| {
+    fn measure<T: Compose>(
+        &mut self,
+        poses: &mut NotedPoses<T>,
+        world: &World,
+        shift: Vec3,
+        limits: Limits,
+    ) {
+        poses.for_each_moved(world, |entity, parent, mut noted| {
             let Some(now) = world.get::<T>(entity) else { return };
             if shift != Vec3::ZERO && space_of::<T>(world, entity).is_none() {
                 noted.translate(shift);
             }
-            // Most are the same, and that is quicker to see than what their parts are.
-            let parts = (noted != *now).then(|| (noted.parts(), now.parts()));
+            if noted.is_known_to_equal(now) {
+                return;
+            }
+            let parts = noted.position_and_rotation().zip(now.position_and_rotation());
             let Some((shown, now)) = parts.filter(|(shown, now)| shown != now) else { return };
             let old = self.offsets.remove(&entity).unwrap_or_default();
             let position = old.position + (shown.0 - now.0);
@@ -112,33 +124,24 @@ impl<T: Pose> Corrections<T> {
             offset.seconds_left > 0.0
         });
     }
-
-    /// Adds the offsets to the drawn transforms. That marks their rows as written, so the next frame
-    /// works them out afresh.
-    pub(super) fn apply(&self, world: &mut World) {
-        let mut below = Vec::new();
-        for (&entity, offset) in &self.offsets {
-            if world.get::<NoInterpolation>(entity).is_none() {
-                offset.apply::<T>(world, entity, &mut below);
-            }
-        }
-    }
 }
 
 impl Offset {
-    /// Moves an entity and all that is below it as one body, so the order of entities is of no
-    /// account. Under a scale of zero it does nothing. `below` is an empty buffer.
-    fn apply<T: Pose>(
+    /// Moves an entity and all that is below it as one body, so the order of entities does not
+    /// matter. Under a scale of zero it does nothing. `below` is an empty buffer.
+    fn apply<T: Compose>(
         &self,
         world: &mut World,
         entity: Entity,
         below: &mut Vec<Entity>,
     ) -> Option<()> {
         let (before, space) = (drawn::<T>(world, entity)?, space_of::<T>(world, entity));
-        let mut own = space.map_or(Some(before), |space| before.relative_to(&space))?;
+        let mut own = space
+            .as_ref()
+            .map_or_else(|| Some(before.clone()), |space| before.relative_to(space))?;
         own.translate(self.position);
-        own.turn(self.rotation);
-        let after = space.map_or(own, |space| space.compose(&own));
+        own.rotate_in_place(self.rotation);
+        let after = space.map(|space| space.compose(&own)).unwrap_or(own);
         *world.get_mut(entity)? = after.to_render();
 
         below.extend(world.hierarchy().all_children(entity));
@@ -156,11 +159,11 @@ impl Offset {
     }
 }
 
-fn drawn<T: Pose>(world: &World, entity: Entity) -> Option<T> {
+fn drawn<T: Compose>(world: &World, entity: Entity) -> Option<T> {
     world.get(entity).map(T::of_render)
 }
 
 /// The drawn transform that an entity's own is relative to; `None` for world space.
-fn space_of<T: Pose>(world: &World, entity: Entity) -> Option<T> {
+fn space_of<T: Compose>(world: &World, entity: Entity) -> Option<T> {
     world.hierarchy().ancestors(entity).find_map(|ancestor| drawn(world, ancestor))
 }

@@ -4,21 +4,17 @@
 //! looking for what a rollback has moved visit only the rows that were written since it was last
 //! refreshed, so entities at rest cost nothing.
 
-use std::ops::Range;
-
 use rustc_hash::FxHashMap;
 
 use crate::ecs::data::Component;
 use crate::ecs::entity::{Entity, Realm};
-use crate::ecs::storage::{
-    Checkpoint, ComponentId, Storage, Table, TableId, WriteVersion, for_each_written,
-};
+use crate::ecs::storage::{ChangeCursor, Checkpoint, ComponentId, Storage, Table, TableId};
 use crate::ecs::world::{Hierarchy, World};
 
 /// A row of a table; `None` once a restore has taken its entity away.
 type Row<T> = Option<(Entity, T)>;
 
-#[derive(Clone, Debug)]
+#[derive(Clone)]
 pub(super) struct NotedPoses<T> {
     /// By table. The key `None` is the sparse set of `T`.
     tables: FxHashMap<Option<TableId>, Vec<Row<T>>>,
@@ -26,7 +22,7 @@ pub(super) struct NotedPoses<T> {
     noted_at: Checkpoint,
 }
 
-impl<T: Component + Copy> NotedPoses<T> {
+impl<T: Component + Clone> NotedPoses<T> {
     pub(super) fn new() -> Self {
         Self { tables: FxHashMap::default(), hierarchy: None, noted_at: Checkpoint::default() }
     }
@@ -34,18 +30,16 @@ impl<T: Component + Copy> NotedPoses<T> {
     /// Brings the copy up to date.
     pub(super) fn note(&mut self, world: &World) {
         let (storage, id) = (&world.storage, world.storage.id_of::<T>());
-        let since = storage.clock.since(self.noted_at);
-        self.noted_at = storage.clock.checkpoint();
+        let cursor = ChangeCursor::advance(storage, &mut self.noted_at);
         self.tables.retain(|&key, _| holder(storage, id, key).is_some());
         for key in storage.simulation_ids().iter().copied().map(Some).chain([None]) {
             let Some(table) = holder(storage, id, key) else { continue };
             let poses = table.column(id).expect("it is a holder").values::<T>();
-            let row = |row: usize| Some((table.entities()[row], poses[row]));
+            let row = |row: usize| Some((table.entities()[row], poses[row].clone()));
             let noted = self.tables.entry(key).or_default();
             noted.truncate(table.len());
-            for_each_changed(table, id, since, noted.len(), |rows| {
-                rows.for_each(|at| noted[at] = row(at));
-            });
+            let changed = cursor.component(table, id).expect("it is a holder").below(noted.len());
+            changed.for_each(|rows| rows.for_each(|at| noted[at] = row(at)));
             noted.extend((noted.len()..table.len()).map(row));
         }
         if !self.tables.is_empty() {
@@ -68,7 +62,7 @@ impl<T: Component + Copy> NotedPoses<T> {
         mut visit: impl FnMut(Entity, Option<Entity>, T),
     ) {
         self.for_each_changed_row(world, |row, hierarchy| {
-            if let Some((entity, pose)) = *row {
+            if let Some((entity, pose)) = row.clone() {
                 visit(entity, hierarchy.parent(entity), pose);
             }
         });
@@ -81,15 +75,15 @@ impl<T: Component + Copy> NotedPoses<T> {
     ) {
         let Some(hierarchy) = &self.hierarchy else { return };
         let (storage, id) = (&world.storage, world.storage.id_of::<T>());
-        let since = storage.clock.since(self.noted_at);
+        let cursor = ChangeCursor::since(storage, self.noted_at);
         for (&key, noted) in &mut self.tables {
             let table = holder(storage, id, key);
             let (common, gone) = {
                 let len = table.map_or(0, Table::len).min(noted.len());
                 noted.split_at_mut(len)
             };
-            if let Some(table) = table {
-                for_each_changed(table, id, since, common.len(), |rows| {
+            if let Some(changed) = table.and_then(|table| cursor.component(table, id)) {
+                changed.below(common.len()).for_each(|rows| {
                     common[rows].iter_mut().for_each(|row| visit(row, hierarchy));
                 });
             }
@@ -109,16 +103,4 @@ fn holder(storage: &Storage, id: ComponentId, key: Option<TableId>) -> Option<&T
     };
     let is_in_play = table.realm() == Realm::Simulation && !table.is_disabled();
     (is_in_play && table.len() > 0 && table.has(id)).then_some(table)
-}
-
-/// Finds, among the first `len` rows, those that may have another entity or value than at `since`.
-fn for_each_changed(
-    table: &Table,
-    id: ComponentId,
-    since: WriteVersion,
-    len: usize,
-    found: impl FnMut(Range<usize>),
-) {
-    let writes = table.writes(id).expect("it is a holder");
-    for_each_written([(&table.row_writes, since), (writes, since)], len, found);
 }

@@ -3,7 +3,10 @@
 
 use std::any::TypeId;
 
+use glam::Vec3;
+
 use super::compose::Compose;
+use super::correction::{Corrections, SmoothingStep};
 use super::interpolated::Passes;
 use super::jumps::{shift_all, shift_one};
 use super::passes::{PassState, copy_prev, ensure_copies, interpolate, register};
@@ -50,28 +53,32 @@ impl Interpolation {
     }
 }
 
-/// The extension of a [`Compose`] component: what the hierarchy and the origin do with it.
+/// The extension of a [`Compose`] component: what the hierarchy, the origin and smoothing do with it.
 #[derive(Debug)]
 pub struct Composition {
+    pub(super) source: TypeId,
     /// Puts the drawn copies into world space, below the rows that interpolation has just drawn.
     pub(super) propagate: fn(&mut World, &mut PassState, Option<f32>),
     /// Puts the drawn copy of every linked entity into world space.
     pub(super) compose_all: fn(&mut World),
     /// Moves every visible entity by an offset.
-    pub(super) shift_all: fn(&mut World, [f32; 3]),
-    pub(super) shift_one: fn(&mut World, Entity, [f32; 3]),
+    pub(super) shift_all: fn(&mut World, Vec3),
+    pub(super) shift_one: fn(&mut World, Entity, Vec3),
     /// Makes a child's value relative to another parent. Returns whether that can be done.
     pub(super) rebase: fn(&mut World, Entity, Option<Entity>, Rebase) -> bool,
+    pub(super) smooth: fn(&mut Corrections, &mut World, SmoothingStep),
 }
 
 impl Composition {
     pub(crate) const fn of<T: Compose>() -> Self {
         Self {
+            source: TypeId::of::<T>(),
             propagate: propagate::<T>,
             compose_all: compose_drawn::<T>,
             shift_all: shift_all::<T>,
             shift_one: shift_one::<T>,
             rebase: rebase::<T>,
+            smooth: Corrections::run::<T>,
         }
     }
 }

@@ -1,19 +1,21 @@
 //! The singleton that hides the jump when a rollback moves an entity. `correction.rs` has the
 //! geometry; this file says when each part of it runs.
 
+use std::any::TypeId;
 use std::mem;
 use std::time::Duration;
 
 use glam::DVec3;
+use rustc_hash::FxHashMap;
 
-use super::correction::{Corrections, Limits};
-use super::transform_2d::Transform2d;
-use super::types::LocalTransform;
+use super::correction::{Corrections, Limits, SmoothingStep};
 use crate::ecs::data::{AsSingleton, Data, Declaration, Descriptor, Singleton, StateVTable};
 use crate::ecs::world::{FrameEvent, SlotId, World};
 
-/// Blends a rollback's correction into the drawn copy of each [`LocalTransform`] and
-/// [`Transform2d`], which would otherwise jump.
+/// Blends a rollback's correction into the drawn copy of each transform, which would otherwise jump.
+///
+/// It covers `LocalTransform`, `Transform2d`, and each type of the game's that implements
+/// [`Compose::position_and_rotation`](super::Compose::position_and_rotation).
 ///
 /// It is a transient singleton, and there is no smoothing until it is set. The simulation is
 /// untouched, so players need not agree on it.
@@ -32,15 +34,15 @@ pub struct Smoothing {
     limits: Limits,
     /// The tick that a rollback has left and not yet come back to, and the origin there.
     left: Option<(u64, DVec3)>,
-    spatial: Corrections<LocalTransform>,
-    planar: Corrections<Transform2d>,
+    /// By the type of the transform.
+    corrections: FxHashMap<TypeId, Corrections>,
 }
 
 impl Smoothing {
     /// Spreads each correction evenly over this much real time. Zero turns smoothing off.
     pub fn over(duration: Duration) -> Self {
         let limits = Limits { seconds: duration.as_secs_f32(), max_distance: f32::INFINITY };
-        Self { limits, left: None, spatial: Corrections::new(), planar: Corrections::new() }
+        Self { limits, left: None, corrections: FxHashMap::default() }
     }
 
     /// Lets an entity jump if it would be drawn further than this from its true position, as after
@@ -71,43 +73,42 @@ impl Smoothing {
         }
     }
 
-    fn follow(&mut self, event: FrameEvent, world: &World) {
+    fn follow(&mut self, event: FrameEvent, world: &mut World) {
         let (tick, origin) = (world.time().tick(), DVec3::from(world.history.origin.offset));
         match (event, self.left) {
             (FrameEvent::Restoring, None) => {
                 self.left = Some((tick, origin));
-                self.spatial.note_poses(world);
-                self.planar.note_poses(world);
+                self.run(world, SmoothingStep::Note);
             }
-            (FrameEvent::Replaced, Some(_)) => {
-                self.spatial.forget_undone(world);
-                self.planar.forget_undone(world);
-            }
+            (FrameEvent::Replaced, Some(_)) => self.run(world, SmoothingStep::ForgetUndone),
             (FrameEvent::TickEnded, Some((left, old_origin))) if left == tick => {
                 self.left = None;
                 let shift = (origin - old_origin).as_vec3();
-                self.spatial.measure(world, shift, self.limits);
-                self.planar.measure(world, shift, self.limits);
+                self.run(world, SmoothingStep::Measure { shift, limits: self.limits });
             }
             (FrameEvent::TicksEnded, None) => {
-                self.spatial.shrink(world.time().unscaled_delta());
-                self.planar.shrink(world.time().unscaled_delta());
+                let elapsed = world.time().unscaled_delta();
+                self.corrections.values_mut().for_each(|it| it.shrink(elapsed));
             }
             // A load, or a restore that this frame has not replayed, is a jump in time.
             (FrameEvent::Replaced, None) | (FrameEvent::TicksEnded, Some(_)) => {
-                (self.left, self.spatial, self.planar) =
-                    (None, Corrections::new(), Corrections::new());
+                self.left = None;
+                self.corrections.clear();
             }
             _ => {}
         }
     }
 
+    /// Takes one step for each type of transform.
+    fn run(&mut self, world: &mut World, step: SmoothingStep) {
+        world.for_each_composed(|it, world| {
+            (it.smooth)(self.corrections.entry(it.source).or_default(), world, step);
+        });
+    }
+
     /// Moves the drawn transforms, which must be in world space.
     pub(super) fn apply(world: &mut World) {
-        Self::with(world, |this, world| {
-            this.spatial.apply(world);
-            this.planar.apply(world);
-        });
+        Self::with(world, |this, world| this.run(world, SmoothingStep::Apply));
     }
 }
 

@@ -6,7 +6,7 @@
 
 use std::f32::consts::TAU;
 
-use glam::{Affine2, Mat2, Vec2, Vec3};
+use glam::{Affine2, Mat2, Quat, Vec2, Vec3};
 
 use super::compose::Compose;
 use super::lerp::Lerp;
@@ -181,6 +181,19 @@ impl Compose for Transform2d {
     #[inline]
     fn translate(&mut self, offset: Vec3) {
         self.position += offset.truncate();
+    }
+
+    fn position_and_rotation(&self) -> Option<(Vec3, Quat)> {
+        Some((self.position.extend(0.0), Quat::from_rotation_z(self.rotation)))
+    }
+
+    fn rotate_in_place(&mut self, rotation: Quat) {
+        self.rotation += (rotation * Vec3::X).truncate().to_angle();
+    }
+
+    #[inline]
+    fn is_known_to_equal(&self, other: &Self) -> bool {
+        self == other
     }
 }
 
