@@ -6,7 +6,7 @@ use glam::{DVec3, Vec3};
 
 use super::compose::Compose;
 use super::interpolated::Interpolated;
-use super::lerp::{Lerp, Prev, Render};
+use super::lerp::Lerp;
 use super::registry::Composition;
 use super::tree::descend;
 use crate::ecs::command::{Commands, ParallelCommands};
@@ -38,7 +38,7 @@ impl World {
             }
         }
         self.with_visible(realm, |world| {
-            world.for_each_composed(|it, world| (it.shift_all)(world, offset.into()));
+            world.for_each_composed(|it, world| (it.shift_all)(world, offset));
         });
     }
 
@@ -52,13 +52,7 @@ impl World {
         let realm = self.count_shift(TypeId::of::<T>());
         self.with_visible(realm, |world| {
             let is_composed = T::DESCRIPTOR.callbacks.extension::<Composition>().is_some();
-            let relative = if is_composed { relative_entities::<T>(world) } else { Vec::new() };
-            let moves = |entity: &Entity| relative.binary_search(entity).is_err();
-            let present = world.query_all::<(Entity, &mut T)>();
-            present.filter(|row| moves(&row.0)).for_each(|(_, present)| shift(present));
-            let previous = world.query_all::<(Entity, &mut Prev<T>)>();
-            previous.filter(|row| moves(&row.0)).for_each(|(_, prev)| shift(prev));
-            world.query_all::<&mut Render<T>>().for_each(|drawn| shift(drawn));
+            shift_values(world, is_composed, shift);
         });
     }
 
@@ -81,13 +75,13 @@ impl World {
 
 /// [`World::shift_origin`] for one display entity.
 fn shift_display(world: &mut World, entity: Entity, offset: [f64; 3]) {
-    let offset = DVec3::from(offset).as_vec3().into();
+    let offset = DVec3::from(offset).as_vec3();
     world.for_each_composed(|it, world| (it.shift_one)(world, entity, offset));
 }
 
-fn moved<T: Compose>(mut transform: T, offset: [f32; 3]) -> T {
-    transform.translate(offset.into());
-    transform
+fn shifted<T>(mut value: T, shift: impl Fn(&mut T)) -> T {
+    shift(&mut value);
+    value
 }
 
 /// The entities below an ancestor that has a `T`, sorted. A shift of that ancestor moves them already.
@@ -101,31 +95,38 @@ fn relative_entities<T: Component>(world: &mut World) -> Vec<Entity> {
     relative
 }
 
-pub(super) fn shift_all<T: Compose>(world: &mut World, offset: [f32; 3]) {
-    let relative = relative_entities::<T>(world);
+/// Applies `shift` to each `T` and its copies. If `is_composed`, it leaves alone the present and the
+/// previous values that are relative to a parent.
+fn shift_values<T: Interpolated>(world: &mut World, is_composed: bool, shift: impl Fn(&mut T)) {
+    let relative = if is_composed { relative_entities::<T>(world) } else { Vec::new() };
     let moves = |entity: &Entity| relative.binary_search(entity).is_err();
     for (_, present) in world.query_all::<(Entity, &mut T)>().filter(|row| moves(&row.0)) {
-        present.translate(offset.into());
+        shift(present);
     }
     for (_, prev) in world.query_all::<(Entity, &mut T::Prev)>().filter(|row| moves(&row.0)) {
-        *prev = moved(T::of_prev(prev), offset).to_prev();
+        *prev = shifted(T::of_prev(prev), &shift).to_prev();
     }
     for drawn in world.query_all::<&mut T::Render>() {
-        *drawn = moved(T::of_render(drawn), offset).to_render();
+        *drawn = shifted(T::of_render(drawn), &shift).to_render();
     }
 }
 
-pub(super) fn shift_one<T: Compose>(world: &mut World, entity: Entity, offset: [f32; 3]) {
+pub(super) fn shift_all<T: Compose>(world: &mut World, offset: Vec3) {
+    shift_values(world, true, |value: &mut T| value.translate(offset));
+}
+
+pub(super) fn shift_one<T: Compose>(world: &mut World, entity: Entity, offset: Vec3) {
+    let shift = |value: &mut T| value.translate(offset);
     if world.hierarchy().ancestors(entity).all(|ancestor| world.get::<T>(ancestor).is_none()) {
         if let Some(present) = world.get_mut::<T>(entity) {
-            present.translate(offset.into());
+            shift(present);
         }
         if let Some(prev) = world.get_mut::<T::Prev>(entity) {
-            *prev = moved(T::of_prev(prev), offset).to_prev();
+            *prev = shifted(T::of_prev(prev), shift).to_prev();
         }
     }
     if let Some(drawn) = world.get_mut::<T::Render>(entity) {
-        *drawn = moved(T::of_render(drawn), offset).to_render();
+        *drawn = shifted(T::of_render(drawn), shift).to_render();
     }
 }
 

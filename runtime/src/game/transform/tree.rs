@@ -11,8 +11,8 @@ use crate::ecs::query::unless_withheld;
 use crate::ecs::world::{Hierarchy, World};
 
 impl Hierarchy {
-    /// Where an entity is in world space, in the simulation. `local` looks up a `LocalTransform`;
-    /// an ancestor that has none changes nothing.
+    /// Where an entity is in world space, in the simulation. `local` looks up a transform of any
+    /// [`Compose`] type; an ancestor that has none changes nothing.
     ///
     /// The answer is `None` if `local` gives nothing for the entity itself. It is also `None` if an
     /// ancestor has a transform that the query in `local` skips, being disabled or filtered out.
@@ -33,15 +33,15 @@ impl Hierarchy {
     ///     }
     /// }
     /// ```
-    pub fn world_transform<'a>(
+    pub fn world_transform<'a, T: Compose>(
         &self,
         entity: Entity,
-        local: impl Fn(Entity) -> Option<&'a LocalTransform>,
-    ) -> Option<LocalTransform> {
+        local: impl Fn(Entity) -> Option<&'a T>,
+    ) -> Option<T> {
         self.world_transform_of(entity, local)
     }
 
-    /// [`world_transform`](Self::world_transform) for any type of transform.
+    /// The same as [`world_transform`](Self::world_transform), under the name that `World` has for it.
     pub fn world_transform_of<'a, T: Compose>(
         &self,
         entity: Entity,
@@ -59,6 +59,9 @@ impl Hierarchy {
 
 impl World {
     /// Where an entity is in world space, in the simulation; see [`Hierarchy::world_transform`].
+    ///
+    /// The answer is `None` if the entity has no `LocalTransform`. For a `Transform2d` or a type of
+    /// your own, call [`world_transform_of`](Self::world_transform_of).
     pub fn world_transform(&self, entity: Entity) -> Option<LocalTransform> {
         self.world_transform_of(entity)
     }
