@@ -54,6 +54,7 @@ mod diagnose;
 // The optional features.
 #[cfg(feature = "inspector")]
 mod inspector;
+mod interop;
 #[cfg(feature = "ggrs")]
 pub mod netplay;
 #[cfg(feature = "prefab")]

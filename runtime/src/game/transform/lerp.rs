@@ -84,7 +84,7 @@ macro_rules! copy_of {
     ($(#[$doc:meta])* $name:ident) => {
         $(#[$doc])*
         #[derive(Clone, Copy, Debug, PartialEq)]
-        #[cfg_attr(feature = "bytemuck", derive(bytemuck::Pod, bytemuck::Zeroable))]
+        // The layout is public, and `unsafe` code relies on it.
         #[repr(transparent)]
         pub struct $name<T> {
             // Named, so that `.0` reaches the field of a tuple struct inside.

@@ -7,8 +7,6 @@ mod interpolated;
 mod jumps;
 mod kernel;
 mod lerp;
-#[cfg(feature = "mint")]
-mod mint_conversions;
 mod noted;
 mod passes;
 mod propagate;

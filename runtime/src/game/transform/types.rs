@@ -10,7 +10,6 @@ macro_rules! transform {
     ($(#[$doc:meta])* $transform:ident) => {
         $(#[$doc])*
         #[derive(Debug, Clone, Copy, PartialEq)]
-        #[cfg_attr(feature = "bytemuck", derive(bytemuck::Pod, bytemuck::Zeroable))]
         #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
         #[repr(C, align(16))]
         pub struct $transform {

@@ -257,7 +257,6 @@ impl Slot {
 
     /// Changes with each mutable borrow. Unlike [`stamp`](Self::stamp), it does not prove that the
     /// value is the same.
-    #[cfg(feature = "replay")]
     pub(crate) fn borrow_stamp(&self) -> Stamp {
         if self.stamp.get() == Stamp::default() {
             self.stamp.set(Stamp::new());

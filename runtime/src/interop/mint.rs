@@ -3,9 +3,9 @@
 use glam::Mat3;
 use mint::{ColumnMatrix3, ColumnMatrix4};
 
-use super::lerp::{Prev, Render};
-use super::transform_2d::Transform2d;
-use super::types::{LocalTransform, PrevTransform, RenderTransform};
+use crate::game::transform::{
+    LocalTransform, Prev, PrevTransform, Render, RenderTransform, Transform2d,
+};
 
 macro_rules! into_matrix {
     ($($transform:ty),* => $matrix:ty, |$name:ident| $to_glam:expr) => {$(
