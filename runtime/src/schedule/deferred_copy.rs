@@ -69,8 +69,8 @@ impl DeferredCopy {
         other_work: fn(&mut World, &mut Vec<TableId>),
     ) -> Option<Self> {
         const { assert!(size_of::<C>() == SideCopy::SIZE) };
-        let source = (TypeId::of::<C>(), world.storage.register::<C>());
-        let target = (TypeId::of::<C::Target>(), world.storage.register::<C::Target>());
+        let source = (TypeId::of::<C>(), world.register_component::<C>());
+        let target = (TypeId::of::<C::Target>(), world.register_component::<C::Target>());
         (!source.1.is_sparse() && !target.1.is_sparse()).then(|| Self {
             system,
             other_work,
@@ -134,7 +134,8 @@ impl DeferredCopy {
         self.in_side_copy = 0;
     }
 
-    /// The hook for a system that is about to run, after a flush if the system needs one.
+    /// Prepares for a system that is about to run. It flushes the copy if the system would see that it
+    /// is late, and returns the copy if the system is to perform it.
     #[inline]
     pub(super) fn before_system(
         &mut self,

@@ -1,6 +1,7 @@
 //! Reading and writing the entities that have certain components.
 #![expect(unsafe_code, reason = "rows are borrowed through pointers, once their access is checked")]
 
+mod columns;
 mod error;
 mod fetch;
 mod lookup;

@@ -1,6 +1,6 @@
 //! Makes [`WorldTime`] a singleton that follows the ticks by itself.
 
-use super::unreported::Reader;
+use super::unreported::{Reader, keep_for};
 use super::{
     Calendar, GameDate, GameDateTime, GameTimeDuration, HoursTime, TimeFormat, TimeUnits, WorldTime,
 };
@@ -76,13 +76,14 @@ fn advance(world: &mut World, slot: SlotId, event: FrameEvent) {
 fn begin_tick(world: &mut World, slot: SlotId) {
     let time = world.time();
     let (step, elapsed, is_replay) = (time.step(), time.elapsed(), time.is_replay());
-    let this: &mut WorldTime = world.slots[slot].get_mut().expect("it has a default");
+    let this: &mut WorldTime = world.slot_mut(slot);
     this.advance_tick(step);
     (this.unreported.reader, this.simulated) = (Reader::Tick(RunKind::EachTick), Some(elapsed));
-    if let Some(span) = this.span_with_new_hour() {
-        world.paced.rhythms::<WorldTime>().for_each(|it| this.unreported.keep_for(it, span));
-        if !is_replay {
-            this.unreported.keep_for_frames(span);
-        }
+    let Some(span) = this.span_with_new_hour() else { return };
+    if !is_replay {
+        this.unreported.keep_for_frames(span);
     }
+    let mut waiting = std::mem::take(&mut this.unreported.slow);
+    world.paced.rhythms::<WorldTime>().for_each(|rhythm| keep_for(&mut waiting, rhythm, span));
+    world.slot_mut::<WorldTime>(slot).unreported.slow = waiting;
 }

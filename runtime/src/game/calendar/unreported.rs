@@ -37,14 +37,15 @@ impl Default for Unreported {
     }
 }
 
-impl Unreported {
-    pub(super) fn keep_for(&mut self, rhythm: Rhythm, span: Span) {
-        match self.slow.iter_mut().rfind(|it| it.0 == rhythm) {
-            Some((_, last)) if last.1 == span.0 => last.1 = span.1,
-            _ => self.slow.push((rhythm, span)),
-        }
+/// Adds a span to [`Unreported::slow`], for the systems of one rhythm.
+pub(super) fn keep_for(slow: &mut Vec<(Rhythm, Span)>, rhythm: Rhythm, span: Span) {
+    match slow.iter_mut().rfind(|it| it.0 == rhythm) {
+        Some((_, last)) if last.1 == span.0 => last.1 = span.1,
+        _ => slow.push((rhythm, span)),
     }
+}
 
+impl Unreported {
     pub(super) fn keep_for_frames(&mut self, span: Span) {
         if self.next_frame.len() == MAX_FRAME_SPANS {
             self.next_frame.remove(0);

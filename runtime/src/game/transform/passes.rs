@@ -5,7 +5,6 @@
 //! since, and those are also the only ones whose drawn value depends on alpha. A frame draws them,
 //! and whatever else was written since the last frame: an entity that has just stopped, whose
 //! previous value the copy has written, or a drawn value that a frame system has changed.
-#![expect(unsafe_code, reason = "a pass writes one column of a table while it reads others")]
 
 use std::ops::Range;
 
@@ -17,8 +16,8 @@ use crate::base::stamp::Stamp;
 use crate::ecs::entity::{Entity, Realm};
 use crate::ecs::query::{With, Without};
 use crate::ecs::storage::{
-    Checkpoint, Column, ComponentId, MatchedTables, Storage, Table, TableId, WriteLog,
-    WriteVersion, for_each_written,
+    Checkpoint, Column, ComponentId, MatchedTables, Storage, Table, TableId, WriteVersion,
+    for_each_written,
 };
 use crate::ecs::world::{LinksVersion, World};
 
@@ -55,9 +54,10 @@ pub(super) struct PassState {
 }
 
 /// Registers the components that the passes of `T` use, in the order of [`PassState::ids`].
-pub(super) fn register<T: Passes>(storage: &mut Storage) -> [ComponentId; 4] {
-    let (present, prev) = (storage.register::<T>(), storage.register::<T::Prev>());
-    [present, prev, storage.register::<T::Render>(), storage.register::<NoInterpolation>()]
+pub(super) fn register<T: Passes>(world: &mut World) -> [ComponentId; 4] {
+    let (present, prev) = (world.register_component::<T>(), world.register_component::<T::Prev>());
+    let render = world.register_component::<T::Render>();
+    [present, prev, render, world.register_component::<NoInterpolation>()]
 }
 
 /// A table with at least this many rows gets its copies all at once, and frees its old columns.
@@ -92,7 +92,7 @@ pub(super) fn ensure_copies<T: Passes>(world: &mut World, state: &mut PassState)
         {
             let previous = Column::of(values.iter().map(T::to_prev).collect());
             let drawn = Column::of(values.iter().map(T::to_render).collect());
-            world.storage.extend_table(id, vec![(prev, previous), (render, drawn)]);
+            world.add_columns(id, vec![(prev, previous), (render, drawn)]);
         } else {
             found.extend(table.entities());
             found.drain(..).for_each(|entity| complete::<T>(world, entity));
@@ -116,22 +116,6 @@ fn complete<T: Passes>(world: &mut World, entity: Entity) {
     };
 }
 
-/// The values of a component in a table that has it in a column, and their write log.
-///
-/// # Safety
-/// Nothing else may borrow the column while the slice is in use.
-#[inline]
-#[expect(clippy::mut_from_ref, reason = "see above")]
-unsafe fn output<C: 'static>(table: &Table, id: ComponentId) -> Option<(&mut [C], &WriteLog)> {
-    // SAFETY: the caller's promise is passed on.
-    Some((unsafe { table.column(id)?.values_mut() }, table.writes(id)?))
-}
-
-#[inline]
-fn input<C: 'static>(table: &Table, id: ComponentId) -> Option<(&[C], &WriteLog)> {
-    Some((table.column(id)?.values(), table.writes(id)?))
-}
-
 /// A table that must be copied whole is added to `deferred`, if there is that list, and not copied.
 pub(super) fn copy_prev<T: Passes>(
     world: &mut World,
@@ -144,27 +128,26 @@ pub(super) fn copy_prev<T: Passes>(
         return chunks.for_each(|(prev, present)| T::copy_to_prev(prev, present));
     }
     let storage = &world.storage;
-    let (copied, now) =
-        (storage.types[present].since(storage.clock.since(state.copied_at)), storage.clock.now());
+    let copied = storage.types[present].since(storage.clock.since(state.copied_at));
     for &id in state.with_prev.refresh(storage, |table| table.has(present) && table.has(prev)) {
-        let table = storage.table(id);
-        // SAFETY: the world is borrowed mutably, and this is the only borrow of that column.
-        let columns = input::<T>(table, present).zip(unsafe { output::<T::Prev>(table, prev) });
-        let ((values, value_writes), (previous, prev_writes)) = columns.expect("the table matched");
         // Ticks do not see display entities, so the checkpoint says nothing about them.
-        let since = if table.realm() == Realm::Display { WriteVersion::BEGINNING } else { copied };
-        let logs = [&table.row_writes, value_writes, prev_writes].map(|log| (log, since));
-        for_each_written(logs, table.len(), |rows| {
-            prev_writes.mark_range(rows.clone(), table.len(), now);
+        let is_display = world.storage.table(id).realm() == Realm::Display;
+        let since = if is_display { WriteVersion::BEGINNING } else { copied };
+        let (mut previous, others) = world.split_table::<T::Prev>(id, prev);
+        let (values, value_writes) = others.read::<T>(present);
+        let logs = [others.row_writes, value_writes, previous.writes].map(|log| (log, since));
+        for_each_written(logs, values.len(), |rows| {
+            // Rows whose copy is deferred are marked here too.
+            let previous = previous.rows(rows.clone());
             match &mut deferred {
-                Some(deferred) if rows.len() == table.len() => deferred.push(id),
-                _ => T::copy_to_prev(&mut previous[rows.clone()], &values[rows]),
+                Some(deferred) if rows.len() == values.len() => deferred.push(id),
+                _ => T::copy_to_prev(previous, &values[rows]),
             }
         });
     }
     // After a checkpoint every system must mark its tables again, so one is taken only if needed.
-    if !state.with_prev.is_none(storage) {
-        state.copied_at = storage.clock.checkpoint();
+    if !state.with_prev.is_none(&world.storage) {
+        state.copied_at = world.storage.clock.checkpoint();
     }
 }
 
@@ -210,24 +193,21 @@ pub(super) fn interpolate<T: Passes>(world: &mut World, state: &mut PassState, a
     let moved = drawn.min(storage.clock.since(state.copied_at));
     let has_all = |table: &Table| [present, prev, render].iter().all(|&id| table.has(id));
     for &id in state.with_both.refresh(storage, has_all) {
-        let table = storage.table(id);
-        let inputs = input::<T>(table, present).zip(input::<T::Prev>(table, prev));
-        // SAFETY: the world is borrowed mutably, and this is the only borrow of that column.
-        let columns = inputs.zip(unsafe { output::<T::Render>(table, render) });
-        let (((values, value_writes), (previous, prev_writes)), (out, render_writes)) =
-            columns.expect("the table matched");
+        let table = world.storage.table(id);
         let exact = table.realm() == Realm::Display || table.has(opted_out);
         let since = if exact { drawn } else { moved };
+        let (mut out, others) = world.split_table::<T::Render>(id, render);
+        let (values, value_writes) = others.read::<T>(present);
+        let (previous, prev_writes) = others.read::<T::Prev>(prev);
         let logs = [
-            (&table.row_writes, since),
+            (others.row_writes, since),
             (value_writes, since),
             (prev_writes, since),
-            (render_writes, drawn),
+            (out.writes, drawn),
         ];
-        for_each_written(logs, table.len(), |rows: Range<usize>| {
-            render_writes.mark_range(rows.clone(), table.len(), storage.clock.now());
+        for_each_written(logs, values.len(), |rows: Range<usize>| {
             state.drawn.push((id, rows.clone()));
-            draw(exact, &previous[rows.clone()], &values[rows.clone()], &mut out[rows]);
+            draw(exact, &previous[rows.clone()], &values[rows.clone()], out.rows(rows));
         });
     }
 }

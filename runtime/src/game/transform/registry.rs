@@ -16,7 +16,7 @@ use super::tree::compose_drawn;
 use crate::ecs::access::InterpolationRole;
 use crate::ecs::data::Descriptor;
 use crate::ecs::entity::Entity;
-use crate::ecs::storage::{ComponentId, DataType, Storage, TableId};
+use crate::ecs::storage::{ComponentId, DataType, TableId};
 use crate::ecs::world::World;
 
 /// The extension of an interpolated component and of its two copies: that component's passes.
@@ -26,7 +26,7 @@ pub struct Interpolation {
     /// The component, its previous copy and its drawn copy.
     types: fn() -> [DataType; 3],
     /// Gives the ids for a [`PassState`].
-    register: fn(&mut Storage) -> [ComponentId; 4],
+    register: fn(&mut World) -> [ComponentId; 4],
     /// Adds the copies that an entity lacks, and removes those whose component is gone.
     pub(super) ensure_copies: fn(&mut World, &mut PassState),
     /// Given a list, it adds to that list the tables that need a whole copy, and does not copy them.
@@ -131,7 +131,7 @@ impl World {
             let entry = &mut self.extensions.interpolated.list[index];
             let (passes, composition) = (entry.passes, entry.composition);
             let mut state = entry.state.take().unwrap_or_else(|| {
-                let ids = (passes.register)(&mut self.storage);
+                let ids = (passes.register)(self);
                 Box::new(PassState { ids, composition, ..PassState::default() })
             });
             pass(passes, self, &mut state);
