@@ -27,7 +27,11 @@ use crate::time::{Stopwatch, Timer};
 pub struct Visited {
     /// The derived types that have been met, each with `is_shared` as it was then. It ends the
     /// recursion of a type that holds itself.
-    types: Vec<(&'static str, bool)>,
+    ///
+    /// A type is known by its `is_frozen`, since names are not unique and a type with a lifetime has
+    /// no `TypeId`. Two types share that function's address only if it does the same for both. One
+    /// type may have a few addresses, which only repeats a part of the walk.
+    types: Vec<(FreezeFn, bool)>,
     /// Whether the walk is behind an `Arc`, and so in a value that clones share.
     is_shared: bool,
     /// The first type met that holds shared mutable state.
@@ -107,8 +111,8 @@ pub trait HoldsCopies {}
 #[doc(hidden)]
 impl Visited {
     /// What a derive calls. Every field is visited, since any may hold shared mutable state.
-    pub fn all_fields<T: ?Sized>(&mut self, fields: &[FieldType]) -> bool {
-        let key = (type_name::<T>(), self.is_shared);
+    pub fn all_fields<T: DeepFreeze + ?Sized>(&mut self, fields: &[FieldType]) -> bool {
+        let key = (T::is_frozen as FreezeFn, self.is_shared);
         if self.types.contains(&key) {
             return true;
         }
@@ -117,11 +121,16 @@ impl Visited {
     }
 
     fn field(&mut self, field: &FieldType) -> bool {
-        let (name, found_before) = ((field.name)(), self.shared_state);
+        let (name, found_before, met_before) =
+            ((field.name)(), self.shared_state, self.types.len());
         let is_shared_state = names_shared_state(name, self.is_shared);
         let is_frozen = field.is_frozen.is_some_and(|is_frozen| is_frozen(self));
-        let found = self.shared_state.or(is_shared_state.then_some(name));
-        self.shared_state = if field.is_checksummed { found } else { found_before };
+        self.shared_state = self.shared_state.or(is_shared_state.then_some(name));
+        if !field.is_checksummed {
+            // Its types are forgotten too, so that another field of the same type is still judged.
+            self.shared_state = found_before;
+            self.types.truncate(met_before);
+        }
         is_frozen && !is_shared_state
     }
 }
