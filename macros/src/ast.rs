@@ -12,7 +12,7 @@ use syn::{PathArguments, Result, Signature, Type, Visibility};
 pub use crate::attr::spelled;
 use crate::attr::{Args, SINGLETON_HELPER, Target};
 
-/// Of a system, and of a struct of parameters.
+/// The most parameters of a system, and the most fields of a struct of parameters.
 pub const MAX_PARAMETERS: usize = 16;
 /// How many of a system's filters may mention its generic parameters.
 pub const MAX_GENERIC_FILTERS: usize = 8;
@@ -98,7 +98,7 @@ impl System {
 /// The input of `instantiate!`.
 pub struct Instance {
     pub args: Args,
-    /// That of its `name`.
+    /// The visibility of its `name`.
     pub visibility: Visibility,
     /// The generic system or type, with its arguments.
     pub path: Path,
@@ -113,7 +113,7 @@ impl Instance {
         list.into_iter().flat_map(|list| &list.args)
     }
 
-    /// That of the generic system's name.
+    /// The span of the generic system's name.
     pub fn span(&self) -> Span {
         self.path.segments.last().map_or_else(Span::call_site, |last| last.ident.span())
     }

@@ -1,4 +1,4 @@
-//! A generic system, as a template for `instantiate!`. `runtime/src/system/generic.rs` explains it.
+//! A generic system, as a template for `instantiate!`. `runtime/src/ecs/system/generic.rs` explains it.
 
 use proc_macro2::TokenStream;
 use quote::{ToTokens, quote};

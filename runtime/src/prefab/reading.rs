@@ -58,7 +58,7 @@ impl Reading {
         }
     }
 
-    /// Lists a suspect, and answers whether to substitute it.
+    /// Lists a suspect, and returns whether this pass substitutes it.
     pub(super) fn suspect<E: Error>(&self, suspect: Suspect) -> Result<bool, E> {
         let number = self.suspects.borrow().len();
         if self.pass == Pass::Refuse(number) {

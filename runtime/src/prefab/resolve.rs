@@ -42,7 +42,7 @@ struct Part {
     without: Vec<(Name, TypeId)>,
     values: Vec<Arc<ComponentValue>>,
     children: Vec<Part>,
-    /// A hash of all of those. Only the order of the children counts.
+    /// A hash of the other fields. The order of the children affects it, and no other order does.
     fingerprint: u64,
 }
 

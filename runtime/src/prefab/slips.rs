@@ -1,4 +1,4 @@
-//! Names the slip behind an error of syntax. The parser says only what it expected, which after a
+//! Names the typing mistake behind a syntax error. The parser says only what it expected, which after a
 //! character that cannot be seen, or a fraction in place of an integer, points at the wrong cause.
 
 use ron::error::Error;

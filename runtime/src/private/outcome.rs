@@ -33,7 +33,7 @@ impl<E: Debug> ByDebug for Returned<Result<(), E>> {
     }
 }
 
-/// And this last, for a type that the `const` check refuses.
+/// Method lookup tries this last. It is for a type that the `const` check refuses.
 pub trait Unreturnable {
     fn outcome(&self) -> Outcome {
         Ok(())

@@ -9,9 +9,9 @@ use crate::ecs::access::{
     ConstTypeId, DataKind, Domain, InterpolationRole, Label, Naming, TypeInfo,
 };
 
-/// Declares the type of a [`Descriptor`]'s table of hooks, without defining it.
+/// Declares the type of a [`Descriptor`]'s table of callbacks, without defining it.
 ///
-/// Callbacks take a `World`, which is defined above this module. So `world::hooks` implements this
+/// Callbacks take a `World`, which is defined above this module. So `world::callbacks` implements this
 /// trait for [`WorldCallbacks`], and the layers in between carry the table without importing it.
 pub trait CallbackTable {
     type Table: Copy + Debug;
@@ -21,7 +21,7 @@ pub trait CallbackTable {
 /// The one implementor of [`CallbackTable`].
 pub enum WorldCallbacks {}
 
-/// The table that `world::hooks` defines.
+/// The table that `world::callbacks` defines.
 pub(crate) type Callbacks = <WorldCallbacks as CallbackTable>::Table;
 
 /// Where the values of a component are stored.

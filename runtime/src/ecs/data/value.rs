@@ -102,7 +102,7 @@ impl Value {
         }
     }
 
-    /// Visits each *leaf*, with its path, but for those that are unchecked. A leaf is a value without
+    /// Visits each *leaf*, with its path, except those that are unchecked. A leaf is a value without
     /// parts or, since that is data too, the name of a variant that has some.
     pub(crate) fn for_each_leaf(&self, path: &mut String, visit: &mut dyn FnMut(&str, &Self)) {
         let mut parts = self.parts().peekable();

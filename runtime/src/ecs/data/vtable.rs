@@ -27,7 +27,7 @@ pub struct StateVTable<T> {
     pub(crate) clone_fns: Option<CloneFns<T>>,
     pub(crate) checksum: Option<ChecksumFn<T>>,
     pub(crate) codec: Option<Codec<T>>,
-    /// Whether the type is sure to have no interior mutability. Without this it is not.
+    /// Whether the type is sure to have no interior mutability. `None` means that it may have some.
     pub(crate) is_frozen: Option<FreezeFn>,
     /// Restores a value of which only a part is the simulation's.
     pub(crate) rewind: Option<fn(&mut T, &T)>,

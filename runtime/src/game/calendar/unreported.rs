@@ -4,7 +4,7 @@ use super::GameTimeDuration;
 use crate::ecs::world::RunKind;
 use crate::order::Rhythm;
 
-/// After the first moment, up to and including the second.
+/// The world time after the first moment, up to and including the second.
 pub(super) type Span = (GameTimeDuration, GameTimeDuration);
 
 /// Bounds what waits for the frames of an app that runs none. Spans that touch count as one.
@@ -13,7 +13,7 @@ const MAX_FRAME_SPANS: usize = 1024;
 /// Who is asking what has begun.
 #[derive(Clone, Copy, Debug)]
 pub(super) enum Reader {
-    /// The game's own loop, which hears of the latest tick.
+    /// The game's own loop, which is told what began in the latest tick.
     Host,
     Tick(RunKind),
     Frame,
@@ -22,9 +22,9 @@ pub(super) enum Reader {
 #[derive(Clone, Debug)]
 pub(super) struct Unreported {
     pub(super) reader: Reader,
-    /// What the systems of each rhythm hear of on their next turn. Snapshots and saves hold it.
+    /// What the systems of each rhythm are told on their next turn. Snapshots and saves hold it.
     pub(super) slow: Vec<(Rhythm, Span)>,
-    /// What the frame phases hear of once this frame's ticks have run.
+    /// What the frame phases are told once this frame's ticks have run.
     next_frame: Vec<Span>,
     this_frame: Vec<Span>,
 }
@@ -61,7 +61,7 @@ impl Unreported {
         self.this_frame.append(&mut self.next_frame);
     }
 
-    /// What the present reader hears of, oldest first. `latest` is the span of the latest tick.
+    /// The spans that the present reader is told of, oldest first. `latest` is the span of the latest tick.
     pub(super) fn spans(&self, latest: Span) -> impl Iterator<Item = Span> {
         let (latest, rhythm, of_frame) = match self.reader {
             Reader::Host | Reader::Tick(RunKind::EachTick) => (Some(latest), None, &[][..]),

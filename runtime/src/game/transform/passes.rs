@@ -29,7 +29,7 @@ pub struct NoInterpolation;
 /// What the passes of one component keep between runs. A new one makes them skip nothing.
 #[derive(Default)]
 pub(super) struct PassState {
-    /// Of the component, its previous copy, its drawn copy, and `NoInterpolation`.
+    /// The ids of the component, its previous copy, its drawn copy, and `NoInterpolation`.
     pub(super) ids: [ComponentId; 4],
     /// Set if the component is a transform.
     pub(super) composition: Option<&'static Composition>,

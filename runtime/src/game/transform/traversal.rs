@@ -32,14 +32,14 @@ pub(super) struct DrawnRow {
 #[derive(Default)]
 pub(super) struct Traversal {
     steps: Vec<DrawnRow>,
-    /// Those of the fresh ranges that held a linked entity.
+    /// The fresh ranges that held a linked entity.
     linked: Vec<Rows>,
     /// The tables whose rows the walk used, each with its length.
     used: Vec<(TableId, usize)>,
     buffers: Buffers,
 }
 
-/// They are kept so that a frame allocates nothing.
+/// Buffers that are kept so that a frame allocates nothing.
 #[derive(Default)]
 struct Buffers {
     /// By table id.
@@ -57,7 +57,7 @@ impl Traversal {
     /// Whether the last frame's steps are right for this one, given that no link has changed.
     /// `since` is the end of that frame's drawing.
     ///
-    /// They are if the same rows are fresh, apart from ranges with no linked entity, and no row has
+    /// The steps are right if the same rows are fresh, apart from ranges with no linked entity, and no row has
     /// come, gone or moved in a table that they use.
     pub(super) fn still_holds(
         &self,

@@ -16,7 +16,7 @@ use crate::ecs::storage::DataType;
 /// What can be done to a slot without knowing its type.
 pub(crate) trait Content {
     fn is_filled(&self) -> bool;
-    /// Makes the default value if there is none yet, and says whether there is a value now.
+    /// Makes the default value if there is none yet, and returns whether there is a value now.
     fn fill(&self) -> bool;
     fn checksum(&self, sum: &mut Checksummer);
     /// The slot must be filled.
@@ -189,7 +189,7 @@ impl Slot {
     fn typed_mut<T: 'static>(&mut self) -> &mut TypedSlot<T> {
         self.typed::<T>();
         self.stamp.take();
-        // SAFETY: that has checked the type.
+        // SAFETY: `typed` has checked the type.
         unsafe { &mut *(&raw mut *self.content).cast() }
     }
 
