@@ -15,7 +15,7 @@ use std::sync::Arc;
 
 use crate::ecs::access::{AccessMode, TypeAccess};
 use crate::ecs::data::Component;
-use crate::ecs::storage::{ComponentId, Storage, Table, TableId};
+use crate::ecs::storage::{ComponentId, DataType, Storage, Table, TableId};
 use crate::ecs::system::{BlockCopy, ParamInfo, ParamKind, RowFilter, RowRange, SideCopy, System};
 use crate::ecs::world::World;
 use crate::order::NodeRef;
@@ -69,8 +69,8 @@ impl DeferredCopy {
         other_work: fn(&mut World, &mut Vec<TableId>),
     ) -> Option<Self> {
         const { assert!(size_of::<C>() == SideCopy::SIZE) };
-        let source = (TypeId::of::<C>(), world.register_component::<C>());
-        let target = (TypeId::of::<C::Target>(), world.register_component::<C::Target>());
+        let types = [DataType::of::<C>(), DataType::of::<C::Target>()];
+        let [source, target] = types.map(|data| (data.info.id, world.register_component(&data)));
         (!source.1.is_sparse() && !target.1.is_sparse()).then(|| Self {
             system,
             other_work,

@@ -5,8 +5,7 @@
 
 use std::ops::Range;
 
-use crate::ecs::data::Component;
-use crate::ecs::storage::{Column, ComponentId, Table, TableId, WriteLog, WriteVersion};
+use crate::ecs::storage::{Column, ComponentId, DataType, Table, TableId, WriteLog, WriteVersion};
 use crate::ecs::world::World;
 
 /// One column of a table, lent for writing.
@@ -50,8 +49,8 @@ fn column_of(table: &Table, id: ComponentId) -> (&Column, &WriteLog) {
 
 impl World {
     /// The id of a component, which is given one if this is its first use.
-    pub(crate) fn register_component<C: Component>(&mut self) -> ComponentId {
-        self.storage.register::<C>()
+    pub(crate) fn register_component(&mut self, component: &DataType) -> ComponentId {
+        self.storage.register_type(component)
     }
 
     /// Lends one column of a table for writing, and the others for reading.

@@ -109,11 +109,6 @@ impl Calendar {
         self.definition.weekdays.len() as u32
     }
 
-    /// How many days that year has.
-    pub fn days_in_year(&self, year: i64) -> u32 {
-        self.definition.shape.days_in_year(year)
-    }
-
     /// How many days that month has, if there is such a month.
     pub fn days_in_month(&self, year: i64, month: u32) -> Option<u32> {
         self.definition.shape.days_in_month(year, month).ok()

@@ -51,7 +51,7 @@ impl YearShape {
         self.month_ends.len() as u32
     }
 
-    pub(super) fn days_in_year(&self, year: i64) -> u32 {
+    fn days_in_year(&self, year: i64) -> u32 {
         self.days_through(year, self.months())
     }
 

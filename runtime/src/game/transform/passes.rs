@@ -53,13 +53,6 @@ pub(super) struct PassState {
     pub(super) found: Vec<Entity>,
 }
 
-/// Registers the components that the passes of `T` use, in the order of [`PassState::ids`].
-pub(super) fn register<T: Passes>(world: &mut World) -> [ComponentId; 4] {
-    let (present, prev) = (world.register_component::<T>(), world.register_component::<T::Prev>());
-    let render = world.register_component::<T::Render>();
-    [present, prev, render, world.register_component::<NoInterpolation>()]
-}
-
 /// A table with at least this many rows gets its copies all at once, and frees its old columns.
 const MANY_ROWS: usize = 1 << 14;
 

@@ -9,14 +9,14 @@ use super::compose::Compose;
 use super::correction::{Corrections, SmoothingStep};
 use super::interpolated::Passes;
 use super::jumps::{shift_all, shift_one};
-use super::passes::{PassState, copy_prev, ensure_copies, interpolate, register};
+use super::passes::{NoInterpolation, PassState, copy_prev, ensure_copies, interpolate};
 use super::propagate::propagate;
 use super::reparent::{Rebase, rebase};
 use super::tree::compose_drawn;
 use crate::ecs::access::InterpolationRole;
 use crate::ecs::data::Descriptor;
 use crate::ecs::entity::Entity;
-use crate::ecs::storage::{ComponentId, DataType, TableId};
+use crate::ecs::storage::{DataType, TableId};
 use crate::ecs::world::World;
 
 /// The extension of an interpolated component and of its two copies: that component's passes.
@@ -25,8 +25,6 @@ pub struct Interpolation {
     pub(super) source: TypeId,
     /// The component, its previous copy and its drawn copy.
     types: fn() -> [DataType; 3],
-    /// Gives the ids for a [`PassState`].
-    register: fn(&mut World) -> [ComponentId; 4],
     /// Adds the copies that an entity lacks, and removes those whose component is gone.
     pub(super) ensure_copies: fn(&mut World, &mut PassState),
     /// Given a list, it adds to that list the tables that need a whole copy, and does not copy them.
@@ -40,7 +38,6 @@ impl Interpolation {
         Self {
             source: TypeId::of::<T>(),
             types: || [DataType::of::<T>(), DataType::of::<T::Prev>(), DataType::of::<T::Render>()],
-            register: register::<T>,
             ensure_copies: ensure_copies::<T>,
             copy_prev: copy_prev::<T>,
             interpolate: interpolate::<T>,
@@ -129,11 +126,8 @@ impl World {
     ) {
         for index in 0..self.count_interpolated() {
             let entry = &mut self.extensions.interpolated.list[index];
-            let (passes, composition) = (entry.passes, entry.composition);
-            let mut state = entry.state.take().unwrap_or_else(|| {
-                let ids = (passes.register)(self);
-                Box::new(PassState { ids, composition, ..PassState::default() })
-            });
+            let passes = entry.passes;
+            let mut state = entry.state.take().unwrap_or_else(|| self.new_pass_state(index));
             pass(passes, self, &mut state);
             self.extensions.interpolated.list[index].state = Some(state);
         }
@@ -160,6 +154,15 @@ impl World {
             self.find_interpolated();
         }
         self.extensions.interpolated.list.len()
+    }
+
+    #[cold]
+    fn new_pass_state(&mut self, index: usize) -> Box<PassState> {
+        let InterpolatedType { passes, composition, .. } = self.extensions.interpolated.list[index];
+        let [present, prev, render] = (passes.types)();
+        let types = [present, prev, render, DataType::of::<NoInterpolation>()];
+        let ids = types.map(|data| self.register_component(&data));
+        Box::new(PassState { ids, composition, ..PassState::default() })
     }
 
     #[cold]

@@ -249,10 +249,7 @@ impl Slot {
 
     /// Two slots with one stamp hold equal values. A type with interior mutability never has one.
     pub(crate) fn stamp(&self) -> Option<Stamp> {
-        if self.mutability.is_frozen && self.stamp.get() == Stamp::default() {
-            self.stamp.set(Stamp::new());
-        }
-        self.mutability.is_frozen.then(|| self.stamp.get())
+        self.mutability.is_frozen.then(|| self.borrow_stamp())
     }
 
     /// Changes with each mutable borrow. Unlike [`stamp`](Self::stamp), it does not prove that the
