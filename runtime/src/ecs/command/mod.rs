@@ -8,15 +8,14 @@ use std::marker::PhantomData;
 
 pub use queue::Queue;
 
-use self::queue::{Outcome, SpawnId};
+use self::queue::{Spawn, SpawnId};
 use crate::ecs::entity::{Entity, Ids, PerRealm, Realm};
-use crate::ecs::world::World;
 
 /// Spawns, despawns and changes entities from within a system.
 ///
 /// Commands are applied in the order issued: at the end of every group, and before any system that
 /// is ordered after the issuer by `before` or `after`. One whose entity is dead by then does nothing, and is counted
-/// in [`World::skipped_commands`].
+/// in [`World::skipped_commands`](crate::World::skipped_commands).
 ///
 /// A method that spawns returns the id at once, for use in components and in later commands.
 ///
@@ -49,11 +48,7 @@ impl<'w> Commands<'w> {
 
     /// Takes an id now, for a command that must spawn it or release it.
     #[inline]
-    pub(crate) fn spawn_with(
-        &mut self,
-        realm: Realm,
-        spawn: impl FnOnce(&mut World, Entity) -> Outcome + Send + 'static,
-    ) -> Entity {
+    pub(crate) fn spawn_with(&mut self, realm: Realm, spawn: impl Spawn) -> Entity {
         let entity = self.ids[realm].take();
         self.queue.push_spawn(SpawnId::Reserved(entity), spawn);
         entity
@@ -88,11 +83,7 @@ impl ParallelCommands {
 
     /// Queues a command that gets its id later, and must spawn it or release it.
     #[inline]
-    pub(crate) fn spawn_with(
-        &mut self,
-        realm: Realm,
-        spawn: impl FnOnce(&mut World, Entity) -> Outcome + Send + 'static,
-    ) {
+    pub(crate) fn spawn_with(&mut self, realm: Realm, spawn: impl Spawn) {
         self.queue.push_spawn(SpawnId::Pending(realm), spawn);
     }
 }

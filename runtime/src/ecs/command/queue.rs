@@ -28,8 +28,13 @@ impl From<DeadEntity> for CommandError {
 
 pub(crate) type Outcome = Result<(), CommandError>;
 
+/// A command that is given an id, and must either spawn that entity or release the id.
+pub(crate) trait Spawn: FnOnce(&mut World, Entity) -> Outcome + Send + 'static {}
+
+impl<F: FnOnce(&mut World, Entity) -> Outcome + Send + 'static> Spawn for F {}
+
 /// A command is given the id of the entity that it spawns, if it spawns one.
-pub(crate) trait Command:
+pub(super) trait Command:
     FnOnce(&mut World, Option<Entity>) -> Outcome + Send + 'static
 {
 }
@@ -108,13 +113,8 @@ impl Queue {
         self.order.push_back((index, spawn_id));
     }
 
-    /// Queues a command that is given an id, and must either spawn that entity or release the id.
     #[inline]
-    pub(super) fn push_spawn(
-        &mut self,
-        spawn_id: SpawnId,
-        spawn: impl FnOnce(&mut World, Entity) -> Outcome + Send + 'static,
-    ) {
+    pub(super) fn push_spawn(&mut self, spawn_id: SpawnId, spawn: impl Spawn) {
         self.push(spawn_id, move |world: &mut World, entity: Option<Entity>| {
             spawn(world, entity.expect("a spawn has an id by now"))
         });

@@ -7,7 +7,7 @@ use super::{DISPLAY_BIT, Entity, Realm};
 use crate::base::stamp::{Stamp, Stamper};
 
 /// The unused ids of one realm.
-#[derive(Debug)]
+#[derive(Debug, Default)]
 pub(crate) struct Ids {
     /// Freed indices, each with its next generation. The last is used first.
     free: Vec<Entity>,
@@ -31,19 +31,7 @@ pub(crate) struct Ids {
 
 impl Ids {
     pub(crate) fn new(realm: Realm) -> Self {
-        let fresh = if realm == Realm::Display { DISPLAY_BIT } else { 0 };
-        let (stamps, stamper) = (Vec::new(), Stamper::default());
-        Self {
-            free: Vec::new(),
-            stamps,
-            stamper,
-            fresh,
-            branch: 0,
-            taken_on: Vec::new(),
-            listed: Vec::new(),
-            is_listing: false,
-            overwrites: 0,
-        }
+        Self { fresh: if realm == Realm::Display { DISPLAY_BIT } else { 0 }, ..Self::default() }
     }
 
     #[inline]
@@ -165,7 +153,7 @@ impl Ids {
         let mut stamper = Stamper::default();
         let stamps = free.iter().map(|_| stamper.next()).collect();
         let fresh = u32::try_from(slots).expect("a save's indices are limited");
-        Self { free, stamps, stamper, fresh, ..Self::new(Realm::Simulation) }
+        Self { free, stamps, stamper, fresh, ..Self::default() }
     }
 }
 

@@ -4,19 +4,18 @@
 //! The world calls this module through
 //! [`RelationCallbacks`](crate::ecs::world::RelationCallbacks) whenever a link may have changed.
 
-mod index;
 mod upkeep;
 
 use std::fmt;
 use std::hash::Hasher;
 use std::marker::PhantomData;
 
-use self::index::Index;
 use crate::ecs::data::{
     AsSingleton, CloneFns, Component, Data, Declaration, Descriptor, FROZEN, Saved, Singleton,
     StateVTable, Value, describe_impls, label,
 };
 use crate::ecs::entity::{Entity, PerRealm, Realm};
+use crate::ecs::world::Links;
 
 /// A component that links its entity, the *source*, to a *target*. `#[component(relation)]`
 /// implements it; see [`Related`].
@@ -96,7 +95,7 @@ impl RelationTarget for Entity {
 /// ```
 pub struct Related<R> {
     /// By the realm of the source.
-    indexes: PerRealm<Index>,
+    indexes: PerRealm<Links<true>>,
     relation: PhantomData<fn() -> R>,
 }
 
@@ -105,15 +104,15 @@ impl<R> Related<R> {
     /// entities that point at a simulation entity are left out, so that no tick can depend on them.
     #[inline]
     pub fn sources(&self, target: Entity) -> impl Iterator<Item = Entity> {
-        self.indexes[target.realm()].links.sources(target)
+        self.indexes[target.realm()].sources(target)
     }
 
     /// The display entities that point at `target`. It is for the frame phases alone.
     pub fn display_sources(&self, target: Entity) -> impl Iterator<Item = Entity> {
-        self.indexes[Realm::Display].links.sources(target)
+        self.indexes[Realm::Display].sources(target)
     }
 
-    fn new(indexes: PerRealm<Index>) -> Self {
+    fn new(indexes: PerRealm<Links<true>>) -> Self {
         Self { indexes, relation: PhantomData }
     }
 
@@ -128,7 +127,7 @@ impl<R: Relation> Data for Related<R> {
     type DeclaredAs = AsSingleton;
     const DESCRIPTOR: Descriptor<Self> = {
         let mut vtable = StateVTable::with_checksum(|this: &Self, sum| {
-            sum.write_u64(this.indexes[Realm::Simulation].sum);
+            sum.write_u64(this.indexes[Realm::Simulation].checksum());
         });
         // Snapshots leave the links of display entities alone, in both directions.
         vtable.clone_fns =
@@ -147,7 +146,7 @@ impl<R: Relation> Data for Related<R> {
 describe_impls! {
     // From each target of the simulation to its sources, in the order in which they were linked.
     [R] Related<R>: |this| {
-        let pairs: Vec<_> = this.indexes[Realm::Simulation].links.by_target().collect();
+        let pairs: Vec<_> = this.indexes[Realm::Simulation].by_target().collect();
         let lists = pairs.chunk_by(|a, b| a.1 == b.1).map(|links| {
             let sources = links.iter().map(|&(source, _)| Value::Entity(source));
             (Value::Entity(links[0].1), Value::List(sources.collect()))
@@ -165,15 +164,13 @@ impl<R> Clone for Related<R> {
 impl<R> fmt::Debug for Related<R> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str("Related ")?;
-        f.debug_map()
-            .entries(self.indexes.0.iter().flat_map(|index| index.links.by_target()))
-            .finish()
+        f.debug_map().entries(self.indexes.0.iter().flat_map(Links::by_target)).finish()
     }
 }
 
 #[cfg(feature = "serde")]
 mod saved {
-    use super::{Entity, Index, PerRealm, Realm, Related, Saved};
+    use super::{Entity, Links, PerRealm, Realm, Related, Saved};
     use crate::ecs::codec::{Decoder, Fault};
     use crate::ecs::data::Codec;
 
@@ -181,23 +178,23 @@ mod saved {
         const CODEC: Option<Codec<Self>> = Codec::new(
             |this, encoder| {
                 let lives = |entity: Entity| encoder.living.get(entity).is_some();
-                let links = this.indexes[Realm::Simulation].links.by_target();
+                let links = this.indexes[Realm::Simulation].by_target();
                 let links: Vec<_> = links.filter(|link| lives(link.0) && lives(link.1)).collect();
                 encoder.write(&links)
             },
-            |decoder| Ok(Self::new(PerRealm([decoder.list(read_links)?, Index::default()]))),
+            |decoder| Ok(Self::new(PerRealm([decoder.list(read_links)?, Links::default()]))),
         );
     }
 
-    fn read_links(decoder: &mut Decoder<'_>) -> Result<Index, Fault> {
-        let mut index = Index::default();
+    fn read_links(decoder: &mut Decoder<'_>) -> Result<Links<true>, Fault> {
+        let mut index = Links::default();
         while decoder.has_more() {
             let (source, target) = decoder.list(|link| Ok((link.living()?, link.living()?)))?;
-            if index.links.target(source).is_some() {
+            if index.target(source).is_some() {
                 return Err(Fault::corrupt(format_args!("entity {source:?} has two targets")));
             }
-            decoder.spend::<u8>(index.links.bytes_for(source, target))?;
-            index.link(source, target);
+            decoder.spend::<u8>(index.bytes_for(source, target))?;
+            index.link(source, target, None);
         }
         Ok(index)
     }

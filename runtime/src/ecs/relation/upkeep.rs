@@ -44,7 +44,7 @@ fn set_target<R: Relation>(world: &mut World, source: Entity, target: Entity) {
 }
 
 fn indexed_target<R: Relation>(world: &World, source: Entity) -> Option<Entity> {
-    world.get_singleton::<Related<R>>()?.indexes[source.realm()].links.target(source)
+    world.get_singleton::<Related<R>>()?.indexes[source.realm()].target(source)
 }
 
 fn unlink<R: Relation>(world: &mut World, source: Entity) {
@@ -64,7 +64,11 @@ fn sync<R: Relation>(world: &mut World, source: Entity) -> bool {
     match stated.filter(exists) {
         Some(target) if indexed_target::<R>(world, source) == Some(target) => false,
         Some(target) if !world.is_dying(target) => {
-            world.singleton_mut::<Related<R>>().indexes[source.realm()].link(source, target);
+            let index = &mut world.singleton_mut::<Related<R>>().indexes[source.realm()];
+            while let Some(linked) = index.conflict(source, target) {
+                index.unlink(linked);
+            }
+            index.link(source, target, None);
             false
         }
         _ => {
@@ -77,7 +81,7 @@ fn sync<R: Relation>(world: &mut World, source: Entity) -> bool {
 fn first_source<R: Relation>(world: &mut World, target: Entity) -> Option<Entity> {
     loop {
         let indexes = &world.get_singleton::<Related<R>>()?.indexes;
-        let source = indexes.0.iter().find_map(|index| index.links.sources(target).next())?;
+        let source = indexes.0.iter().find_map(|index| index.sources(target).next())?;
         if stated_target::<R>(world, source) == Some(target) {
             return Some(source);
         }
@@ -88,7 +92,7 @@ fn first_source<R: Relation>(world: &mut World, target: Entity) -> Option<Entity
 
 fn sources<R: Relation>(world: &World, target: Entity, most: usize) -> Vec<Entity> {
     let indexes = world.get_singleton::<Related<R>>().into_iter().flat_map(|it| &it.indexes.0);
-    indexes.flat_map(|index| index.links.sources(target)).take(most).collect()
+    indexes.flat_map(|index| index.sources(target)).take(most).collect()
 }
 
 /// Finds the links that the index and the components disagree on, and calls [`sync`] for each. Returns
@@ -102,7 +106,7 @@ fn repair<R: Relation>(world: &mut World, repair: Repair) -> Vec<Entity> {
     let (storage, id) = (&world.storage, world.storage.id_of::<R>());
     let mut doubtful = Vec::new();
     for &realm in realms {
-        let index = world.get_singleton::<Related<R>>().map(|it| &it.indexes[realm].links);
+        let index = world.get_singleton::<Related<R>>().map(|it| &it.indexes[realm]);
         let is_gone = |target: Entity| {
             storage.locate_any(target).is_none()
                 || (repair == Repair::Load && target.realm() < realm)

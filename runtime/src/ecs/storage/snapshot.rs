@@ -42,6 +42,10 @@ struct TableCopy {
 }
 
 impl TableCopies {
+    fn get(&self, number: Option<usize>) -> Option<&TableCopy> {
+        self.copies[number?].as_ref()
+    }
+
     fn iter(&self) -> impl Iterator<Item = (usize, &TableCopy)> {
         self.used.iter().filter_map(|&number| Some((number, self.copies[number].as_ref()?)))
     }
@@ -156,22 +160,6 @@ fn plan(numbers: &mut Vec<Option<usize>>, target: usize, number: usize) {
     numbers[target] = Some(number);
 }
 
-fn planned<'a>(
-    numbers: &[Option<usize>],
-    target: usize,
-    copies: &'a TableCopies,
-) -> Option<&'a TableCopy> {
-    copies.copies[(*numbers.get(target)?)?].as_ref()
-}
-
-fn take_planned<'a>(
-    numbers: &mut [Option<usize>],
-    target: usize,
-    copies: &'a TableCopies,
-) -> Option<&'a TableCopy> {
-    copies.copies[numbers.get_mut(target)?.take()?].as_ref()
-}
-
 /// A restore in which a component's `Clone` or `Drop` panicked.
 pub(crate) struct RestoreFailure {
     pub(crate) panic: Box<dyn Any + Send>,
@@ -249,12 +237,12 @@ impl Storage {
         // before the first new one is recorded.
         for at in 0..self.simulation_ids().len() {
             let id = self.simulation_ids()[at].index();
-            let copy = planned(numbers, id, &snapshot.tables);
+            let copy = snapshot.tables.get(numbers.get(id).copied().flatten());
             forget_moved_rows(&self.tables[id], copy, since, &mut self.locations);
         }
         for at in 0..self.simulation_ids().len() {
             let id = self.simulation_ids()[at];
-            let copy = take_planned(numbers, id.index(), &snapshot.tables);
+            let copy = snapshot.tables.get(numbers.get_mut(id.index()).and_then(Option::take));
             // Borrowing a table mutably makes every system look up its addresses again, so a table
             // that has not changed is left alone.
             if self.table(id).differs_from(copy, &self.types, since) {
@@ -277,7 +265,8 @@ impl Storage {
         }
         for set in &mut self.sparse.sets {
             if self.types[set.id].policy != RollbackPolicy::Transient {
-                let copy = take_planned(numbers, set.id.index(), &snapshot.sparse_sets);
+                let number = numbers.get_mut(set.id.index()).and_then(Option::take);
+                let copy = snapshot.sparse_sets.get(number);
                 let table = &mut set.tables[Realm::Simulation];
                 forget_moved_rows(table, copy, since, &mut set.rows);
                 table.restore(copy, &self.types, (since, now), |entities, first| {

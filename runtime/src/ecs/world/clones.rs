@@ -157,45 +157,25 @@ impl World {
         let is_simulated = |link: &InnerLink| {
             self.storage.types[link.relation].policy != RollbackPolicy::Transient
         };
-        if links.iter().any(is_simulated) {
-            return self.spawn_linked(root, *parent, tree, links);
-        }
-        // A frame may have added a transient link, so it must not change the order of ids and hooks.
-        self.spawn_copy(root, *parent, &tree.root, ());
-        let copies = self.spawn_descendants(root, &tree.descendants);
+        // A link may point at an entity that comes later in the tree, and no hook may find it pointing
+        // into the original. So all the copies are then spawned and linked before the first hook runs.
+        // A transient link does not count: a frame may have added it, so it must not change the order
+        // of ids and hooks.
+        let hooks_wait = links.iter().any(is_simulated);
+        let spawn = if hooks_wait { Self::write_copy } else { Self::spawn_copy };
+        spawn(self, root, *parent, &tree.root, ());
+        let copies = self.spawn_descendants(root, &tree.descendants, spawn);
         for link in links {
             if let (Some(source), Some(target)) = (copies[link.source], copies[link.target]) {
-                self.retarget(source, link.relation, target);
-                self.lose_dead_targets(source, &[link.relation]);
+                let relation = self.relation(link.relation).expect("it is a relation");
+                (relation.set_target)(self, source, target);
+                if (relation.sync)(self, source) {
+                    self.lose_target(source, link.relation);
+                }
             }
         }
-    }
-
-    /// A link may point at an entity that comes later in the tree, and no hook may find it pointing
-    /// into the original. So all the copies are spawned and linked before the first hook runs.
-    fn spawn_linked(
-        &mut self,
-        root: Entity,
-        parent: Option<Entity>,
-        tree: &Tree,
-        links: &[InnerLink],
-    ) {
-        let mut copies = vec![root];
-        self.write_copy(root, parent, &tree.root, ());
-        for Descendant { parent, prototype } in &tree.descendants {
-            let child = self.ids[root.realm()].take();
-            self.write_copy(child, Some(copies[*parent]), prototype, ());
-            copies.push(child);
+        if hooks_wait {
+            self.follow_spawns(copies.into_iter().flatten());
         }
-        for link in links {
-            self.retarget(copies[link.source], link.relation, copies[link.target]);
-        }
-        self.follow_spawns(&copies);
-    }
-
-    fn retarget(&mut self, source: Entity, relation: ComponentId, target: Entity) {
-        let hooks = self.relation(relation).expect("it is a relation");
-        (hooks.set_target)(self, source, target);
-        (hooks.sync)(self, source);
     }
 }

@@ -117,16 +117,8 @@ impl World {
         );
     }
 
-    /// Has `write` spawn `entity`, and then does what its components ask for: it links relations,
-    /// calls `on_add` hooks, and applies `on_target_despawn` for targets that are dead.
-    #[inline]
-    pub(crate) fn with_add_hooks(&mut self, entity: Entity, write: impl FnOnce(&mut Self)) {
-        write(self);
-        self.follow_write(entity, &[]);
-    }
-
     /// Gives `parts` to a living entity, after the `on_remove` hooks of the values that they replace.
-    /// The rest is as in [`with_add_hooks`](Self::with_add_hooks).
+    /// The rest is as in [`follow_write`](Self::follow_write).
     #[inline]
     pub(super) fn insert_with_hooks(&mut self, entity: Entity, parts: impl Parts) {
         self.with_list(|world, kept| {
@@ -187,8 +179,9 @@ impl World {
         })
     }
 
-    /// Does what an entity's components ask for after a write. All but the `kept` ones are new.
-    fn follow_write(&mut self, entity: Entity, kept: &[ComponentId]) {
+    /// After a spawn or an insertion: links the entity's relations, calls the `on_add` hooks of all but
+    /// the `kept` components, and applies `on_target_despawn` for targets that are dead.
+    pub(super) fn follow_write(&mut self, entity: Entity, kept: &[ComponentId]) {
         self.with_list(|world, has| {
             has.extend(world.hooked_components(entity));
             world.nested(|world| {
@@ -206,10 +199,10 @@ impl World {
         });
     }
 
-    /// Does what the components of several new entities ask for. All are linked before any hook runs.
-    pub(super) fn follow_spawns(&mut self, entities: &[Entity]) {
-        let hooked = |&entity| (entity, self.hooked_components(entity).collect());
-        let all: Vec<(Entity, Vec<_>)> = entities.iter().map(hooked).collect();
+    /// Like `follow_write`, for several new entities. All are linked before any hook runs.
+    pub(super) fn follow_spawns(&mut self, entities: impl Iterator<Item = Entity>) {
+        let hooked = |entity| (entity, self.hooked_components(entity).collect());
+        let all: Vec<(Entity, Vec<_>)> = entities.map(hooked).collect();
         self.nested(|world| {
             for (entity, ids) in &all {
                 world.lifecycle.settled.extend(ids.iter().map(|&id| (*entity, id)));
@@ -244,7 +237,7 @@ impl World {
     }
 
     /// Applies `on_target_despawn` for each of the entity's relations among `ids` whose target is dead.
-    pub(super) fn lose_dead_targets(&mut self, entity: Entity, ids: &[ComponentId]) {
+    fn lose_dead_targets(&mut self, entity: Entity, ids: &[ComponentId]) {
         for &id in ids {
             if self.relation(id).is_some_and(|it| (it.sync)(self, entity)) {
                 self.lose_target(entity, id);

@@ -25,15 +25,17 @@ impl World {
     pub(crate) fn spawn_tree(&mut self, root: Entity, tree: &Tree, overrides: impl Bundle) {
         self.spawn_copy(root, None, &tree.root, overrides);
         if !tree.descendants.is_empty() {
-            self.spawn_descendants(root, &tree.descendants);
+            self.spawn_descendants(root, &tree.descendants, Self::spawn_copy);
         }
     }
 
-    /// Returns the root and then each descendant, or `None` for one that was not spawned.
+    /// Calls `spawn` for each descendant, with its id and its parent's. Returns the root and
+    /// then each descendant, or `None` for one that was not spawned.
     pub(super) fn spawn_descendants(
         &mut self,
         root: Entity,
         descendants: &[Descendant],
+        spawn: impl Fn(&mut Self, Entity, Option<Entity>, &Prototype, ()),
     ) -> Vec<Option<Entity>> {
         let mut spawned = vec![Some(root)];
         for Descendant { parent, prototype } in descendants {
@@ -41,7 +43,7 @@ impl World {
             let parent = spawned[*parent].filter(|&it| self.storage.locate_any(it).is_some());
             spawned.push(parent.map(|parent| {
                 let child = self.ids[root.realm()].take();
-                self.spawn_copy(child, Some(parent), prototype, ());
+                spawn(self, child, Some(parent), prototype, ());
                 child
             }));
         }
@@ -57,10 +59,9 @@ impl World {
         of: &Prototype,
         overrides: B,
     ) {
-        if const { is_plain(&B::into_parts) } && of.is_plain() {
-            self.write_copy(entity, parent, of, overrides);
-        } else {
-            self.with_add_hooks(entity, |world| world.write_copy(entity, parent, of, overrides));
+        self.write_copy(entity, parent, of, overrides);
+        if !(const { is_plain(&B::into_parts) } && of.is_plain()) {
+            self.follow_write(entity, &[]);
         }
     }
 

@@ -34,16 +34,12 @@ impl World {
     /// Makes the entity for an id that has been taken already.
     #[inline]
     pub(crate) fn spawn_reserved<B: Bundle>(&mut self, entity: Entity, bundle: B) {
-        let write = |world: &mut Self| {
-            world.storage.spawn(entity, bundle.into_parts());
-            if entity.is_display() {
-                world.record_spawn_tick(entity);
-            }
-        };
-        if const { is_plain(&B::into_parts) } {
-            write(self);
-        } else {
-            self.with_add_hooks(entity, write);
+        self.storage.spawn(entity, bundle.into_parts());
+        if entity.is_display() {
+            self.record_spawn_tick(entity);
+        }
+        if const { !is_plain(&B::into_parts) } {
+            self.follow_write(entity, &[]);
         }
     }
 

@@ -6,6 +6,7 @@
 //! closes a ring, and is only unlinked.
 
 use crate::ecs::entity::Entity;
+use crate::ecs::storage::ComponentId;
 use crate::ecs::world::World;
 
 /// What a despawn attends to.
@@ -54,7 +55,8 @@ impl World {
             }
             stack.pop();
             if let Cascade::Everything = cascade {
-                self.forget_dying(entity);
+                self.for_each_hooked(entity, Self::forget_component);
+                self.lifecycle.dying.remove(&entity);
             }
             self.relink(entity, None);
             self.despawn_alone(entity);
@@ -65,11 +67,14 @@ impl World {
     /// Marks the entity as dying, and calls its `on_remove` hooks.
     fn begin_despawn(&mut self, entity: Entity) {
         self.lifecycle.dying.insert(entity);
+        self.for_each_hooked(entity, Self::call_remove_hook);
+    }
+
+    /// Visits the components with hooks, and the relations, that the entity has before the first visit.
+    fn for_each_hooked(&mut self, entity: Entity, visit: impl Fn(&mut Self, Entity, ComponentId)) {
         self.with_list(|world, hooked| {
             hooked.extend(world.hooked_components(entity));
-            for &id in &*hooked {
-                world.call_remove_hook(entity, id);
-            }
+            hooked.drain(..).for_each(|id| visit(world, entity, id));
         });
     }
 
@@ -102,16 +107,5 @@ impl World {
             }
         }
         None
-    }
-
-    /// Unlinks the entity's own relations, and clears the marks that its despawn has set.
-    fn forget_dying(&mut self, entity: Entity) {
-        self.with_list(|world, hooked| {
-            hooked.extend(world.hooked_components(entity));
-            for &id in &*hooked {
-                world.forget_component(entity, id);
-            }
-        });
-        self.lifecycle.dying.remove(&entity);
     }
 }

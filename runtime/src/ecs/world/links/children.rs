@@ -70,9 +70,9 @@ impl Children {
     }
 
     pub(super) fn detach(&mut self, child: Entity) {
-        if let Some(link) = self.links.unlink(child) {
-            self.by_id.remove(child, link.target, identity);
-            self.by_rank.remove(child, link.target, rank_key(&self.ranks));
+        if let Some(parent) = self.links.unlink(child) {
+            self.by_id.remove(child, parent, identity);
+            self.by_rank.remove(child, parent, rank_key(&self.ranks));
         }
     }
 }

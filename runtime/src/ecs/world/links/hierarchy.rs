@@ -37,7 +37,7 @@ impl Data for Hierarchy {
         let mut vtable = StateVTable::with_checksum(|this: &Self, sum| {
             let links = this.links(Realm::Simulation);
             sum.write_usize(links.len());
-            links.by_source(Realm::Simulation).for_each(|link| link.checksum(sum));
+            links.by_source().for_each(|link| link.checksum(sum));
         });
         // Snapshots leave the links of display entities alone, in both directions.
         vtable.clone_fns =
@@ -113,12 +113,8 @@ impl Hierarchy {
     /// Each entity that has children and no parent, once.
     pub(crate) fn roots(&self) -> impl Iterator<Item = Entity> {
         let (simulation, display) = (self.links(Realm::Simulation), self.links(Realm::Display));
-        let display_only =
-            display.nodes(Realm::Simulation).filter(|it| simulation.node(it.0).is_none());
-        let nodes = simulation
-            .nodes(Realm::Simulation)
-            .chain(display_only)
-            .chain(display.nodes(Realm::Display));
+        let display_only = display.nodes().filter(|it| simulation.node(it.0).is_none());
+        let nodes = simulation.nodes().chain(display_only);
         nodes.filter(|(_, node)| node.target.is_none()).map(|(entity, _)| entity)
     }
 
@@ -176,19 +172,6 @@ impl Hierarchy {
     pub(crate) fn identity(&self) -> Stamp {
         self.identity
     }
-
-    fn check_link(&self, child: Entity, parent: Entity) -> Result<(), HierarchyError> {
-        if parent.realm() > child.realm() {
-            return Err(HierarchyError::DisplayParent { child, parent });
-        }
-        // If the child is n steps above the parent, it has at least n descendants. So the climb takes
-        // no more steps than the child has descendants, and attaching to a long chain costs little.
-        let mut climb = self.ancestors(parent).zip(self.links(child.realm()).descendants(child));
-        if child == parent || climb.any(|(ancestor, _)| ancestor == child) {
-            return Err(HierarchyError::Loop { child, parent });
-        }
-        Ok(())
-    }
 }
 
 impl Clone for Hierarchy {
@@ -200,15 +183,14 @@ impl Clone for Hierarchy {
 describe_impls! {
     // From each child of the simulation to its parent.
     [] Hierarchy: |this| {
-        let links = this.links(Realm::Simulation).by_source(Realm::Simulation);
+        let links = this.links(Realm::Simulation).by_source();
         Value::Map(links.map(|(child, parent)| (Value::Entity(child), Value::Entity(parent))).collect())
     };
 }
 
 impl fmt::Debug for Hierarchy {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let pairs =
-            PerRealm::new(|realm| self.links(realm).by_source(realm)).0.into_iter().flatten();
+        let pairs = self.children.0.iter().flat_map(|children| children.links.by_source());
         f.write_str("Hierarchy ").and_then(|()| f.debug_map().entries(pairs).finish())
     }
 }
@@ -266,7 +248,17 @@ impl World {
     #[inline]
     pub(crate) fn check_link(&self, child: Entity, parent: Entity) -> Result<(), HierarchyError> {
         self.locate(child).and(self.check_parent(parent)).map_err(HierarchyError::Dead)?;
-        self.hierarchy().check_link(child, parent)
+        if parent.realm() > child.realm() {
+            return Err(HierarchyError::DisplayParent { child, parent });
+        }
+        // If the child is n steps above the parent, it has at least n descendants. So the climb takes
+        // no more steps than the child has descendants, and attaching to a long chain costs little.
+        let tree = self.hierarchy();
+        let mut climb = tree.ancestors(parent).zip(tree.links(child.realm()).descendants(child));
+        if child == parent || climb.any(|(ancestor, _)| ancestor == child) {
+            return Err(HierarchyError::Loop { child, parent });
+        }
+        Ok(())
     }
 
     /// An entity whose despawn has begun counts as dead. A hook that replaces each despawned child

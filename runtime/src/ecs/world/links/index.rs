@@ -3,17 +3,24 @@
 //! A target's sources are a doubly linked list, so linking and unlinking take constant time. The
 //! nodes are in a [`PagedMap`], so a snapshot copies only the pages that have changed.
 
+use std::hash::Hasher;
 use std::iter;
 
 use crate::base::stamp::Stamp;
+use crate::ecs::data::{Checksum, Checksummer};
 use crate::ecs::entity::{Entity, PagedMap, Realm};
 
 /// Links of one kind. In the hierarchy, a child is a source and its parent is the target.
+///
+/// With `SUMMED`, each change also updates a checksum, so that reading it visits no link. Relations use
+/// that. The hierarchy's checksum has another definition, which recordings depend on.
 #[derive(Clone, Debug, Default)]
-pub(crate) struct Links {
+pub(crate) struct Links<const SUMMED: bool = false> {
     /// Only an entity that has a target or a source has a node.
     nodes: PagedMap<Node>,
     len: usize,
+    /// The sum of the [`term`]s of all links, if `SUMMED`.
+    sum: u64,
 }
 
 /// An entity's part in both roles, so that a walk down a tree needs one lookup for each entity.
@@ -28,17 +35,23 @@ pub(super) struct Node {
     pub(super) first_source: Option<Entity>,
 }
 
-/// Where a source was: its target, and its neighbours among that target's sources.
-pub(crate) struct Link {
-    pub(crate) target: Entity,
-    pub(crate) earlier: Option<Entity>,
-    pub(crate) later: Option<Entity>,
+/// What one link adds to the checksum. It includes the source before it, and so covers the order.
+fn term(source: Entity, earlier: Option<Entity>) -> u64 {
+    let mut sum = Checksummer::new(0);
+    (source, earlier).checksum(&mut sum);
+    sum.finish()
 }
 
-impl Links {
+impl Links<true> {
+    pub(crate) fn checksum(&self) -> u64 {
+        self.sum
+    }
+}
+
+impl<const SUMMED: bool> Links<SUMMED> {
     pub(crate) fn copy_from(&mut self, other: &Self) {
         self.nodes.clone_from(&other.nodes);
-        self.len = other.len;
+        (self.len, self.sum) = (other.len, other.sum);
     }
 
     pub(super) fn len(&self) -> usize {
@@ -54,9 +67,9 @@ impl Links {
         self.nodes.get(entity)
     }
 
-    /// The nodes of one realm's entities, in the order of their ids.
-    pub(super) fn nodes(&self, realm: Realm) -> impl Iterator<Item = (Entity, &Node)> {
-        self.nodes.iter(realm)
+    /// Every node, in the order of the entities' ids.
+    pub(super) fn nodes(&self) -> impl Iterator<Item = (Entity, &Node)> {
+        self.nodes.iter(Realm::Simulation).chain(self.nodes.iter(Realm::Display))
     }
 
     #[inline]
@@ -70,19 +83,18 @@ impl Links {
     }
 
     #[inline]
-    pub(crate) fn sources(&self, target: Entity) -> impl Iterator<Item = Entity> + use<'_> {
+    pub(crate) fn sources(&self, target: Entity) -> impl Iterator<Item = Entity> {
         iter::successors(self.first_source(target), |&source| self.node(source)?.later)
     }
 
-    /// Each source of one realm with its target, in the order of the sources' ids.
-    pub(super) fn by_source(&self, realm: Realm) -> impl Iterator<Item = (Entity, Entity)> {
-        self.nodes(realm).filter_map(|(source, node)| Some((source, node.target?)))
+    /// Each source with its target, in the order of the sources' ids.
+    pub(super) fn by_source(&self) -> impl Iterator<Item = (Entity, Entity)> {
+        self.nodes().filter_map(|(source, node)| Some((source, node.target?)))
     }
 
     /// Each source with its target: by the target's id, and then in the order of linking.
     pub(crate) fn by_target(&self) -> impl Iterator<Item = (Entity, Entity)> {
-        let nodes = self.nodes(Realm::Simulation).chain(self.nodes(Realm::Display));
-        nodes.flat_map(|(target, _)| self.sources(target).map(move |source| (source, target)))
+        self.nodes().flat_map(|(target, _)| self.sources(target).map(move |it| (it, target)))
     }
 
     /// The sources of `root`, their sources, and so on, each after its target. `root` must not be
@@ -109,14 +121,9 @@ impl Links {
         self.target(source).and(Some(source)).or_else(|| stale(source)).or_else(|| stale(target))
     }
 
-    /// Puts `source` among the sources of `target`, just before `later` or else at the end, and
-    /// returns the source before it. There must be no [`conflict`](Self::conflict).
-    pub(crate) fn link(
-        &mut self,
-        source: Entity,
-        target: Entity,
-        later: Option<Entity>,
-    ) -> Option<Entity> {
+    /// Puts `source` among the sources of `target`, just before `later` or else at the end. There must
+    /// be no [`conflict`](Self::conflict).
+    pub(crate) fn link(&mut self, source: Entity, target: Entity, later: Option<Entity>) {
         let first = self.first_source(target);
         let previous = match later.or(first) {
             Some(next) => self.node_mut(next).previous.replace(source),
@@ -127,11 +134,11 @@ impl Links {
         let earlier = previous.filter(|_| later != first);
         self.set_successor(target, earlier, Some(source));
         self.len += 1;
-        earlier
+        self.sum = self.sum.wrapping_add(Self::share(source, earlier, later));
     }
 
-    /// Returns `None` if `source` had no target.
-    pub(crate) fn unlink(&mut self, source: Entity) -> Option<Link> {
+    /// Returns the target that `source` had.
+    pub(crate) fn unlink(&mut self, source: Entity) -> Option<Entity> {
         let Node { target, previous, later, first_source } = *self.node(source)?;
         let (target, first) = (target?, self.first_source(target?));
         self.node_mut(later.or(first)?).previous = previous;
@@ -139,7 +146,15 @@ impl Links {
         let earlier = previous.filter(|_| first != Some(source));
         self.set_successor(target, earlier, later);
         self.len -= 1;
-        Some(Link { target, earlier, later })
+        self.sum = self.sum.wrapping_sub(Self::share(source, earlier, later));
+        Some(target)
+    }
+
+    /// How much greater the checksum is with `source` between these neighbours than without it.
+    #[inline]
+    fn share(source: Entity, earlier: Option<Entity>, later: Option<Entity>) -> u64 {
+        let displaced = |later| term(later, Some(source)).wrapping_sub(term(later, earlier));
+        if SUMMED { term(source, earlier).wrapping_add(later.map_or(0, displaced)) } else { 0 }
     }
 
     /// Makes `source` follow `earlier` in the list of `target`, or head it if `earlier` is `None`.

@@ -22,4 +22,4 @@ mod sorted;
 pub(super) use children::Rank;
 pub use hierarchy::Hierarchy;
 pub(crate) use hierarchy::LinksVersion;
-pub(crate) use index::{Link, Links};
+pub(crate) use index::Links;

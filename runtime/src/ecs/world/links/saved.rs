@@ -26,7 +26,7 @@ impl Saved for Hierarchy {
 fn in_saved_order(links: &Links) -> impl Iterator<Item = (Entity, Entity)> {
     // By the parent, the siblings that are still to be listed. An only child needs no entry.
     let mut unlisted = FxHashMap::default();
-    links.by_source(Realm::Simulation).map(move |(child, parent)| {
+    links.by_source().map(move |(child, parent)| {
         if links.sources(parent).eq([child]) {
             return (child, parent);
         }
@@ -47,7 +47,7 @@ fn read_links(decoder: &mut Decoder<'_>) -> Result<Children, Fault> {
     }
     // No way down from a root leads into a loop, so any link that is not reached belongs to one.
     let links = &children.links;
-    let roots = links.nodes(Realm::Simulation).filter(|(_, node)| node.target.is_none());
+    let roots = links.nodes().filter(|(_, node)| node.target.is_none());
     if roots.flat_map(|(root, _)| links.descendants(root)).count() < links.len() {
         return Err(Fault::corrupt("an entity is its own ancestor"));
     }
@@ -58,7 +58,7 @@ impl World {
     /// Despawns the display entities whose parent is of the simulation.
     pub(in crate::ecs::world) fn despawn_display_children(&mut self) {
         let hierarchy = self.hierarchy();
-        let parents = hierarchy.links(Realm::Display).nodes(Realm::Simulation);
+        let parents = hierarchy.links(Realm::Display).nodes().filter(|it| !it.0.is_display());
         let children = parents.flat_map(|(parent, _)| hierarchy.display_children(parent));
         for child in children.collect::<Vec<_>>() {
             self.despawn_tree(child);
