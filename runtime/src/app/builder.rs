@@ -172,7 +172,7 @@ impl AppBuilder {
         app.guarded(App::run_startup)?;
         let mut failure = None;
         app.call_tools(|tool, app| {
-            failure = failure.take().or_else(|| tool.after_startup(app).err())
+            failure = failure.take().or_else(|| tool.after_startup(app).err());
         });
         failure.map_or(Ok(app), |message| Err(BuildError(message)))
     }

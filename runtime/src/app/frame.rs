@@ -1,6 +1,6 @@
 //! What a frame and a tick do: their phases, and the changes of state between those.
 
-use super::{App, Lifecycle, Part};
+use super::{App, Lifecycle, Part, Tool};
 use crate::base::spans::span;
 use crate::ecs::entity::Realm;
 use crate::ecs::storage::with_visible;
@@ -52,7 +52,7 @@ impl App {
             Lifecycle::InFrame => _ = self.end_frame(),
             Lifecycle::Starting | Lifecycle::Running => {}
         }
-        self.call_tools(|tool, app| tool.before_frame(app));
+        self.call_tools(Tool::before_frame);
         self.lifecycle = Lifecycle::InFrame;
         self.guarded(|app| {
             app.sweep_if_due();
@@ -107,7 +107,7 @@ impl App {
             self.world.subscribers.take_loop_as_in_step();
             self.guarded(|app| (0..ticks).for_each(|_| app.run_tick()));
             if self.lifecycle == Lifecycle::Running {
-                self.call_tools(|tool, app| tool.after_steps(app));
+                self.call_tools(Tool::after_steps);
             }
         }
     }
@@ -137,9 +137,9 @@ impl App {
                 message,
             );
         }
-        self.call_tools(|tool, app| tool.before_tick(app));
+        self.call_tools(Tool::before_tick);
         self.run_within_tools(Part::Tick, Self::tick_once);
-        self.call_tools(|tool, app| tool.after_tick(app));
+        self.call_tools(Tool::after_tick);
         self.report_lost_events();
         self.serve_saves();
     }

@@ -130,7 +130,7 @@ impl App {
     /// It happens once. Afterwards the world can still be read, and frames and steps do nothing.
     pub fn shutdown(&mut self) {
         if self.lifecycle != Lifecycle::Over {
-            self.call_tools(|tool, app| tool.before_shutdown(app));
+            self.call_tools(Tool::before_shutdown);
         }
         let lifecycle = std::mem::replace(&mut self.lifecycle, Lifecycle::Over);
         self.guarded(|app| {
@@ -159,7 +159,7 @@ impl App {
             let ended = catch_unwind(AssertUnwindSafe(|| self.end_tick()));
             self.queue.discard(&mut self.world);
             ended.unwrap_or_else(|second| resume_unwind(second));
-            self.call_tools(|tool, app| tool.after_panic(app));
+            self.call_tools(Tool::after_panic);
             resume_unwind(panic)
         })
     }

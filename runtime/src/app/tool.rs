@@ -91,6 +91,9 @@ pub(crate) trait Tool: Any + Send {
     fn after_silence(&mut self, app: &mut App) {}
 }
 
+/// With this name a method such as `Tool::after_tick` can be passed in place of a closure.
+type AnyTool = dyn Tool;
+
 /// What [`Tool::around`] surrounds.
 #[derive(Clone, Copy)]
 pub(crate) enum Part {
@@ -156,7 +159,7 @@ impl App {
     fn lend_tool<R>(
         &mut self,
         index: usize,
-        work: impl FnOnce(&mut dyn Tool, &mut Self) -> R,
+        work: impl FnOnce(&mut AnyTool, &mut Self) -> R,
     ) -> Option<R> {
         let mut tool = self.tools.list[index].take()?;
         let outcome = catch_unwind(AssertUnwindSafe(|| work(&mut *tool, self)));
@@ -171,14 +174,14 @@ impl App {
 
     /// Calls a method of each tool.
     #[inline]
-    pub(crate) fn call_tools(&mut self, mut call: impl FnMut(&mut dyn Tool, &mut Self)) {
+    pub(crate) fn call_tools(&mut self, mut call: impl FnMut(&mut AnyTool, &mut Self)) {
         if self.has_tools_to_call() {
             self.call_each_tool(&mut call);
         }
     }
 
     #[inline(never)]
-    fn call_each_tool(&mut self, call: &mut dyn FnMut(&mut dyn Tool, &mut Self)) {
+    fn call_each_tool(&mut self, call: &mut dyn FnMut(&mut AnyTool, &mut Self)) {
         for index in 0..self.tools.called {
             self.lend_tool(index, &mut *call);
         }

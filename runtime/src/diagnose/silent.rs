@@ -4,7 +4,7 @@
 use std::mem;
 use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 
-use crate::app::App;
+use crate::app::{App, Tool};
 use crate::ecs::world::{Snapshot, SnapshotError};
 use crate::game::calendar::WorldTime;
 
@@ -17,13 +17,13 @@ impl App {
         work: impl FnOnce(&mut Self) -> T,
     ) -> Result<T, SnapshotError> {
         let present = self.snapshot()?;
-        self.call_tools(|tool, app| tool.before_silence(app));
+        self.call_tools(Tool::before_silence);
         let (lifecycle, timings) = (self.lifecycle, self.executor.timings.take());
         let links = self.world.set_display_links_aside();
         let outcome = catch_unwind(AssertUnwindSafe(|| self.in_silent_mode(&present, work)));
         self.world.put_slots_back(links);
         (self.lifecycle, self.executor.timings) = (lifecycle, timings);
-        self.call_tools(|tool, app| tool.after_silence(app));
+        self.call_tools(Tool::after_silence);
         Ok(outcome.unwrap_or_else(|panic| resume_unwind(panic)))
     }
 

@@ -68,7 +68,7 @@ impl App {
         self.catalog().refused.borrow_mut().remove_bytes(bytes);
         self.serve_before_load();
         self.guarded(|app| decoded.apply(&mut app.world));
-        self.call_tools(|tool, app| tool.after_load(app));
+        self.call_tools(Tool::after_load);
         Ok(())
     }
 

@@ -4,23 +4,23 @@
 //! and what `changed` last saw. Snapshots, checksums and saves know only those two, so a feature
 //! that keeps its state in a slot is covered by all three.
 //!
-//! The public methods of [`World`] are in the files of their subjects:
+//! The public methods of [`World`] are in the files of their subjects. An optional feature adds its
+//! own in its folder.
 //!
 //! | Methods | File |
 //! |---|---|
-//! | `spawn`, `despawn`, `insert`, `remove`, `get` and their relatives | `world/entities.rs` |
-//! | `insert_batch`, `remove_batch` | `world/batches.rs` |
-//! | `clone_entity` | `world/clones.rs` |
-//! | `load_prefabs`, `spawn_prefab` and their relatives | `prefab/set.rs`, `prefab/spawn.rs` |
-//! | `singleton` and its relatives | `world/singletons.rs` |
-//! | `set_parent`, `remove_parent` | `world/links/hierarchy.rs` |
-//! | `query` and its relatives | `query/mod.rs` |
-//! | `send`, `events` | `event/mod.rs` |
-//! | `inspect` and its relatives, `usage`, `differences`, and `Debug` | `inspect/` |
-//! | `run` | `system/runner.rs` |
-//! | `teleport`, `shift_origin`, `shift_origin_with` | `transform/jumps.rs` |
-//! | `set_parent_in_place`, `remove_parent_in_place` | `transform/reparent.rs` |
-//! | `world_transform`, `world_transform_of` | `transform/tree.rs` |
+//! | `spawn`, `despawn`, `insert`, `remove`, `get` and their relatives | `ecs/world/entities.rs` |
+//! | `insert_batch`, `remove_batch` | `ecs/world/batches.rs` |
+//! | `clone_entity` | `ecs/world/clones.rs` |
+//! | `singleton` and its relatives | `ecs/world/singletons.rs` |
+//! | `set_parent`, `remove_parent` | `ecs/world/links/hierarchy.rs` |
+//! | `query` and its relatives | `ecs/query/mod.rs` |
+//! | `send`, `events` | `ecs/event/mod.rs`, `ecs/event/host.rs` |
+//! | `inspect` and its relatives, `usage`, `differences`, and `Debug` | `diagnose/inspect/` |
+//! | `run` | `ecs/system/runner.rs` |
+//! | `teleport`, `shift_origin`, `shift_origin_with` | `game/transform/jumps.rs` |
+//! | `set_parent_in_place`, `remove_parent_in_place` | `game/transform/reparent.rs` |
+//! | `world_transform`, `world_transform_of` | `game/transform/tree.rs` |
 
 mod batches;
 mod callbacks;

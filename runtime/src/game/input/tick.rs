@@ -103,8 +103,9 @@ impl<A: Action> Input<A> {
     }
 
     fn imply_next(world: &mut World, slot: SlotId) {
-        let players = &mut world.slot_mut::<Self>(slot).players;
-        players.iter_mut().for_each(|it| it.set_next_tick(it.tick.continued()));
+        for controls in &mut world.slot_mut::<Self>(slot).players {
+            controls.set_next_tick(controls.tick.continued());
+        }
     }
 
     fn set_next(world: &mut World, PlayerEntry { slot, player, input }: &PlayerEntry) {
