@@ -1,17 +1,80 @@
-//! Modules depend one way, as `docs/architecture.md` draws them.
+//! Modules depend one way, as `docs/architecture.md` draws them, and the core names no optional feature.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
 use std::path::{Path, PathBuf};
 
-/// The modules of each line, from the top.
-type Layers = Vec<Vec<&'static str>>;
+/// The modules of each line, from the top. A module is a path such as `ecs::world`.
+type Layers = Vec<Vec<String>>;
 
-fn drawn_layers() -> Layers {
-    let page = include_str!("../docs/architecture.md");
-    let diagram = page.split("```text").nth(1).and_then(|rest| rest.split("```").next()).unwrap();
-    let modules = diagram.trim().lines().map(|line| line.split("  ").next().unwrap());
-    modules.map(|modules| modules.split(", ").collect()).collect()
+/// Each optional feature but `serde` and `parallel`, and the only path under `runtime/src` that may name it.
+const FEATURES: [(&str, &str); 8] = [
+    ("bytemuck", "interop/bytemuck.rs"),
+    ("ggrs", "netplay"),
+    ("inspector", "inspector"),
+    ("mint", "interop/mint.rs"),
+    ("portable-math", "game/transform/kernel"),
+    ("prefab", "prefab"),
+    ("replay", "replay"),
+    ("tracing", "base/spans.rs"),
+];
+
+/// One file of a crate.
+struct Source {
+    /// From the crate's `src`.
+    path: PathBuf,
+    /// Without its comments.
+    code: String,
+}
+
+impl Source {
+    fn new(path: impl Into<PathBuf>, text: &str) -> Self {
+        let code: Vec<_> =
+            text.lines().filter(|line| !line.trim_start().starts_with("//")).collect();
+        Self { path: path.into(), code: code.join("\n") }
+    }
+
+    /// The path of its module from the crate's root.
+    fn module(&self) -> Vec<&str> {
+        let names = self.path.iter().map(|name| name.to_str().unwrap().trim_end_matches(".rs"));
+        names.filter(|name| *name != "mod").collect()
+    }
+
+    /// Each path that begins with `crate::` or `super::`, from the crate's root.
+    fn imports(&self) -> Vec<String> {
+        let mut imports = Vec::new();
+        for (at, _) in self.code.match_indices("crate::") {
+            imports.extend(expand(&self.code[at + "crate::".len()..]));
+        }
+        // A `super` that is indented belongs to a module inside the file.
+        for mut rest in format!("\n{}", self.code).split("\nuse ").skip(1) {
+            let mut base = self.module();
+            while let Some(further) = rest.strip_prefix("super::") {
+                (rest, _) = (further, base.pop());
+                if !rest.starts_with("super::") {
+                    imports.extend(
+                        expand(rest).iter().map(|path| [&base[..], &[path]].concat().join("::")),
+                    );
+                }
+            }
+        }
+        imports
+    }
+
+    /// The names of its functions; with `on_central_types`, only those in an `impl World`, `App` or `AppBuilder`.
+    fn functions(&self, on_central_types: bool) -> impl Iterator<Item = &str> {
+        let blocks = self.code.split("\nimpl").filter(move |block| {
+            !on_central_types
+                || [" World {", " App {", " AppBuilder {"].iter().any(|it| block.starts_with(it))
+        });
+        let bodies =
+            blocks.map(
+                move |block| {
+                    if on_central_types { block.split("\n}").next().unwrap() } else { block }
+                },
+            );
+        bodies.flat_map(|body| body.split("fn ").skip(1).map(first_word))
+    }
 }
 
 fn files(path: PathBuf) -> Vec<PathBuf> {
@@ -21,49 +84,120 @@ fn files(path: PathBuf) -> Vec<PathBuf> {
     }
 }
 
+fn root_of(package: &str) -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).join("..").join(package).join("src")
+}
+
+/// The Rust files of a package, but for `lib.rs`.
+fn sources(package: &str) -> Vec<Source> {
+    let root = root_of(package);
+    let rust = files(root.clone())
+        .into_iter()
+        .filter(|file| file.extension().is_some_and(|it| it == "rs"));
+    let read = |file: PathBuf| {
+        Source::new(file.strip_prefix(&root).unwrap(), &fs::read_to_string(&file).unwrap())
+    };
+    rust.map(read).filter(|source| source.path != Path::new("lib.rs")).collect()
+}
+
+fn drawn_layers() -> Layers {
+    let page = include_str!("../docs/architecture.md");
+    let diagram = page.split("```text").nth(1).and_then(|rest| rest.split("```").next()).unwrap();
+    let modules = diagram.trim().lines().map(|line| line.split("  ").next().unwrap());
+    modules.map(|modules| modules.split(", ").map(|it| it.replace('/', "::")).collect()).collect()
+}
+
 fn first_word(text: &str) -> &str {
     text.trim_start().split(|c: char| !c.is_alphanumeric() && c != '_').next().unwrap()
 }
 
-/// The first name of a path, or of each path in its braces.
-fn heads(path: &str) -> Vec<&str> {
-    let (mut heads, mut depth) = (Vec::new(), 0);
-    for (at, c) in path.char_indices() {
+/// The paths that a use tree at the start of `text` stands for.
+fn expand(text: &str) -> Vec<String> {
+    let (text, word) = (text.trim_start(), first_word(text));
+    if let Some(rest) = text[word.len()..].strip_prefix("::").filter(|_| !word.is_empty()) {
+        let tails = expand(rest);
+        let joined = tails.iter().map(|tail| format!("{word}::{tail}"));
+        return if tails.is_empty() { vec![word.to_owned()] } else { joined.collect() };
+    }
+    let (mut paths, mut depth) = (Vec::from_iter((!word.is_empty()).then(|| word.to_owned())), 0);
+    for (at, c) in text.char_indices() {
         depth += i32::from(c == '{') - i32::from(c == '}');
         match (c, depth) {
             (_, 0) => break,
-            ('{' | ',', 1) => heads.push(first_word(&path[at + 1..])),
+            ('{' | ',', 1) => paths.extend(expand(&text[at + 1..])),
             _ => {}
         }
     }
-    heads.push(first_word(path));
-    heads.retain(|head| !head.is_empty());
-    heads
+    paths
 }
 
-/// What the code of a module, `depth` levels down, takes from the crate's root.
-fn imports(source: &str, depth: usize) -> Vec<String> {
-    let code: Vec<_> = source.lines().filter(|line| !line.trim_start().starts_with("//")).collect();
-    let climb = format!("\nuse {}", "super::".repeat(depth));
-    let code = format!("\n{}", code.join("\n")).replace(&climb, "\nuse crate::");
-    code.split("crate::").skip(1).flat_map(heads).map(str::to_owned).collect()
+/// The line of the diagram, and the module on it, that a path lies in.
+fn place<'a>(layers: &'a Layers, path: &str) -> Option<(usize, &'a str)> {
+    // `private` goes by `__private`, and its macros can be exported only at the root.
+    let path = if path.starts_with("__") { "private::".to_owned() } else { format!("{path}::") };
+    let modules =
+        layers.iter().enumerate().flat_map(|(line, all)| all.iter().map(move |it| (line, &**it)));
+    modules
+        .filter(|(_, module)| path.starts_with(&format!("{module}::")))
+        .max_by_key(|it| it.1.len())
+}
+
+/// Each source with its place. A `mod.rs` that only lists modules of the diagram has none.
+fn placed<'a>(sources: &'a [Source], layers: &'a Layers) -> Vec<(&'a Source, (usize, &'a str))> {
+    let with_place = |source: &'a Source| {
+        let found = place(layers, &source.module().join("::"));
+        let is_list = source.path.ends_with("mod.rs") && source.imports().is_empty();
+        assert!(found.is_some() || is_list, "{} is not in the diagram", source.path.display());
+        Some((source, found?))
+    };
+    sources.iter().filter_map(with_place).collect()
 }
 
 /// Each import that does not lead down. One of a name that the root re-exports hides its way.
-fn wrong_imports(folder: &str, layers: &Layers) -> Vec<String> {
-    let root = Path::new(env!("CARGO_MANIFEST_DIR")).join("..").join(folder);
-    let line_of = |module: &str| layers.iter().position(|line| line.contains(&module));
+fn wrong_imports(sources: &[Source], layers: &Layers) -> Vec<String> {
     let mut wrong = Vec::new();
-    for file in files(root.clone()).into_iter().filter(|file| *file != root.join("lib.rs")) {
-        let path = file.strip_prefix(&root).unwrap();
-        let module = first_word(path.to_str().unwrap());
-        let own = line_of(module).unwrap_or_else(|| panic!("`{module}` is not in the diagram"));
-        let depth = path.iter().count() - usize::from(path.ends_with("mod.rs"));
-        for used in imports(&fs::read_to_string(&file).unwrap(), depth) {
-            // `private` goes by `__private`, and its macros can be exported only at the root.
-            let used = if used.starts_with("__") { "private" } else { &used };
-            if used != module && line_of(used).is_none_or(|line| line <= own) {
-                wrong.push(format!("{} uses `{used}`", path.display()));
+    for (source, own) in placed(sources, layers) {
+        for path in source.imports() {
+            if place(layers, &path).is_none_or(|used| used != own && used.0 <= own.0) {
+                wrong.push(format!("{} uses `{path}`", source.path.display()));
+            }
+        }
+    }
+    wrong
+}
+
+/// Each call of a method that only a module on a higher line adds to `World`, `App` or `AppBuilder`.
+fn wrong_calls(sources: &[Source], layers: &Layers) -> Vec<String> {
+    let (all, mut wrong) = (placed(sources, layers), Vec::new());
+    for &(source, own) in &all {
+        let (below, above): (Vec<_>, Vec<_>) =
+            all.iter().partition(|(_, other)| *other == own || other.0 > own.0);
+        let known: BTreeSet<_> =
+            below.iter().flat_map(|(other, _)| other.functions(false)).collect();
+        let added = above.iter().flat_map(|(other, _)| other.functions(true));
+        for method in added.filter(|method| !known.contains(method)) {
+            let calls = ["world", "app", "self"].map(|receiver| format!("{receiver}.{method}"));
+            let is_called = |call: &String| {
+                source.code.contains(&format!("{call}("))
+                    || source.code.contains(&format!("{call}::<"))
+            };
+            if calls.iter().any(is_called) {
+                wrong.push(format!("{} calls `{method}`", source.path.display()));
+            }
+        }
+    }
+    wrong
+}
+
+/// Each file that tests for a feature outside that feature's folder. What generated code calls may.
+fn features_named_elsewhere(sources: &[Source]) -> Vec<String> {
+    let mut wrong = Vec::new();
+    for source in sources.iter().filter(|source| !source.path.starts_with("private")) {
+        for (feature, home) in FEATURES {
+            if source.code.contains(&format!("feature = \"{feature}\""))
+                && !source.path.starts_with(home)
+            {
+                wrong.push(format!("{} names `{feature}`", source.path.display()));
             }
         }
     }
@@ -105,7 +239,7 @@ fn mutual_imports(sources: &BTreeMap<String, String>) -> Vec<(String, String)> {
 #[test]
 fn no_two_files_of_the_runtime_import_each_other() {
     let mut folders = BTreeMap::<_, BTreeMap<_, _>>::new();
-    for file in files(Path::new(env!("CARGO_MANIFEST_DIR")).join("../runtime/src")) {
+    for file in files(root_of("runtime")) {
         let module = file.file_stem().unwrap().to_str().unwrap().to_owned();
         let folder = folders.entry(file.parent().unwrap().to_owned()).or_default();
         folder.insert(module, fs::read_to_string(&file).unwrap());
@@ -122,25 +256,67 @@ fn two_files_that_import_each_other_through_a_re_export_are_found() {
 }
 
 #[test]
-fn each_module_of_the_runtime_imports_only_from_the_lines_below_it() {
-    assert_eq!(wrong_imports("runtime/src", &drawn_layers()), [""; 0]);
+fn each_module_of_the_runtime_imports_and_calls_only_what_is_on_the_lines_below_it() {
+    let (sources, layers) = (sources("runtime"), drawn_layers());
+    assert_eq!(wrong_imports(&sources, &layers), [""; 0]);
+    assert_eq!(wrong_calls(&sources, &layers), [""; 0]);
 }
 
 #[test]
 fn each_stage_of_the_macros_imports_only_from_the_earlier_ones() {
-    let stages = ["expand", "valid", "ast", "attr", "compilation"].map(|stage| vec![stage]);
-    assert_eq!(wrong_imports("macros/src", &stages.into()), [""; 0]);
+    let stages = ["expand", "valid", "ast", "attr", "compilation"].map(|it| vec![it.to_owned()]);
+    assert_eq!(wrong_imports(&sources("macros"), &stages.into()), [""; 0]);
 }
 
 #[test]
 fn a_diagram_drawn_upside_down_is_refused() {
-    let wrong = wrong_imports("runtime/src", &drawn_layers().into_iter().rev().collect());
-    assert!(wrong.contains(&"state.rs uses `world`".to_owned()), "{wrong:?}");
+    let (sources, layers) = (sources("runtime"), drawn_layers().into_iter().rev().collect());
+    let wrong = wrong_imports(&sources, &layers);
+    assert!(wrong.contains(&"game/state.rs uses `ecs::world::World`".to_owned()), "{wrong:?}");
+}
+
+#[test]
+fn a_call_of_a_method_that_a_higher_module_adds_to_the_world_is_found() {
+    let sources = [
+        Source::new("high.rs", "\nimpl World {\n    fn teleport(&self) {}\n}"),
+        Source::new("low.rs", "fn jump(world: &World) { world.teleport() }"),
+    ];
+    let layers = |names: [&str; 2]| names.map(|name| vec![name.to_owned()]).into();
+    assert_eq!(wrong_calls(&sources, &layers(["high", "low"])), ["low.rs calls `teleport`"]);
+    assert_eq!(wrong_calls(&sources, &layers(["low", "high"])), [""; 0]);
 }
 
 #[test]
 fn an_import_is_found_however_it_is_written() {
-    let source = "use super::super::a::B;\nuse super::own;\n/// crate::doc\n\
-                  use crate::{b::{C, D},\n  c,\n};\nfn f() { crate::d::e(1, x); }";
-    assert_eq!(imports(source, 2), ["a", "b", "c", "d"]);
+    let text = "use super::super::a::B;\nuse super::own;\n/// crate::doc\n\
+                use crate::{b::{C, D},\n  c,\n};\nfn f() { crate::d::e(1, x); }";
+    let mut imports = Source::new("top/folder/file.rs", text).imports();
+    imports.sort();
+    assert_eq!(imports, ["b::C", "b::D", "c", "d::e", "top::a::B", "top::folder::own"]);
+}
+
+/// A feature's module is above the core in the diagram, so no path can name it either.
+#[test]
+fn no_file_outside_a_features_folder_names_that_feature() {
+    assert_eq!(features_named_elsewhere(&sources("runtime")), [""; 0]);
+
+    let stray = |path| [Source::new(path, "#[cfg(feature = \"replay\")]\nstruct Recorder;")];
+    assert_eq!(features_named_elsewhere(&stray("app/mod.rs")), ["app/mod.rs names `replay`"]);
+    assert_eq!(features_named_elsewhere(&stray("replay/mod.rs")), [""; 0]);
+}
+
+#[test]
+fn every_feature_has_a_folder_or_is_exempt() {
+    let manifest = include_str!("../runtime/Cargo.toml");
+    let section =
+        manifest.split("[features]").nth(1).and_then(|rest| rest.split("\n[").next()).unwrap();
+    let declared: BTreeSet<_> =
+        section.lines().filter_map(|line| Some(line.split_once(" = [")?.0)).collect();
+    let exempt = ["default", "inventory-cap", "parallel", "serde"];
+    assert_eq!(declared, FEATURES.iter().map(|it| it.0).chain(exempt).collect());
+}
+
+#[test]
+fn the_top_of_the_runtime_can_be_taken_in_at_a_glance() {
+    assert!(fs::read_dir(root_of("runtime")).unwrap().count() <= 22);
 }

@@ -1,4 +1,4 @@
-# Sourced by the steps that play the game of tests/determinism and compare its checksums.
+# Sourced by the steps that play the game of tests/programs/determinism and compare its checksums.
 
 die() {
     echo "FAILED  $*" >&2

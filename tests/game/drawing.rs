@@ -6,7 +6,7 @@ use tickwork::glam::{Quat, Vec2, Vec3};
 use tickwork::prelude::*;
 use tickwork::transform::InterpolationMode;
 
-use crate::{STEP, app_of, set_paused};
+use crate::support::{STEP, app_of, set_paused};
 
 /// Moves one unit a tick.
 #[derive(Component)]

@@ -3,7 +3,7 @@
 use tickwork::PlayerInput;
 use tickwork::prelude::*;
 
-use crate::{Log, STEP, app_of, log, set_paused};
+use crate::support::{Log, STEP, app_of, log, set_paused};
 
 #[derive(Action, Clone, Copy)]
 enum Move {

@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 use tickwork::prelude::*;
 
-use crate::{STEP, app_of, set_paused};
+use crate::support::{STEP, app_of, set_paused};
 
 #[derive(Event, Clone, Serialize, Deserialize)]
 #[event(input)]

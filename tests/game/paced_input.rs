@@ -5,7 +5,7 @@ use tickwork::SystemList;
 use tickwork::prelude::*;
 use tickwork::replay::Replay;
 
-use crate::STEP;
+use crate::support::STEP;
 
 #[derive(Action, Clone, Copy)]
 enum Key {

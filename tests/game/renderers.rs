@@ -6,7 +6,7 @@ use tickwork::glam::{Quat, Vec2, Vec3};
 use tickwork::prelude::*;
 use tickwork::transform::Transform2d;
 
-use crate::{STEP, app_of};
+use crate::support::{STEP, app_of};
 
 /// A third of a turn about (1, 1, 1), which takes x to y, y to z and z to x with no rounding.
 const CYCLE_AXES: Quat = Quat::from_xyzw(0.5, 0.5, 0.5, 0.5);

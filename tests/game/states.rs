@@ -2,7 +2,7 @@
 
 use tickwork::prelude::*;
 
-use crate::{Log, STEP, app_of, log, set_paused};
+use crate::support::{Log, STEP, app_of, log, set_paused};
 
 #[derive(States, Clone, Copy, Debug, PartialEq, Default)]
 enum Screen {

@@ -1,6 +1,7 @@
 //! Saves: what comes back, what a later build can load, and what is refused.
 
 mod borrowed;
+mod components;
 mod drawing;
 mod files;
 mod fixture;

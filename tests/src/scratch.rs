@@ -1,7 +1,7 @@
 //! A generated crate that depends on tickwork, for asking the real compiler about it.
 
 use std::path::{Path, PathBuf};
-use std::process::{Child, Command, Output, Stdio};
+use std::process::{Command, Output};
 use std::{env, fs, io};
 
 const WORKSPACE: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/..");
@@ -20,28 +20,18 @@ impl Scratch {
     /// # Errors
     /// If the target folder cannot be written.
     pub fn new(name: &str, features: &[&str]) -> io::Result<Self> {
-        Self::against(Path::new(WORKSPACE), name, features)
-    }
-
-    /// Like [`Self::new`], with the tickwork of another checkout. It builds in a folder of its own, so
-    /// that it can be checked at the same time as another.
-    ///
-    /// # Errors
-    /// If the target folder cannot be written.
-    pub fn against(checkout: &Path, name: &str, features: &[&str]) -> io::Result<Self> {
         let workspace = Path::new(WORKSPACE);
         let target = workspace.join(env::var_os("CARGO_TARGET_DIR").unwrap_or("target".into()));
         let folder = target.join("scratch").join(name);
-        let target = if checkout == workspace { target } else { folder.join("target") };
         fs::create_dir_all(folder.join("src"))?;
         // With the workspace's lock file and profile, its builds of the dependencies are reused.
-        fs::copy(checkout.join("Cargo.lock"), folder.join("Cargo.lock"))?;
+        fs::copy(workspace.join("Cargo.lock"), folder.join("Cargo.lock"))?;
         let manifest = format!(
             "[package]\nname = '{name}'\nedition = '2024'\n\
              [dependencies]\ntickwork = {{ path = '{}', features = {features:?} }}\n\
              [profile.dev]\ndebug = 'line-tables-only'\nincremental = false\n\
              [workspace]\n",
-            checkout.join("runtime").display()
+            workspace.join("runtime").display()
         );
         fs::write(folder.join("Cargo.toml"), manifest)?;
         Ok(Self { folder, target, incremental: None })
@@ -69,14 +59,6 @@ impl Scratch {
     /// # Errors
     /// If cargo cannot be started.
     pub fn check(&self) -> io::Result<Output> {
-        self.start_check()?.wait_with_output()
-    }
-
-    /// Like [`Self::check`], without waiting for it.
-    ///
-    /// # Errors
-    /// If cargo cannot be started.
-    pub fn start_check(&self) -> io::Result<Child> {
         // `cargo rustc` in this profile is `cargo check`, with flags for this crate alone.
         Command::new(env!("CARGO"))
             .args(["rustc", "--profile=check", "--offline", "--quiet", "--color=never"])
@@ -84,8 +66,6 @@ impl Scratch {
             .args(self.incremental.iter().map(|cache| format!("-Cincremental={}", cache.display())))
             .env("CARGO_TARGET_DIR", &self.target)
             .current_dir(&self.folder)
-            .stdout(Stdio::piped())
-            .stderr(Stdio::piped())
-            .spawn()
+            .output()
     }
 }

@@ -1,4 +1,4 @@
-//! Tests of what the compiler says to a game's author. `docs/errors.md` tells how to add a case.
+//! Tests of what the compiler says to a game's author. `tests/README.md` tells how to add a case.
 //!
 //! | Path | Holds |
 //! |---|---|
