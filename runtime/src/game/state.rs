@@ -136,7 +136,7 @@ pub struct State<S> {
     /// The number of changes so far, so that a restore can tell a restart from the same entry.
     entries: u64,
     status: EntryStatus,
-    /// `status` from before the sync test's replays, to be put back after them.
+    /// `status` from before silent mode, to be put back at its end.
     real_status: EntryStatus,
 }
 
@@ -223,8 +223,8 @@ impl<S: States> State<S> {
                         && !(*ends_with == current && world.follows_simulation(entity))
                 });
             }
-            (FrameEvent::SyncTestBegan, _) => *real_status = *status,
-            (FrameEvent::SyncTestEnded, _) => *status = *real_status,
+            (FrameEvent::SilenceBegan, _) => *real_status = *status,
+            (FrameEvent::SilenceEnded, _) => *status = *real_status,
             _ => {}
         }
     }
@@ -243,7 +243,7 @@ fn despawn_ended<S: States>(
     is_simulated: bool,
     has_ended: impl Fn(&World, Entity, &S) -> bool,
 ) {
-    let realm = if world.history.in_sync_test { Realm::Simulation } else { Realm::Display };
+    let realm = if world.is_silent() { Realm::Simulation } else { Realm::Display };
     world.with_visible(realm, |world| {
         let rows = world.query_filtered::<(Entity, &EndsWith<S>), EvenDisabled>();
         let ended = rows.filter(|(entity, ends_with)| has_ended(world, *entity, &ends_with.0));

@@ -78,7 +78,7 @@ impl Saves {
         let (confirmed, is_silent) = (world.history.confirmed, world.is_silent());
         let saves = world.slot_mut::<Self>(slot);
         match event {
-            FrameEvent::SyncTestBegan => _ = saves.queue(),
+            FrameEvent::SilenceBegan => _ = saves.queue(),
             _ if is_silent => saves.requests.clear(),
             FrameEvent::TickBegan => saves.queue().begin_tick(tick, is_replay),
             FrameEvent::TickEnded => {

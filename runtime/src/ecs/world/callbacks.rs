@@ -31,9 +31,10 @@ pub(crate) enum FrameEvent {
     Restoring,
     /// A restore or a load has replaced the simulation.
     Replaced,
-    /// The sync test is about to replay some ticks, which the frame phases must not notice.
-    SyncTestBegan,
-    SyncTestEnded,
+    /// Silent mode has begun, or is about to end with the present restored. A singleton that silent
+    /// ticks change, and that no restore brings back, sets its state aside in between.
+    SilenceBegan,
+    SilenceEnded,
 }
 
 /// A game's `on_add` or `on_remove` function.

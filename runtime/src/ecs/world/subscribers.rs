@@ -90,8 +90,6 @@ pub(crate) struct Subscribers {
     /// Identifies the present batch of events. Each tick begins a new one, and so does each stretch
     /// of a frame between its ticks.
     batch_id: u64,
-    /// Whether a tick is running again after a restore.
-    pub(crate) replaying: bool,
     /// Whether the listeners of the frame phases are told of no removal: in silent mode, and while
     /// an entity that they do not know is despawned.
     pub(super) frames_muted: bool,

@@ -12,7 +12,7 @@ use super::tree::descend;
 use crate::ecs::command::{Commands, ParallelCommands};
 use crate::ecs::data::Component;
 use crate::ecs::entity::{DeadEntity, Entity, Realm};
-use crate::ecs::world::World;
+use crate::ecs::world::{TickMode, World};
 
 impl World {
     /// Sets a `LocalTransform`, or a [`Lerp`] component, so that nothing is drawn between the old
@@ -29,8 +29,8 @@ impl World {
     ///
     /// It moves display entities too, even from a tick. A restore that undoes the shift moves them back.
     pub fn shift_origin(&mut self, offset: Vec3) {
+        let realm = if self.is_silent() { Realm::Simulation } else { Realm::Display };
         let history = &mut self.history;
-        let realm = if history.in_sync_test { Realm::Simulation } else { Realm::Display };
         if realm == Realm::Display {
             history.origin.shift = Some(shift_display);
             for origin in [&mut history.origin, &mut history.display_origin] {
@@ -59,13 +59,14 @@ impl World {
     /// Counts a shift of one type, and returns the last realm that it applies to. A replay skips the
     /// display entities as long as they have had more shifts than the simulation.
     fn count_shift(&mut self, component: TypeId) -> Realm {
-        if self.history.in_sync_test {
+        if self.is_silent() {
             return Realm::Simulation;
         }
+        let is_replayed = self.tick_mode() == TickMode::Replayed;
         let simulated = self.history.origin.count_mut(component);
         let displayed = self.history.display_origin.count_mut(component);
         *simulated += 1;
-        if self.subscribers.replaying && *simulated <= *displayed {
+        if is_replayed && *simulated <= *displayed {
             return Realm::Simulation;
         }
         *displayed = *simulated;

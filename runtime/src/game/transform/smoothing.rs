@@ -68,7 +68,7 @@ impl Smoothing {
     }
 
     fn on_frame_event(world: &mut World, _: SlotId, event: FrameEvent) {
-        if !world.history.in_sync_test {
+        if !world.is_silent() {
             Self::with(world, |this, world| this.follow(event, world));
         }
     }

@@ -239,7 +239,7 @@ impl World {
         self.check_link(child, parent)?;
         // The sync test discards the display entities that its repeated ticks spawn. Linking one could
         // evict the links of a later entity that has the same index as `parent`.
-        if !(child.is_display() && self.history.in_sync_test) {
+        if !(child.is_display() && self.is_silent()) {
             self.relink(child, Some(parent));
         }
         Ok(())

@@ -125,7 +125,6 @@ pub(crate) struct FrameHistory {
     /// The origin that the display entities are relative to.
     pub(crate) display_origin: Origin,
     mode: TickMode,
-    pub(crate) in_sync_test: bool,
     /// The last tick that netcode will not roll back. `None` outside the frames that netcode runs.
     pub(crate) confirmed: Option<u64>,
 }
@@ -148,7 +147,7 @@ impl World {
         if self.is_silent() {
             return;
         }
-        self.set_tick_mode(if is_replay { TickMode::Replayed } else { TickMode::Live });
+        self.history.mode = if is_replay { TickMode::Replayed } else { TickMode::Live };
         if self.history.lineage.has_snapshots() {
             self.history.log.begin_tick(tick, is_replay);
             if !is_replay {
@@ -185,7 +184,7 @@ impl World {
         }
         self.history.log.end_tick();
         if self.tick_mode() == TickMode::Replayed {
-            self.set_tick_mode(TickMode::Live);
+            self.history.mode = TickMode::Live;
         }
     }
 

@@ -28,23 +28,17 @@ impl World {
         self.history.mode == TickMode::Silent
     }
 
-    pub(super) fn set_tick_mode(&mut self, mode: TickMode) {
-        self.history.mode = mode;
-        self.history.in_sync_test = mode == TickMode::Silent;
-        self.subscribers.replaying = mode != TickMode::Live;
-    }
-
     /// Enters silent mode. No tick may be running.
     pub(crate) fn begin_silence(&mut self) {
-        self.set_tick_mode(TickMode::Silent);
+        self.history.mode = TickMode::Silent;
         self.subscribers.frames_muted = true;
-        self.emit(FrameEvent::SyncTestBegan);
+        self.emit(FrameEvent::SilenceBegan);
     }
 
     /// Leaves silent mode. The present must have been restored.
     pub(crate) fn end_silence(&mut self) {
-        self.emit(FrameEvent::SyncTestEnded);
-        self.set_tick_mode(TickMode::Live);
+        self.emit(FrameEvent::SilenceEnded);
+        self.history.mode = TickMode::Live;
         self.subscribers.frames_muted = false;
         self.storage.unpark_transient(&mut self.display.components);
     }
