@@ -14,7 +14,7 @@ use std::collections::VecDeque;
 use std::mem;
 use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 
-use super::blame::{StepSums, explain};
+use super::inspect::{StepSums, explain};
 use crate::app::{App, AppBuilder, Part, Tool};
 use crate::ecs::world::{Checksums, Difference, Snapshot, SnapshotError};
 use crate::game::transform::ensure_copies;

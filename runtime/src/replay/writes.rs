@@ -2,8 +2,7 @@
 
 use std::fmt;
 
-pub(crate) use crate::diagnose::inspect::Place;
-use crate::diagnose::inspect::{Change, Follower};
+use crate::diagnose::inspect::{Change, Follower, Place};
 use crate::ecs::data::Value;
 use crate::ecs::world::World;
 

@@ -1,1 +1,0 @@
-pub(crate) use crate::diagnose::inspect::{StepSums, explain};
