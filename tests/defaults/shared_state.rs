@@ -1,5 +1,6 @@
 //! Mutable state that a clone shares with its original, and that a restore would leave changed.
 
+use std::any::type_name;
 use std::sync::atomic::AtomicU32;
 use std::sync::{Arc, Mutex, RwLock};
 
@@ -59,4 +60,43 @@ fn a_snapshot_refuses_shared_mutable_state_at_any_depth_and_names_it() {
 #[test]
 fn shared_data_that_cannot_change_or_that_no_result_depends_on_is_allowed() {
     assert_eq!(refusal(Harmless::default()), None);
+}
+
+#[test]
+fn shared_state_is_found_in_the_second_of_two_types_with_one_name() {
+    trait Names {
+        type Part;
+    }
+    struct First;
+    struct Second;
+    #[derive(Component, Clone, Default)]
+    struct Both(<First as Names>::Part, <Second as Names>::Part);
+    {
+        #[derive(Checksum, Clone, Default)]
+        struct Part(Vec<u32>);
+        impl Names for First {
+            type Part = Part;
+        }
+    }
+    {
+        #[derive(Checksum, Clone, Default)]
+        struct Part(Arc<Mutex<u32>>);
+        impl Names for Second {
+            type Part = Part;
+        }
+    }
+    let names = [type_name::<<First as Names>::Part>(), type_name::<<Second as Names>::Part>()];
+    assert_eq!(names[0], names[1]);
+    assert!(refusal(Both::default()).is_some_and(|error| error.contains("`Arc<Mutex<u32>>`")));
+}
+
+#[test]
+fn shared_state_is_found_in_a_type_that_a_skipped_field_has_too() {
+    #[derive(Component, Clone, Default)]
+    struct Shop {
+        #[checksum(skip)]
+        _window: Shelf,
+        stock: Shelf,
+    }
+    assert!(refusal(Shop::default()).is_some_and(|error| error.contains("RwLock<u32>")));
 }

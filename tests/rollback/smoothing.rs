@@ -6,7 +6,7 @@ use std::time::Duration;
 use tickwork::Snapshot;
 use tickwork::glam::{Quat, Vec3};
 use tickwork::prelude::*;
-use tickwork::transform::{Smoothing, Transform2d};
+use tickwork::transform::{Compose, Smoothing, Transform2d};
 
 /// A game in which nothing moves, and the snapshot from before its three ticks.
 struct Scene {
@@ -191,6 +191,50 @@ fn a_2d_transform_is_smoothed_along_the_shorter_arc_and_carries_its_children() {
     for (x, y) in [(2.0, 0.0), (4.0 + 2_f32.sqrt(), -2_f32.sqrt()), (8.0, -2.0)] {
         let drawn = scene.app.world().get::<Render<Transform2d>>(sword).unwrap().position;
         assert!(drawn.abs_diff_eq((x, y).into(), 1e-3), "it is drawn at {drawn}");
+        scene.wait(1, 0.05);
+    }
+}
+
+/// A game's own transform. Only with `SMOOTHED` does it say where it is.
+#[derive(Component, Clone, Lerp)]
+struct Place<const SMOOTHED: bool>(Vec3);
+
+impl<const SMOOTHED: bool> Compose for Place<SMOOTHED> {
+    fn compose(&self, child: &Self) -> Self {
+        Self(self.0 + child.0)
+    }
+
+    fn relative_to(&self, parent: &Self) -> Option<Self> {
+        Some(Self(self.0 - parent.0))
+    }
+
+    fn translate(&mut self, offset: Vec3) {
+        self.0 += offset;
+    }
+
+    fn position_and_rotation(&self) -> Option<(Vec3, Quat)> {
+        SMOOTHED.then_some((self.0, Quat::IDENTITY))
+    }
+}
+
+#[test]
+fn a_games_own_transform_is_smoothed_with_its_children_if_it_gives_its_position() {
+    let mut scene = Scene::new(tenth());
+    let world = scene.app.world_mut();
+    let [cart, rider] =
+        [Vec3::ZERO, Vec3::X].map(|at| world.spawn((Place::<true>(at), Place::<false>(at))));
+    world.set_parent(rider, cart).unwrap();
+    scene.start = scene.app.snapshot().unwrap();
+    scene.app.step(3);
+    scene.correct(|world| {
+        world.get_mut::<Place<true>>(cart).unwrap().0.x = 8.0;
+        world.get_mut::<Place<false>>(cart).unwrap().0.x = 8.0;
+    });
+    for x in [1.0, 5.0, 9.0] {
+        let world = scene.app.world();
+        let drawn = world.get::<Render<Place<true>>>(rider).unwrap().0;
+        assert!(drawn.abs_diff_eq(Vec3::X * x, 1e-3), "it is drawn at {drawn}");
+        assert_eq!(world.get::<Render<Place<false>>>(rider).unwrap().0, Vec3::X * 9.0);
         scene.wait(1, 0.05);
     }
 }
