@@ -129,3 +129,62 @@ fn a_hundred_thousand_children_attached_in_any_order_are_despawned_from_the_lowe
     }
     assert_eq!(world.len(), 1);
 }
+
+#[test]
+fn all_three_spawn_prefabs_and_move_entities_alike() {
+    use tickwork::transform::Transform2d;
+
+    #[derive(Component)]
+    struct Plan(tickwork::prefab::Prefab, [Entity; 3]);
+
+    macro_rules! system {
+        ($name:ident, $target:ty $(, $parallel:ident)?) => {
+            #[system(group = FixedStep $(, $parallel)?)]
+            fn $name(plan: &Plan, commands: &mut $target) {
+                moves!(commands, plan);
+            }
+        };
+    }
+    macro_rules! moves {
+        ($target:ident, $plan:ident) => {
+            let [cart, barrel, sack] = $plan.1;
+            _ = $target.spawn_prefab(&$plan.0, LocalTransform::from_xyz(5.0, 0.0, 0.0));
+            _ = $target.spawn_display_prefab(&$plan.0, LocalTransform::from_xyz(6.0, 0.0, 0.0));
+            _ = $target.teleport(cart, LocalTransform::from_xyz(10.0, 0.0, 0.0));
+            _ = $target.set_parent_in_place(barrel, cart);
+            _ = $target.set_parent(sack, cart);
+            _ = $target.remove_parent_in_place(sack);
+            $target.shift_origin(tickwork::glam::Vec3::X * 100.0);
+            $target.shift_origin_with(|at: &mut Transform2d| at.position.x += 1000.0);
+        };
+    }
+    system!(queued, Commands);
+    system!(threaded, ParallelCommands, parallel);
+
+    let runs: [fn(&mut World, Plan); 3] = [
+        |world, plan| {
+            moves!(world, plan);
+        },
+        |world, plan| {
+            world.spawn(plan);
+            world.run::<queued>();
+        },
+        |world, plan| {
+            world.spawn(plan);
+            world.run::<threaded>();
+        },
+    ];
+    for run in runs {
+        let mut world = World::new();
+        world.load_prefabs("crates.ron", r#"(version: 1, prefabs: { "crate": () })"#).unwrap();
+        let things = [1.0, 2.0, 3.0].map(|x| world.spawn(LocalTransform::from_xyz(x, 0.0, 0.0)));
+        let flag = world.spawn(Transform2d::from_xy(4.0, 0.0));
+        let plan = Plan(world.prefab("crate").unwrap(), things);
+        run(&mut world, plan);
+        let mut places: Vec<_> = world.query::<(Entity, &LocalTransform)>().collect();
+        places.sort_by_key(|&(entity, _)| entity);
+        let places: Vec<_> = places.iter().map(|(_, at)| at.position.x).collect();
+        assert_eq!(places, [110.0, -8.0, 113.0, 105.0, 106.0]);
+        assert_eq!(world.get::<Transform2d>(flag).unwrap().position.x, 1104.0);
+    }
+}

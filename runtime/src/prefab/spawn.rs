@@ -1,7 +1,7 @@
 //! Spawns prefabs, at once or as a command.
 
 use super::set::Prefab;
-use crate::ecs::command::Commands;
+use crate::ecs::command::impl_commands;
 use crate::ecs::entity::{Entity, Realm};
 use crate::ecs::storage::Bundle;
 use crate::ecs::world::World;
@@ -29,18 +29,18 @@ impl World {
     }
 }
 
-impl Commands<'_> {
-    /// Spawns a prefab; see [`World::spawn_prefab`]. The root's id can be used at once.
-    pub fn spawn_prefab(&mut self, prefab: &Prefab, overrides: impl Bundle) -> Entity {
+impl_commands! {
+    /// Spawns a prefab; see [`World::spawn_prefab`].
+    pub fn spawn_prefab(&mut self, prefab: &Prefab, overrides: impl Bundle) -> Spawned {
         self.spawn_prefab_in(Realm::Simulation, prefab.clone(), overrides)
     }
 
     /// Spawns a prefab as display entities; see [`spawn_display`](Self::spawn_display).
-    pub fn spawn_display_prefab(&mut self, prefab: &Prefab, overrides: impl Bundle) -> Entity {
+    pub fn spawn_display_prefab(&mut self, prefab: &Prefab, overrides: impl Bundle) -> Spawned {
         self.spawn_prefab_in(Realm::Display, prefab.clone(), overrides)
     }
 
-    fn spawn_prefab_in(&mut self, realm: Realm, prefab: Prefab, overrides: impl Bundle) -> Entity {
+    fn spawn_prefab_in(&mut self, realm: Realm, prefab: Prefab, overrides: impl Bundle) -> Spawned {
         self.spawn_with(realm, move |world, root| {
             world.spawn_tree(root, &prefab.0, overrides);
             Ok(())

@@ -9,7 +9,7 @@ use super::interpolated::Interpolated;
 use super::lerp::Lerp;
 use super::registry::Composition;
 use super::tree::descend;
-use crate::ecs::command::{Commands, ParallelCommands};
+use crate::ecs::command::impl_commands;
 use crate::ecs::data::Component;
 use crate::ecs::entity::{DeadEntity, Entity, Realm};
 use crate::ecs::world::{TickMode, World};
@@ -131,20 +131,22 @@ pub(super) fn shift_one<T: Compose>(world: &mut World, entity: Entity, offset: V
     }
 }
 
-macro_rules! jump_commands {
-    ($($type:ty),*) => {$(
-        impl $type {
-            /// Moves an entity with no streak; see [`World::teleport`].
-            pub fn teleport(&mut self, entity: Entity, to: impl Interpolated) {
-                self.push(move |world| Ok(world.teleport(entity, to)?));
-            }
+impl_commands! {
+    /// Moves an entity with no streak; see [`World::teleport`].
+    pub fn teleport(&mut self, entity: Entity, to: impl Interpolated) {
+        self.push(move |world| Ok(world.teleport(entity, to)?));
+    }
 
-            /// Moves everything with no jolt; see [`World::shift_origin`].
-            pub fn shift_origin(&mut self, offset: Vec3) {
-                self.queue(move |world| world.shift_origin(offset));
-            }
-        }
-    )*};
+    /// Moves everything with no jolt; see [`World::shift_origin`].
+    pub fn shift_origin(&mut self, offset: Vec3) {
+        self.queue(move |world| world.shift_origin(offset));
+    }
+
+    /// Shifts one interpolated component with no jolt; see [`World::shift_origin_with`].
+    pub fn shift_origin_with<T: Component + Lerp>(
+        &mut self,
+        shift: impl Fn(&mut T) + Send + 'static,
+    ) {
+        self.queue(move |world| world.shift_origin_with(shift));
+    }
 }
-
-jump_commands!(Commands<'_>, ParallelCommands);

@@ -7,7 +7,7 @@
 use super::compose::Compose;
 use super::passes::NoInterpolation;
 use super::systems::drawn_alpha;
-use crate::ecs::command::{Commands, ParallelCommands};
+use crate::ecs::command::impl_commands;
 use crate::ecs::entity::{DeadEntity, Entity};
 use crate::ecs::world::{HierarchyError, World};
 
@@ -168,21 +168,15 @@ pub(super) fn rebase<T: Compose>(
     true
 }
 
-macro_rules! in_place_commands {
-    ($($type:ty),*) => {$(
-        impl $type {
-            /// Gives an entity a parent without moving it; see [`World::set_parent_in_place`]. A
-            /// link that the world refuses goes to the builder's `on_error`.
-            pub fn set_parent_in_place(&mut self, child: Entity, parent: Entity) {
-                self.push_link(move |world| world.set_parent_in_place(child, parent));
-            }
+impl_commands! {
+    /// Gives an entity a parent without moving it; see [`World::set_parent_in_place`]. A
+    /// link that the world refuses goes to the builder's `on_error`.
+    pub fn set_parent_in_place(&mut self, child: Entity, parent: Entity) {
+        self.push_link(move |world| world.set_parent_in_place(child, parent));
+    }
 
-            /// Detaches an entity without moving it; see [`World::remove_parent_in_place`].
-            pub fn remove_parent_in_place(&mut self, child: Entity) {
-                self.push(move |world| Ok(world.remove_parent_in_place(child).map(drop)?));
-            }
-        }
-    )*};
+    /// Detaches an entity without moving it; see [`World::remove_parent_in_place`].
+    pub fn remove_parent_in_place(&mut self, child: Entity) {
+        self.push(move |world| Ok(world.remove_parent_in_place(child).map(drop)?));
+    }
 }
-
-in_place_commands!(Commands<'_>, ParallelCommands);
