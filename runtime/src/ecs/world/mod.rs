@@ -71,7 +71,6 @@ pub(crate) use subscribers::{
 };
 
 use self::component_hooks::HookCalls;
-use self::links as attachment;
 use self::paced::PacedReaders;
 use self::removals::Removals;
 use self::rollback::checksum_cache::ChecksumCache;

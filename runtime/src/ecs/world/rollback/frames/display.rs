@@ -25,7 +25,7 @@ use crate::ecs::data::{
 use crate::ecs::entity::{Entity, EntityMap, Realm};
 use crate::ecs::storage::{ParkedComponents, Table, TableId};
 use crate::ecs::world::World;
-use crate::ecs::world::attachment::Rank;
+use crate::ecs::world::links::Rank;
 use crate::ecs::world::rollback::lineage::{Lineage, Point};
 
 /// A parked entity is dropped after this many new ticks and restores, counted together. It is
