@@ -70,22 +70,17 @@ pub mod __private;
 
 // Not API. The compiler names these traits in its errors, by the shortest path that reaches them.
 #[doc(hidden)]
-pub use {__private::StdMaths, ecs::relation::RelationTarget, ecs::storage::Requirable};
+pub use {__private::StdMaths, ecs::RelationTarget, ecs::Requirable};
 
 pub use app::{App, AppBuilder, BuildError, SystemList};
 pub use base::{collections, math};
 pub use diagnose::inspect;
-pub use ecs::command::{Commands, ParallelCommands};
-pub use ecs::data::{Checksum, Checksummer, Component, Event, Singleton};
-pub use ecs::entity::{DeadEntity, Entity};
-pub use ecs::event::{Cancelled, EventReader, EventWriter, Removed, RemovedValue};
-pub use ecs::query::{Chunks, Fetch, Filter, Or, Query, QueryError, Rows, With, Without};
-pub use ecs::relation::{Related, Relation};
-pub use ecs::storage::{Bundle, Disabled};
-pub use ecs::system::{IsSystem, Local, RunIf, SystemError};
-pub use ecs::world::CloneError;
-pub use ecs::world::{
-    Checksums, Difference, Hierarchy, HierarchyError, Snapshot, SnapshotError, World,
+pub use ecs::{
+    Bundle, Cancelled, Checksum, Checksummer, Checksums, Chunks, CloneError, Commands, Component,
+    DeadEntity, Difference, Disabled, Entity, Event, EventReader, EventWriter, Fetch, Filter,
+    Hierarchy, HierarchyError, IsSystem, Local, Or, ParallelCommands, Query, QueryError, Related,
+    Relation, Removed, RemovedValue, Rows, RunIf, Singleton, Snapshot, SnapshotError, SystemError,
+    With, Without, World,
 };
 pub use game::input::{Action, Controls, Input, PlayerInput};
 pub use game::state::{EndsWith, State, States, in_state, just_entered};

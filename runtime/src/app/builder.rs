@@ -2,20 +2,17 @@
 
 use std::any::TypeId;
 use std::collections::{HashMap, HashSet};
-use std::error::Error;
 use std::fmt;
 use std::time::Duration;
 
 use super::selection::{Selection, SystemList};
 use super::{App, Lifecycle, OnError, Tools};
 use crate::base::message::debug_as_display;
-use crate::ecs::access::{AccessMode, TypeAccess, TypeInfo};
-use crate::ecs::command::Queue;
-use crate::ecs::data::{Data, Singleton};
 use crate::ecs::registration::{self, DeclaredType};
-use crate::ecs::storage::{DataType, Disabled, Scope};
-use crate::ecs::system::{Condition, Definition, RowFilter, RunIf, SystemError};
-use crate::ecs::world::World;
+use crate::ecs::{
+    AccessMode, Condition, Data, DataType, Definition, Disabled, Queue, RowFilter, RunIf, Scope,
+    Singleton, SystemError, TypeAccess, TypeInfo, World,
+};
 use crate::game::calendar::WorldTime;
 use crate::game::transform::{CopyPrev, Interpolate, LocalTransform, Transform2d, deferred_copy};
 use crate::order::{NodeRef, Ordered};
@@ -157,7 +154,7 @@ impl AppBuilder {
     /// The results are the same, only slower. So this is for a test that shows that, or to rule
     /// skipping out while hunting a bug.
     pub fn skip_nothing(mut self) -> Self {
-        self.settings.push(Box::new(|world| world.storage.clock.skips = false));
+        self.settings.push(Box::new(World::skip_nothing));
         self
     }
 
@@ -229,21 +226,22 @@ impl AppBuilder {
         self.settings.drain(..).for_each(|set| set(&mut world));
         world.adopt_config();
         world.singleton_mut::<WorldTime>();
-        world.storage.types.declare(&DataType::of::<LocalTransform>(), Scope::Selected);
-        world.storage.types.declare(&DataType::of::<Transform2d>(), Scope::Selected);
-        world.storage.types.declare(&DataType::of::<Disabled>(), Scope::Selected);
+        world.declare(&DataType::of::<LocalTransform>(), Scope::Selected);
+        world.declare(&DataType::of::<Transform2d>(), Scope::Selected);
+        world.declare(&DataType::of::<Disabled>(), Scope::Selected);
         for declared in types {
             let selected = self.selection.covers(declared.module);
             let scope = if selected { Scope::Selected } else { Scope::Unselected };
-            world.storage.types.declare(&(declared.data)(), scope);
+            world.declare(&(declared.data)(), scope);
             let Some(slot) = declared.add_slot.map(|add_slot| add_slot(&mut world)) else {
                 continue;
             };
             if selected {
-                world.slots[slot].fill();
-            } else if !world.slots[slot].is_filled() && !taken.contains(&(declared.data)().info.id)
+                world.slots()[slot].fill();
+            } else if !world.slots()[slot].is_filled()
+                && !taken.contains(&(declared.data)().info.id)
             {
-                world.slots.mark_lazy(slot);
+                world.mark_lazy(slot);
             }
         }
         world
@@ -295,15 +293,8 @@ impl fmt::Debug for AppBuilder {
 /// let error = App::builder().require("no_such_crate").build().unwrap_err();
 /// assert!(error.to_string().contains("no_such_crate"));
 /// ```
-#[derive(Clone, PartialEq, Eq)]
+#[derive(Clone, PartialEq, Eq, thiserror::Error)]
+#[error("{0}")]
 pub struct BuildError(pub(super) String);
 
-impl fmt::Display for BuildError {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(&self.0)
-    }
-}
-
 debug_as_display!(BuildError);
-
-impl Error for BuildError {}

@@ -2,9 +2,7 @@
 
 use super::{App, Lifecycle, Part, Tool};
 use crate::base::spans::span;
-use crate::ecs::entity::Realm;
-use crate::ecs::storage::with_visible;
-use crate::ecs::world::{FrameEvent, Sender};
+use crate::ecs::{FrameEvent, Realm, Sender, World};
 use crate::game::input::TickInput;
 use crate::game::state::StateStep;
 use crate::game::transform::ensure_copies;
@@ -182,7 +180,7 @@ impl App {
     /// Runs `work` with the display entities hidden, as they are from all code of the simulation.
     #[inline]
     fn in_simulation<T>(&mut self, work: impl FnOnce(&mut Self) -> T) -> T {
-        with_visible(self, |app| &mut app.world.storage, Realm::Simulation, work)
+        World::with_visible_in(self, |app| &mut app.world, Realm::Simulation, work)
     }
 
     /// Tells the frame phases of what a restore has taken away, and no replay has brought back.
@@ -258,7 +256,7 @@ impl App {
     fn sweep_if_due(&mut self) {
         self.ticks_and_frames += 1;
         if self.ticks_and_frames.is_multiple_of(SWEEP_PERIOD) {
-            self.world.storage.sweep();
+            self.world.sweep();
         }
     }
 }

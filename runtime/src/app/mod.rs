@@ -15,9 +15,7 @@ pub use builder::{AppBuilder, BuildError};
 pub use selection::SystemList;
 pub(crate) use tool::{Part, Tool, Tools};
 
-use crate::ecs::command::Queue;
-use crate::ecs::system::{Definition, RunContext, SystemError};
-use crate::ecs::world::{Sender, World};
+use crate::ecs::{Definition, Queue, RunContext, Sender, SystemError, World};
 use crate::order::Phase;
 use crate::schedule::{Executor, Observer, Plan, Schedule, Timing, Writer};
 
@@ -95,7 +93,7 @@ impl App {
         self.world.adopt_config();
         self.change_states();
         self.world.adopt_config();
-        self.world.slots.constants_are_fixed = true;
+        self.world.fix_constants();
         self.world.rebuild_derived();
         #[cfg(feature = "serde")]
         self.record_startup_slots();

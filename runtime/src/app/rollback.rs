@@ -1,9 +1,7 @@
 //! Snapshots and checksums of an app's simulation.
 
 use super::App;
-use crate::ecs::access::DataKind;
-use crate::ecs::storage::RollbackPolicy;
-use crate::ecs::world::{Checksums, SlotId, Snapshot, SnapshotError, World};
+use crate::ecs::{Checksums, DataKind, RollbackPolicy, SlotId, Snapshot, SnapshotError, World};
 
 impl App {
     /// Copies the simulation: its entities and their future ids, components, singletons, the tick,
@@ -109,15 +107,15 @@ impl App {
     /// # Errors
     /// With the name of each type that is not `transient`, and lacks `Clone` or `Send`.
     pub fn check_snapshot(&self) -> Result<(), SnapshotError> {
-        let slots = self.possible_slots().map(|id| self.world.slots.entry(id));
+        let slots = self.possible_slots().map(|id| self.world.slots().entry(id));
         let components = self.world.possible_types(DataKind::Component);
         World::check_cloneable(components.map(|it| (it, it.mutability().shared_state)), slots)
     }
 
     /// The simulation's slots that have a value, or are selected `manual` singletons without one.
     pub(crate) fn possible_slots(&self) -> impl Iterator<Item = SlotId> {
-        self.world.slots.ids().filter(move |&id| {
-            let entry = self.world.slots.entry(id);
+        self.world.slots().ids().filter(move |&id| {
+            let entry = self.world.slots().entry(id);
             let mut selected = self.world.possible_types(DataKind::Singleton);
             let is_selected = selected.any(|it| it.info.id == entry.slot.data_type().info.id);
             entry.meta.policy != RollbackPolicy::Transient

@@ -4,9 +4,8 @@ use std::any::TypeId;
 use std::cmp::Reverse;
 use std::collections::HashSet;
 
-use crate::ecs::access::without_modules;
 use crate::ecs::registration::DeclaredType;
-use crate::ecs::system::Definition;
+use crate::ecs::{Definition, without_modules};
 use crate::game::transform::{CopyPrev, EnsurePrevRender, Interpolate};
 use crate::order::{NodeRef, Ordered};
 

@@ -31,7 +31,7 @@ use crate::time::Frame;
 /// tool is out of the app's list: [`Tools::get`] does not find it, and only the other tools hear of
 /// what it does. It is put back even after a panic.
 ///
-/// No tool hears of what happens in [silent mode](crate::ecs::world::TickMode::Silent), or of a tick
+/// No tool hears of what happens in [silent mode](crate::ecs::TickMode::Silent), or of a tick
 /// that [`App::play_tick`] plays from a recording.
 #[expect(unused_variables, reason = "the defaults do nothing")]
 pub(crate) trait Tool: Any + Send {

@@ -5,7 +5,7 @@ use std::mem;
 use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 
 use crate::app::{App, Tool};
-use crate::ecs::world::{Snapshot, SnapshotError};
+use crate::ecs::{Snapshot, SnapshotError};
 use crate::game::calendar::WorldTime;
 
 impl App {

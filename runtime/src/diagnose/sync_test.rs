@@ -16,7 +16,7 @@ use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 
 use super::inspect::{StepSums, explain};
 use crate::app::{App, AppBuilder, Part, Tool};
-use crate::ecs::world::{Checksums, Difference, Snapshot, SnapshotError};
+use crate::ecs::{Checksums, Difference, Snapshot, SnapshotError};
 use crate::game::transform::ensure_copies;
 use crate::order::Phase;
 
@@ -194,7 +194,7 @@ impl App {
         let checksums = self.world.checksums();
         let checksums =
             checksums.map_err(|error| self.report(phase.name(), error.to_string())).ok()?;
-        Some(PhaseState { checksums, structure_changes: self.world.storage.structure_changes() })
+        Some(PhaseState { checksums, structure_changes: self.world.storage().structure_changes() })
     }
 
     /// Runs a frame phase, and reports whatever it has changed in the simulation.

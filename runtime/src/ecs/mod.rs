@@ -1,20 +1,25 @@
 //! The entity component system: the data of a game, and the systems' way to it.
 //!
-//! All the `unsafe` code that relies on how rows are stored is in this folder, and so is all the code
-//! that can change how they are stored.
+//! The layers above take what they need from here, and not from the modules inside. They can read a
+//! world's tables and slots, but only code in this folder can change which rows and slots exist, and
+//! that is what the `unsafe` code relies on.
 
-pub(crate) mod access;
+mod access;
 #[cfg(feature = "serde")]
 pub(crate) mod codec;
-pub(crate) mod command;
-pub(crate) mod data;
-pub(crate) mod entity;
-pub(crate) mod event;
+mod command;
+mod data;
+mod entity;
+mod event;
 #[cfg(feature = "serde")]
 mod overwrite;
-pub(crate) mod query;
+mod query;
 pub(crate) mod registration;
-pub(crate) mod relation;
-pub(crate) mod storage;
-pub(crate) mod system;
-pub(crate) mod world;
+mod relation;
+mod storage;
+mod system;
+mod world;
+
+pub(crate) use access::*;
+pub use {command::*, data::*, entity::*, event::*, query::*};
+pub use {relation::*, storage::*, system::*, world::*};

@@ -5,7 +5,7 @@ pub(crate) mod input;
 pub(crate) mod state;
 pub mod transform;
 
-use crate::ecs::world::{IndexesExtensions, World};
+use crate::ecs::{IndexesExtensions, World};
 
 /// The kinds of state and the interpolated components that one world has met.
 #[derive(Default)]

@@ -3,15 +3,11 @@
 use std::hash::{Hash, Hasher};
 use std::mem;
 
-use crate::ecs::data::{
-    AsComponent, AsSingleton, Checksum, Checksummer, Component, Data, Declaration, Descriptor,
-    Saved, Singleton, StateVTable, Value, describe_impls,
+use crate::ecs::{
+    AsComponent, AsSingleton, Checksum, Checksummer, Component, Condition, Data, Declaration,
+    Descriptor, Entity, EvenDisabled, FrameEvent, Realm, RollbackPolicy, RunIf, Saved, Singleton,
+    SlotId, StateChange, StateVTable, Value, World, describe_impls,
 };
-use crate::ecs::entity::{Entity, Realm};
-use crate::ecs::query::EvenDisabled;
-use crate::ecs::storage::RollbackPolicy;
-use crate::ecs::system::{Condition, RunIf, StateChange};
-use crate::ecs::world::{FrameEvent, SlotId, World};
 
 /// One kind of state: an enum that derives this trait, `Clone`, `PartialEq` and `Default`.
 ///
@@ -88,19 +84,19 @@ impl World {
         // By index, since a step can run an `on_remove` hook, which may add a kind of state.
         let (mut next, mut any) = (0, false);
         loop {
-            if self.extensions.states.scanned < self.slots.with_frame_callback().len() {
+            if self.extensions.states.scanned < self.slots().with_frame_callback().len() {
                 self.find_states();
             }
             let Some(&(slot, advance)) = self.extensions.states.list.get(next) else { return any };
             next += 1;
-            any |= self.slots[slot].is_filled() && advance.0(self, slot, step);
+            any |= self.slots()[slot].is_filled() && advance.0(self, slot, step);
         }
     }
 
     #[cold]
     fn find_states(&mut self) {
-        let scanned = self.slots.with_frame_callback().len();
-        self.extensions.states = StateKinds { list: self.slots.extended().collect(), scanned };
+        let scanned = self.slots().with_frame_callback().len();
+        self.extensions.states = StateKinds { list: self.slots().extended().collect(), scanned };
     }
 }
 
@@ -180,7 +176,7 @@ impl<S> State<S> {
 
 impl<S: States> State<S> {
     fn advance(world: &mut World, slot: SlotId, step: StateStep) -> bool {
-        let is_simulated = world.slots.entry(slot).meta.policy != RollbackPolicy::Transient;
+        let is_simulated = world.slots().entry(slot).meta.policy != RollbackPolicy::Transient;
         let state: &mut Self = world.slot_mut(slot);
         match (step, &state.stage) {
             (StateStep::Settle, Stage::Entering | Stage::Settled) => {
@@ -346,8 +342,8 @@ pub fn just_entered<S: States>(state: S) -> impl Fn(&State<S>) -> bool {
 #[cfg(feature = "serde")]
 mod saved {
     use super::{EndsWith, EntryStatus, Saved, Stage, State, States};
+    use crate::ecs::Codec;
     use crate::ecs::codec::{Decoder, Encoder, Fault};
-    use crate::ecs::data::Codec;
 
     impl<S: States> Saved for EndsWith<S> {
         const CODEC: Option<Codec<Self>> = Codec::around(

@@ -8,8 +8,7 @@ use super::answer::{NoAnswer, refused};
 use super::target::{Target, read_only_reason};
 use crate::diagnose::inspect::Place;
 use crate::ecs::codec::{Decoder, Encoder, Fault, Tree};
-use crate::ecs::data::Value;
-use crate::ecs::world::World;
+use crate::ecs::{Value, World};
 
 pub(super) fn edit(world: &mut World, target: &Target, text: &str) -> Result<(), NoAnswer> {
     let (place, data) = target.resolve(world)?;
@@ -30,7 +29,7 @@ pub(super) fn edit(world: &mut World, target: &Target, text: &str) -> Result<(),
 
     let mut encoder = Encoder::new(Vec::new());
     match place {
-        Place::Slot(id) => world.slots[id].encode(&mut encoder)?,
+        Place::Slot(id) => world.slots()[id].encode(&mut encoder)?,
         Place::Component(entity, type_id) => {
             let (column, row) = world.cell_of(entity, type_id).expect("it was read");
             column.encode_row(row, &mut encoder)?;
@@ -52,7 +51,7 @@ pub(super) fn edit(world: &mut World, target: &Target, text: &str) -> Result<(),
         NoAnswer::Refused(format!("`{}` does not accept that: {fault}", target.name))
     };
     let new = match place {
-        Place::Slot(id) => world.slots[id].decode(&mut decoder()).map_err(rejected)?.describe(),
+        Place::Slot(id) => world.slots()[id].decode(&mut decoder()).map_err(rejected)?.describe(),
         Place::Component(..) => {
             data.new_column().decode(1, &mut decoder()).map_err(rejected)?.describe(0)
         }
@@ -63,7 +62,7 @@ pub(super) fn edit(world: &mut World, target: &Target, text: &str) -> Result<(),
     match place {
         Place::Slot(id) => world.overwrite_slot(id, &mut decoder())?,
         Place::Component(entity, type_id) => {
-            world.overwrite_component(entity, world.storage.types.id(type_id), &mut decoder())?;
+            world.overwrite_component(entity, world.storage().types.id(type_id), &mut decoder())?;
         }
     }
     world.rebuild_derived();

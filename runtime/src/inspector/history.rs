@@ -10,8 +10,7 @@ use super::past::{Cursor, check_recorded};
 use super::target::{Target, has_history};
 use crate::app::App;
 use crate::diagnose::inspect::{Follower, Place};
-use crate::ecs::data::Value;
-use crate::ecs::world::World;
+use crate::ecs::{Value, World};
 
 /// The most ticks in one request.
 const MAX_TICKS: u64 = 3600;

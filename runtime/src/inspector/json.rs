@@ -5,12 +5,8 @@ use std::collections::HashMap;
 use serde_json::{Value as Json, json};
 
 use super::target::{has_history, is_built_in, is_index, read_only_reason};
-use crate::ecs::access::InterpolationRole;
 use crate::ecs::codec::cut_off;
-use crate::ecs::data::Value;
-use crate::ecs::entity::Entity;
-use crate::ecs::storage::DataType;
-use crate::ecs::world::{SlotId, World};
+use crate::ecs::{DataType, Entity, InterpolationRole, SlotId, Value, World};
 use crate::schedule::Outline;
 
 /// The most bytes of one value's text.
@@ -82,7 +78,7 @@ impl<'w> Entities<'w> {
 
     /// The entity's components, the rarest first and the copies last, each with a way to describe it.
     fn components(&self, entity: Entity) -> Vec<(&'w DataType, impl Fn() -> Value + use<'w>)> {
-        let storage = &self.world.storage;
+        let storage = self.world.storage();
         let all = storage.components_of(entity);
         let mut all: Vec<_> = all
             .map(|(id, column, row)| (&storage.types[id].data, move || column.describe(row)))
@@ -128,7 +124,7 @@ impl<'w> Entities<'w> {
             ("parent".to_owned(), hierarchy.parent(entity).into_iter().collect()),
             ("children".to_owned(), hierarchy.all_children(entity).take(MAX_LINKS + 1).collect()),
         ];
-        for data in world.storage.types.registered().iter().map(|it| &it.data) {
+        for data in world.storage().types.registered().iter().map(|it| &it.data) {
             if let Some(relation) = data.callbacks.relation {
                 links.push((
                     format!("target of {}", data.info.present_name()),
@@ -149,7 +145,7 @@ impl<'w> Entities<'w> {
 
 pub(super) fn singleton_rows(world: &World) -> Json {
     let row = |id: SlotId| {
-        let (slot, data) = (&world.slots[id], world.slots[id].data_type());
+        let (slot, data) = (&world.slots()[id], world.slots()[id].data_type());
         let name = data.info.present_name();
         let summary = (!is_index(data)).then(|| brief(&slot.describe()));
         (
@@ -163,7 +159,7 @@ pub(super) fn singleton_rows(world: &World) -> Json {
 }
 
 pub(super) fn singleton_details(world: &World, name: &str) -> Json {
-    let slots = world.singleton_slots().map(|id| &world.slots[id]);
+    let slots = world.singleton_slots().map(|id| &world.slots()[id]);
     let named = slots.filter(|slot| slot.data_type().info.present_name() == name).take(1);
     let cards: Vec<_> =
         named.map(|slot| card(world, slot.data_type(), None, &slot.describe())).collect();

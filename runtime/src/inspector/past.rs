@@ -7,7 +7,7 @@ use std::time::Instant;
 
 use super::answer::NoAnswer;
 use crate::app::App;
-use crate::ecs::world::{Snapshot, World};
+use crate::ecs::{Snapshot, World};
 use crate::replay::Player;
 use crate::replay::recording::{Recording, ReplayError, RunId};
 

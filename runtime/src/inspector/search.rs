@@ -6,11 +6,7 @@
 use std::time::Instant;
 
 use super::answer::{NoAnswer, refused};
-use crate::ecs::access::InterpolationRole;
-use crate::ecs::data::Value;
-use crate::ecs::entity::Entity;
-use crate::ecs::storage::{ComponentId, TableId};
-use crate::ecs::world::World;
+use crate::ecs::{ComponentId, Entity, InterpolationRole, TableId, Value, World};
 
 const MAX_TERMS: usize = 16;
 /// The rows between two looks at the clock.
@@ -94,7 +90,7 @@ impl Test {
             Self::Id(..) => return Vec::new(),
         };
         let wants_copies = part.starts_with("prev") || part.starts_with("render");
-        let types = &world.storage.types;
+        let types = &world.storage().types;
         let infos = types.registered().iter().map(|it| &it.data.info);
         let named = infos.filter(|info| {
             (wants_copies || info.role != InterpolationRole::Copy)
@@ -143,9 +139,9 @@ impl Pass {
             let components = term.test.components(world);
             (term, components)
         };
-        let mut tables = world.storage.active_tables().to_owned();
+        let mut tables = world.storage().active_tables().to_owned();
         tables.sort_by_key(|&id| {
-            (world.storage.table(id).realm(), world.storage.table(id).len() > CROWD)
+            (world.storage().table(id).realm(), world.storage().table(id).len() > CROWD)
         });
         tables.reverse();
         let terms = parse(search)?.into_iter().map(with_components).collect();
@@ -155,7 +151,7 @@ impl Pass {
     /// Returns whether it has come to the end.
     fn run(&mut self, world: &World, deadline: Instant) -> bool {
         while let Some(&id) = self.tables.last() {
-            let table = world.storage.table(id);
+            let table = world.storage().table(id);
             // What a term says of every row of this table, if it says the same of all.
             let settled = |(term, components): &(Term, Vec<ComponentId>)| match term.test {
                 Test::Id(..) => None,
@@ -172,8 +168,9 @@ impl Pass {
                 self.row = rows.end;
                 let matches = |&row: &usize| {
                     self.terms.iter().all(|(Term { is_negated, test }, components)| {
-                        let mut cells =
-                            components.iter().filter_map(|&id| world.storage.cell(id, table, row));
+                        let mut cells = components
+                            .iter()
+                            .filter_map(|&id| world.storage().cell(id, table, row));
                         let entity = table.entities()[row];
                         let holds = match *test {
                             Test::Id(index, generation) => {

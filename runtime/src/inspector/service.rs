@@ -16,7 +16,7 @@ use super::search::EntitySearch;
 use super::server::Endpoint;
 use super::target::parse_entity;
 use crate::app::{App, Tool};
-use crate::ecs::world::World;
+use crate::ecs::World;
 use crate::time::Frame;
 
 /// How long the requests of one frame may take. One that has begun is finished, but a seek, a history

@@ -4,10 +4,7 @@ use serde::Deserialize;
 
 use super::answer::{NoAnswer, refused};
 use crate::diagnose::inspect::Place;
-use crate::ecs::access::InterpolationRole;
-use crate::ecs::entity::Entity;
-use crate::ecs::storage::{DataType, RollbackPolicy};
-use crate::ecs::world::World;
+use crate::ecs::{DataType, Entity, InterpolationRole, RollbackPolicy, World};
 use crate::time::{EcsTime, FixedConfig};
 
 /// One field of a component or, without an entity, of a singleton.
@@ -57,7 +54,7 @@ pub(super) fn read_only_reason(data: &DataType) -> Option<&'static str> {
 
 /// Whether a recording can tell a value's past: it is checksummed, and so every tick remakes it.
 pub(super) fn has_history(world: &World, data: &DataType, entity: Option<Entity>) -> bool {
-    world.storage.types.policy(data) != RollbackPolicy::Transient
+    world.storage().types.policy(data) != RollbackPolicy::Transient
         && data.info.role != InterpolationRole::Copy
         && !entity.is_some_and(Entity::is_display)
 }
@@ -69,14 +66,16 @@ impl Target {
         let found = match self.entity.as_deref().map(parse_entity).transpose()? {
             None => world
                 .singleton_slots()
-                .map(|id| (Place::Slot(id), *world.slots[id].data_type()))
+                .map(|id| (Place::Slot(id), *world.slots()[id].data_type()))
                 .find(|it| is_named(&it.1)),
             Some(entity) => {
                 // Two types can share a name, so the entity's own come first.
-                let own =
-                    world.storage.components_of(entity).map(|(id, ..)| &world.storage.types[id]);
+                let own = world
+                    .storage()
+                    .components_of(entity)
+                    .map(|(id, ..)| &world.storage().types[id]);
                 let data =
-                    own.chain(world.storage.types.registered()).map(|it| it.data).find(is_named);
+                    own.chain(world.storage().types.registered()).map(|it| it.data).find(is_named);
                 data.map(|data| (Place::Component(entity, data.info.id), data))
             }
         };

@@ -14,7 +14,7 @@ use super::settings::Settings;
 use super::socket::SocketMatch;
 use super::{Address, Session, SessionError, Transport};
 use crate::app::App;
-use crate::ecs::data::Event;
+use crate::ecs::Event;
 use crate::game::input::Action;
 
 /// Says who plays in a [`Session`], and how. Players are numbered from 0, alike on every machine.

@@ -4,7 +4,7 @@ use std::fmt;
 
 use crate::base::message::debug_as_display;
 use crate::diagnose::inspect::Origin;
-use crate::ecs::world::Difference;
+use crate::ecs::Difference;
 
 /// Where two machines' simulations first differ, from
 /// [`Session::desync_report`](super::Session::desync_report). It prints as one sentence:

@@ -13,10 +13,7 @@ use serde::{Deserialize, Serialize};
 use crate::base::hash::stable_hash;
 use crate::base::message::debug_as_display;
 use crate::ecs::codec::{Decoder, Encoder, Fault};
-use crate::ecs::data::{Codec, Event};
-use crate::ecs::entity::{self, Entity};
-use crate::ecs::event::Inboxes;
-use crate::ecs::world::World;
+use crate::ecs::{self, Codec, Entity, Event, Inboxes, World};
 
 /// The most data in one order: 16 KiB, and the three bytes that give the length of such a list.
 const MAX_ORDER_SIZE: usize = 16 * 1024 + 3;
@@ -97,7 +94,7 @@ impl OrderTypes {
             |fault: Fault| SendError::Unreadable { name: name::<E>(), cause: fault.to_string() };
 
         let mut writer = Encoder::new(Vec::new());
-        let (written, entities) = entity::serialized_during(|| writer.put(Codec::SERDE, order));
+        let (written, entities) = ecs::serialized_during(|| writer.put(Codec::SERDE, order));
         written.map_err(unreadable)?;
         let encoded = Order { kind, bytes: writer.into_bytes() };
         // The limit is on the data. Our encoding adds a tag to each value, and postcard's does not.

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use tickwork_macros::Event;
 
 use crate::base::message::debug_as_display;
-use crate::ecs::world::SnapshotError;
+use crate::ecs::SnapshotError;
 
 /// A player has joined or left a running match. Read it with `&mut EventReader<PlayerEvent>`.
 ///

@@ -13,9 +13,7 @@ use super::stats::Meter;
 use super::timeline::{Timeline, time};
 use super::{Address, DesyncReport, SendError, SessionError, SessionEvent, Stats, orders};
 use crate::app::App;
-use crate::ecs::data::Event;
-use crate::ecs::entity::Entity;
-use crate::ecs::world::{AssetLock, Checksums};
+use crate::ecs::{AssetLock, Checksums, Entity, Event};
 use crate::game::input::Action;
 use crate::time::{Delta, Frame};
 

@@ -22,8 +22,7 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use super::SessionEvent;
 use super::wire::CHECK_PERIOD;
 use crate::app::{App, Tool};
-use crate::ecs::entity::Entity;
-use crate::ecs::world::{Checksums, Snapshot, SnapshotError, World};
+use crate::ecs::{Checksums, Entity, Snapshot, SnapshotError, World};
 use crate::game::input::{Action, Input, PlayerInput};
 use crate::time::EcsTime;
 

@@ -12,7 +12,7 @@ use serde::{Deserialize, Serialize};
 use super::Mismatch;
 use crate::app::App;
 use crate::base::hash::stable_hash;
-use crate::ecs::world::{Fingerprints, SnapshotError};
+use crate::ecs::{Fingerprints, SnapshotError};
 use crate::game::input::{Action, PlayerInput};
 
 /// Peers compare checksums once in this many ticks.

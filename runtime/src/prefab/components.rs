@@ -6,10 +6,7 @@ use super::error::{PrefabError, unknown};
 use super::syntax::Name;
 use super::transforms::{Partial2d, Partial3d};
 use super::value::{Parser, parser};
-use crate::ecs::access::{DataKind, without_modules};
-use crate::ecs::registration;
-use crate::ecs::storage::{DataType, Disabled, Scope};
-use crate::ecs::world::World;
+use crate::ecs::{DataKind, DataType, Disabled, Scope, World, registration, without_modules};
 use crate::game::transform::{LocalTransform, Transform2d};
 
 /// The components that no derive declares, and that a file can still hold.
@@ -34,7 +31,7 @@ pub(super) struct Components(BTreeMap<String, Vec<Candidate>>);
 
 impl Components {
     pub(super) fn of(world: &World) -> Self {
-        let types = &world.storage.types;
+        let types = &world.storage().types;
         let mut all: Vec<_> = built_ins().map(|(data, _)| (data, Scope::Selected)).into();
         all.extend(types.known().map(|(&data, scope)| (data, scope)));
         all.extend(types.registered().iter().map(|used| (used.data, Scope::Selected)));

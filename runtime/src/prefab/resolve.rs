@@ -12,9 +12,7 @@ use super::components::{Components, parser_of};
 use super::error::{PrefabError, unknown};
 use super::source::Source;
 use super::syntax::{self, Entry, Name};
-use crate::ecs::data::Checksummer;
-use crate::ecs::storage::{ComponentValue, Prototype};
-use crate::ecs::world::{Descendant, Tree};
+use crate::ecs::{Checksummer, ComponentValue, Descendant, Prototype, Tree};
 
 /// The longest way from a prefab through `extends` and `children`. It bounds the recursion.
 const MAX_DEPTH: usize = 32;

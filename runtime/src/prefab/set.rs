@@ -12,10 +12,10 @@ use super::components::Components;
 use super::error::{PrefabError, unknown};
 use super::resolve::{self, Definition};
 use super::source::{MAX_BYTES, Source};
-use crate::ecs::data::{
-    AsSingleton, Component, Data, Declaration, Descriptor, Singleton, StateVTable,
+use crate::ecs::{
+    AsSingleton, Component, Data, Declaration, Descriptor, Fingerprints, Singleton, StateVTable,
+    Tree, World,
 };
-use crate::ecs::world::{Fingerprints, Tree, World};
 
 /// An entity and its children, ready to be spawned. It is cheap to clone, and works in any world.
 ///

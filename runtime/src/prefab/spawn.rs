@@ -1,10 +1,7 @@
 //! Spawns prefabs, at once or as a command.
 
 use super::set::Prefab;
-use crate::ecs::command::impl_commands;
-use crate::ecs::entity::{Entity, Realm};
-use crate::ecs::storage::Bundle;
-use crate::ecs::world::World;
+use crate::ecs::{Bundle, Entity, Realm, World, impl_commands};
 
 impl World {
     /// Spawns a prefab and its children, and returns its root.
@@ -13,19 +10,12 @@ impl World {
     /// goes straight to its table, and gets its required components and its hooks as from a bundle.
     #[inline]
     pub fn spawn_prefab(&mut self, prefab: &Prefab, overrides: impl Bundle) -> Entity {
-        self.spawn_prefab_in(Realm::Simulation, prefab, overrides)
+        self.spawn_tree_in(Realm::Simulation, &prefab.0, overrides)
     }
 
     /// Like [`spawn_prefab`](Self::spawn_prefab), as [display entities](Self::spawn_display).
     pub fn spawn_display_prefab(&mut self, prefab: &Prefab, overrides: impl Bundle) -> Entity {
-        self.spawn_prefab_in(Realm::Display, prefab, overrides)
-    }
-
-    #[inline]
-    fn spawn_prefab_in(&mut self, realm: Realm, prefab: &Prefab, overrides: impl Bundle) -> Entity {
-        let root = self.ids[realm].take();
-        self.spawn_tree(root, &prefab.0, overrides);
-        root
+        self.spawn_tree_in(Realm::Display, &prefab.0, overrides)
     }
 }
 

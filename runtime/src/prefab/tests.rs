@@ -6,7 +6,7 @@ use serde::Deserialize;
 use tickwork_macros::Component;
 
 use super::Prefabs;
-use crate::ecs::world::{Fingerprints, World};
+use crate::ecs::{Fingerprints, World};
 
 /// It has no trait through which a checksum could see it.
 #[derive(Clone, Deserialize)]

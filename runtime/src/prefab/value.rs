@@ -15,8 +15,7 @@ use serde::de::DeserializeOwned;
 use super::reading::{Pass, Reading};
 use super::strict::Strict;
 use crate::base::hash::stable_hash;
-use crate::ecs::data::{Checksummer, Component};
-use crate::ecs::storage::Column;
+use crate::ecs::{Checksummer, Column, Component};
 
 /// The most suspects that are tested in one value, since each test reads the whole value again.
 const MAX_TESTS: usize = 256;

@@ -3,8 +3,7 @@
 //! The inherent method is found where its bounds hold, and otherwise the fallback. `const` code can
 //! call neither, so the answer is in the type that they return.
 
-use crate::ecs::system::{Condition, RunIf};
-use crate::ecs::world::World;
+use crate::ecs::{Condition, RunIf, World};
 use crate::game::state::{States, on_change};
 
 pub struct Argument<T>(pub T);

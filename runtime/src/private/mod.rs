@@ -13,22 +13,15 @@ pub use probe::{Borrow, If, NearMiss, Own, Probe, Saveable, Select, either, requ
 pub use std_maths::{StdMaths, refuses_std_maths};
 pub use tickwork_macros::{Singleton, if_state_lasts, unpack};
 
-pub use crate::ecs::command::Queue;
-pub use crate::ecs::data::{
-    AsComponent, AsEvent, AsSingleton, Data, Declaration, DeepFreeze, Descriptor, FieldType,
-    StateVTable, Visited,
-};
-pub use crate::ecs::data::{Describe, Value as Described};
+pub use crate::ecs::generic::*;
 pub use crate::ecs::registration::Registration;
-pub use crate::ecs::relation::RelationTarget;
-pub use crate::ecs::storage::{Parts, Requirable, Requirement};
-pub use crate::ecs::system::generic::*;
-pub use crate::ecs::system::{
-    Declared, Invalid, Param, ParamContext, ParamInfo, Params, RowRange, Setup,
+pub use crate::ecs::{
+    AsComponent, AsEvent, AsSingleton, Data, Declaration, Declared, DeepFreeze, Definition,
+    Describe, Descriptor, FieldType, Invalid, MakeWith, MissingSingleton, Param, ParamContext,
+    ParamInfo, Parameter, Params, Parts, Queue, RelationTarget, Requirable, Requirement, RowFilter,
+    RowRange, Setup, Signature, StateVTable, Value as Described, Visited, World, body, check_field,
+    make_body,
 };
-pub use crate::ecs::system::{Definition, Parameter, RowFilter, Signature, body, check_field};
-pub use crate::ecs::system::{MakeWith, make_body};
-pub use crate::ecs::world::{MissingSingleton, World};
 pub use crate::order::numbering::*;
 pub use crate::order::phase::Transition;
 pub use crate::order::{
@@ -47,7 +40,7 @@ pub mod fallback {
     pub use super::outcome::{ByDebug as _, Unreturnable as _};
     pub use super::probe::{Lacks as _, NotParam as _, Unknown as _};
     pub use super::std_maths::Allowed as _;
-    pub use crate::ecs::system::generic::LacksTemplate as _;
+    pub use crate::ecs::generic::LacksTemplate as _;
     pub use crate::order::numbering::NotFound as _;
 }
 

@@ -2,7 +2,7 @@
 
 use std::fmt::{Debug, Display};
 
-use crate::ecs::system::Outcome;
+use crate::ecs::Outcome;
 
 pub struct Returned<T>(pub T);
 

@@ -9,25 +9,15 @@ use std::hash::Hash;
 use std::marker::PhantomData;
 
 use super::outcome::Returnable;
-use crate::ecs::access::DataKind;
-use crate::ecs::command::{Commands, ParallelCommands};
-use crate::ecs::data::{
-    Checksum, ChecksumFn, Checksummer, CloneFns, Codec, Component, Data, Singleton, ThreadSafe,
-};
-use crate::ecs::data::{
-    DeepFreeze, Describe, DescribeFn, FROZEN, FreezeFn, HoldsCopies, Value, Visited,
-};
-use crate::ecs::entity::Entity;
-use crate::ecs::event::{EventReader, EventWriter};
-use crate::ecs::query::{Filter, Or, Query, With, Without};
 use crate::ecs::registration::Registration;
-use crate::ecs::relation::Related;
-use crate::ecs::storage::{Bundle, DataType, Parts};
-use crate::ecs::system::{
-    Declared, EVENT_ADVICE, ErasedFilter, Invalid, Local, Param, ParamInfo, ParamKind, Watch,
+use crate::ecs::{
+    Bundle, Checksum, ChecksumFn, Checksummer, CloneFns, Codec, Commands, Component, Data,
+    DataKind, DataType, Declared, DeepFreeze, Describe, DescribeFn, EVENT_ADVICE, Entity,
+    ErasedFilter, EventReader, EventWriter, Extension, FROZEN, Filter, FreezeFn, HoldsCopies,
+    Invalid, Local, Or, ParallelCommands, Param, ParamInfo, ParamKind, Parts, Query, Related,
+    Singleton, ThreadSafe, Value, Visited, Watch, With, Without, World,
 };
-use crate::ecs::system::{IsSystem, generic::GenericSystem};
-use crate::ecs::world::{Extension, World};
+use crate::ecs::{IsSystem, generic::GenericSystem};
 use crate::game::state::State;
 use crate::game::transform::{Compose, Composition, Interpolated, Interpolation, Prev, Render};
 use crate::order::{NodeRef, Ordered};

@@ -9,8 +9,7 @@ use std::ops::Deref;
 
 use super::trace::{Leaf, SystemRun, TickTrace, Trace};
 use crate::diagnose::inspect::{Origin, PlaceKind};
-use crate::ecs::entity::Entity;
-use crate::ecs::world::Difference;
+use crate::ecs::{Difference, Entity};
 
 /// Where two traces first differ, from [`Trace::first_difference`].
 ///

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use crate::ecs::world::{Environment, World};
+use crate::ecs::{Environment, World};
 use crate::replay::recording::{Recording, ReplayError};
 
 const OTHER_MATHS: &str =

@@ -2,7 +2,7 @@
 
 use super::baseline::Baseline;
 use crate::base::stamp::Stamp;
-use crate::ecs::world::World;
+use crate::ecs::World;
 
 /// The simulation as it was when the app was lent out.
 pub(super) struct Lent {

@@ -3,7 +3,7 @@
 use std::ops::RangeInclusive;
 
 use crate::app::App;
-use crate::ecs::world::World;
+use crate::ecs::World;
 use crate::game::input::{PlayerEntry, RawInput, TickInput};
 use crate::replay::recording::{Kind, PlayerRecord, Recording, ReplayError, SpanId, unpack};
 use crate::save::{PatchReader, SaveError};
@@ -171,8 +171,8 @@ fn decode_input(
         let actions = recording.actions().get(actions).ok_or_else(unnamed)?;
         // Another game in the same program may have actions of this name, and its input has no value.
         let named =
-            world.input_actions().filter(|it| world.slots.entry(it.0).label == actions.input);
-        if let Some((slot, present)) = named.max_by_key(|it| world.slots[it.0].is_filled()) {
+            world.input_actions().filter(|it| world.slots().entry(it.0).label == actions.input);
+        if let Some((slot, present)) = named.max_by_key(|it| world.slots()[it.0].is_filled()) {
             let input = renumbered(&input, &actions.names, present);
             players.push(PlayerEntry { slot, player, input });
         }

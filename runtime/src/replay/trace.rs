@@ -8,9 +8,7 @@ use std::fmt;
 use serde::{Deserialize, Serialize};
 
 use crate::diagnose::inspect::{Change, Origin};
-use crate::ecs::data::Value;
-use crate::ecs::entity::Entity;
-use crate::ecs::world::Difference;
+use crate::ecs::{Difference, Entity, Value};
 
 /// What each system changed in some ticks, from [`Replay::trace`](super::Replay::trace).
 ///

@@ -10,11 +10,7 @@ use rustc_hash::FxHashMap;
 use super::trace::{Leaf, NameId, SystemRun, TickTrace, Trace, ValueChange};
 use crate::app::App;
 use crate::diagnose::inspect::{Place, alive};
-use crate::ecs::access::InterpolationRole;
-use crate::ecs::data::Value;
-use crate::ecs::entity::Entity;
-use crate::ecs::storage::{ChangeCursor, Checkpoint};
-use crate::ecs::world::{Difference, World};
+use crate::ecs::{ChangeCursor, Checkpoint, Difference, Entity, InterpolationRole, Value, World};
 use crate::replay::recording::ReplayError;
 use crate::schedule::{Observer, Writer};
 
@@ -46,9 +42,9 @@ impl Traced {
 
     fn exists(self, world: &World) -> bool {
         match self {
-            Self::Entity(entity) => world.storage.locate_any(entity).is_some(),
+            Self::Entity(entity) => world.storage().locate_any(entity).is_some(),
             Self::Value(Place::Component(entity, id)) => world.cell_of(entity, id).is_some(),
-            Self::Value(Place::Slot(id)) => world.slots.entry(id).is_checksummed(),
+            Self::Value(Place::Slot(id)) => world.slots().entry(id).is_checksummed(),
         }
     }
 }
@@ -115,7 +111,7 @@ impl Tracer {
 
     /// Adds to `changes` all that differs from what was last seen.
     fn compare(&mut self, world: &World) {
-        let storage = &world.storage;
+        let storage = world.storage();
         let cursor = ChangeCursor::advance(storage, &mut self.seen_at);
         let mut count = 0;
         for table in storage.simulation_tables() {
@@ -143,7 +139,7 @@ impl Tracer {
                 });
             }
         }
-        for (id, entry) in world.slots.ids().zip(world.slots.entries()) {
+        for (id, entry) in world.slots().ids().zip(world.slots().entries()) {
             if entry.is_checksummed() {
                 count += 1;
                 let describe = || (entry.present_name(), entry.slot.describe());

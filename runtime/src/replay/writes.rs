@@ -3,8 +3,7 @@
 use std::fmt;
 
 use crate::diagnose::inspect::{Change, Follower, Place};
-use crate::ecs::data::Value;
-use crate::ecs::world::World;
+use crate::ecs::{Value, World};
 
 /// One change to one whole value, from [`Replay::writes`](super::Replay::writes).
 pub type Write = Change<[Option<Value>; 2]>;

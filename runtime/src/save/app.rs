@@ -6,11 +6,7 @@ use super::file::{self, OldFile};
 use super::{Catalog, SaveError};
 use crate::app::{App, AppBuilder, Tool};
 use crate::diagnose::sync_test::SyncTest;
-use crate::ecs::access::DataKind;
-use crate::ecs::data::Data;
-use crate::ecs::storage::{DataType, RollbackPolicy, Scope};
-use crate::ecs::system::rollback_policy;
-use crate::ecs::world::World;
+use crate::ecs::{Data, DataKind, DataType, RollbackPolicy, Scope, World, rollback_policy};
 use crate::order::NodeRef;
 
 /// Every app has a catalog, which [`AppBuilder::record_systems`] adds.
@@ -129,7 +125,7 @@ impl AppBuilder {
     pub fn loadable<T: Data>(mut self) -> Self {
         let data = DataType::of::<T>();
         self.settings.push(Box::new(move |world| match data.info.kind {
-            DataKind::Component => world.storage.types.declare(&data, Scope::Loadable),
+            DataKind::Component => world.declare(&data, Scope::Loadable),
             DataKind::Singleton => _ = world.singleton_slot::<T>(),
             // An event is saved in its readers' inboxes, which the app has from the start.
             DataKind::Event => {}

@@ -7,10 +7,7 @@ use std::fmt;
 
 use super::refused::Refused;
 use super::{DEFAULT_LIMIT, SPARSE, SaveError};
-use crate::ecs::access::DataKind;
-use crate::ecs::storage::{DataType, RollbackPolicy, Scope};
-use crate::ecs::system::rollback_policy;
-use crate::ecs::world::{SlotId, World};
+use crate::ecs::{DataKind, DataType, RollbackPolicy, Scope, SlotId, World, rollback_policy};
 use crate::game::transform::Interpolation;
 use crate::order::NodeRef;
 
@@ -201,7 +198,7 @@ impl Catalog {
 
 /// The components in the world's type registry, with the copies of the interpolated ones, by name.
 pub(super) fn components(world: &World) -> Index<DataType> {
-    let (registry, mut types) = (&world.storage.types, BTreeMap::new());
+    let (registry, mut types) = (&world.storage().types, BTreeMap::new());
     for (&data, scope) in registry.known().filter(|(it, _)| it.info.kind == DataKind::Component) {
         let copies = Interpolation::types_of(&data);
         for data in copies.chain([data]) {
@@ -230,8 +227,8 @@ pub(super) struct NamedSlot {
 /// Each slot of the world, sorted by name.
 pub(super) fn slot_names(world: &World, is_on_demand: impl Fn(NodeRef) -> bool) -> Vec<NamedSlot> {
     let mut counts = BTreeMap::<_, usize>::new();
-    let named = world.slots.ids().map(|id| {
-        let entry = world.slots.entry(id);
+    let named = world.slots().ids().map(|id| {
+        let entry = world.slots().entry(id);
         let info = entry.slot.data_type().info;
         let Some(owner) = entry.meta.owner else {
             return NamedSlot { name: Name::of_type(info.label()), id, unmarked: None };
@@ -256,7 +253,7 @@ pub(super) fn slot_names(world: &World, is_on_demand: impl Fn(NodeRef) -> bool) 
 pub(super) fn slots(world: &World, is_on_demand: impl Fn(NodeRef) -> bool) -> Index<SlotId> {
     let mut index = Index(BTreeMap::new());
     for NamedSlot { name, id: target, unmarked } in slot_names(world, is_on_demand) {
-        let entry = world.slots.entry(target);
+        let entry = world.slots().entry(target);
         let data = entry.slot.data_type();
         let usage =
             Use::of(entry.meta.policy == RollbackPolicy::Transient, data.versions.is_some());

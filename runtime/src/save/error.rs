@@ -1,9 +1,8 @@
 //! Why a save or a load was refused.
 
-use std::error::Error;
+use std::io;
 use std::ops::RangeInclusive;
 use std::path::{Path, PathBuf};
-use std::{fmt, io};
 
 use super::FORMAT;
 use crate::base::message::debug_as_display;
@@ -12,12 +11,21 @@ use crate::ecs::codec::{Fault, FaultKind};
 /// Why the simulation could not be saved or loaded. The world has not changed.
 ///
 /// `Debug` gives the message too, since `main` prints that.
-#[derive(Clone, PartialEq, Eq)]
+#[derive(Clone, PartialEq, Eq, thiserror::Error)]
 #[non_exhaustive]
 pub enum SaveError {
     /// The named state is neither `Serialize` and `Deserialize`, nor `transient`.
+    #[error(
+        "`{names}` cannot be saved or loaded; derive `Serialize` and `Deserialize` for each type \
+         (a generic one must also declare those bounds) or, if the simulation does not \
+         depend on it, mark it `transient`", names = .0.join("`, `")
+    )]
     NotSerializable(Vec<String>),
     /// Two types, or two systems with state, would go by one name in a save.
+    #[error(
+        "`{first}` and `{second}` are both `{name}` in a save; give the newer one another name, with \
+         `name = …` in its attribute", first = .paths[0], second = .paths[1]
+    )]
     #[non_exhaustive]
     SameName {
         /// That name.
@@ -26,6 +34,7 @@ pub enum SaveError {
         paths: [String; 2],
     },
     /// The file could not be read or written.
+    #[error("cannot use `{shown}`: {cause}", shown = .path.display())]
     #[non_exhaustive]
     Io {
         /// The path as it was given.
@@ -36,10 +45,16 @@ pub enum SaveError {
         cause: String,
     },
     /// A system asked for a load while netcode was running the app.
+    #[error(
+        "a load during a networked match would change this machine's game alone; drop the \
+         session first or, in netcode of your own, call `App::load_from` on every machine"
+    )]
     InSession,
     /// The bytes are some other kind of file.
+    #[error("this is not a save: it does not begin as one does")]
     NotASave,
     /// The file ends too soon.
+    #[error("the save is cut short: it has {found} bytes, and needs {needed}")]
     #[non_exhaustive]
     Truncated {
         /// The bytes that it has.
@@ -48,14 +63,31 @@ pub enum SaveError {
         needed: u64,
     },
     /// The file is damaged, or describes a world that cannot be, in the given way.
+    #[error("the save is corrupt: {0}")]
     Corrupt(String),
     /// The file has the given format, which is of a later tickwork.
+    #[error(
+        "the save has format {0}, and this build reads only up to {FORMAT}; update \
+         the game"
+    )]
     NewerFormat(u32),
     /// The save is beyond the given limit.
+    #[error("the save is too large: {0}")]
     TooLarge(String),
     /// The save holds the named state, which this app does not have.
+    #[error(
+        "the save holds `{0}`, which this app does not have; on the builder, call \
+         `discard_saved` if the game has dropped it, `rename_saved` if it has another \
+         name now, or `loadable` if it is a generic component"
+    )]
     Unknown(String),
     /// The save holds a `Local` that its system no longer has.
+    #[error(
+        "the save holds the `Local` `{name}` of `{system}`, which takes none of that name; \
+         on the builder, call `rename_saved(\"{system}.{name}\", \"{system}.new_name\")` \
+         if it has another name now, or `discard_saved(\"{system}.{name}\")` if the game \
+         has dropped it"
+    )]
     #[non_exhaustive]
     UnknownLocal {
         /// The system's name.
@@ -64,6 +96,11 @@ pub enum SaveError {
         name: String,
     },
     /// The save holds a field that its type no longer reads.
+    #[error(
+        "the saved `{owner}` has a field `{name}`, whose value would be lost; give the field \
+         `#[serde(alias = \"{name}\")]` if it has another name now, or call \
+         `discard_saved(\"{owner}.{name}\")` on the builder if the game has dropped it"
+    )]
     #[non_exhaustive]
     UnknownField {
         /// The name of the component, singleton or event that holds it or, in a `Local`, of the system.
@@ -72,6 +109,9 @@ pub enum SaveError {
         name: String,
     },
     /// The save holds a version of a type that this build cannot read.
+    #[error(
+        "the save holds version {saved} of `{name}`, and {}", other_version(*.saved, .readable)
+    )]
     #[non_exhaustive]
     Version {
         /// The state's name.
@@ -82,6 +122,7 @@ pub enum SaveError {
         readable: RangeInclusive<u32>,
     },
     /// The `Serialize` of some state failed, or its `Deserialize` refuses what that wrote.
+    #[error("`{name}` could not be saved: {cause}")]
     #[non_exhaustive]
     Unwritable {
         /// The state's name.
@@ -90,6 +131,10 @@ pub enum SaveError {
         cause: String,
     },
     /// A saved value does not fit its type as that is now.
+    #[error(
+        "the saved `{name}` does not fit its type: {cause}; if the type has changed, give \
+         new fields `#[serde(default)]`, or give it `version = …, from = OlderType`"
+    )]
     #[non_exhaustive]
     Unreadable {
         /// The state's name.
@@ -161,78 +206,16 @@ fn owner_of_fields(state: &str) -> &str {
     owner.split(['<', '>', '(']).next().unwrap_or(owner)
 }
 
-impl fmt::Display for SaveError {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self {
-            Self::NotSerializable(names) => write!(
-                f,
-                "`{}` cannot be saved or loaded; derive `Serialize` and `Deserialize` for each type \
-                 (a generic one must also declare those bounds) or, if the simulation does not \
-                 depend on it, mark it `transient`",
-                names.join("`, `")
-            ),
-            Self::SameName { name, paths: [first, second] } => write!(
-                f,
-                "`{first}` and `{second}` are both `{name}` in a save; give the newer one another \
-                 name, with `name = …` in its attribute"
-            ),
-            Self::Io { path, cause, .. } => write!(f, "cannot use `{}`: {cause}", path.display()),
-            Self::InSession => f.write_str(
-                "a load during a networked match would change this machine's game alone; drop the \
-                 session first or, in netcode of your own, call `App::load_from` on every machine",
-            ),
-            Self::NotASave => f.write_str("this is not a save: it does not begin as one does"),
-            Self::Truncated { found, needed } => {
-                write!(f, "the save is cut short: it has {found} bytes, and needs {needed}")
-            }
-            Self::Corrupt(cause) => write!(f, "the save is corrupt: {cause}"),
-            Self::NewerFormat(format) => write!(
-                f,
-                "the save has format {format}, and this build reads only up to {FORMAT}; update \
-                 the game"
-            ),
-            Self::TooLarge(cause) => write!(f, "the save is too large: {cause}"),
-            Self::Unknown(name) => write!(
-                f,
-                "the save holds `{name}`, which this app does not have; on the builder, call \
-                 `discard_saved` if the game has dropped it, `rename_saved` if it has another \
-                 name now, or `loadable` if it is a generic component"
-            ),
-            Self::UnknownLocal { system, name } => write!(
-                f,
-                "the save holds the `Local` `{name}` of `{system}`, which takes none of that name; \
-                 on the builder, call `rename_saved(\"{system}.{name}\", \"{system}.new_name\")` \
-                 if it has another name now, or `discard_saved(\"{system}.{name}\")` if the game \
-                 has dropped it"
-            ),
-            Self::UnknownField { owner, name } => write!(
-                f,
-                "the saved `{owner}` has a field `{name}`, whose value would be lost; give the field \
-                 `#[serde(alias = \"{name}\")]` if it has another name now, or call \
-                 `discard_saved(\"{owner}.{name}\")` on the builder if the game has dropped it"
-            ),
-            Self::Version { name, saved, readable } if saved > readable.end() => write!(
-                f,
-                "the save holds version {saved} of `{name}`, and this build has only version {}; \
-                 update the game",
-                readable.end()
-            ),
-            Self::Version { name, saved, readable } => write!(
-                f,
-                "the save holds version {saved} of `{name}`, and this build reads none before {}; \
-                 list the older types with `from = […]` in its attribute",
-                readable.start()
-            ),
-            Self::Unwritable { name, cause } => write!(f, "`{name}` could not be saved: {cause}"),
-            Self::Unreadable { name, cause } => write!(
-                f,
-                "the saved `{name}` does not fit its type: {cause}; if the type has changed, give \
-                 new fields `#[serde(default)]`, or give it `version = …, from = OlderType`"
-            ),
-        }
+/// Why a version cannot be read, and what to do.
+fn other_version(saved: u32, readable: &RangeInclusive<u32>) -> String {
+    let (oldest, newest) = (readable.start(), readable.end());
+    if saved > *newest {
+        format!("this build has only version {newest}; update the game")
+    } else {
+        format!(
+            "this build reads none before {oldest}; list the older types with `from = […]` in its attribute"
+        )
     }
 }
 
 debug_as_display!(SaveError);
-
-impl Error for SaveError {}

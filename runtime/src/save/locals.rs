@@ -8,8 +8,7 @@ use std::collections::BTreeMap;
 use super::catalog::{Name, words};
 use super::{Catalog, SaveError, SaveMode};
 use crate::ecs::codec::{Decoder, Encoder};
-use crate::ecs::system::Definition;
-use crate::ecs::world::{SlotId, World};
+use crate::ecs::{Definition, SlotId, World};
 use crate::order::NodeRef;
 
 /// The kind under which every `Local` is saved.
@@ -75,7 +74,7 @@ impl SavedLocals {
 
 /// Whether a slot is a `Local` of the simulation whose default is neither zero nor empty.
 pub(super) fn has_own_default(world: &World, id: SlotId) -> bool {
-    let entry = world.slots.entry(id);
+    let entry = world.slots().entry(id);
     let data = entry.slot.data_type();
     let is_local = entry.meta.owner.is_some() && data.info.saved_kind() == KIND;
     if !is_local || !entry.is_simulated() || data.versions.is_none() {

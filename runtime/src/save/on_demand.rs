@@ -6,9 +6,7 @@
 
 use super::catalog::{self, Name};
 use super::{Catalog, SaveError};
-use crate::ecs::entity::Realm;
-use crate::ecs::system::System;
-use crate::ecs::world::{Slot, SlotMeta, World};
+use crate::ecs::{Realm, Slot, SlotMeta, System, World};
 use crate::order::NodeRef;
 
 /// Gives `world` the slots that a tick's `World::run` of the system would.
@@ -44,7 +42,7 @@ pub(super) fn find(
             || catalog.renamed.iter().any(|(_, new)| new == system.name())
     };
     // The linker may have lost a system that this world has run.
-    let owners = world.slots.entries().iter().filter_map(|entry| Some(entry.meta.owner?.system));
+    let owners = world.slots().entries().iter().filter_map(|entry| Some(entry.meta.owner?.system));
     let mut systems: Vec<_> =
         catalog.systems.iter().copied().chain(owners).filter(is_named).collect();
     if !name.system.ends_with(catalog::ON_DEMAND) {
@@ -61,5 +59,5 @@ pub(super) fn find(
         make_slots(system, &mut scratch);
     }
     let found = catalog::slots(&scratch, |_| true).find(name, catalog)?;
-    Ok(found.map(|id| (scratch.slots.entry(id).meta, scratch.slots[id].new_empty())))
+    Ok(found.map(|id| (scratch.slots().entry(id).meta, scratch.slots()[id].new_empty())))
 }

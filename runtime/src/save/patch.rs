@@ -6,16 +6,15 @@ use super::SaveError;
 use super::catalog::{self, Catalog, Index, Name, NamedSlot};
 use super::read::{check_version, read_slot_name};
 use super::write::write_entry;
-use crate::ecs::access::InterpolationRole;
 use crate::ecs::codec::{Decoder, Encoder};
-use crate::ecs::entity::{Entity, EntityMap};
-use crate::ecs::storage::{ChangeCursor, Checkpoint, Table};
-use crate::ecs::world::{SlotId, World};
+use crate::ecs::{
+    ChangeCursor, Checkpoint, Entity, EntityMap, InterpolationRole, SlotId, Table, World,
+};
 
 /// The simulation's entities. The codec keeps a link between two entities only if both are among them.
 fn living(world: &World) -> EntityMap<()> {
     let mut living = EntityMap::default();
-    for &entity in world.storage.simulation_tables().flat_map(Table::entities) {
+    for &entity in world.storage().simulation_tables().flat_map(Table::entities) {
         living.insert(entity, ());
     }
     living
@@ -36,7 +35,7 @@ impl PatchWriter {
         slots: &[SlotId],
         rows_since: Option<Checkpoint>,
     ) -> Result<Option<Vec<u8>>, SaveError> {
-        if self.0.len() != world.slots.entries().len() {
+        if self.0.len() != world.slots().entries().len() {
             self.0 = catalog::slot_names(world, |system| catalog.is_on_demand(system));
         }
         let mut encoder = Encoder::new(Vec::new());
@@ -45,7 +44,7 @@ impl PatchWriter {
         }
         encoder.count(slots.len());
         for NamedSlot { name, id, .. } in self.0.iter().filter(|it| slots.contains(&it.id)) {
-            let entry = world.slots.entry(*id);
+            let entry = world.slots().entry(*id);
             let is_on_demand = entry.meta.owner.is_some_and(|it| catalog.is_on_demand(it.system));
             match entry.slot.data_type().versions {
                 Some(versions) if entry.slot.is_filled() && !is_on_demand => {
@@ -56,7 +55,7 @@ impl PatchWriter {
         }
         let Some(since) = rows_since else { return Ok(Some(encoder.into_bytes())) };
 
-        let (storage, cursor) = (&world.storage, ChangeCursor::exact(&world.storage, since));
+        let (storage, cursor) = (world.storage(), ChangeCursor::exact(world.storage(), since));
         for table in storage.simulation_tables().chain(storage.simulation_sets()) {
             for (index, (component, column)) in storage.columns(table).enumerate() {
                 let mut rows = Vec::new();
@@ -98,7 +97,7 @@ impl PatchReader {
         world: &mut World,
         catalog: &Catalog,
     ) -> Result<(), SaveError> {
-        let slots = world.slots.entries().len();
+        let slots = world.slots().entries().len();
         self.0.take_if(|(known, _)| *known != slots);
         let (_, index) = self.0.get_or_insert_with(|| {
             (slots, catalog::slots(world, |system| catalog.is_on_demand(system)))
@@ -117,7 +116,7 @@ impl PatchReader {
             if !world.is_inbox(id) && !std::mem::replace(&mut knows_living, true) {
                 decoder.living = living(world);
             }
-            let versions = world.slots[id].data_type().versions.expect("only those are found");
+            let versions = world.slots()[id].data_type().versions.expect("only those are found");
             check_version(&name, decoder.version, versions)?;
             world.overwrite_slot(id, &mut decoder).map_err(failed)?;
         }
@@ -137,7 +136,7 @@ fn apply_rows(decoder: &mut Decoder<'_>, world: &mut World) -> Result<(), SaveEr
     let failed = |fault| SaveError::reading(name, fault);
     decoder.version = decoder.number().map_err(failed)?;
     for _ in 0..decoder.count().map_err(failed)? {
-        let (entity, storage): (Entity, _) = (decoder.read().map_err(failed)?, &world.storage);
+        let (entity, storage): (Entity, _) = (decoder.read().map_err(failed)?, world.storage());
         let found = storage.components_of(entity).find_map(|(id, ..)| {
             let component = &storage.types[id];
             let is_plain = component.data.callbacks.relation.is_none()

@@ -9,10 +9,10 @@ use super::{
     Catalog, LOCALS, MOST_INDEXES, MOST_PARTS, SPARSE, SaveError, SaveMode, envelope, on_demand,
 };
 use crate::ecs::codec::{Decoder, Fault, within};
-use crate::ecs::data::Versions;
-use crate::ecs::entity::{Entity, Ids};
-use crate::ecs::storage::{Column, DataType, LoadedSet, LoadedTable, Location, RollbackPolicy};
-use crate::ecs::world::{Loaded, Slot, SlotId, SlotMeta, World};
+use crate::ecs::{
+    Column, DataType, Entity, Ids, Loaded, LoadedSet, LoadedTable, Location, RollbackPolicy, Slot,
+    SlotId, SlotMeta, Versions, World,
+};
 
 /// A save that is decoded and checked.
 pub(crate) struct Decoded {
@@ -26,7 +26,7 @@ impl Decoded {
     pub(crate) fn apply(mut self, world: &mut World) {
         for (meta, slot) in self.new_slots {
             on_demand::make_slots(meta.owner.expect("it is a system's").system, world);
-            let id = world.slots.find(meta.key).expect("the system has made it");
+            let id = world.slots().find(meta.key).expect("the system has made it");
             self.loaded.slots.push((id, slot));
         }
         world.adopt(self.loaded);
@@ -275,13 +275,13 @@ impl<'a> Reader<'a> {
             check_version(&name, self.decoder.version, versions)?;
             self.check_fields(&name);
             let slot = empty.decode(&mut self.decoder).map_err(failed)?;
-            match world.slots.find(meta.key) {
+            match world.slots().find(meta.key) {
                 Some(id) => slots.push((id, slot)),
                 None => self.new_slots.push((meta, slot)),
             }
         }
         let unsaved =
-            world.slots.ids().filter(|&id| !seen.contains(&world.slots.entry(id).meta.key));
+            world.slots().ids().filter(|&id| !seen.contains(&world.slots().entry(id).meta.key));
         let unsaved: Vec<_> = unsaved.collect();
         // A `Local` that was zero may have been renamed, to one that would now start at 3.
         let could_differ = |&id: &SlotId| locals::has_own_default(world, id);
@@ -304,7 +304,9 @@ impl<'a> Reader<'a> {
             Err(SaveError::Unknown(_)) if !name.system.is_empty() => {
                 on_demand::find(name, world, catalog)
             }
-            found => Ok(found?.map(|id| (world.slots.entry(id).meta, world.slots[id].new_empty()))),
+            found => {
+                Ok(found?.map(|id| (world.slots().entry(id).meta, world.slots()[id].new_empty())))
+            }
         };
         if name.kind != locals::KIND || name.system.is_empty() {
             return find(name);
@@ -336,7 +338,7 @@ impl<'a> Reader<'a> {
 
     /// The new content of a slot that the save lacks; `None` if it keeps what it has.
     fn replacement_for_unsaved(&self, id: SlotId) -> Option<Slot> {
-        let entry = self.world.slots.entry(id);
+        let entry = self.world.slots().entry(id);
         if entry.meta.policy == RollbackPolicy::Transient || !entry.slot.is_filled() {
             return None;
         }

@@ -4,10 +4,10 @@ use std::path::PathBuf;
 
 use super::SaveError;
 use super::queue::{Queue, Request};
-use crate::ecs::data::{
-    AsEvent, AsSingleton, Data, Declaration, Descriptor, Event, Singleton, StateVTable,
+use crate::ecs::{
+    AsEvent, AsSingleton, Data, Declaration, Descriptor, Event, FrameEvent, Singleton, SlotId,
+    StateVTable, World,
 };
-use crate::ecs::world::{FrameEvent, SlotId, World};
 
 /// The singleton through which a system asks for a save or a load.
 ///

@@ -5,12 +5,8 @@ use std::collections::{BTreeMap, BTreeSet};
 use super::catalog::{self, Name, NamedSlot};
 use super::envelope::{self, HEADER};
 use super::{Catalog, LOCALS, MOST_INDEXES, MOST_PARTS, SPARSE, SaveError, locals, on_demand};
-use crate::ecs::access::DataKind;
 use crate::ecs::codec::{Encoder, Fault, within};
-use crate::ecs::data::Versions;
-use crate::ecs::entity::{Entity, Realm};
-use crate::ecs::storage::{Column, DataType, Table};
-use crate::ecs::world::{Slot, SlotId, World};
+use crate::ecs::{Column, DataKind, DataType, Entity, Slot, SlotId, Table, Versions, World};
 
 /// The types and slots to write, all checked to be serializable and to have distinct names.
 struct Contents<'w> {
@@ -48,7 +44,7 @@ pub(crate) fn read_back(
 /// each column of previous or drawn copies repeats its first value, since no tick depends on those.
 pub(crate) fn write_keyframe(world: &World, catalog: &Catalog) -> Result<Vec<u8>, SaveError> {
     encode(world, catalog, |data, column, encoder| match data.info.role {
-        crate::ecs::access::InterpolationRole::Copy => {
+        crate::ecs::InterpolationRole::Copy => {
             encoder.repeat(column.len(), |encoder| column.encode_row(0, encoder))
         }
         _ => column.encode(encoder),
@@ -56,17 +52,17 @@ pub(crate) fn write_keyframe(world: &World, catalog: &Catalog) -> Result<Vec<u8>
 }
 
 fn encode(world: &World, catalog: &Catalog, write: WriteColumn) -> Result<Vec<u8>, SaveError> {
-    let tables = world.storage.simulation_tables().chain(world.storage.simulation_sets());
-    let columns = tables.flat_map(|table| world.storage.columns(table));
+    let tables = world.storage().simulation_tables().chain(world.storage().simulation_sets());
+    let columns = tables.flat_map(|table| world.storage().columns(table));
     let components = columns.map(|(component, _)| (component.label.as_str(), &component.data));
-    let is_simulated = |id| world.slots.entry(id).is_simulated();
+    let is_simulated = |id| world.slots().entry(id).is_simulated();
     let contents = Contents::of(world, catalog, components, is_simulated)?;
     let mut encoder = Encoder::new(vec![0; HEADER]);
     contents.write_types(&mut encoder)?;
     contents.write_unused_ids(&mut encoder)?;
-    write_count(&mut encoder, world.storage.simulation_tables().count(), "tables")?;
+    write_count(&mut encoder, world.storage().simulation_tables().count(), "tables")?;
     world
-        .storage
+        .storage()
         .simulation_tables()
         .try_for_each(|table| contents.write_table(table, write, &mut encoder))?;
     contents.write_slots(&mut encoder)?;
@@ -129,7 +125,7 @@ impl<'w> Contents<'w> {
         }
         let is_on_demand = |system| catalog.is_on_demand(system);
         for NamedSlot { name, id, .. } in catalog::slot_names(world, is_on_demand) {
-            let entry = world.slots.entry(id);
+            let entry = world.slots().entry(id);
             match entry.slot.data_type().versions {
                 _ if !is_wanted(id) => {}
                 Some(versions) => {
@@ -169,12 +165,12 @@ impl<'w> Contents<'w> {
     /// Retired indices are listed too. Every index then takes at least a byte of the file, so a
     /// small file cannot make a load allocate for many.
     fn write_unused_ids(&self, encoder: &mut Encoder) -> Result<(), SaveError> {
-        let (free, indexes) = self.world.ids[Realm::Simulation].parts();
+        let (free, indexes) = self.world.simulation_ids().parts();
         encoder.count(within(indexes, MOST_INDEXES, "entities").map_err(SaveError::framing)?);
         write_ids(encoder, free);
 
         let mut is_retired = vec![true; indexes];
-        let living = self.world.storage.simulation_tables().flat_map(Table::entities);
+        let living = self.world.storage().simulation_tables().flat_map(Table::entities);
         living.chain(free).for_each(|id| is_retired[id.index()] = false);
         let retired: Vec<_> = (0..indexes).filter(|&index| is_retired[index]).collect();
         encoder.count(retired.len());
@@ -194,8 +190,8 @@ impl<'w> Contents<'w> {
         for &entity in table.entities() {
             encoder.living.insert(entity, ());
         }
-        encoder.count(self.world.storage.columns(table).count());
-        for (component, column) in self.world.storage.columns(table) {
+        encoder.count(self.world.storage().columns(table).count());
+        for (component, column) in self.world.storage().columns(table) {
             let (number, _) = self.types[component.label.as_str()];
             encoder.count(number);
             write(&component.data, column, encoder)
@@ -205,7 +201,7 @@ impl<'w> Contents<'w> {
     }
 
     fn write_slots(&self, encoder: &mut Encoder) -> Result<(), SaveError> {
-        let storage = &self.world.storage;
+        let storage = self.world.storage();
         let mut sets: Vec<_> = storage.simulation_sets().collect();
         sets.sort_by_key(|set| &storage.types[set.components()[0]].label);
         let entries = sets.len() + self.locals.len() + self.slots.len();

@@ -13,11 +13,10 @@ use std::ops::Range;
 use std::slice;
 use std::sync::Arc;
 
-use crate::ecs::access::{AccessMode, TypeAccess};
-use crate::ecs::data::Component;
-use crate::ecs::storage::{ComponentId, DataType, Storage, Table, TableId};
-use crate::ecs::system::{BlockCopy, ParamInfo, ParamKind, RowFilter, RowRange, SideCopy, System};
-use crate::ecs::world::World;
+use crate::ecs::{
+    AccessMode, BlockCopy, Component, ComponentId, DataType, ParamInfo, ParamKind, RowFilter,
+    RowRange, SideCopy, Storage, System, Table, TableId, TypeAccess, World,
+};
 use crate::order::NodeRef;
 
 /// The rows in a block. With 64 the calls cost more, and with 256 the copy of the first block does.
@@ -129,7 +128,7 @@ impl DeferredCopy {
         // Checked now, since a panic in a `flush` during unwinding would abort.
         world.assert_is(&self.world);
         (self.other_work)(world, &mut self.tables);
-        self.copied.resize(world.storage.table_count(), DONE);
+        self.copied.resize(world.storage().table_count(), DONE);
         self.tables.iter().for_each(|table| self.copied[table.index()] = 0);
         self.in_side_copy = 0;
     }
@@ -153,7 +152,7 @@ impl DeferredCopy {
     pub(super) fn flush(&mut self, world: &mut World) {
         while let Some(id) = self.tables.pop() {
             world.assert_is(&self.world);
-            let table = world.storage.table(id);
+            let table = world.storage().table(id);
             // The count is missing or stale only if `other_work` panicked.
             let copied =
                 self.copied.get_mut(id.index()).map_or(DONE, |it| std::mem::replace(it, DONE));

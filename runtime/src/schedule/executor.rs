@@ -8,9 +8,7 @@ use super::plan::Plan;
 use super::run::Run;
 use super::task::{Runnable, Skipped, Work};
 use super::timing::{Timing, Timings};
-use crate::ecs::access::DataKind;
-use crate::ecs::system::{Condition, Definition, RunContext};
-use crate::ecs::world::{TickMode, World};
+use crate::ecs::{Condition, DataKind, Definition, RunContext, TickMode, World};
 use crate::order::{NodeRef, Phase};
 use crate::time::Pace;
 

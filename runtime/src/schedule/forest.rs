@@ -7,7 +7,7 @@
 use std::collections::{HashMap, VecDeque};
 use std::ops::{Index, IndexMut};
 
-use crate::ecs::access::SystemAccess;
+use crate::ecs::SystemAccess;
 use crate::order::{Constraint, Edge, NodeRef, Origin, Phase, Position, check_placement};
 
 /// A system or group, with what the plan needs to know beyond its node.

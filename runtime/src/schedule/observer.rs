@@ -5,8 +5,7 @@ use std::fmt;
 use std::time::Duration;
 
 use super::timing::{Meter, Timings};
-use crate::ecs::system::RunContext;
-use crate::ecs::world::World;
+use crate::ecs::{RunContext, World};
 use crate::order::NodeRef;
 
 /// What has just had the chance to change the world.

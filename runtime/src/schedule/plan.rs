@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use super::forest::{Entry, Forest, Id, Item};
 use super::sort::sort;
-use crate::ecs::system::{Condition, StateChange};
+use crate::ecs::{Condition, StateChange};
 use crate::order::{NodeRef, Phase};
 
 #[derive(Clone, Debug, PartialEq, Eq)]

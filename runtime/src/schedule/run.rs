@@ -8,8 +8,7 @@ use super::deferred_copy::{CopyMode, DeferredCopy};
 use super::task::{Runnable, Skipped, Task, Work};
 use super::timing::Meter;
 use crate::base::spans::span;
-use crate::ecs::system::{RunContext, System};
-use crate::ecs::world::MissingSingleton;
+use crate::ecs::{MissingSingleton, RunContext, System};
 use crate::order::{NodeRef, Phase};
 use crate::time::Pace;
 

@@ -4,8 +4,7 @@ use std::collections::HashMap;
 
 use super::deferred_copy::CopyMode;
 use super::plan::PlanStep;
-use crate::ecs::system::{Condition, Definition, System};
-use crate::ecs::world::{MissingSingleton, SlotId, World};
+use crate::ecs::{Condition, Definition, MissingSingleton, SlotId, System, World};
 use crate::order::{NodeRef, Rhythm};
 use crate::time::Pace;
 
@@ -63,7 +62,7 @@ impl Runnable {
         }
         let is_always_due = conditions.is_empty() && pace == outer;
         let Some(steps) = steps else {
-            let first_slot = world.slots.entries().len();
+            let first_slot = world.slots().entries().len();
             let work = Work::System(System::new(node, world, pace.every)?, CopyMode::Ignore);
             add_paced_reader(node, &conditions, pace, world);
             let inboxes = discarding_inboxes(node, first_slot, world);
@@ -87,7 +86,7 @@ impl Runnable {
 
     pub(super) fn discard_events(&self, world: &mut World) {
         for &slot in &self.inboxes {
-            world.slots[slot].data_type().callbacks.clear_inbox.expect("it is an inbox")(
+            world.slots()[slot].data_type().callbacks.clear_inbox.expect("it is an inbox")(
                 world, slot,
             );
         }
@@ -125,8 +124,8 @@ fn discarding_inboxes(system: NodeRef, first_slot: usize, world: &World) -> Box<
     if !ancestry.any(|node| Definition::of(node).discard_events) {
         return Box::default();
     }
-    let is_inbox = |&slot: &SlotId| world.slots[slot].data_type().callbacks.clear_inbox.is_some();
-    world.slots.ids().skip(first_slot).filter(is_inbox).collect()
+    let is_inbox = |&slot: &SlotId| world.slots()[slot].data_type().callbacks.clear_inbox.is_some();
+    world.slots().ids().skip(first_slot).filter(is_inbox).collect()
 }
 
 /// Nested `every`s combine to their least common multiple, and nested `repeat`s to their product.

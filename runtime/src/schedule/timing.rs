@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::time::Duration;
 
-use crate::ecs::system::RunContext;
+use crate::ecs::RunContext;
 use crate::order::NodeRef;
 
 /// What one system has cost, from [`App::take_timings`](crate::App::take_timings).

@@ -3,7 +3,7 @@
 use std::fmt::Write;
 
 use super::change::Origin;
-use crate::ecs::world::{Snapshot, World};
+use crate::ecs::{Snapshot, World};
 use crate::schedule::{Observer, Writer};
 
 /// How many types a finding shows a field of.

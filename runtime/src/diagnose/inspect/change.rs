@@ -3,8 +3,7 @@
 use std::ops::Deref;
 
 use super::place::Place;
-use crate::ecs::data::Value;
-use crate::ecs::world::{Difference, World};
+use crate::ecs::{Difference, Value, World};
 use crate::schedule::{Observer, Writer, describe_writer};
 
 /// A tick and a [`Writer`] in it. It owns the name, which may have come from another process.

@@ -1,7 +1,6 @@
 //! Where two simulations differ, down to the field.
 
-use crate::ecs::data::Value;
-use crate::ecs::world::{Difference, Snapshot, SnapshotError, World};
+use crate::ecs::{Difference, Snapshot, SnapshotError, Value, World};
 
 impl World {
     /// Every checksummed value in which this simulation differs from another, by type and then by

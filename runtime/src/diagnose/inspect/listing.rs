@@ -2,10 +2,7 @@
 
 use std::fmt;
 
-use crate::ecs::access::DataKind;
-use crate::ecs::data::{Singleton, Value};
-use crate::ecs::entity::{DeadEntity, Entity};
-use crate::ecs::world::{SlotId, World};
+use crate::ecs::{DataKind, DeadEntity, Entity, Singleton, SlotId, Value, World};
 
 /// How many entities `{:#?}` lists.
 const MAX_PRINTED: usize = 1000;
@@ -56,22 +53,22 @@ impl World {
     /// If the entity is dead.
     pub fn inspect(&self, entity: Entity) -> Result<Listing, DeadEntity> {
         self.locate(entity)?;
-        let components = self.storage.components_of(entity).map(|(id, column, row)| {
-            (self.storage.types[id].data.info.present_name(), column.describe(row))
+        let components = self.storage().components_of(entity).map(|(id, column, row)| {
+            (self.storage().types[id].data.info.present_name(), column.describe(row))
         });
         Ok(Listing::new(components.collect()))
     }
 
     /// All singletons that have a value.
     pub fn inspect_singletons(&self) -> Listing {
-        let entries = self.singleton_slots().map(|id| self.slots.entry(id));
+        let entries = self.singleton_slots().map(|id| self.slots().entry(id));
         Listing::new(entries.map(|entry| (entry.present_name(), entry.slot.describe())).collect())
     }
 
     /// The slots of the singletons that have a value.
     pub(crate) fn singleton_slots(&self) -> impl Iterator<Item = SlotId> {
-        self.slots.ids().filter(|&id| {
-            let entry = self.slots.entry(id);
+        self.slots().ids().filter(|&id| {
+            let entry = self.slots().entry(id);
             let is_singleton = entry.slot.data_type().info.kind == DataKind::Singleton;
             is_singleton && entry.meta.owner.is_none() && entry.slot.is_filled()
         })
@@ -84,8 +81,8 @@ impl World {
 
     /// The entities that are visible now, in the order of the tables.
     fn visible_entities(&self) -> impl Iterator<Item = Entity> {
-        let tables = self.storage.active_tables().iter();
-        tables.flat_map(|&table| self.storage.table(table).entities()).copied()
+        let tables = self.storage().active_tables().iter();
+        tables.flat_map(|&table| self.storage().table(table).entities()).copied()
     }
 }
 

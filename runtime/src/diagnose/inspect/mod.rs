@@ -30,4 +30,4 @@ pub use listing::Listing;
 pub(crate) use place::{Place, PlaceKind, alive};
 pub use usage::TypeUsage;
 
-pub use crate::ecs::data::Value;
+pub use crate::ecs::Value;

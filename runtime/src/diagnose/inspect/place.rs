@@ -3,10 +3,7 @@
 use std::any::TypeId;
 use std::hash::Hasher;
 
-use crate::ecs::data::{Checksummer, Value};
-use crate::ecs::entity::Entity;
-use crate::ecs::storage::Column;
-use crate::ecs::world::{Difference, SlotId, World};
+use crate::ecs::{Checksummer, Column, Difference, Entity, SlotId, Value, World};
 
 /// Where one value is kept in a world of this process. The value need not exist now.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -26,7 +23,7 @@ impl Place {
                 column.describe(row)
             }
             Self::Slot(id) => {
-                let slot = Some(&world.slots[id]).filter(|slot| slot.is_filled())?;
+                let slot = Some(&world.slots()[id]).filter(|slot| slot.is_filled())?;
                 slot.checksum(&mut sum);
                 slot.describe()
             }
@@ -69,7 +66,7 @@ pub(crate) fn alive() -> Value {
 impl World {
     /// The column that holds an entity's component, and the index of the value in it.
     pub(crate) fn cell_of(&self, entity: Entity, type_id: TypeId) -> Option<(&Column, usize)> {
-        let (storage, at) = (&self.storage, self.storage.locate_any(entity)?);
+        let (storage, at) = (self.storage(), self.storage().locate_any(entity)?);
         storage.cell(storage.types.id(type_id), storage.table(at.table), at.row())
     }
 
@@ -79,13 +76,14 @@ impl World {
             PlaceKind::Entity => self.contains(entity?).then(alive),
             PlaceKind::Component => {
                 let (_, column, row) = self
-                    .storage
+                    .storage()
                     .components_of(entity?)
-                    .find(|&(id, ..)| self.storage.types[id].data.info.present_name() == name)?;
+                    .find(|&(id, ..)| self.storage().types[id].data.info.present_name() == name)?;
                 Some(column.describe(row))
             }
             PlaceKind::Inbox | PlaceKind::Slot => {
-                let mut slots = self.slots.entries().iter().filter(|entry| entry.is_checksummed());
+                let mut slots =
+                    self.slots().entries().iter().filter(|entry| entry.is_checksummed());
                 Some(slots.find(|entry| entry.present_name() == name)?.slot.describe())
             }
         }

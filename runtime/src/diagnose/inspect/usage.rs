@@ -3,7 +3,7 @@
 use std::cmp::Reverse;
 use std::fmt;
 
-use crate::ecs::world::World;
+use crate::ecs::World;
 
 /// What one type of component takes, from [`World::usage`].
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -39,9 +39,9 @@ impl fmt::Display for TypeUsage {
 impl World {
     /// Each component that some entity has, with the most bytes first. Display entities count too.
     pub fn usage(&self) -> Vec<TypeUsage> {
-        let types = self.storage.types.registered();
+        let types = self.storage().types.registered();
         let mut counts = vec![0; types.len()];
-        for table in self.storage.tables_and_sets() {
+        for table in self.storage().tables_and_sets() {
             table.components().iter().for_each(|id| counts[id.index()] += table.len());
         }
         let used = types.iter().zip(counts).filter(|&(_, entities)| entities > 0);

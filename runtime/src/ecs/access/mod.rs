@@ -256,33 +256,25 @@ impl Access {
 
     /// The access at `index`, counting depth first, or else the number of accesses.
     pub(crate) const fn nth(&self, index: usize) -> Result<&TypeAccess, usize> {
+        self.find::<false>(index)
+    }
+
+    /// Like [`nth`](Self::nth), but it counts the filters inside an `Or` too.
+    pub(crate) const fn mentioned(&self, index: usize) -> Result<&TypeAccess, usize> {
+        self.find::<true>(index)
+    }
+
+    const fn find<const INSIDE_OR: bool>(&self, index: usize) -> Result<&TypeAccess, usize> {
         let mut parts = match self {
             Self::One(access) if index == 0 => return Ok(access),
             Self::One(_) => return Err(1),
+            Self::AnyOf(filters) if INSIDE_OR => return filters.find::<true>(index),
             Self::AnyOf(_) => return Err(0),
             Self::All(parts) => *parts,
         };
         let mut passed = 0;
         while let [part, rest @ ..] = parts {
-            match part.nth(index - passed) {
-                Ok(access) => return Ok(access),
-                Err(count) => passed += count,
-            }
-            parts = rest;
-        }
-        Err(passed)
-    }
-
-    /// Like [`nth`](Self::nth), but it counts the filters inside an `Or` too.
-    pub(crate) const fn mentioned(&self, index: usize) -> Result<&TypeAccess, usize> {
-        let mut parts = match self {
-            Self::One(_) => return self.nth(index),
-            Self::AnyOf(filters) => return filters.mentioned(index),
-            Self::All(parts) => *parts,
-        };
-        let mut passed = 0;
-        while let [part, rest @ ..] = parts {
-            match part.mentioned(index - passed) {
+            match part.find::<INSIDE_OR>(index - passed) {
                 Ok(access) => return Ok(access),
                 Err(count) => passed += count,
             }

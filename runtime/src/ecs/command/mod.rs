@@ -96,16 +96,16 @@ macro_rules! impl_commands {
     ($($methods:tt)*) => {
         #[allow(dead_code, reason = "not every caller spawns")]
         const _: () = {
-            type Spawned = $crate::ecs::entity::Entity;
+            type Spawned = $crate::ecs::Entity;
             type SpawnedBatch = Vec<Spawned>;
-            impl $crate::ecs::command::Commands<'_> { $($methods)* }
+            impl $crate::ecs::Commands<'_> { $($methods)* }
         };
         #[allow(dead_code, reason = "not every caller spawns")]
         #[allow(clippy::semicolon_if_nothing_returned, reason = "`Commands` returns a value there")]
         const _: () = {
             type Spawned = ();
             type SpawnedBatch = ();
-            impl $crate::ecs::command::ParallelCommands { $($methods)* }
+            impl $crate::ecs::ParallelCommands { $($methods)* }
         };
     };
 }

@@ -15,9 +15,9 @@ use crate::time::{Delta, FixedConfig, FixedStepper, Stopwatch, Timer};
 
 macro_rules! checksum_by_hash {
     ($($type:ty),*) => {$(
-        impl $crate::ecs::data::Checksum for $type {
+        impl $crate::ecs::Checksum for $type {
             #[inline]
-            fn checksum(&self, sum: &mut $crate::ecs::data::Checksummer) {
+            fn checksum(&self, sum: &mut $crate::ecs::Checksummer) {
                 std::hash::Hash::hash(self, sum);
             }
         }

@@ -70,8 +70,8 @@ impl Value {
 /// Implements [`Describe`] for each type, with the given expression as the method's body.
 macro_rules! describe_impls {
     ($([$($generics:tt)*] $type:ty: |$this:pat_param| $body:expr;)*) => {$(
-        impl<$($generics)*> $crate::ecs::data::Describe for $type {
-            fn describe(&self) -> $crate::ecs::data::Value {
+        impl<$($generics)*> $crate::ecs::Describe for $type {
+            fn describe(&self) -> $crate::ecs::Value {
                 let $this = self;
                 $body
             }

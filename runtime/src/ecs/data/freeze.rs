@@ -149,8 +149,8 @@ impl<T: Copy> HoldsCopies for Arc<T> {}
 /// Declares types that hold nothing that could change.
 macro_rules! frozen {
     ($($type:ty),*) => {$(
-        impl $crate::ecs::data::DeepFreeze for $type {
-            fn is_frozen(_: &mut $crate::ecs::data::Visited) -> bool {
+        impl $crate::ecs::DeepFreeze for $type {
+            fn is_frozen(_: &mut $crate::ecs::Visited) -> bool {
                 true
             }
         }

@@ -125,15 +125,15 @@ pub struct Storage {
 ///
 /// `owner` is the world or the app, and `storage` finds the storage in it.
 #[inline]
-pub(crate) fn with_visible<Owner, T>(
+pub(super) fn with_visible<Owner, T>(
     owner: &mut Owner,
-    storage: fn(&mut Owner) -> &mut Storage,
+    storage: impl Fn(&mut Owner) -> &mut Storage,
     realm: Realm,
     work: impl FnOnce(&mut Owner) -> T,
 ) -> T {
-    struct Guard<'a, Owner>(&'a mut Owner, fn(&mut Owner) -> &mut Storage, Realm);
+    struct Guard<'a, Owner, F: Fn(&mut Owner) -> &mut Storage>(&'a mut Owner, F, Realm);
 
-    impl<Owner> Drop for Guard<'_, Owner> {
+    impl<Owner, F: Fn(&mut Owner) -> &mut Storage> Drop for Guard<'_, Owner, F> {
         #[inline]
         fn drop(&mut self) {
             self.1(self.0).visible_realm = self.2;

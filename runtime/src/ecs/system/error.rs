@@ -1,13 +1,11 @@
 //! What the builder's `on_error` is given.
 
-use std::error::Error;
-use std::fmt;
-
 use crate::base::message::debug_as_display;
 use crate::ecs::world::World;
 
 /// Something went wrong while the app ran: most often, a system returned an `Err`.
-#[derive(Clone, PartialEq, Eq)]
+#[derive(Clone, PartialEq, Eq, thiserror::Error)]
+#[error("`{system}` failed at tick {tick}: {message}")]
 pub struct SystemError {
     system: &'static str,
     tick: u64,
@@ -40,12 +38,4 @@ impl SystemError {
     }
 }
 
-impl fmt::Display for SystemError {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "`{}` failed at tick {}: {}", self.system, self.tick, self.message)
-    }
-}
-
 debug_as_display!(SystemError);
-
-impl Error for SystemError {}

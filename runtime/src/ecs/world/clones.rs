@@ -1,7 +1,5 @@
 //! Clones an entity with its descendants, and the links among them.
 
-use std::error::Error;
-use std::fmt;
 use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
@@ -30,30 +28,20 @@ struct InnerLink {
 }
 
 /// Why an entity could not be cloned.
-#[derive(Clone, PartialEq, Eq)]
+#[derive(Clone, PartialEq, Eq, thiserror::Error)]
 #[non_exhaustive]
 pub enum CloneError {
     /// It is not in the world.
+    #[error(transparent)]
     Dead(DeadEntity),
     /// It, or one of its descendants, has the component of this name, which is not `Clone`.
+    #[error(
+        "an entity with the component `{0}` cannot be cloned; put `#[derive(Clone)]` on that type"
+    )]
     NotClone(String),
 }
 
-impl fmt::Display for CloneError {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self {
-            Self::Dead(dead) => fmt::Display::fmt(dead, f),
-            Self::NotClone(name) => write!(
-                f,
-                "an entity with the component `{name}` cannot be cloned; put `#[derive(Clone)]` on that type"
-            ),
-        }
-    }
-}
-
 debug_as_display!(CloneError);
-
-impl Error for CloneError {}
 
 impl World {
     /// Spawns a copy of an entity and of its children, with the same parent, and returns it.

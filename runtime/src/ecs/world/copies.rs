@@ -20,6 +20,19 @@ pub(crate) struct Descendant {
 }
 
 impl World {
+    /// Spawns the tree, and returns its root.
+    #[inline]
+    pub(crate) fn spawn_tree_in(
+        &mut self,
+        realm: Realm,
+        tree: &Tree,
+        overrides: impl Bundle,
+    ) -> Entity {
+        let root = self.ids[realm].take();
+        self.spawn_tree(root, tree, overrides);
+        root
+    }
+
     /// Spawns the tree, with `root` as the id of its root, which must have been taken already.
     #[inline]
     pub(crate) fn spawn_tree(&mut self, root: Entity, tree: &Tree, overrides: impl Bundle) {

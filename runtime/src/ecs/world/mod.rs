@@ -81,7 +81,7 @@ use self::rollback::frames::undone::Undone;
 use self::slots::Slots;
 use self::subscribers::Displaced;
 use crate::ecs::entity::{Ids, PerRealm, Realm};
-use crate::ecs::storage::{Storage, TypeRegistry, with_visible};
+use crate::ecs::storage::{DataType, Scope, Storage, TypeRegistry, with_visible};
 use crate::time::{EcsTime, FixedConfig};
 
 /// Entities, their components, and singletons.
@@ -101,9 +101,9 @@ use crate::time::{EcsTime, FixedConfig};
 /// assert_eq!(world.get::<Health>(hero).unwrap().0, 4);
 /// ```
 pub struct World {
-    pub(crate) storage: Storage,
-    pub(crate) ids: PerRealm<Ids>,
-    pub(crate) slots: Slots,
+    pub(super) storage: Storage,
+    pub(super) ids: PerRealm<Ids>,
+    pub(super) slots: Slots,
     pub(crate) subscribers: Subscribers,
     pub(crate) overflows: Overflows,
     /// Its address identifies this world. Whatever caches the world's ids holds a clone.
@@ -161,6 +161,22 @@ impl World {
         world
     }
 
+    /// The components, to read.
+    #[inline]
+    pub(crate) fn storage(&self) -> &Storage {
+        &self.storage
+    }
+
+    /// All values that are not components, to read.
+    #[inline]
+    pub(crate) fn slots(&self) -> &Slots {
+        &self.slots
+    }
+
+    pub(crate) fn simulation_ids(&self) -> &Ids {
+        &self.ids[Realm::Simulation]
+    }
+
     /// Panics unless this is the world that has `identity`.
     ///
     /// Safe code can put another world in the place of an app's own. Systems have cached that one's
@@ -181,6 +197,42 @@ impl World {
         work: impl FnOnce(&mut Self) -> T,
     ) -> T {
         with_visible(self, |world| &mut world.storage, visible_realm, work)
+    }
+
+    /// [`with_visible`](Self::with_visible) for something that holds a world, which `world` finds in it.
+    #[inline]
+    pub(crate) fn with_visible_in<Owner, T>(
+        owner: &mut Owner,
+        world: impl Fn(&mut Owner) -> &mut Self,
+        visible_realm: Realm,
+        work: impl FnOnce(&mut Owner) -> T,
+    ) -> T {
+        with_visible(owner, |owner| &mut world(owner).storage, visible_realm, work)
+    }
+
+    /// Makes a type known by its name, before any value of it exists.
+    pub(crate) fn declare(&mut self, data: &DataType, scope: Scope) {
+        self.storage.types.declare(data, scope);
+    }
+
+    /// Marks a singleton that the app makes only if something reaches it.
+    pub(crate) fn mark_lazy(&mut self, slot: SlotId) {
+        self.slots.mark_lazy(slot);
+    }
+
+    /// From now on, no `constant` singleton can change.
+    pub(crate) fn fix_constants(&mut self) {
+        self.slots.constants_are_fixed = true;
+    }
+
+    /// From now on, every row counts as written.
+    pub(crate) fn skip_nothing(&mut self) {
+        self.storage.clock.skips = false;
+    }
+
+    /// Lets the tables that have become empty cost nothing more.
+    pub(crate) fn sweep(&mut self) {
+        self.storage.sweep();
     }
 
     /// How many commands have done nothing because their entity was dead.

@@ -7,7 +7,7 @@
 
 use std::any::TypeId;
 
-use super::World;
+use super::{SlotId, World};
 use crate::order::Rhythm;
 use crate::time::Pace;
 
@@ -53,6 +53,15 @@ impl World {
         if pace != Pace::PLAIN && tells_news && !self.paced.0.contains(&reader) {
             self.paced.0.push(reader);
         }
+    }
+
+    /// The singleton in a slot, to change, and the rhythms of the systems that read it.
+    #[inline]
+    pub(crate) fn slot_and_rhythms<S: 'static>(
+        &mut self,
+        slot: SlotId,
+    ) -> (&mut S, impl Iterator<Item = Rhythm>) {
+        (self.slots[slot].get_mut().expect("the slot has a default"), self.paced.rhythms::<S>())
     }
 
     /// Tells the clock and those singletons of the systems that run next.

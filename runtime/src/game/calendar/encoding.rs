@@ -13,7 +13,7 @@ use super::{
     WorldTime,
 };
 use crate::ecs::codec::Fault;
-use crate::ecs::data::{Codec, Saved};
+use crate::ecs::{Codec, Saved};
 use crate::order::Rhythm;
 use crate::time::Delta;
 use crate::time::checked_serde::checked_serde;

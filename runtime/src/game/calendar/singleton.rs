@@ -4,11 +4,10 @@ use super::unreported::{Reader, keep_for};
 use super::{
     Calendar, GameDate, GameDateTime, GameTimeDuration, HoursTime, TimeFormat, TimeUnits, WorldTime,
 };
-use crate::ecs::data::{
-    AsSingleton, Data, Declaration, Descriptor, Saved, Singleton, StateVTable, checksum_by_hash,
+use crate::ecs::{
+    AsSingleton, Data, Declaration, Descriptor, FrameEvent, RunKind, Saved, Singleton, SlotId,
+    StateVTable, Value, World, checksum_by_hash, describe_impls,
 };
-use crate::ecs::data::{Value, describe_impls};
-use crate::ecs::world::{FrameEvent, RunKind, SlotId, World};
 
 checksum_by_hash!(
     Calendar,

@@ -1,7 +1,7 @@
 //! The stretches of world time in which hours began, kept for systems that do not run in each tick.
 
 use super::GameTimeDuration;
-use crate::ecs::world::RunKind;
+use crate::ecs::RunKind;
 use crate::order::Rhythm;
 
 /// The world time after the first moment, up to and including the second.

@@ -11,12 +11,10 @@ use std::ops::{Deref, DerefMut};
 pub(crate) use tick::{PlayerEntry, RawInput, TickInput};
 pub use value::{Action, PlayerInput};
 
-use crate::ecs::access::Domain;
-use crate::ecs::data::{
-    AsSingleton, Checksum, Checksummer, Data, Declaration, Descriptor, Saved, Singleton,
-    StateVTable, Value, describe_impls,
+use crate::ecs::{
+    AsSingleton, Checksum, Checksummer, Data, Declaration, Descriptor, Domain, FrameEvent, RunKind,
+    Saved, Singleton, SlotId, StateVTable, Value, World, describe_impls,
 };
-use crate::ecs::world::{FrameEvent, RunKind, SlotId, World};
 use crate::order::Rhythm;
 
 /// One player's controls: feed them from any window library, and read them in any phase.
@@ -224,7 +222,7 @@ impl<A: Action> Input<A> {
 
     fn on_frame_event(world: &mut World, slot: SlotId, event: FrameEvent) {
         let (paused, tick) = (world.time().is_paused(), world.time().tick());
-        let input: &mut Self = world.slots[slot].get_mut().expect("it has a default");
+        let (input, rhythms) = world.slot_and_rhythms::<Self>(slot);
         if event == FrameEvent::FrameBegan {
             input.frame_began_paused = paused;
         }
@@ -232,9 +230,7 @@ impl<A: Action> Input<A> {
         let paused = paused || input.frame_began_paused;
         input.players.iter_mut().for_each(|controls| controls.on_frame_event(event, paused));
         match event {
-            FrameEvent::TickBegan => {
-                world.paced.rhythms::<Self>().for_each(|it| input.keep_for(it));
-            }
+            FrameEvent::TickBegan => rhythms.for_each(|it| input.keep_for(it)),
             FrameEvent::TickEnded => input.waiting.retain(|it| !it.rhythm.is_due(tick)),
             _ => {}
         }

@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 use super::value::finite;
 use super::{Action, Controls, Input, PlayerInput, Waiting};
 use crate::ecs::codec::Fault;
-use crate::ecs::data::{Codec, Saved};
+use crate::ecs::{Codec, Saved};
 use crate::order::Rhythm;
 
 #[derive(Serialize, Deserialize)]

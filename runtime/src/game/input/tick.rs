@@ -2,8 +2,7 @@
 
 use super::value::finite;
 use super::{Action, Input, PlayerInput};
-use crate::ecs::storage::RollbackPolicy;
-use crate::ecs::world::{SlotId, World};
+use crate::ecs::{RollbackPolicy, SlotId, World};
 
 /// The input of one tick, for every player and every type of action. It can be read from a world that
 /// is about to run the tick, and given to any world of the same app that is at the tick before.
@@ -26,7 +25,7 @@ impl TickInput {
     /// What the world's next tick gets, if it begins now.
     pub(crate) fn of_next_tick(world: &World) -> Self {
         let mut players = Vec::new();
-        for (slot, callbacks) in world.inputs().filter(|it| world.slots[it.0].is_filled()) {
+        for (slot, callbacks) in world.inputs().filter(|it| world.slots()[it.0].is_filled()) {
             (callbacks.read_next)(world, slot, &mut players);
         }
         Self { players }
@@ -35,7 +34,7 @@ impl TickInput {
     /// Gives the world's next tick exactly this input, whatever has been fed to its controls.
     pub(crate) fn give_to(&self, world: &mut World) {
         for (slot, callbacks) in world.inputs().collect::<Vec<_>>() {
-            if world.slots[slot].is_filled() {
+            if world.slots()[slot].is_filled() {
                 (callbacks.imply_next)(world, slot);
             }
             self.players
@@ -75,8 +74,8 @@ impl World {
     }
 
     fn inputs(&self) -> impl Iterator<Item = (SlotId, &'static InputCallbacks)> {
-        let inputs = self.slots.extended::<InputCallbacks>();
-        inputs.filter(|&(id, _)| self.slots.entry(id).meta.policy != RollbackPolicy::Transient)
+        let inputs = self.slots().extended::<InputCallbacks>();
+        inputs.filter(|&(id, _)| self.slots().entry(id).meta.policy != RollbackPolicy::Transient)
     }
 }
 
@@ -89,7 +88,7 @@ impl<A: Action> Input<A> {
     };
 
     fn read_next(world: &World, slot: SlotId, found: &mut Vec<PlayerEntry>) {
-        let input: &Self = world.slots[slot].get().expect("it has a default");
+        let input: &Self = world.slots()[slot].get().expect("it has a default");
         for (player, controls) in (0..=u8::MAX).zip(&input.players) {
             let next = controls.of_next_tick();
             if next != controls.tick.continued() {

@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use crate::ecs::data::{Checksum, Checksummer, Declaration, Describe, Value};
+use crate::ecs::{Checksum, Checksummer, Declaration, Describe, Value};
 
 /// What a player can do: an enum without fields that derives this trait, `Clone` and `Copy`.
 ///

@@ -14,8 +14,7 @@ use rustc_hash::FxHashMap;
 use super::compose::Compose;
 use super::noted::NotedPoses;
 use super::passes::NoInterpolation;
-use crate::ecs::entity::Entity;
-use crate::ecs::world::World;
+use crate::ecs::{Entity, World};
 
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Limits {

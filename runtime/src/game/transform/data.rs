@@ -8,12 +8,11 @@ use super::registry::{Composition, Interpolation};
 use super::transform_2d::Transform2d;
 use super::types::{LocalTransform, PrevTransform, RenderTransform};
 #[cfg(feature = "serde")]
-use crate::ecs::data::Codec;
-use crate::ecs::data::{
+use crate::ecs::Codec;
+use crate::ecs::{
     AsComponent, Checksum, Checksummer, CloneFns, Component, Data, Declaration, Descriptor, FROZEN,
-    Saved, StateVTable, frozen, label,
+    Saved, StateVTable, Value, describe_impls, frozen, label,
 };
-use crate::ecs::data::{Value, describe_impls};
 
 macro_rules! checksum_as_array {
     ($method:ident: $($type:ty),*) => {$(

@@ -6,7 +6,7 @@ use super::kernel::{Blend, copy_to_prev};
 use super::lerp::{Lerp, Prev, Render};
 use super::threads::in_stretches;
 use super::types::{LocalTransform, PrevTransform, RenderTransform};
-use crate::ecs::data::Component;
+use crate::ecs::Component;
 
 /// A component that is interpolated: `LocalTransform`, or any that implements [`Lerp`].
 #[diagnostic::on_unimplemented(

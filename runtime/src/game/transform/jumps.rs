@@ -9,10 +9,7 @@ use super::interpolated::Interpolated;
 use super::lerp::Lerp;
 use super::registry::Composition;
 use super::tree::descend;
-use crate::ecs::command::impl_commands;
-use crate::ecs::data::Component;
-use crate::ecs::entity::{DeadEntity, Entity, Realm};
-use crate::ecs::world::{TickMode, World};
+use crate::ecs::{Component, DeadEntity, Entity, Realm, TickMode, World, impl_commands};
 
 impl World {
     /// Sets a `LocalTransform`, or a [`Lerp`] component, so that nothing is drawn between the old

@@ -6,10 +6,10 @@
 
 use rustc_hash::FxHashMap;
 
-use crate::ecs::data::Component;
-use crate::ecs::entity::{Entity, Realm};
-use crate::ecs::storage::{ChangeCursor, Checkpoint, ComponentId, Storage, Table, TableId};
-use crate::ecs::world::{Hierarchy, World};
+use crate::ecs::{
+    ChangeCursor, Checkpoint, Component, ComponentId, Entity, Hierarchy, Realm, Storage, Table,
+    TableId, World,
+};
 
 /// A row of a table; `None` once a restore has taken its entity away.
 type Row<T> = Option<(Entity, T)>;
@@ -29,7 +29,7 @@ impl<T: Component + Clone> NotedPoses<T> {
 
     /// Brings the copy up to date.
     pub(super) fn note(&mut self, world: &World) {
-        let (storage, id) = (&world.storage, world.storage.id_of::<T>());
+        let (storage, id) = (world.storage(), world.storage().id_of::<T>());
         let cursor = ChangeCursor::advance(storage, &mut self.noted_at);
         self.tables.retain(|&key, _| holder(storage, id, key).is_some());
         for key in storage.simulation_ids().iter().copied().map(Some).chain([None]) {
@@ -74,7 +74,7 @@ impl<T: Component + Clone> NotedPoses<T> {
         mut visit: impl FnMut(&mut Row<T>, &Hierarchy),
     ) {
         let Some(hierarchy) = &self.hierarchy else { return };
-        let (storage, id) = (&world.storage, world.storage.id_of::<T>());
+        let (storage, id) = (world.storage(), world.storage().id_of::<T>());
         let cursor = ChangeCursor::since(storage, self.noted_at);
         for (&key, noted) in &mut self.tables {
             let table = holder(storage, id, key);

@@ -13,13 +13,10 @@ use tickwork_macros::Component;
 use super::interpolated::Passes;
 use super::registry::Composition;
 use crate::base::stamp::Stamp;
-use crate::ecs::entity::{Entity, Realm};
-use crate::ecs::query::{With, Without};
-use crate::ecs::storage::{
-    Checkpoint, Column, ComponentId, MatchedTables, Storage, Table, TableId, WriteVersion,
-    for_each_written,
+use crate::ecs::{
+    Checkpoint, Column, ComponentId, Entity, LinksVersion, MatchedTables, Realm, Storage, Table,
+    TableId, With, Without, World, WriteVersion, for_each_written,
 };
-use crate::ecs::world::{LinksVersion, World};
 
 /// Draws an entity exactly where the last tick left it.
 #[derive(Component, Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -58,10 +55,10 @@ const MANY_ROWS: usize = 1 << 14;
 
 pub(super) fn ensure_copies<T: Passes>(world: &mut World, state: &mut PassState) {
     let PassState { ids, orphaned, without_prev, without_render, found, .. } = state;
-    if [&*orphaned, without_prev, without_render].iter().all(|it| it.is_none(&world.storage)) {
+    if [&*orphaned, without_prev, without_render].iter().all(|it| it.is_none(world.storage())) {
         return;
     }
-    let changes_before = world.storage.structure_changes();
+    let changes_before = world.storage().structure_changes();
     found.clear();
     found.extend(world.query_cached::<Entity, (With<T::Prev>, Without<T>)>(orphaned));
     for entity in found.drain(..) {
@@ -72,10 +69,10 @@ pub(super) fn ensure_copies<T: Passes>(world: &mut World, state: &mut PassState)
     let [present, prev, render, _] = *ids;
     let lacking = world.query_cached::<Entity, (With<T>, Without<T::Prev>)>(without_prev);
     found.extend(present.is_sparse().then_some(lacking).into_iter().flatten());
-    let tables = if present.is_sparse() { 0 } else { without_prev.visible(&world.storage).len() };
+    let tables = if present.is_sparse() { 0 } else { without_prev.visible(world.storage()).len() };
     for at in 0..tables {
-        let id = without_prev.visible(&world.storage)[at];
-        let table = world.storage.table(id);
+        let id = without_prev.visible(world.storage())[at];
+        let table = world.storage().table(id);
         if let Some(values) = table.column(present).map(Column::values::<T>)
             && values.len() >= MANY_ROWS
             && !(table.entities()[0].is_display()
@@ -95,7 +92,7 @@ pub(super) fn ensure_copies<T: Passes>(world: &mut World, state: &mut PassState)
         world.query_cached::<Entity, (With<T>, With<T::Prev>, Without<T::Render>)>(without_render),
     );
     found.drain(..).for_each(|entity| complete::<T>(world, entity));
-    world.changes_for_copies += world.storage.structure_changes() - changes_before;
+    world.changes_for_copies += world.storage().structure_changes() - changes_before;
 }
 
 /// Gives an entity whichever copies it lacks, in one move.
@@ -120,11 +117,11 @@ pub(super) fn copy_prev<T: Passes>(
         let chunks = world.query_all::<(&mut T::Prev, &T)>().chunks();
         return chunks.for_each(|(prev, present)| T::copy_to_prev(prev, present));
     }
-    let storage = &world.storage;
+    let storage = world.storage();
     let copied = storage.types[present].since(storage.clock.since(state.copied_at));
     for &id in state.with_prev.refresh(storage, |table| table.has(present) && table.has(prev)) {
         // Ticks do not see display entities, so the checkpoint says nothing about them.
-        let is_display = world.storage.table(id).realm() == Realm::Display;
+        let is_display = world.storage().table(id).realm() == Realm::Display;
         let since = if is_display { WriteVersion::BEGINNING } else { copied };
         let (mut previous, others) = world.split_table::<T::Prev>(id, prev);
         let (values, value_writes) = others.read::<T>(present);
@@ -139,8 +136,8 @@ pub(super) fn copy_prev<T: Passes>(
         });
     }
     // After a checkpoint every system must mark its tables again, so one is taken only if needed.
-    if !state.with_prev.is_none(&world.storage) {
-        state.copied_at = world.storage.clock.checkpoint();
+    if !state.with_prev.is_none(world.storage()) {
+        state.copied_at = world.storage().clock.checkpoint();
     }
 }
 
@@ -165,7 +162,7 @@ pub(super) fn interpolate<T: Passes>(world: &mut World, state: &mut PassState, a
             .for_each(|(render, present)| *render = present.to_render()),
     };
     state.drawn.clear();
-    if !can_skip(&world.storage, state) {
+    if !can_skip(world.storage(), state) {
         let rows =
             world.query_all::<(Entity, &T::Prev, &T, &mut T::Render, Option<&NoInterpolation>)>();
         for (entities, prev, present, render, opted_out) in rows.chunks() {
@@ -175,7 +172,7 @@ pub(super) fn interpolate<T: Passes>(world: &mut World, state: &mut PassState, a
         return;
     }
 
-    let (storage, [present, prev, render, opted_out]) = (&world.storage, state.ids);
+    let (storage, [present, prev, render, opted_out]) = (world.storage(), state.ids);
     let skips = T::SKIPS_AT_REST
         && std::mem::replace(&mut state.blended, alpha.is_some()) == alpha.is_some();
     let drawn = if skips {
@@ -186,7 +183,7 @@ pub(super) fn interpolate<T: Passes>(world: &mut World, state: &mut PassState, a
     let moved = drawn.min(storage.clock.since(state.copied_at));
     let has_all = |table: &Table| [present, prev, render].iter().all(|&id| table.has(id));
     for &id in state.with_both.refresh(storage, has_all) {
-        let table = world.storage.table(id);
+        let table = world.storage().table(id);
         let exact = table.realm() == Realm::Display || table.has(opted_out);
         let since = if exact { drawn } else { moved };
         let (mut out, others) = world.split_table::<T::Render>(id, render);

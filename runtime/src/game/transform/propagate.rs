@@ -13,9 +13,7 @@ use tickwork_macros::singleton;
 use super::compose::Compose;
 use super::passes::PassState;
 use super::traversal::{DrawnRow, Traversal};
-use crate::ecs::entity::Realm;
-use crate::ecs::storage::{Location, Storage, for_each_written};
-use crate::ecs::world::World;
+use crate::ecs::{Location, Realm, Storage, World, for_each_written};
 
 /// What propagations keep from one frame to the next.
 #[singleton(transient)]
@@ -40,7 +38,7 @@ unsafe impl Send for DrawnColumn {}
 /// Follows the interpolation of `T`, whose state lists the rows that it drew.
 pub(super) fn propagate<T: Compose>(world: &mut World, state: &mut PassState, alpha: Option<f32>) {
     let mut scratch: Scratch = std::mem::take(world.singleton_mut());
-    let (storage, hierarchy) = (&world.storage, world.hierarchy());
+    let (storage, hierarchy) = (world.storage(), world.hierarchy());
     let [local, prev, render, _] = state.ids;
     add_written_rows(storage, state);
 

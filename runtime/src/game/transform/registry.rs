@@ -13,11 +13,7 @@ use super::passes::{NoInterpolation, PassState, copy_prev, ensure_copies, interp
 use super::propagate::propagate;
 use super::reparent::{Rebase, rebase};
 use super::tree::compose_drawn;
-use crate::ecs::access::InterpolationRole;
-use crate::ecs::data::Descriptor;
-use crate::ecs::entity::Entity;
-use crate::ecs::storage::{DataType, TableId};
-use crate::ecs::world::World;
+use crate::ecs::{DataType, Descriptor, Entity, InterpolationRole, TableId, World};
 
 /// The extension of an interpolated component and of its two copies: that component's passes.
 #[derive(Debug)]
@@ -150,7 +146,7 @@ impl World {
     /// Brings the list of interpolated components up to date, and returns its length.
     #[inline]
     fn count_interpolated(&mut self) -> usize {
-        if self.extensions.interpolated.scanned < self.storage.types.registered().len() {
+        if self.extensions.interpolated.scanned < self.storage().types.registered().len() {
             self.find_interpolated();
         }
         self.extensions.interpolated.list.len()
@@ -167,8 +163,9 @@ impl World {
 
     #[cold]
     fn find_interpolated(&mut self) {
-        let InterpolatedTypes { list, scanned } = &mut self.extensions.interpolated;
-        let registered = self.storage.types.registered();
+        let mut found = std::mem::take(&mut self.extensions.interpolated);
+        let InterpolatedTypes { list, scanned } = &mut found;
+        let registered = self.storage().types.registered();
         let source = |passes: &Interpolation| (passes.types)()[0];
         for passes in registered[*scanned..].iter().filter_map(|it| it.data.callbacks.extension()) {
             let composition = source(passes).callbacks.extension();
@@ -180,5 +177,6 @@ impl World {
         });
         list.dedup_by_key(|it| it.passes.source);
         *scanned = registered.len();
+        self.extensions.interpolated = found;
     }
 }

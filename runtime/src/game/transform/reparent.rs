@@ -7,9 +7,7 @@
 use super::compose::Compose;
 use super::passes::NoInterpolation;
 use super::systems::drawn_alpha;
-use crate::ecs::command::impl_commands;
-use crate::ecs::entity::{DeadEntity, Entity};
-use crate::ecs::world::{HierarchyError, World};
+use crate::ecs::{DeadEntity, Entity, HierarchyError, World, impl_commands};
 
 /// The two rounds of a change of parent. Every type of transform is checked before any is changed.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -9,8 +9,9 @@ use glam::DVec3;
 use rustc_hash::FxHashMap;
 
 use super::correction::{Corrections, Limits, SmoothingStep};
-use crate::ecs::data::{AsSingleton, Data, Declaration, Descriptor, Singleton, StateVTable};
-use crate::ecs::world::{FrameEvent, SlotId, World};
+use crate::ecs::{
+    AsSingleton, Data, Declaration, Descriptor, FrameEvent, Singleton, SlotId, StateVTable, World,
+};
 
 /// Blends a rollback's correction into the drawn copy of each transform, which would otherwise jump.
 ///

@@ -9,8 +9,7 @@ use super::interpolated::Passes;
 use super::passes::can_skip;
 use super::smoothing::Smoothing;
 use super::types::{LocalTransform, PrevTransform};
-use crate::ecs::storage::Checkpoint;
-use crate::ecs::world::World;
+use crate::ecs::{Checkpoint, World};
 use crate::order::Ordered;
 use crate::order::phase::{FixedStep, Presentation};
 use crate::schedule::{CopiedEachTick, DeferredCopy};
@@ -84,7 +83,7 @@ pub(super) fn drawn_alpha(world: &World) -> Option<f32> {
 pub fn Interpolate(world: &mut World) {
     let alpha = drawn_alpha(world);
     world.for_each_interpolated(|passes, world, state| {
-        let skips = can_skip(&world.storage, state);
+        let skips = can_skip(world.storage(), state);
         // A game can put a clone in the place of the hierarchy, and that marks no row.
         let hierarchy = world.hierarchy().identity();
         if std::mem::replace(&mut state.hierarchy, hierarchy) != hierarchy {
@@ -99,7 +98,7 @@ pub fn Interpolate(world: &mut World) {
             }
         }
         state.drawn_at =
-            if skips { world.storage.clock.checkpoint() } else { Checkpoint::default() };
+            if skips { world.storage().clock.checkpoint() } else { Checkpoint::default() };
     });
     if alpha.is_some() {
         Smoothing::apply(world);

@@ -12,9 +12,7 @@ use std::ops::Range;
 
 use rustc_hash::FxHashSet;
 
-use crate::ecs::entity::Entity;
-use crate::ecs::storage::{BLOCK, ComponentId, Location, Storage, TableId, WriteVersion};
-use crate::ecs::world::Hierarchy;
+use crate::ecs::{BLOCK, ComponentId, Entity, Hierarchy, Location, Storage, TableId, WriteVersion};
 
 /// Some rows of one table.
 pub(super) type Rows = (TableId, Range<usize>);

@@ -6,9 +6,7 @@ use tickwork_macros::singleton;
 
 use super::compose::Compose;
 use super::types::LocalTransform;
-use crate::ecs::entity::Entity;
-use crate::ecs::query::unless_withheld;
-use crate::ecs::world::{Hierarchy, World};
+use crate::ecs::{Entity, Hierarchy, World, unless_withheld};
 
 impl Hierarchy {
     /// Where an entity is in world space, in the simulation. `local` looks up a transform of any

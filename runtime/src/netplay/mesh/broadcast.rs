@@ -11,7 +11,7 @@ use super::network::Network;
 use super::roster::{MachineId, Roster};
 use super::simulation::Simulation;
 use crate::app::App;
-use crate::ecs::world::SnapshotError;
+use crate::ecs::SnapshotError;
 use crate::game::input::Action;
 use crate::netplay::Address;
 

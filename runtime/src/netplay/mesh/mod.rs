@@ -49,7 +49,7 @@ use super::timeline::{Timeline, input, time};
 use super::wire::{Handshake, MAX_FRAME_TIME};
 use super::{Address, DesyncReport, SendError, SessionError, SessionEvent, Transport};
 use crate::app::App;
-use crate::ecs::entity::Entity;
+use crate::ecs::Entity;
 use crate::game::input::Action;
 
 pub(super) struct MeshMatch<A: Action, Addr: Address> {

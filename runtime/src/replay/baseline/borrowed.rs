@@ -13,13 +13,11 @@ use rustc_hash::FxHashMap;
 
 use super::changes::Changes;
 use crate::base::stamp::Stamp;
-use crate::ecs::access::InterpolationRole;
 use crate::ecs::codec::{Encoder, Fault};
-use crate::ecs::data::Checksummer;
-use crate::ecs::storage::{
-    BlockSums, ChangeCursor, Checkpoint, ComponentId, Storage, Table, TableId,
+use crate::ecs::{
+    BlockSums, ChangeCursor, Checkpoint, Checksummer, ComponentId, InterpolationRole, SlotId,
+    Storage, Table, TableId, World,
 };
-use crate::ecs::world::{SlotId, World};
 
 /// How many ticks a type stays watched after its last borrow.
 const WATCHED_TICKS: u32 = 32;
@@ -64,14 +62,14 @@ impl Borrowed {
     pub(super) fn retake(&mut self, world: &World) {
         self.found = Changes::default();
         self.components
-            .retain(|&id, (watch, blocks)| watch.renew(|| blocks.total(&world.storage, id)));
+            .retain(|&id, (watch, blocks)| watch.renew(|| blocks.total(world.storage(), id)));
         self.slots.retain(|&id, watch| watch.renew(|| hash_slot(world, id)));
         self.ignore_so_far(world);
     }
 
     /// Forgets the borrows that [`add_to`](Self::add_to) has not seen.
     pub(super) fn ignore_so_far(&mut self, world: &World) {
-        self.since = world.storage.clock.checkpoint();
+        self.since = world.storage().clock.checkpoint();
         self.stamps.clear();
         self.stamps.extend(world.editable_slots().map(|(_, stamp)| stamp));
     }
@@ -81,14 +79,15 @@ impl Borrowed {
         let found = &mut self.found;
         found.components |= changes.components;
         if !changes.structure && !changes.components {
-            for id in borrowed_components(&world.storage, self.since) {
+            for id in borrowed_components(world.storage(), self.since) {
                 let (watch, blocks) = self.components.entry(id).or_default();
-                found.components |= watch.borrow(|| blocks.total(&world.storage, id));
+                found.components |= watch.borrow(|| blocks.total(world.storage(), id));
             }
         }
         found.slots.append(&mut changes.slots);
         for (index, (id, stamp)) in world.editable_slots().enumerate() {
-            let is_borrowed = self.stamps.get(index) != Some(&stamp) && world.slots[id].is_filled();
+            let is_borrowed =
+                self.stamps.get(index) != Some(&stamp) && world.slots()[id].is_filled();
             if is_borrowed
                 && !found.slots.contains(&id)
                 && self.slots.entry(id).or_default().borrow(|| hash_slot(world, id))
@@ -97,7 +96,7 @@ impl Borrowed {
             }
         }
         changes.components = found.components;
-        changes.slots.extend(world.slots.ids().filter(|id| found.slots.contains(id)));
+        changes.slots.extend(world.slots().ids().filter(|id| found.slots.contains(id)));
         found.slots.clone_from(&changes.slots);
     }
 }
@@ -159,7 +158,7 @@ fn hash_rows(table: &Table, index: usize, mut rows: Range<usize>) -> Option<u64>
 
 /// The saved form of the hierarchy depends on the entities too, so a borrow of it always counts.
 fn hash_slot(world: &World, id: SlotId) -> Option<u64> {
-    let slot = &world.slots[id];
+    let slot = &world.slots()[id];
     let is_whole = slot.is_filled() && !slot.loads_in_part();
     is_whole.then(|| hash_saved(0, |encoder| slot.encode(encoder))).flatten()
 }

@@ -1,6 +1,6 @@
 //! The result of comparing a world with the end of its last tick.
 
-use crate::ecs::world::{SlotId, World};
+use crate::ecs::{SlotId, World};
 
 /// What has changed since a baseline.
 #[derive(Default)]

@@ -10,9 +10,7 @@ use self::borrowed::Borrowed;
 use self::changes::Changes;
 use self::tick_ends::TickEnds;
 use crate::base::stamp::Stamp;
-use crate::ecs::entity::Realm;
-use crate::ecs::storage::{ChangeCursor, Checkpoint, Table};
-use crate::ecs::world::{SlotSum, SnapshotError, World};
+use crate::ecs::{ChangeCursor, Checkpoint, SlotSum, SnapshotError, Table, World};
 
 /// Checksums and table versions from the end of a tick. The recorder compares them at the next
 /// tick's start to find the host's edits.
@@ -43,9 +41,9 @@ impl Structure {
     /// Adding the previous and the drawn copies does not count, since each tick begins with that.
     fn of(world: &World) -> Self {
         Self {
-            table_changes: world.storage.structure_changes() - world.changes_for_copies,
-            sparse_values: world.storage.simulation_sets().map(Table::len).sum(),
-            ids: world.ids[Realm::Simulation].version(),
+            table_changes: world.storage().structure_changes() - world.changes_for_copies,
+            sparse_values: world.storage().simulation_sets().map(Table::len).sum(),
+            ids: world.simulation_ids().version(),
         }
     }
 }
@@ -56,7 +54,7 @@ impl Baseline {
         self.accept_structure(world);
         self.taken_at = self.structure_at;
         self.slots.clear();
-        self.slots.extend((0..world.slots.entries().len()).map(|index| world.slot_sum(index)));
+        self.slots.extend((0..world.slots().entries().len()).map(|index| world.slot_sum(index)));
         self.borrowed.retake(world);
         self.has_hidden_changes = false;
         Ok(())
@@ -70,7 +68,7 @@ impl Baseline {
         if self.tick == world.time().tick() {
             // Every restore counts as a change of structure, so only the rows' marks can tell.
             let (storage, changed) =
-                (&world.storage, ChangeCursor::exact(&world.storage, self.structure_at));
+                (world.storage(), ChangeCursor::exact(world.storage(), self.structure_at));
             let mut tables = storage.simulation_tables().chain(storage.simulation_sets());
             self.has_hidden_changes |= tables.any(|table| changed.entities(table).any());
             self.accept_structure(world);
@@ -108,7 +106,7 @@ impl Baseline {
     pub(crate) fn changes(&self, world: &World) -> Result<Changes, SnapshotError> {
         let mut unexplained = world.checksum()?.wrapping_sub(self.checksum);
         let mut slots = Vec::new();
-        for (index, id) in world.slots.ids().enumerate() {
+        for (index, id) in world.slots().ids().enumerate() {
             let (old, new) =
                 (self.slots.get(index).copied().unwrap_or_default(), world.slot_sum(index));
             if old != new {
@@ -133,13 +131,13 @@ impl Baseline {
     }
 
     fn has_other_structure(&self, world: &World) -> bool {
-        let changed = ChangeCursor::exact(&world.storage, self.structure_at);
+        let changed = ChangeCursor::exact(world.storage(), self.structure_at);
         self.structure != Structure::of(world)
-            || world.storage.simulation_sets().any(|set| changed.entities(set).any())
+            || world.storage().simulation_sets().any(|set| changed.entities(set).any())
     }
 
     fn accept_structure(&mut self, world: &World) {
         (self.structure_at, self.structure) =
-            (world.storage.clock.checkpoint(), Structure::of(world));
+            (world.storage().clock.checkpoint(), Structure::of(world));
     }
 }

@@ -5,7 +5,7 @@
 
 use std::collections::VecDeque;
 
-use crate::ecs::world::{Point, World};
+use crate::ecs::{Point, World};
 
 /// A restore of an older snapshot is recorded as a save.
 const MOST_KEPT: usize = 4096;

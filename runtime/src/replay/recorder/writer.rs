@@ -10,7 +10,7 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use crate::ecs::codec::Encoder;
-use crate::ecs::world::{SlotId, World};
+use crate::ecs::{SlotId, World};
 use crate::game::input::{PlayerEntry, TickInput};
 use crate::replay::baseline::Baseline;
 use crate::replay::recording::{
@@ -230,9 +230,9 @@ impl Recorder {
 
     fn record_input(&mut self, world: &World) -> Result<(), ReplayError> {
         for (slot, names) in world.input_actions() {
-            if world.slots[slot].is_filled() && !self.inputs.contains(&slot) {
+            if world.slots()[slot].is_filled() && !self.inputs.contains(&slot) {
                 let names = names.iter().map(|&name| name.to_owned()).collect();
-                let actions = Actions { input: world.slots.entry(slot).label.clone(), names };
+                let actions = Actions { input: world.slots().entry(slot).label.clone(), names };
                 self.recording.append(Kind::Actions, &actions.encode())?;
                 self.inputs.push(slot);
             }

@@ -9,7 +9,7 @@ use std::ops::Range;
 use super::ReplayError;
 use super::frame::{self, Entry, HEADER, Kind, MAX_FRAMING, MAX_LEN, RunningCheck, Unreadable};
 use super::payload::{Actions, decode_environment};
-use crate::ecs::world::Environment;
+use crate::ecs::Environment;
 
 /// A later tick is refused, so that no sum of ticks can overflow.
 const MAX_TICK: u64 = 1 << 62;

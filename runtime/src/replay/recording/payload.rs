@@ -7,8 +7,8 @@ use miniz_oxide::inflate::decompress_slice_iter_to_slice;
 
 use super::ReplayError;
 use super::error::corrupt;
+use crate::ecs::Environment;
 use crate::ecs::codec::{Decoder, Encoder, Fault};
-use crate::ecs::world::Environment;
 use crate::game::input::RawInput;
 
 /// Setting up the compressor costs more than it would save on fewer bytes than this.

@@ -8,7 +8,7 @@ mod random;
 use model::{PHASES, Place, Program};
 
 use super::{Entry, Plan, PlanStep};
-use crate::ecs::access::SystemAccess;
+use crate::ecs::SystemAccess;
 use crate::order::numbering::{Crate, Page};
 use crate::order::{CrateReport, Node, NodeRef, Phase, Site, Verdict};
 

@@ -3,7 +3,7 @@
 use std::fmt;
 
 use super::label::location;
-use crate::ecs::access::DataKind;
+use crate::ecs::DataKind;
 use crate::order::{NodeRef, Phase};
 use crate::schedule::forest::{Forest, Id};
 

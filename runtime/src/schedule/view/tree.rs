@@ -4,7 +4,7 @@ use std::fmt::{self, Formatter};
 
 use super::ambiguity;
 use super::label::{location, title};
-use crate::ecs::system::Definition;
+use crate::ecs::Definition;
 use crate::order::{NodeRef, Phase, Rhythm};
 use crate::schedule::forest::Forest;
 use crate::schedule::task::{Runnable, Task, Work};

@@ -5,7 +5,7 @@ use std::time::Duration;
 use super::question::{Item, List, Moment, ValueKey, hash};
 use crate::app::App;
 use crate::diagnose::inspect::{PlaceKind, StepSums};
-use crate::ecs::world::{Snapshot, World};
+use crate::ecs::{Snapshot, World};
 use crate::game::input::Action;
 use crate::netplay::mesh::history::TickRecord;
 use crate::netplay::mesh::simulation::Simulation;

@@ -9,8 +9,7 @@ use std::hash::{Hash, Hasher};
 use serde::{Deserialize, Serialize};
 
 use crate::diagnose::inspect::Origin;
-use crate::ecs::data::Checksummer;
-use crate::ecs::entity::Entity;
+use crate::ecs::{Checksummer, Entity};
 
 /// The number of stretches in an answer.
 pub(super) const FAN_OUT: usize = 16;

@@ -4,7 +4,7 @@ use super::evidence::Evidence;
 use super::question::{Answer, FAN_OUT, Item, List, Moment, Question, ValueKey};
 use crate::app::App;
 use crate::diagnose::inspect::Origin;
-use crate::ecs::world::Difference;
+use crate::ecs::Difference;
 use crate::game::input::Action;
 use crate::netplay::DesyncReport;
 use crate::netplay::mesh::simulation::Simulation;
