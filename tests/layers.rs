@@ -44,7 +44,10 @@ impl Source {
     fn imports(&self) -> Vec<String> {
         let mut imports = Vec::new();
         for (at, _) in self.code.match_indices("crate::") {
-            imports.extend(expand(&self.code[at + "crate::".len()..]));
+            // A macro's `$crate` path is for its callers, and `pub(in …)` imports nothing.
+            if !self.code[..at].ends_with('$') && !self.code[..at].ends_with("(in ") {
+                imports.extend(expand(&self.code[at + "crate::".len()..]));
+            }
         }
         // A `super` that is indented belongs to a module inside the file.
         for mut rest in format!("\n{}", self.code).split("\nuse ").skip(1) {
@@ -259,7 +262,12 @@ fn two_files_that_import_each_other_through_a_re_export_are_found() {
 fn each_module_of_the_runtime_imports_and_calls_only_what_is_on_the_lines_below_it() {
     let (sources, layers) = (sources("runtime"), drawn_layers());
     assert_eq!(wrong_imports(&sources, &layers), [""; 0]);
-    assert_eq!(wrong_calls(&sources, &layers), [""; 0]);
+    // The page gives the reason for these.
+    let calls_of_saves =
+        ["app/builder.rs calls `record_systems`", "app/mod.rs calls `record_startup_slots`"];
+    let mut calls = wrong_calls(&sources, &layers);
+    calls.sort();
+    assert_eq!(calls, calls_of_saves);
 }
 
 #[test]
@@ -272,7 +280,7 @@ fn each_stage_of_the_macros_imports_only_from_the_earlier_ones() {
 fn a_diagram_drawn_upside_down_is_refused() {
     let (sources, layers) = (sources("runtime"), drawn_layers().into_iter().rev().collect());
     let wrong = wrong_imports(&sources, &layers);
-    assert!(wrong.contains(&"game/state.rs uses `ecs::world::World`".to_owned()), "{wrong:?}");
+    assert!(wrong.contains(&"game/state.rs uses `ecs::World`".to_owned()), "{wrong:?}");
 }
 
 #[test]

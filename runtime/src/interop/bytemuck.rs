@@ -1,4 +1,5 @@
 //! `Pod` for the transforms and their copies, so that a chunk of them can be read as bytes.
+#![cfg(feature = "bytemuck")]
 #![expect(unsafe_code, reason = "bytemuck's derives would have to be on the types' declarations")]
 
 use bytemuck::{Pod, Zeroable};

@@ -1,4 +1,5 @@
 //! Converts each built-in transform to mint's matrix. glam's own feature converts the fields.
+#![cfg(feature = "mint")]
 
 use glam::Mat3;
 use mint::{ColumnMatrix3, ColumnMatrix4};

@@ -114,7 +114,8 @@ impl App {
 
     /// Records which slots have a value after Startup. A load keeps those if the save lacks them.
     pub(crate) fn record_startup_slots(&mut self) {
-        let (World { slots, .. }, catalog) = self.world_and_catalog();
+        let (world, catalog) = self.world_and_catalog();
+        let slots = world.slots();
         catalog.startup_slots = slots.ids().filter(|&id| slots[id].is_filled()).collect();
     }
 }

@@ -114,34 +114,11 @@ pub struct Storage {
     last_copy: Option<(CopyKey, usize)>,
 
     /// Which entities are visible: only the simulation's during a tick, otherwise all.
-    visible_realm: Realm,
+    pub(super) visible_realm: Realm,
     /// Counts the changes to which rows the simulation's tables hold.
     structure_changes: u64,
     last_sweep: Checkpoint,
     restore_plan: RestorePlan,
-}
-
-/// Runs `work` with only the realms up to `realm` visible, and puts that back even after a panic.
-///
-/// `owner` is the world or the app, and `storage` finds the storage in it.
-#[inline]
-pub(super) fn with_visible<Owner, T>(
-    owner: &mut Owner,
-    storage: impl Fn(&mut Owner) -> &mut Storage,
-    realm: Realm,
-    work: impl FnOnce(&mut Owner) -> T,
-) -> T {
-    struct Guard<'a, Owner, F: Fn(&mut Owner) -> &mut Storage>(&'a mut Owner, F, Realm);
-
-    impl<Owner, F: Fn(&mut Owner) -> &mut Storage> Drop for Guard<'_, Owner, F> {
-        #[inline]
-        fn drop(&mut self) {
-            self.1(self.0).visible_realm = self.2;
-        }
-    }
-
-    let outer = std::mem::replace(&mut storage(owner).visible_realm, realm);
-    work(Guard(owner, storage, outer).0)
 }
 
 impl Storage {

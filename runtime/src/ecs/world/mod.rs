@@ -81,7 +81,7 @@ use self::rollback::frames::undone::Undone;
 use self::slots::Slots;
 use self::subscribers::Displaced;
 use crate::ecs::entity::{Ids, PerRealm, Realm};
-use crate::ecs::storage::{DataType, Scope, Storage, TypeRegistry, with_visible};
+use crate::ecs::storage::{DataType, Scope, Storage, TypeRegistry};
 use crate::time::{EcsTime, FixedConfig};
 
 /// Entities, their components, and singletons.
@@ -189,25 +189,35 @@ impl World {
         );
     }
 
-    /// Runs `work` with only the realms up to `visible_realm` visible.
+    /// Runs `work` with only the realms up to `visible_realm` visible, and undoes that even after a panic.
     #[inline]
     pub(crate) fn with_visible<T>(
         &mut self,
         visible_realm: Realm,
         work: impl FnOnce(&mut Self) -> T,
     ) -> T {
-        with_visible(self, |world| &mut world.storage, visible_realm, work)
+        Self::with_visible_in(self, |world| world, visible_realm, work)
     }
 
     /// [`with_visible`](Self::with_visible) for something that holds a world, which `world` finds in it.
     #[inline]
     pub(crate) fn with_visible_in<Owner, T>(
         owner: &mut Owner,
-        world: impl Fn(&mut Owner) -> &mut Self,
+        world: fn(&mut Owner) -> &mut Self,
         visible_realm: Realm,
         work: impl FnOnce(&mut Owner) -> T,
     ) -> T {
-        with_visible(owner, |owner| &mut world(owner).storage, visible_realm, work)
+        struct Guard<'a, Owner>(&'a mut Owner, fn(&mut Owner) -> &mut World, Realm);
+
+        impl<Owner> Drop for Guard<'_, Owner> {
+            #[inline]
+            fn drop(&mut self) {
+                self.1(self.0).storage.visible_realm = self.2;
+            }
+        }
+
+        let outer = std::mem::replace(&mut world(owner).storage.visible_realm, visible_realm);
+        work(Guard(owner, world, outer).0)
     }
 
     /// Makes a type known by its name, before any value of it exists.

@@ -4,11 +4,10 @@ use std::any::TypeId;
 
 use glam::{DVec3, Vec3};
 
-use super::compose::Compose;
 use super::interpolated::Interpolated;
 use super::lerp::Lerp;
 use super::registry::Composition;
-use super::tree::descend;
+use super::shift::shift_values;
 use crate::ecs::{Component, DeadEntity, Entity, Realm, TickMode, World, impl_commands};
 
 impl World {
@@ -22,7 +21,7 @@ impl World {
     }
 
     /// Moves everything by `offset` without a jolt, to keep a large world near the origin.
-    /// That is each `LocalTransform`, and each other [`Compose`] component.
+    /// That is each `LocalTransform`, and each other [`Compose`](super::Compose) component.
     ///
     /// It moves display entities too, even from a tick. A restore that undoes the shift moves them back.
     pub fn shift_origin(&mut self, offset: Vec3) {
@@ -39,7 +38,7 @@ impl World {
         });
     }
 
-    /// [`shift_origin`](Self::shift_origin) for a [`Lerp`] component that is not [`Compose`]:
+    /// [`shift_origin`](Self::shift_origin) for a [`Lerp`] component that is not [`Compose`](super::Compose):
     /// applies `shift` to each value, and to its previous and drawn copies. For one that is
     /// `Compose`, it leaves alone the values that are relative to a parent.
     ///
@@ -75,57 +74,6 @@ impl World {
 fn shift_display(world: &mut World, entity: Entity, offset: [f64; 3]) {
     let offset = DVec3::from(offset).as_vec3();
     world.for_each_composed(|it, world| (it.shift_one)(world, entity, offset));
-}
-
-fn shifted<T>(mut value: T, shift: impl Fn(&mut T)) -> T {
-    shift(&mut value);
-    value
-}
-
-/// The entities below an ancestor that has a `T`, sorted. A shift of that ancestor moves them already.
-fn relative_entities<T: Component>(world: &mut World) -> Vec<Entity> {
-    let mut relative = Vec::new();
-    descend(world, |world, entity, outer| {
-        relative.extend(outer.map(|_| entity));
-        world.get::<T>(entity).map(|_| entity).or(outer)
-    });
-    relative.sort_unstable();
-    relative
-}
-
-/// Applies `shift` to each `T` and its copies. If `is_composed`, it leaves alone the present and the
-/// previous values that are relative to a parent.
-fn shift_values<T: Interpolated>(world: &mut World, is_composed: bool, shift: impl Fn(&mut T)) {
-    let relative = if is_composed { relative_entities::<T>(world) } else { Vec::new() };
-    let moves = |entity: &Entity| relative.binary_search(entity).is_err();
-    for (_, present) in world.query_all::<(Entity, &mut T)>().filter(|row| moves(&row.0)) {
-        shift(present);
-    }
-    for (_, prev) in world.query_all::<(Entity, &mut T::Prev)>().filter(|row| moves(&row.0)) {
-        *prev = shifted(T::of_prev(prev), &shift).to_prev();
-    }
-    for drawn in world.query_all::<&mut T::Render>() {
-        *drawn = shifted(T::of_render(drawn), &shift).to_render();
-    }
-}
-
-pub(super) fn shift_all<T: Compose>(world: &mut World, offset: Vec3) {
-    shift_values(world, true, |value: &mut T| value.translate(offset));
-}
-
-pub(super) fn shift_one<T: Compose>(world: &mut World, entity: Entity, offset: Vec3) {
-    let shift = |value: &mut T| value.translate(offset);
-    if world.hierarchy().ancestors(entity).all(|ancestor| world.get::<T>(ancestor).is_none()) {
-        if let Some(present) = world.get_mut::<T>(entity) {
-            shift(present);
-        }
-        if let Some(prev) = world.get_mut::<T::Prev>(entity) {
-            *prev = shifted(T::of_prev(prev), shift).to_prev();
-        }
-    }
-    if let Some(drawn) = world.get_mut::<T::Render>(entity) {
-        *drawn = shifted(T::of_render(drawn), shift).to_render();
-    }
 }
 
 impl_commands! {

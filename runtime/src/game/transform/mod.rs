@@ -12,6 +12,7 @@ mod passes;
 mod propagate;
 mod registry;
 mod reparent;
+mod shift;
 mod smoothing;
 mod systems;
 mod threads;

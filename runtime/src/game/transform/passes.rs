@@ -11,7 +11,6 @@ use std::ops::Range;
 use tickwork_macros::Component;
 
 use super::interpolated::Passes;
-use super::registry::Composition;
 use crate::base::stamp::Stamp;
 use crate::ecs::{
     Checkpoint, Column, ComponentId, Entity, LinksVersion, MatchedTables, Realm, Storage, Table,
@@ -28,8 +27,6 @@ pub struct NoInterpolation;
 pub(super) struct PassState {
     /// The ids of the component, its previous copy, its drawn copy, and `NoInterpolation`.
     pub(super) ids: [ComponentId; 4],
-    /// Set if the component is a transform.
-    pub(super) composition: Option<&'static Composition>,
     /// The tables that each pass visits, so that the others cost it nothing.
     pub(super) orphaned: MatchedTables,
     pub(super) without_prev: MatchedTables,

@@ -8,10 +8,10 @@ use glam::Vec3;
 use super::compose::Compose;
 use super::correction::{Corrections, SmoothingStep};
 use super::interpolated::Passes;
-use super::jumps::{shift_all, shift_one};
 use super::passes::{NoInterpolation, PassState, copy_prev, ensure_copies, interpolate};
 use super::propagate::propagate;
 use super::reparent::{Rebase, rebase};
+use super::shift::{shift_all, shift_one};
 use super::tree::compose_drawn;
 use crate::ecs::{DataType, Descriptor, Entity, InterpolationRole, TableId, World};
 
@@ -38,6 +38,11 @@ impl Interpolation {
             copy_prev: copy_prev::<T>,
             interpolate: interpolate::<T>,
         }
+    }
+
+    /// Set if the component is a transform.
+    pub(super) fn composition(&self) -> Option<&'static Composition> {
+        (self.types)()[0].callbacks.extension()
     }
 
     /// The interpolated component and its two copies, if `data` is one of the three.
@@ -123,7 +128,7 @@ impl World {
         for index in 0..self.count_interpolated() {
             let entry = &mut self.extensions.interpolated.list[index];
             let passes = entry.passes;
-            let mut state = entry.state.take().unwrap_or_else(|| self.new_pass_state(index));
+            let mut state = entry.state.take().unwrap_or_else(|| self.new_pass_state(passes));
             pass(passes, self, &mut state);
             self.extensions.interpolated.list[index].state = Some(state);
         }
@@ -153,12 +158,11 @@ impl World {
     }
 
     #[cold]
-    fn new_pass_state(&mut self, index: usize) -> Box<PassState> {
-        let InterpolatedType { passes, composition, .. } = self.extensions.interpolated.list[index];
+    fn new_pass_state(&mut self, passes: &Interpolation) -> Box<PassState> {
         let [present, prev, render] = (passes.types)();
         let types = [present, prev, render, DataType::of::<NoInterpolation>()];
         let ids = types.map(|data| self.register_component(&data));
-        Box::new(PassState { ids, composition, ..PassState::default() })
+        Box::new(PassState { ids, ..PassState::default() })
     }
 
     #[cold]
@@ -166,13 +170,15 @@ impl World {
         let mut found = std::mem::take(&mut self.extensions.interpolated);
         let InterpolatedTypes { list, scanned } = &mut found;
         let registered = self.storage().types.registered();
-        let source = |passes: &Interpolation| (passes.types)()[0];
         for passes in registered[*scanned..].iter().filter_map(|it| it.data.callbacks.extension()) {
-            let composition = source(passes).callbacks.extension();
-            list.push(InterpolatedType { passes, composition, state: None });
+            list.push(InterpolatedType {
+                passes,
+                composition: Interpolation::composition(passes),
+                state: None,
+            });
         }
         list.sort_by_cached_key(|it| {
-            let info = source(it.passes).info;
+            let info = (it.passes.types)()[0].info;
             (info.label(), info.tie_break())
         });
         list.dedup_by_key(|it| it.passes.source);

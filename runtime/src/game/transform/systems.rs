@@ -90,9 +90,10 @@ pub fn Interpolate(world: &mut World) {
             state.drawn_at = Checkpoint::default();
         }
         (passes.interpolate)(world, state, alpha);
-        match state.composition.filter(|_| !world.hierarchy().is_empty()) {
+        let composition = if world.hierarchy().is_empty() { None } else { passes.composition() };
+        match composition {
             Some(it) if skips => (it.propagate)(world, state, alpha),
-            composition => {
+            _ => {
                 state.links = None;
                 composition.inspect(|it| (it.compose_all)(world));
             }
