@@ -104,6 +104,7 @@ pub mod prelude {
         Contacts, FixedStep, LateUpdate, Physics, Presentation, ReadInput, Shutdown, Startup,
         Update,
     };
+    #[doc(no_inline)]
     pub use crate::transform::{
         CopyPrev, EnsurePrevRender, Interpolate, Lerp, LocalTransform, NoInterpolation, Prev,
         PrevTransform, Render, RenderTransform, Transform2d,

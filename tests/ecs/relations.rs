@@ -253,7 +253,7 @@ fn a_save_from_before_it_was_a_relation_is_linked_as_it_loads() {
     let (kept, lost) = (world.spawn(Holder(living)), world.spawn(Holder(dead)));
     world.despawn(dead).unwrap();
 
-    let builder = App::builder().only("components::disabled").loadable::<OwnedBy>();
+    let builder = App::builder().only("ecs::disabled").loadable::<OwnedBy>();
     let mut new = builder.rename_saved("Holder", "OwnedBy").build().unwrap();
     new.load(&old.save().unwrap()).unwrap();
     assert_eq!(sources::<OwnedBy>(new.world(), living), [kept]);

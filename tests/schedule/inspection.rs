@@ -255,8 +255,8 @@ fn a_selection_that_matches_nothing_is_refused() {
 
     let refusal = |builder: AppBuilder| builder.build().unwrap_err().to_string();
     let misspelt = refusal(game!(arena).only(concat!(module_path!(), "::kitchin")));
-    assert!(misspelt.contains("module `order::inspection::kitchin`"), "{misspelt}");
-    assert!(misspelt.contains("such as `order::inspection::kitchen`"), "{misspelt}");
+    assert!(misspelt.contains("module `schedule::inspection::kitchin`"), "{misspelt}");
+    assert!(misspelt.contains("such as `schedule::inspection::kitchen`"), "{misspelt}");
     assert!(refusal(App::builder().only("")).contains("`.systems::<()>()`"));
     assert!(refusal(App::builder().systems::<(stir, Pantry)>()).contains("`group = Pantry`"));
     assert!(refusal(game!(kitchen).tag::<Chef>().tag::<Guest>()).contains("`tag = Guest`"));

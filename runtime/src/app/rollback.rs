@@ -49,7 +49,7 @@ impl App {
     /// scale, the accumulator and the frame counters. An entity that stays alive keeps its transient
     /// components and display children, and so does one that a replay spawns alike before the frame
     /// phases next run. One that comes back to life has lost those that frames gave it, so the frame
-    /// phases see it as `added` again.
+    /// phases see it as `added` again. The manual's page on determinism has the exceptions.
     ///
     /// # Errors
     /// If the snapshot is empty, or is of an app with other transient types. Nothing changes then.

@@ -7,7 +7,8 @@
 //! 2. in an `impl AppBuilder`, a method that adds it: `self.tools.get_or_default::<MyTool>()`;
 //! 3. in an `impl App`, a method that reads it: `self.tools.get::<MyTool>()`.
 //!
-//! `replay/recorder/mod.rs` has all three.
+//! `replay/recorder/mod.rs` has all three. Then put the folder into the diagram of
+//! `docs/architecture.md`, and run `.ci/public-api --write` to list the new methods.
 
 use std::any::Any;
 use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
@@ -70,8 +71,8 @@ pub(crate) trait Tool: Any + Send {
         run(app);
     }
 
-    /// A snapshot has been restored, as in every rollback. `ticks_back` is 0 if the snapshot was of
-    /// the present tick or of a later one.
+    /// A snapshot has been restored, by the game or by netcode. `ticks_back` is 0 if the snapshot was
+    /// of the present tick or of a later one.
     fn after_restore(&mut self, app: &mut App, ticks_back: u64) {}
 
     /// A save has been loaded.

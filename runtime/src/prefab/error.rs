@@ -1,6 +1,5 @@
 //! What is wrong with a file or a name, and where.
 
-use std::error::Error;
 use std::fmt;
 use std::sync::Arc;
 
@@ -23,7 +22,7 @@ impl fmt::Display for Place {
 /// A mistake in a prefab file, or the name of a prefab that is not loaded.
 ///
 /// It displays with its place first, as in `units.ron:4:9: …`.
-#[derive(Clone, PartialEq, Eq)]
+#[derive(Clone, PartialEq, Eq, thiserror::Error)]
 pub struct PrefabError {
     pub(super) place: Option<Place>,
     pub(super) message: String,
@@ -54,8 +53,6 @@ impl fmt::Display for PrefabError {
 }
 
 debug_as_display!(PrefabError);
-
-impl Error for PrefabError {}
 
 /// Says that there is no `kind` of this name, and which of the `known` ones is nearest.
 pub(super) fn unknown<'a>(kind: &str, name: &str, known: impl Iterator<Item = &'a str>) -> String {

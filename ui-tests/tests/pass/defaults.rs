@@ -62,7 +62,7 @@ fn set_prices(prices: &mut Prices, counter: &Counter) {
 }
 
 #[system(group = FixedStep)]
-fn count(counter: &mut Counter, prices: &Prices, _: &Index, _: &tickwork::Saves) {
+fn count(counter: &mut Counter, prices: &Prices, _: &Index, _: &Saves) {
     counter.0 += prices.0;
 }
 

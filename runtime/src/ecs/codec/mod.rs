@@ -12,7 +12,6 @@ mod fields;
 mod ser;
 mod tree;
 
-use std::error::Error;
 use std::fmt::{self, Display, Write};
 
 pub use decoder::Decoder;
@@ -64,7 +63,8 @@ pub(crate) enum Form {
 }
 
 /// Why a value could not be written or read. Boxed, to keep each value's `Result` small.
-#[derive(Debug)]
+#[derive(Debug, thiserror::Error)]
+#[error("{}", self.0.1)]
 pub struct Fault(Box<(FaultKind, String)>);
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -126,14 +126,6 @@ pub(crate) fn cut_off(value: &dyn Display, limit: usize) -> String {
     }
     text.0
 }
-
-impl Display for Fault {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(&self.0.1)
-    }
-}
-
-impl Error for Fault {}
 
 impl serde::ser::Error for Fault {
     fn custom<T: Display>(cause: T) -> Self {

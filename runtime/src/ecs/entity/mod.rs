@@ -6,7 +6,6 @@ mod paged;
 #[cfg(feature = "serde")]
 mod serialized;
 
-use std::error::Error;
 use std::fmt;
 use std::num::NonZeroU32;
 use std::ops::{Index, IndexMut};
@@ -97,7 +96,7 @@ impl<'de> serde::Deserialize<'de> for Entity {
 }
 
 /// An operation named an entity that is not in the world.
-#[derive(Clone, Copy, PartialEq, Eq)]
+#[derive(Clone, Copy, PartialEq, Eq, thiserror::Error)]
 pub struct DeadEntity(pub(crate) Entity);
 
 impl DeadEntity {
@@ -118,8 +117,6 @@ impl fmt::Display for DeadEntity {
 }
 
 debug_as_display!(DeadEntity);
-
-impl Error for DeadEntity {}
 
 /// The two sides of a world. Nothing on the display side can disturb the simulation.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]

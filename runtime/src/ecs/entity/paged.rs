@@ -99,6 +99,8 @@ impl<V> PagedMap<V> {
         }
     }
 
+    #[inline(always)]
+    #[expect(clippy::inline_always, reason = "a value that nobody takes is then not copied")]
     pub(crate) fn remove(&mut self, entity: Entity) -> Option<V> {
         self.get(entity)?;
         let page = self.page_mut(entity);

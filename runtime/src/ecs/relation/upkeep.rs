@@ -81,7 +81,7 @@ fn sync<R: Relation>(world: &mut World, source: Entity) -> bool {
 fn first_source<R: Relation>(world: &mut World, target: Entity) -> Option<Entity> {
     loop {
         let indexes = &world.get_singleton::<Related<R>>()?.indexes;
-        let source = indexes.0.iter().find_map(|index| index.sources(target).next())?;
+        let source = indexes.0.iter().find_map(|index| index.first_source(target))?;
         if stated_target::<R>(world, source) == Some(target) {
             return Some(source);
         }

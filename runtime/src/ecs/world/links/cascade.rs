@@ -41,6 +41,7 @@ impl World {
         });
     }
 
+    #[inline]
     fn cascade(&mut self, root: Entity, cascade: Cascade) {
         let mut stack = self.lifecycle.entity_lists.pop().unwrap_or_default();
         stack.push(root);
@@ -74,7 +75,9 @@ impl World {
     fn for_each_hooked(&mut self, entity: Entity, visit: impl Fn(&mut Self, Entity, ComponentId)) {
         self.with_list(|world, hooked| {
             hooked.extend(world.hooked_components(entity));
-            hooked.drain(..).for_each(|id| visit(world, entity, id));
+            for &id in &*hooked {
+                visit(world, entity, id);
+            }
         });
     }
 

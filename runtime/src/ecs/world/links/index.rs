@@ -2,6 +2,10 @@
 //!
 //! A target's sources are a doubly linked list, so linking and unlinking take constant time. The
 //! nodes are in a [`PagedMap`], so a snapshot copies only the pages that have changed.
+#![expect(
+    clippy::inline_always,
+    reason = "a call passes a node on the stack, which is slow to read"
+)]
 
 use std::hash::Hasher;
 use std::iter;
@@ -36,6 +40,7 @@ pub(super) struct Node {
 }
 
 /// What one link adds to the checksum. It includes the source before it, and so covers the order.
+#[inline]
 fn term(source: Entity, earlier: Option<Entity>) -> u64 {
     let mut sum = Checksummer::new(0);
     (source, earlier).checksum(&mut sum);
@@ -78,7 +83,7 @@ impl<const SUMMED: bool> Links<SUMMED> {
     }
 
     #[inline]
-    pub(super) fn first_source(&self, target: Entity) -> Option<Entity> {
+    pub(crate) fn first_source(&self, target: Entity) -> Option<Entity> {
         self.node(target)?.first_source
     }
 
@@ -141,7 +146,9 @@ impl<const SUMMED: bool> Links<SUMMED> {
     pub(crate) fn unlink(&mut self, source: Entity) -> Option<Entity> {
         let Node { target, previous, later, first_source } = *self.node(source)?;
         let (target, first) = (target?, self.first_source(target?));
-        self.node_mut(later.or(first)?).previous = previous;
+        if let Some(next) = later.or(first).filter(|&next| next != source) {
+            self.node_mut(next).previous = previous;
+        }
         self.store(source, Node { first_source, ..Node::default() });
         let earlier = previous.filter(|_| first != Some(source));
         self.set_successor(target, earlier, later);
@@ -158,7 +165,7 @@ impl<const SUMMED: bool> Links<SUMMED> {
     }
 
     /// Makes `source` follow `earlier` in the list of `target`, or head it if `earlier` is `None`.
-    #[inline]
+    #[inline(always)]
     fn set_successor(&mut self, target: Entity, earlier: Option<Entity>, source: Option<Entity>) {
         if let Some(earlier) = earlier {
             self.node_mut(earlier).later = source;
@@ -168,7 +175,7 @@ impl<const SUMMED: bool> Links<SUMMED> {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn store(&mut self, entity: Entity, node: Node) {
         match node {
             Node { target: None, first_source: None, .. } => _ = self.nodes.remove(entity),

@@ -13,7 +13,6 @@ mod spawn;
 #[cfg(feature = "systems")]
 mod systems;
 
-use common::measure::{Engine, Entry};
 use common::workload::Workload;
 use frame::{Drawing, Motion, Spawned};
 

@@ -57,7 +57,8 @@ struct Lifetime {
     tick: u64,
     /// Where in history it was spawned: by the first run of that tick, and then by the latest
     /// replays that spawned an equal entity, newest first. It exists on every path through one of
-    /// these.
+    /// these. The list is short so that it needs no allocation. A snapshot from the branch of a replay
+    /// that has dropped off its end is restored without the entity.
     runs: [Point; 5],
     /// When it ended with its parent or with a state.
     ended: Option<When>,
@@ -89,10 +90,11 @@ impl Lifetime {
     /// `Ok` if the entity exists at the tip of `lineage`, which is at tick `now`. Otherwise why
     /// not.
     ///
-    /// A lineage remembers only its latest forks. For a spawn or an end before those, this guesses
-    /// from the tick whether it has happened. No guess brings back an entity that is `parked`
-    /// because its spawn was undone or because it ended, and none ends an entity that is in the
-    /// world.
+    /// A lineage remembers only its latest forks, and cannot say whether an older spawn or end is in
+    /// its history. Then the answer that changes nothing is taken, as far as `now` allows. Say tick
+    /// 10 spawned the entity, 40 restores ago, and `now` is 500. If the entity is in the world, it
+    /// stays. If it is `parked` because that spawn was undone, it stays parked. Likewise an old end
+    /// counts only for an entity that is parked because it ended.
     fn exists(&self, lineage: &Lineage, now: u64, parked: Option<Cause>) -> Result<(), Cause> {
         let has_happened = |when: When, may_guess: bool| {
             lineage.includes(when.point).unwrap_or(may_guess && when.tick <= now)

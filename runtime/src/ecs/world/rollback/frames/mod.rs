@@ -13,12 +13,12 @@
 //!
 //! # What a restore does to a display entity
 //!
-//! It never rewinds the entity's components. It decides only whether the entity is in the world, and
+//! It never rewinds the entity's components. Mainly it decides whether the entity is in the world, and
 //! that depends on what spawned it:
 //!
 //! | Spawned by | After a restore | Why |
 //! |---|---|---|
-//! | A frame system, or the game's loop | It stays, unless its parent is gone | No tick made it, so none is undone with it. If it is lost, the frame system makes another once `added` shows the parent as new |
+//! | A frame system, or the game's loop | It stays, unless its parent is gone, or the state that it `EndsWith` (`game/state.rs`) | No tick made it, so none is undone with it. If it is lost, the frame system makes another once `added` shows the parent as new |
 //! | A tick | It is in the world if that run of the tick is in the restored history, and it had not ended by then | Only that tick makes it. If the tick is undone it must go, and if the tick stands nothing else would make it again |
 //! | The app's setup, before any tick or frame | Like one from a tick, but its spawn is in every history | The setup never runs again |
 //!
@@ -43,9 +43,14 @@
 //! may be back by then: a parked display entity, or an entity that a replay may spawn again
 //! (`undone.rs`). It comes back with that parent, or else is despawned.
 //!
-//! Two more things reach a display entity. If the restore undoes a shift of the origin, the entity is
-//! moved back with the simulation. And if its relation points at an entity that is gone, that is
-//! treated as a despawn of the target.
+//! What else a display entity has fares like this:
+//!
+//! | It has | After a restore |
+//! |---|---|
+//! | A position | If a shift of the origin is undone, the entity is moved back with the simulation |
+//! | A relation to an entity that is gone | `on_target_despawn` applies at once, without hooks, unless this restore has parked the source. That is for good: neither the link nor the source comes back with the target |
+//! | A simulation entity's id in a plain field | It is left alone. Ids are rolled back, so it may now name nothing, or another entity |
+//! | Transient components | They are parked and brought back with it |
 //!
 //! # The steps of a restore
 //!
@@ -55,9 +60,12 @@
 //!    takes away is held back (`undone.rs`), and their display children are parked or despawned.
 //! 3. [`World::follow_restore`] parks the display entities that do not exist in the restored history,
 //!    and unparks those that do.
-//! 4. At the end of each replayed tick, [`World::end_tick_history`] matches what the tick has made with
+//! 4. It then emits `FrameEvent::Replaced`, on which the relations of the entities that are still in
+//!    the world are repaired (`relation/upkeep.rs`).
+//! 5. At the end of each replayed tick, [`World::end_tick_history`] matches what the tick has made with
 //!    what its earlier runs made (`tick_log.rs`). Events are matched too, so none is delivered twice.
-//! 5. Before the frame phases next run, [`World::announce_parked`] tells them of all that is still gone.
+//! 6. Before the frame phases next run, [`World::announce_parked`] tells them of all that is still gone.
+//!    What step 2 held back is also given up if another restore or a live tick comes first.
 //!
 //! A world that has never taken or restored a snapshot parks and logs nothing. In silent mode
 //! (`mode.rs`) the steps are skipped, since the present is about to be restored.
@@ -154,8 +162,8 @@ impl World {
                 self.announce_undone();
                 self.age_parked();
             }
-            // List the spawns of this tick, for `match_spawns`. An app without frames or listeners for
-            // removals cannot tell a respawned entity from a new one, and is spared the work.
+            // List the spawns of this tick, for `match_spawns`. An app that has run no frame and has no
+            // listener for removals is spared the work, and takes each respawned entity for a new one.
             if self.time().has_frames() || self.subscribers.follows_removals() {
                 self.ids[Realm::Simulation].begin_listing();
             }

@@ -14,6 +14,9 @@
 //! | Its transient components | Given back | Dropped |
 //! | The display children that frames gave it | Given back | Despawned |
 //!
+//! Nothing is held back for the target of a transient relation, or of any display entity's relation:
+//! the frame phases always see that entity as removed, and as new if the replay spawns it.
+//!
 //! An entity that stays alive may lose a component that it gained after the snapshot. The report of
 //! that is held back too. It is dropped if the replay gets back to the tick that the restore left, and
 //! the entity then has the component with an equal value.
@@ -192,7 +195,7 @@ impl World {
     }
 
     /// Whether a relation that is not rolled back points at an entity that a restore has taken away.
-    /// The restore ends that relation, so the frame phases must see the entity as new to remake it.
+    /// The restore may end that relation, so the frame phases must see the entity as new to remake it.
     fn is_target_of_frames(&mut self, entity: Entity) -> bool {
         (0..self.storage.types.hooked().len()).any(|at| {
             let relation = self.relation(self.storage.types.hooked()[at]);
