@@ -114,7 +114,7 @@ impl App {
 
     /// What runs, in which order, and why.
     pub fn schedule(&self) -> Schedule<'_> {
-        self.plan.schedule().run_by(&self.executor)
+        self.plan.schedule(Some(&self.executor))
     }
 
     /// What each system has cost since the last call, in the order in which they run. It is empty

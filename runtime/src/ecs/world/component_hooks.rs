@@ -282,7 +282,9 @@ impl World {
 
     /// Must be called for each hooked component that an entity is about to lose.
     pub(super) fn forget_component(&mut self, entity: Entity, id: ComponentId) {
-        self.lifecycle.settled.remove(&(entity, id));
+        if !self.lifecycle.settled.is_empty() {
+            self.lifecycle.settled.remove(&(entity, id));
+        }
         if let Some(relation) = self.relation(id) {
             (relation.unlink)(self, entity);
         }

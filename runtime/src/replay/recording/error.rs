@@ -99,10 +99,8 @@ impl From<SaveError> for ReplayError {
     }
 }
 
-impl From<TryReserveError> for ReplayError {
-    fn from(_: TryReserveError) -> Self {
-        Self::TooLarge("there is not enough memory for the recording".to_owned())
-    }
+pub(super) fn out_of_memory(_: TryReserveError) -> ReplayError {
+    ReplayError::TooLarge("there is not enough memory for the recording".to_owned())
 }
 
 pub(super) fn corrupt(fault: Fault) -> ReplayError {

@@ -6,6 +6,7 @@ use std::fs::{self, File};
 use std::io::{self, BufRead, BufReader, ErrorKind, Read, Seek, SeekFrom, Write};
 use std::path::{Path, PathBuf};
 
+use super::error::out_of_memory;
 use super::frame::{self, HEADER, MAX_LEN};
 use super::{Recording, ReplayError};
 use crate::save::{self, SaveError};
@@ -33,7 +34,7 @@ impl Recording {
         let mut rest = (announced + 1).saturating_sub(HEADER);
         if metadata.is_file() {
             rest = rest.min(len.saturating_sub(HEADER));
-            bytes.try_reserve_exact(rest)?;
+            bytes.try_reserve_exact(rest).map_err(out_of_memory)?;
         }
         file.take(rest as u64).read_to_end(&mut bytes).map_err(failed)?;
         Self::from_vec(bytes)

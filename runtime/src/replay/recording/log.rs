@@ -7,6 +7,7 @@ use std::fmt;
 use std::ops::Range;
 
 use super::ReplayError;
+use super::error::out_of_memory;
 use super::frame::{self, Entry, HEADER, Kind, MAX_FRAMING, MAX_LEN, RunningCheck, Unreadable};
 use super::payload::{Actions, decode_environment};
 use crate::ecs::Environment;
@@ -71,7 +72,7 @@ impl Span {
 /// Makes room for more items, with an error in place of an abort, and with little to spare.
 fn reserve<T>(list: &mut Vec<T>, more: usize) -> Result<(), ReplayError> {
     if list.capacity() - list.len() < more {
-        list.try_reserve_exact(more + list.len() / 4)?;
+        list.try_reserve_exact(more + list.len() / 4).map_err(out_of_memory)?;
     }
     Ok(())
 }
@@ -105,7 +106,7 @@ impl Recording {
     pub fn from_bytes(bytes: &[u8]) -> Result<Self, ReplayError> {
         check_len(bytes)?;
         let mut copy = Vec::new();
-        copy.try_reserve_exact(bytes.len())?;
+        copy.try_reserve_exact(bytes.len()).map_err(out_of_memory)?;
         copy.extend_from_slice(bytes);
         Self::from_vec(copy)
     }

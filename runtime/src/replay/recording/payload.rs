@@ -6,7 +6,7 @@ use miniz_oxide::deflate::compress_to_vec;
 use miniz_oxide::inflate::decompress_slice_iter_to_slice;
 
 use super::ReplayError;
-use super::error::corrupt;
+use super::error::{corrupt, out_of_memory};
 use crate::ecs::Environment;
 use crate::ecs::codec::{Decoder, Encoder, Fault};
 use crate::game::input::RawInput;
@@ -41,7 +41,7 @@ pub(crate) fn unpack(packed: &[u8], limit: usize) -> Result<Cow<'_, [u8]>, Repla
         len if len / MAX_COMPRESSION > bytes.len() => Err(damaged()),
         len => {
             let mut unpacked = Vec::new();
-            unpacked.try_reserve_exact(len)?;
+            unpacked.try_reserve_exact(len).map_err(out_of_memory)?;
             unpacked.resize(len, 0);
             let stream = std::iter::once(bytes);
             let filled = decompress_slice_iter_to_slice(&mut unpacked, stream, false, true);

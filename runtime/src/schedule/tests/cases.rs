@@ -131,7 +131,7 @@ fn the_fingerprint_ignores_the_crates_name_and_moved_lines() {
         let site = Box::leak(Box::new(Site::new(name, module, "game.rs", line, 1, 0)));
         let node = Node::system(site, Phase::Physics.node());
         let node = NodeRef::new(Box::leak(Box::new(node.every(every))));
-        Plan::new(vec![Entry::left_out(node)], &[]).unwrap().schedule().fingerprint()
+        Plan::new(vec![Entry::left_out(node)], &[]).unwrap().schedule(None).fingerprint()
     };
     let original = fingerprint("client::ai", 1, "steer", 1);
     assert_eq!(

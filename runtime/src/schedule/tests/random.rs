@@ -67,7 +67,7 @@ fn commands_apply_within_every_constraint_and_alike_in_every_selection() {
         expected.dedup();
         let part = plan(&selected);
         assert_eq!(frame(&part), expected, "{program:?}");
-        assert_eq!(part.schedule().fingerprint(), whole.schedule().fingerprint());
+        assert_eq!(part.schedule(None).fingerprint(), whole.schedule(None).fingerprint());
     }
 }
 

@@ -40,17 +40,13 @@ pub struct Schedule<'app> {
 }
 
 impl Plan {
-    pub(crate) fn schedule(&self) -> Schedule<'_> {
-        Schedule { plan: self, executor: None }
+    /// With the executor, the printed tree also says what the systems have met so far.
+    pub(crate) fn schedule<'app>(&'app self, executor: Option<&'app Executor>) -> Schedule<'app> {
+        Schedule { plan: self, executor }
     }
 }
 
-impl<'app> Schedule<'app> {
-    /// Lets the printed tree say what the systems have met so far.
-    pub(crate) fn run_by(self, executor: &'app Executor) -> Self {
-        Self { executor: Some(executor), ..self }
-    }
-
+impl Schedule<'_> {
     /// The names of the systems in the phase or group `G`, at any depth, in running order.
     pub fn systems_in<G: Ordered>(self) -> Vec<&'static str> {
         let forest = &self.plan.forest;

@@ -2,10 +2,7 @@
 //!
 //! A target's sources are a doubly linked list, so linking and unlinking take constant time. The
 //! nodes are in a [`PagedMap`], so a snapshot copies only the pages that have changed.
-#![expect(
-    clippy::inline_always,
-    reason = "a call passes a node on the stack, which is slow to read"
-)]
+#![expect(clippy::inline_always, reason = "a call would pass a node on the stack")]
 
 use std::hash::Hasher;
 use std::iter;
@@ -169,6 +166,8 @@ impl<const SUMMED: bool> Links<SUMMED> {
     fn set_successor(&mut self, target: Entity, earlier: Option<Entity>, source: Option<Entity>) {
         if let Some(earlier) = earlier {
             self.node_mut(earlier).later = source;
+        } else if let Some(node) = source.and_then(|_| self.nodes.get_mut(target)) {
+            node.first_source = source;
         } else {
             let node = self.node(target).copied().unwrap_or_default();
             self.store(target, Node { first_source: source, ..node });
