@@ -56,8 +56,9 @@ struct Score(u32);
 #[derive(Default)]
 struct Cheat(bool);
 
+/// A tick that read a transient singleton by `&` would not compile.
 #[system(group = Physics)]
-fn cheat(score: &mut Score, cheat: &Cheat) {
+fn cheat(score: &mut Score, cheat: &mut Cheat) {
     score.0 += u32::from(cheat.0);
 }
 
