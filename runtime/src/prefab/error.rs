@@ -23,6 +23,7 @@ impl fmt::Display for Place {
 ///
 /// It displays with its place first, as in `units.ron:4:9: …`.
 #[derive(Clone, PartialEq, Eq, thiserror::Error)]
+#[error("{}{message}", .place.as_ref().map(|place| format!("{place}: ")).unwrap_or_default())]
 pub struct PrefabError {
     pub(super) place: Option<Place>,
     pub(super) message: String,
@@ -42,13 +43,6 @@ impl PrefabError {
     /// The character in that line, from 1.
     pub fn column(&self) -> Option<usize> {
         self.place.as_ref().map(|place| place.column)
-    }
-}
-
-impl fmt::Display for PrefabError {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        self.place.iter().try_for_each(|place| write!(f, "{place}: "))?;
-        f.write_str(&self.message)
     }
 }
 

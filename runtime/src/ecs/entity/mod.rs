@@ -97,22 +97,16 @@ impl<'de> serde::Deserialize<'de> for Entity {
 
 /// An operation named an entity that is not in the world.
 #[derive(Clone, Copy, PartialEq, Eq, thiserror::Error)]
+#[error(
+    "entity {0:?} is not in the world: it was despawned, or never spawned{unseen}",
+    unseen = if self.0.is_display() { ", or this is a tick, which sees no display entity" } else { "" }
+)]
 pub struct DeadEntity(pub(crate) Entity);
 
 impl DeadEntity {
     /// The id that found nothing.
     pub fn entity(self) -> Entity {
         self.0
-    }
-}
-
-impl fmt::Display for DeadEntity {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "entity {:?} is not in the world: it was despawned, or never spawned", self.0)?;
-        if self.0.is_display() {
-            f.write_str(", or this is a tick, which sees no display entity")?;
-        }
-        Ok(())
     }
 }
 

@@ -68,7 +68,10 @@ impl World {
     /// Marks the entity as dying, and calls its `on_remove` hooks.
     fn begin_despawn(&mut self, entity: Entity) {
         self.lifecycle.dying.insert(entity);
-        self.for_each_hooked(entity, Self::call_remove_hook);
+        let types = &self.storage.types;
+        if types.hooked().iter().any(|&id| types[id].data.callbacks.on_remove.is_some()) {
+            self.for_each_hooked(entity, Self::call_remove_hook);
+        }
     }
 
     /// Visits the components with hooks, and the relations, that the entity has before the first visit.
