@@ -293,6 +293,7 @@ impl EcsTime {
     }
 
     /// Starts a frame. Called before `ReadInput`.
+    #[inline]
     pub(crate) fn open_frame(&mut self, delta: Delta, config: FixedConfig) {
         let delta = delta.finite_or_zero();
         self.configure(config);
@@ -308,6 +309,7 @@ impl EcsTime {
 
     /// Adds the frame to the accumulator, and returns the ticks due. Called after `ReadInput`, so
     /// that a pause or a scale set there applies to this frame.
+    #[inline]
     pub(crate) fn settle_frame(&mut self, config: FixedConfig) -> u32 {
         self.configure(config);
         self.update_frame_delta();
@@ -321,6 +323,7 @@ impl EcsTime {
         due
     }
 
+    #[inline]
     pub(crate) fn begin_tick(&mut self, config: FixedConfig) {
         self.configure(config);
         self.stepper.begin_ticks(1);
@@ -368,6 +371,7 @@ impl EcsTime {
 
     /// Ends the frame's ticks and fixes its alpha. Called before `Update`. Ticks that were due and
     /// have not run are dropped.
+    #[inline]
     pub(crate) fn close_frame(&mut self, config: FixedConfig) -> Frame {
         self.stepper.drop_due(u32::MAX);
         self.configure(config);
