@@ -4,7 +4,7 @@ use super::{Related, Relation};
 use crate::ecs::data::Descriptor;
 use crate::ecs::entity::{Entity, Realm};
 use crate::ecs::storage::{DataType, Table};
-use crate::ecs::world::{Links, RelationCallbacks, Repair, World};
+use crate::ecs::world::{Links, RelationCallbacks, Repair, SlotKey, World};
 
 #[doc(hidden)]
 impl<R: Relation> Descriptor<R> {
@@ -48,9 +48,11 @@ fn indexed_target<R: Relation>(world: &World, source: Entity) -> Option<Entity> 
 }
 
 fn unlink<R: Relation>(world: &mut World, source: Entity) {
+    let Some(slot) = world.slots.find(SlotKey::singleton::<Related<R>>()) else { return };
+    let related = world.slots[slot].get::<Related<R>>();
     // A mutable borrow marks the index as changed, so it is taken only if there is a link.
-    if indexed_target::<R>(world, source).is_some() {
-        world.singleton_mut::<Related<R>>().indexes[source.realm()].unlink(source);
+    if related.is_some_and(|it| it.indexes[source.realm()].target(source).is_some()) {
+        world.slot_mut::<Related<R>>(slot).indexes[source.realm()].unlink(source);
     }
 }
 

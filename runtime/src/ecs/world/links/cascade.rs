@@ -87,7 +87,9 @@ impl World {
     /// Begins the despawn of the next child or source that must go with `entity`. On the way it
     /// removes the relations of the sources that stay.
     fn begin_next_dependent(&mut self, entity: Entity) -> Option<Entity> {
-        while let Some(child) = self.hierarchy().first_child(entity) {
+        while !self.hierarchy().is_empty()
+            && let Some(child) = self.hierarchy().first_child(entity)
+        {
             if !self.is_dying(child) {
                 self.begin_despawn(child);
                 return Some(child);
