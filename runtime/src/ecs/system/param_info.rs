@@ -11,6 +11,10 @@ pub enum ParamKind {
     Chunk,
     Singleton,
     Query,
+    /// An index over components, which the system only reads. It is updated before the system's rows
+    /// are selected (see `Setup::before_each_run`), so its access counts against other systems, but
+    /// aliases none of this system's own.
+    Index,
     World,
     Commands,
     /// `ParallelCommands` or `EventWriter`: a buffer that is handed over after the run, so that
@@ -79,6 +83,11 @@ impl ParamInfo {
     /// Where the parameter at `index` begins, once each struct is replaced by its fields.
     pub(super) const fn start_of(infos: &[Self], index: usize) -> usize {
         if index == 0 { 0 } else { Self::start_of(infos, index - 1) + infos[index - 1].width() }
+    }
+
+    /// Whether its access lasts while the system's function runs.
+    pub(super) const fn borrows_during_run(&self) -> bool {
+        !matches!(self.kind, ParamKind::Index)
     }
 
     pub(crate) const fn has_rows(&self) -> bool {

@@ -64,7 +64,7 @@ impl Signature<'_> {
         if let Some(event) = self.event_written_twice() {
             return Err(two_writers(system, &event.present_name()).to_string());
         }
-        match self.access().aliased() {
+        match self.borrows().aliased() {
             Some(info) => Err(format!(
                 "`{}` takes `{}` as `&mut` and again, and both could be the same value; take it once",
                 system.name(),
@@ -139,6 +139,10 @@ impl Signature<'_> {
         b: (usize, &TypeAccess),
     ) -> Checked {
         let (name, kind) = (a.1.info.name, a.1.info.kind);
+        let (one, other) = (&self.parameters[a.0].info, &self.parameters[b.0].info);
+        if !(one.borrows_during_run() && other.borrows_during_run()) {
+            return Ok(());
+        }
         if a.0 == b.0 && a.1.mode.contradicts(b.1.mode) {
             refuse! {
                 "no entity can match this query, which both needs `", name,
@@ -348,6 +352,7 @@ const fn threads_can_share(system: NodeRef, parameter: &Parameter) -> Checked {
         | ParamKind::Chunk
         | ParamKind::Singleton
         | ParamKind::Query
+        | ParamKind::Index
         | ParamKind::Buffered { .. }
         | ParamKind::Struct(_)
         | ParamKind::Event

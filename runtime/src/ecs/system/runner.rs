@@ -76,6 +76,8 @@ pub(crate) struct System {
     jobs: Option<Box<Jobs>>,
     /// Whether it is `parallel`, or takes only some rows of its tables.
     in_parts: bool,
+    /// One for each parameter that is an index. They must run before the rows are selected.
+    index_updates: Box<[fn(&mut World)]>,
 }
 
 impl System {
@@ -109,7 +111,14 @@ impl System {
         let selection = has_rows.then(|| Selection::new(&signature, &mut setup));
         let jobs = (has_rows && signature.parallel).then(Box::default);
         let in_parts = jobs.is_some() || selection.as_ref().is_some_and(Selection::is_narrowed);
-        Ok(Self { node, body, selection, jobs, in_parts })
+        Ok(Self {
+            node,
+            body,
+            selection,
+            jobs,
+            in_parts,
+            index_updates: setup.index_updates.into(),
+        })
     }
 
     /// The parameters that its function was compiled with, each struct replaced by its fields.
@@ -148,8 +157,12 @@ impl System {
         cx: &mut RunContext<'_>,
         hook: Option<&mut dyn BlockCopy>,
     ) -> Result<(), MissingSingleton> {
-        let Self { node, body, selection, jobs, in_parts } = self;
+        let Self { node, body, selection, jobs, in_parts, index_updates } = self;
         cx.world.assert_is(&body.world);
+        for update in index_updates {
+            std::hint::cold_path();
+            update(cx.world);
+        }
         let ranges = match selection {
             None => &[],
             // SAFETY: as below, and a system with jobs was validated as `parallel`.

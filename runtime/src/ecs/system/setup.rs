@@ -15,6 +15,8 @@ pub struct Setup<'a> {
     period: u32,
     /// How many private slots its earlier parameters have taken.
     private_slots: usize,
+    /// What [`before_each_run`](Self::before_each_run) was given.
+    pub(super) index_updates: Vec<fn(&mut World)>,
 }
 
 impl<'a> Setup<'a> {
@@ -24,7 +26,15 @@ impl<'a> Setup<'a> {
         policy: RollbackPolicy,
         period: u32,
     ) -> Self {
-        Self { world, system, policy, period, private_slots: 0 }
+        Self { world, system, policy, period, private_slots: 0, index_updates: Vec::new() }
+    }
+
+    /// Has `update` called once at the start of each run, however many threads share the run.
+    ///
+    /// It comes before the rows are selected, because selecting marks the rows that the system is
+    /// about to write. An update that came later would take those marks for writes that it has seen.
+    pub(crate) fn before_each_run(&mut self, update: fn(&mut World)) {
+        self.index_updates.push(update);
     }
 
     /// The system's next private slot, which is in checksums only if `checked`.

@@ -1,6 +1,6 @@
 //! A system's parameters and filters, as data.
 
-use super::param_info::{ParamKind, Parameter};
+use super::param_info::{ParamInfo, ParamKind, Parameter};
 use super::watch::Watch;
 use crate::ecs::access::{Access, AccessMode, SystemAccess, TypeAccess, TypeInfo};
 use crate::ecs::query::Filter;
@@ -127,16 +127,28 @@ impl Signature<'_> {
         self.parameters.iter().any(|parameter| parameter.info.has_kind(issues))
     }
 
-    /// What the system borrows while it runs.
+    /// What the system reads and writes.
     pub(crate) fn access(&self) -> SystemAccess {
+        self.access_of(|_| true)
+    }
+
+    /// What the system's function borrows while it runs.
+    pub(super) fn borrows(&self) -> SystemAccess {
+        self.access_of(ParamInfo::borrows_during_run)
+    }
+
+    fn access_of(&self, is_counted: fn(&ParamInfo) -> bool) -> SystemAccess {
         let mut access = SystemAccess::default();
         // Only what selects the rows may prove them apart from those of a query.
         let mut others = Vec::new();
         let mut own: Vec<TypeAccess> = self.filters.iter().filter_map(RowFilter::claim).collect();
         for Parameter { info, .. } in Parameter::flatten(self.parameters) {
             match info.kind {
+                _ if !is_counted(&info) => {}
                 ParamKind::World => access.add_world(),
-                ParamKind::Query => access.add_view(info.access.type_accesses().copied()),
+                ParamKind::Query | ParamKind::Index => {
+                    access.add_view(info.access.type_accesses().copied());
+                }
                 ParamKind::Row | ParamKind::Chunk => own.extend(info.access.type_accesses()),
                 _ => others.extend(info.access.type_accesses()),
             }

@@ -30,7 +30,7 @@ use crate::ecs::world::{MissingSingleton, World};
 /// These are raw pointers so that one parameter's borrow does not invalidate another's.
 #[derive(Clone, Copy)]
 pub struct ParamContext {
-    pub(super) world: NonNull<World>,
+    pub(crate) world: NonNull<World>,
     pub(super) queue: NonNull<Queue>,
 }
 
