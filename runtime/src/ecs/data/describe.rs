@@ -11,6 +11,7 @@ use std::hash::{Hash, Hasher};
 use std::sync::Arc;
 
 use super::checksum::Checksummer;
+use super::excerpt;
 use super::value::Value;
 use crate::base::collections::{IndexMap, IndexSet};
 use crate::ecs::access::without_modules;
@@ -47,16 +48,24 @@ impl Value {
     }
 
     fn list<'a, T: Describe + 'a>(items: impl IntoIterator<Item = &'a T>) -> Self {
+        if excerpt::is_wanted() {
+            return excerpt::of(items.into_iter(), None, |item| T::describe(item));
+        }
         Self::List(items.into_iter().map(T::describe).collect())
     }
 
     fn map<'a, K: Describe + 'a, V: Describe + 'a>(
         entries: impl IntoIterator<Item = (&'a K, &'a V)>,
     ) -> Self {
+        if excerpt::is_wanted() {
+            let key = |entry: &(&K, &V)| entry.0.describe();
+            return excerpt::of(entries.into_iter(), Some(&key), |entry| entry.1.describe());
+        }
         Self::Map(entries.into_iter().map(|(k, v)| (k.describe(), v.describe())).collect())
     }
 
-    /// Gives a collection whose order means nothing the same order in every process.
+    /// Gives a collection whose order means nothing the same order in every process. An excerpt
+    /// keeps the order that the collection has.
     pub(super) fn sorted(mut self) -> Self {
         match &mut self {
             Self::List(items) => items.sort_by_cached_key(ToString::to_string),
@@ -133,12 +142,24 @@ for_tuples!(tuple);
 
 #[cfg(feature = "serde")]
 mod by_serde {
-    use super::{Value, type_name, without_modules};
+    use super::{Value, excerpt, type_name, without_modules};
     use crate::ecs::codec::{Decoder, Encoder, Fault, Form, Tree};
 
     impl Value {
         pub(crate) fn by_serde<T: serde::Serialize>(value: &T) -> Self {
-            Self::as_written(type_name::<T>(), &|encoder| encoder.write_as(Form::Readable, value))
+            Self::serialized(type_name::<T>(), value)
+        }
+
+        /// Describes an item as it is described within its collection, which gives it no type's name.
+        pub(in crate::ecs::data) fn item_by_serde<T: serde::Serialize>(item: &T) -> Self {
+            Self::serialized(type_name::<Vec<T>>(), item)
+        }
+
+        fn serialized<T: serde::Serialize>(type_path: &str, value: &T) -> Self {
+            let in_part = || value.serialize(excerpt::by_serde::Collections).ok();
+            excerpt::is_wanted().then(in_part).flatten().unwrap_or_else(|| {
+                Self::as_written(type_path, &|encoder| encoder.write_as(Form::Readable, value))
+            })
         }
 
         /// Describes the one value that `write` encodes.

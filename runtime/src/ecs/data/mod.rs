@@ -19,6 +19,7 @@ mod checksum;
 mod checksum_impls;
 mod describe;
 mod descriptor;
+mod excerpt;
 mod freeze;
 mod path_hash;
 #[cfg_attr(not(feature = "serde"), path = "no_saving.rs")]

@@ -2,6 +2,7 @@
 
 use std::fmt;
 
+use super::excerpt::Excerpt;
 use crate::ecs::entity::Entity;
 
 /// The contents of a component or a singleton. It prints much as a derived `Debug` would.
@@ -35,6 +36,9 @@ pub enum Value {
     Unchecked(Box<Value>),
     /// A value whose parts are unknown: its `Debug` text, or else the name of its type.
     Opaque(String),
+    /// A part of a list or a map. Only tickwork's own tools ask for one.
+    #[doc(hidden)]
+    Excerpt(Box<Excerpt>),
 }
 
 fn named<const N: usize>(fields: [(&str, Value); N]) -> Vec<(String, Value)> {
@@ -98,6 +102,7 @@ impl Value {
             Self::Map(entries) => {
                 Box::new(entries.iter().map(|(key, value)| (key.to_string(), value)))
             }
+            Self::Excerpt(it) => Box::new(it.parts.iter().map(|(name, part)| (name.clone(), part))),
             _ => Box::new(std::iter::empty()),
         }
     }
@@ -153,6 +158,7 @@ impl PartialEq for Value {
             (Self::Entity(a), Self::Entity(b)) => a == b,
             (Self::List(a), Self::List(b)) => a == b,
             (Self::Map(a), Self::Map(b)) => a == b,
+            (Self::Excerpt(a), Self::Excerpt(b)) => a == b,
             (Self::Struct(a, x), Self::Struct(b, y))
             | (Self::Variant(a, x), Self::Variant(b, y)) => a == b && x == y,
             _ => false,
@@ -190,6 +196,7 @@ impl fmt::Display for Value {
             },
             Self::Unchecked(inner) => inner.fmt(f),
             Self::Opaque(text) => f.write_str(text),
+            Self::Excerpt(excerpt) => excerpt.fmt(f),
         }
     }
 }
