@@ -77,6 +77,11 @@ impl Replay {
         self.app
     }
 
+    /// The app and the recording, for a tool that plays it itself. The app stays a replay's.
+    pub(crate) fn into_parts(self) -> (App, Recording) {
+        (self.app, self.recording)
+    }
+
     /// The recording.
     pub fn recording(&self) -> &Recording {
         &self.recording

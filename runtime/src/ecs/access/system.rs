@@ -38,6 +38,7 @@ impl View {
 pub(crate) struct SystemAccess {
     views: Vec<View>,
     exclusive: bool,
+    pub(crate) issues_commands: bool,
 }
 
 impl SystemAccess {

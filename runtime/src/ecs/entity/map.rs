@@ -116,6 +116,20 @@ impl<V> EntityMap<V> {
         }
     }
 
+    /// The entities of a realm from an index on, in the order of their indices.
+    pub(crate) fn iter_from(
+        &self,
+        realm: Realm,
+        first: usize,
+    ) -> impl Iterator<Item = (Entity, &V)> {
+        let realm_bit = if realm == Realm::Display { super::DISPLAY_BIT } else { 0 };
+        let slots = self.0[realm].get(first..).unwrap_or_default();
+        (u32::try_from(first).unwrap_or(0)..).zip(slots).filter_map(move |(index, slot)| {
+            let (generation, value) = slot.as_ref()?;
+            Some((Entity { raw_index: index | realm_bit, generation: *generation }, value))
+        })
+    }
+
     /// The simulation's half, for a loop of many look-ups.
     #[inline]
     pub(crate) fn simulation_slots(&self) -> &EntitySlots<V> {

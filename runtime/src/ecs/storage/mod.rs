@@ -252,6 +252,15 @@ impl Storage {
         self.locate_any(entity).filter(|_| entity.realm() <= self.visible_realm)
     }
 
+    /// Each entity of a realm from an index on, in the order of their indices, and where it is.
+    pub(crate) fn located_from(
+        &self,
+        realm: Realm,
+        first: usize,
+    ) -> impl Iterator<Item = (Entity, Location)> {
+        self.locations.iter_from(realm, first).map(|(entity, &at)| (entity, at))
+    }
+
     /// The locations of the simulation's entities, which are always visible.
     #[inline]
     pub(crate) fn simulation_slots(&self) -> &EntitySlots<Location> {

@@ -139,6 +139,7 @@ impl Signature<'_> {
 
     fn access_of(&self, is_counted: fn(&ParamInfo) -> bool) -> SystemAccess {
         let mut access = SystemAccess::default();
+        access.issues_commands = self.issues_commands();
         // Only what selects the rows may prove them apart from those of a query.
         let mut others = Vec::new();
         let mut own: Vec<TypeAccess> = self.filters.iter().filter_map(RowFilter::claim).collect();

@@ -65,6 +65,8 @@ pub struct Composition {
     /// Makes a child's value relative to another parent. Returns whether that can be done.
     pub(super) rebase: fn(&mut World, Entity, Option<Entity>, Rebase) -> bool,
     pub(super) smooth: fn(&mut Corrections, &mut World, SmoothingStep),
+    /// Where an entity is in world space, if it has this transform and that has a position.
+    pub(crate) position: fn(&World, Entity) -> Option<Vec3>,
 }
 
 impl Composition {
@@ -77,6 +79,9 @@ impl Composition {
             shift_one: shift_one::<T>,
             rebase: rebase::<T>,
             smooth: Corrections::run::<T>,
+            position: |world, entity| {
+                Some(world.world_transform_of::<T>(entity)?.position_and_rotation()?.0)
+            },
         }
     }
 }

@@ -1,6 +1,7 @@
 //! The schedule as a tree of plain data, for a tool to draw.
 
 use super::label::{location, title};
+use crate::ecs::SystemAccess;
 use crate::order::{NodeRef, Phase};
 use crate::schedule::{Plan, PlanStep};
 
@@ -11,6 +12,8 @@ pub(crate) struct Outline {
     pub(crate) location: String,
     pub(crate) reads: Vec<String>,
     pub(crate) writes: Vec<String>,
+    pub(crate) takes_world: bool,
+    pub(crate) issues_commands: bool,
     /// For a phase or a group: what it runs, with `None` wherever commands apply.
     pub(crate) steps: Option<Vec<Option<Outline>>>,
 }
@@ -37,6 +40,8 @@ fn item(plan: &Plan, node: NodeRef, steps: Option<&[PlanStep]>) -> Outline {
         location: location(node),
         reads: access.iter().flat_map(|access| access.reads()).collect(),
         writes: access.iter().flat_map(|access| access.writes()).collect(),
+        takes_world: access.is_some_and(SystemAccess::is_exclusive),
+        issues_commands: access.is_some_and(|access| access.issues_commands),
         steps: steps.map(|steps| steps.iter().map(step).collect()),
     }
 }
