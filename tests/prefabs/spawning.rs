@@ -100,6 +100,41 @@ fn loading_a_file_again_updates_what_extends_it_and_leaves_entities_and_handles_
     assert_eq!((old.get(), world.get(veteran)), (Some(&Health(10)), Some(&Health(10))));
 }
 
+#[test]
+fn files_loaded_and_reloaded_in_any_order_give_what_one_file_with_all_their_prefabs_gives() {
+    let described = |world: &World| {
+        let prefabs = world.singleton::<Prefabs>();
+        let describe = |name| {
+            let prefab = prefabs.get(name).unwrap();
+            format!("{name}: {prefab:?} {:?}", prefab.get::<Health>())
+        };
+        prefabs.names().map(describe).collect::<Vec<_>>()
+    };
+    let (mut rng, mut world) = (fastrand::Rng::with_seed(1), World::new());
+    let (mut files, mut accepted) = (vec![String::new(); 4], 0);
+    for health in 0..400 {
+        let (number, mut text) = (rng.usize(..4), String::new());
+        // A file mostly defines its own two names, and sometimes one of the next file's.
+        for name in (2 * number..).take([1, 2, 2, 2, 2, 3][rng.usize(..6)]) {
+            let other = rng.usize(..8);
+            text += &match rng.u8(..3) {
+                0 => format!(r#""p{name}": (extends: "p{other}"),"#),
+                1 => format!(r#""p{name}": (children: [(children: [(extends: "p{other}")])]),"#),
+                _ => format!(r#""p{name}": (components: {{ "Health": ({health}) }}),"#),
+            };
+        }
+        let (mut wanted, mut at_once) = (files.clone(), World::new());
+        wanted[number].clone_from(&text);
+        let is_sound = at_once.load_prefabs("all", file(&wanted.concat())).is_ok();
+        assert_eq!(world.load_prefabs(&number.to_string(), file(&text)).is_ok(), is_sound);
+        if is_sound {
+            assert_eq!(described(&world), described(&at_once));
+            (files, accepted) = (wanted, accepted + 1);
+        }
+    }
+    assert!((50..350).contains(&accepted), "{accepted} loads have been accepted");
+}
+
 mod declared_behaviour {
     use super::*;
 

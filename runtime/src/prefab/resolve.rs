@@ -1,7 +1,7 @@
 //! Reads each prefab's own part from its file, and joins that to what it extends.
 
 use std::any::TypeId;
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::hash::Hasher;
 use std::sync::Arc;
 
@@ -10,6 +10,7 @@ use ron::value::RawValue;
 
 use super::components::{Components, parser_of};
 use super::error::{PrefabError, unknown};
+use super::set::Prefab;
 use super::source::Source;
 use super::syntax::{self, Entry, Name};
 use crate::ecs::{Checksummer, ComponentValue, Descendant, Prototype, Tree};
@@ -28,9 +29,20 @@ pub(super) struct Definition {
 }
 
 impl Definition {
-    /// What messages call it, and a hash of its entry.
+    /// What messages call it, and a hash of its entry, for two runs to compare.
+    ///
+    /// It does not depend on the files' names, comments and spacing, on the notation of a number, or
+    /// on the order of components and fields. A default that is spelt out differs from one left out.
     pub(super) fn fingerprint(&self) -> (String, u64) {
         (format!("prefab `{}`", self.name.text), self.own.fingerprint)
+    }
+
+    /// The names of the prefabs that it, or one of its descendants, extends directly.
+    pub(super) fn bases(&self) -> impl Iterator<Item = &String> {
+        let mut parts = vec![&self.own];
+        let parts =
+            std::iter::from_fn(move || parts.pop().inspect(|part| parts.extend(&part.children)));
+        parts.filter_map(|part| Some(&part.extends.as_ref()?.text))
     }
 }
 
@@ -47,11 +59,11 @@ struct Part {
 pub(super) fn read(
     source: &Arc<Source>,
     components: &Components,
-) -> Result<Vec<Definition>, PrefabError> {
+) -> Result<Vec<Arc<Definition>>, PrefabError> {
     let (file, options) = syntax::read(source)?;
     let reader = Reader { source, components, options };
     let definition = |(name, entry): &(&RawValue, Entry<'_>)| {
-        Ok(Definition { name: Name::read(name, source)?, own: reader.part(entry)? })
+        Ok(Arc::new(Definition { name: Name::read(name, source)?, own: reader.part(entry)? }))
     };
     file.prefabs.0.iter().map(definition).collect()
 }
@@ -98,30 +110,73 @@ impl Reader<'_> {
     }
 }
 
-/// Gives the tree of each prefab, by name.
-pub(super) fn resolve<'a>(
-    definitions: impl Iterator<Item = &'a Definition> + Clone,
-) -> Result<BTreeMap<&'a str, Arc<Tree>>, PrefabError> {
-    let mut resolver = Resolver::default();
-    for definition @ Definition { name: Name { text, at }, .. } in definitions.clone() {
-        if let Some(earlier) = resolver.definitions.insert(text, definition) {
+/// How many steps through `extends` and `children` lead on from an entry.
+type Height = usize;
+
+/// A prefab that is joined to all that it extends.
+pub(super) struct Resolved {
+    pub(super) definition: Arc<Definition>,
+    pub(super) prefab: Prefab,
+    height: Height,
+}
+
+impl Resolved {
+    pub(super) fn entities(&self) -> usize {
+        1 + self.prefab.0.descendants.len()
+    }
+}
+
+/// The loaded prefabs that a load leaves as they are. New ones may extend them.
+#[derive(Clone, Copy)]
+pub(super) struct Kept<'a> {
+    pub(super) loaded: &'a BTreeMap<String, Resolved>,
+    /// The names among `loaded` that do not count.
+    pub(super) except: &'a BTreeSet<String>,
+    /// How many entities those that count hold in all.
+    pub(super) entities: usize,
+}
+
+impl<'a> Kept<'a> {
+    fn get(self, name: &str) -> Option<&'a Resolved> {
+        self.loaded.get(name).filter(|_| !self.except.contains(name))
+    }
+
+    fn names(self) -> impl Iterator<Item = &'a str> {
+        self.loaded.keys().filter(|&name| !self.except.contains(name)).map(String::as_str)
+    }
+}
+
+/// Joins each of `definitions` to what it extends, which is another of them or one of `kept`.
+pub(super) fn resolve(
+    definitions: &[Arc<Definition>],
+    kept: Kept<'_>,
+) -> Result<Vec<Resolved>, PrefabError> {
+    let mut resolver = Resolver {
+        kept,
+        definitions: BTreeMap::new(),
+        done: BTreeMap::new(),
+        open: Vec::new(),
+        entities: kept.entities,
+    };
+    for definition in definitions {
+        let Name { text, at } = &definition.name;
+        let earlier = resolver.definitions.insert(text, definition);
+        if let Some(earlier) = earlier.or(kept.get(text).map(|it| &*it.definition)) {
             let first = earlier.name.at.place();
             return Err(
                 at.error(format!("there is a prefab `{text}` already, at {first}; rename one"))
             );
         }
     }
-    for definition in definitions {
-        resolver.named(&definition.name, 0)?;
-    }
-    Ok(resolver.done.into_iter().map(|(name, (tree, _))| (name, tree)).collect())
+    let resolved = definitions.iter().map(|definition| {
+        let (tree, height) = resolver.named(&definition.name, 0)?;
+        Ok(Resolved { definition: Arc::clone(definition), prefab: Prefab(tree), height })
+    });
+    resolved.collect()
 }
 
-/// How many steps through `extends` and `children` lead on from an entry.
-type Height = usize;
-
-#[derive(Default)]
 struct Resolver<'a> {
+    kept: Kept<'a>,
     definitions: BTreeMap<&'a str, &'a Definition>,
     done: BTreeMap<&'a str, (Arc<Tree>, Height)>,
     /// The prefabs that are being resolved, the outermost first.
@@ -135,12 +190,12 @@ impl<'a> Resolver<'a> {
         if let Some(done) = self.done.get(name.text.as_str()) {
             return Ok(done.clone());
         }
+        if let Some(kept) = self.kept.get(&name.text) {
+            return Ok((Arc::clone(&kept.prefab.0), kept.height));
+        }
         let Some(&definition) = self.definitions.get(name.text.as_str()) else {
-            return Err(name.at.error(unknown(
-                "prefab",
-                &name.text,
-                self.definitions.keys().copied(),
-            )));
+            let known = self.definitions.keys().copied().chain(self.kept.names());
+            return Err(name.at.error(unknown("prefab", &name.text, known)));
         };
         if let Some(start) = self.open.iter().position(|open| open.text == name.text) {
             let path: Vec<_> =

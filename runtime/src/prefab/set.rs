@@ -1,7 +1,7 @@
 //! The prefabs that a world has loaded.
 
 use std::any::TypeId;
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::fmt;
 use std::fs::File;
 use std::io::Read;
@@ -10,11 +10,10 @@ use std::sync::Arc;
 
 use super::components::Components;
 use super::error::{PrefabError, unknown};
-use super::resolve::{self, Definition};
+use super::resolve::{self, Definition, Kept, Resolved};
 use super::source::{MAX_BYTES, Source};
 use crate::ecs::{
-    AsSingleton, Component, Data, Declaration, Descriptor, Fingerprints, Singleton, StateVTable,
-    Tree, World,
+    AsSingleton, Component, Data, Declaration, Descriptor, Singleton, StateVTable, Tree, World,
 };
 
 /// An entity and its children, ready to be spawned. It is cheap to clone, and works in any world.
@@ -48,9 +47,13 @@ impl fmt::Debug for Prefab {
 /// Like the game's code, it is no part of snapshots, checksums or saves.
 #[derive(Default)]
 pub struct Prefabs {
-    /// In the order of loading. They are kept so that one can be loaded again.
-    files: Vec<(Arc<str>, Vec<Definition>)>,
-    by_name: BTreeMap<String, Prefab>,
+    /// What each file defines, so that it can be loaded again.
+    files: BTreeMap<Arc<str>, Vec<Arc<Definition>>>,
+    by_name: BTreeMap<String, Resolved>,
+    /// For the name of a prefab, the names of those that extend it directly.
+    extended_by: BTreeMap<String, BTreeSet<String>>,
+    /// How many entities all of them hold.
+    entities: usize,
 }
 
 impl Singleton for Prefabs {}
@@ -72,7 +75,7 @@ impl Prefabs {
     /// # Errors
     /// If none is loaded. The message gives the nearest name.
     pub fn get(&self, name: &str) -> Result<&Prefab, PrefabError> {
-        self.by_name.get(name).ok_or_else(|| {
+        self.by_name.get(name).map(|resolved| &resolved.prefab).ok_or_else(|| {
             let hint =
                 if self.by_name.is_empty() { "; call `World::load_prefabs` first" } else { "" };
             PrefabError { place: None, message: unknown("prefab", name, self.names()) + hint }
@@ -84,33 +87,66 @@ impl Prefabs {
         self.by_name.keys().map(String::as_str)
     }
 
-    /// A hash of each prefab's entry, for two runs to compare.
-    ///
-    /// It does not depend on the files' names, comments and spacing, on the notation of a number, or
-    /// on the order of components and fields. A default that is spelt out differs from one left out.
-    pub(super) fn fingerprints(&self) -> Fingerprints {
-        self.files.iter().flat_map(|(_, all)| all).map(Definition::fingerprint).collect()
-    }
-
-    /// Adds or replaces a file's prefabs, if they fit with those of the other files.
+    /// Adds or replaces a file's prefabs, if they fit with those of the other files, and returns the
+    /// replaced ones. Of the other prefabs it visits only those that extend a replaced one.
     fn set_file(
         &mut self,
         file: Arc<str>,
-        definitions: Vec<Definition>,
-    ) -> Result<(), PrefabError> {
-        let others = self.files.iter().filter(|(name, _)| *name != file);
-        let trees = resolve::resolve(others.flat_map(|(_, all)| all).chain(&definitions))?;
-        self.by_name =
-            trees.into_iter().map(|(name, tree)| (name.to_owned(), Prefab(tree))).collect();
-        self.files.retain(|(name, _)| *name != file);
-        self.files.push((file, definitions));
-        Ok(())
+        definitions: &[Arc<Definition>],
+    ) -> Result<Vec<Arc<Definition>>, PrefabError> {
+        let replaced = self.files.get(&file).map_or(&[][..], Vec::as_slice);
+        let (stale, mut affected) = self.with_extending(replaced);
+        affected.extend_from_slice(definitions);
+        let stale_entities: usize = stale.iter().map(|name| self.by_name[name].entities()).sum();
+        let entities = self.entities - stale_entities;
+        let kept = Kept { loaded: &self.by_name, except: &stale, entities };
+        let resolved = resolve::resolve(&affected, kept)?;
+
+        stale.iter().for_each(|name| self.remove(name));
+        resolved.into_iter().for_each(|resolved| self.add(resolved));
+        Ok(self.files.insert(file, definitions.to_vec()).unwrap_or_default())
+    }
+
+    /// The names of `bases` and of all that extend them, and the definitions of the latter.
+    fn with_extending(
+        &self,
+        bases: &[Arc<Definition>],
+    ) -> (BTreeSet<String>, Vec<Arc<Definition>>) {
+        let mut unvisited: Vec<_> = bases.iter().map(|base| &base.name.text).collect();
+        let mut names: BTreeSet<_> = unvisited.iter().copied().cloned().collect();
+        let mut extending = Vec::new();
+        while let Some(base) = unvisited.pop() {
+            for name in self.extended_by.get(base).into_iter().flatten() {
+                if names.insert(name.clone()) {
+                    unvisited.push(name);
+                    extending.push(Arc::clone(&self.by_name[name].definition));
+                }
+            }
+        }
+        (names, extending)
+    }
+
+    fn add(&mut self, resolved: Resolved) {
+        let name = resolved.definition.name.text.clone();
+        for base in resolved.definition.bases() {
+            self.extended_by.entry(base.clone()).or_default().insert(name.clone());
+        }
+        self.entities += resolved.entities();
+        self.by_name.insert(name, resolved);
+    }
+
+    fn remove(&mut self, name: &str) {
+        let resolved = self.by_name.remove(name).expect("it is loaded");
+        for base in resolved.definition.bases() {
+            self.extended_by.get_mut(base).map(|names| names.remove(name));
+        }
+        self.entities -= resolved.entities();
     }
 }
 
 impl fmt::Debug for Prefabs {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_map().entries(&self.by_name).finish()
+        f.debug_map().entries(self.by_name.iter().map(|(name, it)| (name, &it.prefab))).finish()
     }
 }
 
@@ -137,9 +173,15 @@ impl World {
         let source = Source::new(file, contents.as_ref())?;
         let definitions = resolve::read(&source, &Components::of(self))?;
         let prefabs = self.singleton_mut::<Prefabs>();
-        prefabs.set_file(Arc::clone(&source.file), definitions)?;
-        let fingerprints = prefabs.fingerprints();
-        self.assets.set(fingerprints);
+        let is_first = prefabs.files.is_empty();
+        let replaced = prefabs.set_file(Arc::clone(&source.file), &definitions)?;
+        let fingerprints = self.assets.edit();
+        if is_first {
+            // The game may have unloaded its prefabs by replacing the singleton.
+            fingerprints.clear();
+        }
+        replaced.iter().for_each(|old| _ = fingerprints.remove(&old.fingerprint().0));
+        fingerprints.extend(definitions.iter().map(|new| new.fingerprint()));
         Ok(())
     }
 

@@ -37,7 +37,13 @@ fn fingerprint(files: &[(&str, &str)]) -> Fingerprints {
     for (name, prefabs) in files {
         world.load_prefabs(name, format!("(version: 1, prefabs: {{ {prefabs} }})")).unwrap();
     }
-    world.singleton_mut::<Prefabs>().fingerprints()
+    world.environment().unwrap().assets
+}
+
+#[test]
+fn a_file_that_is_loaded_again_leaves_no_fingerprint_of_what_it_has_dropped() {
+    let reloaded = fingerprint(&[("a", r#""a": ()"#), ("b", r#""b": ()"#), ("a", r#""c": ()"#)]);
+    assert!(reloaded.keys().eq(["prefab `b`", "prefab `c`"]));
 }
 
 #[test]

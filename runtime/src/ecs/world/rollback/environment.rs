@@ -34,8 +34,9 @@ pub(crate) struct Assets {
 pub(crate) struct AssetLock(#[expect(dead_code, reason = "only its lifetime counts")] Arc<()>);
 
 impl Assets {
-    pub(crate) fn set(&mut self, fingerprints: Fingerprints) {
-        (self.fingerprints, self.version) = (fingerprints, self.version + 1);
+    pub(crate) fn edit(&mut self) -> &mut Fingerprints {
+        self.version += 1;
+        &mut self.fingerprints
     }
 
     pub(crate) fn version(&self) -> u64 {
