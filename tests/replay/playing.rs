@@ -257,6 +257,7 @@ fn a_trace_writes_no_save_and_keeps_the_hosts_request() {
     let builder = App::builder().systems::<autosave>().singleton(SavePath(auto.clone()));
     let mut app = builder.record().build().unwrap();
     app.step(2);
+    app.wait_for_saves();
     std::fs::remove_file(&auto).unwrap();
     app.world_mut().singleton_mut::<Saves>().save_to(&asked);
     app.trace(1..=2).unwrap();

@@ -1,5 +1,6 @@
 //! Saves: what comes back, what a later build can load, and what is refused.
 
+mod background;
 mod borrowed;
 mod components;
 mod drawing;

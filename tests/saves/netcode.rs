@@ -54,6 +54,7 @@ fn listening(builder: AppBuilder) -> App {
 }
 
 fn outcomes(app: &mut App) -> Vec<SaveOutcome> {
+    app.wait_for_saves();
     app.world_mut().events().read().collect()
 }
 
@@ -149,6 +150,7 @@ fn after_a_restore_to_a_checkpoint_the_same_tick_saves_again() {
     app.restore(&start).unwrap();
     app.end_frame();
     run(&mut app, &[true, true]);
+    app.wait_for_saves();
     assert_eq!(saved_inputs(&folder.join("tick-2")), [true, true]);
 }
 
@@ -226,6 +228,11 @@ fn a_failure_that_panics_does_not_cost_a_later_request_its_file() {
     let mut app = game(&folder).build().unwrap();
     app.world_mut().singleton_mut::<Saves>().save_to(folder.join("missing/slot.sav"));
     click(&mut app, &folder.join("menu"));
-    std::panic::catch_unwind(std::panic::AssertUnwindSafe(|| app.end_frame())).unwrap_err();
+    let frame = || {
+        app.end_frame();
+        app.wait_for_saves();
+    };
+    std::panic::catch_unwind(std::panic::AssertUnwindSafe(frame)).unwrap_err();
+    drop(app);
     assert!(folder.join("menu").exists());
 }

@@ -40,6 +40,7 @@ fn builder<L: tickwork::SystemList>(path: &Path) -> AppBuilder {
 }
 
 fn outcomes(app: &mut App) -> Vec<SaveOutcome> {
+    app.wait_for_saves();
     app.world_mut().events().read().collect()
 }
 

@@ -2,8 +2,7 @@
 
 use std::path::Path;
 
-use super::file::{self, OldFile};
-use super::{Catalog, SaveError};
+use super::{Catalog, SaveError, file};
 use crate::app::{App, AppBuilder, Tool};
 use crate::diagnose::sync_test::SyncTest;
 use crate::ecs::{Data, DataKind, DataType, RollbackPolicy, Scope, World, rollback_policy};
@@ -54,14 +53,15 @@ impl App {
     ///
     /// To the frame phases every entity of the simulation is despawned, with its transient
     /// components and display children, and the saved ones are new. Other display entities,
-    /// transient singletons, the pause, the scale and the accumulator are left alone.
+    /// transient singletons, the pause, the scale and the accumulator are left alone. It first waits
+    /// for the files that [`Saves`](super::Saves) is writing.
     ///
     /// # Errors
     /// If the bytes are not a whole and sound save that this build can read. Nothing changes then.
     pub fn load(&mut self, bytes: &[u8]) -> Result<(), SaveError> {
         let decoded = super::read(bytes, &self.world, self.catalog())
-            .inspect_err(|_| self.catalog().refused.borrow_mut().add_bytes(bytes))?;
-        self.catalog().refused.borrow_mut().remove_bytes(bytes);
+            .inspect_err(|_| self.catalog().refused.add_bytes(bytes))?;
+        self.catalog().refused.remove_bytes(bytes);
         self.serve_before_load();
         self.guarded(|app| decoded.apply(&mut app.world));
         self.call_tools(Tool::after_load);
@@ -69,22 +69,17 @@ impl App {
     }
 
     /// [Saves](Self::save) to a file, and waits until it is on the disk. Whatever goes wrong, even
-    /// a power cut, the path holds either the whole old file or the whole new one.
+    /// a power cut, the path holds either the whole old file or the whole new one. What
+    /// [`Saves`](super::Saves) is writing in the background reaches the disk first.
     ///
     /// If this app has failed to load the old file, that is kept as `<its name>.refused-N`.
     ///
     /// # Errors
     /// As for `save`, or if the file cannot be written. Its folder must exist.
     pub fn save_to(&self, path: impl AsRef<Path>) -> Result<(), SaveError> {
-        self.write_file(path.as_ref(), &self.save()?)
-    }
-
-    pub(super) fn write_file(&self, path: &Path, bytes: &[u8]) -> Result<(), SaveError> {
-        let mut refused = self.catalog().refused.borrow_mut();
-        let old_file = if refused.contains(path) { OldFile::Keep } else { OldFile::Replace };
-        file::write(path, bytes, old_file)?;
-        refused.remove_path(path);
-        Ok(())
+        let (path, bytes) = (path.as_ref(), self.save()?);
+        self.block_on_writes();
+        self.catalog().refused.write(path, &bytes).map_err(|error| SaveError::io(path, &error))
     }
 
     /// [Loads](Self::load) a file.
@@ -93,10 +88,11 @@ impl App {
     /// As for `load`, or if the file cannot be read.
     pub fn load_from(&mut self, path: impl AsRef<Path>) -> Result<(), SaveError> {
         let path = path.as_ref();
+        self.block_on_writes();
         // The file counts as refused until it has loaded, since a `Deserialize` may panic.
-        self.catalog().refused.borrow_mut().add_path(path);
+        self.catalog().refused.add_path(path);
         self.load(&file::read(path, self.catalog().limit)?)?;
-        self.catalog().refused.borrow_mut().remove_path(path);
+        self.catalog().refused.remove_path(path);
         Ok(())
     }
 

@@ -1,7 +1,6 @@
 //! What each name in a save means to one app.
 
 use std::any::TypeId;
-use std::cell::RefCell;
 use std::collections::{BTreeMap, HashSet};
 use std::fmt;
 
@@ -24,10 +23,10 @@ pub(crate) enum SaveMode {
 }
 
 /// What an app knows for its saves, beyond what its world has met.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub(crate) struct Catalog {
     pub(crate) mode: SaveMode,
-    pub(crate) refused: RefCell<Refused>,
+    pub(crate) refused: Refused,
     pub(crate) limit: usize,
     pub(crate) discarded: Vec<String>,
     /// Whole names that a load drops, since a replay has found that this build lacks them.
@@ -50,7 +49,7 @@ impl Default for Catalog {
     fn default() -> Self {
         Self {
             mode: SaveMode::Play,
-            refused: RefCell::default(),
+            refused: Refused::default(),
             limit: DEFAULT_LIMIT,
             discarded: Vec::new(),
             ignored: Vec::new(),

@@ -16,7 +16,7 @@ pub(super) fn seal(file: &mut [u8], limit: usize) -> Result<(), SaveError> {
     Ok(())
 }
 
-fn check_limit(len: u64, limit: usize) -> Result<(), SaveError> {
+pub(super) fn check_limit(len: u64, limit: usize) -> Result<(), SaveError> {
     if len <= limit as u64 {
         return Ok(());
     }

@@ -34,11 +34,7 @@ pub(crate) enum OldFile {
 }
 
 /// After a crash at any point, `path` holds either all that it held before or all of `bytes`.
-pub(crate) fn write(path: &Path, bytes: &[u8], old_file: OldFile) -> Result<(), SaveError> {
-    replace(path, bytes, old_file).map_err(|error| SaveError::io(path, &error))
-}
-
-fn replace(path: &Path, bytes: &[u8], old_file: OldFile) -> io::Result<()> {
+pub(crate) fn write(path: &Path, bytes: &[u8], old_file: OldFile) -> io::Result<()> {
     // A rename would replace a link, and leave the file behind it stale.
     let path = follow_links(path)?;
     let old = fs::metadata(&path).ok();

@@ -3,7 +3,9 @@
 //! A load decodes and checks everything first, and only then touches the world.
 
 mod app;
+mod capture;
 mod catalog;
+mod deflate;
 mod envelope;
 mod error;
 pub(crate) mod file;
@@ -15,14 +17,20 @@ mod read;
 mod refused;
 mod request;
 mod serve;
+mod task;
 mod write;
+mod writes;
 
+pub(crate) use capture::Capture;
+#[allow(unused_imports, reason = "only netcode saves an earlier tick")]
+pub(crate) use capture::{Compression, PendingSave};
 pub(crate) use catalog::{Catalog, SaveMode};
+pub(crate) use deflate::{deflate, inflate};
 pub use error::SaveError;
 pub(crate) use patch::{PatchReader, PatchWriter};
 pub(crate) use read::read;
 pub use request::{SaveOutcome, Saves};
-pub(crate) use write::{check, read_back, write, write_keyframe, write_unchecked};
+pub(crate) use write::{check, write, write_keyframe};
 
 /// The format that this build writes.
 const FORMAT: u32 = 2;

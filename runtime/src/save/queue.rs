@@ -9,8 +9,9 @@
 use std::collections::VecDeque;
 use std::mem;
 use std::path::PathBuf;
+use std::sync::Mutex;
 
-use super::SaveError;
+use super::Capture;
 
 /// How many of the ticks' latest requests are remembered, so that a replay does not repeat them.
 const MOST_REMEMBERED: usize = 1024;
@@ -20,9 +21,6 @@ pub(crate) enum Request {
     Save(PathBuf),
     Load(PathBuf),
 }
-
-/// An encoded simulation, or why it could not be encoded.
-pub(crate) type Captured = Result<Vec<u8>, SaveError>;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 enum Origin {
@@ -38,11 +36,16 @@ pub(crate) struct Pending {
     origin: Origin,
     /// The tick whose state a save is to hold. `None` until netcode makes that matter.
     state_tick: Option<u64>,
-    /// The state after that tick. Without it, a save holds the present state.
-    pub(crate) state: Option<Captured>,
+    /// The state after that tick. Without it, a save holds the present state. The `Mutex` only makes
+    /// `Saves` `Sync`.
+    state: Option<Mutex<Capture>>,
 }
 
 impl Pending {
+    pub(super) fn take_state(&mut self) -> Option<Capture> {
+        self.state.take().and_then(|state| state.into_inner().ok())
+    }
+
     fn is_save(&self) -> bool {
         matches!(self.request, Request::Save(_))
     }
@@ -111,16 +114,17 @@ impl Queue {
         }
     }
 
+    /// Whether a save waits for the present state.
     pub(crate) fn needs_capture(&self, now: u64) -> bool {
         self.pending.iter().any(|pending| pending.needs_capture(now))
     }
 
-    /// Gives the present state to the saves that wait for it. They move behind the saves of earlier
-    /// states, so that a file ends up with the latest.
-    pub(crate) fn capture(&mut self, now: u64, state: &Captured) {
+    /// Gives the present state to the first save that waits for it. That moves behind the saves of
+    /// earlier states, so that a file ends up with the latest.
+    pub(crate) fn capture(&mut self, now: u64, state: Capture) {
         self.pending.sort_by_key(|pending| pending.needs_capture(now));
-        for pending in self.pending.iter_mut().filter(|pending| pending.needs_capture(now)) {
-            (pending.state_tick, pending.state) = (Some(now), Some(state.clone()));
+        if let Some(pending) = self.pending.iter_mut().find(|pending| pending.needs_capture(now)) {
+            (pending.state_tick, pending.state) = (Some(now), Some(state.into()));
         }
     }
 

@@ -4,6 +4,7 @@ use std::path::PathBuf;
 
 use super::SaveError;
 use super::queue::{Queue, Request};
+use super::writes::Writes;
 use crate::ecs::{
     AsEvent, AsSingleton, Data, Declaration, Descriptor, Event, FrameEvent, Singleton, SlotId,
     StateVTable, World,
@@ -12,7 +13,9 @@ use crate::ecs::{
 /// The singleton through which a system asks for a save or a load.
 ///
 /// Requests are carried out in order at the end of the frame; or of the tick, if [`step`](crate::App::step)
-/// runs it outside any frame; or of Startup or Shutdown. Each then sends a [`SaveOutcome`].
+/// runs it outside any frame; or of Startup or Shutdown. A save holds the state of that moment, and
+/// is encoded and written on another thread. Each request sends a [`SaveOutcome`] when it is over,
+/// which for a save is usually some frames later. A load and the app's end wait for the saves before them.
 ///
 /// Under netcode a save waits until its tick is confirmed, and holds the state after that tick. What
 /// a wrong prediction has asked for is dropped, and a load is refused. A request that a
@@ -41,10 +44,11 @@ pub struct Saves {
     /// The requests since a tick last began or ended.
     pub(crate) requests: Vec<Request>,
     queue: Queue,
+    pub(super) writes: Writes,
 }
 
 impl Saves {
-    /// Asks for [`App::save_to`](crate::App::save_to).
+    /// Asks for [`App::save_to`](crate::App::save_to), in the background.
     pub fn save_to(&mut self, path: impl Into<PathBuf>) {
         self.ask(Request::Save(path.into()));
     }
@@ -63,7 +67,7 @@ impl Saves {
 
     #[inline]
     pub(crate) fn has_requests(&self) -> bool {
-        !(self.requests.is_empty() && self.queue.is_empty())
+        !(self.requests.is_empty() && self.queue.is_empty() && self.writes.is_empty())
     }
 
     /// The queue, with every request so far. No tick may be running.

@@ -21,21 +21,10 @@ struct Contents<'w> {
 /// Writes the values of one column.
 type WriteColumn = fn(&DataType, &Column, &mut Encoder) -> Result<(), Fault>;
 
+/// The save is read back, since only a type's `Deserialize` knows whether it accepts what its
+/// `Serialize` wrote.
 pub(crate) fn write(world: &World, catalog: &Catalog) -> Result<Vec<u8>, SaveError> {
-    read_back(write_unchecked(world, catalog)?, world, catalog)
-}
-
-/// The first half of [`write`], for a save that may never be needed.
-pub(crate) fn write_unchecked(world: &World, catalog: &Catalog) -> Result<Vec<u8>, SaveError> {
-    encode(world, catalog, |_, column, encoder| column.encode(encoder))
-}
-
-/// The second half. Only a type's `Deserialize` knows whether it accepts what its `Serialize` wrote.
-pub(crate) fn read_back(
-    bytes: Vec<u8>,
-    world: &World,
-    catalog: &Catalog,
-) -> Result<Vec<u8>, SaveError> {
+    let bytes = encode(world, catalog, |_, column, encoder| column.encode(encoder))?;
     super::read(&bytes, world, catalog).map_err(SaveError::reading_back)?;
     Ok(bytes)
 }

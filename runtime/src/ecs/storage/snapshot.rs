@@ -18,7 +18,7 @@ use super::{
 use crate::ecs::entity::{Entity, EntityMap, Realm};
 
 /// The components of all of the simulation's entities.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(crate) struct StorageSnapshot {
     taken_at: Checkpoint,
     /// By table id.
@@ -27,7 +27,7 @@ pub(crate) struct StorageSnapshot {
     sparse_sets: TableCopies,
 }
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 struct TableCopies {
     /// By the number that the table has in its storage. An emptied copy is kept for its buffers.
     copies: Vec<Option<TableCopy>>,
@@ -39,6 +39,14 @@ struct TableCopy {
     types: Box<[DataType]>,
     entities: Vec<Entity>,
     columns: Box<[Column]>,
+}
+
+impl Clone for TableCopy {
+    fn clone(&self) -> Self {
+        let mut columns: Box<[_]> = self.types.iter().map(DataType::new_column).collect();
+        self.columns.iter().zip(&mut columns).for_each(|(from, to)| from.match_length(to));
+        Self { types: self.types.clone(), entities: self.entities.clone(), columns }
+    }
 }
 
 impl TableCopies {

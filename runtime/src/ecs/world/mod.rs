@@ -55,6 +55,8 @@ pub(crate) use links::Links;
 pub(crate) use links::LinksVersion;
 pub(crate) use paced::RunKind;
 pub use rollback::checksums::{Checksums, Difference};
+#[cfg(feature = "serde")]
+pub(crate) use rollback::detached::Detached;
 pub(crate) use rollback::edits::SlotSum;
 pub(crate) use rollback::environment::{AssetLock, Environment, Fingerprints};
 pub(crate) use rollback::frames::mode::TickMode;

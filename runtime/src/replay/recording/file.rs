@@ -9,7 +9,7 @@ use std::path::{Path, PathBuf};
 use super::error::out_of_memory;
 use super::frame::{self, HEADER, MAX_LEN};
 use super::{Recording, ReplayError};
-use crate::save::{self, SaveError};
+use crate::save;
 
 /// Of the earlier recordings of one path, this many are kept whatever their size.
 const FEWEST_EARLIER: usize = 3;
@@ -60,16 +60,12 @@ impl Recording {
             None => None,
         };
         let written = save::file::write(path, &self.to_bytes(), save::file::OldFile::Replace);
-        let written = written.map_err(|error| match error {
-            SaveError::Io { path, kind, cause } => ReplayError::Io { path, kind, cause },
-            other => other.into(),
-        });
         match old {
             Some(old) if written.is_ok() => old.delete_oldest(),
             Some(old) => old.put_back(),
             None => {}
         }
-        written
+        written.map_err(failed)
     }
 }
 

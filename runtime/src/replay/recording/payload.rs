@@ -2,52 +2,27 @@
 
 use std::borrow::Cow;
 
-use miniz_oxide::deflate::compress_to_vec;
-use miniz_oxide::inflate::decompress_slice_iter_to_slice;
-
 use super::ReplayError;
-use super::error::{corrupt, out_of_memory};
+use super::error::corrupt;
 use crate::ecs::Environment;
 use crate::ecs::codec::{Decoder, Encoder, Fault};
 use crate::game::input::RawInput;
+use crate::save::{SaveError, deflate, inflate};
 
-/// Setting up the compressor costs more than it would save on fewer bytes than this.
-const MIN_COMPRESSED: usize = 512;
-/// A game is waiting, so speed matters more than size.
-const COMPRESSION_LEVEL: u8 = 1;
-/// One byte of a DEFLATE stream stands for at most this many.
-const MAX_COMPRESSION: usize = 1032;
-
-/// Appends a save or a patch: its length and its deflated bytes, or a zero and the bytes themselves.
+/// Appends a save or a patch, compressed.
 pub(crate) fn pack(mut payload: Vec<u8>, bytes: &[u8]) -> Vec<u8> {
-    if bytes.len() < MIN_COMPRESSED {
-        payload.extend(0_u32.to_le_bytes().iter().chain(bytes));
-    } else {
-        payload.extend(u32::try_from(bytes.len()).unwrap_or(u32::MAX).to_le_bytes());
-        payload.extend(compress_to_vec(bytes, COMPRESSION_LEVEL));
-    }
+    payload.extend(deflate(bytes));
     payload
 }
 
 /// The reverse of [`pack`], for at most `limit` bytes.
 pub(crate) fn unpack(packed: &[u8], limit: usize) -> Result<Cow<'_, [u8]>, ReplayError> {
-    let damaged = || ReplayError::Corrupt("a save in it cannot be decompressed".to_owned());
-    let (len, bytes) = packed.split_first_chunk().ok_or_else(damaged)?;
-    match u32::from_le_bytes(*len) as usize {
-        0 => Ok(Cow::Borrowed(bytes)),
-        len if len > limit => Err(ReplayError::TooLarge(format!(
-            "a save in the recording has {len} bytes, and the `save_limit` is {limit}"
-        ))),
-        len if len / MAX_COMPRESSION > bytes.len() => Err(damaged()),
-        len => {
-            let mut unpacked = Vec::new();
-            unpacked.try_reserve_exact(len).map_err(out_of_memory)?;
-            unpacked.resize(len, 0);
-            let stream = std::iter::once(bytes);
-            let filled = decompress_slice_iter_to_slice(&mut unpacked, stream, false, true);
-            if filled == Ok(len) { Ok(Cow::Owned(unpacked)) } else { Err(damaged()) }
+    inflate(packed, limit).map_err(|error| match error {
+        SaveError::TooLarge(cause) => {
+            ReplayError::TooLarge(format!("a save in the recording is too large: {cause}"))
         }
-    }
+        _ => ReplayError::Corrupt("a save in it cannot be decompressed".to_owned()),
+    })
 }
 
 /// One type of input: its name in a save, and the names of its actions.

@@ -3,6 +3,7 @@
 //! | File | Job |
 //! |---|---|
 //! | `snapshot` | Takes a snapshot, and restores one |
+//! | `detached` | Copies the simulation for another thread to save |
 //! | `loaded` | Puts a decoded save into effect |
 //! | `checksum_cache`, `checksums` | The checksum as one number, and taken apart into its values |
 //! | `edits` | What tells whether a slot has been edited between two ticks |
@@ -12,6 +13,8 @@
 
 pub(super) mod checksum_cache;
 pub(super) mod checksums;
+#[cfg(feature = "serde")]
+pub(super) mod detached;
 pub(super) mod edits;
 pub(super) mod environment;
 pub(super) mod frames;

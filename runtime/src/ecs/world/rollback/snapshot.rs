@@ -45,9 +45,9 @@ use crate::ecs::world::{SnapshotError, World};
 pub struct Snapshot {
     /// `None` until everything has been copied, so a `Clone` that panics leaves the snapshot empty.
     tick: Option<u64>,
-    storage: StorageSnapshot,
-    ids: Ids,
-    slots: Vec<(SlotMeta, Slot)>,
+    pub(super) storage: StorageSnapshot,
+    pub(super) ids: Ids,
+    pub(super) slots: Vec<(SlotMeta, Slot)>,
     history: HistorySnapshot,
     /// By index, the bits of the first id that has not been given out. It is worked out when first
     /// needed, since a game may ask about each unit of a selection in turn.
@@ -107,7 +107,7 @@ impl fmt::Debug for Snapshot {
 }
 
 impl World {
-    fn simulation_slots(&self) -> impl Iterator<Item = &SlotEntry> {
+    pub(super) fn simulation_slots(&self) -> impl Iterator<Item = &SlotEntry> {
         self.slots.entries().iter().filter(|entry| entry.is_simulated())
     }
 
@@ -155,15 +155,19 @@ impl World {
         })
     }
 
-    /// Overwrites `snapshot` with the simulation. It is unchanged if this returns an error.
-    pub(crate) fn capture(&self, snapshot: &mut Snapshot) -> Result<(), SnapshotError> {
+    /// Fails if a snapshot cannot hold the simulation as it is now.
+    pub(super) fn check_present_cloneable(&self) -> Result<(), SnapshotError> {
         let tables = self.storage.simulation_tables().chain(self.storage.simulation_sets());
         let columns = tables.flat_map(|table| self.storage.columns(table));
         Self::check_cloneable(
             columns.map(|(it, _)| (&it.data, it.shared_state)),
             self.simulation_slots(),
-        )?;
+        )
+    }
 
+    /// Overwrites `snapshot` with the simulation. It is unchanged if this returns an error.
+    pub(crate) fn capture(&self, snapshot: &mut Snapshot) -> Result<(), SnapshotError> {
+        self.check_present_cloneable()?;
         snapshot.tick = None;
         snapshot.next_bits.take();
         snapshot.storage.capture(&self.storage);

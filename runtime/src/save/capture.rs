@@ -1,0 +1,114 @@
+//! Saves that are encoded on another thread.
+//!
+//! The game's thread only takes a [`Capture`], which costs about what a snapshot does. Encoding it,
+//! reading it back and compressing it are the work of a [`Task`].
+//!
+//! Netcode saves an earlier tick for a machine that joins, without restoring that tick:
+//!
+//! ```text
+//! let save = app.begin_save(&confirmed, Compression::Deflate);  // the snapshot stays the caller's
+//! save.is_done();                                               // never blocks
+//! let sent = save.wait()?;                                      // blocks until it is done
+//!
+//! joiner.load(&inflate(&sent, joiner.catalog().limit)?)?;
+//! ```
+//!
+//! The bytes are those that `App::save` gave at the snapshot's tick. So a match that must be the same
+//! every time calls `wait` after a fixed number of frames, and never `is_done`.
+
+use std::fmt;
+
+use super::task::Task;
+use super::{Catalog, SaveError, deflate};
+use crate::app::App;
+use crate::ecs::{Detached, Snapshot, World};
+
+/// The bytes of a save that is being encoded.
+pub(crate) type PendingSave = Task<Result<Vec<u8>, SaveError>>;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[allow(dead_code, reason = "only netcode saves an earlier tick")]
+pub(crate) enum Compression {
+    None,
+    /// [`inflate`](super::inflate) undoes it.
+    Deflate,
+}
+
+/// Encodes a world, as [`write`](super::write) does.
+type Write = fn(&World, &Catalog) -> Result<Vec<u8>, SaveError>;
+
+/// The simulation at one moment, with all that another thread needs to save it.
+pub(crate) struct Capture(Box<dyn FnOnce() -> Result<Vec<u8>, SaveError> + Send>);
+
+impl Capture {
+    /// A simulation that cannot be copied, as when one of its types is not `Clone`, is encoded at once.
+    pub(crate) fn new(world: &World, catalog: &Catalog, write: Write) -> Self {
+        if let Ok(simulation) = world.detach(&catalog.transient) {
+            return Self::of(simulation, catalog.clone(), write);
+        }
+        let encoded = write(world, catalog);
+        Self(Box::new(|| encoded))
+    }
+
+    fn of(simulation: Detached, catalog: Catalog, write: Write) -> Self {
+        Self(Box::new(move || write(&simulation.into_world(), &catalog)))
+    }
+
+    /// This is the slow part.
+    pub(crate) fn encode(self) -> Result<Vec<u8>, SaveError> {
+        self.0()
+    }
+}
+
+impl fmt::Debug for Capture {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str("Capture")
+    }
+}
+
+impl App {
+    /// Begins to save a snapshot that was taken of this app. Panics if the snapshot is empty.
+    #[allow(dead_code, reason = "only netcode saves an earlier tick")]
+    pub(crate) fn begin_save(&self, snapshot: &Snapshot, compression: Compression) -> PendingSave {
+        assert!(snapshot.tick().is_some(), "an empty snapshot cannot be saved");
+        let simulation = self.world.detach_snapshot(snapshot, &self.catalog().transient);
+        let capture = Capture::of(simulation, self.catalog().clone(), super::write);
+        Task::spawn(move || {
+            let save = capture.encode()?;
+            Ok(match compression {
+                Compression::None => save,
+                Compression::Deflate => deflate(&save),
+            })
+        })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::game::transform::LocalTransform;
+    use crate::save::inflate;
+
+    #[test]
+    fn a_snapshot_saves_as_its_tick_did_whatever_has_happened_since() {
+        let mut app = App::builder().systems::<()>().build().unwrap();
+        let row = (0..300_u16).map(|x| LocalTransform::from_xyz(x.into(), 0.0, 0.0));
+        let posts: Vec<_> = row.map(|post| app.world_mut().spawn(post)).collect();
+        app.world_mut().set_parent(posts[1], posts[0]).unwrap();
+        app.world_mut().despawn(posts[2]).unwrap();
+        app.tick_fixed(0.05);
+        let (mut snapshot, then) = (app.snapshot().unwrap(), app.save().unwrap());
+        app.world_mut().despawn(posts[0]).unwrap();
+        app.step(3);
+
+        let plain = app.begin_save(&snapshot, Compression::None);
+        let deflated = app.begin_save(&snapshot, Compression::Deflate);
+        app.snapshot_into(&mut snapshot).unwrap();
+        assert_eq!(plain.wait().unwrap(), then);
+        let deflated = deflated.wait().unwrap();
+        assert!(deflated.len() < then.len() / 2);
+        assert_eq!(inflate(&deflated, then.len()).unwrap(), then);
+        assert!(matches!(inflate(&deflated, then.len() - 1), Err(SaveError::TooLarge(_))));
+        assert!(matches!(inflate(&deflated[..99], then.len()), Err(SaveError::Corrupt(_))));
+    }
+}
