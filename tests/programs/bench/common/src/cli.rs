@@ -34,7 +34,16 @@ pub fn run(workloads: Vec<Workload>, write: impl FnOnce(&[Row]) -> Outcome) -> O
     // tickwork's built-in passes use rayon's current pool, and the peers have one thread each. So
     // this thread becomes the only one in the pool, and an entry that wants more brings its own.
     rayon::ThreadPoolBuilder::new().num_threads(1).use_current_thread().build_global()?;
+    let tables = |rows: &[Row]| format!("{}\n{}", report::peers(rows), report::baselines(rows));
+    run_on_all_cores(workloads, tables, write)
+}
 
+/// Like [`run`], but it leaves rayon's pool as it is. It prints what `tables` makes of the results.
+pub fn run_on_all_cores(
+    workloads: Vec<Workload>,
+    tables: impl FnOnce(&[Row]) -> String,
+    write: impl FnOnce(&[Row]) -> Outcome,
+) -> Outcome {
     let (flags, names): (Vec<_>, Vec<_>) = env::args().skip(1).partition(|a| a.starts_with('-'));
     let flags: Vec<_> = flags.iter().map(String::as_str).collect();
     let effort = match (flags.as_slice(), names.is_empty()) {
@@ -51,7 +60,7 @@ pub fn run(workloads: Vec<Workload>, write: impl FnOnce(&[Row]) -> Outcome) -> O
         return Err("figures from a debug build mean nothing: add `--release`".into());
     }
     let rows = measure(workloads, &names, effort)?;
-    println!("\n{}\n{}", report::peers(&rows), report::baselines(&rows));
+    println!("\n{}", tables(&rows));
     if flags == ["--write"] { write(&rows) } else { Ok(()) }
 }
 

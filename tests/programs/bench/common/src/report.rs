@@ -32,11 +32,11 @@ pub fn digits(figure: f64) -> String {
     format!("{figure:.decimals$}")
 }
 
-fn cell(figure: Option<f64>) -> String {
+pub fn cell(figure: Option<f64>) -> String {
     figure.map_or_else(|| "–".into(), digits)
 }
 
-fn ratio(lead: Option<f64>) -> String {
+pub fn ratio(lead: Option<f64>) -> String {
     lead.map_or_else(|| "–".into(), |lead| format!("{lead:.2}×"))
 }
 
