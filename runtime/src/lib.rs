@@ -78,9 +78,9 @@ pub use diagnose::inspect;
 pub use ecs::{
     Bundle, Cancelled, Checksum, Checksummer, Checksums, Chunks, CloneError, Commands, Component,
     DeadEntity, Difference, Disabled, Entity, Event, EventReader, EventWriter, Fetch, Filter,
-    Hierarchy, HierarchyError, IsSystem, Local, Or, ParallelCommands, Query, QueryError, Related,
-    Relation, Removed, RemovedValue, Rows, RunIf, Singleton, Snapshot, SnapshotError, SystemError,
-    With, Without, World,
+    Hierarchy, HierarchyError, IsSystem, Local, Or, PagedIter, PagedVec, ParallelCommands, Query,
+    QueryError, Related, Relation, Removed, RemovedValue, Rows, RunIf, Singleton, Snapshot,
+    SnapshotError, SystemError, With, Without, World,
 };
 pub use game::input::{Action, Controls, Input, PlayerInput};
 pub use game::state::{EndsWith, State, States, in_state, just_entered};

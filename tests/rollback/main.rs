@@ -6,6 +6,7 @@ mod display;
 mod events;
 mod frames;
 mod herd;
+mod paged_vec;
 mod skipping;
 mod smoothing;
 mod snapshots;

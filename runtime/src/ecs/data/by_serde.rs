@@ -19,6 +19,11 @@ impl Checksummer {
     }
 }
 
+/// Whether the serializer `S` is the one that feeds a checksum. It has a lifetime, and so no `TypeId`.
+pub(super) fn feeds_checksum<S: Serializer>() -> bool {
+    type_name::<S>() == type_name::<Feeder<'_>>()
+}
+
 struct Feeder<'a>(&'a mut Checksummer);
 
 impl Feeder<'_> {

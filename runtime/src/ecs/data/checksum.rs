@@ -80,10 +80,21 @@ impl Checksummer {
             let mut sum = Self::new(0);
             item.checksum(&mut sum);
             total = total.wrapping_add(sum.finish());
-            self.refused = self.refused.or(sum.refused);
-            self.has_hash_table |= sum.has_hash_table;
+            self.add_findings(&sum);
         }
         self.write_u64(total);
+    }
+
+    /// Whether it has met a field with no checksum, or a hash table.
+    pub(super) fn has_findings(&self) -> bool {
+        self.refused.is_some() || self.has_hash_table
+    }
+
+    /// Takes over the [findings](Self::has_findings) of a checksum of some part.
+    #[inline]
+    pub(super) fn add_findings(&mut self, part: &Self) {
+        self.refused = self.refused.or(part.refused);
+        self.has_hash_table |= part.has_hash_table;
     }
 
     /// Feeds the items of a `HashMap` or a `HashSet`.

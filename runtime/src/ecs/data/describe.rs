@@ -12,6 +12,7 @@ use std::sync::Arc;
 
 use super::checksum::Checksummer;
 use super::excerpt;
+use super::paged_vec::PagedVec;
 use super::value::Value;
 use crate::base::collections::{IndexMap, IndexSet};
 use crate::ecs::access::without_modules;
@@ -119,6 +120,7 @@ describe_impls! {
     [T: Describe, const N: usize] [T; N]: |it| Value::list(it);
     [T: Describe] [T]: |it| Value::list(it);
     [T: Describe] Vec<T>: |it| Value::list(it);
+    [T: Describe] PagedVec<T>: |it| Value::list(it);
     [T: Describe] VecDeque<T>: |it| Value::list(it);
     [T: Describe] BTreeSet<T>: |it| Value::list(it);
     [T: Describe, S] HashSet<T, S>: |it| Value::list(it).sorted();

@@ -18,6 +18,7 @@ use std::collections::{BTreeMap, BTreeSet, BinaryHeap, HashMap, HashSet, VecDequ
 use std::path::PathBuf;
 use std::sync::Arc;
 
+use super::PagedVec;
 use crate::base::collections::{IndexMap, IndexSet};
 use crate::ecs::entity::Entity;
 use crate::time::{Stopwatch, Timer};
@@ -73,7 +74,8 @@ impl FieldType {
 
 /// Whether a type's name shows a cell, a lock or an atomic behind a pointer that clones share.
 fn names_shared_state(name: &str, is_shared: bool) -> bool {
-    const POINTERS: [&str; 5] = ["::sync::Arc<", "::sync::Weak<", "::rc::Rc<", "::rc::Weak<", "&"];
+    const POINTERS: [&str; 6] =
+        ["::sync::Arc<", "::sync::Weak<", "::rc::Rc<", "::rc::Weak<", "::PagedVec<", "&"];
     const MUTABLE: [&str; 5] =
         ["Mutex<", "RwLock<", "core::cell::Cell<", "core::cell::RefCell<", "::atomic::Atomic"];
     let holds_mutable = |part: &str| MUTABLE.iter().any(|word| part.contains(word));
@@ -145,6 +147,15 @@ impl<T: DeepFreeze + ?Sized> DeepFreeze for Arc<T> {
 }
 
 impl<T: Copy> HoldsCopies for Arc<T> {}
+
+/// Its clones share their items.
+impl<T: DeepFreeze> DeepFreeze for PagedVec<T> {
+    fn is_frozen(visited: &mut Visited) -> bool {
+        Arc::<T>::is_frozen(visited)
+    }
+}
+
+impl<T: Copy> HoldsCopies for PagedVec<T> {}
 
 /// Declares types that hold nothing that could change.
 macro_rules! frozen {

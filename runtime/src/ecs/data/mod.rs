@@ -21,6 +21,7 @@ mod describe;
 mod descriptor;
 mod excerpt;
 mod freeze;
+mod paged_vec;
 mod path_hash;
 #[cfg_attr(not(feature = "serde"), path = "no_saving.rs")]
 mod saving;
@@ -36,6 +37,7 @@ pub use descriptor::{CallbackTable, Declaration, Descriptor, ThreadSafe, WorldCa
 pub(crate) use descriptor::{Callbacks, StorageKind};
 pub use freeze::{DeepFreeze, FieldType, FreezeFn, HoldsCopies, Visited};
 pub(crate) use freeze::{FROZEN, Mutability, frozen};
+pub use paged_vec::{PagedIter, PagedVec};
 pub use saving::Codec;
 pub(crate) use saving::Saved;
 #[cfg(feature = "serde")]
