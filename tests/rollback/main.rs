@@ -7,6 +7,7 @@ mod events;
 mod frames;
 mod herd;
 mod paged_vec;
+mod sharing;
 mod skipping;
 mod smoothing;
 mod snapshots;

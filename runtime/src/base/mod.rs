@@ -9,4 +9,5 @@ pub(crate) mod hash;
 pub mod math;
 pub(crate) mod message;
 pub(crate) mod spans;
+pub(crate) mod spares;
 pub(crate) mod stamp;

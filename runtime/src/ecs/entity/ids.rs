@@ -126,10 +126,15 @@ impl Ids {
         self.overwrites
     }
 
+    /// How many free ids, counted from the one to be used last, these two are known to share.
+    pub(crate) fn common_free(&self, other: &Self) -> usize {
+        let last_common = self.stamps.iter().zip(&other.stamps).rposition(|(a, b)| a == b);
+        last_common.map_or(0, |last| last + 1)
+    }
+
     pub(crate) fn copy_from(&mut self, other: &Self) {
         self.overwrites += 1;
-        let last_common = self.stamps.iter().zip(&other.stamps).rposition(|(a, b)| a == b);
-        let common = last_common.map_or(0, |last| last + 1);
+        let common = self.common_free(other);
         self.free.splice(common.., other.free[common..].iter().copied());
         self.stamps.splice(common.., other.stamps[common..].iter().copied());
         self.fresh = other.fresh;
@@ -142,13 +147,13 @@ impl Hash for Ids {
     }
 }
 
-#[cfg(feature = "serde")]
 impl Ids {
     /// The free ids of the simulation, and the number of its indices that have ever been used.
     pub(crate) fn parts(&self) -> (&[Entity], usize) {
         (&self.free, self.fresh as usize)
     }
 
+    #[cfg(feature = "serde")]
     pub(crate) fn from_parts(free: Vec<Entity>, slots: usize) -> Self {
         let mut stamper = Stamper::default();
         let stamps = free.iter().map(|_| stamper.next()).collect();

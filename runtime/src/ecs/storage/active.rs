@@ -107,7 +107,10 @@ impl Storage {
         let table = self.table(id);
         if table.activity == Activity::Inactive {
             let earlier = |&other: &TableId| self.order(self.table(other), table).is_lt();
-            let at = self.active.items.partition_point(earlier);
+            // A restore or a load activates tables in their order, which needs no search.
+            let items = &self.active.items;
+            let is_last = items.last().is_none_or(earlier);
+            let at = if is_last { items.len() } else { items.partition_point(earlier) };
             self.active.simulated += usize::from(table.realm == Realm::Simulation);
             self.active.items.insert(at, id);
             self.active.version += 1;

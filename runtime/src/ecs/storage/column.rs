@@ -34,12 +34,12 @@ pub(crate) trait Values {
     /// Gives `target`, which must be this column's replacement, the values and room for `capacity`.
     fn shrink_into(self: Box<Self>, capacity: usize, target: &mut Column);
     fn len(&self) -> usize;
-    /// Clones `rows` onto the same rows of `target`.
-    fn copy_rows(&self, rows: Range<usize>, target: &mut Column);
+    /// Clones `rows` onto the rows of `target` from `first` on, and adds those that it lacks.
+    fn copy_rows(&self, rows: Range<usize>, target: &mut Column, first: usize);
     /// Adds a clone of one value to the end of `target`.
     fn push_clone(&self, row: usize, target: &mut Column);
-    /// Makes `target` as long as this, by dropping its last values or cloning the missing ones.
-    fn match_length(&self, target: &mut Column);
+    /// Drops the values of `target` from `len` on, and makes room for that many.
+    fn fit(&self, len: usize, target: &mut Column);
     /// The sum of the checksums of the values from `first` on, each seeded with one of `entities`.
     /// It fails with the name of a field that has no checksum.
     fn checksum(
@@ -63,6 +63,22 @@ pub(crate) trait Values {
 }
 
 const CLONEABLE: &str = "only cloneable columns are copied";
+
+/// Clones `values` onto those of `target` from `first` on, and adds the rest to its end.
+#[inline]
+pub(super) fn clone_onto<T>(
+    values: &[T],
+    target: &mut Vec<T>,
+    first: usize,
+    clone_from_slice: fn(&mut [T], &[T]),
+    extend: fn(&mut Vec<T>, &[T]),
+) {
+    let (common, more) = values.split_at(values.len().min(target.len() - first));
+    clone_from_slice(&mut target[first..][..common.len()], common);
+    if !more.is_empty() {
+        extend(target, more);
+    }
+}
 
 impl<C: Data> Values for Vec<C> {
     fn new_empty(&self) -> Column {
@@ -113,9 +129,9 @@ impl<C: Data> Values for Vec<C> {
         Vec::len(self)
     }
 
-    fn copy_rows(&self, rows: Range<usize>, target: &mut Column) {
-        let clone_fns = const { C::DESCRIPTOR.vtable.clone_fns }.expect(CLONEABLE);
-        (clone_fns.clone_from_slice)(&mut target.edit()[rows.clone()], &self[rows]);
+    fn copy_rows(&self, rows: Range<usize>, target: &mut Column, first: usize) {
+        let fns = const { C::DESCRIPTOR.vtable.clone_fns }.expect(CLONEABLE);
+        clone_onto(&self[rows], &mut target.edit(), first, fns.clone_from_slice, fns.extend);
     }
 
     fn push_clone(&self, row: usize, target: &mut Column) {
@@ -123,12 +139,11 @@ impl<C: Data> Values for Vec<C> {
         target.edit().push((clone_fns.clone)(&self[row]));
     }
 
-    fn match_length(&self, target: &mut Column) {
-        let (clone_fns, mut target) = (const { C::DESCRIPTOR.vtable.clone_fns }, target.edit());
-        target.truncate(Vec::len(self));
-        if let Some(missing @ [_, ..]) = self.get(Vec::len(&target)..) {
-            (clone_fns.expect(CLONEABLE).extend)(&mut target, missing);
-        }
+    fn fit(&self, len: usize, target: &mut Column) {
+        let mut target = target.edit::<C>();
+        target.truncate(len);
+        let missing = len - Vec::len(&target);
+        target.reserve(missing);
     }
 
     fn checksum(

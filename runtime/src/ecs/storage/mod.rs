@@ -44,7 +44,7 @@ pub use required::{Requirable, Requirement};
 use rustc_hash::FxHashMap;
 #[cfg(feature = "serde")]
 pub(crate) use saved::{LoadedSet, LoadedTable};
-pub(crate) use snapshot::StorageSnapshot;
+pub(crate) use snapshot::{SeenEntities, SharedRows, StorageSnapshot};
 pub use sparse::Holders;
 pub(crate) use table::{Table, TableId, for_each_despite_panic};
 pub use types::{ComponentId, DataType};
@@ -201,7 +201,7 @@ impl Storage {
     }
 
     /// The simulation's values of each sparse component that is rolled back, as tables of one column.
-    pub(crate) fn simulation_sets(&self) -> impl Iterator<Item = &Table> {
+    pub(crate) fn simulation_sets(&self) -> impl Iterator<Item = &Table> + Clone {
         let sets = self.sparse.sets.iter();
         let rolled_back = sets.filter(|set| self.types[set.id].policy != RollbackPolicy::Transient);
         rolled_back.map(|set| &set.tables[Realm::Simulation]).filter(|table| table.len() > 0)

@@ -9,7 +9,7 @@ use super::column::Column;
 use super::table::Table;
 use super::types::{ComponentId, DataType};
 use super::writes::WriteVersion;
-use crate::ecs::entity::{Entity, EntityMap, PerRealm};
+use crate::ecs::entity::{Entity, EntityMap, PerRealm, Realm};
 
 /// The values of one component, packed together, with an index from entity to row.
 ///
@@ -146,7 +146,7 @@ impl SparseSet {
     /// Gives a value to each of `entities`, which must be the simulation's and have none.
     #[cfg(feature = "serde")]
     pub(super) fn append(&mut self, entities: &[Entity], values: Column, now: WriteVersion) {
-        let table = &mut self.tables[crate::ecs::entity::Realm::Simulation];
+        let table = &mut self.tables[Realm::Simulation];
         table.columns[0].append(values);
         for &entity in entities {
             self.rows.insert(entity, Row::new(table.push_id(entity, now)));
@@ -220,6 +220,11 @@ impl SparseSets {
     #[inline]
     pub(super) fn position(&self, id: ComponentId) -> usize {
         self.positions[id.index()]
+    }
+
+    /// Whether no entity of the simulation has the sparse component of this [`ComponentId::index`].
+    pub(super) fn is_empty_in_simulation(&self, index: usize) -> bool {
+        self.sets[self.positions[index]].tables[Realm::Simulation].len() == 0
     }
 
     /// `id` must be the newest component.

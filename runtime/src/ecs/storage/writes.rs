@@ -154,8 +154,21 @@ impl WriteLog {
     }
 
     #[inline]
+    pub(super) fn last_written(&self) -> WriteVersion {
+        WriteVersion(self.all.load(Relaxed).max(self.any_block.load(Relaxed)))
+    }
+
+    #[inline]
     pub(crate) fn is_written(&self, since: WriteVersion) -> bool {
-        self.all.load(Relaxed).max(self.any_block.load(Relaxed)) > since.0
+        self.last_written() > since
+    }
+
+    /// Whether the block of `row` was marked after `since`.
+    #[inline]
+    pub(super) fn is_row_written(&self, row: usize, since: WriteVersion) -> bool {
+        let is_marked = |group: &Group| group.blocks[row / BLOCK % GROUP].load(Relaxed) > since.0;
+        self.all.load(Relaxed) > since.0
+            || self.groups.get(row / BLOCK / GROUP).is_some_and(is_marked)
     }
 
     /// One past the last row that may have been marked after `since`, of `capacity` rows.

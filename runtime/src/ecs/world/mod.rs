@@ -80,6 +80,7 @@ use self::rollback::environment::Assets;
 use self::rollback::frames::FrameHistory;
 use self::rollback::frames::display::DisplayRecords;
 use self::rollback::frames::undone::Undone;
+use self::rollback::shared::SharedLink;
 use self::slots::Slots;
 use self::subscribers::Displaced;
 use crate::ecs::entity::{Ids, PerRealm, Realm};
@@ -118,6 +119,7 @@ pub struct World {
     lifecycle: HookCalls,
     pub(crate) extensions: <Self as IndexesExtensions>::Index,
     checksum_cache: RefCell<ChecksumCache>,
+    snapshots: SharedLink,
     /// The lists that a restore fills. They are kept here so that it need not allocate.
     displaced: Displaced,
     pub(crate) skipped_commands: u64,
@@ -151,6 +153,7 @@ impl World {
             lifecycle: HookCalls::default(),
             extensions: <Self as IndexesExtensions>::Index::default(),
             checksum_cache: RefCell::default(),
+            snapshots: SharedLink::default(),
             displaced: Displaced::default(),
             skipped_commands: 0,
             assets: Assets::default(),

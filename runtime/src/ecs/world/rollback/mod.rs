@@ -3,7 +3,10 @@
 //! | File | Job |
 //! |---|---|
 //! | `snapshot` | Takes a snapshot, and restores one |
+//! | `copy` | The simulation's state as a snapshot holds it |
 //! | `detached` | Copies the simulation for another thread to save |
+//! | `shared` | The copies that the snapshots of one world have in common |
+//! | `issued` | Which ids a snapshot had given out |
 //! | `loaded` | Puts a decoded save into effect |
 //! | `checksum_cache`, `checksums` | The checksum as one number, and taken apart into its values |
 //! | `edits` | What tells whether a slot has been edited between two ticks |
@@ -13,12 +16,15 @@
 
 pub(super) mod checksum_cache;
 pub(super) mod checksums;
+mod copy;
 #[cfg(feature = "serde")]
 pub(super) mod detached;
 pub(super) mod edits;
 pub(super) mod environment;
 pub(super) mod frames;
+mod issued;
 pub(super) mod lineage;
 #[cfg(feature = "serde")]
 pub(super) mod loaded;
+pub(super) mod shared;
 pub(super) mod snapshot;

@@ -6,8 +6,9 @@
 //! 2. the unused entity ids, so that a replayed spawn gets the id that it got the first time;
 //! 3. the slots that are not transient: singletons, and what the systems of the ticks keep.
 //!
-//! Taking a snapshot again and restoring it both skip whatever is known to be equal already. A slot
-//! whose type has a `rewind` function, such as the clock or the input, is restored only in part.
+//! Taking a snapshot and restoring it both skip whatever is known to be equal already, and the
+//! snapshots of one world share their copies of that (`shared.rs`). A slot whose type has a `rewind`
+//! function, such as the clock or the input, is restored only in part.
 //!
 //! A restore overwrites those three. What belongs to the frame phases is not rolled back, so the
 //! restore then brings it into line; `frames/mod.rs` says how.
@@ -17,19 +18,23 @@ use std::collections::BTreeSet;
 use std::fmt;
 use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 
+use super::copy::SimulationCopy;
 use super::frames::HistorySnapshot;
 use super::frames::display::SpawnedIn;
 use crate::ecs::access::{DataKind, without_modules};
-use crate::ecs::entity::{Entity, Ids, Realm};
-use crate::ecs::storage::{DataType, RollbackPolicy, Scope, StorageSnapshot};
-use crate::ecs::world::slots::value::Slot;
-use crate::ecs::world::slots::{SlotEntry, SlotMeta};
+use crate::ecs::entity::{Entity, Realm};
+use crate::ecs::storage::{DataType, RollbackPolicy, Scope};
+use crate::ecs::world::slots::SlotEntry;
 use crate::ecs::world::{SnapshotError, World};
 
 /// The whole state of a simulation at one tick, from [`App::snapshot`](crate::App::snapshot).
 ///
 /// Any app of the same program can restore it. The default is empty: a buffer for
 /// [`App::snapshot_into`](crate::App::snapshot_into), which reuses its memory.
+///
+/// The snapshots of one app share whatever has not been written between them. So while any of them
+/// is kept, a new one takes time and memory only for what has changed since the latest. A snapshot
+/// is `Send`, and does not change when the app or another snapshot does.
 ///
 /// ```standalone_crate
 /// # use tickwork::{Snapshot, prelude::*};
@@ -42,16 +47,12 @@ use crate::ecs::world::{SnapshotError, World};
 /// assert_eq!(app.world().singleton::<EcsTime>().tick(), 5);
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
+#[derive(Default)]
 pub struct Snapshot {
     /// `None` until everything has been copied, so a `Clone` that panics leaves the snapshot empty.
     tick: Option<u64>,
-    pub(super) storage: StorageSnapshot,
-    pub(super) ids: Ids,
-    pub(super) slots: Vec<(SlotMeta, Slot)>,
+    pub(super) simulation: SimulationCopy,
     history: HistorySnapshot,
-    /// By index, the bits of the first id that has not been given out. It is worked out when first
-    /// needed, since a game may ask about each unit of a selection in turn.
-    next_bits: std::sync::OnceLock<Vec<u64>>,
 }
 
 impl Snapshot {
@@ -62,37 +63,10 @@ impl Snapshot {
 
     /// The first of `entities` whose id the simulation had not given out yet, and so may give to
     /// any entity after a restore.
-    #[cfg(feature = "serde")]
     pub(crate) fn first_unissued(&self, entities: &[Entity]) -> Option<Entity> {
-        // Of two ids with one index, the later has the higher bits.
-        let next_bits = self.next_bits.get_or_init(|| {
-            let (free, indices) = self.ids.parts();
-            let mut next_bits = vec![0; indices];
-            for entity in self.storage.entities() {
-                next_bits[entity.index()] = entity.to_bits().saturating_add(1);
-            }
-            for entity in free {
-                next_bits[entity.index()] = entity.to_bits();
-            }
-            next_bits
-        });
-        entities.iter().copied().find(|entity| {
-            let next = next_bits.get(entity.index());
-            entity.is_display() || next.is_none_or(|&next| entity.to_bits() >= next)
-        })
-    }
-}
-
-impl Default for Snapshot {
-    fn default() -> Self {
-        let (storage, ids) = (StorageSnapshot::default(), Ids::new(Realm::Simulation));
-        Self {
-            tick: None,
-            storage,
-            ids,
-            slots: Vec::new(),
-            history: HistorySnapshot::default(),
-            next_bits: std::sync::OnceLock::new(),
+        match self.tick {
+            Some(_) => self.simulation.first_unissued(entities),
+            None => entities.first().copied(),
         }
     }
 }
@@ -101,13 +75,13 @@ impl fmt::Debug for Snapshot {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_struct("Snapshot")
             .field("tick", &self.tick)
-            .field("entities", &self.storage.entity_count())
+            .field("entities", &self.simulation.rows.entity_count())
             .finish_non_exhaustive()
     }
 }
 
 impl World {
-    pub(super) fn simulation_slots(&self) -> impl Iterator<Item = &SlotEntry> {
+    fn simulation_slots(&self) -> impl Iterator<Item = &SlotEntry> {
         self.slots.entries().iter().filter(|entry| entry.is_simulated())
     }
 
@@ -169,20 +143,7 @@ impl World {
     pub(crate) fn capture(&self, snapshot: &mut Snapshot) -> Result<(), SnapshotError> {
         self.check_present_cloneable()?;
         snapshot.tick = None;
-        snapshot.next_bits.take();
-        snapshot.storage.capture(&self.storage);
-        snapshot.ids.copy_from(&self.ids[Realm::Simulation]);
-        // A used snapshot nearly always has the same slots in the same order, and is overwritten.
-        let mut used = 0;
-        for entry in self.simulation_slots() {
-            if snapshot.slots.get(used).is_none_or(|(meta, _)| meta.key != entry.meta.key) {
-                snapshot.slots.insert(used, (entry.meta, entry.slot.new_empty()));
-            }
-            snapshot.slots[used].0 = entry.meta;
-            snapshot.slots[used].1.copy_from(&entry.slot, false, self.storage.clock.skips);
-            used += 1;
-        }
-        snapshot.slots.truncate(used);
+        snapshot.simulation.capture(self);
         self.history.capture(&mut snapshot.history);
         snapshot.tick = Some(self.time().tick());
         Ok(())
@@ -191,8 +152,11 @@ impl World {
     /// Refuses a snapshot that is empty, or that holds a type which is transient in this world.
     fn check_restorable(&self, snapshot: &Snapshot) -> Result<(), SnapshotError> {
         snapshot.tick.ok_or(SnapshotError::Empty)?;
-        let slots = snapshot.slots.iter().map(|(_, slot)| slot.data_type());
-        let mut types = slots.chain(snapshot.storage.types());
+        if snapshot.simulation.rows.is_of(&self.storage) {
+            return Ok(());
+        }
+        let slots = snapshot.simulation.slots().map(|(_, copy)| &copy.data);
+        let mut types = slots.chain(snapshot.simulation.rows.types());
         let transient = types.find(|data| self.storage.types.is_transient(data));
         transient.map_or(Ok(()), |data| Err(SnapshotError::TransientHere(data.info.present_name())))
     }
@@ -201,12 +165,12 @@ impl World {
         self.check_restorable(snapshot)?;
         self.enter_branch(&snapshot.history);
         let mut displaced = std::mem::take(&mut self.displaced);
-        self.storage.list_displaced(&snapshot.storage, &mut displaced.entities);
+        self.storage.list_displaced(&snapshot.simulation.rows, &mut displaced.entities);
         self.record_followed(&mut displaced);
         self.note_followed_values(&mut displaced);
 
-        self.ids[Realm::Simulation].copy_from(&snapshot.ids);
-        let restored = self.storage.restore(&snapshot.storage);
+        self.ids[Realm::Simulation].copy_from(snapshot.simulation.ids());
+        let restored = self.storage.restore(&snapshot.simulation.rows);
         // A `Clone` that panics leaves no entity at all, and the frame phases must hear that too.
         if let Err(failure) = &restored {
             self.record_wiped(&mut displaced, &failure.wiped);
@@ -226,25 +190,25 @@ impl World {
         reported.unwrap_or_else(|panic| resume_unwind(panic));
         restored.unwrap_or_else(|failure| resume_unwind(failure.panic));
 
-        self.restore_slots(&snapshot.slots);
+        self.restore_slots(&snapshot.simulation);
         self.follow_restore();
         self.rebuild_derived();
         Ok(())
     }
 
-    fn restore_slots(&mut self, saved: &[(SlotMeta, Slot)]) {
-        for (meta, slot) in saved {
-            let id = self.slots.find_or_add(*meta, || slot.new_empty());
+    fn restore_slots(&mut self, saved: &SimulationCopy) {
+        for (meta, copy) in saved.slots() {
+            let id = self.slots.find_or_add(*meta, || copy.new_empty());
             if self.slots.entry(id).meta.policy != RollbackPolicy::Transient {
-                self.slots[id].copy_from(slot, true, self.storage.clock.skips);
+                copy.restore(&mut self.slots[id], self.storage.clock.skips);
             }
         }
-        if self.simulation_slots().count() == saved.len() {
+        if self.simulation_slots().count() == saved.slots().len() {
             return;
         }
         // A slot that got its first value after the snapshot goes back to having none.
         for entry in self.slots.entries_mut().iter_mut().filter(|entry| entry.is_simulated()) {
-            if saved.iter().all(|(meta, _)| meta.key != entry.meta.key) {
+            if saved.slots().all(|(meta, _)| meta.key != entry.meta.key) {
                 entry.slot.empty();
             }
         }

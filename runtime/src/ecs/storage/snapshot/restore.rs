@@ -1,131 +1,21 @@
-//! Copies the simulation's rows into a snapshot, and back.
-//!
-//! A snapshot remembers when it was taken, and of which storage. Rows that nothing has marked since
-//! then are still equal on both sides. So taking it again and restoring it are the same work in
-//! opposite directions: copy the marked rows, and make the lengths equal. With another storage every
-//! row counts as marked, and tables are matched by their component types.
+//! Makes the simulation's rows those of a snapshot: copies the rows that were marked after it was
+//! taken, and makes the lengths equal.
 
 use std::any::Any;
 use std::ops::Range;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
-use super::sparse::Row;
-use super::table::for_each_despite_panic;
-use super::writes::{BLOCK, Checkpoint, WriteVersion, for_each_written};
-use super::{
-    Column, ComponentId, DataType, Location, RollbackPolicy, Storage, Table, TableId, TypeRegistry,
-};
+use super::pages::{Pages, Piece, blocks};
+use super::{StorageSnapshot, TableCopies, TableCopy};
 use crate::ecs::entity::{Entity, EntityMap, Realm};
-
-/// The components of all of the simulation's entities.
-#[derive(Clone, Default)]
-pub(crate) struct StorageSnapshot {
-    taken_at: Checkpoint,
-    /// By table id.
-    tables: TableCopies,
-    /// By component id.
-    sparse_sets: TableCopies,
-}
-
-#[derive(Clone, Default)]
-struct TableCopies {
-    /// By the number that the table has in its storage. An emptied copy is kept for its buffers.
-    copies: Vec<Option<TableCopy>>,
-    /// The numbers of those that hold rows, in visiting order.
-    used: Vec<usize>,
-}
-
-struct TableCopy {
-    types: Box<[DataType]>,
-    entities: Vec<Entity>,
-    columns: Box<[Column]>,
-}
-
-impl Clone for TableCopy {
-    fn clone(&self) -> Self {
-        let mut columns: Box<[_]> = self.types.iter().map(DataType::new_column).collect();
-        self.columns.iter().zip(&mut columns).for_each(|(from, to)| from.match_length(to));
-        Self { types: self.types.clone(), entities: self.entities.clone(), columns }
-    }
-}
-
-impl TableCopies {
-    fn get(&self, number: Option<usize>) -> Option<&TableCopy> {
-        self.copies[number?].as_ref()
-    }
-
-    fn iter(&self) -> impl Iterator<Item = (usize, &TableCopy)> {
-        self.used.iter().filter_map(|&number| Some((number, self.copies[number].as_ref()?)))
-    }
-
-    /// Updates the copies of `tables`, which are the tables that hold rows, and empties the copy of each
-    /// table whose number `is_empty` accepts.
-    fn capture<'a>(
-        &mut self,
-        storage: &Storage,
-        since: WriteVersion,
-        tables: impl Iterator<Item = (usize, &'a Table)>,
-        is_empty: impl Fn(usize) -> bool,
-    ) {
-        for number in self.used.drain(..).filter(|&number| is_empty(number)) {
-            let copy = self.copies[number].as_mut().expect("it was used");
-            copy.entities.clear();
-            copy.columns.iter_mut().for_each(|column| column.clear());
-        }
-        for (number, table) in tables {
-            self.copies.resize_with(self.copies.len().max(number + 1), || None);
-            let copy = self.copies[number].get_or_insert_with(|| {
-                let types: Box<[_]> = storage.columns(table).map(|(it, _)| it.data).collect();
-                let columns = types.iter().map(DataType::new_column).collect();
-                TableCopy { types, entities: Vec::new(), columns }
-            });
-            self.used.push(number);
-            copy.capture(table, &storage.types, since);
-        }
-    }
-}
-
-impl TableCopy {
-    fn capture(&mut self, table: &Table, types: &TypeRegistry, since: WriteVersion) {
-        let common = self.entities.len().min(table.len());
-        for_each_written([(&table.row_writes, since)], common, |rows| {
-            self.entities[rows.clone()].copy_from_slice(&table.entities[rows]);
-        });
-        match_length(&mut self.entities, &table.entities);
-        for (index, (to, from)) in self.columns.iter_mut().zip(&table.columns).enumerate() {
-            // After a `Clone` has panicked, this column may be shorter than the ids.
-            let common = to.len().min(table.len());
-            for_each_written(table.logs(index, types, since), common, |rows| {
-                from.copy_rows(rows, to);
-            });
-            from.match_length(to);
-        }
-    }
-}
-
-fn match_length(target: &mut Vec<Entity>, source: &[Entity]) {
-    target.truncate(source.len());
-    target.extend_from_slice(&source[target.len()..]);
-}
+use crate::ecs::storage::sparse::Row;
+use crate::ecs::storage::table::for_each_despite_panic;
+use crate::ecs::storage::writes::{BLOCK, WriteVersion, for_each_written};
+use crate::ecs::storage::{
+    ComponentId, Location, RollbackPolicy, Storage, Table, TableId, TypeRegistry,
+};
 
 impl StorageSnapshot {
-    pub(crate) fn entities(&self) -> impl Iterator<Item = Entity> {
-        self.tables.iter().flat_map(|(_, table)| &table.entities).copied()
-    }
-
-    pub(crate) fn entity_count(&self) -> usize {
-        self.tables.iter().map(|(_, table)| table.entities.len()).sum()
-    }
-
-    /// The type of each column.
-    pub(crate) fn types(&self) -> impl Iterator<Item = &DataType> {
-        self.tables.iter().chain(self.sparse_sets.iter()).flat_map(|(_, table)| &table.types)
-    }
-
-    pub(crate) fn is_of(&self, storage: &Storage) -> bool {
-        storage.clock.gave(self.taken_at)
-    }
-
     /// A restore copies the rows marked after this version.
     ///
     /// A world that fits into one block is copied whole. That costs next to nothing, and it lets a
@@ -134,30 +24,18 @@ impl StorageSnapshot {
         let is_small = self.entity_count() <= BLOCK;
         storage.clock.since(if is_small { self.taken_at.rewound() } else { self.taken_at })
     }
+}
 
-    /// Overwrites this with the simulation's components, which must all be `Clone`.
-    pub(crate) fn capture(&mut self, storage: &Storage) {
-        if !self.is_of(storage) {
-            *self = Self::default();
-        }
-        let (since, now) = (storage.clock.since(self.taken_at), storage.clock.checkpoint());
-        // If a `Clone` panics, the next capture must copy everything.
-        self.taken_at = now.rewound();
-
-        let ids = storage.simulation_ids().iter().map(|&id| (id.index(), storage.table(id)));
-        let tables = ids.filter(|(_, table)| table.len() > 0);
-        self.tables.capture(storage, since, tables, |id| storage.tables[id].len() == 0);
-        let sets = storage.simulation_sets().map(|set| (set.components[0].index(), set));
-        let is_empty = |id| storage.simulation_sets().all(|set| set.components[0].index() != id);
-        self.sparse_sets.capture(storage, since, sets, is_empty);
-        self.taken_at = now;
+impl TableCopies {
+    fn get(&self, number: Option<usize>) -> Option<&TableCopy> {
+        Some(&self.copies[number?])
     }
 }
 
 /// For each table and sparse set of a storage, the number of its copy in the snapshot that is being
 /// restored. It is kept for its buffers, and holds only `None` between restores.
 #[derive(Default)]
-pub(super) struct RestorePlan {
+pub(in crate::ecs::storage) struct RestorePlan {
     tables: Vec<Option<usize>>,
     sparse_sets: Vec<Option<usize>>,
 }
@@ -235,7 +113,8 @@ impl Storage {
             let id = if snapshot.is_of(self) {
                 TableId::from_index(number)
             } else {
-                let mut ids = copy.types.iter().map(|data| self.register_type(data)).collect();
+                let mut ids =
+                    snapshot.types_of(copy).map(|data| self.register_type(data)).collect();
                 self.table_with(Realm::Simulation, &mut ids)
             };
             self.activate(id);
@@ -268,8 +147,8 @@ impl Storage {
         numbers: &mut Vec<Option<usize>>,
     ) {
         let (since, now) = (snapshot.restore_since(self), self.clock.now());
-        for (number, copy) in snapshot.sparse_sets.iter() {
-            plan(numbers, self.register_type(&copy.types[0]).index(), number);
+        for &number in &snapshot.sparse_sets.used {
+            plan(numbers, self.register_type(&snapshot.types[number]).index(), number);
         }
         for set in &mut self.sparse.sets {
             if self.types[set.id].policy != RollbackPolicy::Transient {
@@ -317,21 +196,18 @@ fn forget_moved_rows<V>(
     since: WriteVersion,
     index: &mut EntityMap<V>,
 ) {
-    let saved = copy.map_or(&[][..], |copy| &copy.entities);
+    let is_kept = |block: &Range<usize>| {
+        copy.is_some_and(|copy| is_same_block(&table.entities, &copy.entities, block))
+    };
     for_each_written([(&table.row_writes, since)], table.len(), |rows| {
-        for block in blocks(rows).filter(|block| !is_same_block(&table.entities, saved, block)) {
+        for block in blocks(rows).filter(|block| !is_kept(block)) {
             table.entities[block].iter().for_each(|&entity| _ = index.remove(entity));
         }
     });
 }
 
-/// Cuts `rows`, which begins at a block's first row, into blocks.
-fn blocks(rows: Range<usize>) -> impl Iterator<Item = Range<usize>> {
-    rows.clone().step_by(BLOCK).map(move |start| start..rows.end.min(start + BLOCK))
-}
-
-fn is_same_block(live: &[Entity], saved: &[Entity], block: &Range<usize>) -> bool {
-    let [live, saved] = [live, saved].map(|ids| ids.get(block.start..)?.first_chunk::<BLOCK>());
+fn is_same_block(live: &[Entity], saved: &Pages<Vec<Entity>>, block: &Range<usize>) -> bool {
+    let (live, saved) = (live[block.start..].first_chunk(), saved.full_block(block.start));
     // Without an early exit, the comparison is vectorised.
     let differences = |(live, saved): (&[Entity; BLOCK], &[Entity; BLOCK])| {
         live.iter().zip(saved).fold(0, |any, (a, b)| any | (a.to_bits() ^ b.to_bits()))
@@ -367,8 +243,8 @@ impl Table {
         for (index, to) in self.columns.iter_mut().enumerate() {
             // Another storage may order two columns of one name differently.
             let mut sources = copy.columns[index..].iter().chain(&copy.columns[..index]);
-            let from = sources.find(|it| it.value_type() == to.value_type());
-            let from = from.expect("the table was chosen for these types");
+            let from = sources.find(|(_, it)| it.page(0).value_type() == to.value_type());
+            let (_, from) = from.expect("the table was chosen for these types");
             let (log, since) =
                 (&self.column_writes[index], types[self.components[index]].since(since));
             for_each_written([(&self.row_writes, since), (log, since)], common, |rows| {
@@ -377,19 +253,24 @@ impl Table {
             });
             from.match_length(to);
         }
+        let mut locate = |rows| {
+            for Piece { page, within, first } in copy.entities.pieces(rows) {
+                locate(&page[within], first);
+            }
+        };
         for_each_written([(&self.row_writes, since)], common, |rows| {
             self.row_writes.mark_range(rows.clone(), len, now);
             for block in blocks(rows) {
                 if !is_same_block(&self.entities, &copy.entities, &block) {
-                    self.entities[block.clone()].copy_from_slice(&copy.entities[block.clone()]);
-                    locate(&copy.entities[block.clone()], block.start);
+                    copy.entities.copy_rows(block.clone(), &mut self.entities);
+                    locate(block);
                 }
             }
         });
-        match_length(&mut self.entities, &copy.entities);
+        copy.entities.match_length(&mut self.entities);
         if common < len {
             self.mark_new_rows(common, now);
-            locate(&copy.entities[common..], common);
+            locate(common..len);
         }
     }
 }
