@@ -83,6 +83,7 @@ pub use ecs::{
     SnapshotError, SystemError, With, Without, World,
 };
 pub use game::input::{Action, Controls, Input, PlayerInput};
+pub use game::nearby::{Nearby, Point, Positioned, Within};
 pub use game::state::{EndsWith, State, States, in_state, just_entered};
 pub use game::{calendar, transform};
 pub use glam;
@@ -112,8 +113,8 @@ pub mod prelude {
     pub use crate::{
         Action, App, AppBuilder, BuildError, Bundle, Checksum, Commands, Component, Disabled,
         EcsTime, EndsWith, Entity, Event, EventReader, EventWriter, FixedConfig, FixedStepper,
-        Frame, Hierarchy, Input, Local, Or, ParallelCommands, Query, Related, Removed, State,
-        States, SystemParam, Timer, With, Without, World, in_state, just_entered, phase,
+        Frame, Hierarchy, Input, Local, Nearby, Or, ParallelCommands, Query, Related, Removed,
+        State, States, SystemParam, Timer, With, Without, World, in_state, just_entered, phase,
     };
     #[cfg(feature = "serde")]
     pub use crate::{SaveOutcome, Saves};

@@ -1,17 +1,19 @@
-//! What most games need, built on the ECS: input, states, transforms and a calendar.
+//! What most games need, built on the ECS: input, states, transforms, neighbours and a calendar.
 
 pub mod calendar;
 pub(crate) mod input;
+pub(crate) mod nearby;
 pub(crate) mod state;
 pub mod transform;
 
 use crate::ecs::{IndexesExtensions, World};
 
-/// The kinds of state and the interpolated components that one world has met.
+/// The kinds of state, the interpolated components and the indexes of neighbours that one world has met.
 #[derive(Default)]
 pub(crate) struct ExtensionIndex {
     states: state::StateKinds,
     interpolated: transform::InterpolatedTypes,
+    nearby: nearby::Indexes,
 }
 
 impl IndexesExtensions for World {

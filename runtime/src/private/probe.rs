@@ -18,6 +18,7 @@ use crate::ecs::{
     Singleton, ThreadSafe, Value, Visited, Watch, With, Without, World,
 };
 use crate::ecs::{IsSystem, generic::GenericSystem};
+use crate::game::nearby::Nearby;
 use crate::game::state::State;
 use crate::game::transform::{Compose, Composition, Interpolated, Interpolation, Prev, Render};
 use crate::order::{NodeRef, Ordered};
@@ -279,6 +280,12 @@ near_misses! {
      it filters by `With<C>`, `Without<C>`, `Or<(A, B)>` of those, or a tuple\n  \
      each `C` needs `#[derive(Component)]`; for a singleton, take it as a parameter of its own":
         [Q, F] &Query<'_, Q, F>, [Q, F] &mut Query<'_, Q, F>;
+    "the index is only read, so take it by `&`":
+        [T, F] Nearby<T, F>, [T, F] &mut Nearby<T, F>;
+    "`Nearby` takes a component that has a position, and then a filter\n  \
+     the component, without `&`, is `Transform2d`, `LocalTransform`, or one that implements `Positioned`\n  \
+     the filter is `With<C>`, `Without<C>`, `Or<(A, B)>` of those, or a tuple":
+        [T, F] &Nearby<T, F>;
     "take it by `&mut`":
         [] World, [] &World, [] Commands<'_>, [] &Commands<'_>, [] ParallelCommands, [] &ParallelCommands,
         [T] Local<T>, [T] &Local<T>,

@@ -62,6 +62,12 @@ impl<V> EntityMap<V> {
         (*generation == entity.generation).then_some(value)
     }
 
+    #[inline]
+    pub(crate) fn get_mut(&mut self, entity: Entity) -> Option<&mut V> {
+        let (generation, value) = self.0[entity.realm()].get_mut(entity.index())?.as_mut()?;
+        (*generation == entity.generation).then_some(value)
+    }
+
     /// Replaces the value of whichever entity had this index.
     #[inline]
     pub(crate) fn insert(&mut self, entity: Entity, value: V) {

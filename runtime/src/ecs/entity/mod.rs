@@ -113,7 +113,7 @@ impl DeadEntity {
 debug_as_display!(DeadEntity);
 
 /// The two sides of a world. Nothing on the display side can disturb the simulation.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Realm {
     Simulation,
     #[default]

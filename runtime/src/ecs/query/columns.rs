@@ -5,6 +5,7 @@
 
 use std::ops::Range;
 
+use super::fetch::Term;
 use crate::ecs::storage::{Column, ComponentId, DataType, Table, TableId, WriteLog, WriteVersion};
 use crate::ecs::world::World;
 
@@ -51,6 +52,11 @@ impl World {
     /// The id of a component, which is given one if this is its first use.
     pub(crate) fn register_component(&mut self, component: &DataType) -> ComponentId {
         self.storage.register_type(component)
+    }
+
+    /// Gives an id to each component that a query names.
+    pub(crate) fn register_query<Q: Term>(&mut self) {
+        Q::register(&mut self.storage);
     }
 
     /// Lends one column of a table for writing, and the others for reading.

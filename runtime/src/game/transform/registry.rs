@@ -1,7 +1,7 @@
 //! The extensions that let a world run the passes of each interpolated component without its type,
 //! and the list of the components that one world interpolates.
 
-use std::any::TypeId;
+use std::any::{Any, TypeId};
 
 use glam::Vec3;
 
@@ -55,6 +55,8 @@ impl Interpolation {
 #[derive(Debug)]
 pub struct Composition {
     pub(super) source: TypeId,
+    /// The type's own [`Compose::compose`].
+    compose: &'static (dyn Any + Send + Sync),
     /// Puts the drawn copies into world space, below the rows that interpolation has just drawn.
     pub(super) propagate: fn(&mut World, &mut PassState, Option<f32>),
     /// Puts the drawn copy of every linked entity into world space.
@@ -73,6 +75,7 @@ impl Composition {
     pub(crate) const fn of<T: Compose>() -> Self {
         Self {
             source: TypeId::of::<T>(),
+            compose: &const { T::compose as fn(&T, &T) -> T },
             propagate: propagate::<T>,
             compose_all: compose_drawn::<T>,
             shift_all: shift_all::<T>,
@@ -83,6 +86,11 @@ impl Composition {
                 Some(world.world_transform_of::<T>(entity)?.position_and_rotation()?.0)
             },
         }
+    }
+
+    /// [`Compose::compose`], for generic code that has no such bound. `None` for another type.
+    pub(crate) fn compose<T: 'static>(&self) -> Option<fn(&T, &T) -> T> {
+        self.compose.downcast_ref().copied()
     }
 }
 
