@@ -8,6 +8,7 @@ mod answer;
 mod edit;
 mod frames;
 mod history;
+mod http;
 mod json;
 mod past;
 mod protocol;
