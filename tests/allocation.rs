@@ -261,3 +261,21 @@ fn opening_a_recording_takes_little_more_than_its_size_and_is_an_error_without_t
         }
     }
 }
+
+#[test]
+fn a_game_that_records_to_a_file_needs_no_more_memory_as_it_goes_on() {
+    let path = std::path::Path::new(env!("CARGO_TARGET_TMPDIR")).join("bounded.twr");
+    // Memory is counted by thread, so no keyframe may pass any from one to another.
+    let builder = App::builder().systems::<()>().record_save_period(std::time::Duration::MAX);
+    let mut app = builder.record_to(&path).build().unwrap();
+    app.step(1_000);
+    let held = BYTES_HELD.get();
+    app.step(4_000);
+    assert_eq!(app.recording().unwrap().last_tick(), 5_000);
+    app.trace(1..=2).unwrap();
+    let after_trace = BYTES_HELD.get();
+    app.step(4_000);
+    assert!(after_trace - held < 20_000, "a look at it has kept {} bytes", after_trace - held);
+    assert_eq!(BYTES_HELD.get(), after_trace);
+    std::fs::remove_file(path).unwrap();
+}

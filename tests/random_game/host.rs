@@ -1,11 +1,14 @@
 //! The loop around the game. It plays *episodes* of a few ticks, each of which may take a detour
 //! through restores or a load, and ends on the true timeline.
 
-use std::mem;
+use std::path::{Path, PathBuf};
+use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
+use std::{fs, mem};
 
 use fastrand::Rng;
 use tickwork::PlayerInput;
 use tickwork::prelude::*;
+use tickwork::replay::{Recording, Replay};
 
 use crate::features::FEATURES;
 use crate::simulation::{self, Cry, Dice, Feed, Key, Origin, Reported};
@@ -25,7 +28,7 @@ pub enum Detour {
     Rollback,
     /// It plays, goes back, perhaps plays on wrong input, and restores the end of the first play.
     OtherBranch,
-    /// It plays, saves, perhaps plays on, and loads.
+    /// It plays, saves at once or in the background, perhaps plays on, and loads.
     Load,
 }
 
@@ -73,15 +76,27 @@ struct Host {
     trace: Vec<Observation>,
 }
 
-/// Plays a script on an app that `configure` has had a say in, and returns every frame.
-pub fn play(script: Script, configure: fn(AppBuilder) -> AppBuilder) -> Vec<Observation> {
-    let Script { seed, rocks, episodes, detours } = script;
+/// A path that no other game of this run uses.
+fn unused_path() -> PathBuf {
+    static NEXT: AtomicU32 = AtomicU32::new(0);
+    let name = format!("random-game-{}-{}", std::process::id(), NEXT.fetch_add(1, Relaxed));
+    Path::new(env!("CARGO_TARGET_TMPDIR")).join(name)
+}
+
+fn set_up(Script { seed, rocks, .. }: Script, configure: fn(AppBuilder) -> AppBuilder) -> App {
     let builder = App::builder().singleton(FixedConfig::from_hz(HZ)).singleton(Dice(seed));
     let mut app = configure(builder).build().unwrap();
     simulation::add_rocks(app.world_mut(), rocks);
     for feature in FEATURES {
         (feature.setup)(app.world_mut());
     }
+    app
+}
+
+/// Plays a script on an app that `configure` has had a say in, and returns every frame. If the app
+/// records, it also checks the recording.
+pub fn play(script: Script, configure: fn(AppBuilder) -> AppBuilder) -> Vec<Observation> {
+    let (Script { seed, episodes, detours, .. }, mut app) = (script, set_up(script, configure));
     let landmark = app.world_mut().spawn_display(LocalTransform::IDENTITY);
     let mut host = Host { app, seed, rng: Rng::with_seed(!seed), landmark, trace: Vec::new() };
 
@@ -91,7 +106,26 @@ pub fn play(script: Script, configure: fn(AppBuilder) -> AppBuilder) -> Vec<Obse
         host.episode(detour, plan.u32(0..7));
         host.draw(plan.f32() * 0.99, Some(detour));
     }
+    if let Ok(recording) = host.app.recording() {
+        assert_replays(script, recording, &host.trace);
+    }
     host.trace
+}
+
+/// Seeks backwards to the end of each episode, which loads the nearest save each time. A seek fails
+/// unless it arrives at the recorded checksum.
+fn assert_replays(script: Script, recording: Recording, trace: &[Observation]) {
+    let mut replay = Replay::new(set_up(script, |builder| builder), recording).unwrap();
+    replay.verify().unwrap();
+    let last = replay.recording().last_tick();
+    for frame in trace.iter().rev().filter(|frame| frame.ends.is_some() && frame.tick <= last) {
+        replay.seek(frame.tick).unwrap();
+        // After a load, the recorded tick also holds what the host did before the next.
+        if !script.detours.contains(&Detour::Load) {
+            let at = format!("seed {}, tick {}", script.seed, frame.tick);
+            assert_eq!(replay.app().checksum(), Ok(frame.checksum), "{at}");
+        }
+    }
 }
 
 impl Host {
@@ -125,10 +159,19 @@ impl Host {
             }
             Detour::Load => {
                 self.run(ticks, 0);
+                let path = ticks.is_multiple_of(2).then(unused_path);
+                if let Some(path) = &path {
+                    self.app.world_mut().singleton_mut::<Saves>().save_to(path);
+                    self.draw(0.75, None);
+                }
                 let bytes = self.app.save().unwrap();
                 self.run(wrong_ticks, 1);
                 self.draw(0.5, None);
                 self.app.load(&bytes).unwrap();
+                if let Some(path) = path {
+                    assert!(fs::read(&path).unwrap() == bytes, "seed {}: the file", self.seed);
+                    fs::remove_file(path).unwrap();
+                }
                 // A save does not say where its origin is.
                 let world = self.app.world_mut();
                 let origin = LocalTransform::from_position(world.singleton::<Origin>().0);

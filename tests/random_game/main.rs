@@ -117,6 +117,20 @@ fn the_sync_test_finds_nothing_and_the_frames_do_not_notice_it() {
 }
 
 #[test]
+fn recording_changes_nothing_and_each_episode_is_found_again_through_keyframes_and_deltas() {
+    let in_memory = |builder: AppBuilder| builder.record_save_period(Duration::from_millis(130));
+    let to_file = |builder: AppBuilder| {
+        let path = std::path::Path::new(env!("CARGO_TARGET_TMPDIR")).join("random-game.twr");
+        _ = std::fs::remove_file(&path);
+        builder.record_save_period(Duration::from_millis(50)).record_to(path)
+    };
+    let small = |seed, detours| Script { rocks: 100, ..script(seed, detours) };
+    assert_plays_alike(small(24, Detour::ALL), |builder| builder, in_memory);
+    assert_follows_plain_run(small(25, Detour::ALL), to_file);
+    assert_follows_plain_run(small(26, &[Detour::WrongGuess, Detour::Rollback]), in_memory);
+}
+
+#[test]
 fn timings_change_nothing_although_they_unfuse_the_copy_to_prev() {
     for seed in 18..20 {
         let timed = |builder: AppBuilder| builder.timings(|| Duration::ZERO);

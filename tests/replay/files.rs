@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use tickwork::prelude::*;
 use tickwork::replay::{Recording, Replay, ReplayError};
 
-use crate::fixture::FIXTURE;
+use crate::fixture::{FIXTURE, FIXTURE_3};
 use crate::{quarry, trial};
 
 #[test]
@@ -34,6 +34,36 @@ fn a_growing_file_holds_every_tick_so_far() {
 
     whole.write_to(folder.join("whole.twr")).unwrap();
     assert_eq!(fs::read(folder.join("whole.twr")).unwrap(), whole.to_bytes());
+}
+
+#[test]
+fn a_game_that_records_to_a_file_can_ask_for_its_recording_at_any_time() {
+    let path = crate::folder("read back").join("match.twr");
+    let mut to_file = quarry::builder().record_to(&path).build().unwrap();
+    let mut in_memory = quarry::builder().record().build().unwrap();
+    for round in 0..4 {
+        let ticks = round * 20 + 1..=round * 20 + 20;
+        let [ours, theirs] = [&mut to_file, &mut in_memory].map(|app| {
+            let before = app.recording().unwrap().to_bytes();
+            quarry::play(app, ticks.clone());
+            (before, app.trace(1..=2).unwrap().to_string(), app.recording().unwrap().to_bytes())
+        });
+        assert!(ours == theirs, "round {round}");
+        if round == 1 {
+            fs::rename(&path, path.with_extension("moved")).unwrap();
+        }
+    }
+    fs::File::create(path.with_extension("moved")).unwrap();
+    let error = to_file.recording().unwrap_err().to_string();
+    assert!(error.ends_with("match.twr`: something else has cut it short"), "{error}");
+}
+
+#[cfg(unix)]
+#[test]
+fn a_recording_to_a_device_stays_in_memory() {
+    let mut app = quarry::builder().record_to("/dev/null").build().unwrap();
+    quarry::play(&mut app, 1..=30);
+    assert_eq!(app.recording().unwrap().last_tick(), 30);
 }
 
 #[test]
@@ -76,9 +106,9 @@ fn a_damaged_length_in_a_growing_file_does_not_pass_for_a_crash() {
 #[test]
 fn nonsense_with_valid_checks_never_panics() {
     let mut rng = fastrand::Rng::with_seed(18);
-    let opened = (0..200).filter(|_| {
-        let mut file = FIXTURE.to_owned();
-        (0..rng.usize(1..4)).for_each(|_| file[rng.usize(24..FIXTURE.len())] = rng.u8(..));
+    let opened = [FIXTURE, FIXTURE_3].into_iter().cycle().take(200).filter(|fixture| {
+        let mut file = fixture.to_vec();
+        (0..rng.usize(1..4)).for_each(|_| file[rng.usize(24..fixture.len())] = rng.u8(..));
         trial::open_and_replay(&trial::with_valid_checks(file))
     });
     assert!(opened.count() > 50, "too few files got as far as the replay");
@@ -90,8 +120,8 @@ fn other_files_later_formats_and_oversized_ones_are_refused_by_name() {
     let save = quarry::builder().build().unwrap().save().unwrap();
     assert_eq!(refusal(&save), ReplayError::NotARecording);
     assert_eq!(
-        refusal(&[&FIXTURE[..8], &[3], &FIXTURE[9..]].concat()),
-        ReplayError::NewerFormat(3)
+        refusal(&[&FIXTURE[..8], &[4], &FIXTURE[9..]].concat()),
+        ReplayError::NewerFormat(4)
     );
     assert!(refusal(&[FIXTURE, &[1]].concat()).to_string().contains("goes on after"));
 

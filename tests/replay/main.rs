@@ -6,6 +6,7 @@ mod files;
 mod fixture;
 mod host;
 mod keeping;
+mod keyframes;
 mod looking;
 mod playing;
 mod quarry;

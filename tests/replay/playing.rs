@@ -95,7 +95,7 @@ fn frames_of_any_length_restores_and_loads_replay_as_the_game_finally_went() {
 }
 
 #[test]
-fn only_a_change_of_structure_by_the_host_costs_a_save() {
+fn a_change_by_the_host_costs_about_what_it_changes() {
     let mut app = quarry::builder().record().build().unwrap();
     app.world_mut()
         .spawn_batch((0..500_u16).map(|speed| Cart { load: 0, speed: f32::from(speed).sqrt() }));
@@ -112,7 +112,7 @@ fn only_a_change_of_structure_by_the_host_costs_a_save() {
     assert!(cost(&|app| app.world_mut().singleton_mut::<Stone>().0 = 7) < 100);
     assert!(cost(&|app| app.restore(&app.snapshot().unwrap()).unwrap()) < 100);
     assert_eq!(cost(&|app| drop(app.trace(1..=3).unwrap())), 12);
-    assert!(cost(&|app| _ = app.world_mut().spawn(Cart::default())) > 2000);
+    assert!(cost(&|app| _ = app.world_mut().spawn(Cart::default())) < 1000);
     replay_of(&app, quarry::builder()).verify().unwrap();
 }
 
@@ -270,7 +270,7 @@ fn a_frame_of_a_replay_draws_the_tick_and_a_change_lasts_until_the_next_seek() {
     let mut app = quarry::builder().record_save_period(Duration::from_secs(2)).build().unwrap();
     let carts = [1.0, 2.0]
         .map(|speed| app.world_mut().spawn((Cart { load: 0, speed }, LocalTransform::IDENTITY)));
-    app.step(121);
+    app.step(180);
     let mut replay = replay_of(&app, quarry::builder());
     replay.seek(120).unwrap();
     replay.app_mut().end_frame();
@@ -279,7 +279,7 @@ fn a_frame_of_a_replay_draws_the_tick_and_a_change_lasts_until_the_next_seek() {
     assert_eq!(drawn, [120.0, 240.0]);
 
     replay.app_mut().world_mut().despawn(carts[0]).unwrap();
-    assert_eq!(checksum_at(&mut replay, 121), app.checksum().unwrap());
+    assert_eq!(checksum_at(&mut replay, 180), app.checksum().unwrap());
 }
 
 static HEARD: AtomicU32 = AtomicU32::new(0);

@@ -168,11 +168,11 @@ pub(super) fn resolve(
             );
         }
     }
-    let resolved = definitions.iter().map(|definition| {
+    let joined = definitions.iter().map(|definition| {
         let (tree, height) = resolver.named(&definition.name, 0)?;
         Ok(Resolved { definition: Arc::clone(definition), prefab: Prefab(tree), height })
     });
-    resolved.collect()
+    joined.collect()
 }
 
 struct Resolver<'a> {

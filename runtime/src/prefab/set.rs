@@ -102,8 +102,12 @@ impl Prefabs {
         let kept = Kept { loaded: &self.by_name, except: &stale, entities };
         let resolved = resolve::resolve(&affected, kept)?;
 
-        stale.iter().for_each(|name| self.remove(name));
-        resolved.into_iter().for_each(|resolved| self.add(resolved));
+        for name in &stale {
+            self.remove(name);
+        }
+        for prefab in resolved {
+            self.add(prefab);
+        }
         Ok(self.files.insert(file, definitions.to_vec()).unwrap_or_default())
     }
 
@@ -180,7 +184,9 @@ impl World {
             // The game may have unloaded its prefabs by replacing the singleton.
             fingerprints.clear();
         }
-        replaced.iter().for_each(|old| _ = fingerprints.remove(&old.fingerprint().0));
+        for old in replaced {
+            fingerprints.remove(&old.fingerprint().0);
+        }
         fingerprints.extend(definitions.iter().map(|new| new.fingerprint()));
         Ok(())
     }

@@ -5,7 +5,6 @@ use std::collections::BTreeSet;
 use serde::Deserialize;
 use tickwork_macros::Component;
 
-use super::Prefabs;
 use crate::ecs::{Fingerprints, World};
 
 /// It has no trait through which a checksum could see it.

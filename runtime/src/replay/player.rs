@@ -5,7 +5,7 @@ use std::ops::RangeInclusive;
 use crate::app::App;
 use crate::ecs::World;
 use crate::game::input::{PlayerEntry, RawInput, TickInput};
-use crate::replay::recording::{Kind, PlayerRecord, Recording, ReplayError, SpanId, unpack};
+use crate::replay::recording::{Kind, PlayerRecord, Recording, ReplayError, SpanId};
 use crate::save::{PatchReader, SaveError};
 
 /// Loading a save costs about as much as this many ticks, and it makes the frame phases start anew.
@@ -62,7 +62,7 @@ impl Player {
             Some((_, now)) => _ = self.advance(app, recording, now + 1)?,
             None => {
                 (self.position, self.diverged_at) = (None, None);
-                load(app, save.packed, save.tick)?;
+                load(app, recording, save.packed, save.tick)?;
                 if save.is_keyframe && !app.world().is_silent() {
                     // A keyframe does not hold the previous copies, from which the next frame draws.
                     app.world_mut().copy_prev_now();
@@ -120,10 +120,14 @@ impl Player {
         let mut input: &[u8] = &[];
         for entry in entries {
             match entry.kind {
-                Kind::Replace => load(app, entry.payload, tick - 1)?,
+                Kind::Replace => load(app, recording, entry.payload, tick - 1)?,
                 Kind::Patch => {
                     let (world, catalog) = app.world_and_catalog();
-                    self.patches.apply(&unpack(entry.payload, catalog.limit)?, world, catalog)?;
+                    self.patches.apply(
+                        &recording.unpack(entry.payload, catalog.limit)?,
+                        world,
+                        catalog,
+                    )?;
                     check_tick(app, tick - 1)?;
                 }
                 Kind::Input => input = entry.payload,
@@ -137,8 +141,8 @@ impl Player {
 }
 
 /// Loads a save without whatever this build no longer has, so that a changed build can be compared.
-fn load(app: &mut App, packed: &[u8], tick: u64) -> Result<(), ReplayError> {
-    let save = unpack(packed, app.catalog().limit)?;
+fn load(app: &mut App, recording: &Recording, packed: &[u8], tick: u64) -> Result<(), ReplayError> {
+    let save = recording.unpack(packed, app.catalog().limit)?;
     while let Err(error) = app.load(&save) {
         let ignored = &mut app.world_and_catalog().1.ignored;
         match error {

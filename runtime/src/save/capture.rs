@@ -35,14 +35,19 @@ pub(crate) enum Compression {
 }
 
 /// Encodes a world, as [`write`](super::write) does.
-type Write = fn(&World, &Catalog) -> Result<Vec<u8>, SaveError>;
+pub(crate) trait Write:
+    FnOnce(&World, &Catalog) -> Result<Vec<u8>, SaveError> + Send + 'static
+{
+}
+
+impl<F: FnOnce(&World, &Catalog) -> Result<Vec<u8>, SaveError> + Send + 'static> Write for F {}
 
 /// The simulation at one moment, with all that another thread needs to save it.
 pub(crate) struct Capture(Box<dyn FnOnce() -> Result<Vec<u8>, SaveError> + Send>);
 
 impl Capture {
     /// A simulation that cannot be copied, as when one of its types is not `Clone`, is encoded at once.
-    pub(crate) fn new(world: &World, catalog: &Catalog, write: Write) -> Self {
+    pub(crate) fn new(world: &World, catalog: &Catalog, write: impl Write) -> Self {
         if let Ok(simulation) = world.detach(&catalog.transient) {
             return Self::of(simulation, catalog.clone(), write);
         }
@@ -50,7 +55,7 @@ impl Capture {
         Self(Box::new(|| encoded))
     }
 
-    fn of(simulation: Detached, catalog: Catalog, write: Write) -> Self {
+    fn of(simulation: Detached, catalog: Catalog, write: impl Write) -> Self {
         Self(Box::new(move || write(&simulation.into_world(), &catalog)))
     }
 

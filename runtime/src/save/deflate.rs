@@ -32,13 +32,19 @@ pub(crate) fn inflate(deflated: &[u8], limit: usize) -> Result<Cow<'_, [u8]>, Sa
     if len == 0 {
         return Ok(Cow::Borrowed(stream));
     }
-    super::envelope::check_limit(len as u64, limit)?;
     if len / MAX_COMPRESSION > stream.len() {
         return Err(damaged());
     }
-    let mut bytes = Vec::new();
-    bytes.try_reserve_exact(len).map_err(SaveError::out_of_memory)?;
+    let mut bytes = allocate(len, limit)?;
     bytes.resize(len, 0);
     let filled = decompress_slice_iter_to_slice(&mut bytes, std::iter::once(stream), false, true);
     if filled == Ok(len) { Ok(Cow::Owned(bytes)) } else { Err(damaged()) }
+}
+
+/// Room for a save whose length has been read from a file or a packet.
+pub(crate) fn allocate(len: usize, limit: usize) -> Result<Vec<u8>, SaveError> {
+    super::envelope::check_limit(len as u64, limit)?;
+    let (mut bytes, cause) = (Vec::new(), "there is not enough memory for it");
+    bytes.try_reserve_exact(len).map_err(|_| SaveError::TooLarge(cause.to_owned()))?;
+    Ok(bytes)
 }

@@ -1,18 +1,21 @@
 //! The header, which tells a save from another file, and a whole one from a damaged one.
 
-use super::{FORMAT, SaveError};
+use super::{FORMAT, Names, SaveError};
 
 /// The first byte is no text, and the last two are spoiled by a transfer that converts newlines.
 const MAGIC: [u8; 8] = *b"\x89TWSV\x1a\r\n";
+/// That of a save in a recording, which lists its names first.
+const LISTING_MAGIC: [u8; 8] = *b"\x89TWRS\x1a\r\n";
 pub(super) const HEADER: usize = 24;
 
 /// Fills in the header, for which `file` begins with room.
-pub(super) fn seal(file: &mut [u8], limit: usize) -> Result<(), SaveError> {
+pub(super) fn seal(file: &mut [u8], names: &Names, limit: usize) -> Result<(), SaveError> {
     let len = file.len() as u64;
     check_limit(len, limit)?;
     let (header, body) = file.split_at_mut(HEADER);
     let sum = crc32fast::hash(body).to_le_bytes();
-    header.copy_from_slice(&[&MAGIC[..], &FORMAT.to_le_bytes(), &len.to_le_bytes(), &sum].concat());
+    let magic = if matches!(names, Names::Listed(_)) { LISTING_MAGIC } else { MAGIC };
+    header.copy_from_slice(&[&magic[..], &FORMAT.to_le_bytes(), &len.to_le_bytes(), &sum].concat());
     Ok(())
 }
 
@@ -25,7 +28,7 @@ pub(super) fn check_limit(len: u64, limit: usize) -> Result<(), SaveError> {
 
 /// The length of the whole file, from its first bytes.
 pub(super) fn announced(start: &[u8], limit: usize) -> Result<u64, SaveError> {
-    if !start.iter().zip(MAGIC).all(|(&byte, magic)| byte == magic) {
+    if ![MAGIC, LISTING_MAGIC].iter().any(|magic| start.iter().zip(magic).all(|(a, b)| a == b)) {
         return Err(SaveError::NotASave);
     }
     match u32::from_le_bytes(field(start, 8)?) {
@@ -40,6 +43,10 @@ pub(super) fn announced(start: &[u8], limit: usize) -> Result<u64, SaveError> {
 fn field<const N: usize>(file: &[u8], at: usize) -> Result<[u8; N], SaveError> {
     let field = file.get(at..).and_then(<[u8]>::first_chunk).copied();
     field.ok_or(SaveError::Truncated { found: file.len() as u64, needed: HEADER as u64 })
+}
+
+pub(super) fn lists_names(file: &[u8]) -> bool {
+    file.starts_with(&LISTING_MAGIC)
 }
 
 /// The body of a file that is whole.

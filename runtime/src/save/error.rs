@@ -1,6 +1,5 @@
 //! Why a save or a load was refused.
 
-use std::collections::TryReserveError;
 use std::io;
 use std::ops::RangeInclusive;
 use std::path::{Path, PathBuf};
@@ -148,10 +147,6 @@ pub enum SaveError {
 impl SaveError {
     pub(super) fn io(path: &Path, error: &io::Error) -> Self {
         Self::Io { path: path.to_owned(), kind: error.kind(), cause: error.to_string() }
-    }
-
-    pub(crate) fn out_of_memory(_: TryReserveError) -> Self {
-        Self::TooLarge("there is not enough memory for it".to_owned())
     }
 
     /// A fault outside any value.

@@ -10,6 +10,7 @@ mod envelope;
 mod error;
 pub(crate) mod file;
 mod locals;
+mod names;
 mod on_demand;
 mod patch;
 mod queue;
@@ -25,12 +26,14 @@ pub(crate) use capture::Capture;
 #[allow(unused_imports, reason = "only netcode saves an earlier tick")]
 pub(crate) use capture::{Compression, PendingSave};
 pub(crate) use catalog::{Catalog, SaveMode};
-pub(crate) use deflate::{deflate, inflate};
+pub(crate) use deflate::{allocate, deflate, inflate};
 pub use error::SaveError;
+pub(crate) use names::Names;
 pub(crate) use patch::{PatchReader, PatchWriter};
 pub(crate) use read::read;
 pub use request::{SaveOutcome, Saves};
-pub(crate) use write::{check, write, write_keyframe};
+pub(crate) use task::Task;
+pub(crate) use write::{check, check_present, write, write_keyframe, write_with};
 
 /// The format that this build writes.
 const FORMAT: u32 = 2;

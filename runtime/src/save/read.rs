@@ -34,7 +34,10 @@ impl Decoded {
 }
 
 pub(crate) fn read(file: &[u8], world: &World, catalog: &Catalog) -> Result<Decoded, SaveError> {
-    let decoder = Decoder::new(envelope::open(file, catalog.limit)?, catalog.limit);
+    let mut decoder = Decoder::new(envelope::open(file, catalog.limit)?, catalog.limit);
+    if envelope::lists_names(file) {
+        super::names::read_list(&mut decoder).map_err(SaveError::framing)?;
+    }
     let mut reader = Reader {
         world,
         catalog,

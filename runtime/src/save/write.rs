@@ -4,7 +4,9 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use super::catalog::{self, Name, NamedSlot};
 use super::envelope::{self, HEADER};
-use super::{Catalog, LOCALS, MOST_INDEXES, MOST_PARTS, SPARSE, SaveError, locals, on_demand};
+use super::{
+    Catalog, LOCALS, MOST_INDEXES, MOST_PARTS, Names, SPARSE, SaveError, locals, on_demand,
+};
 use crate::ecs::codec::{Encoder, Fault, within};
 use crate::ecs::{Column, DataKind, DataType, Entity, Slot, SlotId, Table, Versions, World};
 
@@ -21,18 +23,30 @@ struct Contents<'w> {
 /// Writes the values of one column.
 type WriteColumn = fn(&DataType, &Column, &mut Encoder) -> Result<(), Fault>;
 
+pub(crate) fn write(world: &World, catalog: &Catalog) -> Result<Vec<u8>, SaveError> {
+    write_with(world, catalog, &Names::AtFirstUse)
+}
+
 /// The save is read back, since only a type's `Deserialize` knows whether it accepts what its
 /// `Serialize` wrote.
-pub(crate) fn write(world: &World, catalog: &Catalog) -> Result<Vec<u8>, SaveError> {
-    let bytes = encode(world, catalog, |_, column, encoder| column.encode(encoder))?;
+pub(crate) fn write_with(
+    world: &World,
+    catalog: &Catalog,
+    names: &Names,
+) -> Result<Vec<u8>, SaveError> {
+    let bytes = encode(world, catalog, names, |_, column, encoder| column.encode(encoder))?;
     super::read(&bytes, world, catalog).map_err(SaveError::reading_back)?;
     Ok(bytes)
 }
 
 /// A save that is quick to write and that compresses well, for a recording. It is not read back, and
 /// each column of previous or drawn copies repeats its first value, since no tick depends on those.
-pub(crate) fn write_keyframe(world: &World, catalog: &Catalog) -> Result<Vec<u8>, SaveError> {
-    encode(world, catalog, |data, column, encoder| match data.info.role {
+pub(crate) fn write_keyframe(
+    world: &World,
+    catalog: &Catalog,
+    names: &Names,
+) -> Result<Vec<u8>, SaveError> {
+    encode(world, catalog, names, |data, column, encoder| match data.info.role {
         crate::ecs::InterpolationRole::Copy => {
             encoder.repeat(column.len(), |encoder| column.encode_row(0, encoder))
         }
@@ -40,13 +54,17 @@ pub(crate) fn write_keyframe(world: &World, catalog: &Catalog) -> Result<Vec<u8>
     })
 }
 
-fn encode(world: &World, catalog: &Catalog, write: WriteColumn) -> Result<Vec<u8>, SaveError> {
-    let tables = world.storage().simulation_tables().chain(world.storage().simulation_sets());
-    let columns = tables.flat_map(|table| world.storage().columns(table));
-    let components = columns.map(|(component, _)| (component.label.as_str(), &component.data));
-    let is_simulated = |id| world.slots().entry(id).is_simulated();
-    let contents = Contents::of(world, catalog, components, is_simulated)?;
-    let mut encoder = Encoder::new(vec![0; HEADER]);
+fn encode(
+    world: &World,
+    catalog: &Catalog,
+    names: &Names,
+    write: WriteColumn,
+) -> Result<Vec<u8>, SaveError> {
+    let contents = Contents::of_present(world, catalog)?;
+    let mut encoder = match names {
+        Names::AtFirstUse => Encoder::new(vec![0; HEADER]),
+        Names::Listed(first) => Encoder::listing_names(vec![0; HEADER], first),
+    };
     contents.write_types(&mut encoder)?;
     contents.write_unused_ids(&mut encoder)?;
     write_count(&mut encoder, world.storage().simulation_tables().count(), "tables")?;
@@ -55,8 +73,10 @@ fn encode(world: &World, catalog: &Catalog, write: WriteColumn) -> Result<Vec<u8
         .simulation_tables()
         .try_for_each(|table| contents.write_table(table, write, &mut encoder))?;
     contents.write_slots(&mut encoder)?;
+    let list = matches!(names, Names::Listed(_)).then(|| encoder.list_of_names());
     let mut bytes = encoder.into_bytes();
-    envelope::seal(&mut bytes, catalog.limit)?;
+    bytes.splice(HEADER..HEADER, list.unwrap_or_default());
+    envelope::seal(&mut bytes, names, catalog.limit)?;
     Ok(bytes)
 }
 
@@ -97,7 +117,19 @@ pub(crate) fn check(world: &World, catalog: &Catalog, slots: &[SlotId]) -> Resul
     Contents::of(world, catalog, components, |id| slots.contains(&id)).map(drop)
 }
 
+/// Fails if a save could not hold a type that the simulation has now. It looks at no value.
+pub(crate) fn check_present(world: &World, catalog: &Catalog) -> Result<(), SaveError> {
+    Contents::of_present(world, catalog).map(drop)
+}
+
 impl<'w> Contents<'w> {
+    fn of_present(world: &'w World, catalog: &Catalog) -> Result<Self, SaveError> {
+        let tables = world.storage().simulation_tables().chain(world.storage().simulation_sets());
+        let columns = tables.flat_map(|table| world.storage().columns(table));
+        let components = columns.map(|(component, _)| (component.label.as_str(), &component.data));
+        Self::of(world, catalog, components, |id| world.slots().entry(id).is_simulated())
+    }
+
     fn of(
         world: &'w World,
         catalog: &Catalog,

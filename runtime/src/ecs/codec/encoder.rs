@@ -14,6 +14,8 @@ pub struct Encoder {
     pub(super) bytes: Vec<u8>,
     /// Each name written so far, and the number that stands for it from then on.
     names: FxHashMap<Box<str>, usize>,
+    /// Whether the names are left to [`list_of_names`](Self::list_of_names), even at their first use.
+    lists_names: bool,
     depth: usize,
     pub(super) form: Form,
     /// Whether the value being written has asked which form to take.
@@ -29,11 +31,29 @@ impl Encoder {
         Self {
             bytes,
             names: FxHashMap::default(),
+            lists_names: false,
             depth: 0,
             form: Form::Compact,
             form_matters: Cell::new(false),
             living: EntityMap::default(),
         }
+    }
+
+    /// Like [`new`](Self::new), but it writes only the numbers of names. `first` get the lowest.
+    pub(crate) fn listing_names(bytes: Vec<u8>, first: &[String]) -> Self {
+        let names = first.iter().map(|name| name.as_str().into()).zip(NEW_NAME + 1..).collect();
+        Self { names, lists_names: true, ..Self::new(bytes) }
+    }
+
+    /// The count of the names so far, and each as at its first use.
+    pub(crate) fn list_of_names(&self) -> Vec<u8> {
+        let (mut names, mut list) = (Vec::from_iter(&self.names), Self::new(Vec::new()));
+        names.sort_unstable_by_key(|(_, number)| **number);
+        list.count(names.len());
+        for (name, _) in names {
+            list.spell_out(name);
+        }
+        list.bytes
     }
 
     pub(crate) fn into_bytes(self) -> Vec<u8> {
@@ -134,9 +154,17 @@ impl Encoder {
         within(name.len(), LONGEST_NAME, "bytes in one name")?;
         let count = within(self.names.len() + 1, MOST_NAMES, "names")?;
         self.names.insert(name.into(), NEW_NAME + count);
+        if self.lists_names {
+            self.count(NEW_NAME + count);
+        } else {
+            self.spell_out(name);
+        }
+        Ok(())
+    }
+
+    fn spell_out(&mut self, name: &str) {
         self.count(NEW_NAME);
         self.blob(name.as_bytes());
-        Ok(())
     }
 
     /// Counts levels as the decoder does, so that what is too deep to load is never saved.

@@ -1,14 +1,16 @@
 //! The recorder: the tool that writes an app's recording as its ticks run.
 
+mod keyframes;
 mod writer;
 
+use std::borrow::Cow;
 use std::mem;
 use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 use std::path::PathBuf;
 use std::time::Duration;
 
 pub(super) use self::writer::Recorder;
-use super::recording::{Recording, ReplayError};
+use super::recording::{Recording, ReplayError, Store};
 use crate::app::{App, AppBuilder, Tool};
 
 impl Tool for Recorder {
@@ -66,8 +68,8 @@ impl AppBuilder {
         self
     }
 
-    /// [Records](Self::record), and also writes a file from the first tick on. If the game crashes,
-    /// the file holds all ticks so far and the input of the last.
+    /// [Records](Self::record) to a file, from the first tick on, and not in memory. If the game
+    /// crashes, the file holds all ticks so far and the input of the last.
     ///
     /// A recording that is at `match.twr` already becomes `match.earlier-1.twr`, the next
     /// `match.earlier-2.twr`, and so on. The newest 20 of those are kept, or as many as fit in 1 GiB,
@@ -80,7 +82,7 @@ impl AppBuilder {
     /// [Records](Self::record), with a save after each such span of game time in place of 8 s. A
     /// longer span makes the recording smaller, and seeking slower.
     pub fn record_save_period(mut self, period: Duration) -> Self {
-        self.tools.get_or_default::<Recorder>().save_period = period;
+        self.tools.get_or_default::<Recorder>().keyframes.period = period;
         self
     }
 }
@@ -90,16 +92,22 @@ impl App {
     /// [stopped](Self::recording_error), that is its ticks until then.
     ///
     /// # Errors
-    /// If the app was built without [`record`](AppBuilder::record).
+    /// If the app was built without [`record`](AppBuilder::record), or if the file of
+    /// [`record_to`](AppBuilder::record_to) cannot be read back.
     pub fn recording(&self) -> Result<Recording, ReplayError> {
-        self.live_recording().cloned()
+        self.recording_store()?.recording().map(Cow::into_owned)
     }
 
+    /// For a tool that keeps looking at the recording, which stays in memory from now on.
     pub(crate) fn live_recording(&self) -> Result<&Recording, ReplayError> {
+        self.recording_store()?.keep_in_memory()
+    }
+
+    fn recording_store(&self) -> Result<&Store, ReplayError> {
         let recorder = self.tools.get::<Recorder>().ok_or(ReplayError::NotRecording)?;
         match &recorder.failure {
-            Some(failure) if recorder.recording.is_empty() => Err(failure.clone()),
-            _ => Ok(&recorder.recording),
+            Some(failure) if recorder.store.is_empty() => Err(failure.clone()),
+            _ => Ok(&recorder.store),
         }
     }
 
@@ -121,10 +129,11 @@ impl App {
         &mut self,
         work: impl FnOnce(&mut Self, &Recording) -> Result<T, ReplayError>,
     ) -> Result<T, ReplayError> {
-        self.live_recording()?;
+        self.recording_store()?;
         // A load from a recording may add to these names, which the game's own loads must not ignore.
         let ignored = self.catalog().ignored.clone();
-        let play = |recorder: &mut Recorder, app: &mut Self| work(app, &recorder.recording);
+        let play =
+            |recorder: &mut Recorder, app: &mut Self| work(app, &*recorder.store.recording()?);
         let outcome = catch_unwind(AssertUnwindSafe(|| self.silently(|app| app.with_tool(play))));
         self.world_and_catalog().1.ignored = ignored;
         outcome.unwrap_or_else(|panic| resume_unwind(panic))?.expect("the app records")

@@ -3,29 +3,27 @@
 //! Before each tick it compares the simulation with how the last tick left it. Whatever differs was
 //! done by the host, a frame phase or an order, and is recorded as a patch of values or, if rows
 //! have come or gone, as a whole save. Then come the tick's input and the mark that it begins. All
-//! that reaches the file before any system runs, so a crash can be replayed.
+//! that reaches the file before any system runs, so a crash can be replayed. That is why those
+//! saves are encoded on the game's thread, and only the keyframes on another.
 
+use std::borrow::Cow;
 use std::collections::VecDeque;
 use std::path::PathBuf;
-use std::time::Duration;
 
+use super::keyframes::Keyframes;
 use crate::ecs::codec::Encoder;
 use crate::ecs::{SlotId, World};
 use crate::game::input::{PlayerEntry, TickInput};
 use crate::replay::baseline::Baseline;
 use crate::replay::recording::{
-    Actions, GrowingFile, Kind, PlayerRecord, Recording, ReplayError, encode_environment, pack,
+    Actions, Kind, PackedSave, PlayerRecord, ReplayError, Store, encode_environment,
 };
-use crate::save::{self, Catalog, PatchWriter};
-
-/// Loading a save and replaying this long takes less than replaying ten seconds.
-const DEFAULT_SAVE_PERIOD: Duration = Duration::from_secs(8);
+use crate::save::{self, Catalog, PatchWriter, SaveError};
 
 pub(crate) struct Recorder {
-    pub(crate) recording: Recording,
+    pub(super) store: Store,
     pub(super) path: Option<PathBuf>,
-    pub(super) save_period: Duration,
-    file: Option<GrowingFile>,
+    pub(super) keyframes: Keyframes,
     /// Why the recording has stopped.
     pub(super) failure: Option<ReplayError>,
     /// Why its file is no longer written.
@@ -42,6 +40,7 @@ pub(crate) struct Recorder {
     /// Until the first tick, the host's changes count as setting the game up.
     is_setting_up: bool,
     /// While a session runs: the entries of the ticks that are not confirmed, each with its tick.
+    /// A save among them is not packed yet.
     held: Option<VecDeque<(u64, Kind, Vec<u8>)>>,
     /// The slot of each of the recording's `Actions`.
     inputs: Vec<SlotId>,
@@ -53,10 +52,9 @@ pub(crate) struct Recorder {
 impl Default for Recorder {
     fn default() -> Self {
         Self {
-            recording: Recording::new(),
+            store: Store::in_memory(),
             path: None,
-            save_period: DEFAULT_SAVE_PERIOD,
-            file: None,
+            keyframes: Keyframes::default(),
             failure: None,
             file_failure: None,
             unreported: Some(Vec::new()),
@@ -75,7 +73,9 @@ impl Default for Recorder {
 impl Recorder {
     /// Checks that the file can be written, and records the state after Startup.
     pub(super) fn open(&mut self, world: &World, catalog: &Catalog) -> Result<(), ReplayError> {
-        self.file = self.path.as_deref().map(GrowingFile::new).transpose()?;
+        if let Some(path) = &self.path {
+            self.store = Store::in_file(path)?;
+        }
         world.environment()?;
         self.start(world, catalog)
     }
@@ -96,44 +96,68 @@ impl Recorder {
         if let Err(failure) = work(self) {
             self.stop(failure);
         }
-        if let Some(file) = self.file.as_mut().filter(|_| !self.is_setting_up)
-            && let Err(failure) = file.catch_up(&self.recording)
+        if !self.is_setting_up
+            && let Err(failure) = self.store.flush()
         {
-            let report = || format!("the recording goes on only in memory: {failure}");
-            self.unreported.iter_mut().for_each(|reports| reports.push(report()));
-            (self.file, self.file_failure) = (None, Some(failure));
+            self.leave_file(failure);
         }
     }
 
     #[cold]
+    fn leave_file(&mut self, failure: ReplayError) {
+        if self.store.leave_file().is_err() {
+            return self.stop(failure);
+        }
+        let report = || format!("the recording goes on only in memory: {failure}");
+        self.unreported.iter_mut().for_each(|reports| reports.push(report()));
+        self.file_failure = Some(failure);
+    }
+
+    #[cold]
     fn stop(&mut self, failure: ReplayError) {
-        let last = self.recording.last_tick();
-        if self.recording.unfinished_tick().is_some() {
+        let last = self.store.last_tick();
+        if self.store.is_in_tick() {
             // The tick that could not be recorded would look like a crash.
-            _ = self.recording.append(Kind::Rewind, &last.to_le_bytes());
+            _ = self.store.append(Kind::Rewind, &last.to_le_bytes());
         }
         let report = || format!("the recording has stopped after tick {last}: {failure}");
         self.unreported.iter_mut().for_each(|reports| reports.push(report()));
+        self.keyframes.forget_after(0);
         self.failure = Some(failure);
     }
 
-    fn add(&mut self, tick: u64, kind: Kind, payload: &[u8]) -> Result<(), ReplayError> {
-        let Some(held) = &mut self.held else { return self.recording.append(kind, payload) };
-        held.push_back((tick, kind, payload.to_owned()));
+    /// Adds an entry of a tick, or holds it until that tick is confirmed.
+    fn add(&mut self, tick: u64, kind: Kind, payload: Cow<'_, [u8]>) -> Result<(), ReplayError> {
+        let Some(held) = &mut self.held else { return self.write(kind, payload) };
+        held.push_back((tick, kind, payload.into_owned()));
         Ok(())
+    }
+
+    fn write(&mut self, kind: Kind, payload: Cow<'_, [u8]>) -> Result<(), ReplayError> {
+        if kind != Kind::Replace {
+            return self.store.append(kind, &payload);
+        }
+        let packed = PackedSave::new(payload.into_owned(), self.store.base());
+        self.store.append_save(kind, &[], packed)
+    }
+
+    fn save(&self, world: &World, catalog: &Catalog) -> Result<Vec<u8>, SaveError> {
+        save::write_with(world, catalog, &self.store.names())
     }
 
     /// Goes on from a save of the present, whatever was recorded before.
     fn start(&mut self, world: &World, catalog: &Catalog) -> Result<(), ReplayError> {
-        let (save, tick) = (save::write(world, catalog)?, world.time().tick());
+        let (save, tick) = (self.save(world, catalog)?, world.time().tick());
         self.baseline.retake(world)?;
         world.refuse_hash_tables()?;
         self.held.iter_mut().for_each(VecDeque::clear);
-        self.baseline.tick_ends.forget_from(tick.min(self.recording.last_tick() + 1));
+        self.keyframes.forget_after(0);
+        self.baseline.tick_ends.forget_from(tick.min(self.store.last_tick() + 1));
         self.baseline.tick_ends.push(world, self.baseline.checksum);
         (self.position, self.steady) = (Some(tick), None);
         let prefix = [tick, self.baseline.checksum].map(u64::to_le_bytes).concat();
-        self.recording.append(Kind::Start, &pack(prefix, &save))
+        let packed = PackedSave::new(save, self.store.base());
+        self.store.append_save(Kind::Start, &prefix, packed)
     }
 
     /// Must be called after a restore or a load. A restore of a recorded tick costs no save.
@@ -166,44 +190,40 @@ impl Recorder {
             }
             if this.assets.replace(world.assets.version()) != this.assets {
                 let environment = encode_environment(&world.environment()?);
-                this.recording.append(Kind::Environment, &environment)?;
+                this.store.append(Kind::Environment, &environment)?;
             }
             this.record_input(world)?;
             // If the tick panics, the next one follows from no recorded state.
             (this.position, this.is_setting_up) = (None, false);
-            this.add(now + 1, Kind::Begin, &[])
+            this.add(now + 1, Kind::Begin, Cow::default())
         });
     }
 
-    /// Records the tick's checksum, and a save if one is due.
+    /// Records the tick's checksum, and sees to the keyframes.
     pub(super) fn end_tick(&mut self, world: &World, catalog: &Catalog) {
         self.attempt(|this| {
             this.baseline.retake(world)?;
             world.refuse_hash_tables()?;
             this.baseline.tick_ends.push(world, this.baseline.checksum);
-            let (tick, step) = (world.time().tick(), Duration::from(world.time().step()));
+            let tick = world.time().tick();
             this.position = Some(tick);
             let unchecked = this.baseline.unchecked_sum();
             this.steady = this.steady.filter(|it| it.1 == unchecked).or(Some((tick, unchecked)));
-            this.add(tick, Kind::End, &this.baseline.checksum.to_le_bytes())?;
-            let step = step.as_nanos().max(1);
-            let period = ((this.save_period.as_nanos() + step / 2) / step).max(1);
-            if u128::from(tick).is_multiple_of(period) {
-                let save = save::write_keyframe(world, catalog)?;
-                this.add(tick, Kind::Keyframe, &pack(Vec::new(), &save))?;
-            }
-            Ok(())
+            this.add(tick, Kind::End, this.baseline.checksum.to_le_bytes()[..].into())?;
+            this.keyframes.capture(world, catalog, &this.store)?;
+            this.keyframes.advance(&mut this.store)
         });
     }
 
     /// Forgets the ticks after `tick`, if a restore has gone back to it.
     fn rewind(&mut self, tick: u64) -> Result<(), ReplayError> {
         self.baseline.tick_ends.forget_from(tick + 1);
+        self.keyframes.forget_after(tick);
         if let Some(held) = &mut self.held {
             held.truncate(held.partition_point(|entry| entry.0 <= tick));
         }
-        if tick < self.recording.end() {
-            self.recording.append(Kind::Rewind, &tick.to_le_bytes())?;
+        if tick < self.store.last_tick() + u64::from(self.store.is_in_tick()) {
+            self.store.append(Kind::Rewind, &tick.to_le_bytes())?;
         }
         Ok(())
     }
@@ -223,8 +243,8 @@ impl Recorder {
             (true, ..) => None,
         };
         match patch {
-            Some(patch) => self.add(tick, Kind::Patch, &pack(Vec::new(), &patch)),
-            None => self.add(tick, Kind::Replace, &pack(Vec::new(), &save::write(world, catalog)?)),
+            Some(patch) => self.add(tick, Kind::Patch, save::deflate(&patch).into()),
+            None => self.add(tick, Kind::Replace, self.save(world, catalog)?.into()),
         }
     }
 
@@ -233,7 +253,7 @@ impl Recorder {
             if world.slots()[slot].is_filled() && !self.inputs.contains(&slot) {
                 let names = names.iter().map(|&name| name.to_owned()).collect();
                 let actions = Actions { input: world.slots().entry(slot).label.clone(), names };
-                self.recording.append(Kind::Actions, &actions.encode())?;
+                self.store.append(Kind::Actions, &actions.encode())?;
                 self.inputs.push(slot);
             }
         }
@@ -243,8 +263,9 @@ impl Recorder {
             let encoder = encoder.get_or_insert_with(|| Encoder::new(Vec::new()));
             PlayerRecord { actions, player, input }.encode(encoder);
         }
-        encoder
-            .map_or(Ok(()), |it| self.add(world.time().tick() + 1, Kind::Input, &it.into_bytes()))
+        encoder.map_or(Ok(()), |it| {
+            self.add(world.time().tick() + 1, Kind::Input, it.into_bytes().into())
+        })
     }
 
     /// Adds the held ticks up to this one to the recording, as they ran last. Later ones are held.
@@ -267,7 +288,7 @@ impl Recorder {
         while let Some((_, kind, payload)) =
             self.held.as_mut().and_then(|held| held.pop_front_if(|entry| entry.0 <= tick))
         {
-            self.recording.append(kind, &payload)?;
+            self.write(kind, payload.into())?;
         }
         Ok(())
     }

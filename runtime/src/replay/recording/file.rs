@@ -70,7 +70,7 @@ impl Recording {
 }
 
 /// The file that `record_to` writes as the game goes on.
-pub(crate) struct GrowingFile {
+pub(super) struct GrowingFile {
     /// As it was given, for messages.
     given: PathBuf,
     /// A later change of the working directory does not move it.
@@ -78,12 +78,11 @@ pub(crate) struct GrowingFile {
     /// `None` until the first write. An app that never runs a tick, such as the one that is built
     /// to replay this very file, leaves the disk alone.
     file: Option<File>,
-    written: usize,
 }
 
 impl GrowingFile {
     /// Checks that the file can be written, and changes nothing.
-    pub(crate) fn new(path: &Path) -> Result<Self, ReplayError> {
+    pub(super) fn new(path: &Path) -> Result<Self, ReplayError> {
         let failed = |error| ReplayError::io(path, &error);
         let absolute = std::path::absolute(path).map_err(failed)?;
         match File::create_new(&absolute) {
@@ -94,24 +93,39 @@ impl GrowingFile {
             }
             Err(error) => return Err(failed(error)),
         }
-        Ok(Self { given: path.to_owned(), absolute, file: None, written: 0 })
+        Ok(Self { given: path.to_owned(), absolute, file: None })
     }
 
-    /// Appends what the recording has gained since the last call.
-    pub(crate) fn catch_up(&mut self, recording: &Recording) -> Result<(), ReplayError> {
-        let bytes = recording.growing_bytes();
-        let added = &bytes[std::mem::replace(&mut self.written, bytes.len())..];
-        self.append(added).map_err(|error| ReplayError::io(&self.given, &error))
+    /// A pipe or a device cannot be.
+    pub(super) fn can_be_read_back(&self) -> bool {
+        fs::metadata(&self.absolute).ok().is_none_or(|it| it.is_file())
     }
 
-    fn append(&mut self, bytes: &[u8]) -> io::Result<()> {
-        if let Some(file) = &mut self.file {
-            return file.write_all(bytes);
-        }
+    pub(super) fn append(&mut self, bytes: &[u8]) -> Result<(), ReplayError> {
+        let written = match &mut self.file {
+            Some(file) => file.write_all(bytes),
+            None => self.create(bytes),
+        };
+        written.map_err(|error| ReplayError::io(&self.given, &error))
+    }
+
+    fn create(&mut self, bytes: &[u8]) -> io::Result<()> {
         let old = OldFile::at(&self.absolute)?.map(OldFile::set_aside).transpose()?;
-        self.file.insert(File::create(&self.absolute)?).write_all(bytes)?;
+        // Appending keeps the writes at the end, wherever a read has left the cursor.
+        let mut options = File::options();
+        options.create(true).append(true).read(self.can_be_read_back());
+        self.file.insert(options.open(&self.absolute)?).write_all(bytes)?;
         old.inspect(SetAside::delete_oldest);
         Ok(())
+    }
+
+    /// Adds the file's first `len` bytes to `bytes`. That works even if it has been renamed or deleted.
+    pub(super) fn read_back(&self, len: usize, bytes: &mut Vec<u8>) -> Result<(), ReplayError> {
+        let Some(mut file) = self.file.as_ref() else { return Ok(()) };
+        let read = file.rewind().and_then(|()| file.take(len as u64).read_to_end(bytes));
+        let cut = || io::Error::new(ErrorKind::UnexpectedEof, "something else has cut it short");
+        let whole = read.and_then(|read| if read == len { Ok(()) } else { Err(cut()) });
+        whole.map_err(|error| ReplayError::io(&self.given, &error))
     }
 }
 

@@ -10,12 +10,14 @@ use super::ReplayError;
 /// The first byte is no text, and the last two are spoiled by a transfer that converts newlines.
 const MAGIC: [u8; 8] = *b"\x89TWRC\x1a\r\n";
 /// The format that this build writes.
-const FORMAT: u32 = 2;
+const FORMAT: u32 = 3;
 pub(super) const HEADER: usize = 24;
 /// The most bytes in a recording.
 pub(super) const MAX_LEN: usize = 1 << 30;
 /// The most bytes that framing adds to a payload.
 pub(super) const MAX_FRAMING: usize = 9;
+/// How many of those come before the payload.
+pub(super) const BEFORE_PAYLOAD: usize = 7;
 
 /// The first byte of an entry.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -26,7 +28,7 @@ pub(crate) enum Kind {
     End,
     /// The recording goes on from this tick and this save, in place of any later ticks.
     Start,
-    /// The state after the last tick, which only makes seeking faster.
+    /// The state after the last tick, which only makes seeking faster. Only older formats have it.
     Keyframe,
     /// Before the next tick, the simulation is replaced by this save.
     Replace,
@@ -40,15 +42,29 @@ pub(crate) enum Kind {
     Rewind,
     /// The fingerprints of the maths, the constants and the assets, from the next tick on.
     Environment,
+    /// A keyframe of this tick, which may be an earlier one than the last.
+    LateKeyframe,
 }
 
 impl Kind {
     fn of(byte: u8) -> Option<Self> {
         use Kind::{
-            Actions, Begin, End, Environment, Input, Keyframe, Patch, Replace, Rewind, Start,
+            Actions, Begin, End, Environment, Input, Keyframe, LateKeyframe, Patch, Replace,
+            Rewind, Start,
         };
-        let all =
-            [Begin, End, Start, Keyframe, Replace, Patch, Input, Actions, Rewind, Environment];
+        let all = [
+            Begin,
+            End,
+            Start,
+            Keyframe,
+            Replace,
+            Patch,
+            Input,
+            Actions,
+            Rewind,
+            Environment,
+            LateKeyframe,
+        ];
         all.get(usize::from(byte).checked_sub(1)?).copied()
     }
 }
@@ -129,7 +145,7 @@ impl RunningCheck {
             Kind::End => verify(0, 9)?,
             _ => {
                 verify(0, 5)?;
-                verify(7, 7 + payload_len(rest).min(MAX_LEN))?;
+                verify(BEFORE_PAYLOAD, BEFORE_PAYLOAD + payload_len(rest).min(MAX_LEN))?;
             }
         }
         *self = next;
@@ -163,7 +179,7 @@ impl<'a> Entry<'a> {
         let (payload, len) = match kind {
             Kind::Begin => (&rest[..0], 1),
             Kind::End => (&rest[1..9], 11),
-            _ => (&rest[7..7 + payload_len(rest)], payload_len(rest) + MAX_FRAMING),
+            _ => (&rest[BEFORE_PAYLOAD..][..payload_len(rest)], payload_len(rest) + MAX_FRAMING),
         };
         Self { kind, payload, len }
     }

@@ -8,15 +8,13 @@ use std::ops::Range;
 
 use super::ReplayError;
 use super::error::out_of_memory;
-use super::frame::{self, Entry, HEADER, Kind, MAX_FRAMING, MAX_LEN, RunningCheck, Unreadable};
+use super::frame::{self, Entry, HEADER, Kind, MAX_LEN, RunningCheck, Unreadable};
 use super::payload::{Actions, decode_environment};
 use crate::ecs::Environment;
 
 /// A later tick is refused, so that no sum of ticks can overflow.
 const MAX_TICK: u64 = 1 << 62;
 const MAX_INPUT_TYPES: usize = 1024;
-/// A `Start` entry has its tick and its checksum before its save.
-const START_PREFIX: usize = 16;
 
 /// A game from some tick on: each tick's input, orders and checksum, the changes made between
 /// ticks, and a save now and then. [`Replay`](crate::replay::Replay) plays it.
@@ -24,7 +22,6 @@ const START_PREFIX: usize = 16;
 pub struct Recording {
     /// The file, with the header of one that may grow.
     bytes: Vec<u8>,
-    check: RunningCheck,
     /// In the order of their ticks. One may begin at the tick at which the one before it ends.
     spans: Vec<Span>,
     actions: Vec<Actions>,
@@ -70,7 +67,7 @@ impl Span {
 }
 
 /// Makes room for more items, with an error in place of an abort, and with little to spare.
-fn reserve<T>(list: &mut Vec<T>, more: usize) -> Result<(), ReplayError> {
+pub(super) fn reserve<T>(list: &mut Vec<T>, more: usize) -> Result<(), ReplayError> {
     if list.capacity() - list.len() < more {
         list.try_reserve_exact(more + list.len() / 4).map_err(out_of_memory)?;
     }
@@ -113,10 +110,10 @@ impl Recording {
 
     pub(super) fn from_vec(mut bytes: Vec<u8>) -> Result<Self, ReplayError> {
         let announced = check_len(&bytes)?;
-        let (mut recording, mut at) = (Self::new(), HEADER);
+        let (mut recording, mut check, mut at) = (Self::new(), RunningCheck::default(), HEADER);
         while at < bytes.len() {
             let rest = &bytes[at..];
-            match recording.check.read(rest) {
+            match check.read(rest) {
                 Ok(entry) => {
                     recording.index(entry.kind, entry.payload, at..at + entry.len)?;
                     at += entry.len;
@@ -183,13 +180,18 @@ fn number_at(payload: &[u8], at: usize) -> Option<u64> {
     payload.get(at..)?.first_chunk().map(|bytes| u64::from_le_bytes(*bytes))
 }
 
+/// The tick with which the payload of the entry at `at` begins.
+pub(super) fn tick_of(payload: &[u8], at: usize) -> Result<u64, ReplayError> {
+    let tick = number_at(payload, 0).filter(|&tick| tick <= MAX_TICK);
+    tick.ok_or_else(|| damaged("is out of place", at))
+}
+
 /// Writing.
 impl Recording {
     /// A log without entries. Its first must be a `Start`.
-    pub(crate) fn new() -> Self {
+    pub(super) fn new() -> Self {
         Self {
             bytes: frame::header(0),
-            check: RunningCheck::default(),
             spans: Vec::new(),
             actions: Vec::new(),
             environments: Vec::new(),
@@ -198,7 +200,7 @@ impl Recording {
         }
     }
 
-    pub(crate) fn is_empty(&self) -> bool {
+    fn is_empty(&self) -> bool {
         self.spans.is_empty()
     }
 
@@ -207,19 +209,13 @@ impl Recording {
         &self.bytes
     }
 
-    pub(crate) fn append(&mut self, kind: Kind, payload: &[u8]) -> Result<(), ReplayError> {
-        let at = self.bytes.len();
-        // A tick that begins must have room to end, or it would look like a crash.
-        if at + payload.len() + 3 * MAX_FRAMING > MAX_LEN && kind != Kind::End {
-            return Err(frame::too_large());
-        }
-        reserve(&mut self.bytes, payload.len() + MAX_FRAMING)?;
-        let check = self.check.clone();
-        self.check.write(&mut self.bytes, kind, payload);
-        self.index(kind, payload, at..self.bytes.len()).inspect_err(|_| {
-            self.bytes.truncate(at);
-            self.check = check;
-        })
+    /// Adds an entry that has its framing already. After an error nothing has changed.
+    pub(super) fn append(&mut self, framed: &[u8]) -> Result<(), ReplayError> {
+        let (at, entry) = (self.bytes.len(), Entry::at(framed));
+        reserve(&mut self.bytes, framed.len())?;
+        self.index(entry.kind, entry.payload, at..at + framed.len())?;
+        self.bytes.extend_from_slice(framed);
+        Ok(())
     }
 
     /// Takes note of the last entry, which has these bytes of the file.
@@ -231,7 +227,7 @@ impl Recording {
     ) -> Result<(), ReplayError> {
         let (at, misplaced) =
             (Offset::new(bytes.start), || damaged("is out of place", bytes.start));
-        let tick = || number_at(payload, 0).filter(|&tick| tick <= MAX_TICK).ok_or_else(misplaced);
+        let tick = || tick_of(payload, bytes.start);
         match (kind, self.is_in_tick, self.spans.last_mut()) {
             (Kind::Start, ..) => {
                 let first = (tick()?, number_at(payload, 8).ok_or_else(misplaced)?);
@@ -250,8 +246,12 @@ impl Recording {
                 self.drop_ticks_after(tick()?);
             }
             (Kind::End, true, Some(span)) => push(&mut span.ticks, self.next_tick_at)?,
-            (Kind::Keyframe, false, Some(span)) => {
-                let tick = span.last();
+            (Kind::Keyframe | Kind::LateKeyframe, false, Some(span)) => {
+                let tick = if kind == Kind::Keyframe { span.last() } else { tick()? };
+                let earliest = span.keyframes.last().map_or(span.first.0, |save| save.0);
+                if !(earliest..=span.last()).contains(&tick) {
+                    return Err(misplaced());
+                }
                 push(&mut span.keyframes, (tick, at))?;
             }
             (Kind::Actions, false, _) if self.actions.len() < MAX_INPUT_TYPES => {
@@ -327,8 +327,12 @@ impl Recording {
         let earlier = &span.keyframes[..span.keyframes.partition_point(|save| save.0 <= tick)];
         let (tick, at) = earlier.last().copied().unwrap_or((span.first.0, span.start));
         let entry = self.entries_from(at).next().expect("it is in the index");
-        let is_keyframe = entry.kind == Kind::Keyframe;
-        let packed = &entry.payload[if is_keyframe { 0 } else { START_PREFIX }..];
+        // The save follows a `Start`'s tick and checksum, and a late keyframe's tick.
+        let (packed, is_keyframe) = match entry.kind {
+            Kind::Start => (&entry.payload[16..], false),
+            Kind::LateKeyframe => (&entry.payload[8..], true),
+            _ => (entry.payload, true),
+        };
         Ok(Save { span: SpanId(span.start), tick, packed, is_keyframe })
     }
 

@@ -1,29 +1,10 @@
-//! What the entries of a recording hold.
-
-use std::borrow::Cow;
+//! What the entries of a recording hold, apart from saves and patches.
 
 use super::ReplayError;
 use super::error::corrupt;
 use crate::ecs::Environment;
 use crate::ecs::codec::{Decoder, Encoder, Fault};
 use crate::game::input::RawInput;
-use crate::save::{SaveError, deflate, inflate};
-
-/// Appends a save or a patch, compressed.
-pub(crate) fn pack(mut payload: Vec<u8>, bytes: &[u8]) -> Vec<u8> {
-    payload.extend(deflate(bytes));
-    payload
-}
-
-/// The reverse of [`pack`], for at most `limit` bytes.
-pub(crate) fn unpack(packed: &[u8], limit: usize) -> Result<Cow<'_, [u8]>, ReplayError> {
-    inflate(packed, limit).map_err(|error| match error {
-        SaveError::TooLarge(cause) => {
-            ReplayError::TooLarge(format!("a save in the recording is too large: {cause}"))
-        }
-        _ => ReplayError::Corrupt("a save in it cannot be decompressed".to_owned()),
-    })
-}
 
 /// One type of input: its name in a save, and the names of its actions.
 #[derive(Clone, Debug, PartialEq, Eq)]
