@@ -13,6 +13,12 @@ pub(crate) enum Contents {
     Arbitrary,
 }
 
+/// A copy whose memory can be used again.
+pub(crate) trait Reusable {
+    /// Drops what is of no use to the next write.
+    fn vacate(&mut self) {}
+}
+
 /// Copies that no snapshot holds. They are kept so that a ring of snapshots allocates nothing.
 pub(crate) struct Spares<T> {
     copies: Vec<Arc<T>>,
@@ -26,11 +32,12 @@ impl<T> Default for Spares<T> {
     }
 }
 
-impl<T> Spares<T> {
+impl<T: Reusable> Spares<T> {
     /// Gives up a reference, and keeps the copy as a spare if that was its last.
     #[inline]
     pub(crate) fn release(&mut self, held: Held<T>) {
-        if let Some(copy) = held.filter(|copy| Arc::strong_count(copy) == 1) {
+        if let Some(mut copy) = held.filter(|copy| Arc::strong_count(copy) == 1) {
+            Arc::get_mut(&mut copy).expect("that was the last reference").vacate();
             self.copies.push(copy);
         }
     }

@@ -3,7 +3,7 @@
 use std::ops::Range;
 use std::sync::Arc;
 
-use crate::base::spares::{Contents, Held, Spares};
+use crate::base::spares::{Contents, Held, Reusable, Spares};
 use crate::ecs::entity::Entity;
 use crate::ecs::storage::Column;
 use crate::ecs::storage::column::clone_onto;
@@ -13,13 +13,21 @@ use crate::ecs::storage::writes::{BLOCK, WriteLog, WriteVersion, for_each_writte
 const PAGE: usize = 4 * BLOCK;
 
 /// A table's ids, or one of its columns. A page is a short one of the same kind.
-pub(super) trait Rows {
+pub(super) trait Rows: Reusable {
     fn len(&self) -> usize;
     fn new_empty(&self) -> Self;
     /// Drops the rows of `target` from `len` on, and makes room for that many.
     fn fit(&self, len: usize, target: &mut Self);
     /// Clones `rows` onto the rows of `target` from `first` on, and adds those that it lacks.
     fn copy_rows(&self, rows: Range<usize>, target: &mut Self, first: usize);
+}
+
+impl Reusable for Vec<Entity> {}
+
+impl Reusable for Column {
+    fn vacate(&mut self) {
+        self.clear();
+    }
 }
 
 impl Rows for Vec<Entity> {

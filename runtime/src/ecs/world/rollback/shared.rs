@@ -11,7 +11,7 @@ use std::cell::{OnceCell, RefCell};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError, Weak};
 
 use super::issued::IssuedIds;
-use crate::base::spares::{Held, Spares};
+use crate::base::spares::{Held, Reusable, Spares};
 use crate::base::stamp::Stamp;
 use crate::ecs::entity::Ids;
 use crate::ecs::storage::{DataType, SharedRows};
@@ -108,7 +108,11 @@ impl<T> Default for Latest<T> {
     }
 }
 
-impl<T> Latest<T> {
+// Both keep their contents, since the next copy onto them may skip the parts that are equal.
+impl Reusable for Ids {}
+impl Reusable for SlotCopy {}
+
+impl<T: Reusable> Latest<T> {
     /// Makes this and `held` refer to a copy that is current. If neither has one, `write` makes it.
     fn capture(
         &mut self,
