@@ -121,6 +121,22 @@ impl Run {
         Self { app, rng, entities, snapshots }
     }
 
+    /// Five nested parents in one block of rows, each with 70 children that no write picks.
+    fn of_large_parents(builder: AppBuilder, seed: u64) -> Self {
+        let (mut app, mut rng) = (builder.systems::<Game>().build().unwrap(), Rng::with_seed(seed));
+        let world = app.world_mut();
+        let mut entities = vec![world.spawn(())];
+        entities.extend(world.spawn_batch((0..9).map(|_| somewhere(&mut rng))));
+        for at in 0..5 {
+            _ = world.set_parent(entities[at], entities[rng.usize(..=at)]);
+            for _ in 0..70 {
+                world.spawn_child(entities[at], (somewhere(&mut rng), Glow(0.0))).unwrap();
+            }
+        }
+        let snapshots = [(); 3].map(|()| app.snapshot().unwrap());
+        Self { app, rng, entities, snapshots }
+    }
+
     /// Changes the order of a table's rows, but neither their number nor any link.
     fn move_away_and_back(&mut self) {
         let entity = self.entities[self.rng.usize(..self.entities.len())];
@@ -247,6 +263,68 @@ fn single_changes_among_moving_families_look_the_same_as_when_nothing_is_skipped
             assert!(skipping == plain, "seed {seed}, step {step}");
         }
     }
+}
+
+#[test]
+fn changes_to_and_beside_large_parents_look_the_same_as_when_nothing_is_skipped() {
+    for seed in 0..12 {
+        let mut runs = [App::builder(), App::builder().skip_nothing()]
+            .map(|it| Run::of_large_parents(it, seed));
+        for step in 0..60 {
+            let [skipping, plain] = runs.each_mut().map(|run| {
+                match step % 6 {
+                    3 => run.write(),
+                    5 => run.act(),
+                    _ => _ = run.app.world_mut().get_mut::<LocalTransform>(run.entities[9]),
+                }
+                run.app.tick_fixed(1.0 / 60.0);
+                run.observe()
+            });
+            assert!(skipping == plain, "seed {seed}, step {step}");
+        }
+    }
+}
+
+#[test]
+fn a_write_beside_a_large_parent_does_not_compose_its_children_again() {
+    static COMPOSED: AtomicUsize = AtomicUsize::new(0);
+
+    #[derive(Component, Clone, Lerp)]
+    struct Height(f32);
+
+    impl tickwork::transform::Compose for Height {
+        fn compose(&self, child: &Self) -> Self {
+            COMPOSED.fetch_add(1, Relaxed);
+            Self(self.0 + child.0)
+        }
+
+        fn relative_to(&self, parent: &Self) -> Option<Self> {
+            Some(Self(self.0 - parent.0))
+        }
+
+        fn translate(&mut self, offset: Vec3) {
+            self.0 += offset.y;
+        }
+
+        fn is_known_to_equal(&self, other: &Self) -> bool {
+            self.0 == other.0
+        }
+    }
+
+    let mut app = App::builder().systems::<()>().build().unwrap();
+    let [root, neighbour] = [8.0, 0.0].map(|height| app.world_mut().spawn(Height(height)));
+    let props = [(); 500].map(|()| app.world_mut().spawn_child(root, (Height(1.0), Glow(0.0))));
+    let mut composed_after_raising = |entity| {
+        COMPOSED.store(0, Relaxed);
+        app.world_mut().get_mut::<Height>(entity).unwrap().0 += 1.0;
+        app.tick_fixed(1.0 / 60.0);
+        let drawn = app.world().get::<Render<Height>>(props[499].unwrap()).unwrap().0;
+        (COMPOSED.load(Relaxed), drawn)
+    };
+    (0..6).for_each(|_| _ = composed_after_raising(neighbour));
+    assert_eq!(composed_after_raising(neighbour), (0, 9.0));
+    assert_eq!(composed_after_raising(root), (500, 10.0));
+    assert_eq!(composed_after_raising(neighbour), (0, 10.0));
 }
 
 #[test]

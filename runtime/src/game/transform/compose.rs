@@ -68,8 +68,9 @@ pub trait Compose: Interpolated {
     /// nothing, so that [`Smoothing`](super::Smoothing) affects only the position.
     fn rotate_in_place(&mut self, _rotation: Quat) {}
 
-    /// A shortcut for a type whose `position_and_rotation` is slow. It may always return `false`.
-    #[doc(hidden)]
+    /// Whether the two are equal, as `self == other` tells. It only saves work, and may always return
+    /// `false`. With it, a parent that counts as written but has not moved spares its children being
+    /// composed again.
     fn is_known_to_equal(&self, _other: &Self) -> bool {
         false
     }
@@ -101,5 +102,10 @@ impl Compose for LocalTransform {
 
     fn rotate_in_place(&mut self, rotation: Quat) {
         self.rotation = rotation * self.rotation;
+    }
+
+    #[inline]
+    fn is_known_to_equal(&self, other: &Self) -> bool {
+        self == other
     }
 }

@@ -12,6 +12,7 @@ mod passes;
 mod propagate;
 mod registry;
 mod reparent;
+mod resting;
 mod shift;
 mod smoothing;
 mod systems;

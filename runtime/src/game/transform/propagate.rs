@@ -4,7 +4,7 @@
 //! `traversal.rs` finds the rows, and their order.
 #![expect(unsafe_code, reason = "a child is written while its parent, in any table, is read")]
 
-use std::any::TypeId;
+use std::any::{Any, TypeId};
 use std::ptr;
 
 use rustc_hash::FxHashMap;
@@ -12,17 +12,19 @@ use tickwork_macros::singleton;
 
 use super::compose::Compose;
 use super::passes::PassState;
+use super::resting::LargeParents;
 use super::traversal::{DrawnRow, Traversal};
-use crate::ecs::{Location, Realm, Storage, World, for_each_written};
+use crate::ecs::{Entity, Location, Realm, Storage, World, for_each_written};
 
 /// What propagations keep from one frame to the next.
 #[singleton(transient)]
 #[derive(Default)]
 struct Scratch {
-    /// By the type of the transform.
-    traversals: FxHashMap<TypeId, Traversal>,
-    /// By table id. It is kept for its buffer.
+    /// By the type of the transform, each with that type's [`LargeParents`].
+    traversals: FxHashMap<TypeId, (Traversal, Box<dyn Any + Send>)>,
+    /// By table id. It is kept for its buffer, as the next is.
     columns: Vec<DrawnColumn>,
+    resting: Vec<Entity>,
 }
 
 /// A table's drawn transforms, of the type being propagated. It is empty if the table has none.
@@ -42,7 +44,7 @@ pub(super) fn propagate<T: Compose>(world: &mut World, state: &mut PassState, al
     let [local, prev, render, _] = state.ids;
     add_written_rows(storage, state);
 
-    let has_same_links = state.links.replace(hierarchy.version()) == Some(hierarchy.version());
+    let last_links = state.links.replace(hierarchy.version());
 
     // A descriptor that is written by hand can hold the composition of another type.
     let drawn_type = storage.types[render].data.info.id;
@@ -78,12 +80,20 @@ pub(super) fn propagate<T: Compose>(world: &mut World, state: &mut PassState, al
         },
     );
 
-    let traversal = scratch.traversals.entry(TypeId::of::<T>()).or_default();
-    let since = storage.clock.since(state.drawn_at);
-    if has_same_links && traversal.still_holds((storage, hierarchy), &state.drawn, since) {
+    let new = || (Traversal::default(), Box::new(LargeParents::<T>::default()) as _);
+    let (traversal, large) = scratch.traversals.entry(TypeId::of::<T>()).or_insert_with(new);
+    let large: &mut LargeParents<T> = large.downcast_mut().expect("it is kept by its type");
+    if last_links.is_none() {
+        large.clear();
+    }
+    let (world_view, ids) = ((storage, hierarchy), [local, prev, render]);
+    large.find_resting(world_view, &state.drawn, ids, &mut scratch.resting);
+    let (drawn, since) = ((&*state.drawn, &*scratch.resting), storage.clock.since(state.drawn_at));
+    if last_links == state.links && traversal.still_holds(world_view, drawn, since) {
         traversal.steps().iter().copied().for_each(compose);
     } else {
-        traversal.rebuild((storage, hierarchy), &state.drawn, [local, prev, render], compose);
+        traversal.rebuild(world_view, drawn, ids, compose);
+        traversal.large_parents().iter().for_each(|&parent| large.add(parent, storage));
     }
     storage.active_tables().iter().for_each(|id| columns[id.index()] = none);
     *world.singleton_mut() = scratch;

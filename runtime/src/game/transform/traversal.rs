@@ -3,7 +3,8 @@
 //! A row is *fresh* if this frame has drawn it, or if it is not interpolated and has been written.
 //! Its drawn transform then holds its own value. Any other row still holds last frame's result. So
 //! a walk visits each fresh entity with no fresh ancestor, and all that is below it, and lists those
-//! that need work.
+//! that need work. A fresh parent that is known to be *resting* (`resting`) is visited by itself, and
+//! is no fresh ancestor to those below it.
 //!
 //! Following the links takes longer than composing the transforms. But most frames draw the same
 //! linked entities as the last did, in the same rows, and those use its list again.
@@ -26,6 +27,9 @@ pub(super) struct DrawnRow {
     pub(super) is_fresh: bool,
 }
 
+/// A parent with fewer still descendants than this is not worth keeping a pose for.
+const MANY: usize = BLOCK;
+
 /// The steps for one type of transform.
 #[derive(Default)]
 pub(super) struct Traversal {
@@ -34,6 +38,10 @@ pub(super) struct Traversal {
     linked: Vec<Rows>,
     /// The tables whose rows the walk used, each with its length.
     used: Vec<(TableId, usize)>,
+    /// The parents that were resting.
+    resting: Vec<Entity>,
+    /// The entities on whose account the walk visited at least [`MANY`] rows that were not fresh.
+    large_parents: Vec<Entity>,
     buffers: Buffers,
 }
 
@@ -45,6 +53,8 @@ struct Buffers {
     stack: Vec<(Entity, Option<Location>)>,
     /// Entities far from any fresh ancestor, so that no long chain is climbed twice.
     clean: FxHashSet<Entity>,
+    /// The resting parents, each after the number of its ancestors.
+    by_depth: Vec<(usize, Entity)>,
 }
 
 impl Traversal {
@@ -52,15 +62,19 @@ impl Traversal {
         &self.steps
     }
 
+    pub(super) fn large_parents(&self) -> &[Entity] {
+        &self.large_parents
+    }
+
     /// Whether the last frame's steps are right for this one, given that no link has changed.
     /// `since` is the end of that frame's drawing.
     ///
-    /// The steps are right if the same rows are fresh, apart from ranges with no linked entity, and no row has
-    /// come, gone or moved in a table that they use.
+    /// The steps are right if the same rows are fresh, apart from ranges with no linked entity, the same
+    /// parents are resting, and no row has come, gone or moved in a table that they use.
     pub(super) fn still_holds(
         &self,
         (storage, hierarchy): (&Storage, &Hierarchy),
-        fresh: &[Rows],
+        (fresh, resting): (&[Rows], &[Entity]),
         since: WriteVersion,
     ) -> bool {
         let has_same_rows = |&(id, len): &(TableId, usize)| {
@@ -74,6 +88,7 @@ impl Traversal {
         };
         // With another storage's checkpoint, the ids may not be those of this one's tables.
         since != WriteVersion::BEGINNING
+            && self.resting == resting
             && self.used.iter().all(has_same_rows)
             && fresh.iter().all(is_as_before)
             && linked.next().is_none()
@@ -85,16 +100,28 @@ impl Traversal {
     pub(super) fn rebuild(
         &mut self,
         (storage, hierarchy): (&Storage, &Hierarchy),
-        fresh: &[Rows],
+        (fresh, resting): (&[Rows], &[Entity]),
         ids: [ComponentId; 3],
         found: impl Fn(DrawnRow),
     ) {
-        let Self { steps, linked, used, buffers: Buffers { tables, stack, clean } } = self;
+        resting.clone_into(&mut self.resting);
+        let Self { steps, linked, used, large_parents, buffers, .. } = self;
+        let Buffers { tables, stack, clean, by_depth } = buffers;
         view_tables(tables, storage, fresh, ids);
         steps.clear();
         linked.clear();
         clean.clear();
-        let mut walk = Walk { storage, hierarchy, tables, steps, found };
+        large_parents.clear();
+        let mut walk = Walk { storage, hierarchy, tables, steps, resting, stale: 0, found };
+        by_depth.extend(resting.iter().map(|&it| (hierarchy.ancestors(it).count(), it)));
+        by_depth.sort_unstable();
+        for (_, entity) in by_depth.drain(..) {
+            let parent = hierarchy.parent(entity);
+            if !parent.is_some_and(|parent| walk.is_below_fresh(parent, clean)) {
+                let outer = parent.and_then(|parent| walk.space_of(parent));
+                walk.visit(entity, outer);
+            }
+        }
         for (id, rows) in fresh {
             let mut has_links = false;
             for (row, &entity) in rows.clone().zip(&storage.table(*id).entities()[rows.clone()]) {
@@ -106,10 +133,13 @@ impl Traversal {
                 has_links = true;
                 if !parent.is_some_and(|parent| walk.is_below_fresh(parent, clean)) {
                     let outer = parent.and_then(|parent| walk.space_of(parent));
-                    let space = walk.visit(entity, outer);
+                    let (space, stale) = (walk.visit(entity, outer), walk.stale);
                     hierarchy.for_each_descendant(entity, space, stack, |entity, outer| {
                         walk.visit(entity, outer)
                     });
+                    if walk.stale - stale >= MANY {
+                        large_parents.push(entity);
+                    }
                 }
             }
             linked.extend(has_links.then(|| (*id, rows.clone())));
@@ -189,6 +219,10 @@ struct Walk<'a, F> {
     hierarchy: &'a Hierarchy,
     tables: &'a mut [TableView],
     steps: &'a mut Vec<DrawnRow>,
+    /// In the order of their ids.
+    resting: &'a [Entity],
+    /// How many rows it has visited that were not fresh.
+    stale: usize,
     found: F,
 }
 
@@ -202,6 +236,7 @@ impl<F: Fn(DrawnRow)> Walk<'_, F> {
         view.is_used = true;
         view.set_visited(at.row());
         let is_fresh = view.is_fresh(at.row());
+        self.stale += usize::from(!is_fresh);
         if view.is_interpolated && (space.is_some() || !is_fresh) {
             let step = DrawnRow { at, space, is_fresh };
             self.steps.push(step);
@@ -210,16 +245,18 @@ impl<F: Fn(DrawnRow)> Walk<'_, F> {
         if view.has_render { Some(at) } else { space }
     }
 
+    /// Whether it is fresh, and not resting.
     #[inline]
-    fn is_fresh(&self, entity: Entity) -> bool {
+    fn may_have_moved(&self, entity: Entity) -> bool {
         let at = self.storage.locate_any(entity);
         at.is_some_and(|at| self.tables[at.table.index()].is_fresh(at.row()))
+            && self.resting.binary_search(&entity).is_err()
     }
 
-    /// Whether `parent` or one of its ancestors is fresh.
+    /// Whether `parent` or one of its ancestors is fresh, and not resting.
     #[inline]
     fn is_below_fresh(&self, parent: Entity, clean: &mut FxHashSet<Entity>) -> bool {
-        self.is_fresh(parent) || self.has_fresh_ancestor(parent, clean)
+        self.may_have_moved(parent) || self.has_fresh_ancestor(parent, clean)
     }
 
     fn has_fresh_ancestor(&self, entity: Entity, clean: &mut FxHashSet<Entity>) -> bool {
@@ -227,7 +264,7 @@ impl<F: Fn(DrawnRow)> Walk<'_, F> {
         const SHORT: usize = 8;
         let mut climbed = 0;
         for ancestor in self.hierarchy.ancestors(entity).take_while(|it| !clean.contains(it)) {
-            if self.is_fresh(ancestor) {
+            if self.may_have_moved(ancestor) {
                 return true;
             }
             climbed += 1;
