@@ -8,6 +8,7 @@ mod bonds;
 mod generics;
 mod prefabs;
 mod sprites;
+mod terrain;
 mod writes;
 
 use tickwork::prelude::*;
@@ -21,6 +22,7 @@ pub const FEATURES: &[Feature] = &[
     prefabs::FEATURE,
     writes::FEATURE, // One on each line.
     bonds::FEATURE,
+    terrain::FEATURE,
 ];
 
 /// The points at which the host calls a feature.
