@@ -95,3 +95,21 @@ fn an_app_that_meets_only_the_copies_of_a_type_in_a_snapshot_removes_them_too() 
     second.step(1);
     assert!(second.world().get::<Prev<Glow>>(lamp).is_none());
 }
+
+#[test]
+fn a_restore_of_any_age_or_branch_leaves_what_the_ticks_before_it_have_shown() {
+    let (mut app, mut rng) = (builder().build().unwrap(), fastrand::Rng::with_seed(9));
+    let mut snapshots = [(); 2].map(|()| app.snapshot().unwrap());
+    for _ in 0..40 {
+        for snapshot in &mut snapshots {
+            app.snapshot_into(snapshot).unwrap();
+            // Sometimes further than the spawns that a rollback looks at.
+            app.step(if rng.u8(..6) == 0 { 140 } else { rng.u32(..12) });
+        }
+        for snapshot in [(); 2].map(|()| &snapshots[rng.usize(..2)]) {
+            app.restore(snapshot).unwrap();
+            let flashes = shown_after(&mut app, 0).iter().filter(|&&it| it == "flash").count();
+            assert_eq!(flashes as u64, snapshot.tick().unwrap() / 5);
+        }
+    }
+}

@@ -7,6 +7,7 @@ mod events;
 mod frames;
 mod herd;
 mod paged_vec;
+mod relations;
 mod sharing;
 mod skipping;
 mod smoothing;

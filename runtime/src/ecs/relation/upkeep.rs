@@ -99,28 +99,20 @@ fn sources<R: Relation>(world: &World, target: Entity, most: usize) -> Vec<Entit
 
 /// Finds the links that the index and the components disagree on, and calls [`sync`] for each. Returns
 /// the sources whose targets are dead.
-fn repair<R: Relation>(world: &mut World, repair: Repair) -> Vec<Entity> {
+fn repair<R: Relation>(world: &mut World, repair: Repair<'_>) -> Vec<Entity> {
     let is_transient = world.storage.types.is_transient(&const { DataType::of::<R>() });
     let realms = match repair {
-        Repair::FrameSide if !is_transient => &[Realm::Display][..],
-        Repair::FrameSide | Repair::Load => &[Realm::Simulation, Realm::Display],
+        Repair::FrameSide | Repair::Of(_) if !is_transient => &[Realm::Display][..],
+        _ => &[Realm::Simulation, Realm::Display],
     };
-    let (storage, id) = (&world.storage, world.storage.id_of::<R>());
     let mut doubtful = Vec::new();
     for &realm in realms {
-        let index = world.get_singleton::<Related<R>>().map(|it| &it.indexes[realm]);
-        let is_gone = |target: Entity| {
-            storage.locate_any(target).is_none()
-                || (repair == Repair::Load && target.realm() < realm)
-        };
-        let linked = index.into_iter().flat_map(Links::by_target);
-        let wrong = linked.filter(|&(source, target)| {
-            is_gone(target) || stated_target::<R>(world, source) != Some(target)
-        });
-        doubtful.extend(wrong.map(|(source, _)| source));
-
-        let holders = storage.tables_with(id, realm).flat_map(Table::entities).copied();
-        doubtful.extend(holders.filter(|&it| index.is_none_or(|index| index.target(it).is_none())));
+        list_doubtful::<R>(world, repair, realm, &mut doubtful);
+    }
+    // What the frames see must not depend on how the links were found.
+    if repair != Repair::Load {
+        doubtful.sort_unstable();
+        doubtful.dedup();
     }
     doubtful.retain(|&source| {
         // After a load, the id that a display entity points at may mean another entity.
@@ -129,4 +121,32 @@ fn repair<R: Relation>(world: &mut World, repair: Repair) -> Vec<Entity> {
             || sync::<R>(world, source)
     });
     doubtful
+}
+
+/// Lists the sources in one realm whose links are wrong or missing.
+fn list_doubtful<R: Relation>(
+    world: &World,
+    repair: Repair<'_>,
+    realm: Realm,
+    doubtful: &mut Vec<Entity>,
+) {
+    let (storage, none) = (&world.storage, Links::default());
+    let index = world.get_singleton::<Related<R>>().map_or(&none, |it| &it.indexes[realm]);
+    let is_gone = |target: Entity| {
+        storage.locate_any(target).is_none() || (repair == Repair::Load && target.realm() < realm)
+    };
+    if let Repair::Of(entities) = repair {
+        for &entity in entities {
+            let (stated, indexed) = (stated_target::<R>(world, entity), index.target(entity));
+            doubtful.extend((entity.realm() == realm && stated != indexed).then_some(entity));
+            doubtful.extend(is_gone(entity).then(|| index.sources(entity)).into_iter().flatten());
+        }
+        return;
+    }
+    let wrong = index.by_target().filter(|&(source, target)| {
+        is_gone(target) || stated_target::<R>(world, source) != Some(target)
+    });
+    doubtful.extend(wrong.map(|(source, _)| source));
+    let holders = storage.tables_with(storage.id_of::<R>(), realm).flat_map(Table::entities);
+    doubtful.extend(holders.filter(|&&holder| index.target(holder).is_none()));
 }

@@ -42,9 +42,11 @@ pub(crate) type ComponentHook = fn(&mut World, Entity);
 
 /// Which links may be wrong, because entities have come or gone without hooks.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Repair {
+pub(crate) enum Repair<'a> {
     /// Those that are not rolled back: of display entities, and of transient relations.
     FrameSide,
+    /// Of those, the ones that begin or end at one of these entities.
+    Of(&'a [Entity]),
     /// All of them. The save may be from a build in which the component was no relation.
     Load,
 }
@@ -66,7 +68,7 @@ pub(crate) struct RelationCallbacks {
     /// The first sources of a target, up to the given number.
     pub(crate) sources: fn(&World, Entity, usize) -> Vec<Entity>,
     /// Calls `sync` wherever it is needed, and returns the sources whose targets are dead.
-    pub(crate) repair: fn(&mut World, Repair) -> Vec<Entity>,
+    pub(crate) repair: fn(&mut World, Repair<'_>) -> Vec<Entity>,
 }
 
 /// A constant that a higher layer attaches to a type, and later finds by the constant's own type.
@@ -200,7 +202,11 @@ impl World {
     pub(crate) fn emit(&mut self, event: FrameEvent) {
         self.subscribers.next_batch();
         if matches!(event, FrameEvent::TicksEnded | FrameEvent::Replaced) {
-            self.repair_links(Repair::FrameSide);
+            self.repair_frame_links();
+        }
+        if event == FrameEvent::TicksEnded {
+            // The repair may have parked sources, and the frame phases are about to run.
+            self.announce_parked();
         }
         // By index, since a callback may add a slot.
         let mut next = 0;

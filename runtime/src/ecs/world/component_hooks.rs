@@ -6,7 +6,7 @@
 use rustc_hash::FxHashSet;
 
 use super::World;
-use super::callbacks::{ComponentHook, RelationCallbacks, Repair};
+use super::callbacks::{ComponentHook, RelationCallbacks};
 use crate::ecs::entity::{Entity, Realm};
 use crate::ecs::storage::{ComponentId, Parts};
 
@@ -290,21 +290,12 @@ impl World {
         }
     }
 
-    /// Makes the indexes of relations agree with the components again, and calls no hook.
-    #[inline]
-    pub(super) fn repair_links(&mut self, repair: Repair) {
-        for at in 0..self.storage.types.hooked().len() {
-            let id = self.storage.types.hooked()[at];
-            let Some(relation) = self.relation(id) else { continue };
-            let dangling =
-                self.with_visible(Realm::Display, |world| (relation.repair)(world, repair));
-            self.nested(|world| {
-                world.lifecycle.nesting.muted = true;
-                for source in dangling {
-                    world.lose_target(source, id);
-                }
-            });
-        }
+    /// Runs `work` as one insertion, removal or despawn that calls no hook.
+    pub(super) fn without_hooks(&mut self, work: impl FnOnce(&mut Self)) {
+        self.nested(|world| {
+            world.lifecycle.nesting.muted = true;
+            work(world);
+        });
     }
 
     /// Adds the slot of each known relation's index, so that it can be read and loaded.

@@ -73,6 +73,7 @@ pub(crate) use subscribers::{
 };
 
 use self::component_hooks::HookCalls;
+use self::links::Doubted;
 use self::paced::PacedReaders;
 use self::removals::Removals;
 use self::rollback::checksum_cache::ChecksumCache;
@@ -115,6 +116,7 @@ pub struct World {
     pub(crate) paced: PacedReaders,
     display: DisplayRecords,
     undone: Undone,
+    doubted: Doubted,
     removals: Removals,
     lifecycle: HookCalls,
     pub(crate) extensions: <Self as IndexesExtensions>::Index,
@@ -149,6 +151,7 @@ impl World {
             paced: PacedReaders::default(),
             display: DisplayRecords::default(),
             undone: Undone::default(),
+            doubted: Doubted::default(),
             removals: Removals::default(),
             lifecycle: HookCalls::default(),
             extensions: <Self as IndexesExtensions>::Index::default(),

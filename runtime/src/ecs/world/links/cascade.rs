@@ -20,12 +20,15 @@ enum Cascade {
 }
 
 impl World {
-    /// Despawns an entity and its descendants. It calls no hook, and leaves relations as they are.
+    /// Despawns an entity and its descendants. It calls no hook, and leaves relations to a repair.
     #[inline]
     pub(crate) fn despawn_tree(&mut self, root: Entity) {
         match self.hierarchy().parent_if_linked(root) {
             Some(_) => self.cascade(root, Cascade::Children),
-            None => self.despawn_alone(root),
+            None => {
+                self.doubt_links_of(root);
+                self.despawn_alone(root);
+            }
         }
     }
 
@@ -55,9 +58,12 @@ impl World {
                 continue;
             }
             stack.pop();
-            if let Cascade::Everything = cascade {
-                self.for_each_hooked(entity, Self::forget_component);
-                self.lifecycle.dying.remove(&entity);
+            match cascade {
+                Cascade::Children => self.doubt_links_of(entity),
+                Cascade::Everything => {
+                    self.for_each_hooked(entity, Self::forget_component);
+                    self.lifecycle.dying.remove(&entity);
+                }
             }
             self.relink(entity, None);
             self.despawn_alone(entity);
@@ -87,9 +93,7 @@ impl World {
     /// Begins the despawn of the next child or source that must go with `entity`. On the way it
     /// removes the relations of the sources that stay.
     fn begin_next_dependent(&mut self, entity: Entity) -> Option<Entity> {
-        while !self.hierarchy().is_empty()
-            && let Some(child) = self.hierarchy().first_child(entity)
-        {
+        while let Some(child) = self.hierarchy().first_child(entity) {
             if !self.is_dying(child) {
                 self.begin_despawn(child);
                 return Some(child);
@@ -105,12 +109,12 @@ impl World {
             while let Some(source) = (relation.first_source)(self, entity) {
                 if self.is_dying(source) {
                     (relation.unlink)(self, source);
-                } else if relation.despawns {
+                } else if !relation.despawns {
+                    self.remove_components(source, &[id]);
+                } else if !(source.is_display() && self.park_source(source, entity, true)) {
                     self.begin_despawn(source);
                     self.end_display_children(source);
                     return Some(source);
-                } else {
-                    self.remove_components(source, &[id]);
                 }
             }
         }

@@ -106,7 +106,11 @@ impl Hierarchy {
     }
 
     /// The first of [`all_children`](Self::all_children).
+    #[inline]
     pub(in crate::ecs::world) fn first_child(&self, parent: Entity) -> Option<Entity> {
+        if self.is_empty() {
+            return None;
+        }
         self.children.0.iter().find_map(|children| children.next_by_id(parent, None))
     }
 

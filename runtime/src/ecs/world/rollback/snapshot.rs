@@ -163,7 +163,7 @@ impl World {
 
     pub(crate) fn restore(&mut self, snapshot: &Snapshot) -> Result<(), SnapshotError> {
         self.check_restorable(snapshot)?;
-        self.enter_branch(&snapshot.history);
+        let jump = self.enter_branch(&snapshot.history);
         let mut displaced = std::mem::take(&mut self.displaced);
         self.storage.list_displaced(&snapshot.simulation.rows, &mut displaced.entities);
         self.record_followed(&mut displaced);
@@ -175,6 +175,7 @@ impl World {
         if let Err(failure) = &restored {
             self.record_wiped(&mut displaced, &failure.wiped);
         }
+        self.doubt_links_of_dead(&displaced.entities);
         // Whatever `Drop` panics here, no sparse set may be left with a dead entity.
         let reported = catch_unwind(AssertUnwindSafe(|| {
             if !self.is_silent() {
@@ -191,7 +192,7 @@ impl World {
         restored.unwrap_or_else(|failure| resume_unwind(failure.panic));
 
         self.restore_slots(&snapshot.simulation);
-        self.follow_restore();
+        self.follow_restore(jump);
         self.rebuild_derived();
         Ok(())
     }

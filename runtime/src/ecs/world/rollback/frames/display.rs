@@ -1,8 +1,8 @@
 //! Parks and unparks display entities, so that those which the simulation spawns follow its restores.
 //! `mod.rs` has the overview.
 //!
-//! Each display entity that a tick or the app's setup spawns has a [`Lifetime`], which tells whether
-//! it exists at any point of history. One that a frame spawns has none.
+//! Each display entity that a tick or the app's setup spawns has a [`Lifetime`]. One that a frame spawns
+//! has none.
 //!
 //! A *parked* entity is out of the world, but keeps its id and its components, and has a [`Parking`].
 //! There are three [causes](Cause). The parking is *announced* once the frame phases have been told
@@ -13,20 +13,17 @@
 //!   nothing if a replay brings the entity back before that.
 
 use std::collections::VecDeque;
-use std::hash::{Hash, Hasher};
 use std::mem;
 use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 
-use super::mode::TickMode;
+use super::Jump;
+use super::lifetime::{Cause, Lifetime, RecentSpawns, When};
 use super::tick_log::TICKS_KEPT;
-use crate::ecs::data::{
-    AsComponent, Checksummer, Component, Data, Declaration, Descriptor, StateVTable,
-};
+use crate::ecs::data::{AsComponent, Component, Data, Declaration, Descriptor, StateVTable};
 use crate::ecs::entity::{Entity, EntityMap, Realm};
 use crate::ecs::storage::{ParkedComponents, Table, TableId};
 use crate::ecs::world::World;
 use crate::ecs::world::links::Rank;
-use crate::ecs::world::rollback::lineage::{Lineage, Point};
 
 /// A parked entity is dropped after this many new ticks and restores, counted together. It is
 /// enough for a game that rolls back in every tick.
@@ -43,85 +40,20 @@ impl Data for SpawnedIn {
         Descriptor::component(Declaration::built_in("SpawnedIn"), StateVTable::NOTHING);
 }
 
-/// When something happened. The default stands for the setup of the app, before any tick or frame.
-#[derive(Clone, Copy, Default)]
-pub(crate) struct When {
-    point: Point,
-    tick: u64,
-}
-
-/// The part of history in which a display entity exists, if a tick or the setup spawned it.
-#[derive(Clone, Copy)]
-struct Lifetime {
-    /// The tick that spawned it.
-    tick: u64,
-    /// Where in history it was spawned: by the first run of that tick, and then by the latest
-    /// replays that spawned an equal entity, newest first. It exists on every path through one of
-    /// these. The list is short so that it needs no allocation. A snapshot from the branch of a replay
-    /// that has dropped off its end is restored without the entity.
-    runs: [Point; 5],
-    /// When it ended with its parent or with a state.
-    ended: Option<When>,
-}
-
-/// Why a display entity is parked.
-#[derive(Clone, Copy, PartialEq, Eq)]
-enum Cause {
-    /// Its spawn is not in the restored history.
-    Undone,
-    /// It ended with its parent or with a state.
-    Ended,
-    /// A restore took away its parent, or parked that.
-    Orphaned,
-}
-
-impl Lifetime {
-    fn new(When { point, tick }: When) -> Self {
-        Self { tick, runs: [point; _], ended: None }
-    }
-
-    /// The lifetime after a replay, at `point`, has spawned an equal entity.
-    fn spawned_again(mut self, point: Point) -> Self {
-        self.runs[1..].rotate_right(1);
-        self.runs[1] = point;
-        Self { ended: None, ..self }
-    }
-
-    /// `Ok` if the entity exists at the tip of `lineage`, which is at tick `now`. Otherwise why
-    /// not.
-    ///
-    /// A lineage remembers only its latest forks, and cannot say whether an older spawn or end is in
-    /// its history. Then the answer that changes nothing is taken, as far as `now` allows. Say tick
-    /// 10 spawned the entity, 40 restores ago, and `now` is 500. If the entity is in the world, it
-    /// stays. If it is `parked` because that spawn was undone, it stays parked. Likewise an old end
-    /// counts only for an entity that is parked because it ended.
-    fn exists(&self, lineage: &Lineage, now: u64, parked: Option<Cause>) -> Result<(), Cause> {
-        let has_happened = |when: When, may_guess: bool| {
-            lineage.includes(when.point).unwrap_or(may_guess && when.tick <= now)
-        };
-        let mut spawns = self.runs.iter().map(|&point| When { point, tick: self.tick });
-        if !spawns.any(|when| has_happened(when, parked != Some(Cause::Undone))) {
-            return Err(Cause::Undone);
-        }
-        match self.ended {
-            Some(when) if has_happened(when, parked == Some(Cause::Ended)) => Err(Cause::Ended),
-            _ => Ok(()),
-        }
-    }
-}
-
 /// What it takes to put a parked entity back.
 #[derive(Clone, Copy)]
-struct Parking {
+pub(super) struct Parking {
     cause: Cause,
     table: TableId,
     parent: Option<Entity>,
     /// Its place among that parent's children.
     rank: Rank,
+    /// The target of one of its relations, if it has gone with that.
+    target: Option<Entity>,
     /// The origin that its position is relative to.
     origin: [f64; 3],
     /// Whether the frame phases have been told that it is gone.
-    announced: bool,
+    pub(super) announced: bool,
     /// Tells this parking from the entity's earlier ones, which may still be in the queue.
     serial: u64,
 }
@@ -129,11 +61,12 @@ struct Parking {
 /// The lifetimes and the parkings of display entities.
 #[derive(Default)]
 pub(crate) struct DisplayRecords {
-    lifetimes: EntityMap<Lifetime>,
+    pub(super) lifetimes: EntityMap<Lifetime>,
+    recent: RecentSpawns,
     /// Whether `lifetimes` has ever had an entry. If not, a despawn need not look for children to
     /// park.
     has_lifetimes: bool,
-    parkings: EntityMap<Parking>,
+    pub(super) parkings: EntityMap<Parking>,
     /// The entity and the serial of each parking, and what `age` was then. Oldest first.
     queue: VecDeque<(Entity, u64, u64)>,
     pub(crate) components: ParkedComponents,
@@ -142,13 +75,13 @@ pub(crate) struct DisplayRecords {
     age: u64,
     has_unannounced: bool,
     /// The display entities that the running tick has spawned, if the tick is logged or silent.
-    spawned: Vec<Entity>,
+    pub(super) spawned: Vec<Entity>,
     pub(crate) scratch: Vec<Entity>,
 }
 
 impl DisplayRecords {
     pub(crate) fn is_from_setup(&self, entity: Entity) -> bool {
-        self.lifetimes.get(entity).is_some_and(|it| it.runs[0] == Point::default())
+        self.lifetimes.get(entity).is_some_and(Lifetime::is_from_setup)
     }
 
     /// The parking at a position in the queue. `None` if its entity has been unparked since.
@@ -168,6 +101,9 @@ impl World {
             if self.history.log.is_recording() || self.is_silent() {
                 self.display.spawned.push(entity);
             }
+            if self.history.lineage.has_snapshots() && !self.is_silent() {
+                self.display.recent.add(entity, self.now().tick);
+            }
             self.now()
         } else if self.subscribers.in_app && (time.tick(), time.frame_count()) == (0, 0) {
             When::default()
@@ -178,7 +114,7 @@ impl World {
         self.display.has_lifetimes = true;
     }
 
-    fn now(&self) -> When {
+    pub(super) fn now(&self) -> When {
         When { point: self.history.lineage.tip(), tick: self.time().tick() }
     }
 
@@ -207,6 +143,27 @@ impl World {
         {
             self.park_children(entity, Some(self.now()));
         }
+    }
+
+    /// Parks a display entity in place of the despawn that its relation to `target` asks for, if a
+    /// restore could want both back. Returns whether it did. `is_despawned` is false if a restore has
+    /// taken the target away, or the target is parked.
+    pub(in crate::ecs::world) fn park_source(
+        &mut self,
+        source: Entity,
+        target: Entity,
+        is_despawned: bool,
+    ) -> bool {
+        let may_return = !target.is_display() || self.display.parkings.get(target).is_some();
+        if !(may_return && self.follows_simulation(source)) || self.is_silent() {
+            return false;
+        }
+        let cause = if is_despawned { Cause::Ended } else { Cause::Orphaned };
+        self.park_tree(source, cause, is_despawned.then(|| self.now()));
+        if let Some(&parking) = self.display.parkings.get(source) {
+            self.display.parkings.insert(source, Parking { target: Some(target), ..parking });
+        }
+        true
     }
 
     /// Parks the display entities below an entity of the simulation, if they have a lifetime.
@@ -238,17 +195,17 @@ impl World {
             let parent = self.relink(entity, None);
             next = parent.filter(|_| entity != root);
 
-            let lifetime = self.display.lifetimes.get(entity).copied();
-            if let Some(lifetime) = lifetime.filter(|_| ended.is_some()) {
-                self.display.lifetimes.insert(entity, Lifetime { ended, ..lifetime });
+            if let Some((&lifetime, when)) = self.display.lifetimes.get(entity).zip(ended) {
+                self.display.lifetimes.insert(entity, lifetime.ended_at(when));
             }
             let cause = if entity == root || ended.is_some() { cause } else { Cause::Orphaned };
             let (origin, serial) = (self.history.display_origin.offset, self.display.next_serial);
             let table = TableId::empty(Realm::Display);
             self.display.next_serial += 1;
             self.display.queue.push_back((entity, serial, self.display.age));
-            let announced = ended.is_some();
-            self.park(entity, Parking { cause, table, parent, rank, origin, announced, serial });
+            let (announced, target) = (ended.is_some(), None);
+            let parking = Parking { cause, table, parent, rank, target, origin, announced, serial };
+            self.park(entity, parking);
         }
     }
 
@@ -258,6 +215,7 @@ impl World {
     /// old one back would double it, so an announced entity without a lifetime is despawned
     /// instead.
     fn park(&mut self, entity: Entity, parking: Parking) {
+        self.doubt_links_of(entity);
         if parking.announced && self.display.lifetimes.get(entity).is_none() {
             return self.despawn_alone(entity);
         }
@@ -279,8 +237,12 @@ impl World {
     }
 
     /// Brings a parked entity back, at its old place among the children of `parent`.
-    fn unpark(&mut self, entity: Entity, parent: Option<Entity>) {
+    pub(super) fn unpark(&mut self, entity: Entity, parent: Option<Entity>) {
         let Parking { origin, rank, .. } = self.take_parked(entity);
+        self.doubt_links_of(entity);
+        if let Some(lifetime) = self.display.lifetimes.get(entity) {
+            self.display.recent.add(entity, lifetime.tick);
+        }
         self.with_visible(Realm::Display, |world| {
             _ = parent.map(|parent| world.set_parent(entity, parent));
             world.set_display_rank(entity, rank);
@@ -288,18 +250,19 @@ impl World {
         });
     }
 
-    /// Unparks each entity that is `wanted` and whose parent, if it has one, is back. A parent is
-    /// not back while its id is waiting for a replay to spawn it alike, since the id may mean
+    /// Unparks each entity that is `wanted` and whose parent and target, if it has them, are back.
+    /// Neither is back while its id is waiting for a replay to spawn it alike, since the id may mean
     /// another entity.
     fn unpark_all(&mut self, wanted: impl Fn(&Self, Entity, Cause) -> bool) {
         // Children are queued before their parents, so one pass backwards nearly always finds all.
         let mut found = true;
         while mem::take(&mut found) {
             for index in (0..self.display.queue.len()).rev() {
-                if let Some((entity, Parking { parent, cause, .. })) = self.display.queued(index)
+                if let Some((entity, Parking { parent, target, cause, .. })) =
+                    self.display.queued(index)
                     && wanted(self, entity, cause)
-                    && parent.is_none_or(|parent| {
-                        self.storage.locate_any(parent).is_some() && !self.undone.contains(parent)
+                    && parent.into_iter().chain(target).all(|it| {
+                        self.storage.locate_any(it).is_some() && !self.undone.contains(it)
                     })
                 {
                     self.unpark(entity, parent);
@@ -327,7 +290,8 @@ impl World {
 
     /// Despawns a parked entity for good. The frame phases are told of that, unless they have been
     /// already.
-    fn drop_one_parked(&mut self, entity: Entity) {
+    pub(super) fn drop_one_parked(&mut self, entity: Entity) {
+        self.doubt_links_of(entity);
         if self.take_parked(entity).announced {
             self.despawn_unseen(entity);
         } else {
@@ -372,7 +336,7 @@ impl World {
 
     /// Despawns an entity without telling the frame phases, which have never seen it or think it
     /// gone.
-    fn despawn_unseen(&mut self, entity: Entity) {
+    pub(super) fn despawn_unseen(&mut self, entity: Entity) {
         let was_muted = mem::replace(&mut self.subscribers.frames_muted, true);
         let outcome = catch_unwind(AssertUnwindSafe(|| self.despawn_tree(entity)));
         self.subscribers.frames_muted = was_muted;
@@ -400,15 +364,27 @@ impl World {
     }
 
     /// Parks the display entities that ticks spawned, and that do not exist in the present history.
-    pub(in crate::ecs::world) fn park_undone(&mut self) {
+    /// After a jump back, only what was spawned from the restored tick on can be among them.
+    pub(in crate::ecs::world) fn park_undone(&mut self, jump: Jump) {
         let (now, marker) = (self.time().tick(), self.storage.id_of::<SpawnedIn>());
         let absence = |world: &Self, entity| {
             world.display.lifetimes.get(entity)?.exists(&world.history.lineage, now, None).err()
         };
         let mut absent = mem::take(&mut self.display.scratch);
-        let tables = self.storage.display_tables().filter(|table| table.has(marker));
-        let entities = tables.flat_map(Table::entities);
-        absent.extend(entities.filter(|&&entity| absence(self, entity).is_some()));
+        if !(jump == Jump::Back && self.display.recent.take_since(now, &mut absent)) {
+            self.display.recent.begin_at(now);
+            let tables = self.storage.display_tables().filter(|table| table.has(marker));
+            absent.extend(tables.flat_map(Table::entities));
+        }
+        absent.retain(|&entity| {
+            let lifetime = self.storage.locate_any(entity).and(self.display.lifetimes.get(entity));
+            let Some(&Lifetime { tick, .. }) = lifetime else { return false };
+            let is_absent = absence(self, entity).is_some();
+            if !is_absent {
+                self.display.recent.add(entity, tick);
+            }
+            is_absent
+        });
         for entity in absent.drain(..) {
             let cause = absence(self, entity).expect("it was just found");
             self.park_tree(entity, cause, None);
@@ -434,78 +410,8 @@ impl World {
         });
     }
 
-    /// At the end of a tick: calls [`match_spawn`](Self::match_spawn) for each display entity that
-    /// the tick spawned. Those of a silent tick are discarded. Returns whether any parked entity
-    /// may have come back.
-    #[inline]
-    pub(in crate::ecs::world) fn match_display_spawns(&mut self) -> bool {
-        if self.display.spawned.is_empty() {
-            return false;
-        }
-        let mut spawned = mem::take(&mut self.display.spawned);
-        for entity in spawned.drain(..) {
-            if self.is_silent() {
-                self.despawn_unseen(entity);
-            } else if self.storage.locate_any(entity).is_some() {
-                self.with_visible(Realm::Display, |world| world.match_spawn(entity));
-            }
-        }
-        self.display.spawned = spawned;
-        self.tick_mode() == TickMode::Replayed
-    }
-
     /// Unparks what the frame phases had attached to the entities that a replay has brought back.
     pub(in crate::ecs::world) fn unpark_attachments(&mut self) {
         self.unpark_all(|world, entity, _| world.display.lifetimes.get(entity).is_none());
-    }
-
-    /// Logs a display entity that the running tick has spawned. If an earlier run of the tick
-    /// spawned an equal one, at most one of the two may be in the world. The old one is preferred,
-    /// since frames may have animated it or given it a mesh.
-    fn match_spawn(&mut self, new: Entity) {
-        let (hash, now) = (self.hash_display(new), self.now());
-        let Some(entry) = self.history.log.record(hash, Some(new)) else { return };
-        let Some(old) = entry.entity else { return };
-        let parking = self.display.parkings.get(old).copied();
-        let lifetime = self
-            .display
-            .lifetimes
-            .get(old)
-            .map_or(Lifetime::new(now), |it| it.spawned_again(now.point));
-        if parking.is_some_and(|parking| parking.announced) {
-            // The frame phases have seen the old one go, so the new one starts afresh.
-            entry.entity = Some(new);
-            self.display.lifetimes.insert(new, lifetime);
-            return self.drop_one_parked(old);
-        }
-        if parking.is_some() {
-            self.unpark(old, self.hierarchy().parent(new));
-        }
-        // The old one takes over the children of the new one. If it is dead, a frame system has
-        // despawned it, as when an effect has played to its end, and the effect must not play again.
-        if self.contains(old) {
-            self.display.lifetimes.insert(old, lifetime);
-            while let Some(child) = self.hierarchy().first_child(new)
-                && self.set_parent(child, old).is_ok()
-            {}
-        }
-        while let Some(child) = self.hierarchy().first_child(new) {
-            self.despawn_tree(child);
-        }
-        self.despawn_unseen(new);
-    }
-
-    /// Two display entities are equal if this hash is. It covers the components and the parent, but
-    /// of a parent that is a display entity only that there is one, since its id differs from run
-    /// to run.
-    fn hash_display(&self, entity: Entity) -> u64 {
-        let mut sum = Checksummer::new(0);
-        let parent = self.hierarchy().parent(entity);
-        parent.map(|parent| Some(parent).filter(|parent| !parent.is_display())).hash(&mut sum);
-        for (id, column, row) in self.storage.components_of(entity) {
-            id.hash(&mut sum);
-            column.feed(row, &mut sum);
-        }
-        sum.finish()
     }
 }

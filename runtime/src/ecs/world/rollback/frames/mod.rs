@@ -22,9 +22,9 @@
 //! | A tick | It is in the world if that run of the tick is in the restored history, and it had not ended by then | Only that tick makes it. If the tick is undone it must go, and if the tick stands nothing else would make it again |
 //! | The app's setup, before any tick or frame | Like one from a tick, but its spawn is in every history | The setup never runs again |
 //!
-//! A display entity *ends* when its parent in the simulation is despawned, or when the state that it
-//! `EndsWith` is left. One that a frame system has despawned is simply dead, and no restore or replay
-//! brings it back.
+//! A display entity *ends* when its parent in the simulation is despawned, or a target there with which
+//! it is to be despawned, or when the state that it `EndsWith` is left (`lifetime.rs`). One that a frame
+//! system has despawned is simply dead, and no restore or replay brings it back.
 //!
 //! An entity that has to leave the world, but may be needed again, is *parked* with its descendants:
 //! no query sees it, but its id and its components are kept (`display.rs`). For a parked entity that
@@ -48,7 +48,7 @@
 //! | It has | After a restore |
 //! |---|---|
 //! | A position | If a shift of the origin is undone, the entity is moved back with the simulation |
-//! | A relation to an entity that is gone | `on_target_despawn` applies at once, without hooks, unless this restore has parked the source. That is for good: neither the link nor the source comes back with the target |
+//! | A relation to an entity that is gone | `on_target_despawn` applies at once, without hooks, unless this restore has parked the source. A source that a tick or the setup spawned is parked in place of being despawned, and comes back with the target. A link that is only removed does not |
 //! | A simulation entity's id in a plain field | It is left alone. Ids are rolled back, so it may now name nothing, or another entity |
 //! | Transient components | They are parked and brought back with it |
 //!
@@ -63,7 +63,8 @@
 //! 4. It then emits `FrameEvent::Replaced`, on which the relations of the entities that are still in
 //!    the world are repaired (`relation/upkeep.rs`).
 //! 5. At the end of each replayed tick, [`World::end_tick_history`] matches what the tick has made with
-//!    what its earlier runs made (`tick_log.rs`). Events are matched too, so none is delivered twice.
+//!    what its earlier runs made (`matching.rs`, `tick_log.rs`). Events are matched too, so none is
+//!    delivered twice.
 //! 6. Before the frame phases next run, [`World::announce_parked`] tells them of all that is still gone.
 //!    What step 2 held back is also given up if another restore or a live tick comes first.
 //!
@@ -71,6 +72,8 @@
 //! (`mode.rs`) the steps are skipped, since the present is about to be restored.
 
 pub(crate) mod display;
+mod lifetime;
+mod matching;
 pub(crate) mod mode;
 pub(crate) mod tick_log;
 pub(crate) mod undone;
@@ -83,7 +86,7 @@ use self::tick_log::TickLog;
 use super::lineage::{Lineage, Relation};
 use crate::ecs::entity::{Entity, Realm};
 use crate::ecs::storage::Table;
-use crate::ecs::world::{FrameEvent, Repair, World};
+use crate::ecs::world::{FrameEvent, World};
 
 /// Moves one display entity by an offset.
 pub(crate) type ShiftFn = fn(&mut World, Entity, [f64; 3]);
@@ -114,6 +117,14 @@ impl Origin {
         (self.offset, self.shift) = (source.offset, source.shift.or(self.shift));
         self.counts.clone_from(&source.counts);
     }
+}
+
+/// Where in history a restore or a load takes the world.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(in crate::ecs::world) enum Jump {
+    /// To a point on the path that led to the present, as a rollback does.
+    Back,
+    Elsewhere,
 }
 
 /// The part of a world's history that its snapshots hold.
@@ -203,10 +214,11 @@ impl World {
     /// entities, and the snapshot's one must not inherit the transient components and display
     /// children of the present one. So each entity with such an id is despawned here, and the frame
     /// phases see the snapshot's as new.
-    pub(in crate::ecs::world) fn enter_branch(&mut self, snapshot: &HistorySnapshot) {
+    pub(in crate::ecs::world) fn enter_branch(&mut self, snapshot: &HistorySnapshot) -> Jump {
         if self.is_silent() {
-            return;
+            return Jump::Elsewhere;
         }
+        let is_rewind = self.history.lineage.includes(snapshot.lineage.tip()) == Some(true);
         self.announce_undone();
         self.emit(FrameEvent::Restoring);
         let relation = self.history.lineage.relation_of(&snapshot.lineage);
@@ -224,20 +236,24 @@ impl World {
                 self.park_children(entity, None);
                 self.despawn_tree(entity);
             }
-            self.repair_links(Repair::FrameSide);
+            self.repair_frame_links();
         }
         if relation == Relation::Unrelated {
             self.drop_parked(DisplayRecords::is_from_setup);
         }
         self.ids[Realm::Simulation].record_takes(self.history.lineage.branch());
+        if is_rewind { Jump::Back } else { Jump::Elsewhere }
     }
 
     /// The last step of a restore: makes the display entities agree with the restored history and
     /// origin.
-    pub(in crate::ecs::world) fn follow_restore(&mut self) {
+    pub(in crate::ecs::world) fn follow_restore(&mut self, jump: Jump) {
         if !self.is_silent() {
+            if jump == Jump::Elsewhere {
+                self.doubt_all_links();
+            }
             self.age_parked();
-            self.park_undone();
+            self.park_undone(jump);
             self.move_display_origin();
             self.unpark_restored();
             self.subscribers.take_loop_as_in_step();
@@ -256,7 +272,8 @@ impl World {
         self.history.lineage = Lineage::default();
         self.history.log = TickLog::default();
         self.subscribers.take_loop_as_in_step();
-        self.park_undone();
+        self.doubt_all_links();
+        self.park_undone(Jump::Elsewhere);
         self.announce_parked();
         self.drop_parked(|_, _| false);
         self.emit(FrameEvent::Replaced);

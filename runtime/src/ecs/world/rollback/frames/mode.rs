@@ -41,6 +41,7 @@ impl World {
         self.history.mode = TickMode::Live;
         self.subscribers.frames_muted = false;
         self.storage.unpark_transient(&mut self.display.components);
+        self.doubt_all_links();
     }
 
     /// Takes out the hierarchy and the indexes of relations, and leaves copies without the links

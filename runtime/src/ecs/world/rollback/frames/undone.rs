@@ -145,6 +145,7 @@ impl World {
             self.undone.waiting.remove(&entity);
             self.undone.respawned.insert(entity);
             self.storage.unpark_transient_of(entity, &mut self.undone.components);
+            self.doubt_links_of(entity);
         }
     }
 
