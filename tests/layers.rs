@@ -10,7 +10,7 @@ type Layers = Vec<Vec<String>>;
 /// Each optional feature but `serde` and `parallel`, and the only path under `runtime/src` that may name it.
 const FEATURES: [(&str, &str); 8] = [
     ("bytemuck", "interop/bytemuck.rs"),
-    ("ggrs", "netplay"),
+    ("netplay", "netplay"),
     ("inspector", "inspector"),
     ("mint", "interop/mint.rs"),
     ("portable-math", "game/transform/kernel"),

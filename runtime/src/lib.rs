@@ -28,7 +28,7 @@
 // The core offers some things that only an optional feature calls. A build with every feature finds
 // those that nothing calls.
 #![cfg_attr(
-    not(all(feature = "ggrs", feature = "inspector", feature = "prefab")),
+    not(all(feature = "netplay", feature = "inspector", feature = "prefab")),
     allow(dead_code, unused_imports)
 )]
 
@@ -55,7 +55,7 @@ mod diagnose;
 #[cfg(feature = "inspector")]
 mod inspector;
 mod interop;
-#[cfg(feature = "ggrs")]
+#[cfg(feature = "netplay")]
 pub mod netplay;
 #[cfg(feature = "prefab")]
 pub mod prefab;

@@ -1,111 +1,87 @@
-//! What goes wrong: settings, other builds, desyncs, silence and meddling.
+//! What ends a session: other builds, desyncs, silence, and a game that breaks its rules.
 
-use std::thread;
-use std::time::Duration;
-
-use tickwork::netplay::{Mismatch, Session, SessionError, SessionEvent};
+use tickwork::netplay::{Mismatch, SessionError, SessionEvent};
 use tickwork::prelude::*;
 
-use crate::memory::Network;
-use crate::table::{Machine, STEP, Script, Settings, Table, game, seating};
-
-/// Longer than the silence that counts as an interruption.
-const SILENCE: Duration = Duration::from_millis(550);
-
-#[test]
-fn wrong_settings_are_refused_with_their_cause() {
-    let refusal = |settings: Settings| {
-        let outcome = settings.start(&mut game().build().unwrap(), Network::default().socket(0));
-        outcome.unwrap_err().to_string()
-    };
-    let pair = || seating(0, &[0, 1]);
-    assert!(refusal(pair().local_player(1)).starts_with("the players are [0, 1, 1]"));
-    assert!(refusal(pair().local_player(3)).starts_with("the players are [0, 1, 3]"));
-    assert!(refusal(seating(0, &[1, 2])).starts_with("no player is at this machine"));
-    assert!(refusal(Session::builder()).starts_with("no player is at this machine"));
-    assert!(refusal(pair().input_delay(0).max_prediction(0)).starts_with("lockstep would wait"));
-    assert_eq!(refusal(pair().input_delay(17)), "`input_delay` is 17; use at most 16");
-    assert_eq!(refusal(pair().max_prediction(33)), "`max_prediction` is 33; use at most 32");
-}
+use crate::lobby::{Lobby, Machine, STEP, Settings, settings};
+use crate::net::Conditions;
+use crate::tally::{Script, game, pair, started, table};
 
 #[test]
 fn state_that_cannot_be_copied_is_named_at_the_start() {
     #[derive(Component)]
     struct Handle;
 
-    let mut app = game().build().unwrap();
+    let (mut app, port) = (game().build().unwrap(), Lobby::new(1, Conditions::GOOD).net.port(0));
     app.world_mut().spawn(Handle);
-    let error = seating(0, &[0, 1]).start(&mut app, Network::default().socket(0)).unwrap_err();
+    let error = settings(0, 0..2).connect(&mut app, port).unwrap_err();
     assert!(error.to_string().starts_with("`Handle` cannot be put in a snapshot"), "{error}");
 }
 
-#[test]
-fn both_machines_refuse_another_version_state_rate_or_numbering() {
-    let plain = || game().build().unwrap();
-    let mut later = plain();
-    later.step(1);
-    let slower = game().singleton(FixedConfig::from_hz(30.0)).build().unwrap();
-    for (app, settings, mismatch) in [
-        (Box::new(plain()), seating(1, &[0, 1]).version("2").input_delay(16), Mismatch::Version),
-        (Box::new(later), seating(1, &[0, 1]), Mismatch::State),
-        (Box::new(slower), seating(1, &[0, 1]), Mismatch::State),
-        (Box::new(plain()), seating(1, &[1, 0]), Mismatch::Players),
-    ] {
-        let mut table = Table::new([(plain(), seating(0, &[0, 1])), (*app, settings)]);
-        let before = table.machines.each_ref().map(Machine::tick);
-        table.run_until(|machine| machine.error.is_some());
-        for Machine { error, .. } in &table.machines {
-            let refused =
-                |m| matches!(error, Some(SessionError::Refused { mismatch, .. }) if *mismatch == m);
-            assert!(refused(mismatch), "{error:?}");
-        }
-        assert_eq!(table.machines.each_ref().map(Machine::tick), before);
-    }
-}
+/// Three builds of one game. The first two differ only in a comment and in their layout.
+mod builds {
+    use tickwork::prelude::*;
 
-#[test]
-fn a_build_with_more_actions_is_refused_although_its_input_cannot_be_read() {
-    #[derive(Action, Clone, Copy)]
-    enum More {
-        Tap,
-        Look,
-        Slow,
-        Wave,
-    }
+    #[singleton]
+    #[derive(Clone, Default)]
+    pub struct Gold(u32);
 
-    let mut table = Table::new([(game().build().unwrap(), seating(0, &[0, 1]))]);
-    let mut app = game().build().unwrap();
-    let settings = Session::<More, u8>::builder().remote_player(0, 0).local_player(1);
-    let mut session = settings.start(&mut app, table.network.socket(1)).unwrap();
-    let mut error = None;
-    for action in [More::Tap, More::Look, More::Slow, More::Wave].into_iter().cycle().take(1_000) {
-        if error.is_some() && table.machines[0].error.is_some() {
-            break;
-        }
-        thread::sleep(Duration::from_millis(2));
-        app.world_mut().singleton_mut::<Input<More>>().player_mut(1).add_motion(action, 1.0);
-        table.frame(STEP);
-        error = session.tick_fixed(&mut app, STEP).err();
-    }
-    for (error, other) in [(&table.machines[0].error, 1), (&error, 0)] {
-        let Some(SessionError::Refused { player, mismatch, .. }) = error else {
-            panic!("{error:?}")
+    macro_rules! build {
+        ($name:ident, $gold:ident, $body:tt) => {
+            pub mod $name {
+                use super::*;
+
+                #[system(group = FixedStep)]
+                pub fn earn($gold: &mut Gold) $body
+            }
         };
-        assert_eq!((*player, *mismatch), (other, Mismatch::Actions));
+    }
+    build!(first, gold, { gold.0 += 1 });
+    #[rustfmt::skip]
+    build!(tidied, gold, {
+        // One coin.
+        gold.0+=1
+    });
+    build!(tuned, gold, { gold.0 += 2 });
+}
+
+#[test]
+fn both_machines_refuse_another_rate_or_other_code_in_a_system() {
+    let first = || App::builder().systems::<(builds::first::earn,)>();
+    for (theirs, expected) in [
+        (App::builder().systems::<(builds::tidied::earn,)>(), None),
+        (App::builder().systems::<(builds::tuned::earn,)>(), Some(Mismatch::Code)),
+        (first().singleton(FixedConfig::from_hz(30.0)), Some(Mismatch::State)),
+    ] {
+        let mut lobby = table([(first(), settings(0, 0..2)), (theirs, settings(1, 0..2))]);
+        lobby.run(60);
+        for machine in lobby.machines.values() {
+            let mismatch = machine.error.as_ref().map(|error| match error {
+                SessionError::Refused { mismatch, .. } => *mismatch,
+                other => panic!("{other}"),
+            });
+            assert_eq!((mismatch, machine.tick() == 0), (expected, expected.is_some()));
+        }
     }
 }
 
 #[test]
-fn a_desync_in_a_local_is_found_at_the_next_check_also_in_lockstep() {
+fn a_desync_in_a_local_ends_both_machines_at_the_next_check_also_in_lockstep() {
     for prediction in [0, 8, 32] {
-        let mut table = Table::pair(|settings| settings.max_prediction(prediction));
-        table.machines[1].app.world_mut().singleton_mut::<Script>().miscount = 41;
-        table.run_until(|machine| !machine.desyncs().is_empty());
-        let mut events = table.machines[0].events.iter();
-        assert!(events.any(|e| matches!(e, SessionEvent::Desync { player: 1, tick: 50, .. })));
-        assert_eq!(table.machines.each_ref().map(|machine| machine.desyncs()[0]), [50, 50]);
-
-        let [ours, theirs] = table.machines.each_ref().map(|m| m.session.checksums(50).unwrap());
+        let mut lobby = pair(|settings| settings.max_prediction(prediction));
+        lobby.at(1).app.world_mut().singleton_mut::<Script>().miscount = 141;
+        lobby.run_until(|_| false);
+        for (me, error) in lobby.errors() {
+            let SessionError::Desync { player, tick, report: Some(report), .. } = error else {
+                panic!()
+            };
+            assert_eq!(
+                (player, tick, report.tick(), report.system()),
+                (1 - me, 150, 141, Some("follow_script"))
+            );
+            assert_eq!(lobby.at(me).tick(), lobby.at(me).session.confirmed_tick());
+        }
+        let [ours, theirs] = [0, 1].map(|me| lobby.at(me).session.checksums(150).unwrap());
         let differences = ours.compare(&theirs);
         assert_eq!(differences.len(), 1);
         assert!(differences[0].name().contains("follow_script"), "{differences:?}");
@@ -113,55 +89,70 @@ fn a_desync_in_a_local_is_found_at_the_next_check_also_in_lockstep() {
 }
 
 #[test]
-fn the_game_is_told_of_the_handshake_of_an_interruption_and_of_its_end() {
-    let mut table = Table::pair(|settings| settings);
-    let events = &table.machines[0].events;
-    assert!(matches!(events[0], SessionEvent::Synchronizing { player: 1, done: 1, total: 5, .. }));
-    assert!(events.iter().any(|e| matches!(e, SessionEvent::Synchronized { player: 1, .. })));
-
-    table.network.wires().jammed = true;
-    thread::sleep(SILENCE);
-    table.run(60);
-    let last = table.machines[0].events.last();
-    assert!(matches!(last, Some(SessionEvent::Interrupted { player: 1, .. })), "{last:?}");
-    table.network.wires().jammed = false;
-    table.run(1);
-    let last = table.machines[0].events.last();
-    assert!(matches!(last, Some(SessionEvent::Resumed { player: 1, .. })), "{last:?}");
-    table.run(600);
-    table.settle();
+fn both_machines_are_told_of_each_others_coming_of_an_interruption_and_of_its_end() {
+    let mut lobby = pair(|settings| settings);
+    lobby.net.wires().is_jammed = true;
+    lobby.run(60);
+    lobby.net.wires().is_jammed = false;
+    lobby.settle();
+    for (me, machine) in &lobby.machines {
+        assert!(
+            matches!(machine.events[..], [
+                SessionEvent::Synchronized { player: a, .. },
+                SessionEvent::Started,
+                SessionEvent::Interrupted { player: b, .. },
+                SessionEvent::Resumed { player: c, .. },
+            ] if [a, b, c] == [1 - me; 3]),
+            "{:?}",
+            machine.events
+        );
+    }
 }
 
 #[test]
 fn a_disconnect_leaves_the_app_at_the_confirmed_tick_and_able_to_play_on() {
-    for (prediction, paused) in [(8, false), (8, true), (0, false)] {
-        let mut table =
-            Table::pair(|s| s.max_prediction(prediction).timeout(Duration::from_secs(1)));
-        table.run(60);
-        table.network.wires().jammed = true;
-        let machine = &mut table.machines[0];
-        machine.time().set_paused(paused);
-        thread::sleep(SILENCE);
-        (0..55).for_each(|_| machine.frame(STEP));
-        assert_eq!(machine.error, None);
-        (0..10).for_each(|_| machine.frame(STEP));
-        assert!(matches!(machine.error, Some(SessionError::Disconnected { player: 1, .. })));
+    for (me, prediction, paused) in [(0, 8, false), (1, 8, false), (1, 8, true), (0, 0, false)] {
+        let mut lobby = pair(|settings| settings.max_prediction(prediction));
+        lobby.kill(1 - me);
+        lobby.at(me).time().set_paused(paused);
+        lobby.run(90);
+        assert_eq!(lobby.errors(), []);
+        lobby.run(10);
+        let mut machine = lobby.machines.remove(&me).unwrap();
+        assert!(
+            matches!(machine.error, Some(SessionError::Disconnected { player, .. }) if player == 1 - me)
+        );
 
         let confirmed = machine.session.confirmed_tick();
         assert_eq!(machine.tick(), confirmed);
         machine.time().set_paused(false);
-        let solo = seating(0, &[0]).input_delay(0);
-        machine.session = solo.start(&mut machine.app, Network::default().socket(0)).unwrap();
-        machine.tap(0);
-        (0..10).for_each(|_| machine.frame(STEP));
-        assert_eq!((machine.tick(), machine.tally().presses[0]), (confirmed + 10, 1));
+        lobby.open_with(machine.app, 0, settings(0, [0]), Settings::connect);
+        lobby.run_until(Machine::has_started);
+        lobby.at(0).tap(0);
+        lobby.run(10);
+        assert!(lobby.at(0).tick() >= confirmed + 9 && lobby.at(0).tally().presses[0] == 1);
+    }
+}
+
+#[test]
+fn a_match_whose_packets_are_lost_in_one_direction_ends_on_both_machines() {
+    for cut in [(0, 1), (1, 0)] {
+        let mut lobby = pair(|settings| settings);
+        lobby.net.wires().cuts.push(cut);
+        lobby.run(200);
+        for (&me, machine) in &lobby.machines {
+            assert!(
+                matches!(machine.error, Some(SessionError::Disconnected { player, .. }) if player == 1 - me)
+            );
+            assert_eq!(machine.tick(), machine.session.confirmed_tick());
+        }
     }
 }
 
 #[test]
 fn stepping_the_app_behind_the_sessions_back_ends_it_and_frames_go_on() {
-    let mut table = Table::pair(|settings| settings);
-    let machine = &mut table.machines[0];
+    let mut lobby = pair(|settings| settings);
+    let machine = lobby.at(0);
     let (expected, frames) = (machine.tick(), machine.time().frame_count());
     machine.app.step(2);
     (0..3).for_each(|_| machine.frame(STEP));
@@ -170,4 +161,121 @@ fn stepping_the_app_behind_the_sessions_back_ends_it_and_frames_go_on() {
     };
     assert_eq!((left_at, found), (expected, expected + 2));
     assert_eq!((machine.tick(), machine.time().frame_count()), (expected + 2, frames + 3));
+}
+
+mod frames {
+    use super::*;
+
+    #[derive(Event, Clone)]
+    #[event(input)]
+    struct Build;
+
+    /// No tick reads this one.
+    #[derive(Event, Clone)]
+    #[event(input)]
+    struct Hover;
+
+    #[singleton]
+    #[derive(Clone, Default)]
+    struct Gold(u32);
+
+    #[derive(Component, Clone)]
+    struct Tower(u32);
+
+    /// What the player's next click does.
+    #[singleton(transient)]
+    #[derive(Clone, Copy, Default, PartialEq)]
+    enum Click {
+        #[default]
+        Nothing,
+        Order,
+        Pay,
+        Upgrade,
+        Place,
+        Decorate,
+    }
+
+    #[system(group = ReadInput)]
+    fn pay(click: &Click, gold: &mut Gold) {
+        gold.0 += u32::from(*click == Click::Pay);
+    }
+
+    #[system(group = Update)]
+    fn upgrade(click: &Click, towers: &Query<Entity, With<Tower>>, commands: &mut Commands) {
+        if let (Click::Upgrade, Some(tower)) = (click, towers.iter().next()) {
+            commands.insert(tower, Tower(2));
+        }
+    }
+
+    #[system(group = LateUpdate)]
+    fn place(click: &Click, commands: &mut Commands, builds: &mut EventWriter<Build>) {
+        match click {
+            Click::Order => builds.send(Build),
+            Click::Place => _ = commands.spawn(Tower(1)),
+            Click::Decorate => _ = commands.spawn_display((Tower(0), LocalTransform::IDENTITY)),
+            _ => {}
+        }
+    }
+
+    #[system]
+    fn hover(hovers: &mut EventReader<Hover>) {
+        hovers.clear();
+    }
+
+    #[system(group = FixedStep)]
+    fn computer_player(builds: &mut EventWriter<Build>, gold: &mut Gold) {
+        builds.send(Build);
+        gold.0 += 1;
+    }
+
+    #[system(group = Physics)]
+    fn obey(builds: &mut EventReader<Build>, commands: &mut Commands) {
+        builds.read().for_each(|_| _ = commands.spawn((Tower(1), LocalTransform::IDENTITY)));
+    }
+
+    fn lobby(game: impl Fn() -> AppBuilder) -> Lobby {
+        started(table([0, 1].map(|me| (game(), settings(me, 0..2)))))
+    }
+
+    #[test]
+    fn an_order_that_only_this_machine_would_get_ends_the_session_with_the_right_call() {
+        let mistakes: [fn(&mut World); 2] =
+            [|world| world.send(Build), |world| _ = world.set_singleton(Click::Order)];
+        for mistake in mistakes {
+            let mut lobby = lobby(|| App::builder().only(module_path!()));
+            lobby.at(0).app.world_mut().send(Hover);
+            lobby.settle();
+            mistake(lobby.at(0).app.world_mut());
+            lobby.run(2);
+            let error = lobby.at(0).message();
+            assert!(error.starts_with("`Build` was sent to the world"), "{error}");
+            assert!(error.contains("`session.send(player, order)`"), "{error}");
+        }
+    }
+
+    #[test]
+    fn a_frame_phase_that_changes_the_simulation_is_named_and_one_that_only_borrows_it_is_not() {
+        let everything = || App::builder().only(module_path!());
+        // With no system that borrows in each frame, the first borrow is the mistake itself.
+        let quiet = || App::builder().systems::<(upgrade, place, computer_player, obey)>();
+        for (game, click, culprit) in [
+            (everything as fn() -> _, Click::Pay, Some("pay")),
+            (everything, Click::Upgrade, Some("upgrade")),
+            (everything, Click::Decorate, None),
+            (quiet, Click::Upgrade, Some("upgrade")),
+            (quiet, Click::Place, Some("place")),
+        ] {
+            let mut lobby = lobby(game);
+            assert_eq!(lobby.errors(), []);
+            lobby.at(1).app.world_mut().set_singleton(click);
+            lobby.run(1);
+            lobby.at(1).app.world_mut().set_singleton(Click::Nothing);
+            lobby.run(60);
+            let named = lobby.at(1).error.as_ref().map(|error| match error {
+                SessionError::FrameWrite { system, .. } => system.as_str(),
+                other => panic!("{other}"),
+            });
+            assert_eq!(named, culprit);
+        }
+    }
 }

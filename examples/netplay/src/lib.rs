@@ -10,7 +10,6 @@ pub mod host;
 pub mod party;
 pub mod peer;
 pub mod relay;
-mod socket;
 
 /// Whatever stops the example.
 pub type Result<T> = std::result::Result<T, Box<dyn std::error::Error>>;

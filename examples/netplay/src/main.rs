@@ -60,11 +60,4 @@ fn describe(Outcome { reports, traffic }: &Outcome) {
             println!("player {player}: the session ended, because {error}");
         }
     }
-    if let Some(tick) = reports.iter().flat_map(|report| &report.desyncs).min()
-        && let [Some(ours), Some(theirs)] = reports.each_ref().map(|r| r.checksums.get(tick))
-    {
-        for difference in ours.compare(theirs) {
-            println!("desync at tick {tick}: {difference}");
-        }
-    }
 }

@@ -8,12 +8,11 @@ use std::time::{Duration, Instant};
 use std::{fmt, thread};
 
 use serde::{Deserialize, Serialize};
-use tickwork::netplay::{Session, SessionEvent};
+use tickwork::netplay::{Session, SessionEvent, UdpTransport};
 use tickwork::{App, Checksums, Controls, EcsTime, Input, PlayerInput};
 
 use crate::Result;
 use crate::game::{self, Glitch, Journal, Move};
-use crate::socket::{self, Socket};
 
 /// The length of a match.
 pub const TICKS: u64 = 3_000;
@@ -61,8 +60,6 @@ pub struct Report {
     pub checksums: BTreeMap<u64, Checksums>,
     /// How often it rolled back.
     pub rollbacks: u32,
-    /// The ticks at which the other machine's checksum was different.
-    pub desyncs: Vec<u64>,
     /// Whether the other ever fell silent.
     pub interrupted: bool,
     /// The app's tick when this was written.
@@ -96,8 +93,12 @@ pub fn run(player: u8, rival: SocketAddr, fault: Option<Fault>) -> Result<()> {
     }
     io::stdout().write_all(&postcard::to_allocvec_cobs(peer.finish_report())?)?;
     io::stdout().flush()?;
-    // The rival may yet need input that was lost on the way.
-    while fault != Some(Fault::Vanish) && !dismissal.is_finished() {
+    if fault == Some(Fault::Vanish) {
+        // Dropping the session would say goodbye.
+        std::process::exit(0);
+    }
+    // The rival may yet need packets that were lost on the way.
+    while !dismissal.is_finished() {
         peer.frame();
     }
     Ok(())
@@ -116,7 +117,8 @@ impl Peer {
             .remote_player(player ^ 1, rival)
             .timeout(TIMEOUT * SPEED)
             .version(env!("CARGO_PKG_VERSION"))
-            .start(&mut app, Socket(socket::bind()?))?;
+            .start_timeout(TIMEOUT * SPEED * 4)
+            .connect(&mut app, UdpTransport::bind("127.0.0.1:0")?)?;
         let bot = fastrand::Rng::with_seed(player.into());
         Ok(Self {
             player,
@@ -134,8 +136,7 @@ impl Peer {
         let delta = (now - self.last_frame) * SPEED;
         self.last_frame = now;
 
-        let input = self.app.world_mut().singleton_mut::<Input<Move>>();
-        fidget(input.player_mut(self.player), &mut self.bot);
+        fidget(self.app.world_mut().singleton_mut::<Input<Move>>(), &mut self.bot);
         let outcome = self.session.tick_fixed(&mut self.app, delta);
 
         self.report.error = outcome.err().map(|error| error.to_string());
@@ -143,7 +144,6 @@ impl Peer {
             match *event {
                 SessionEvent::RolledBack { .. } => self.report.rollbacks += 1,
                 SessionEvent::Interrupted { .. } => self.report.interrupted = true,
-                SessionEvent::Desync { tick, .. } => self.report.desyncs.push(tick),
                 _ => {}
             }
         }

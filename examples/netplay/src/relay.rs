@@ -8,7 +8,7 @@ use std::thread::{self, JoinHandle};
 use std::time::{Duration, Instant};
 use std::{io, panic};
 
-use crate::socket::{self, PACKET_SIZE};
+use tickwork::netplay::MAX_PACKET_SIZE;
 
 /// The share of the packets that is dropped.
 const LOSS: f64 = 0.1;
@@ -42,7 +42,8 @@ impl Relay {
     /// # Errors
     /// If there is no free port on loopback.
     pub fn start(seed: u64) -> io::Result<Self> {
-        let sockets = [socket::bind()?, socket::bind()?];
+        let sockets = [UdpSocket::bind("127.0.0.1:0")?, UdpSocket::bind("127.0.0.1:0")?];
+        sockets.iter().try_for_each(|socket| socket.set_nonblocking(true))?;
         let ports = [sockets[0].local_addr()?, sockets[1].local_addr()?];
         let (running, stop) = mpsc::channel();
         let thread = thread::spawn(move || run(&sockets, seed, &stop));
@@ -68,7 +69,7 @@ fn run(sockets: &[UdpSocket; 2], seed: u64, stop: &Receiver<()>) -> Traffic {
     // By when each is due, and its serial number.
     let mut held = BTreeMap::new();
     let (mut serial, mut highest_delivered) = (0_u64, [0; 2]);
-    let mut packet = [0; PACKET_SIZE];
+    let mut packet = [0; MAX_PACKET_SIZE];
 
     while stop.recv_timeout(NAP) == Err(RecvTimeoutError::Timeout) {
         let now = Instant::now();

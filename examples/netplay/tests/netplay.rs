@@ -35,7 +35,7 @@ fn two_processes_agree_with_each_other_and_with_an_offline_run_for_3000_ticks() 
     let Outcome { reports, traffic } = play(1, None);
     assert!(traffic.dropped > 100 && traffic.reordered > 100, "{traffic:?}");
     for report in &reports {
-        assert_eq!((&report.error, &report.desyncs), (&None, &Vec::new()));
+        assert_eq!(report.error, None);
         assert!(report.rollbacks >= 10, "only {} rollbacks", report.rollbacks);
     }
     assert!(reports[0].checksums == reports[1].checksums);
@@ -48,17 +48,20 @@ fn two_processes_agree_with_each_other_and_with_an_offline_run_for_3000_ticks() 
 #[test]
 fn a_planted_desync_is_detected_on_both_machines_and_named() {
     let Outcome { reports, .. } = play(2, Some(Fault::Desync));
-    let honest = replay_offline(&reports, &reports[0], TICKS);
+    let honest = replay_offline(&reports, &reports[0], FAULT_TICK);
     let mut fighters = honest.world().query::<(Entity, &Fighter)>();
     let (wounded, _) = fighters.find(|(_, fighter)| fighter.player == 1).unwrap();
 
-    for report in &reports {
-        // The relay may have dropped the first few checksums that differ.
-        let tick = *report.desyncs.iter().min().expect("no desync was reported");
-        assert!((FAULT_TICK..FAULT_TICK + 100).contains(&tick), "reported at tick {tick}");
-        let differences = reports[0].checksums[&tick].compare(&reports[1].checksums[&tick]);
-        let named: Vec<_> = differences.iter().map(|d| (d.name(), d.entity())).collect();
-        assert_eq!(named, [("Fighter", Some(wounded))]);
+    for (report, rival) in reports.iter().zip([1, 0]) {
+        let expected = format!(
+            "desync with player {rival} in tick {FAULT_TICK}, in `misbehave`: `Fighter.wounds` of \
+             entity {wounded:?} is "
+        );
+        assert!(
+            report.error.as_ref().is_some_and(|it| it.starts_with(&expected)),
+            "{:?}",
+            report.error
+        );
     }
 }
 
@@ -67,8 +70,8 @@ fn a_peer_that_vanishes_is_reported() {
     let Outcome { reports: [stayed, vanished], .. } = play(3, Some(Fault::Vanish));
     assert!(stayed.interrupted);
     assert_eq!(stayed.error.as_deref(), Some("player 1 has stopped answering"));
-    // It keeps no tick for which it never had the other's input, which is sent 2 ticks early.
-    assert!((FAULT_TICK - 20..=vanished.tick + 3).contains(&stayed.tick), "at {}", stayed.tick);
+    // The host has not waited for the silent player.
+    assert!(stayed.tick > vanished.tick + 60, "at {} and {}", stayed.tick, vanished.tick);
 }
 
 #[test]

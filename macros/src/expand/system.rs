@@ -67,7 +67,8 @@ fn plain(system: &mut System) -> Extras {
     checks.extend((!system.args.has_parent()).then(|| group_checks(system)));
     let (signature, body, hooks) =
         (signature(system, &spellings), body(system), hooks(&system.args));
-    let fields = quote!(signature: #signature, body: ::core::option::Option::Some(#body), #hooks);
+    let code = text_hash(&system.function.body);
+    let fields = quote!(signature: #signature, body: ::core::option::Option::Some(#body), code: #code, #hooks);
     Extras { role: Role::System, text, fields, checks, ..Extras::default() }
 }
 
@@ -80,8 +81,9 @@ fn template(system: &mut System, marker: &Ident) -> Extras {
     let spellings: Vec<_> = system.parameter_types().map(spelled).collect();
     let (signature, hooks) = (signature(system, &spellings), hooks(&system.args));
     let checks = [value_checks(&system.args), return_check(system)].into_iter().collect();
-    let mut items =
-        generic::template(system, marker, &quote!(signature: #signature, #hooks), &checks);
+    let code = text_hash(&system.function.body);
+    let fields = quote!(signature: #signature, code: #code, #hooks);
+    let mut items = generic::template(system, marker, &fields, &checks);
     let krate = system.args.krate();
     items.extend(
         Parameters::of(&system.function.sig.generics, &krate).common_impls(&krate, marker, true),

@@ -4,18 +4,16 @@ use std::marker::PhantomData;
 use std::net::SocketAddr;
 use std::time::Duration;
 
-use ggrs::NonBlockingSocket;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
-use super::mesh::{MeshMatch, Role};
-use super::session::Match;
-use super::settings::Settings;
-use super::socket::SocketMatch;
-use super::{Address, Session, SessionError, Transport};
+use super::machine::Machine;
+use super::settings::{Role, Settings};
+use super::transport::socket::{Peer, Socket, erase};
+use super::{Address, Session, SessionError, Ticket, Transport};
 use crate::app::App;
 use crate::ecs::Event;
-use crate::game::input::Action;
+use crate::game::input::{Action, Input};
 
 /// Says who plays in a [`Session`], and how. Players are numbered from 0, alike on every machine.
 ///
@@ -33,54 +31,83 @@ use crate::game::input::Action;
 /// ```
 #[must_use = "call `connect` to get the session"]
 #[derive(Debug)]
-pub struct SessionBuilder<A, Addr = SocketAddr> {
-    settings: Settings<Addr>,
-    actions: PhantomData<A>,
+pub struct SessionBuilder<A = (), Addr = SocketAddr> {
+    settings: Settings,
+    types: PhantomData<(A, Addr)>,
 }
 
 impl<A: Action, Addr: Address> Session<A, Addr> {
     /// A builder with no players and the default settings.
     pub fn builder() -> SessionBuilder<A, Addr> {
-        SessionBuilder { settings: Settings::default(), actions: PhantomData }
+        SessionBuilder { settings: Settings::default(), types: PhantomData }
     }
 }
 
 impl<A: Action, Addr: Address> SessionBuilder<A, Addr> {
-    /// Adds a player at this machine, whom the game feeds through `input.player_mut(player)`.
+    /// Adds a player at this machine, whom the game feeds through `input.player_mut(player)`. If there
+    /// is only one, plain `input.set_held(..)` feeds them too.
+    ///
+    /// With a dedicated [host](Self::host) it asks for that seat, and without it the host chooses one.
     pub fn local_player(mut self, player: u8) -> Self {
-        self.settings.add_player(player, None);
+        self.settings.add_player(player, Peer::local());
         self
     }
 
     /// Adds a player at another machine. Those who share a machine share an address.
     pub fn remote_player(mut self, player: u8, address: Addr) -> Self {
-        self.settings.add_player(player, Some(address));
+        self.settings.add_player(player, Peer::new(address));
         self
     }
 
-    /// Holds local input back for some ticks, so that others must guess less: 2 at first, at most 16.
+    /// Plays through the dedicated [`Host`](super::Host) or the [referee](Self::referee) at this address,
+    /// in place of naming the other players.
+    pub fn host(mut self, address: Addr) -> Self {
+        self.settings.host = Some(Peer::new(address));
+        self
+    }
+
+    /// With a dedicated host: how many players start the match. It is 2 at first.
+    pub fn players(mut self, count: u8) -> Self {
+        self.settings.founders = Some(count);
+        self
+    }
+
+    /// Takes back the seat of an earlier session, which had this [ticket](Session::ticket).
+    pub fn ticket(mut self, ticket: Ticket) -> Self {
+        self.settings.ticket = ticket;
+        self
+    }
+
+    /// Holds local input back for some ticks, so that less is predicted: 2 at first, at most 16. On a
+    /// line that needs more, the session raises it by itself.
     pub fn input_delay(mut self, ticks: u32) -> Self {
         self.settings.latency.input_delay = ticks;
         self
     }
 
-    /// How many ticks may run on guesses before the game waits: 8 at first, at most 32.
-    ///
-    /// 0 is lockstep: nothing is rolled back, and the input delay must cover the latency.
+    /// How many ticks may run on guesses at the others' input before the game waits: 8 at first, at
+    /// most 32. 0 is lockstep: nothing is rolled back, and the input delay covers the round trip.
     pub fn max_prediction(mut self, ticks: u32) -> Self {
         self.settings.latency.max_prediction = ticks;
         self
     }
 
     /// How long an [interruption](super::SessionEvent::Interrupted) may last before the player
-    /// counts as gone: 5 seconds at first. It is measured by the deltas of the frames.
+    /// counts as gone: 5 seconds at first, or 30 with a dedicated host. It is measured by the deltas of
+    /// the frames.
     pub fn timeout(mut self, timeout: Duration) -> Self {
-        self.settings.timeout = timeout;
+        self.settings.timeout = Some(timeout);
         self
     }
 
-    /// Names the build, and refuses peers that name another. The schedule's fingerprint, which is
-    /// always compared, cannot see a change inside a system.
+    /// How long to wait for the other peers to come, or for a dedicated host to answer: a minute at first.
+    pub fn start_timeout(mut self, timeout: Duration) -> Self {
+        self.settings.start_timeout = timeout;
+        self
+    }
+
+    /// Names the build, and refuses machines that name another. The code of the ticks' systems is always
+    /// compared, but not that of the functions which they call.
     pub fn version(mut self, version: &str) -> Self {
         version.clone_into(&mut self.settings.version);
         self
@@ -100,29 +127,32 @@ impl<A: Action, Addr: Address> SessionBuilder<A, Addr> {
     }
 
     /// Lets a machine at any address [`join`](Self::join) as this player, whenever they are absent.
-    /// Without it, a player can only come back from the address given to `remote_player`.
+    /// Without it, a player can only come back with their [ticket](Self::ticket), or from the address
+    /// given to `remote_player`.
     pub fn open_player(mut self, player: u8) -> Self {
         self.settings.open.push(player);
         self
     }
 
-    /// How many machines may [`spectate`](Self::spectate) through this one: none at first.
+    /// How many machines may [`spectate`](Self::spectate): none at first. The highest number that a
+    /// player's machine gives applies.
     pub fn max_spectators(mut self, count: usize) -> Self {
         self.settings.max_spectators = count;
         self
     }
 
-    /// The fewest players who play on when another leaves: 2 at first, or 1 if only one is named.
+    /// The fewest players who play on when another leaves: 2 at first, or 1 if only one is named or the
+    /// host is dedicated.
     ///
-    /// With 1 the last player plays on, so that the others can come back. But a machine that has
-    /// lost its own connection then does the same, and gets no error.
+    /// With 1 the last player plays on, so that the others can come back. But among peers, a machine
+    /// that has lost its own connection then does the same, and gets no error.
     pub fn min_players(mut self, count: u8) -> Self {
         self.settings.min_players = Some(count);
         self
     }
 
     /// Starts a match. It begins from the app's present state, at whatever tick, and that state must
-    /// be the same on every machine.
+    /// be the same on every machine. With a dedicated host whose match has begun, it joins that.
     ///
     /// # Errors
     /// If a setting is out of range, the players are not numbered from 0 without a gap, none is
@@ -132,8 +162,7 @@ impl<A: Action, Addr: Address> SessionBuilder<A, Addr> {
         app: &mut App,
         transport: impl Transport<Addr> + 'static,
     ) -> Result<Session<A, Addr>, SessionError> {
-        self.settings.check_connect().map_err(SessionError::Settings)?;
-        self.open(Role::Founder, app, Box::new(transport))
+        self.open(Role::Player, app, erase(transport))
     }
 
     /// Joins a running match as the local players, for the first time or after leaving it. Name all
@@ -149,12 +178,11 @@ impl<A: Action, Addr: Address> SessionBuilder<A, Addr> {
         app: &mut App,
         transport: impl Transport<Addr> + 'static,
     ) -> Result<Session<A, Addr>, SessionError> {
-        self.settings.check_join().map_err(SessionError::Settings)?;
-        self.open(Role::Joiner, app, Box::new(transport))
+        self.open(Role::Joiner, app, erase(transport))
     }
 
-    /// Watches a match through any of the [remote players](Self::remote_player). Only confirmed
-    /// ticks run, and the players never wait for this machine.
+    /// Watches a match through its [host](Self::host), or any of the [players](Self::remote_player).
+    /// Only confirmed ticks run, and the players never wait for this machine.
     ///
     /// The app's simulation is replaced by a save from the match.
     ///
@@ -165,32 +193,47 @@ impl<A: Action, Addr: Address> SessionBuilder<A, Addr> {
         app: &mut App,
         transport: impl Transport<Addr> + 'static,
     ) -> Result<Session<A, Addr>, SessionError> {
-        self.settings.check_spectate().map_err(SessionError::Settings)?;
-        self.open(Role::Spectator, app, Box::new(transport))
+        self.open(Role::Spectator, app, erase(transport))
+    }
+
+    /// Runs a dedicated host beside this app, which has no player. The app runs each confirmed tick, so it
+    /// can record the match. It gives latecomers their saves, and in a desync its checksum is the right one.
+    ///
+    /// # Errors
+    /// If a player is named, or the simulation cannot be copied or checksummed.
+    pub fn referee(
+        self,
+        app: &mut App,
+        transport: impl Transport<Addr> + 'static,
+    ) -> Result<Session<A, Addr>, SessionError> {
+        self.open(Role::Referee, app, erase(transport))
+    }
+
+    /// Comes to the dedicated host at an address of any type.
+    pub(super) fn through<Other: Address>(
+        mut self,
+        role: Role,
+        app: &mut App,
+        transport: impl Transport<Other> + 'static,
+        host: Other,
+    ) -> Result<Session<A, Addr>, SessionError> {
+        self.settings.host = Some(Peer::new(host));
+        self.open(role, app, erase(transport))
     }
 
     fn open(
         self,
         role: Role,
         app: &mut App,
-        transport: Box<dyn Transport<Addr>>,
+        socket: Box<dyn Socket>,
     ) -> Result<Session<A, Addr>, SessionError> {
-        let mesh = MeshMatch::new(self.settings, role, app, transport)?;
-        Ok(Session::new(Match::Mesh(Box::new(mesh)), app))
-    }
-
-    /// Like [`connect`](Self::connect), over a GGRS socket. Such a match carries no orders, nobody
-    /// can join or watch it, and it ends when any player leaves.
-    ///
-    /// # Errors
-    /// As for `connect`, or if a setting needs a [`Transport`].
-    pub fn start(
-        self,
-        app: &mut App,
-        socket: impl NonBlockingSocket<Addr> + 'static,
-    ) -> Result<Session<A, Addr>, SessionError> {
-        self.settings.check_start().map_err(SessionError::Settings)?;
-        let socket = SocketMatch::new(&self.settings, app, Box::new(socket))?;
-        Ok(Session::new(Match::Socket(Box::new(socket)), app))
+        self.settings.check(role).map_err(SessionError::Settings)?;
+        // Creates `Input<A>` now if no system names it, so that all checksums include it.
+        let input = (!A::NAMES.is_empty()).then(|| {
+            app.world_mut().singleton_mut::<Input<A>>();
+            app.world_mut().singleton_slot::<Input<A>>()
+        });
+        let machine = Machine::new(app, self.settings, role, input, socket)?;
+        Ok(Session::new(machine, role, app))
     }
 }

@@ -1,7 +1,9 @@
-//! Rollback netcode on [GGRS](ggrs): a [`Session`] runs one game on several machines.
+//! Rollback netcode: a [`Session`] runs one game on several machines.
 //!
 //! Only input and orders cross the network. Each machine runs its ticks at once, with a guess at what the
-//! remote players did, and when a guess proves wrong it restores a snapshot and runs them again.
+//! remote players did, and when a guess proves wrong it restores a snapshot and runs them again. A
+//! *host* decides each tick's input, so nobody waits for a slow or a silent player. It runs in one
+//! player's session, in a referee's, or by itself as a [`Host`].
 //!
 //! ```no_run,standalone_crate
 //! use tickwork::netplay::{Session, UdpTransport};
@@ -27,27 +29,33 @@
 //! ```
 
 mod builder;
-mod desync;
-mod engine;
-mod lossy;
-mod mesh;
+mod client;
+mod error;
+mod event;
+mod guard;
+mod host;
+mod link;
+mod machine;
 mod orders;
-mod report;
+mod players;
+mod protocol;
 mod session;
 mod settings;
-mod socket;
 mod stats;
-mod timeline;
+mod ticket;
 mod transport;
-mod wire;
 
 pub use builder::SessionBuilder;
-pub use desync::DesyncReport;
-pub use ggrs;
-pub use lossy::LossyTransport;
+pub use client::desync::DesyncReport;
+pub use error::{Mismatch, SessionError};
+pub use event::SessionEvent;
+pub use host::{Host, HostLimits, HostPhase};
 pub use orders::SendError;
-pub use report::{Mismatch, PlayerEvent, SessionError, SessionEvent};
+pub use players::{PlayerEvent, PresentPlayers};
 pub use session::Session;
 pub use stats::Stats;
-pub use transport::{MAX_PACKET_SIZE, Transport, UdpTransport};
-pub use wire::Address;
+pub use ticket::Ticket;
+pub use transport::{
+    Address, Line, LossyTransport, MAX_PACKET_SIZE, SimulatedNetwork, SimulatedTransport,
+    Transport, UdpTransport,
+};

@@ -65,10 +65,6 @@ impl OrderTypes {
         self.0.sort_by(|a, b| a.name.cmp(&b.name));
     }
 
-    pub(super) fn is_empty(&self) -> bool {
-        self.0.is_empty()
-    }
-
     pub(super) fn check(&self) -> Result<(), String> {
         if let Some(OrderType { name, .. }) = self.0.iter().find(|known| !known.is_input) {
             return Err(format!("`{name}` is not an order; mark it `#[event(input)]`"));
@@ -140,7 +136,7 @@ pub enum SendError {
         /// Their number.
         player: u8,
     },
-    /// The session has ended, or is still joining a match.
+    /// The session has ended, or has no seat yet.
     NotPlaying,
     /// The order has more than 16 KiB of data.
     #[non_exhaustive]
@@ -175,7 +171,7 @@ impl fmt::Display for SendError {
             Self::NotDeclared { name } => write!(
                 f,
                 "this session does not carry `{name}`; declare it with `orders::<{name}>()` on \
-                 every machine, and make the session with `connect`"
+                 every machine"
             ),
             Self::NotLocal { player } => {
                 write!(f, "player {player} is not at this machine; send orders as a local player")

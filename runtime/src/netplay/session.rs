@@ -1,63 +1,138 @@
 //! A frame of a networked game.
 
 use std::fmt;
+use std::marker::PhantomData;
 use std::net::SocketAddr;
 use std::time::Duration;
 
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
-use super::mesh::MeshMatch;
-use super::socket::SocketMatch;
+use super::client::{Stage, Timeline};
+use super::guard::FrameGuard;
+use super::machine::Machine;
+use super::settings::Role;
 use super::stats::Meter;
-use super::timeline::{Timeline, time};
-use super::{Address, DesyncReport, SendError, SessionError, SessionEvent, Stats, orders};
+use super::{Address, DesyncReport, SendError, SessionError, SessionEvent, Stats, Ticket};
 use crate::app::App;
 use crate::ecs::{AssetLock, Checksums, Entity, Event};
 use crate::game::input::Action;
 use crate::time::{Delta, Frame};
 
-/// How much slower a machine runs for each tick that it is ahead. GGRS's estimate of the lead lags
-/// by about half a second, so a stronger correction would overshoot.
-const SLOWDOWN_PER_TICK: f64 = 0.02;
-const MAX_SLOWDOWN_TICKS: i32 = 5;
-
-/// The two kinds of match.
-pub(super) enum Match<A: Action, Addr: Address> {
-    Socket(Box<SocketMatch<A, Addr>>),
-    Mesh(Box<MeshMatch<A, Addr>>),
+/// One machine's part in a match.
+///
+/// Call its [`tick_fixed`](Self::tick_fixed) in place of the app's; see the [module](super). Drop it to
+/// leave the match. It carries [`Input<A>`](crate::Input), and any other `Input` that a tick reads. A game
+/// that has only orders uses `Session<()>`.
+pub struct Session<A: Action = (), Addr: Address = SocketAddr> {
+    state: State,
+    types: PhantomData<fn(A, Addr)>,
 }
 
-/// One machine's part in a match, whose players act through [`Input<A>`](crate::Input).
-///
-/// Call its [`tick_fixed`](Self::tick_fixed) in place of the app's; see the [module](super).
-/// Drop it to leave the match.
-pub struct Session<A: Action, Addr: Address = SocketAddr> {
-    game: Match<A, Addr>,
+/// It has no type parameters, so that no game has to compile it.
+struct State {
+    machine: Machine,
+    role: Role,
+    guard: FrameGuard,
     meter: Meter,
     events: Vec<SessionEvent>,
     end: Option<SessionError>,
+    /// Set while ticks may run. If a frame finds it set, one of them panicked.
+    is_playing: bool,
     /// The machines have compared their prefabs, so those stay as they are until the end.
     assets: Option<AssetLock>,
 }
 
+impl State {
+    fn timeline(&self) -> &Timeline {
+        &self.machine.client.simulation.timeline
+    }
+
+    fn tick_fixed(&mut self, app: &mut App, delta: Delta) -> Result<Frame, SessionError> {
+        self.events.clear();
+        // Once the session has ended nothing more is confirmed, so the app must not wait for that.
+        let is_live = self.end.is_none();
+        let throttle = self.machine.client.throttle(app.world().time());
+        app.world_mut().time_mut().throttle(if is_live { throttle } else { 1.0 });
+        let due = self.run_phases(app, false, |app| app.begin_frame(delta));
+        if is_live {
+            app.set_confirmed_tick(self.timeline().confirmed());
+            self.end = self.play(app, delta.into(), due).err();
+            app.set_confirmed_tick(self.timeline().confirmed());
+        }
+        if let Some(end) = &self.end {
+            self.assets = None;
+            self.machine.wind_down(if is_live { Duration::ZERO } else { delta.into() }, end);
+        }
+        let predicted = app.world().time().tick().saturating_sub(self.timeline().confirmed());
+        self.meter.record(delta.into(), self.machine.traffic(), predicted, &self.events);
+        let has_run = app.world().time().has_ticked_in_frame()
+            || self
+                .events
+                .iter()
+                .any(|it| matches!(it, SessionEvent::Started | SessionEvent::Loaded { .. }));
+        let frame = self.run_phases(app, has_run, App::end_frame);
+        if is_live {
+            self.timeline().discard_predictions_at_shutdown(app);
+        }
+        self.end.clone().map_or(Ok(frame), Err)
+    }
+
+    /// Runs frame phases, which may not change a simulation that is the match's.
+    fn run_phases<T>(
+        &mut self,
+        app: &mut App,
+        has_run: bool,
+        phases: impl FnOnce(&mut App) -> T,
+    ) -> T {
+        let is_matchs = self.machine.client.stage != Stage::Outside
+            || matches!(self.role, Role::Player | Role::Referee);
+        match self.timeline().snapshot(app.world().time().tick()).cloned() {
+            Some(newest) if is_matchs && self.end.is_none() => {
+                self.guard.watch(app, (newest, has_run), phases)
+            }
+            _ => phases(app),
+        }
+    }
+
+    fn play(&mut self, app: &mut App, delta: Duration, due: u32) -> Result<(), SessionError> {
+        let (expected, found) = (self.timeline().newest(), app.world().time().tick());
+        if std::mem::replace(&mut self.is_playing, true) || found != expected {
+            return Err(SessionError::OutOfStep { expected, found });
+        }
+        if let Some(name) = app.world_mut().take_local_order() {
+            return Err(SessionError::LocalOrder { name });
+        }
+        if let Some(system) = self.guard.culprit {
+            return Err(SessionError::FrameWrite { system: system.to_owned() });
+        }
+        self.machine.play(app, delta, due, &mut self.events)?;
+        self.is_playing = false;
+        Ok(())
+    }
+}
+
 impl<A: Action, Addr: Address> Session<A, Addr> {
-    pub(super) fn new(game: Match<A, Addr>, app: &mut App) -> Self {
+    pub(super) fn new(machine: Machine, role: Role, app: &mut App) -> Self {
         app.forget_future();
         app.world_mut().take_local_order();
-        Self {
-            game,
+        let state = State {
+            machine,
+            role,
+            guard: FrameGuard::default(),
             meter: Meter::default(),
             events: Vec::new(),
             end: None,
+            is_playing: false,
             assets: Some(app.world_mut().assets.lock()),
-        }
+        };
+        Self { state, types: PhantomData }
     }
 
     /// Runs one frame, as [`App::tick_fixed`] does, and exchanges input with the other machines.
     ///
     /// The frame phases always run. Ticks wait until the session has
-    /// [started](SessionEvent::Started), and whenever remote input is too late to guess at.
+    /// [started](SessionEvent::Started), and while the host is not heard.
     /// [`Frame::ticks`] counts replays too.
     ///
     /// # Errors
@@ -68,84 +143,72 @@ impl<A: Action, Addr: Address> Session<A, Addr> {
         app: &mut App,
         delta: impl Into<Delta>,
     ) -> Result<Frame, SessionError> {
-        let delta = delta.into().finite_or_zero();
-        self.events.clear();
-        let lead = match &self.game {
-            Match::Socket(socket) => socket.engine.lead(),
-            Match::Mesh(mesh) => mesh.lead(),
-        };
-        let lead = lead.clamp(0, MAX_SLOWDOWN_TICKS);
-        time(app).throttle(1.0 - SLOWDOWN_PER_TICK * f64::from(lead));
-        let due = app.begin_frame(delta);
-        // Once the session has ended nothing more is confirmed, so the app must not wait for that.
-        let is_live = self.end.is_none();
-        if is_live {
-            app.set_confirmed_tick(self.confirmed_tick());
-            self.end = self.play(app, delta.into(), due).err();
-        }
-        if self.end.is_some() {
-            self.assets = None;
-            self.wind_down(delta.into());
-        }
-        self.measure(app, delta.into());
-        if is_live {
-            app.set_confirmed_tick(self.confirmed_tick());
-        }
-        let frame = app.end_frame();
-        if is_live {
-            self.timeline().discard_predictions_at_shutdown(app);
-        }
-        self.end.clone().map_or(Ok(frame), Err)
+        self.state.tick_fixed(app, delta.into().finite_or_zero())
     }
 
     /// What happened in the latest frame, in order.
     pub fn events(&self) -> &[SessionEvent] {
-        &self.events
+        &self.state.events
     }
 
     /// The latest tick that no rollback can change. Wait for it before you declare a winner.
     pub fn confirmed_tick(&self) -> u64 {
-        self.timeline().confirmed()
+        self.state.timeline().confirmed()
     }
 
     /// The checksums after a confirmed tick, to [compare](Checksums::compare) with a peer's.
     ///
-    /// Peers check every tenth tick of the session, and at least the last eight of those are kept.
+    /// Machines check every tenth tick of the session, and at least the last eight of those are kept.
     /// It is `None` for a tick that is not confirmed, or no longer kept.
     pub fn checksums(&self, tick: u64) -> Option<Checksums> {
-        self.timeline().checksums(tick)
+        let snapshot =
+            self.state.timeline().snapshot(tick).filter(|_| tick <= self.confirmed_tick())?;
+        snapshot.to_world()?.checksums().ok()
     }
 
     /// Where this machine and another first differed, once they have
-    /// [worked that out](SessionEvent::DesyncExplained). It is always `None` for a spectator, and in
-    /// a session made by [`start`](super::SessionBuilder::start).
+    /// [worked that out](SessionEvent::DesyncExplained). A machine that is wrong has it in its error too.
     pub fn desync_report(&self) -> Option<&DesyncReport> {
-        match &self.game {
-            Match::Socket(_) => None,
-            Match::Mesh(mesh) => mesh.desync_report(),
-        }
+        self.state.machine.client.explainer.report.as_ref()
     }
 
-    /// The time to a remote player and back, once the session is a second old.
+    /// The time to a remote player and back, by way of the host.
     pub fn round_trip(&self, player: u8) -> Option<Duration> {
-        match &self.game {
-            Match::Socket(socket) => socket.engine.round_trip(player.into()),
-            Match::Mesh(mesh) => mesh.round_trip(player),
-        }
+        let machine = &self.state.machine;
+        let &(_, millis) = machine.client.round_trips.iter().find(|it| it.0 == player)?;
+        let theirs = Some(Duration::from_millis(millis.into()));
+        theirs
+            .filter(|_| !self.local_players().contains(&player))?
+            .checked_add(machine.ping().unwrap_or_default())
     }
 
-    /// The players who are present at the confirmed tick, in order. Empty until ticks have begun.
+    /// The players who are present at the confirmed tick, in order. Empty until ticks have begun. The
+    /// ticks have [`PresentPlayers`](super::PresentPlayers) for this.
     pub fn players(&self) -> Vec<u8> {
-        match &self.game {
-            Match::Socket(socket) => socket.players(),
-            Match::Mesh(mesh) => mesh.players(),
-        }
+        self.state.machine.client.simulation.roster.players()
+    }
+
+    /// The players at this machine. If a dedicated host chooses the seat, it is empty until that has answered.
+    pub fn local_players(&self) -> &[u8] {
+        &self.state.machine.client.local.players
+    }
+
+    /// What [takes back](super::SessionBuilder::ticket) this machine's seats.
+    pub fn ticket(&self) -> Ticket {
+        self.state.machine.settings.ticket
     }
 
     /// The ping, the depth of rollbacks and the traffic, as of the latest frame.
     pub fn stats(&self) -> Stats {
-        let ping = self.players().into_iter().filter_map(|player| self.round_trip(player)).max();
-        self.meter.stats(ping)
+        let longest =
+            || self.players().into_iter().filter_map(|player| self.round_trip(player)).max();
+        let State { machine, meter, .. } = &self.state;
+        meter.stats(machine.ping().or_else(longest), machine.client.pacer.input_delay)
+    }
+
+    /// Leaves the match, and gives back the transport for a rematch. `None` if that is not a `T`.
+    pub fn into_transport<T: 'static>(self) -> Option<T> {
+        self.state.machine.into_transport()?.downcast().ok().map(|transport| *transport)
     }
 
     /// Sends an order from a local player. It takes effect after the input delay, on the same tick
@@ -181,59 +244,29 @@ impl<A: Action, Addr: Address> Session<A, Addr> {
     where
         E: Event + Serialize + DeserializeOwned,
     {
-        match &mut self.game {
-            Match::Socket(_) => Err(SendError::NotDeclared { name: orders::name::<E>() }),
-            Match::Mesh(_) if self.end.is_some() => Err(SendError::NotPlaying),
-            Match::Mesh(mesh) => {
-                let (order, entities) = mesh.order_types().encode(&order)?;
-                mesh.send(player, order, &entities)
-            }
+        let (State { machine, role, end, .. }, is_local) =
+            (&self.state, self.local_players().contains(&player));
+        let is_starting = *role == Role::Player
+            && machine.client.simulation.roster.0.is_empty()
+            && machine.settings.host.is_none();
+        if end.is_some() || !(machine.client.has_started || is_starting) {
+            return Err(SendError::NotPlaying);
+        }
+        let (order, entities) = machine.client.simulation.feed.orders.encode(&order)?;
+        if !is_local {
+            return Err(SendError::NotLocal { player });
+        }
+        match entities.into_iter().find(|&entity| !self.is_confirmed(entity)) {
+            Some(entity) => Err(SendError::Unconfirmed { entity }),
+            None => self.state.machine.client.local.queue(player, order),
         }
     }
 
     /// Whether a confirmed tick has spawned this entity, so that its id can never pass to another.
     /// Ask before you keep an id for a later order, as in a selection. The entity may be dead by now.
     pub fn is_confirmed(&self, entity: Entity) -> bool {
-        self.timeline().first_unconfirmed(&[entity]).is_none()
-    }
-
-    fn timeline(&self) -> &Timeline<A> {
-        match &self.game {
-            Match::Socket(socket) => &socket.timeline,
-            Match::Mesh(mesh) => mesh.timeline(),
-        }
-    }
-
-    /// A frame of a session that has ended, from the one in which it does.
-    fn wind_down(&mut self, delta: Duration) {
-        // After a refusal, the others may still need our handshake to see the difference themselves.
-        let is_refused = matches!(self.end, Some(SessionError::Refused { .. }));
-        match &mut self.game {
-            Match::Socket(socket) if is_refused => socket.keep_answering(delta),
-            // Silence is how they learn of any other end.
-            Match::Socket(_) => {}
-            Match::Mesh(mesh) if is_refused => mesh.keep_answering(delta),
-            Match::Mesh(mesh) => mesh.close(),
-        }
-    }
-
-    fn measure(&mut self, app: &mut App, delta: Duration) {
-        let traffic = match &self.game {
-            Match::Socket(socket) => socket.traffic,
-            Match::Mesh(mesh) => mesh.traffic(),
-        };
-        let predicted = time(app).tick().saturating_sub(self.confirmed_tick());
-        self.meter.record(delta, traffic, predicted, &self.events);
-    }
-
-    fn play(&mut self, app: &mut App, delta: Duration, due: u32) -> Result<(), SessionError> {
-        if let Some(name) = app.world_mut().take_local_order() {
-            return Err(SessionError::LocalOrder { name });
-        }
-        match &mut self.game {
-            Match::Socket(socket) => socket.play(app, delta, due, &mut self.events),
-            Match::Mesh(mesh) => mesh.play(app, delta, due, &mut self.events),
-        }
+        let confirmed = self.state.timeline().snapshot(self.confirmed_tick());
+        confirmed.is_some_and(|snapshot| snapshot.get().first_unissued(&[entity]).is_none())
     }
 }
 
@@ -241,7 +274,7 @@ impl<A: Action, Addr: Address> fmt::Debug for Session<A, Addr> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_struct("Session")
             .field("confirmed_tick", &self.confirmed_tick())
-            .field("end", &self.end)
+            .field("end", &self.state.end)
             .finish_non_exhaustive()
     }
 }

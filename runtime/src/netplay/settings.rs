@@ -2,15 +2,45 @@
 
 use std::time::Duration;
 
+use super::Ticket;
+use super::host::Seating;
+use super::link::Key;
 use super::orders::OrderTypes;
-use super::wire::{INTERRUPTION, Latency, MAX_INPUT_DELAY, MAX_PREDICTION};
+use super::protocol::introduction::Rules;
+use super::transport::socket::Peer;
+
+const MAX_INPUT_DELAY: u32 = 16;
+const MAX_PREDICTION: u32 = 32;
+
+/// The two settings that hide latency, in ticks.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Latency {
+    pub(super) input_delay: u32,
+    pub(super) max_prediction: u32,
+}
+
+/// What a machine comes to a match for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Role {
+    /// To play from the start or, through a dedicated host, from whenever it comes.
+    Player,
+    Joiner,
+    Spectator,
+    Referee,
+}
 
 #[derive(Debug)]
-pub(super) struct Settings<Addr> {
-    /// Each player's number, and their address if they are remote. Sorted by number.
-    pub(super) players: Vec<(u8, Option<Addr>)>,
+pub(super) struct Settings {
+    /// Each player's number and address, sorted by number.
+    pub(super) players: Vec<(u8, Peer)>,
+    /// The dedicated host, if the match has one.
+    pub(super) host: Option<Peer>,
+    /// How many players start the match, if the builder does not list them.
+    pub(super) founders: Option<u8>,
+    pub(super) ticket: Ticket,
     pub(super) latency: Latency,
-    pub(super) timeout: Duration,
+    pub(super) timeout: Option<Duration>,
+    pub(super) start_timeout: Duration,
     pub(super) version: String,
     pub(super) orders: OrderTypes,
     pub(super) match_id: u64,
@@ -20,12 +50,16 @@ pub(super) struct Settings<Addr> {
     pub(super) min_players: Option<u8>,
 }
 
-impl<Addr> Default for Settings<Addr> {
+impl Default for Settings {
     fn default() -> Self {
         Self {
             players: Vec::new(),
+            host: None,
+            founders: None,
+            ticket: Ticket::random(),
             latency: Latency { input_delay: 2, max_prediction: 8 },
-            timeout: Duration::from_secs(5),
+            timeout: None,
+            start_timeout: Duration::from_mins(1),
             version: String::new(),
             orders: OrderTypes::default(),
             match_id: 0,
@@ -36,119 +70,106 @@ impl<Addr> Default for Settings<Addr> {
     }
 }
 
-impl<Addr> Settings<Addr> {
-    /// How long a machine may be silent in all.
-    pub(super) fn silence_limit(&self) -> Duration {
-        INTERRUPTION.saturating_add(self.timeout)
-    }
-
-    /// The fewest players who play on when another leaves.
-    pub(super) fn min_players(&self) -> usize {
-        self.min_players.map_or(self.players.len().min(2), usize::from)
-    }
-
-    /// One more than the highest number of a player whom the settings name.
-    pub(super) fn player_limit(&self) -> usize {
-        let named = self.players.iter().map(|(player, _)| player).chain(&self.open);
-        named.max().map_or(0, |&player| usize::from(player) + 1)
-    }
-}
-
-impl<Addr: Clone + Eq> Settings<Addr> {
-    pub(super) fn add_player(&mut self, player: u8, address: Option<Addr>) {
+impl Settings {
+    pub(super) fn add_player(&mut self, player: u8, address: Peer) {
         self.players.push((player, address));
         self.players.sort_by_key(|(player, _)| *player);
     }
 
-    /// The players at an address, or at this machine.
-    pub(super) fn players_at(&self, machine: Option<&Addr>) -> Vec<u8> {
-        let there = self.players.iter().filter(|(_, address)| address.as_ref() == machine);
-        there.map(|(player, _)| *player).collect()
+    pub(super) fn local_players(&self) -> Vec<u8> {
+        self.players.iter().filter(|(_, peer)| peer.is_local()).map(|(player, _)| *player).collect()
+    }
+
+    /// The first player at another machine's address.
+    pub(super) fn player_at(&self, address: &Peer) -> Option<u8> {
+        self.players.iter().find(|(_, peer)| peer == address && !peer.is_local()).map(|it| it.0)
     }
 
     /// The address of each other machine, once.
-    pub(super) fn addresses(&self) -> Vec<Addr> {
-        let mut addresses = Vec::new();
-        for address in self.players.iter().filter_map(|(_, address)| address.as_ref()) {
-            if !addresses.contains(address) {
-                addresses.push(address.clone());
-            }
-        }
-        addresses
+    pub(super) fn addresses(&self) -> Vec<Peer> {
+        let first_there =
+            self.players.iter().filter(|(it, peer)| self.player_at(peer) == Some(*it));
+        first_there.map(|(_, peer)| peer.clone()).collect()
     }
 
-    /// For a match over a GGRS socket.
-    pub(super) fn check_start(&self) -> Result<(), String> {
-        let needing_transport = [
-            ("orders", !self.orders.is_empty()),
-            ("match_id", self.match_id != 0),
-            ("open_player", !self.open.is_empty()),
-            ("max_spectators", self.max_spectators > 0),
-            ("min_players", self.min_players.is_some()),
-        ];
-        match needing_transport.into_iter().find(|(_, is_set)| *is_set) {
-            Some((name, _)) => {
-                Err(format!("`{name}` needs a `Transport`; call `connect` in place of `start`"))
-            }
-            None => self.check_connect(),
+    pub(super) fn seating(&self) -> Seating {
+        Seating::Listed(self.players.clone())
+    }
+
+    fn is_among_peers(&self, role: Role) -> bool {
+        self.host.is_none() && role != Role::Referee
+    }
+
+    /// The key of hellos.
+    pub(super) fn key(&self, role: Role) -> Key {
+        if self.is_among_peers(role) {
+            Key::of_match(self.match_id)
+        } else {
+            Key::of_dedicated_host()
         }
     }
 
-    /// For a machine that plays from the first tick.
-    pub(super) fn check_connect(&self) -> Result<(), String> {
-        let numbers = self.numbers();
-        if !numbers.iter().copied().eq(0..numbers.len()) {
+    /// A dedicated host holds nobody up and cannot split, so it is more patient, and lets one play alone.
+    pub(super) fn rules(&self, role: Role) -> Rules {
+        let listed = u16::try_from(self.players.len()).unwrap_or(u16::MAX);
+        let (founders, min_players, timeout) = if self.is_among_peers(role) {
+            (listed, if listed > 1 { 2 } else { 1 }, 5)
+        } else {
+            (self.founders.unwrap_or(2).into(), 1, 30)
+        };
+        let mut open = self.open.clone();
+        open.sort_unstable();
+        open.dedup();
+        Rules {
+            match_id: self.match_id,
+            founders,
+            open,
+            min_players: self.min_players.unwrap_or(min_players),
+            max_spectators: self.max_spectators,
+            timeout: self.timeout.unwrap_or(Duration::from_secs(timeout)),
+        }
+    }
+
+    pub(super) fn check(&self, role: Role) -> Result<(), String> {
+        let numbers: Vec<_> = self.players.iter().map(|(player, _)| usize::from(*player)).collect();
+        let (is_among_peers, has_local) =
+            (self.is_among_peers(role), !self.local_players().is_empty());
+        let has_remote = !self.addresses().is_empty();
+        // A running match may have gaps in its numbers.
+        if is_among_peers && role == Role::Player && !numbers.iter().copied().eq(0..numbers.len()) {
             return Err(format!("the players are {numbers:?}; number them from 0, each once"));
-        }
-        self.check_has_local_player()?;
-        self.check_limits()
-    }
-
-    pub(super) fn check_join(&self) -> Result<(), String> {
-        self.check_has_local_player()?;
-        self.check_latecomer()
-    }
-
-    pub(super) fn check_spectate(&self) -> Result<(), String> {
-        if !self.players_at(None).is_empty() {
-            return Err("a spectator has no `local_player`; to play, call `join`".to_owned());
-        }
-        self.check_latecomer()
-    }
-
-    fn numbers(&self) -> Vec<usize> {
-        self.players.iter().map(|(player, _)| usize::from(*player)).collect()
-    }
-
-    fn check_has_local_player(&self) -> Result<(), String> {
-        if self.players_at(None).is_empty() {
-            return Err("no player is at this machine; add one with `local_player`".to_owned());
-        }
-        Ok(())
-    }
-
-    /// A running match may have gaps in its numbers.
-    fn check_latecomer(&self) -> Result<(), String> {
-        let numbers = self.numbers();
-        if !numbers.is_sorted_by(|a, b| a < b) {
+        } else if !numbers.is_sorted_by(|a, b| a < b) {
             return Err(format!("the players are {numbers:?}; name each once"));
         }
-        if self.addresses().is_empty() {
-            return Err(
+        let mistake = match role {
+            Role::Spectator if has_local => {
+                "a spectator has no `local_player`; to play, call `join`"
+            }
+            Role::Referee if has_local || self.host.is_some() => {
+                "a referee is the host, and has no player; remove `local_player` and `host`"
+            }
+            _ if !is_among_peers && has_remote => {
+                "a dedicated host needs no player's address; remove `remote_player`, and say how many \
+                 start the match with `players`"
+            }
+            _ if is_among_peers && self.founders.is_some() => {
+                "`players` is for a dedicated host; name that with `host`, or else name each player \
+                 with `local_player` or `remote_player`"
+            }
+            _ if self.founders == Some(0) => "`players` is 0; a match needs at least 1 to start",
+            Role::Player | Role::Joiner if is_among_peers && !has_local => {
+                "no player is at this machine; add one with `local_player`"
+            }
+            Role::Joiner | Role::Spectator if is_among_peers && !has_remote => {
                 "there is no machine to ask; name the match's players with `remote_player`"
-                    .to_owned(),
-            );
-        }
-        self.check_limits()
+            }
+            _ => return self.check_limits(),
+        };
+        Err(mistake.to_owned())
     }
 
     fn check_limits(&self) -> Result<(), String> {
         self.orders.check()?;
-        if (self.latency.input_delay, self.latency.max_prediction) == (0, 0) {
-            return Err("lockstep would wait for ever without an `input_delay`; use enough \
-                        ticks to cover the latency"
-                .to_owned());
-        }
         let limits = [
             ("input_delay", self.latency.input_delay, MAX_INPUT_DELAY),
             ("max_prediction", self.latency.max_prediction, MAX_PREDICTION),

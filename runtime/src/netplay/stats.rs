@@ -6,8 +6,7 @@ use super::SessionEvent;
 
 /// How a session's connection is doing, from [`Session::stats`](super::Session::stats).
 ///
-/// Bytes are those of the packets, to and from all machines, without the headers of UDP and IP. A
-/// GGRS socket encodes messages in its own way, so there they are an estimate.
+/// Bytes are those of the packets, to and from all machines, without the headers of UDP and IP.
 ///
 /// ```
 /// fn overlay(stats: tickwork::netplay::Stats) -> String {
@@ -20,14 +19,15 @@ use super::SessionEvent;
 pub struct Stats {
     ping: Option<Duration>,
     predicted_ticks: u64,
+    input_delay: u64,
     rollback_depth: u32,
     total: Traffic,
     per_second: Traffic,
 }
 
 impl Stats {
-    /// The longest [round trip](super::Session::round_trip) to another player. `None` in the first
-    /// second, and for a spectator.
+    /// The round trip to the host. On the machine that is the host, it is the longest
+    /// [round trip](super::Session::round_trip) to another player. `None` until it is known.
     pub fn ping(&self) -> Option<Duration> {
         self.ping
     }
@@ -35,6 +35,12 @@ impl Stats {
     /// How many ticks the app is past the [confirmed](super::Session::confirmed_tick) one.
     pub fn predicted_ticks(&self) -> u64 {
         self.predicted_ticks
+    }
+
+    /// By how many ticks local input is held back now. On a slow line that is more than the
+    /// [setting](super::SessionBuilder::input_delay).
+    pub fn input_delay(&self) -> u64 {
+        self.input_delay
     }
 
     /// The most ticks that one rollback has run again, in the last one to two seconds.
@@ -114,8 +120,9 @@ impl Meter {
         }
     }
 
-    pub(super) fn stats(&self, ping: Option<Duration>) -> Stats {
+    pub(super) fn stats(&self, ping: Option<Duration>, input_delay: u64) -> Stats {
         let Self { predicted_ticks, total, per_second, depths: [now, before], .. } = *self;
-        Stats { ping, predicted_ticks, rollback_depth: now.max(before), total, per_second }
+        let rollback_depth = now.max(before);
+        Stats { ping, predicted_ticks, input_delay, rollback_depth, total, per_second }
     }
 }

@@ -11,7 +11,7 @@ pub struct StdMaths<'a, const IS_REFUSED: bool, T: ?Sized>(pub &'a T);
 
 /// Whether the systems of this group may not use the standard library's maths.
 pub const fn refuses_std_maths(group: NodeRef) -> bool {
-    cfg!(any(feature = "ggrs", feature = "replay"))
+    cfg!(any(feature = "netplay", feature = "replay"))
         && matches!(group.phase(), Some(phase) if phase.is_tick())
 }
 

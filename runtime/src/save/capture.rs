@@ -73,7 +73,6 @@ impl fmt::Debug for Capture {
 
 impl App {
     /// Begins to save a snapshot that was taken of this app. Panics if the snapshot is empty.
-    #[allow(dead_code, reason = "only netcode saves an earlier tick")]
     pub(crate) fn begin_save(&self, snapshot: &Snapshot, compression: Compression) -> PendingSave {
         assert!(snapshot.tick().is_some(), "an empty snapshot cannot be saved");
         let simulation = self.world.detach_snapshot(snapshot, &self.catalog().transient);

@@ -22,9 +22,7 @@ mod task;
 mod write;
 mod writes;
 
-pub(crate) use capture::Capture;
-#[allow(unused_imports, reason = "only netcode saves an earlier tick")]
-pub(crate) use capture::{Compression, PendingSave};
+pub(crate) use capture::{Capture, Compression, PendingSave};
 pub(crate) use catalog::{Catalog, SaveMode};
 pub(crate) use deflate::{allocate, deflate, inflate};
 pub use error::SaveError;

@@ -80,8 +80,8 @@ struct Running {
 pub struct EcsTime {
     stepper: FixedStepper,
     scale: f64,
-    /// A second time scale, which applies to the ticks of one frame only. Netplay sets it below 1
-    /// on a machine that is ahead, so that the others catch up.
+    /// A second time scale, which applies to the ticks of one frame only. Netplay sets it to keep
+    /// time with its host.
     throttle: f64,
     paused: bool,
     max_frame_delta: Delta,
@@ -286,7 +286,7 @@ impl EcsTime {
         self.stepper.configure(config);
     }
 
-    /// Slows the ticks of the coming frame. A shorter delta would not do: the frame phases would
+    /// Changes the speed of the coming frame's ticks. Another delta would not do: the frame phases would
     /// see it, and the rate lock would round it away.
     pub(crate) fn throttle(&mut self, speed: f64) {
         self.throttle = speed;
@@ -409,6 +409,11 @@ impl EcsTime {
 
     pub(crate) fn in_tick(&self) -> bool {
         self.running.is_some()
+    }
+
+    /// Whether a tick has run since the latest frame began.
+    pub(crate) fn has_ticked_in_frame(&self) -> bool {
+        self.frame.ticks > 0
     }
 
     /// Whether any frame has begun.

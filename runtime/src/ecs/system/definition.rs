@@ -27,6 +27,8 @@ pub struct Definition {
     pub conditions: fn() -> Vec<Condition>,
     pub tags: &'static [TypeId],
     pub discard_events: bool,
+    /// A hash of the tokens of the function's body, which the machines of a session compare.
+    pub code: u64,
     /// For an instance of a generic system: a type that tells that system and its arguments.
     pub instance: Option<TypeId>,
     pub on_create: Option<fn(&mut World)>,
@@ -41,6 +43,7 @@ impl Definition {
         conditions: Vec::new,
         tags: &[],
         discard_events: false,
+        code: 0,
         instance: None,
         on_create: None,
         on_destroy: None,

@@ -1,5 +1,6 @@
 //! Input that is fed once a frame and latched to ticks, so that none is lost or doubled.
 
+mod raw;
 #[cfg(feature = "serde")]
 mod saved;
 mod tick;
@@ -7,8 +8,10 @@ mod value;
 
 use std::mem;
 use std::ops::{Deref, DerefMut};
+use std::sync::Weak;
 
-pub(crate) use tick::{PlayerEntry, RawInput, TickInput};
+pub(crate) use raw::RawInput;
+pub(crate) use tick::{PlayerEntry, TickInput};
 pub use value::{Action, PlayerInput};
 
 use crate::ecs::{
@@ -99,11 +102,6 @@ impl<A: Action> Controls<A> {
         self.next_tick = Some(input);
     }
 
-    /// What has been fed since the last tick, for netcode to carry across a restore.
-    pub(crate) fn pending_mut(&mut self) -> &mut PlayerInput<A> {
-        &mut self.pending
-    }
-
     /// What the next tick gets, if it begins now.
     fn of_next_tick(&self) -> PlayerInput<A> {
         // The last tick may have held something that was never fed: it came from a load or from
@@ -156,6 +154,9 @@ impl<A: Action> Deref for Controls<A> {
 
 /// The [`Controls`] of every player: a singleton. By itself it acts as those of player 0.
 ///
+/// In a session with one local player, it acts as that player's to the game's loop and to the frame
+/// phases. To a tick it is always player 0's, since that must be the same on every machine.
+///
 /// ```standalone_crate
 /// # use tickwork::prelude::*;
 /// #[derive(Action, Clone, Copy)]
@@ -187,6 +188,8 @@ pub struct Input<A: Action> {
     /// The checksum leaves these out, so that a slow system which reads no press changes nothing.
     waiting: Vec<Waiting<A>>,
     frame_began_paused: bool,
+    /// The player whom it acts as outside the ticks, for as long as netcode holds on to that number.
+    own: Weak<u8>,
 }
 
 /// One player's input since the systems of one rhythm last had their turn. There is none until it
@@ -215,8 +218,12 @@ impl<A: Action> Input<A> {
         self.players.iter_mut().for_each(Controls::release_all);
     }
 
+    fn own_player(&self) -> u8 {
+        if self.players[0].in_tick { 0 } else { self.own.upgrade().map_or(0, |player| *player) }
+    }
+
     fn ensure_players(&mut self, players: usize) {
-        let idle = Controls { in_tick: self.in_tick, ..Controls::default() };
+        let idle = Controls { in_tick: self.players[0].in_tick, ..Controls::default() };
         self.players.resize(players.max(self.players.len()), idle);
     }
 
@@ -317,6 +324,7 @@ impl<A: Action> Default for Input<A> {
             idle: Controls::default(),
             waiting: Vec::new(),
             frame_began_paused: false,
+            own: Weak::new(),
         }
     }
 }
@@ -324,7 +332,7 @@ impl<A: Action> Default for Input<A> {
 impl<A: Action> Clone for Input<A> {
     fn clone(&self) -> Self {
         let (players, waiting) = (self.players.clone(), self.waiting.clone());
-        Self { players, waiting, idle: self.idle.clone(), ..*self }
+        Self { players, waiting, idle: self.idle.clone(), own: Weak::new(), ..*self }
     }
 
     fn clone_from(&mut self, source: &Self) {
@@ -338,12 +346,12 @@ impl<A: Action> Deref for Input<A> {
     type Target = Controls<A>;
 
     fn deref(&self) -> &Controls<A> {
-        &self.players[0]
+        self.player(self.own_player())
     }
 }
 
 impl<A: Action> DerefMut for Input<A> {
     fn deref_mut(&mut self) -> &mut Controls<A> {
-        &mut self.players[0]
+        self.player_mut(self.own_player())
     }
 }

@@ -1,7 +1,9 @@
 //! The input of one tick as a value, for code that does not know the game's types of action.
 
-use super::value::finite;
-use super::{Action, Input, PlayerInput};
+use std::mem;
+use std::sync::{Arc, Weak};
+
+use super::{Action, Input, PlayerInput, RawInput};
 use crate::ecs::{RollbackPolicy, SlotId, World};
 
 /// The input of one tick, for every player and every type of action. It can be read from a world that
@@ -45,18 +47,6 @@ impl TickInput {
     }
 }
 
-/// One player's input for one tick, with each action as its number.
-pub(crate) struct RawInput {
-    /// A bit for each action that is held, just pressed, and just released.
-    pub(crate) buttons: [u64; 3],
-    /// The axes and the motions that are not zero.
-    pub(crate) values: [Vec<(u8, f32)>; 2],
-}
-
-impl RawInput {
-    pub(crate) const MAX_ACTIONS: usize = 64;
-}
-
 /// The extension of each `Input`.
 pub(super) struct InputCallbacks {
     actions: &'static [&'static str],
@@ -65,12 +55,48 @@ pub(super) struct InputCallbacks {
     /// Gives every player the implied input for the next tick.
     imply_next: fn(&mut World, SlotId),
     set_next: fn(&mut World, &PlayerEntry),
+    read_last: fn(&World, SlotId, u8) -> RawInput,
+    forget_last: fn(&mut World, SlotId),
+    swap_pending: fn(&mut World, SlotId, u8, &RawInput) -> RawInput,
+    set_own: fn(&mut World, SlotId, Weak<u8>),
 }
 
 impl World {
     /// The slot of each `Input` that is not transient, and the names of its actions.
     pub(crate) fn input_actions(&self) -> impl Iterator<Item = (SlotId, &'static [&'static str])> {
         self.inputs().map(|(slot, callbacks)| (slot, callbacks.actions))
+    }
+
+    pub(crate) fn input_of_last_tick(&self, slot: SlotId, player: u8) -> RawInput {
+        (self.input_callbacks(slot).read_last)(self, slot, player)
+    }
+
+    /// Makes every player idle in the last tick.
+    pub(crate) fn forget_input_of_last_tick(&mut self, slot: SlotId) {
+        (self.input_callbacks(slot).forget_last)(self, slot);
+    }
+
+    /// Replaces what a player has been fed since the last tick.
+    pub(crate) fn swap_pending_input(
+        &mut self,
+        slot: SlotId,
+        player: u8,
+        new: &RawInput,
+    ) -> RawInput {
+        (self.input_callbacks(slot).swap_pending)(self, slot, player, new)
+    }
+
+    /// Has an `Input` act as this player's outside the ticks, until the number is dropped.
+    pub(crate) fn set_own_player(&mut self, slot: SlotId, player: Option<&Arc<u8>>) {
+        (self.input_callbacks(slot).set_own)(
+            self,
+            slot,
+            player.map_or(Weak::new(), Arc::downgrade),
+        );
+    }
+
+    fn input_callbacks(&self, slot: SlotId) -> &'static InputCallbacks {
+        self.slots()[slot].data_type().callbacks.extension().expect("the slot is an `Input`'s")
     }
 
     fn inputs(&self) -> impl Iterator<Item = (SlotId, &'static InputCallbacks)> {
@@ -84,7 +110,22 @@ impl<A: Action> Input<A> {
         actions: A::NAMES,
         read_next: Self::read_next,
         imply_next: Self::imply_next,
-        set_next: Self::set_next,
+        set_next: |world, PlayerEntry { slot, player, input }| {
+            world.slot_mut::<Self>(*slot).player_mut(*player).set_next_tick(input.typed());
+        },
+        read_last: |world, slot, player| {
+            let input: &Self = world.slots()[slot].get().expect("it has a default");
+            RawInput::of(&input.player(player).tick)
+        },
+        forget_last: |world, slot| {
+            let players = &mut world.slot_mut::<Self>(slot).players;
+            players.iter_mut().for_each(|controls| controls.tick = PlayerInput::default());
+        },
+        swap_pending: |world, slot, player, new| {
+            let controls = world.slot_mut::<Self>(slot).player_mut(player);
+            RawInput::of(&mem::replace(&mut controls.pending, new.typed()))
+        },
+        set_own: |world, slot, own| world.slot_mut::<Self>(slot).own = own,
     };
 
     fn read_next(world: &World, slot: SlotId, found: &mut Vec<PlayerEntry>) {
@@ -92,11 +133,7 @@ impl<A: Action> Input<A> {
         for (player, controls) in (0..=u8::MAX).zip(&input.players) {
             let next = controls.of_next_tick();
             if next != controls.tick.continued() {
-                let values = [next.axes, next.motion].map(|values| {
-                    (0..).zip(values.as_ref().iter().copied()).filter(|it| it.1 != 0.0).collect()
-                });
-                let input = RawInput { buttons: [next.held, next.pressed, next.released], values };
-                found.push(PlayerEntry { slot, player, input });
+                found.push(PlayerEntry { slot, player, input: RawInput::of(&next) });
             }
         }
     }
@@ -105,16 +142,5 @@ impl<A: Action> Input<A> {
         for controls in &mut world.slot_mut::<Self>(slot).players {
             controls.set_next_tick(controls.tick.continued());
         }
-    }
-
-    fn set_next(world: &mut World, PlayerEntry { slot, player, input }: &PlayerEntry) {
-        let [held, pressed, released] = input.buttons;
-        let mut next = PlayerInput::<A> { held, pressed, released, ..Default::default() };
-        for (target, values) in [&mut next.axes, &mut next.motion].into_iter().zip(&input.values) {
-            for &(action, value) in values {
-                target.as_mut()[usize::from(action)] = finite(value);
-            }
-        }
-        world.slot_mut::<Self>(*slot).player_mut(*player).set_next_tick(next);
     }
 }

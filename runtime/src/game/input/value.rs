@@ -27,6 +27,18 @@ pub trait Action: Copy + Send + Sync + 'static {
     fn index(self) -> usize;
 }
 
+/// No action at all, for a session of a game that has only orders.
+impl Action for () {
+    const DECLARATION: Declaration = Declaration::built_in("()");
+    const NAMES: &'static [&'static str] = &[];
+    type Values = [f32; 0];
+    const ZEROS: Self::Values = [];
+
+    fn index(self) -> usize {
+        panic!("`()` stands for no action; declare an enum with `#[derive(Action, Clone, Copy)]`")
+    }
+}
+
 /// What one player did in one tick, or in one frame. A game can record it, send it and set it.
 ///
 /// ```
@@ -94,8 +106,7 @@ impl<A: Action> PlayerInput<A> {
 
     /// Adds to a motion. A value that is not finite counts as zero.
     pub fn add_motion(&mut self, action: A, amount: f32) {
-        let sum = &mut self.motion.as_mut()[action.index()];
-        *sum = (*sum + finite(amount)).clamp(f32::MIN, f32::MAX);
+        add(&mut self.motion.as_mut()[action.index()], amount);
     }
 
     /// What follows if the player does nothing: the same held actions and axes, and no edge or
@@ -106,7 +117,7 @@ impl<A: Action> PlayerInput<A> {
     }
 
     /// The input after this one, if the devices are as in `now`: releases count, presses do not.
-    pub(crate) fn settled_as(&self, now: &Self) -> Self {
+    pub(super) fn settled_as(&self, now: &Self) -> Self {
         Self { released: self.held & !now.held, ..now.continued() }
     }
 
@@ -129,7 +140,7 @@ impl<A: Action> PlayerInput<A> {
     /// This input and the `next`, as one that spans them both.
     pub(super) fn joined(mut self, next: &Self) -> Self {
         for (sum, more) in self.motion.as_mut().iter_mut().zip(next.motion.as_ref()) {
-            *sum = (*sum + more).clamp(f32::MIN, f32::MAX);
+            add(sum, *more);
         }
         let (pressed, released) = (self.pressed | next.pressed, self.released | next.released);
         Self { pressed, released, motion: self.motion, ..*next }
@@ -144,6 +155,11 @@ impl<A: Action> PlayerInput<A> {
 pub(super) fn finite(value: f32) -> f32 {
     // Adding zero turns −0 into 0, so that inputs that compare equal have equal bits.
     if value.is_finite() { value + 0.0 } else { 0.0 }
+}
+
+/// Adds to a value, which stays finite.
+pub(super) fn add(sum: &mut f32, amount: f32) {
+    *sum = (*sum + finite(amount)).clamp(f32::MIN, f32::MAX);
 }
 
 impl<A: Action> Default for PlayerInput<A> {

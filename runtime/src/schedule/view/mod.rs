@@ -15,7 +15,8 @@ pub(crate) use outline::Outline;
 
 use self::diagram::{Diagram, Graphviz, Mermaid};
 use super::{Executor, Plan};
-use crate::order::{Ordered, Phase};
+use crate::ecs::SystemAccess;
+use crate::order::{NodeRef, Ordered, Phase};
 
 /// The order in which an app runs its systems. It prints as a tree.
 ///
@@ -46,7 +47,16 @@ impl Plan {
     }
 }
 
-impl Schedule<'_> {
+impl<'app> Schedule<'app> {
+    /// The game's own systems and groups that are part of the simulation, and what each takes.
+    pub(crate) fn simulation(self) -> impl Iterator<Item = (NodeRef, &'app SystemAccess)> {
+        let items = self.plan.forest.ids().map(|id| &self.plan.forest[id]);
+        let is_simulated = |node: NodeRef| node.phase().is_some_and(Phase::is_simulation);
+        let items =
+            items.filter(move |it| it.kept && !it.node.is_built_in() && is_simulated(it.node));
+        items.map(|item| (item.node, &item.access))
+    }
+
     /// The names of the systems in the phase or group `G`, at any depth, in running order.
     pub fn systems_in<G: Ordered>(self) -> Vec<&'static str> {
         let forest = &self.plan.forest;

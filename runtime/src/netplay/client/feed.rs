@@ -1,0 +1,108 @@
+//! Gives a tick its entries of the log, as input and events.
+
+use std::collections::BTreeMap;
+
+use crate::app::App;
+use crate::base::hash::stable_hash;
+use crate::ecs::{DataKind, Inboxes, SlotId, World};
+use crate::game::input::{PlayerEntry, RawInput, TickInput};
+use crate::netplay::orders::OrderTypes;
+use crate::netplay::protocol::log::{Act, Entry};
+use crate::netplay::{PlayerEvent, PresentPlayers};
+
+/// What a match carries.
+pub(in crate::netplay) struct Feed {
+    /// The slot of each type of action's `Input`. An act names one by its index, its *kind*.
+    inputs: Vec<SlotId>,
+    pub(in crate::netplay) orders: OrderTypes,
+}
+
+impl Feed {
+    /// It carries the input in the slot `named`, and any other that a tick may read. The rest stays on
+    /// this machine, and is idle to the ticks, so that it changes no checksum.
+    pub(in crate::netplay) fn new(
+        app: &mut App,
+        named: Option<SlotId>,
+        orders: OrderTypes,
+    ) -> Self {
+        let (world, schedule) = (app.world(), app.schedule());
+        let may_be_read = |&slot: &SlotId| {
+            let id = world.slots()[slot].data_type().info.id;
+            let is_selected =
+                || world.possible_types(DataKind::Singleton).any(|it| it.info.id == id);
+            Some(slot) == named
+                || schedule.simulation().any(|(_, access)| {
+                    access.type_accesses().any(|it| it.info.id == id)
+                        || (access.is_exclusive() && is_selected())
+                })
+        };
+        let (inputs, others): (Vec<_>, Vec<_>) =
+            world.input_actions().map(|(slot, _)| slot).partition(may_be_read);
+        others.into_iter().for_each(|slot| app.world_mut().forget_input_of_last_tick(slot));
+        Self { inputs, orders }
+    }
+
+    /// Each kind of input, and its slot.
+    pub(super) fn inputs(&self) -> impl Iterator<Item = (u8, SlotId)> {
+        (0..=u8::MAX).zip(self.inputs.iter().copied())
+    }
+
+    /// Of the names and the order of the actions.
+    pub(in crate::netplay) fn actions_fingerprint(&self, world: &World) -> u64 {
+        let carried = world.input_actions().filter(|(slot, _)| self.inputs.contains(slot));
+        carried.fold(0, |hash, (_, names)| stable_hash(hash, names))
+    }
+
+    /// Prepares the world for a tick with these entries.
+    pub(super) fn give<'e>(
+        &self,
+        world: &mut World,
+        entries: impl Iterator<Item = &'e Entry> + Clone,
+    ) {
+        let mut given = BTreeMap::<(u8, u8), RawInput>::new();
+        for entry in entries.clone() {
+            match entry {
+                Entry::Act { player, act: Act::Input { kind, input } } => {
+                    given.entry((*kind, *player)).or_default().follow_with(input);
+                }
+                Entry::Act { .. } => {}
+                Entry::Seats(seats) => {
+                    PresentPlayers::update(world, seats.0.players());
+                    // A player who leaves lets go of everything.
+                    for change in &seats.1 {
+                        let &PlayerEvent::Left(player) = change else { continue };
+                        given.extend(self.inputs().map(|it| ((it.0, player), RawInput::default())));
+                    }
+                }
+            }
+        }
+        let players = given.into_iter().filter_map(|((kind, player), mut input)| {
+            let slot = *self.inputs.get(usize::from(kind))?;
+            input.release_what_was_held(&world.input_of_last_tick(slot, player));
+            Some(PlayerEntry { slot, player, input })
+        });
+        TickInput { players: players.collect() }.give_to(world);
+        self.deliver(world, entries, Inboxes::RolledBack);
+    }
+
+    /// Sends a tick's events: who has left and joined, and then the orders, from the lowest player's.
+    pub(super) fn deliver<'e>(
+        &self,
+        world: &mut World,
+        entries: impl Iterator<Item = &'e Entry>,
+        inboxes: Inboxes,
+    ) {
+        let mut orders = Vec::new();
+        for entry in entries {
+            match entry {
+                Entry::Seats(seats) => _ = world.put_in_inboxes(&seats.1, None, inboxes),
+                Entry::Act { player, act: Act::Order(order) } => orders.push((*player, order)),
+                Entry::Act { .. } => {}
+            }
+        }
+        orders.sort_by_key(|(player, _)| *player);
+        for (player, order) in orders {
+            self.orders.deliver(world, order, player, inboxes);
+        }
+    }
+}

@@ -1,0 +1,176 @@
+//! Reliable, ordered messages between a host and one machine, over packets that may be lost.
+//!
+//! A link has two *lanes*, each a stream of bytes. Input and the log go in the live lane. Saves go in the
+//! bulk lane, which gets only the bandwidth that the live one leaves. A packet carries a segment of
+//! one lane, and acknowledges both. It also repeats the last bytes of the live lane, so a lost packet
+//! delays input only until the next one, and not by a round trip.
+//!
+//! A link reads no socket and no clock. In each frame, call [`advance`](Link::advance), give it the
+//! packets that have arrived, [`read`](Link::read) and [`send`](Link::send) messages, and then
+//! [`flush`](Link::flush).
+//!
+//! QUIC or SCTP would wait a round trip for lost input, and their crates draw on the real clock or on
+//! random numbers, so that a seeded match would not repeat.
+
+mod congestion;
+mod packet;
+mod stream;
+
+use std::time::Duration;
+
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+
+pub(super) use self::congestion::RoundTrip;
+use self::congestion::Window;
+pub(super) use self::packet::{Key, Lane, encode};
+use self::packet::{Packet, Segment};
+pub(super) use self::stream::Malformed;
+use self::stream::{Receiver, Sender};
+
+/// The most that one frame adds to a wait for an answer, since nothing is heard during a long frame.
+pub(super) const MAX_FRAME_TIME: Duration = Duration::from_millis(250);
+/// A packet is sent at least this often, to show that the link is alive.
+const HEARTBEAT: Duration = Duration::from_millis(100);
+/// The least time between two packets that have nothing new. It is just under a frame at 60 Hz.
+const REPEAT_INTERVAL: Duration = Duration::from_millis(15);
+/// The most packets in one flush. More could overflow the receiver's socket.
+const MAX_BURST: usize = 48;
+
+pub(super) struct Link {
+    key: Key,
+    /// By lane.
+    senders: [Sender; 2],
+    receivers: [Receiver; 2],
+    window: Window,
+    pub(super) round_trip: RoundTrip,
+    /// The sum of the frames so far, and its value at the last packet sent.
+    now: Duration,
+    sent_at: Duration,
+    /// The highest stamp received, and when it came.
+    echo: Option<(u64, Duration)>,
+    /// The shortest round trip in this frame. The others have waited for the frame to begin.
+    sample: Option<Duration>,
+    owes_acknowledgement: bool,
+    /// The time since a packet last arrived.
+    pub(super) silence: Duration,
+}
+
+fn millis(time: Duration) -> u64 {
+    time.as_millis().try_into().unwrap_or(u64::MAX)
+}
+
+impl Link {
+    /// `key` seals the packets that this end sends.
+    pub(super) fn new(key: Key) -> Self {
+        Self {
+            key,
+            senders: Default::default(),
+            receivers: Default::default(),
+            window: Window::default(),
+            round_trip: RoundTrip::default(),
+            now: Duration::ZERO,
+            sent_at: Duration::ZERO,
+            echo: None,
+            sample: None,
+            owes_acknowledgement: false,
+            silence: Duration::ZERO,
+        }
+    }
+
+    /// Begins a frame that lasted `delta`.
+    pub(super) fn advance(&mut self, delta: Duration) {
+        self.now += delta.min(Duration::from_hours(1));
+        self.silence += delta.min(MAX_FRAME_TIME);
+        self.window.advance(delta.min(MAX_FRAME_TIME), &self.round_trip);
+    }
+
+    /// Takes in the content of a packet from the other end. Returns whether it is the newest so far.
+    pub(super) fn receive(&mut self, content: &[u8]) -> Result<bool, Malformed> {
+        let packet: Packet<'_> = postcard::from_bytes(content).map_err(|_| Malformed)?;
+        self.silence = Duration::ZERO;
+        for (sender, acknowledgement) in self.senders.iter_mut().zip(&packet.acknowledgements) {
+            self.window.delivered += sender.acknowledge(acknowledgement);
+        }
+        if let Some((stamp, held)) = packet.echo.filter(|&(_, held)| held <= millis(HEARTBEAT))
+            && let Some(sample) = millis(self.now).checked_sub(stamp.saturating_add(held))
+        {
+            let sample = Duration::from_millis(sample);
+            self.sample = Some(self.sample.map_or(sample, |least| least.min(sample)));
+        }
+        let Segment { lane, offset, bytes } = packet.segment;
+        self.owes_acknowledgement |= !bytes.is_empty();
+        self.receivers[lane as usize].receive(offset, bytes);
+        let is_newest = self.echo.is_none_or(|(stamp, _)| packet.stamp > stamp);
+        if is_newest {
+            self.echo = Some((packet.stamp, self.now));
+        }
+        Ok(is_newest)
+    }
+
+    /// The next message of a lane, and its size.
+    pub(super) fn read<M: DeserializeOwned>(
+        &mut self,
+        lane: Lane,
+    ) -> Result<Option<(M, usize)>, Malformed> {
+        let Some(bytes) = self.receivers[lane as usize].read()? else { return Ok(None) };
+        Ok(Some((postcard::from_bytes(bytes).map_err(|_| Malformed)?, bytes.len())))
+    }
+
+    pub(super) fn send(&mut self, lane: Lane, message: &impl Serialize) {
+        self.send_encoded(lane, &encode(message));
+    }
+
+    /// For a message that goes to many machines, and so is [encoded](encode) only once.
+    pub(super) fn send_encoded(&mut self, lane: Lane, message: &[u8]) {
+        self.senders[lane as usize].write(message);
+    }
+
+    /// The bytes of a lane that the other end has not acknowledged.
+    pub(super) fn backlog(&self, lane: Lane) -> usize {
+        self.senders[lane as usize].backlog()
+    }
+
+    /// Gives `send` the packets that are due. It may be called more than once in a frame.
+    pub(super) fn flush(&mut self, mut send: impl FnMut(&[u8])) {
+        if let Some(sample) = self.sample.take() {
+            self.round_trip.add(sample, self.now);
+            self.window.observe(sample);
+        }
+        let (resend_after, mut count) = (self.round_trip.resend_after(), 0);
+        for lane in [Lane::Live, Lane::Bulk] {
+            while count < MAX_BURST
+                && (self.window.has_credit() || (lane, count) == (Lane::Live, 0))
+                && let Some(range) =
+                    self.senders[lane as usize].take(self.now, resend_after, self.window.size())
+            {
+                self.window.spend(range.end - range.start);
+                send(&self.packet(lane, Some(range)));
+                count += 1;
+            }
+        }
+        self.window.is_limiting |= self.senders.iter().any(Sender::has_unsent);
+
+        let has_repeat = self.backlog(Lane::Live) > 0 && self.silence < MAX_FRAME_TIME;
+        let wait =
+            if self.owes_acknowledgement || has_repeat { REPEAT_INTERVAL } else { HEARTBEAT };
+        if count == 0 && self.now >= self.sent_at + wait {
+            send(&self.packet(Lane::Live, None));
+        }
+    }
+
+    fn packet(&mut self, lane: Lane, range: Option<std::ops::Range<u64>>) -> Vec<u8> {
+        (self.sent_at, self.owes_acknowledgement) = (self.now, false);
+        let sender = &self.senders[lane as usize];
+        let range = match (lane, range) {
+            (Lane::Bulk, Some(range)) => range,
+            (_, range) => sender.with_repeat(range),
+        };
+        self.key.seal(&Packet {
+            stamp: millis(self.now),
+            echo: self.echo.map(|(stamp, at)| (stamp, millis(self.now.saturating_sub(at)))),
+            acknowledgements: self.receivers.each_ref().map(Receiver::acknowledgement),
+            segment: Segment { lane, offset: range.start, bytes: &sender.bytes(range) },
+        })
+    }
+}

@@ -1,0 +1,86 @@
+//! The layout of a packet: four bytes of check, and then its content in postcard's encoding.
+//!
+//! The check is the XOR of the content's CRC-32 and a key. Each match has a key for its hellos, and each
+//! direction of a link has one of its own. So one comparison rejects a packet that is damaged, belongs
+//! to another match, or was meant for an earlier session at the same address. A key stops no forger
+//! who can read packets: that is the transport's job.
+
+use serde::{Deserialize, Serialize};
+
+use crate::netplay::MAX_PACKET_SIZE;
+
+/// The most bytes of a lane in one packet. With full acknowledgements the packet then has at most 1,000,
+/// which fits in a browser's datagram.
+pub(super) const MAX_SEGMENT: u64 = 768;
+/// The most ranges in an [`Acknowledgement`].
+pub(super) const MAX_RANGES: usize = 14;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(in crate::netplay) struct Key(u32);
+
+impl Key {
+    /// The key of hellos. It never changes, so that any two releases can refuse each other.
+    pub(in crate::netplay) fn of_match(match_id: u64) -> Self {
+        Self::of([u64::from_le_bytes(*b"tickwork"), match_id])
+    }
+
+    /// A dedicated host learns the match's id only from its first player.
+    pub(in crate::netplay) fn of_dedicated_host() -> Self {
+        Self::of_match(0)
+    }
+
+    pub(in crate::netplay) fn of(numbers: [u64; 2]) -> Self {
+        Self(crc32fast::hash(numbers.map(u64::to_le_bytes).as_flattened()))
+    }
+
+    pub(in crate::netplay) fn seal(self, content: &impl Serialize) -> Vec<u8> {
+        let mut packet = postcard::to_extend(content, vec![0; 4]).expect("it is plain data");
+        let check = crc32fast::hash(&packet[4..]) ^ self.0;
+        packet[..4].copy_from_slice(&check.to_le_bytes());
+        packet
+    }
+
+    /// A packet's content, and the key that it was sealed with if it is whole.
+    pub(in crate::netplay) fn open(packet: &[u8]) -> Option<(Self, &[u8])> {
+        let (check, content) = packet.split_first_chunk()?;
+        let key = || Self(u32::from_le_bytes(*check) ^ crc32fast::hash(content));
+        (packet.len() <= MAX_PACKET_SIZE).then(|| (key(), content))
+    }
+}
+
+pub(in crate::netplay) fn encode(value: &impl Serialize) -> Vec<u8> {
+    postcard::to_allocvec(value).expect("it is plain data")
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub(in crate::netplay) enum Lane {
+    Live,
+    Bulk,
+}
+
+#[derive(Serialize, Deserialize)]
+pub(super) struct Packet<'a> {
+    /// The sender's time, in milliseconds.
+    pub(super) stamp: u64,
+    /// The highest stamp that the sender has received, and the milliseconds since it did.
+    pub(super) echo: Option<(u64, u64)>,
+    /// By lane.
+    pub(super) acknowledgements: [Acknowledgement; 2],
+    #[serde(borrow)]
+    pub(super) segment: Segment<'a>,
+}
+
+#[derive(Serialize, Deserialize)]
+pub(super) struct Acknowledgement {
+    /// All bytes before this offset have arrived.
+    pub(super) next: u64,
+    /// So have those between each of these pairs of offsets, which count from `next`.
+    pub(super) ranges: Vec<(u32, u32)>,
+}
+
+#[derive(Serialize, Deserialize)]
+pub(super) struct Segment<'a> {
+    pub(super) lane: Lane,
+    pub(super) offset: u64,
+    pub(super) bytes: &'a [u8],
+}

@@ -1,0 +1,120 @@
+//! What a machine tells a host about itself, and how two machines' games are compared.
+
+use std::time::Duration;
+
+use serde::{Deserialize, Serialize};
+
+use super::hello::HostId;
+use super::log::MachineId;
+use super::{INTERRUPTION, MAX_TICK};
+use crate::netplay::{Mismatch, Ticket};
+
+#[derive(Clone, Serialize, Deserialize)]
+pub(in crate::netplay) struct Introduction {
+    pub(in crate::netplay) purpose: Purpose,
+    /// In order. A dedicated host chooses one for a player's machine that names none.
+    pub(in crate::netplay) players: Vec<u8>,
+    pub(in crate::netplay) ticket: Ticket,
+    pub(in crate::netplay) build: Build,
+    pub(in crate::netplay) rules: Rules,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub(in crate::netplay) enum Purpose {
+    /// To play from this state. A dedicated host whose match has started takes it as `Join`.
+    Found(Start),
+    Join,
+    Watch,
+    /// To run the match from this state beside the host, with no player.
+    Referee(Start),
+    /// To go on under a new host. The sender had this id, and the log of `lost` up to `closed`.
+    Follow {
+        machine: MachineId,
+        lost: HostId,
+        closed: u64,
+    },
+}
+
+impl Introduction {
+    /// Whether an honest machine could have sent it.
+    pub(in crate::netplay) fn is_valid(&self) -> bool {
+        let tick = match self.purpose {
+            Purpose::Follow { closed, .. } => closed,
+            purpose => purpose.start().map_or(0, |start| start.tick),
+        };
+        let is_ordered = |players: &[u8]| players.is_sorted_by(|a, b| a < b);
+        is_ordered(&self.players)
+            && is_ordered(&self.rules.open)
+            && (1..=256).contains(&self.rules.founders)
+            && tick <= MAX_TICK
+    }
+}
+
+impl Purpose {
+    pub(in crate::netplay) fn start(self) -> Option<Start> {
+        match self {
+            Self::Found(start) | Self::Referee(start) => Some(start),
+            Self::Join | Self::Watch | Self::Follow { .. } => None,
+        }
+    }
+}
+
+/// The state from which a machine would start a match.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub(in crate::netplay) struct Start {
+    pub(in crate::netplay) tick: u64,
+    pub(in crate::netplay) checksum: u64,
+    /// The match that its app played last.
+    pub(in crate::netplay) previous: Option<HostId>,
+}
+
+/// The builder's settings that a host goes by.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(in crate::netplay) struct Rules {
+    pub(in crate::netplay) match_id: u64,
+    /// How many players start the match.
+    pub(in crate::netplay) founders: u16,
+    /// The players whom anyone may join as, in order.
+    pub(in crate::netplay) open: Vec<u8>,
+    pub(in crate::netplay) min_players: u8,
+    pub(in crate::netplay) max_spectators: usize,
+    pub(in crate::netplay) timeout: Duration,
+}
+
+impl Rules {
+    /// How long a machine may be silent in all.
+    pub(in crate::netplay) fn silence_limit(&self) -> Duration {
+        INTERRUPTION.saturating_add(self.timeout)
+    }
+}
+
+/// Hashes of all that two machines must agree on, apart from their state.
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub(in crate::netplay) struct Build {
+    pub(in crate::netplay) version: u64,
+    pub(in crate::netplay) schedule: u64,
+    pub(in crate::netplay) actions: u64,
+    pub(in crate::netplay) code: u64,
+    pub(in crate::netplay) maths: u64,
+    pub(in crate::netplay) constants: u64,
+    pub(in crate::netplay) assets: u64,
+    pub(in crate::netplay) orders: u64,
+}
+
+impl Build {
+    /// The first difference, most basic first.
+    pub(in crate::netplay) fn mismatch(&self, theirs: &Self) -> Option<Mismatch> {
+        [
+            (self.version != theirs.version, Mismatch::Version),
+            (self.schedule != theirs.schedule, Mismatch::Schedule),
+            (self.actions != theirs.actions, Mismatch::Actions),
+            (self.code != theirs.code, Mismatch::Code),
+            (self.maths != theirs.maths, Mismatch::Maths),
+            (self.constants != theirs.constants, Mismatch::Constants),
+            (self.assets != theirs.assets, Mismatch::Prefabs),
+            (self.orders != theirs.orders, Mismatch::Orders),
+        ]
+        .into_iter()
+        .find_map(|(differs, mismatch)| differs.then_some(mismatch))
+    }
+}

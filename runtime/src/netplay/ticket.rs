@@ -1,0 +1,60 @@
+//! The proof that a seat is a player's own.
+
+use std::fmt;
+use std::str::FromStr;
+
+use serde::{Deserialize, Serialize};
+
+use super::SessionError;
+use super::protocol::hello::random;
+
+/// A secret that lets a player take their seat back from any address, even after a crash.
+///
+/// Each session has one. Store its text when the match starts, and give it to
+/// [`SessionBuilder::ticket`](super::SessionBuilder::ticket) to return. A lobby can also hand out tickets.
+///
+/// ```
+/// use tickwork::netplay::Ticket;
+///
+/// let ticket = Ticket::random();
+/// assert_eq!(ticket.to_string().parse(), Ok(ticket));
+/// ```
+#[derive(Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Ticket([u64; 2]);
+
+impl Ticket {
+    /// A ticket that nobody can guess.
+    pub fn random() -> Self {
+        Self([random(), random()])
+    }
+}
+
+/// 32 hexadecimal digits.
+impl fmt::Display for Ticket {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{:016x}{:016x}", self.0[0], self.0[1])
+    }
+}
+
+/// It hides the secret, so that a log does not give it away.
+impl fmt::Debug for Ticket {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str("Ticket(..)")
+    }
+}
+
+impl FromStr for Ticket {
+    type Err = SessionError;
+
+    fn from_str(text: &str) -> Result<Self, SessionError> {
+        let digits = text.trim_start_matches('\u{feff}').trim();
+        let half = |half| u64::from_str_radix(half, 16).ok();
+        let is_whole = digits.len() == 32 && digits.bytes().all(|it| it.is_ascii_hexdigit());
+        let halves = is_whole.then(|| half(&digits[..16]).zip(half(&digits[16..]))).flatten();
+        halves.map(|halves| Self(halves.into())).ok_or_else(|| {
+            SessionError::Settings(
+                "a ticket is 32 hexadecimal digits; use the text of `session.ticket()`".to_owned(),
+            )
+        })
+    }
+}
