@@ -11,7 +11,10 @@ use std::process::ExitCode;
 use std::{env, fs};
 
 use common::report::{self, Row};
-use common::{Outcome, cli};
+use common::{Outcome, cli, heap};
+
+#[global_allocator]
+static ALLOCATOR: heap::Counting = heap::Counting;
 
 fn main() -> ExitCode {
     let mut arguments: Vec<_> = env::args().skip(1).collect();

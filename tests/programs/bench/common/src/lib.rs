@@ -13,6 +13,7 @@
 pub mod bodies;
 pub mod checksum;
 pub mod cli;
+pub mod heap;
 pub mod measure;
 pub mod report;
 pub mod scenes;

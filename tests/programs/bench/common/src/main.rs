@@ -2,7 +2,10 @@
 
 use std::process::ExitCode;
 
-use tickwork_bench_common::{cli, scenes};
+use tickwork_bench_common::{cli, heap, scenes};
+
+#[global_allocator]
+static ALLOCATOR: heap::Counting = heap::Counting;
 
 fn main() -> ExitCode {
     let write = |_: &_| Err("`tickwork-bench --write` writes these rows, among others".into());

@@ -4,6 +4,7 @@ use std::hint::black_box;
 
 use common::bodies::{self, ALPHA, STEP};
 use common::checksum::Checksum;
+use common::heap::heap_bytes;
 use common::measure::{Engine, Entry, Figures};
 use legion::IntoQuery;
 use shipyard::{IntoIter, View, ViewMut};
@@ -14,7 +15,7 @@ use tickwork::transform::{integrate_positions, integrate_rotations, interpolate_
 use super::app_of;
 use crate::column::Column;
 use crate::components::{PeerLocal, PeerPrev, PeerRender, Spin, Velocity};
-use crate::raw::{heap_bytes, our_kernel, widest};
+use crate::raw::{our_kernel, widest};
 
 /// How tickwork and the plain arrays move the entities. The peers always go row by row.
 #[derive(Clone, Copy)]

@@ -3,9 +3,12 @@
 mod among_many;
 mod changed;
 pub mod hierarchy;
+mod map;
 mod mirrors;
 mod movers;
+mod moving;
 pub mod rollback;
+mod snapshots;
 mod still;
 
 use still::{Run, Writes};
@@ -36,6 +39,16 @@ pub fn all() -> Vec<Workload> {
             let alone = Engine::Baseline("the 2,000 alone");
             vec![rollback::entry(Engine::Tickwork, rollback::STILL), rollback::entry(alone, 0)]
         }),
+        Workload::timed("snapshots-new", "A new snapshot, 102k", snapshots::COUNT, snapshots::new),
+        Workload {
+            name: "snapshots-heap".into(),
+            title: "Heap bytes of 18 snapshots, 102k".into(),
+            items: snapshots::COUNT,
+            measure: Box::new(|_| Ok(snapshots::heap())),
+        },
+        Workload::timed("map-write", "A 4 MB `PagedVec`, one cell written", 1, map::written),
+        Workload::timed("map-read", "A 4 MB `PagedVec`, random reads", map::READS, map::read),
+        Workload::timed("all-moving", "All moving, 10k", moving::COUNT, moving::entries),
         Workload::timed(
             "mirrors-restore",
             "A restore with three mirrors, 10k",
