@@ -37,6 +37,8 @@ pub struct Visited {
     is_shared: bool,
     /// The first type met that holds shared mutable state.
     shared_state: Option<&'static str>,
+    /// The first type met that is not frozen. A field's verdict comes before its owner's.
+    unfrozen_part: Option<&'static str>,
 }
 
 /// What a walk through a type has found.
@@ -46,6 +48,8 @@ pub(crate) struct Mutability {
     pub(crate) is_frozen: bool,
     /// The name of a part of it that can change, and that a clone shares with the original.
     pub(crate) shared_state: Option<&'static str>,
+    /// If it is not frozen, the name of the innermost field's type that is to blame, or else its own.
+    pub(crate) unfrozen_part: Option<&'static str>,
 }
 
 impl Mutability {
@@ -53,7 +57,7 @@ impl Mutability {
     pub(crate) fn of(name: fn() -> &'static str, is_frozen: Option<FreezeFn>) -> Self {
         let mut visited = Visited::default();
         let is_frozen = visited.field(&FieldType { name, is_frozen, is_checksummed: true });
-        Self { is_frozen, shared_state: visited.shared_state }
+        Self { is_frozen, shared_state: visited.shared_state, unfrozen_part: visited.unfrozen_part }
     }
 }
 
@@ -133,7 +137,9 @@ impl Visited {
             self.shared_state = found_before;
             self.types.truncate(met_before);
         }
-        is_frozen && !is_shared_state
+        let is_frozen = is_frozen && !is_shared_state;
+        self.unfrozen_part = self.unfrozen_part.or((!is_frozen).then_some(name));
+        is_frozen
     }
 }
 

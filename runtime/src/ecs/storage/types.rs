@@ -128,6 +128,8 @@ pub(crate) struct Registered {
     pub(crate) is_frozen: bool,
     /// See [`Mutability::shared_state`].
     pub(crate) shared_state: Option<&'static str>,
+    /// See [`Mutability::unfrozen_part`].
+    pub(crate) unfrozen_part: Option<&'static str>,
 }
 
 impl Registered {
@@ -223,7 +225,7 @@ impl TypeRegistry {
         let sparse = data.is_declared_sparse() || policy == RollbackPolicy::Transient;
         let index = u32::try_from(self.registered.len()).expect("types are few");
         let id = ComponentId(if sparse { index | ComponentId::SPARSE_BIT } else { index });
-        let (label, Mutability { is_frozen, shared_state }) =
+        let (label, Mutability { is_frozen, shared_state, unfrozen_part }) =
             (data.info.label(), data.mutability());
         let seed = stable_hash(0, &[&label]);
         self.registered.push(Registered {
@@ -233,6 +235,7 @@ impl TypeRegistry {
             seed,
             is_frozen,
             shared_state,
+            unfrozen_part,
         });
         self.ids.insert(data.info.id, id);
         if data.is_hooked {

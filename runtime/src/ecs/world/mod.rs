@@ -32,6 +32,7 @@ mod derived;
 mod entities;
 mod error;
 mod links;
+mod own_timings;
 mod paced;
 mod removals;
 mod rollback;
@@ -53,6 +54,8 @@ pub use error::{HierarchyError, SnapshotError};
 pub use links::Hierarchy;
 pub(crate) use links::Links;
 pub(crate) use links::LinksVersion;
+pub(crate) use own_timings::SharedMeter;
+pub use own_timings::{Cost, NeverSkipped, OwnTimings, OwnWork};
 pub(crate) use paced::RunKind;
 pub use rollback::checksums::{Checksums, Difference};
 #[cfg(feature = "serde")]
@@ -126,6 +129,8 @@ pub struct World {
     displaced: Displaced,
     pub(crate) skipped_commands: u64,
     pub(crate) assets: Assets,
+    /// `None` unless the app has timings.
+    pub(crate) meter: Option<SharedMeter>,
     /// How many of the storage's changes of structure have added or removed previous and drawn copies.
     pub(crate) changes_for_copies: u64,
 }
@@ -160,6 +165,7 @@ impl World {
             displaced: Displaced::default(),
             skipped_commands: 0,
             assets: Assets::default(),
+            meter: None,
             changes_for_copies: 0,
         };
         // In the order of the constants in `SlotId`.

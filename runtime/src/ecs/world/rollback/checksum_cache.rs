@@ -15,7 +15,7 @@ use crate::ecs::storage::{
     BlockSums, ChangeCursor, Checkpoint, Registered, RollbackPolicy, Storage, Table,
 };
 use crate::ecs::world::slots::SlotEntry;
-use crate::ecs::world::{SnapshotError, World};
+use crate::ecs::world::{OwnWork, SnapshotError, World};
 
 #[derive(Default)]
 pub(crate) struct ChecksumCache {
@@ -175,6 +175,7 @@ impl World {
     }
 
     pub(crate) fn checksum(&self) -> Result<u64, SnapshotError> {
+        let _timing = self.start_timing(OwnWork::Checksums);
         let (storage, ids) = (&self.storage, &self.ids[Realm::Simulation]);
         let (cache, now) = (&mut *self.checksum_cache.borrow_mut(), storage.clock.checkpoint());
         cache.ids.take_if(|(version, _)| *version != ids.version() || !storage.clock.skips);

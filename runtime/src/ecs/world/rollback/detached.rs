@@ -6,7 +6,7 @@ use std::panic::resume_unwind;
 use super::copy::SimulationCopy;
 use super::snapshot::Snapshot;
 use crate::ecs::entity::Realm;
-use crate::ecs::world::{SnapshotError, World};
+use crate::ecs::world::{OwnWork, SnapshotError, World};
 
 /// The simulation at one moment, with the types and the slots that its world knows.
 ///
@@ -38,6 +38,7 @@ impl World {
     /// Copies what has changed since the last copy or snapshot. `transient` has the types that the builder made transient.
     pub(crate) fn detach(&self, transient: &[TypeId]) -> Result<Detached, SnapshotError> {
         self.check_present_cloneable()?;
+        let _timing = self.start_timing(OwnWork::Saves);
         self.snapshots.keep();
         let mut simulation = SimulationCopy::default();
         simulation.capture(self);
@@ -46,6 +47,7 @@ impl World {
 
     /// Like [`detach`](Self::detach), for a snapshot of this world that is not empty.
     pub(crate) fn detach_snapshot(&self, snapshot: &Snapshot, transient: &[TypeId]) -> Detached {
+        let _timing = self.start_timing(OwnWork::Saves);
         Detached { world: self.twin(transient), simulation: snapshot.simulation.clone() }
     }
 

@@ -25,7 +25,7 @@ use crate::ecs::access::{DataKind, without_modules};
 use crate::ecs::entity::{Entity, Realm};
 use crate::ecs::storage::{DataType, RollbackPolicy, Scope};
 use crate::ecs::world::slots::SlotEntry;
-use crate::ecs::world::{SnapshotError, World};
+use crate::ecs::world::{OwnWork, SnapshotError, World};
 
 /// The whole state of a simulation at one tick, from [`App::snapshot`](crate::App::snapshot).
 ///
@@ -141,6 +141,7 @@ impl World {
 
     /// Overwrites `snapshot` with the simulation. It is unchanged if this returns an error.
     pub(crate) fn capture(&self, snapshot: &mut Snapshot) -> Result<(), SnapshotError> {
+        let _timing = self.start_timing(OwnWork::Snapshots);
         self.check_present_cloneable()?;
         snapshot.tick = None;
         snapshot.simulation.capture(self);
@@ -162,6 +163,7 @@ impl World {
     }
 
     pub(crate) fn restore(&mut self, snapshot: &Snapshot) -> Result<(), SnapshotError> {
+        let _timing = self.start_timing(OwnWork::Restores);
         self.check_restorable(snapshot)?;
         let jump = self.enter_branch(&snapshot.history);
         let mut displaced = std::mem::take(&mut self.displaced);
