@@ -6,6 +6,7 @@ use std::sync::{Arc, Mutex};
 use std::thread::{self, ThreadId};
 use std::time::Duration;
 
+use tickwork::OwnWork;
 use tickwork::prelude::*;
 use tracing::span::{Attributes, Id, Record};
 
@@ -39,6 +40,87 @@ fn timings_count_each_systems_runs_until_they_are_taken() {
     assert_eq!(figures(&mut app), [("toil", 3, 6, 3), ("EnsurePrevRender", 1, 0, 0)]);
     assert_eq!(figures(&mut app), [("toil", 0, 0, 0), ("EnsurePrevRender", 0, 0, 0)]);
     assert!(app_of::<toil>().take_timings().is_empty());
+}
+
+#[test]
+fn own_timings_count_commands_snapshots_restores_checksums_saves_and_loads() {
+    #[system(group = FixedStep)]
+    fn hatch(commands: &mut Commands) {
+        commands.spawn(());
+    }
+
+    // Each reading of this clock takes a millisecond, and so each run takes one.
+    let mut now = Duration::ZERO;
+    let clock = move || {
+        now += Duration::from_millis(1);
+        now
+    };
+    let mut app = App::builder().systems::<hatch>().timings(clock).build().unwrap();
+    let snapshot = app.snapshot().unwrap();
+    app.step(6);
+    (0..2).for_each(|_| app.restore(&snapshot).unwrap());
+    (0..3).for_each(|_| _ = app.checksum().unwrap());
+    let saves = [(); 5].map(|()| app.save().unwrap());
+    saves[1..].iter().for_each(|save| app.load(save).unwrap());
+
+    let timings = app.take_own_timings();
+    for (work, runs) in [
+        (OwnWork::Snapshots, 1),
+        (OwnWork::Restores, 2),
+        (OwnWork::Checksums, 3),
+        (OwnWork::Loads, 4),
+        (OwnWork::Saves, 5),
+        (OwnWork::Commands, 6),
+    ] {
+        let cost = timings.of(work);
+        let figures = (cost.runs(), cost.total().as_millis(), cost.longest().as_millis());
+        assert_eq!(figures, (runs, runs.into(), 1), "{work:?}");
+    }
+    assert!(timings.to_string().contains("Restores: 2ms in 2 runs"), "{timings}");
+    assert_eq!(app.take_own_timings().of(OwnWork::Restores).runs(), 0);
+}
+
+#[test]
+fn own_timings_name_each_type_that_is_never_skipped_and_the_part_to_blame() {
+    #[derive(Clone, Hash)]
+    struct Item(String);
+
+    #[derive(Clone, Checksum, Default)]
+    struct Bag(Vec<Item>);
+
+    #[derive(Component, Clone)]
+    struct Inventory(u32, Option<Bag>);
+
+    #[derive(Component, Clone)]
+    struct Name(String);
+
+    #[singleton]
+    #[derive(Clone, Default)]
+    struct Shop(Option<Item>);
+
+    #[derive(Action, Clone, Copy)]
+    enum Key {
+        Buy,
+    }
+
+    #[system(group = FixedStep)]
+    fn trade(_: &Shop, _: &Input<Key>, _: &mut Local<Bag>, _: &mut Local<u8>) {}
+
+    let mut app = App::builder().systems::<trade>().timings(|| Duration::ZERO).build().unwrap();
+    app.world_mut().spawn((Inventory(0, None), Name(String::new()), LocalTransform::IDENTITY));
+    app.world_mut().spawn(Inventory(0, None));
+    app.step(1);
+    let timings = app.take_own_timings();
+    let found: Vec<_> = timings.never_skipped().iter().map(|it| (it.name(), it.part())).collect();
+    assert_eq!(
+        found,
+        [
+            ("Inventory", "Vec<Item>"),
+            ("Local<Bag> of trade, state 1", "Vec<Item>"),
+            ("Shop", "Option<Item>")
+        ]
+    );
+    assert!(timings.to_string().contains("`Shop` is never skipped, since its `Option<Item>`"));
 }
 
 /// Writes one thread's spans as `name value (children)`.
