@@ -77,10 +77,10 @@ pub use base::{collections, math};
 pub use diagnose::inspect;
 pub use ecs::{
     Bundle, Cancelled, Checksum, Checksummer, Checksums, Chunks, CloneError, Commands, Component,
-    DeadEntity, Difference, Disabled, Entity, Event, EventReader, EventWriter, Fetch, Filter,
-    Hierarchy, HierarchyError, IsSystem, Local, Or, PagedIter, PagedVec, ParallelCommands, Query,
-    QueryError, Related, Relation, Removed, RemovedValue, Rows, RunIf, Singleton, Snapshot,
-    SnapshotError, SystemError, With, Without, World,
+    Cost, DeadEntity, Difference, Disabled, Entity, Event, EventReader, EventWriter, Fetch, Filter,
+    Hierarchy, HierarchyError, IsSystem, Local, NeverSkipped, Or, OwnTimings, OwnWork, PagedIter,
+    PagedVec, ParallelCommands, Query, QueryError, Related, Relation, Removed, RemovedValue, Rows,
+    RunIf, Singleton, Snapshot, SnapshotError, SystemError, With, Without, World,
 };
 pub use game::input::{Action, Controls, Input, PlayerInput};
 pub use game::nearby::{Nearby, Point, Positioned, Within};

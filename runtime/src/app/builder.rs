@@ -11,7 +11,7 @@ use crate::base::message::debug_as_display;
 use crate::ecs::registration::{self, DeclaredType};
 use crate::ecs::{
     AccessMode, Condition, Data, DataType, Definition, Disabled, Queue, RowFilter, RunIf, Scope,
-    Singleton, SystemError, TypeAccess, TypeInfo, World,
+    SharedMeter, Singleton, SystemError, TypeAccess, TypeInfo, World,
 };
 use crate::game::calendar::WorldTime;
 use crate::game::transform::{CopyPrev, Interpolate, LocalTransform, Transform2d, deferred_copy};
@@ -142,10 +142,14 @@ impl AppBuilder {
         self
     }
 
-    /// Times each system, for [`App::take_timings`]. `clock` gives the time since any fixed
-    /// instant: `move || start.elapsed()`, or the browser's clock on wasm.
+    /// Times each system, for [`App::take_timings`], and tickwork's own work, for
+    /// [`App::take_own_timings`]. `clock` gives the time since any fixed instant:
+    /// `move || start.elapsed()`, or the browser's clock on wasm.
     pub fn timings(mut self, clock: impl FnMut() -> Duration + Send + 'static) -> Self {
-        self.timings = Some(Timings::new(clock));
+        let meter = SharedMeter::new(clock);
+        let of_systems = meter.clone();
+        self.timings = Some(Timings::new(move || of_systems.now()));
+        self.settings.push(Box::new(|world| world.meter = Some(meter)));
         self
     }
 

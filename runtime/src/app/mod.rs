@@ -15,7 +15,7 @@ pub use builder::{AppBuilder, BuildError};
 pub use selection::SystemList;
 pub(crate) use tool::{Part, Tool, Tools};
 
-use crate::ecs::{Definition, Queue, RunContext, Sender, SystemError, World};
+use crate::ecs::{Definition, OwnTimings, Queue, RunContext, Sender, SystemError, World};
 use crate::order::Phase;
 use crate::schedule::{Executor, Observer, Plan, Schedule, Timing, Writer};
 
@@ -121,6 +121,13 @@ impl App {
     /// unless the builder was given [`timings`](AppBuilder::timings).
     pub fn take_timings(&mut self) -> Vec<Timing> {
         self.executor.take_timings()
+    }
+
+    /// What commands, snapshots, restores, checksums, saves and loads have cost since the last call,
+    /// and which types they cannot skip. It is empty unless the builder was given
+    /// [`timings`](AppBuilder::timings).
+    pub fn take_own_timings(&mut self) -> OwnTimings {
+        self.world.take_own_timings()
     }
 
     /// Runs Shutdown, and then the `on_destroy` hooks in reverse. Dropping the app does the same.

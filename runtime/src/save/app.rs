@@ -5,7 +5,9 @@ use std::path::Path;
 use super::{Catalog, SaveError, file};
 use crate::app::{App, AppBuilder, Tool};
 use crate::diagnose::sync_test::SyncTest;
-use crate::ecs::{Data, DataKind, DataType, RollbackPolicy, Scope, World, rollback_policy};
+use crate::ecs::{
+    Data, DataKind, DataType, OwnWork, RollbackPolicy, Scope, World, rollback_policy,
+};
 use crate::order::NodeRef;
 
 /// Every app has a catalog, which [`AppBuilder::record_systems`] adds.
@@ -59,11 +61,13 @@ impl App {
     /// # Errors
     /// If the bytes are not a whole and sound save that this build can read. Nothing changes then.
     pub fn load(&mut self, bytes: &[u8]) -> Result<(), SaveError> {
+        let timing = self.world.start_timing(OwnWork::Loads);
         let decoded = super::read(bytes, &self.world, self.catalog())
             .inspect_err(|_| self.catalog().refused.add_bytes(bytes))?;
         self.catalog().refused.remove_bytes(bytes);
         self.serve_before_load();
         self.guarded(|app| decoded.apply(&mut app.world));
+        drop(timing);
         self.call_tools(Tool::after_load);
         Ok(())
     }

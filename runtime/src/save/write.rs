@@ -8,7 +8,9 @@ use super::{
     Catalog, LOCALS, MOST_INDEXES, MOST_PARTS, Names, SPARSE, SaveError, locals, on_demand,
 };
 use crate::ecs::codec::{Encoder, Fault, within};
-use crate::ecs::{Column, DataKind, DataType, Entity, Slot, SlotId, Table, Versions, World};
+use crate::ecs::{
+    Column, DataKind, DataType, Entity, OwnWork, Slot, SlotId, Table, Versions, World,
+};
 
 /// The types and slots to write, all checked to be serializable and to have distinct names.
 struct Contents<'w> {
@@ -34,6 +36,7 @@ pub(crate) fn write_with(
     catalog: &Catalog,
     names: &Names,
 ) -> Result<Vec<u8>, SaveError> {
+    let _timing = world.start_timing(OwnWork::Saves);
     let bytes = encode(world, catalog, names, |_, column, encoder| column.encode(encoder))?;
     super::read(&bytes, world, catalog).map_err(SaveError::reading_back)?;
     Ok(bytes)
@@ -46,6 +49,7 @@ pub(crate) fn write_keyframe(
     catalog: &Catalog,
     names: &Names,
 ) -> Result<Vec<u8>, SaveError> {
+    let _timing = world.start_timing(OwnWork::Saves);
     encode(world, catalog, names, |data, column, encoder| match data.info.role {
         crate::ecs::InterpolationRole::Copy => {
             encoder.repeat(column.len(), |encoder| column.encode_row(0, encoder))

@@ -17,7 +17,7 @@ use super::signature::Signature;
 use crate::ecs::command::Queue;
 use crate::ecs::entity::Realm;
 use crate::ecs::storage::RollbackPolicy;
-use crate::ecs::world::{MissingSingleton, World};
+use crate::ecs::world::{MissingSingleton, OwnWork, World};
 use crate::order::{NodeRef, Phase};
 
 /// The world that systems run in, and where their commands and errors go.
@@ -56,6 +56,7 @@ impl<'a> RunContext<'a> {
     }
 
     pub(crate) fn apply_commands_except_last(&mut self, kept: usize) {
+        let _timing = self.world.start_timing(OwnWork::Commands);
         let on_error = &mut *self.on_error;
         self.queue.apply(self.world, kept, |world, issuer, message| {
             on_error(SystemError::new(world, issuer, message));

@@ -57,8 +57,14 @@ pub enum OwnWork {
 }
 
 impl OwnWork {
-    const ALL: [Self; 6] =
-        [Self::Commands, Self::Snapshots, Self::Restores, Self::Checksums, Self::Saves, Self::Loads];
+    const ALL: [Self; 6] = [
+        Self::Commands,
+        Self::Snapshots,
+        Self::Restores,
+        Self::Checksums,
+        Self::Saves,
+        Self::Loads,
+    ];
 }
 
 type Costs = [Cost; OwnWork::ALL.len()];
@@ -180,10 +186,12 @@ impl World {
     /// It leaves out tickwork's own types, which the game cannot change.
     fn never_skipped(&self) -> Vec<NeverSkipped> {
         let tables = self.storage.simulation_tables().chain(self.storage.simulation_sets());
-        let components = tables.flat_map(|table| self.storage.columns(table)).filter_map(|(it, _)| {
-            let part = it.unfrozen_part.filter(|_| it.data.info.role != InterpolationRole::Copy)?;
-            Some((it.data.info.present_name(), part))
-        });
+        let components =
+            tables.flat_map(|table| self.storage.columns(table)).filter_map(|(it, _)| {
+                let part =
+                    it.unfrozen_part.filter(|_| it.data.info.role != InterpolationRole::Copy)?;
+                Some((it.data.info.present_name(), part))
+            });
         let entries = self.slots.entries().iter().filter(|entry| entry.is_simulated());
         let slots = entries.filter_map(|entry| {
             let (info, part) = (entry.slot.data_type().info, entry.slot.mutability.unfrozen_part?);
