@@ -78,7 +78,8 @@ use proc_macro::TokenStream;
 /// | `on_enter = S::X`, `on_exit = S::X` | Runs when the app enters or leaves a state, in place of a group |
 /// | `every = N` | In a tick phase: runs on ticks N, 2N, …, with a `delta()` of N steps. `N` is a number or a `u32` constant |
 /// | `offset = K` | With `every = N`: runs on the ticks that leave K when divided by N, so that slow systems can take turns |
-/// | `parallel` | Its rows may be split over threads, with the same result |
+/// | `parallel` | Its rows or chunks may be split over threads, with the same result. A row system in a tick needs no such mark |
+/// | `serial` | Runs on the thread that calls the app, with no other system beside it |
 /// | `on_create = f`, `on_destroy = g` | Callbacks of type `fn(&mut World)`, run when the app starts and ends |
 /// | `tag = T` | Any type, or a list, by which the builder can select it |
 /// | `name = X` | Another name to order it by, where its own clashes with a module's |
@@ -111,7 +112,7 @@ pub fn system(args: TokenStream, item: TokenStream) -> TokenStream {
 /// |---|---|
 /// | `parent = G` | The phase or group that holds it. It is required |
 /// | `repeat = N` | In a tick phase: runs N times a tick, with `delta()` divided by N |
-/// | `before`, `after`, `first`, `last`, `run_if`, `discard_events`, `every`, `offset`, `tag`, `crate` | As for a [system](macro@system) |
+/// | `before`, `after`, `first`, `last`, `run_if`, `discard_events`, `every`, `offset`, `serial`, `tag`, `crate` | As for a [system](macro@system) |
 #[proc_macro_attribute]
 pub fn group(args: TokenStream, item: TokenStream) -> TokenStream {
     expand::group(args.into(), &item.into()).into()

@@ -64,6 +64,7 @@ pub fn system(system: &System) -> Result<()> {
 
 fn placement(args: &Args) -> Result<()> {
     exclusive(args, "on_enter", "on_exit", "write two systems that call one function")?;
+    exclusive(args, "parallel", "serial", "remove one of the two")?;
     for transition in ["on_enter", "on_exit"] {
         let fix = "the system runs when the state changes, so remove `group`";
         exclusive(args, "group", transition, fix)?;

@@ -95,6 +95,7 @@ const ARGUMENTS: &[Row] = &[
     ("offset",     ORDERED,      One("a whole number below `every`", |a, v| set(&mut a.offset, v.number_or_constant()))),
     ("repeat",     &[Group],     One(COUNT, |a, v| set(&mut a.repeat, v.count_or_constant()))),
     ("parallel",   &[System],    Flag),
+    ("serial",     ORDERED,      Flag),
     ("on_create",  &[System],    One("a function", |a, v| set(&mut a.on_create, v.one()))),
     ("on_destroy", &[System],    One("a function", |a, v| set(&mut a.on_destroy, v.one()))),
     ("tag",        ORDERED,      List("a type, or a `[list]` of them", |a, v| add(&mut a.tags, v.list()))),

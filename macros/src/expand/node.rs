@@ -145,7 +145,8 @@ pub fn definition(args: &Args, fields: &TokenStream, role: Role) -> TokenStream 
         quote!(tags: #all,)
     });
     let discard = args.has("discard_events").then(|| quote!(discard_events: true,));
-    quote!(__tickwork::Definition { #fields #conditions #tags #discard ..#base })
+    let serial = args.has("serial").then(|| quote!(serial: true,));
+    quote!(__tickwork::Definition { #fields #conditions #tags #discard #serial ..#base })
 }
 
 fn node_of(path: &Path) -> TokenStream {

@@ -29,6 +29,7 @@ pub struct Definition {
     pub discard_events: bool,
     /// A hash of the tokens of the function's body, which the machines of a session compare.
     pub code: u64,
+    pub serial: bool,
     /// For an instance of a generic system: a type that tells that system and its arguments.
     pub instance: Option<TypeId>,
     pub on_create: Option<fn(&mut World)>,
@@ -44,6 +45,7 @@ impl Definition {
         tags: &[],
         discard_events: false,
         code: 0,
+        serial: false,
         instance: None,
         on_create: None,
         on_destroy: None,
