@@ -90,7 +90,7 @@ pub use glam;
 pub use order::{Ordered, phase};
 #[cfg(feature = "serde")]
 pub use save::{SaveError, SaveOutcome, Saves};
-pub use schedule::{Ambiguity, Schedule, Timing};
+pub use schedule::{Ambiguity, Schedule, Threads, Timing};
 pub use tickwork_macros::{Action, Bundle, Checksum, Component, Event, States, SystemParam};
 pub use tickwork_macros::{group, instantiate, singleton, system};
 pub use time::{

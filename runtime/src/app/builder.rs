@@ -16,7 +16,7 @@ use crate::ecs::{
 use crate::game::calendar::WorldTime;
 use crate::game::transform::{CopyPrev, Interpolate, LocalTransform, Transform2d, deferred_copy};
 use crate::order::{NodeRef, Ordered};
-use crate::schedule::{Entry, Executor, Plan, Timings};
+use crate::schedule::{Entry, Executor, Plan, Threads, Timings};
 
 type Setting = Box<dyn FnOnce(&mut World)>;
 
@@ -49,6 +49,7 @@ pub struct AppBuilder {
     pub(crate) transient: Vec<TypeId>,
     on_error: Option<OnError>,
     timings: Option<Timings>,
+    threads: Threads,
     /// A wrong call to the builder, for `build` to report.
     pub(crate) mistake: Option<String>,
     pub(crate) tools: Tools,
@@ -153,6 +154,13 @@ impl AppBuilder {
         self
     }
 
+    /// Says whether systems may run on other threads than the caller's. By default those of the ticks
+    /// do whenever it pays, with the result of one thread.
+    pub fn threads(mut self, threads: Threads) -> Self {
+        self.threads = threads;
+        self
+    }
+
     /// Visits every row in every pass, snapshot, restore and checksum, even if nothing has written it.
     ///
     /// The results are the same, only slower. So this is for a test that shows that, or to rule
@@ -199,7 +207,8 @@ impl AppBuilder {
         plan.add_changes(&self.conditions)?;
         #[cfg(feature = "serde")]
         self.record_systems(&all_nodes);
-        let mut executor = Executor::new(&plan, self.conditions, self.timings, &mut world)?;
+        let mut executor =
+            Executor::new(&plan, self.conditions, self.timings, self.threads, &mut world)?;
         world.add_relation_slots();
         if let Some(copy) = deferred_copy(&mut world) {
             executor.defer(copy);

@@ -11,3 +11,4 @@ pub(crate) mod message;
 pub(crate) mod spans;
 pub(crate) mod spares;
 pub(crate) mod stamp;
+pub(crate) mod threads;

@@ -4,6 +4,8 @@
 //! system that then moves the transforms is a second. So the executor defers the copy. The system
 //! gets its rows in blocks, and while it works on one block its loop copies the next.
 //!
+//! A system that runs as jobs has each job copy its own rows, a block at a time.
+//!
 //! Whatever could tell that the copy is late has the rest of it flushed first: any other system that
 //! writes the one component or borrows the other, the applying of commands, and the end of the tick.
 #![expect(unsafe_code, reason = "it copies between two columns of a shared storage")]
@@ -14,14 +16,16 @@ use std::slice;
 use std::sync::Arc;
 
 use crate::ecs::{
-    AccessMode, BlockCopy, Component, ComponentId, DataType, ParamInfo, ParamKind, RowFilter,
-    RowRange, SideCopy, Storage, System, Table, TableId, TypeAccess, World,
+    AccessMode, BlockCopy, Component, ComponentId, DataType, ParamInfo, ParamKind, RowCopy,
+    RowFilter, RowRange, SideCopy, Storage, System, Table, TableId, TypeAccess, World,
 };
 use crate::order::NodeRef;
 
 /// The rows in a block. With 64 the calls cost more, and with 256 the copy of the first block does.
 const BLOCK: usize = 128;
 const DONE: usize = usize::MAX;
+/// More rows than any table has.
+const ALL_ROWS: usize = DONE - 1;
 
 /// Whether a system ignores, performs or must flush the deferred copy.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -95,7 +99,7 @@ impl DeferredCopy {
         }
     }
 
-    /// A system can perform the copy if it takes the source as `&mut` row by row on one thread, and
+    /// A system can perform the copy if it takes the source as `&mut` row by row, and
     /// cannot otherwise see that the copy is late.
     pub(super) fn mode_of(&self, system: &System, filters: &[RowFilter]) -> CopyMode {
         let sees_it = |TypeAccess { info, mode }: &TypeAccess| {
@@ -144,7 +148,20 @@ impl DeferredCopy {
         if mode == CopyMode::Flush {
             self.flush(world);
         }
-        (mode == CopyMode::Fuse && !self.tables.is_empty()).then_some(self)
+        (mode == CopyMode::Fuse && self.is_pending()).then_some(self)
+    }
+
+    /// Whether any of the copy may still be to do.
+    #[inline]
+    pub(super) fn is_pending(&self) -> bool {
+        !self.tables.is_empty()
+    }
+
+    /// Records that jobs have copied every row of a table.
+    pub(super) fn note_copied(&mut self, table: TableId) {
+        if let Some(copied) = self.copied.get_mut(table.index()).filter(|it| **it != DONE) {
+            *copied = ALL_ROWS;
+        }
     }
 
     /// Makes what is left of the copy. It must come before any row moves.
@@ -156,7 +173,7 @@ impl DeferredCopy {
             // The count is missing or stale only if `other_work` panicked.
             let copied =
                 self.copied.get_mut(id.index()).map_or(DONE, |it| std::mem::replace(it, DONE));
-            let first = if copied == DONE { 0 } else { copied };
+            let first = if copied == DONE { 0 } else { copied.min(table.len()) };
             // SAFETY: the rows exist, and the world is this copy's and is borrowed mutably.
             unsafe { (self.copy)(self, table, first..table.len()) };
         }
@@ -192,6 +209,17 @@ impl BlockCopy for DeferredCopy {
         match self.in_side_copy {
             0 => (end - rows.start, None),
             len => (len, Some(SideCopy::new(from.address(at), to.address(at)))),
+        }
+    }
+}
+
+impl RowCopy for DeferredCopy {
+    unsafe fn copy(&self, storage: &Storage, range: RowRange) {
+        let Range { start, end } = range.rows();
+        let start = start.max(self.copied[range.table.index()]);
+        if start < end {
+            // SAFETY: `begin` checked the world, and the caller vouches for the rest.
+            unsafe { (self.copy)(self, storage.table(range.table), start..end) };
         }
     }
 }

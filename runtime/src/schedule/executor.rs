@@ -7,8 +7,10 @@ use super::observer::{Observer, Observing};
 use super::plan::Plan;
 use super::run::Run;
 use super::task::{Runnable, Skipped, Work};
+use super::threads::{Threads, add_stages};
 use super::timing::{Timing, Timings};
-use crate::ecs::{Condition, DataKind, Definition, RunContext, TickMode, World};
+use crate::base::threads::{AVAILABLE, Alone};
+use crate::ecs::{Condition, DataKind, Definition, RunContext, TickMode, WhySerial, World};
 use crate::order::{NodeRef, Phase};
 use crate::time::Pace;
 
@@ -18,6 +20,9 @@ pub(crate) struct Executor {
     pub(crate) timings: Option<Timings>,
     deferred_copy: Option<DeferredCopy>,
     pub(crate) observer: Option<Box<dyn Observer>>,
+    threads: Threads,
+    /// The systems of the ticks that can never leave the caller's thread.
+    pub(super) serial_systems: Vec<(NodeRef, WhySerial)>,
 }
 
 impl Executor {
@@ -26,6 +31,7 @@ impl Executor {
         plan: &Plan,
         mut conditions: HashMap<NodeRef, Vec<Condition>>,
         timings: Option<Timings>,
+        threads: Threads,
         world: &mut World,
     ) -> Result<Self, String> {
         let phase = |phase: &Phase| {
@@ -38,7 +44,9 @@ impl Executor {
             )
         };
         let phases = Phase::ALL.iter().map(phase).collect::<Result<_, _>>()?;
-        let mut executor = Self { phases, timings, deferred_copy: None, observer: None };
+        let (deferred_copy, observer, serial_systems) = (None, None, Vec::new());
+        let mut executor =
+            Self { phases, timings, deferred_copy, observer, threads, serial_systems };
         for node in executor.nodes() {
             let access = Definition::of(node).signature.access();
             let written = access.type_accesses().filter(|it| it.mode.writes()).map(|it| it.info);
@@ -46,7 +54,34 @@ impl Executor {
                 world.check_writer(node, event.id, || event.present_name())?;
             }
         }
+        executor.plan_threads(world);
         Ok(executor)
+    }
+
+    /// Puts the ticks' systems into stages, and gives a wave of its own to each other `parallel` one.
+    fn plan_threads(&mut self, world: &World) {
+        let (threads, mut serial_systems) = (self.threads, Vec::new());
+        let (has_threads, mut footprints) = (AVAILABLE && threads != Threads::Off, HashMap::new());
+        self.visit(&mut |item| {
+            let Work::System(system, _) = &item.work else { return };
+            let in_tick = item.node.phase().is_some_and(Phase::is_tick);
+            match in_tick.then(|| system.footprint(&item.conditions, world)) {
+                Some(Ok(footprint)) if footprint.can_split || !system.is_parallel() => {
+                    footprints.insert(item.node, footprint);
+                }
+                _ if system.is_parallel() => {
+                    item.own_wave = has_threads.then(Box::default);
+                    item.is_always_due &= !has_threads;
+                }
+                Some(Err(why)) => serial_systems.push((item.node, why)),
+                _ => {}
+            }
+        });
+        self.serial_systems = serial_systems;
+        self.visit(&mut |item| match &mut item.work {
+            Work::Group(tasks) if has_threads => add_stages(tasks, threads, &mut footprints),
+            _ => {}
+        });
     }
 
     /// Defers `copy`, if a system can perform it. An app with timings never does, since they would
@@ -78,6 +113,7 @@ impl Executor {
         cx: &mut RunContext<'_>,
         on_skipped: &mut dyn FnMut(&mut RunContext<'_>, Skipped),
     ) {
+        let _alone = (self.threads == Threads::Off).then(Alone::begin);
         let (all, copy) = (&mut self.phases[..], self.deferred_copy.as_mut());
         match (&mut self.observer, &mut self.timings) {
             (None, None) => Run::new(cx, &mut (), copy).phases(all, phases, on_skipped),

@@ -3,6 +3,7 @@
 //! `forest` nests the systems in their groups and phases, `sort` orders each group's children, and
 //! `plan` turns that into steps, adding the points where commands apply. So far all is plain data,
 //! which `view` can print. `task` then makes each system for one world, and `run` walks the result.
+//! `threads` runs parts of a tick side by side, with the result of that one order.
 
 mod deferred_copy;
 mod executor;
@@ -14,6 +15,7 @@ mod sort;
 mod task;
 #[cfg(test)]
 mod tests;
+mod threads;
 mod timing;
 mod view;
 
@@ -22,6 +24,7 @@ pub(crate) use executor::Executor;
 pub(crate) use forest::Entry;
 pub(crate) use observer::{Observer, Writer, describe_writer};
 pub(crate) use plan::{Plan, PlanStep};
+pub use threads::Threads;
 pub use timing::Timing;
 pub(crate) use timing::Timings;
 pub(crate) use view::Outline;

@@ -67,6 +67,7 @@ impl<'a> Observing<'a> {
 
 impl Meter for Observing<'_> {
     type Start = Option<Duration>;
+    const ALLOWS_WAVES: bool = false;
 
     fn start(&mut self) -> Self::Start {
         self.timings.as_mut().map(|timings| timings.start())

@@ -8,20 +8,21 @@ use super::deferred_copy::{CopyMode, DeferredCopy};
 use super::task::{Runnable, Skipped, Task, Work};
 use super::timing::Meter;
 use crate::base::spans::span;
+use crate::base::threads::AVAILABLE;
 use crate::ecs::{MissingSingleton, RunContext, System};
 use crate::order::{NodeRef, Phase};
 use crate::time::Pace;
 
 pub(super) struct Run<'a, 'cx, M> {
-    cx: &'a mut RunContext<'cx>,
-    meter: &'a mut M,
+    pub(super) cx: &'a mut RunContext<'cx>,
+    pub(super) meter: &'a mut M,
     /// The pace that the clock has now.
-    pace: Pace,
+    pub(super) pace: Pace,
     /// Whether a group around the present task is past its first repetition.
     is_repetition: bool,
     /// The first system or group of the present phase that lacked a singleton.
-    skipped: Option<Skipped>,
-    copy: Option<&'a mut DeferredCopy>,
+    pub(super) skipped: Option<Skipped>,
+    pub(super) copy: Option<&'a mut DeferredCopy>,
 }
 
 impl<'a, 'cx, M: Meter> Run<'a, 'cx, M> {
@@ -55,11 +56,14 @@ impl<'a, 'cx, M: Meter> Run<'a, 'cx, M> {
     }
 
     #[inline(never)]
-    fn run_if_due(&mut self, item: &mut Runnable) {
+    pub(super) fn run_if_due(&mut self, item: &mut Runnable) {
         let outer = self.pace;
         let runs = self.is_due(item);
         match &mut item.work {
-            Work::System(system, mode) if runs => self.system(item.node, system, *mode),
+            Work::System(system, mode) if runs => match &mut item.own_wave {
+                Some(wave) if AVAILABLE => self.parallel_system(item.node, system, *mode, wave),
+                _ => self.system(item.node, system, *mode),
+            },
             Work::BeginDeferredCopy if runs => {
                 span!("system", name = item.node.name());
                 self.copy.iter_mut().for_each(|copy| copy.begin(self.cx.world));
@@ -91,9 +95,18 @@ impl<'a, 'cx, M: Meter> Run<'a, 'cx, M> {
     }
 
     #[inline]
-    fn tasks(&mut self, tasks: &mut [Task]) {
-        for task in tasks {
+    pub(super) fn tasks(&mut self, tasks: &mut [Task]) {
+        let mut tasks = tasks.iter_mut();
+        while let Some(task) = tasks.next() {
             match task {
+                Task::Stage(stage) => {
+                    if AVAILABLE && M::ALLOWS_WAVES && !stage.is_skipped() {
+                        std::hint::cold_path();
+                        let (members, later) = tasks.into_slice().split_at_mut(stage.len());
+                        self.stage(stage, members);
+                        tasks = later.iter_mut();
+                    }
+                }
                 Task::ApplyCommands => self.apply_commands(),
                 Task::Run(Runnable {
                     node,
@@ -131,6 +144,16 @@ impl<'a, 'cx, M: Meter> Run<'a, 'cx, M> {
                 self.run_with_copy(system, mode)
             }
         };
+        self.after_system(node, started, outcome);
+    }
+
+    #[inline]
+    pub(super) fn after_system(
+        &mut self,
+        node: NodeRef,
+        started: M::Start,
+        outcome: Result<(), MissingSingleton>,
+    ) {
         self.meter.stop(node, started);
         self.meter.after_system(node, self.cx);
         if let Err(missing) = outcome {
@@ -150,9 +173,8 @@ impl<'a, 'cx, M: Meter> Run<'a, 'cx, M> {
 
     /// Tests `every`, gives the clock the item's pace, and then tests `run_if`.
     #[inline]
-    fn is_due(&mut self, item: &Runnable) -> bool {
-        let Pace { every, offset, .. } = item.pace;
-        if every != 1 && self.cx.world.time().tick() % u64::from(every) != u64::from(offset) {
+    pub(super) fn is_due(&mut self, item: &Runnable) -> bool {
+        if !self.is_its_tick(item.pace) {
             return false;
         }
         self.set_pace(item.pace);
@@ -169,7 +191,12 @@ impl<'a, 'cx, M: Meter> Run<'a, 'cx, M> {
     }
 
     #[inline]
-    fn set_pace(&mut self, pace: Pace) {
+    pub(super) fn is_its_tick(&self, Pace { every, offset, .. }: Pace) -> bool {
+        every == 1 || self.cx.world.time().tick() % u64::from(every) == u64::from(offset)
+    }
+
+    #[inline]
+    pub(super) fn set_pace(&mut self, pace: Pace) {
         if pace != self.pace {
             self.pace = pace;
             self.cx.world.set_pace(pace, self.is_repetition);
@@ -178,7 +205,7 @@ impl<'a, 'cx, M: Meter> Run<'a, 'cx, M> {
 }
 
 impl<M> Run<'_, '_, M> {
-    fn flush_copy(&mut self) {
+    pub(super) fn flush_copy(&mut self) {
         self.copy.iter_mut().for_each(|copy| copy.flush(self.cx.world));
     }
 }

@@ -4,7 +4,8 @@ use std::collections::HashMap;
 
 use super::deferred_copy::CopyMode;
 use super::plan::PlanStep;
-use crate::ecs::{Condition, Definition, MissingSingleton, SlotId, System, World};
+use super::threads::Stage;
+use crate::ecs::{Condition, Definition, MissingSingleton, SlotId, System, Wave, World};
 use crate::order::{NodeRef, Rhythm};
 use crate::time::Pace;
 
@@ -20,6 +21,8 @@ pub(crate) type Skipped = (NodeRef, MissingSingleton);
 pub(super) enum Task {
     ApplyCommands,
     Run(Runnable),
+    /// The systems that follow may run side by side.
+    Stage(Stage),
 }
 
 /// A system or a group, with what decides whether it runs.
@@ -28,11 +31,14 @@ pub(super) struct Runnable {
     /// Its own `every` and `repeat`, combined with those of the groups around it.
     pub(super) pace: Pace,
     pub(super) conditions: Vec<Condition>,
-    /// Whether it has no conditions and its group's pace, and so runs whenever its group does.
+    /// Whether it has no conditions, no wave of its own and its group's pace, and so just runs
+    /// whenever its group does.
     pub(super) is_always_due: bool,
     pub(super) work: Work,
     /// The inboxes within it that `discard_events` applies to.
     pub(super) inboxes: Box<[SlotId]>,
+    /// For a `parallel` system that is in no stage, and is split by the number of its rows.
+    pub(super) own_wave: Option<Box<Wave>>,
 }
 
 #[repr(u8)]
@@ -66,7 +72,15 @@ impl Runnable {
             let work = Work::System(System::new(node, world, pace.every)?, CopyMode::Ignore);
             add_paced_reader(node, &conditions, pace, world);
             let inboxes = discarding_inboxes(node, first_slot, world);
-            return Ok(Self { node, pace, conditions, is_always_due, work, inboxes });
+            return Ok(Self {
+                node,
+                pace,
+                conditions,
+                is_always_due,
+                work,
+                inboxes,
+                own_wave: None,
+            });
         };
         add_paced_reader(node, &conditions, pace, world);
         let mut child = |node, steps| Self::new(node, steps, pace, all_conditions, world);
@@ -78,10 +92,11 @@ impl Runnable {
         let tasks: Vec<_> = tasks.collect::<Result<_, _>>()?;
         let inboxes = tasks.iter().flat_map(|task| match task {
             Task::Run(child) => &child.inboxes[..],
-            Task::ApplyCommands => &[],
+            Task::ApplyCommands | Task::Stage(_) => &[],
         });
         let inboxes = inboxes.copied().collect();
-        Ok(Self { node, pace, conditions, is_always_due, work: Work::Group(tasks), inboxes })
+        let work = Work::Group(tasks);
+        Ok(Self { node, pace, conditions, is_always_due, work, inboxes, own_wave: None })
     }
 
     pub(super) fn discard_events(&self, world: &mut World) {

@@ -35,7 +35,8 @@ impl Timing {
         self.runs
     }
 
-    /// The sum of those runs. Applying its commands is not counted.
+    /// The sum of those runs. Applying its commands is not counted. Systems that ran side by side
+    /// share the time that passed, in proportion to their work.
     pub fn total(&self) -> Duration {
         self.total
     }
@@ -50,9 +51,14 @@ impl Timing {
 /// app without timings or an observer pays nothing for them.
 pub(super) trait Meter {
     type Start;
+    /// False if it must see the world after each system.
+    const ALLOWS_WAVES: bool = true;
 
     fn start(&mut self) -> Self::Start;
     fn stop(&mut self, system: NodeRef, start: Self::Start);
+
+    /// Like `stop`, for systems that ran at the same time. Each comes with the time of its jobs.
+    fn stop_together(&mut self, _: &mut dyn Iterator<Item = (NodeRef, Duration)>, _: Self::Start) {}
 
     #[inline]
     fn after_system(&mut self, _: NodeRef, _: &RunContext<'_>) {}
@@ -88,6 +94,15 @@ impl Timings {
         Self { clock: Box::new(clock), by_system: None, lifetime: None }
     }
 
+    fn add(&mut self, system: NodeRef, spent: Duration) {
+        for all in self.by_system.iter_mut().chain(&mut self.lifetime) {
+            let timing = all.entry(system).or_insert(Timing::none(system));
+            timing.runs += 1;
+            timing.total = timing.total.saturating_add(spent);
+            timing.longest = timing.longest.max(spent);
+        }
+    }
+
     pub(super) fn take(&mut self, system: NodeRef) -> Option<Timing> {
         Some(self.by_system.as_mut()?.remove(&system).unwrap_or(Timing::none(system)))
     }
@@ -102,11 +117,24 @@ impl Meter for Timings {
 
     fn stop(&mut self, system: NodeRef, start: Duration) {
         let spent = (self.clock)().saturating_sub(start);
-        for all in self.by_system.iter_mut().chain(&mut self.lifetime) {
-            let timing = all.entry(system).or_insert(Timing::none(system));
-            timing.runs += 1;
-            timing.total = timing.total.saturating_add(spent);
-            timing.longest = timing.longest.max(spent);
+        self.add(system, spent);
+    }
+
+    /// The systems share the time that has passed, in proportion to their work.
+    fn stop_together(
+        &mut self,
+        systems: &mut dyn Iterator<Item = (NodeRef, Duration)>,
+        start: Duration,
+    ) {
+        let spent = (self.clock)().saturating_sub(start);
+        let least = Duration::from_nanos(1);
+        let systems: Vec<_> = systems.map(|(system, work)| (system, work.max(least))).collect();
+        let (mut work_left, mut left) = (systems.iter().map(|it| it.1).sum::<Duration>(), spent);
+        for (system, work) in systems {
+            let share = left.as_secs_f64() * work.div_duration_f64(work_left);
+            let share = Duration::try_from_secs_f64(share).map_or(left, |share| share.min(left));
+            (work_left, left) = (work_left.saturating_sub(work), left.saturating_sub(share));
+            self.add(system, share);
         }
     }
 }

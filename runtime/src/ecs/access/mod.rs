@@ -102,6 +102,8 @@ pub struct TypeInfo {
     pub(crate) role: InterpolationRole,
     pub(crate) domain: Domain,
     pub(crate) sync: bool,
+    /// Whether it is one of tickwork's own singletons, none of which a system can change through `&`.
+    pub(crate) is_built_in: bool,
     pub(crate) is_relation: bool,
 }
 
@@ -124,6 +126,7 @@ impl TypeInfo {
             role: InterpolationRole::Plain,
             domain: Domain::Simulation,
             sync: false,
+            is_built_in: false,
             is_relation: false,
         }
     }

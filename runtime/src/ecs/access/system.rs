@@ -86,6 +86,12 @@ impl SystemAccess {
         }
     }
 
+    /// Whether [`shared_with`](Self::shared_with) could name anything.
+    pub(crate) fn conflicts_with(&self, other: &Self) -> bool {
+        let shares = |a: &View| other.views.iter().any(|b| a.shared_with(b).next().is_some());
+        self.exclusive || other.exclusive || self.views.iter().any(shares)
+    }
+
     /// A type that the system would hold mutably and again at the same time.
     pub(crate) fn aliased(&self) -> Option<&TypeInfo> {
         let per_view = self.views.iter().enumerate().flat_map(|(at, view)| {

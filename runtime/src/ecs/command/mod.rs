@@ -1,12 +1,16 @@
 //! Changes to the world that a system asks for, and that are made once it has run.
+#![expect(unsafe_code, reason = "the jobs of a wave take turns at the world's unused ids")]
 
 mod queue;
+mod turn;
 mod verbs;
 
 use std::fmt;
 use std::marker::PhantomData;
+use std::ptr::NonNull;
 
 pub use queue::Queue;
+pub(crate) use turn::Turns;
 
 use self::queue::{Spawn, SpawnId};
 use crate::ecs::entity::{Entity, Ids, PerRealm, Realm};
@@ -31,16 +35,23 @@ use crate::ecs::entity::{Entity, Ids, PerRealm, Realm};
 /// ```
 pub struct Commands<'w> {
     queue: &'w mut Queue,
-    ids: &'w mut PerRealm<Ids>,
+    /// It may be followed only once the queue's turn has come.
+    ids: NonNull<PerRealm<Ids>>,
     issuer: &'static str,
     /// Makes `'w` invariant, so that safe code cannot swap these commands with another run's.
     borrow: PhantomData<fn(&'w ()) -> &'w ()>,
 }
 
+// SAFETY: the pointer stands for a `&mut` to the ids, which are `Send`.
+unsafe impl Send for Commands<'_> {}
+
 impl<'w> Commands<'w> {
-    pub(crate) fn new(
+    /// # Safety
+    /// `ids` must be valid for `'w`. Nothing else may use them then, but for the commands of other
+    /// jobs, each of which has another turn than this queue has.
+    pub(crate) unsafe fn new(
         queue: &'w mut Queue,
-        ids: &'w mut PerRealm<Ids>,
+        ids: NonNull<PerRealm<Ids>>,
         issuer: &'static str,
     ) -> Self {
         Self { queue, ids, issuer, borrow: PhantomData }
@@ -49,7 +60,11 @@ impl<'w> Commands<'w> {
     /// Takes an id now, for a command that must spawn it or release it.
     #[inline]
     pub(crate) fn spawn_with(&mut self, realm: Realm, spawn: impl Spawn) -> Entity {
-        let entity = self.ids[realm].take();
+        if let Some(turn) = &mut self.queue.turn {
+            turn.wait();
+        }
+        // SAFETY: the earlier jobs have ended, and the later ones wait for this one.
+        let entity = unsafe { self.ids.as_mut() }[realm].take();
         self.queue.push_spawn(SpawnId::Reserved(entity), spawn);
         entity
     }

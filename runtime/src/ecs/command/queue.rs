@@ -7,6 +7,7 @@ use std::any::{Any, TypeId};
 use std::collections::VecDeque;
 use std::sync::Arc;
 
+use super::turn::Turn;
 use crate::ecs::entity::{DeadEntity, Entity, Ids, PerRealm, Realm};
 use crate::ecs::storage::for_each_despite_panic;
 use crate::ecs::world::World;
@@ -83,6 +84,8 @@ pub struct Queue {
     /// That world's [`Ids::overwrites`]. A system can lend its world to another app, and a restore
     /// there frees the reserved ids.
     id_overwrites: u64,
+    /// For the queue of a running job: what it must wait for before it takes an id.
+    pub(crate) turn: Option<Turn>,
 }
 
 impl Queue {

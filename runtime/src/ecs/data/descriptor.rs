@@ -229,8 +229,9 @@ impl<T: Send + 'static> Descriptor<T> {
 }
 
 impl<T: Send + Sync + 'static> Descriptor<T> {
-    /// Records that the type is `Send` and `Sync`.
-    pub(crate) const fn shared(self) -> Self {
+    /// Records that a component, or one of tickwork's own singletons, is `Send` and `Sync`.
+    pub(crate) const fn shared(mut self) -> Self {
+        self.info.is_built_in = matches!(self.info.kind, DataKind::Singleton);
         self.threads(&ThreadSafe::SEND, &ThreadSafe::SYNC)
     }
 }

@@ -22,6 +22,13 @@ pub(crate) trait BlockCopy {
     ) -> (usize, Option<SideCopy>);
 }
 
+/// The same work for a system that runs as jobs, each of which does it for its own rows.
+pub(crate) trait RowCopy: Sync {
+    /// # Safety
+    /// The rows must exist in `storage`, and nothing may borrow the values that are read or written.
+    unsafe fn copy(&self, storage: &Storage, rows: RowRange);
+}
+
 type ValueBytes = MaybeUninit<[u8; SideCopy::SIZE]>;
 
 /// A copy that a system's loop makes on the side, one value for each row.

@@ -52,7 +52,6 @@ pub struct Body {
 
 pub(super) trait Erased: Send {
     /// The same function with new parameter states, for another thread.
-    #[cfg(feature = "parallel")]
     fn duplicate(&self, setup: &mut Setup<'_>) -> Body;
 
     /// # Safety
@@ -78,6 +77,11 @@ impl Body {
         let Compiled { plain, wide, .. } = *self.compiled;
         let long = ranges.iter().any(|range| range.len() >= WIDE_ROWS);
         self.chosen_loop = if long && has_avx2() { wide } else { plain };
+    }
+
+    /// Chooses the loop that `original` has, of which this body is a duplicate.
+    pub(super) fn choose_loop_of(&mut self, original: &Self) {
+        self.chosen_loop = original.chosen_loop;
     }
 
     /// Resolves the parameters' pointers for one run.
@@ -273,7 +277,6 @@ const fn moves_transforms(infos: &[ParamInfo]) -> bool {
 }
 
 impl<P: Params, F: Fn(P::Items<'_>) -> Outcome + Copy + Send + 'static> Erased for TypedBody<P, F> {
-    #[cfg(feature = "parallel")]
     fn duplicate(&self, setup: &mut Setup<'_>) -> Body {
         body(setup, P::BARE, self.function)
     }

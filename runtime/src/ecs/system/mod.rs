@@ -7,6 +7,9 @@
 //! 2. each other parameter resolves its pointer, such as that to a singleton (`param`);
 //! 3. the loop in `body` calls the function for each row or chunk, without touching the world;
 //! 4. the events that the function sent are delivered. Its commands wait in the queue.
+//!
+//! On several threads, `jobs` deals the rows out and `wave` takes those steps for all the jobs.
+//! `footprint` says which systems may run so.
 
 mod block_copy;
 mod body;
@@ -15,9 +18,10 @@ mod condition;
 mod definition;
 mod domains;
 mod error;
+mod footprint;
 pub mod generic;
+mod jobs;
 mod local;
-mod parallel;
 mod param;
 mod param_info;
 mod params;
@@ -28,14 +32,17 @@ mod selection;
 mod setup;
 mod signature;
 mod watch;
+mod wave;
 
-pub(crate) use block_copy::{BlockCopy, SideCopy};
+pub(crate) use block_copy::{BlockCopy, RowCopy, SideCopy};
 pub use body::{MakeWith, body, make_body};
 pub use checks::check_field;
 pub(crate) use condition::StateChange;
 pub use condition::{Condition, RunIf};
 pub use definition::{Definition, IsSystem};
 pub use error::SystemError;
+pub(crate) use footprint::{Footprint, WhySerial};
+pub(crate) use jobs::Split;
 pub use local::Local;
 pub use param::{Invalid, Param, ParamContext};
 pub use param_info::{ParamInfo, ParamKind, Parameter};
@@ -48,3 +55,4 @@ pub(crate) use runner::{RunContext, System};
 pub use setup::Setup;
 pub use signature::{ErasedFilter, RowFilter, Signature};
 pub use watch::Watch;
+pub(crate) use wave::{Wave, WaveTimes};

@@ -69,6 +69,13 @@ impl RowRange {
         Self { start, len, offset: self.offset + (start - self.start), ..self }
     }
 
+    /// The same rows, in ranges of at most `len`.
+    #[inline]
+    pub(super) fn blocks(self, len: usize) -> impl Iterator<Item = Self> {
+        let end = self.rows().end;
+        self.rows().step_by(len).map(move |start| self.part(start..end.min(start + len)))
+    }
+
     /// The rows' values for one parameter, if they have that component.
     ///
     /// # Safety

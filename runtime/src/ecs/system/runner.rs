@@ -1,15 +1,17 @@
-//! One system, made for one world, and the one path by which it runs.
+//! One system, made for one world, and how it runs on the caller's thread.
 #![expect(unsafe_code, reason = "it runs a body, having checked what that relies on")]
 
 use std::ptr::NonNull;
 
 use super::block_copy::BlockCopy;
 use super::body::Body;
+use super::condition::Condition;
 use super::definition::{Definition, IsSystem};
 use super::error::SystemError;
-use super::parallel::Jobs;
+use super::footprint::{Footprint, Issues, WhySerial};
+use super::jobs::{BLOCK, Jobs};
 use super::param::ParamContext;
-use super::param_info::{ParamInfo, Parameter};
+use super::param_info::{ParamInfo, ParamKind, Parameter};
 use super::range::RowRange;
 use super::selection::Selection;
 use super::setup::Setup;
@@ -40,7 +42,7 @@ impl<'a> RunContext<'a> {
     }
 
     #[inline]
-    fn pointers(&mut self) -> ParamContext {
+    pub(super) fn pointers(&mut self) -> ParamContext {
         ParamContext { world: NonNull::from_mut(self.world), queue: NonNull::from_mut(self.queue) }
     }
 
@@ -69,14 +71,20 @@ impl<'a> RunContext<'a> {
 }
 
 pub(crate) struct System {
-    node: NodeRef,
-    body: Body,
+    pub(super) node: NodeRef,
+    pub(super) body: Body,
     /// `None` if it has no rows, and so is called once for each run.
-    selection: Option<Selection>,
-    /// `None` unless it is `parallel`.
-    jobs: Option<Box<Jobs>>,
-    /// Whether it is `parallel`, or takes only some rows of its tables.
+    pub(super) selection: Option<Selection>,
+    /// For a `parallel` system that takes slices: its rows, cut alike on any number of threads.
+    pub(super) chunks: Option<Vec<RowRange>>,
+    /// Whether it has such `chunks`, or takes only some rows of its tables.
     in_parts: bool,
+    /// Whether it has rows, and was validated as `parallel`.
+    is_parallel: bool,
+    /// `None` if it takes both kinds of commands.
+    pub(super) issues: Option<Issues>,
+    /// `None` until it has run in a wave.
+    pub(super) jobs: Option<Box<Jobs>>,
     /// One for each parameter that is an index. They must run before the rows are selected.
     index_updates: Box<[fn(&mut World)]>,
 }
@@ -110,16 +118,68 @@ impl System {
 
         let has_rows = parameters.iter().any(|parameter| parameter.info.has_rows());
         let selection = has_rows.then(|| Selection::new(&signature, &mut setup));
-        let jobs = (has_rows && signature.parallel).then(Box::default);
-        let in_parts = jobs.is_some() || selection.as_ref().is_some_and(Selection::is_narrowed);
+        let is_parallel = has_rows && signature.parallel;
+        let takes_slices = parameters.iter().any(|it| matches!(it.info.kind, ParamKind::Chunk));
+        let chunks = (is_parallel && takes_slices).then(Vec::new);
+        let in_parts = chunks.is_some() || selection.as_ref().is_some_and(Selection::is_narrowed);
         Ok(Self {
             node,
             body,
             selection,
-            jobs,
+            chunks,
             in_parts,
+            is_parallel,
+            issues: Issues::of(&parameters),
+            jobs: None,
             index_updates: setup.index_updates.into(),
         })
+    }
+
+    /// What it touches, its `conditions` included, or else why it must stay on the caller's thread.
+    pub(crate) fn footprint(
+        &self,
+        conditions: &[Condition],
+        world: &World,
+    ) -> Result<Footprint, WhySerial> {
+        world.assert_is(&self.body.world);
+        if self.is_marked_serial() {
+            return Err(WhySerial::Marked);
+        }
+        let unnamed = |info| Parameter { spelled: "", info, advice: None };
+        let parameters: Vec<_> = self.parameters().into_iter().map(unnamed).collect();
+        let signature =
+            Signature { parameters: &parameters, ..Definition::of(self.node).signature };
+        Footprint::new(self.node, &signature, conditions, world)
+    }
+
+    fn is_marked_serial(&self) -> bool {
+        let mut ancestry = std::iter::successors(Some(self.node), |node| node.parent());
+        ancestry.any(|node| Definition::of(node).serial)
+    }
+
+    /// Whether it is `parallel`, and so can be split whatever its footprint says.
+    pub(crate) fn is_parallel(&self) -> bool {
+        self.is_parallel && !self.is_marked_serial()
+    }
+
+    /// Whether it takes every row of each table that it takes any of.
+    pub(crate) fn takes_whole_tables(&self) -> bool {
+        !self.in_parts
+    }
+
+    /// How many rows its last run had.
+    pub(crate) fn selected_rows(&self) -> usize {
+        self.selection.as_ref().map_or(0, Selection::rows)
+    }
+
+    /// Brings the parameters that are indexes up to date. It must come before the rows are selected.
+    #[inline]
+    pub(crate) fn update_indexes(&self, world: &mut World) {
+        world.assert_is(&self.body.world);
+        for update in &self.index_updates {
+            std::hint::cold_path();
+            update(world);
+        }
     }
 
     /// The parameters that its function was compiled with, each struct replaced by its fields.
@@ -136,8 +196,7 @@ impl System {
 
     /// Whether [`run`](Self::run) can be given a hook.
     pub(crate) fn takes_block_copy(&self) -> bool {
-        self.jobs.is_none()
-            && self.selection.as_ref().is_none_or(Selection::is_in_table_order)
+        self.selection.as_ref().is_none_or(Selection::is_in_table_order)
             && self.body.side_copy_loop().is_some()
     }
 
@@ -158,19 +217,14 @@ impl System {
         cx: &mut RunContext<'_>,
         hook: Option<&mut dyn BlockCopy>,
     ) -> Result<(), MissingSingleton> {
-        let Self { node, body, selection, jobs, in_parts, index_updates } = self;
-        cx.world.assert_is(&body.world);
-        for update in index_updates {
-            std::hint::cold_path();
-            update(cx.world);
-        }
+        self.update_indexes(cx.world);
+        let Self { node, body, selection, chunks, in_parts, .. } = self;
         let ranges = match selection {
             None => &[],
-            // SAFETY: as below, and a system with jobs was validated as `parallel`.
-            Some(selection) if *in_parts => unsafe {
+            Some(selection) if *in_parts => {
                 std::hint::cold_path();
-                select_parts(selection, jobs.as_deref_mut(), (*node, body), cx)?
-            },
+                select_parts(selection, chunks.as_mut(), body, cx.world)
+            }
             Some(selection) => selection.whole_tables(cx.world, |all| body.choose_loop(all)),
         };
         let pointers = cx.pointers();
@@ -200,31 +254,19 @@ impl System {
     }
 }
 
-/// Selects the rows of a system that runs in parts. With `jobs` it cuts them into blocks and, if
-/// they are worth it, runs those on threads. Returns what is left for the caller to run.
-///
-/// # Safety
-/// As for `Jobs::run`.
+/// Selects the rows of any system. With `chunks`, it cuts them into those.
 #[inline(never)]
-#[cfg_attr(not(feature = "parallel"), expect(unused_variables, clippy::unnecessary_wraps))]
-unsafe fn select_parts<'a>(
+pub(super) fn select_parts<'a>(
     selection: &'a mut Selection,
-    jobs: Option<&'a mut Jobs>,
-    (node, body): (NodeRef, &mut Body),
-    cx: &mut RunContext<'_>,
-) -> Result<&'a [RowRange], MissingSingleton> {
-    let ranges = selection.select(cx.world, |tables| body.choose_loop(tables));
-    let Some(jobs) = jobs else { return Ok(ranges) };
-    jobs.cut(ranges);
-    #[cfg(feature = "parallel")]
-    if let count @ 2.. = jobs.count() {
-        // A `parallel` system has no private slot, so these settings are not used.
-        let setup = &mut Setup::new(cx.world, node, RollbackPolicy::Transient, 1);
-        jobs.ensure_workers(count, || body.typed.duplicate(setup));
-        // SAFETY: the caller's promise is passed on.
-        unsafe { jobs.run(count, cx.pointers(), &mut cx.errors) }?;
-    }
-    Ok(&jobs.blocks)
+    chunks: Option<&'a mut Vec<RowRange>>,
+    body: &mut Body,
+    world: &World,
+) -> &'a [RowRange] {
+    let ranges = selection.select(world, |tables| body.choose_loop(tables));
+    let Some(chunks) = chunks else { return ranges };
+    chunks.clear();
+    chunks.extend(ranges.iter().flat_map(|range| range.blocks(BLOCK)));
+    chunks
 }
 
 /// The policy of a system's own state: its `Local`s, its inboxes, and what `changed` last saw.

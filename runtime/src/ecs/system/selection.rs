@@ -181,6 +181,12 @@ impl Selection {
             == Some(false)
     }
 
+    /// How many rows it last selected.
+    pub(super) fn rows(&self) -> usize {
+        let ranges = self.mask.as_ref().map_or(&self.tables, |mask| &mask.ranges);
+        ranges.iter().map(|range| range.len()).sum()
+    }
+
     /// Whether it may leave out some rows of a table that matches.
     pub(super) fn is_narrowed(&self) -> bool {
         self.mask.is_some()

@@ -70,7 +70,7 @@ pub(crate) use rollback::loaded::Loaded;
 pub use rollback::snapshot::Snapshot;
 pub use singletons::MissingSingleton;
 pub(crate) use slots::value::Slot;
-pub(crate) use slots::{Owner, SlotId, SlotKey, SlotMeta};
+pub(crate) use slots::{Owner, SlotEntry, SlotId, SlotKey, SlotMeta};
 pub(crate) use subscribers::{
     Overflows, RemovalListener, RemovalNotice, Sender, Subscriber, Subscribers,
 };

@@ -88,6 +88,16 @@ impl<'app> Schedule<'app> {
         why::explain(&self.plan.forest, A::NODE, B::NODE)
     }
 
+    /// The systems of the ticks that must run on the caller's thread with no other beside them, each
+    /// with the reason. The built-ins are left out.
+    ///
+    /// The text is for people, and its wording may change.
+    pub fn serial_systems(self) -> Vec<(&'static str, String)> {
+        let all = self.executor.iter().flat_map(|executor| &executor.serial_systems);
+        let own = all.filter(|(system, _)| !system.is_built_in());
+        own.map(|(system, why)| (system.name(), why.to_string())).collect()
+    }
+
     /// A hash of the order within a tick, for peers to compare before they play together.
     ///
     /// It covers the tick phases as they are *before* the builder leaves anything out: the paths of

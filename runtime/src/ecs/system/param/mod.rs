@@ -6,6 +6,7 @@
 //!    row to row, and otherwise in `shared.rs`. The macros find the impl through `private/probe.rs`.
 //! 2. Unless an existing `ParamKind` fits, add one. `system/rules.rs` must then say whether threads
 //!    can share it and what it cannot stand beside, and `system/signature.rs` whether it issues commands.
+//!    `system/footprint.rs` must say whether each job of a split run can have one.
 //! 3. If it keeps a value of the game's in a slot, as `Local` does, give it a `Subject` impl in
 //!    `private/probe.rs`, so that snapshots and saves can hold that value.
 //! 4. Add advice for the likely misspellings to `near_misses!` there, and a case to `ui-tests/fail`.

@@ -165,8 +165,9 @@ unsafe impl Param for &'static mut Commands<'static> {
 
     #[inline(always)]
     unsafe fn chunk(state: &mut Self::State, _: RowRange, _: usize) -> Commands<'_> {
-        // SAFETY: both were prepared, and no other parameter reaches either.
-        unsafe { Commands::new(&mut *state.queue, &mut *state.ids, state.issuer) }
+        // SAFETY: both were prepared, and no other parameter reaches either. If other jobs share the
+        // ids, the wave has given each of them a queue and a turn of its own.
+        unsafe { Commands::new(&mut *state.queue, NonNull::new_unchecked(state.ids), state.issuer) }
     }
 
     #[inline(always)]

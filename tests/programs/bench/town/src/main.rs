@@ -15,13 +15,15 @@ use common::measure::{Engine, Entry};
 use common::report::{self, Row};
 use common::workload::Workload;
 use on_bevy::{Executor, Loops};
+use tickwork::Threads;
 
+const ONE_THREAD: Engine = Engine::Baseline("tickwork, one thread");
 const BEVY_ONE_THREAD: Engine = Engine::Baseline("bevy_ecs, one thread");
 const BEVY_PLAIN: Engine = Engine::Baseline("bevy_ecs, plain loops");
 const BEVY_SPLIT: Engine = Engine::Baseline("bevy_ecs, `par_iter`");
 
 /// The table's columns of times.
-const COLUMNS: &[Engine] = &[Engine::Tickwork, BEVY_ONE_THREAD, BEVY_PLAIN, BEVY_SPLIT];
+const COLUMNS: &[Engine] = &[Engine::Tickwork, ONE_THREAD, BEVY_ONE_THREAD, BEVY_PLAIN, BEVY_SPLIT];
 const BEVY: &[Engine] = &[BEVY_ONE_THREAD, BEVY_PLAIN, BEVY_SPLIT];
 
 /// The ticks in one run. The fastest run counts, and a single tick could be a lucky one.
@@ -39,7 +41,8 @@ fn main() -> ExitCode {
 fn entries(count: usize) -> Vec<Entry> {
     let bevy = |engine, executor, loops| on_bevy::entry(engine, count, executor, loops);
     let mut entries = vec![
-        on_tickwork::entry(Engine::Tickwork, count),
+        on_tickwork::entry(Engine::Tickwork, count, Threads::Auto),
+        on_tickwork::entry(ONE_THREAD, count, Threads::Off),
         bevy(BEVY_ONE_THREAD, Executor::OneThread, Loops::Plain),
         bevy(BEVY_PLAIN, Executor::Threads, Loops::Plain),
     ];

@@ -2,6 +2,7 @@
 
 use common::checksum::Checksum;
 use common::measure::{Engine, Entry};
+use tickwork::Threads;
 use tickwork::prelude::*;
 
 use crate::TICKS;
@@ -64,10 +65,10 @@ fn fade(life: &mut Life, offset: &mut Offset) {
     game::fade(life, offset);
 }
 
-pub fn entry(engine: Engine, count: usize) -> Entry {
+pub fn entry(engine: Engine, count: usize, threads: Threads) -> Entry {
     let town = Town::new(count);
     let builder = App::builder().only(module_path!()).singleton(town.size).singleton(town.options);
-    let mut app = builder.build().expect("the systems are valid");
+    let mut app = builder.threads(threads).build().expect("the systems are valid");
     let world = app.world_mut();
     world.spawn_batch(town.red);
     world.spawn_batch(town.blue);
