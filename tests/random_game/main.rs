@@ -12,8 +12,9 @@ use std::collections::BTreeMap;
 use std::fmt::Debug;
 use std::time::Duration;
 
-use tickwork::AppBuilder;
+use tickwork::{AppBuilder, Threads};
 
+use self::features::crowd::{take_errors, with_delays_and_errors};
 use self::host::{Detour, Observation, Script, play};
 use self::view::Shown;
 
@@ -35,8 +36,11 @@ fn assert_plays_alike(
     one: fn(AppBuilder) -> AppBuilder,
     other: fn(AppBuilder) -> AppBuilder,
 ) {
-    let (ours, theirs) = (play(script, one), play(script, other));
-    for (frame, (ours, theirs)) in ours.iter().zip(&theirs).enumerate() {
+    assert_same_trace(script, &play(script, one), &play(script, other));
+}
+
+fn assert_same_trace(script: Script, ours: &[Observation], theirs: &[Observation]) {
+    for (frame, (ours, theirs)) in ours.iter().zip(theirs).enumerate() {
         let at = format!("seed {}, frame {frame}, tick {}", script.seed, ours.tick);
         assert_same(&ours.reported, &theirs.reported, &format!("{at}: the reported rows"));
         assert_same(&ours.picture, &theirs.picture, &format!("{at}: the picture"));
@@ -143,4 +147,30 @@ fn skipping_unchanged_rows_changes_nothing() {
     for seed in 20..24 {
         assert_plays_alike(script(seed, Detour::ALL), |builder| builder, AppBuilder::skip_nothing);
     }
+}
+
+#[test]
+fn threads_change_no_checksum_id_event_or_error_however_they_are_delayed() {
+    for seed in 40..42 {
+        let script = Script { rocks: 60, episodes: 15, ..script(seed, Detour::ALL) };
+        let expected = play(script, |builder| with_delays_and_errors(builder, Threads::Off));
+        let expected_errors = take_errors();
+        assert!(expected_errors.len() > 50, "the game is eventful");
+        for threads in [1, 2, 8] {
+            let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap();
+            let forced = |builder| with_delays_and_errors(builder, Threads::Always);
+            let (trace, errors) = pool.install(|| (play(script, forced), take_errors()));
+            assert_same_trace(script, &trace, &expected);
+            assert_same(&errors, &expected_errors, &format!("seed {seed}: the errors"));
+        }
+    }
+}
+
+#[test]
+fn threads_change_nothing_when_the_caller_is_outside_their_pool() {
+    assert_plays_alike(
+        Script { rocks: 60, episodes: 15, ..script(42, Detour::ALL) },
+        |builder| with_delays_and_errors(builder, Threads::Off),
+        |builder| with_delays_and_errors(builder, Threads::Always),
+    );
 }

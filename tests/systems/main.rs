@@ -9,6 +9,7 @@ mod previous;
 mod structs;
 #[path = "../support.rs"]
 mod support;
+mod threads;
 
 use tickwork::prelude::*;
 
@@ -19,4 +20,9 @@ fn app(module: &str) -> App {
 
 fn run(app: &mut App, ticks: u32) {
     (0..ticks).for_each(|_| _ = app.tick_fixed(1.0 / 60.0));
+}
+
+/// Runs `work` in a pool of so many threads.
+fn on_threads<T: Send>(threads: usize, work: impl FnOnce() -> T + Send) -> T {
+    rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap().install(work)
 }

@@ -7,6 +7,7 @@ use std::time::Duration;
 
 use tickwork::prelude::*;
 
+use crate::on_threads;
 use crate::support::panic_of;
 
 #[derive(Component, Clone, Copy, Debug, PartialEq)]
@@ -52,10 +53,6 @@ macro_rules! grow {
 
 grow!(in_series, Commands);
 grow!(in_parallel, ParallelCommands, parallel);
-
-fn on_threads<T: Send>(threads: usize, work: impl FnOnce() -> T + Send) -> T {
-    rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap().install(work)
-}
 
 fn field<S: tickwork::SystemList>(
     rows: u32,

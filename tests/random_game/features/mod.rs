@@ -5,6 +5,7 @@
 //! else it needs goes in a [`Feature`] in the list below.
 
 mod bonds;
+pub mod crowd;
 mod generics;
 mod prefabs;
 mod sprites;
@@ -22,6 +23,7 @@ pub const FEATURES: &[Feature] = &[
     prefabs::FEATURE,
     writes::FEATURE, // One on each line.
     bonds::FEATURE,
+    crowd::FEATURE,
     terrain::FEATURE,
 ];
 
