@@ -28,6 +28,7 @@ pages! {
     embedding = "docs/embedding.md",
     errors = "docs/errors.md",
     events = "docs/events.md",
+    threads = "docs/threads.md",
     input = "docs/input.md",
     inspection = "docs/inspection.md",
     interpolation = "docs/interpolation.md",
