@@ -21,7 +21,7 @@ find_library_source() {
     library=$prefix/lib/rustlib/src/rust/library
 }
 
-# build_sysroot FOLDER: compiles the standard library for `target`. Only this uses unstable options,
+# build_sysroot FOLDER [FLAG]: compiles the standard library for `target`. Only this uses unstable options,
 # so the project itself is still built as stable Rust.
 build_sysroot() (
     local partial=$1.partial library object
@@ -34,7 +34,7 @@ build_sysroot() (
             rustc --target "$target" --emit obj -o "$libraries/$object.o" "$library/rtstartup/$object.rs"
         done
     fi
-    CARGO_ENCODED_RUSTFLAGS=$'-Zforce-unstable-if-unmarked\x1f--cap-lints=allow\x1f'--sysroot=$partial \
+    CARGO_ENCODED_RUSTFLAGS=$'-Zforce-unstable-if-unmarked\x1f--cap-lints=allow\x1f'--sysroot=$partial${2:+$'\x1f'$2} \
         cargo build --quiet --locked --manifest-path "$library/sysroot/Cargo.toml" --target "$target" \
         --target-dir "$partial/build" --release --config profile.release.opt-level=1 \
         --config 'profile.release.lto="off"'
