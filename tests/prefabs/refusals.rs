@@ -40,6 +40,8 @@ fn refusal(name: &str, contents: impl AsRef<[u8]>) -> PrefabError {
 fn a_mistake_is_named_with_its_line_its_column_and_the_nearest_name() {
     let components = [
         (r#"^"Helth": (1)"#, "there is no component `Helth`; the nearest is `Health`"),
+        (r#""LocalTransform": (^translation: (1, 2, 3))"#, "here it is called `position`"),
+        (r#"^"Transform": ()"#, "here it is called `LocalTransform`"),
         (r#""Title": ("äöü"), ^"weapon": ()"#, "the nearest is `Weapon`"),
         (
             r#""Weapon": (^damge: 1)"#,

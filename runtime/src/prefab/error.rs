@@ -48,6 +48,9 @@ impl PrefabError {
 
 debug_as_display!(PrefabError);
 
+/// What bevy calls some things, with tickwork's name. The nearest by spelling would be another thing.
+const SYNONYMS: [(&str, &str); 2] = [("translation", "position"), ("Transform", "LocalTransform")];
+
 /// Says that there is no `kind` of this name, and which of the `known` ones is nearest.
 pub(super) fn unknown<'a>(kind: &str, name: &str, known: impl Iterator<Item = &'a str>) -> String {
     /// Comparing two names takes the product of their lengths.
@@ -55,7 +58,11 @@ pub(super) fn unknown<'a>(kind: &str, name: &str, known: impl Iterator<Item = &'
     let start = |name: &str| name.chars().take(COMPARED).collect::<String>();
     let (shown, wanted) = (start(name), start(name).to_lowercase());
     let distance = |known| (strsim::osa_distance(&wanted, &start(known).to_lowercase()), known);
-    let nearest = known.map(distance).min().map(|(_, it)| format!("; the nearest is `{it}`"));
+    let known: Vec<_> = known.collect();
+    let synonym = SYNONYMS.iter().find(|(other, own)| *other == name && known.contains(own));
+    let nearest = synonym.map(|(_, own)| format!("; here it is called `{own}`")).or_else(|| {
+        known.into_iter().map(distance).min().map(|(_, it)| format!("; the nearest is `{it}`"))
+    });
     let cut = if shown == name { "" } else { "…" };
     format!("there is no {kind} `{shown}{cut}`{}", nearest.unwrap_or_default())
 }
