@@ -8,52 +8,32 @@ use std::fmt;
 use std::ops::Deref;
 
 use super::trace::{Leaf, SystemRun, TickTrace, Trace};
-use crate::diagnose::inspect::{Origin, PlaceKind};
+use crate::diagnose::inspect::{Change, Origin, PlaceKind};
 use crate::ecs::{Difference, Entity};
 
 /// Where two traces first differ, from [`Trace::first_difference`].
 ///
-/// It dereferences to the [`Difference`], in which "ours" is the trace whose method was called.
+/// It dereferences to a [`Change`], which has the tick and the system after which they differ, and that
+/// to the [`Difference`], in which "ours" is the trace whose method was called.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct TraceDifference {
-    origin: Origin,
-    difference: Difference,
-}
+pub struct TraceDifference(Change<Difference>);
 
 /// Stands for the system if the simulations differed before the traces began.
 const EARLIER: &str = "(an earlier tick)";
 /// Stands for the system if the checksums differ and no traced value does.
 const UNKNOWN: &str = "(unknown)";
 
-impl TraceDifference {
-    /// The tick in which the traces first differ.
-    pub fn tick(&self) -> u64 {
-        self.origin.tick
-    }
-
-    /// The system after which they differ, as [`Change::system`](crate::inspect::Change::system)
-    /// names it.
-    pub fn system(&self) -> &str {
-        &self.origin.system
-    }
-
-    /// Whether the system acted through a command.
-    pub fn is_by_command(&self) -> bool {
-        self.origin.by_command
-    }
-}
-
 impl Deref for TraceDifference {
-    type Target = Difference;
+    type Target = Change<Difference>;
 
-    fn deref(&self) -> &Difference {
-        &self.difference
+    fn deref(&self) -> &Self::Target {
+        &self.0
     }
 }
 
 impl fmt::Display for TraceDifference {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let (tick, field) = (self.tick(), &self.difference);
+        let (tick, field) = (self.tick(), &self.what);
         match self.system() {
             EARLIER => write!(
                 f,
@@ -91,7 +71,8 @@ impl Trace {
                 None if ours.checksums == theirs.checksums => return None,
                 None => ((UNKNOWN, false), checksums(ours, theirs)),
             };
-            Some(TraceDifference { origin: Origin::new(ours.tick, system, by_command), difference })
+            let origin = Origin::new(ours.tick, system, by_command);
+            Some(TraceDifference(Change { origin, what: difference }))
         })
     }
 
