@@ -7,6 +7,7 @@ mod fixture;
 mod host;
 mod keeping;
 mod keyframes;
+mod large;
 mod looking;
 mod playing;
 mod quarry;

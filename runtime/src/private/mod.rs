@@ -71,7 +71,10 @@ macro_rules! __tickwork_describe_fn {
             $crate::__private::either(
                 $crate::__private::either(
                     $crate::__private::Probe::<$subject>::DESCRIBE,
-                    $crate::__private::Probe::<$subject>::SHOW_SERIALIZED,
+                    $crate::__private::either(
+                        $crate::__private::Probe::<$subject>::SHOW_PAGES,
+                        $crate::__private::Probe::<$subject>::SHOW_SERIALIZED,
+                    ),
                 ),
                 $crate::__private::either(
                     $crate::__private::Probe::<$subject>::SHOW_DEBUG,

@@ -69,6 +69,11 @@ impl<S: Subject<Stored: serde::Serialize>> Probe<S> {
 }
 
 #[cfg(feature = "serde")]
+impl<T: serde::Serialize + Send + Sync + 'static> Probe<Own<crate::PagedVec<T>>> {
+    pub const SHOW_PAGES: Option<DescribeFn<crate::PagedVec<T>>> = Some(Value::pages_by_serde);
+}
+
+#[cfg(feature = "serde")]
 impl<T: serde::Serialize + serde::de::DeserializeOwned> Probe<Own<T>> {
     pub const CODEC: Option<Codec<T>> = Codec::SERDE;
 }
@@ -134,6 +139,7 @@ pub trait Lacks<T> {
     const SERIALIZE: Option<ChecksumFn<T>> = None;
     const CODEC: Option<Codec<T>> = None;
     const DESCRIBE: Option<DescribeFn<T>> = None;
+    const SHOW_PAGES: Option<DescribeFn<T>> = None;
     const SHOW_SERIALIZED: Option<DescribeFn<T>> = None;
     const SHOW_DEBUG: Option<DescribeFn<T>> = None;
     const SHOW_HASH: Option<DescribeFn<T>> = None;

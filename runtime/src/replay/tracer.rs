@@ -1,7 +1,7 @@
 //! Makes a trace, by comparing the world with a copy of its values after each system.
 //!
 //! Only the rows that may have been written are compared, and only by their checksums. A value is
-//! described again only if that has changed.
+//! described again only if that has changed, and its large lists only where they have.
 
 use std::mem;
 
@@ -21,7 +21,7 @@ const MAX_FIELDS: usize = 1 << 22;
 struct Seen {
     name: NameId,
     checksum: u64,
-    leaves: Vec<(NameId, Leaf)>,
+    value: Value,
 }
 
 /// Something that a trace follows.
@@ -56,6 +56,8 @@ pub(crate) struct Tracer {
     seen: FxHashMap<Traced, Seen>,
     seen_at: Checkpoint,
     checksum: Option<u64>,
+    /// Until the first look is over, a new value is no change.
+    has_begun: bool,
     /// The changes of the running step.
     changes: Vec<ValueChange>,
     /// The steps of the running tick that changed something, and the number of all its steps so far.
@@ -70,7 +72,7 @@ impl Tracer {
     pub(crate) fn new(world: &World) -> Self {
         let mut tracer = Self::default();
         tracer.compare(world);
-        (tracer.changes, tracer.fields) = (Vec::new(), 0);
+        tracer.has_begun = true;
         tracer
     }
 
@@ -139,11 +141,18 @@ impl Tracer {
                 });
             }
         }
-        for (id, entry) in world.slots().ids().zip(world.slots().entries()) {
+        let are_cached = world.checksum().is_ok();
+        for (index, id) in world.slots().ids().enumerate() {
+            let entry = world.slots().entry(id);
             if entry.is_checksummed() {
+                let sum = if are_cached {
+                    world.slot_sum(index).checked
+                } else {
+                    entry.sum().unwrap_or(0)
+                };
                 count += 1;
                 let describe = || (entry.present_name(), entry.slot.describe());
-                self.see(Traced::Value(Place::Slot(id)), entry.sum().unwrap_or(0), describe);
+                self.see(Traced::Value(Place::Slot(id)), sum, describe);
             }
         }
         // `seen` now has all that exists, so something is gone only if `seen` has more than that.
@@ -158,46 +167,33 @@ impl Tracer {
         if self.seen.get(&traced).is_some_and(|it| it.checksum == checksum) {
             return;
         }
-        let (name, value) = describe();
-        let (name, mut leaves) = (self.name_id(&name), Vec::new());
-        value.for_each_leaf(&mut String::new(), &mut |path, leaf| {
-            leaves.push((self.name_id(path), Leaf::of(leaf)));
+        let (name, value) = Value::lazily(describe);
+        let (name, old) = (self.name_id(&name), self.seen.remove(&traced));
+        if self.has_begun {
+            let fields = self.changed_fields([old.as_ref().map(|it| &it.value), Some(&value)]);
+            let entity = traced.entity();
+            self.changes.push(ValueChange { name, entity, checksum: Some(checksum), fields });
+        }
+        self.seen.insert(traced, Seen { name, checksum, value });
+    }
+
+    fn changed_fields(&mut self, values: [Option<&Value>; 2]) -> Vec<(NameId, [Leaf; 2])> {
+        let mut fields = Vec::new();
+        Value::for_each_changed_leaf(values, &mut |path, leaves| {
+            fields.push((self.name_id(path), leaves.map(|it| it.map_or(Leaf::Absent, Leaf::of))));
         });
-        let fields = changed_leaves(self.seen.get(&traced).map_or(&[], |old| &old.leaves), &leaves);
-        self.seen.insert(traced, Seen { name, checksum, leaves });
         self.fields += fields.len();
-        let entity = traced.entity();
-        self.changes.push(ValueChange { name, entity, checksum: Some(checksum), fields });
+        fields
     }
 
     fn find_removed(&mut self, world: &World) {
-        let first = self.changes.len();
-        for (traced, old) in self.seen.extract_if(|traced, _| !traced.exists(world)) {
-            let (entity, fields) = (traced.entity(), changed_leaves(&old.leaves, &[]));
-            self.fields += fields.len();
+        let mut removed: Vec<_> = self.seen.extract_if(|traced, _| !traced.exists(world)).collect();
+        removed.sort_by_key(|(traced, old)| (traced.entity(), self.trace.name(old.name)));
+        for (traced, old) in removed {
+            let (entity, fields) = (traced.entity(), self.changed_fields([Some(&old.value), None]));
             self.changes.push(ValueChange { name: old.name, entity, checksum: None, fields });
         }
-        let names = &self.trace.names;
-        self.changes[first..].sort_by_key(|it| (it.entity, &names[it.name.0 as usize]));
     }
-}
-
-fn changed_leaves(old: &[(NameId, Leaf)], new: &[(NameId, Leaf)]) -> Vec<(NameId, [Leaf; 2])> {
-    // Nearly always the paths are the same, up to some that were added or removed at the end.
-    let common = old.iter().zip(new).take_while(|(old, new)| old.0 == new.0).count();
-    let pairs = old.iter().zip(new).take(common).filter(|(old, new)| old.1 != new.1);
-    let mut changed: Vec<_> =
-        pairs.map(|(old, new)| (old.0, [old.1.clone(), new.1.clone()])).collect();
-
-    let mut unmatched: FxHashMap<_, _> =
-        old[common..].iter().map(|(path, leaf)| (*path, leaf)).collect();
-    for (path, after) in &new[common..] {
-        let before = unmatched.remove(path).unwrap_or(&Leaf::Absent);
-        changed.extend((before != after).then(|| (*path, [before.clone(), after.clone()])));
-    }
-    let removed = old[common..].iter().filter(|(path, _)| unmatched.contains_key(path));
-    changed.extend(removed.map(|(path, before)| (*path, [before.clone(), Leaf::Absent])));
-    changed
 }
 
 impl Observer for Tracer {

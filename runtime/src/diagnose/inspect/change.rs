@@ -68,7 +68,8 @@ pub(crate) struct Follower<T> {
     /// The path of the field. With `None`, even a change that no [`Value`] shows counts.
     field: Option<String>,
     last: Option<(Value, u64)>,
-    /// Makes what is kept of a change, from the value before it and the value after it.
+    /// Makes what is kept of a change, from the value before it and the value after it. Where a whole
+    /// value is followed, those have to be [expanded](Value::expanded).
     keep: fn([Option<&Value>; 2]) -> T,
     pub(crate) found: Vec<Change<T>>,
 }
@@ -92,9 +93,8 @@ impl<T> Follower<T> {
     }
 
     fn read(&self, world: &World) -> Option<(Value, u64)> {
-        let whole = self.place.read(world)?;
-        let Some(path) = &self.field else { return Some(whole) };
-        Some((whole.0.get(path)?.clone(), 0))
+        let Some(path) = &self.field else { return Value::lazily(|| self.place.read(world)) };
+        Some((self.place.read(world)?.0.get(path)?.clone(), 0))
     }
 }
 

@@ -12,6 +12,7 @@ use std::sync::Arc;
 
 use super::checksum::Checksummer;
 use super::excerpt;
+use super::large_list;
 use super::paged_vec::PagedVec;
 use super::value::Value;
 use crate::base::collections::{IndexMap, IndexSet};
@@ -22,6 +23,14 @@ use crate::ecs::entity::Entity;
 #[doc(hidden)]
 pub trait Describe {
     fn describe(&self) -> Value;
+
+    /// A quicker description of many values, where one is wanted and there is one.
+    fn describe_lazily(_: &[Self]) -> Option<Value>
+    where
+        Self: Sized,
+    {
+        None
+    }
 }
 
 /// A way to describe a `T`.
@@ -91,18 +100,31 @@ macro_rules! describe_impls {
 
 pub(crate) use describe_impls;
 
-macro_rules! integers {
-    ($($type:ty),*) => {$(
-        describe_impls!([] $type: |it| i128::try_from(*it).map_or_else(|_| Value::by_debug(it), Value::Int););
+/// Implements [`Describe`] for plain values, with an expression that says if two slices are the same.
+macro_rules! numbers {
+    ($($type:ty),*: |$this:ident| $body:expr; $are_same:expr) => {$(
+        impl Describe for $type {
+            fn describe(&self) -> Value {
+                let $this = self;
+                $body
+            }
+
+            fn describe_lazily(items: &[Self]) -> Option<Value> {
+                large_list::of_numbers(items, $are_same)
+            }
+        }
     )*};
 }
 
-integers!(u8, u16, u32, u64, u128, usize, i8, i16, i32, i64, i128, isize);
+numbers! {
+    u8, u16, u32, u64, u128, usize, i8, i16, i32, i64, i128, isize:
+    |it| i128::try_from(*it).map_or_else(|_| Value::by_debug(it), Value::Int); |a, b| a == b
+}
+numbers!(bool: |it| Value::Bool(*it); |a, b| a == b);
+numbers!(f32: |it| Value::F32(*it); |a, b| a.iter().map(|x| x.to_bits()).eq(b.iter().map(|x| x.to_bits())));
+numbers!(f64: |it| Value::F64(*it); |a, b| a.iter().map(|x| x.to_bits()).eq(b.iter().map(|x| x.to_bits())));
 
 describe_impls! {
-    [] bool: |it| Value::Bool(*it);
-    [] f32: |it| Value::F32(*it);
-    [] f64: |it| Value::F64(*it);
     [] char: |it| Value::Text(it.to_string());
     [] str: |it| Value::Text(it.to_owned());
     [] String: |it| Value::Text(it.clone());
@@ -117,10 +139,12 @@ describe_impls! {
         None => Value::of_variant("None", []),
     };
 
-    [T: Describe, const N: usize] [T; N]: |it| Value::list(it);
-    [T: Describe] [T]: |it| Value::list(it);
-    [T: Describe] Vec<T>: |it| Value::list(it);
-    [T: Describe] PagedVec<T>: |it| Value::list(it);
+    [T: Describe, const N: usize] [T; N]: |it| it[..].describe();
+    [T: Describe] [T]: |it| T::describe_lazily(it).unwrap_or_else(|| Value::list(it));
+    [T: Describe] Vec<T>: |it| it[..].describe();
+    [T: Describe + Send + Sync + 'static] PagedVec<T>: |it| {
+        large_list::of_pages(it, T::describe).unwrap_or_else(|| Value::list(it))
+    };
     [T: Describe] VecDeque<T>: |it| Value::list(it);
     [T: Describe] BTreeSet<T>: |it| Value::list(it);
     [T: Describe, S] HashSet<T, S>: |it| Value::list(it).sorted();
@@ -144,12 +168,18 @@ for_tuples!(tuple);
 
 #[cfg(feature = "serde")]
 mod by_serde {
-    use super::{Value, excerpt, type_name, without_modules};
+    use super::{PagedVec, Value, excerpt, large_list, type_name, without_modules};
     use crate::ecs::codec::{Decoder, Encoder, Fault, Form, Tree};
 
     impl Value {
         pub(crate) fn by_serde<T: serde::Serialize>(value: &T) -> Self {
             Self::serialized(type_name::<T>(), value)
+        }
+
+        pub(crate) fn pages_by_serde<T: serde::Serialize + Send + Sync + 'static>(
+            list: &PagedVec<T>,
+        ) -> Self {
+            large_list::of_pages(list, Self::item_by_serde).unwrap_or_else(|| Self::by_serde(list))
         }
 
         /// Describes an item as it is described within its collection, which gives it no type's name.

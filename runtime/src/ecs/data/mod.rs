@@ -21,6 +21,8 @@ mod describe;
 mod descriptor;
 mod excerpt;
 mod freeze;
+mod large_list;
+mod leaves;
 mod paged_vec;
 mod path_hash;
 #[cfg_attr(not(feature = "serde"), path = "no_saving.rs")]

@@ -1,8 +1,10 @@
 //! A copy of any value as plain data, for tools that do not know its type.
 
 use std::fmt;
+use std::sync::Arc;
 
 use super::excerpt::Excerpt;
+use super::large_list::{LargeList, doubtful_items};
 use crate::ecs::entity::Entity;
 
 /// The contents of a component or a singleton. It prints much as a derived `Debug` would.
@@ -39,6 +41,9 @@ pub enum Value {
     /// A part of a list or a map. Only tickwork's own tools ask for one.
     #[doc(hidden)]
     Excerpt(Box<Excerpt>),
+    /// A list whose items are described on demand. Only tickwork's own tools ask for one.
+    #[doc(hidden)]
+    Large(Arc<dyn LargeList>),
 }
 
 fn named<const N: usize>(fields: [(&str, Value); N]) -> Vec<(String, Value)> {
@@ -124,26 +129,6 @@ impl Value {
             path.truncate(len);
         }
     }
-
-    /// The first leaf in which two values differ: its path, and its text on each side that has it.
-    pub(crate) fn first_difference(&self, other: &Self) -> Option<(String, [Option<String>; 2])> {
-        let leaves = [self, other].map(|value| {
-            let mut leaves = Vec::new();
-            value.for_each_leaf(&mut String::new(), &mut |path, leaf| {
-                leaves.push((path.to_owned(), leaf.to_string()));
-            });
-            leaves
-        });
-        let at = (0..leaves[0].len().max(leaves[1].len()))
-            .find(|&at| leaves[0].get(at) != leaves[1].get(at))?;
-        let text = |side: usize, path: &str| {
-            leaves[side].iter().find(|leaf| leaf.0 == path).map(|leaf| leaf.1.clone())
-        };
-        // If one side has an extra leaf here, the other's leaf may be equal on both.
-        let paths = leaves.iter().filter_map(|side| Some(&side.get(at)?.0));
-        let found = paths.map(|path| (path.clone(), [text(0, path), text(1, path)]));
-        found.filter(|(_, [ours, theirs])| ours != theirs).max_by_key(|(path, _)| path.len())
-    }
 }
 
 impl PartialEq for Value {
@@ -158,6 +143,10 @@ impl PartialEq for Value {
             (Self::Entity(a), Self::Entity(b)) => a == b,
             (Self::List(a), Self::List(b)) => a == b,
             (Self::Map(a), Self::Map(b)) => a == b,
+            (Self::Large(a), Self::Large(b)) => {
+                a.count() == b.count()
+                    && doubtful_items(&**a, &**b).all(|at| a.item(at) == b.item(at))
+            }
             (Self::Excerpt(a), Self::Excerpt(b)) => a == b,
             (Self::Struct(a, x), Self::Struct(b, y))
             | (Self::Variant(a, x), Self::Variant(b, y)) => a == b && x == y,
@@ -196,6 +185,7 @@ impl fmt::Display for Value {
             },
             Self::Unchecked(inner) => inner.fmt(f),
             Self::Opaque(text) => f.write_str(text),
+            Self::Large(_) => self.expanded().fmt(f),
             Self::Excerpt(excerpt) => excerpt.fmt(f),
         }
     }

@@ -10,7 +10,7 @@ mod iter;
 mod serialized;
 
 use std::fmt;
-use std::ops::{Index, IndexMut};
+use std::ops::{Index, IndexMut, Range};
 use std::sync::Arc;
 
 pub use iter::PagedIter;
@@ -114,6 +114,18 @@ impl<T> PagedVec<T> {
 
     fn pages(&self) -> impl Iterator<Item = &Arc<Page<T>>> {
         self.groups.iter().flat_map(|group| &group.parts)
+    }
+
+    /// The items that both lists have, and that are in pages which they do not share.
+    pub(super) fn unshared<'a>(&'a self, other: &'a Self) -> impl Iterator<Item = Range<usize>> {
+        fn unshared<'a, N>(a: &'a [Arc<N>], b: &'a [Arc<N>]) -> impl Iterator<Item = usize> {
+            (0..a.len().min(b.len())).filter(|&at| !Arc::ptr_eq(&a[at], &b[at]))
+        }
+        let pages = unshared(&self.groups, &other.groups).flat_map(|group| {
+            let pages = unshared(&self.groups[group].parts, &other.groups[group].parts);
+            pages.map(move |page| group * GROUP + page)
+        });
+        pages.map(|page| page * Self::PAGE..((page + 1) * Self::PAGE).min(self.len).min(other.len))
     }
 
     /// Removes every item.
