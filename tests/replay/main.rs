@@ -11,8 +11,10 @@ mod large;
 mod looking;
 mod playing;
 mod quarry;
+mod resuming;
 mod stopping;
 mod trial;
+mod tuning;
 mod unnoticed;
 
 use tickwork::replay::{Recording, Replay};

@@ -40,6 +40,7 @@ pages! {
     prefabs = "docs/prefabs.md",
     renderers = "docs/renderers.md",
     replay = "docs/replay.md",
+    resuming = "docs/resuming.md",
     saves = "docs/saves.md",
     states = "docs/states.md",
     systems = "docs/systems.md",

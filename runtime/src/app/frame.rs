@@ -249,7 +249,7 @@ impl App {
     fn run_state_step(&mut self, step: StateStep) {
         if self.world.advance_states(step) {
             self.observe(Writer::STATE_CHANGE);
-            self.run_phases(&[Phase::Transition]);
+            self.with_lasting_display(|app| app.run_phases(&[Phase::Transition]));
         }
     }
 

@@ -2,6 +2,7 @@
 //! loop is a [`Tool`].
 
 mod builder;
+mod catch_up;
 mod frame;
 mod rollback;
 mod selection;
@@ -12,6 +13,7 @@ use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 use std::{fmt, thread};
 
 pub use builder::{AppBuilder, BuildError};
+pub(crate) use catch_up::{Reload, UndoReload};
 pub use selection::SystemList;
 pub(crate) use tool::{Part, Tool, Tools};
 
@@ -84,6 +86,12 @@ impl App {
             self.on_destroy.extend(definition.on_destroy);
         }
         self.world.adopt_config();
+        self.call_tools(Tool::before_startup);
+        self.run_startup_phase()
+    }
+
+    /// All of [`run_startup`](Self::run_startup) that comes after the hooks.
+    pub(crate) fn run_startup_phase(&mut self) -> Result<(), BuildError> {
         let mut skipped = None;
         let cx = &mut RunContext::new(&mut self.world, &mut self.queue, &mut *self.on_error);
         self.executor.run(&[Phase::Startup], cx, &mut |_, first| skipped = Some(first));

@@ -42,6 +42,9 @@ pub(crate) trait Tool: Any + Send {
         true
     }
 
+    /// The `on_create` hooks have run, and Startup is about to.
+    fn before_startup(&mut self, app: &mut App) {}
+
     /// Startup has run. An error fails the build, with that message.
     fn after_startup(&mut self, app: &mut App) -> Result<(), String> {
         Ok(())

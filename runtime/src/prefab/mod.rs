@@ -23,6 +23,7 @@
 // A load goes through these in turn: `syntax` reads a file's outline, `components` finds each type by
 // name, `value` reads its value, and `resolve` applies `extends` to make the trees that worlds spawn.
 mod components;
+mod disk;
 mod error;
 mod reading;
 mod resolve;

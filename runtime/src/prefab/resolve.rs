@@ -114,6 +114,7 @@ impl Reader<'_> {
 type Height = usize;
 
 /// A prefab that is joined to all that it extends.
+#[derive(Clone)]
 pub(super) struct Resolved {
     pub(super) definition: Arc<Definition>,
     pub(super) prefab: Prefab,

@@ -3,15 +3,13 @@
 use std::any::TypeId;
 use std::collections::{BTreeMap, BTreeSet};
 use std::fmt;
-use std::fs::File;
-use std::io::Read;
-use std::path::Path;
 use std::sync::Arc;
 
 use super::components::Components;
+use super::disk::{self, DiskFiles};
 use super::error::{PrefabError, unknown};
 use super::resolve::{self, Definition, Kept, Resolved};
-use super::source::{MAX_BYTES, Source};
+use super::source::Source;
 use crate::ecs::{
     AsSingleton, Component, Data, Declaration, Descriptor, Singleton, StateVTable, Tree, World,
 };
@@ -54,6 +52,7 @@ pub struct Prefabs {
     extended_by: BTreeMap<String, BTreeSet<String>>,
     /// How many entities all of them hold.
     entities: usize,
+    pub(super) disk: DiskFiles,
 }
 
 impl Singleton for Prefabs {}
@@ -66,7 +65,8 @@ impl Data for Prefabs {
     )
     .shared()
     .transient(true)
-    .default(Some(Self::default));
+    .default(Some(Self::default))
+    .extended(Some(&disk::RELOAD));
 }
 
 impl Prefabs {
@@ -85,6 +85,17 @@ impl Prefabs {
     /// The names of all of them, sorted.
     pub fn names(&self) -> impl Iterator<Item = &str> {
         self.by_name.keys().map(String::as_str)
+    }
+
+    /// A copy to go back to.
+    pub(super) fn duplicate(&self) -> Self {
+        Self {
+            files: self.files.clone(),
+            by_name: self.by_name.clone(),
+            extended_by: self.extended_by.clone(),
+            entities: self.entities,
+            disk: self.disk.clone(),
+        }
     }
 
     /// Adds or replaces a file's prefabs, if they fit with those of the other files, and returns the
@@ -189,22 +200,6 @@ impl World {
         }
         fingerprints.extend(definitions.iter().map(|new| new.fingerprint()));
         Ok(())
-    }
-
-    /// Like [`load_prefabs`](Self::load_prefabs), from the disk.
-    ///
-    /// # Errors
-    /// Also if the file cannot be read.
-    pub fn load_prefab_file(&mut self, path: impl AsRef<Path>) -> Result<(), PrefabError> {
-        let (file, mut bytes) = (path.as_ref().to_string_lossy(), Vec::new());
-        let read =
-            File::open(&path).and_then(|it| it.take(MAX_BYTES as u64 + 1).read_to_end(&mut bytes));
-        match read {
-            Ok(_) => self.load_prefabs(&file, bytes),
-            Err(error) => {
-                Err(PrefabError { place: None, message: format!("cannot read `{file}`: {error}") })
-            }
-        }
     }
 
     /// A loaded prefab. A system takes `&Prefabs` instead.

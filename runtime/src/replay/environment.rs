@@ -1,9 +1,17 @@
-//! Compares a replay's constants, assets and maths with those of the recorded game.
+//! Compares a replay's program, constants, assets and maths with those of the recorded game.
 
 use std::collections::BTreeMap;
+use std::sync::LazyLock;
+use std::time::UNIX_EPOCH;
+use std::{env, fs};
 
-use crate::ecs::{Environment, World};
+use crate::base::hash::stable_hash;
+use crate::ecs::{Environment, RollbackPolicy, World, rollback_policy};
 use crate::replay::recording::{Recording, ReplayError};
+use crate::save::Catalog;
+
+/// The name under which a recording lists its program among the assets.
+const PROGRAM: &str = "program";
 
 const OTHER_MATHS: &str =
     "the results of glam's maths, which the feature `portable-math` makes the same everywhere";
@@ -21,8 +29,20 @@ enum Agreement {
 
 impl Comparison {
     pub(super) fn new(world: &World, recording: &Recording) -> Result<Self, ReplayError> {
+        Self::with(world, recording.environments())
+    }
+
+    /// Compares only with the environment of the recording's last tick.
+    pub(super) fn with_latest(world: &World, recording: &Recording) -> Result<Self, ReplayError> {
+        Self::with(world, recording.environments().last().into_iter())
+    }
+
+    fn with(
+        world: &World,
+        environments: impl Iterator<Item = Result<Environment, ReplayError>>,
+    ) -> Result<Self, ReplayError> {
         let (mut agreements, mut present) = (BTreeMap::new(), None);
-        for recorded in recording.environments() {
+        for recorded in environments {
             let present = match &present {
                 Some(present) => present,
                 None => present.insert(described(world.environment()?).collect::<BTreeMap<_, _>>()),
@@ -61,6 +81,38 @@ fn described(environment: Environment) -> impl Iterator<Item = (String, u64)> {
     let Environment { maths, constants, assets } = environment;
     let constants =
         constants.into_iter().map(|(name, sum)| (format!("the constant `{name}`"), sum));
-    let assets = assets.into_iter().map(|(name, sum)| (format!("the {name}"), sum));
+    let assets = assets.into_iter().filter(|(name, _)| name != PROGRAM);
+    let assets = assets.map(|(name, sum)| (format!("the {name}"), sum));
     constants.chain(assets).chain([(OTHER_MATHS.to_owned(), maths)])
+}
+
+/// A world's environment as a recording holds it, which is with the program.
+pub(super) fn recorded(world: &World, catalog: &Catalog) -> Result<Environment, ReplayError> {
+    let mut environment = world.environment()?;
+    environment.assets.extend(program(catalog).map(|it| (PROGRAM.to_owned(), it)));
+    Ok(environment)
+}
+
+/// Whether all of a recording is known to have been made by this executable, with this app's systems.
+pub(super) fn is_of_this_program(
+    recording: &Recording,
+    catalog: &Catalog,
+) -> Result<bool, ReplayError> {
+    let recorded = recording.environments().map(|it| Ok(it?.assets.get(PROGRAM).copied()));
+    let (recorded, own) = (recorded.collect::<Result<Vec<_>, ReplayError>>()?, program(catalog));
+    Ok(own.is_some() && !recorded.is_empty() && recorded.iter().all(|&it| it == own))
+}
+
+/// Changes with each build, and with the choice of the simulation's systems. It is `None` where a
+/// program has no file, as in a browser.
+fn program(catalog: &Catalog) -> Option<u64> {
+    static EXECUTABLE: LazyLock<Option<String>> = LazyLock::new(|| {
+        let file = env::current_exe().and_then(fs::metadata).ok()?;
+        let built_at = file.modified().ok()?.duration_since(UNIX_EPOCH).ok()?;
+        Some(format!("{} {}", file.len(), built_at.as_nanos()))
+    });
+    let shared =
+        catalog.scheduled.iter().filter(|&&it| rollback_policy(it) == RollbackPolicy::Checked);
+    let systems = shared.map(|system| stable_hash(0, &[system.module(), system.name()]));
+    Some(stable_hash(systems.fold(0, u64::wrapping_add), &[EXECUTABLE.as_ref()?]))
 }

@@ -26,12 +26,14 @@
 mod baseline;
 mod compare;
 mod environment;
+mod layout;
 mod lent;
 mod playback;
 mod player;
 mod queries;
 mod recorder;
 pub(crate) mod recording;
+mod resume;
 #[cfg(test)]
 mod tests;
 mod trace;
@@ -41,6 +43,7 @@ mod writes;
 pub use compare::TraceDifference;
 pub(crate) use player::Player;
 pub use queries::Replay;
+pub use resume::{ReloadError, Resumed};
 pub use trace::{FieldChange, Trace};
 pub use writes::Write;
 

@@ -18,9 +18,6 @@ pub(super) struct Playback<'a> {
 
 impl<'a> Playback<'a> {
     pub(super) fn seek(&mut self, app: &mut App, tick: u64) -> Result<(), ReplayError> {
-        if self.allows_divergence {
-            return self.player.seek(app, self.recording, tick);
-        }
         self.player.seek_and_compare(app, self.recording, tick)?;
         self.check(app)
     }

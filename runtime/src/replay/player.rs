@@ -1,15 +1,22 @@
-//! Runs an app on a recording, from the nearest save to any tick.
+//! Runs an app on a recording, from a save to any tick.
+//!
+//! A save in the middle of a recording holds what the recorded build has reached. Another build may
+//! never get there, so it starts only from the saves up to which it has played the same.
 
 use std::ops::RangeInclusive;
 
+use super::environment::{Comparison, is_of_this_program};
+use super::layout::Layout;
 use crate::app::App;
 use crate::ecs::World;
 use crate::game::input::{PlayerEntry, RawInput, TickInput};
-use crate::replay::recording::{Kind, PlayerRecord, Recording, ReplayError, SpanId};
+use crate::replay::recording::{Kind, PlayerRecord, Recording, ReplayError, Save, SpanId};
 use crate::save::{PatchReader, SaveError};
 
 /// Loading a save costs about as much as this many ticks, and it makes the frame phases start anew.
 const TICKS_PER_LOAD: u64 = 60;
+/// How many ticks show, before the first jump, that a program still plays as it has recorded.
+const TESTED_TICKS: u64 = 60;
 /// How many names of a recording a build may lack before it counts as another game.
 const MAX_UNKNOWN: usize = 256;
 
@@ -22,6 +29,22 @@ pub(crate) struct Player {
     /// than the recorded one.
     pub(crate) diverged_at: Option<u64>,
     patches: PatchReader,
+    usable: UsableSaves,
+    /// `None` unless another program has made the recording.
+    layout: Option<Layout>,
+}
+
+/// The keyframes that a seek may start from.
+#[derive(Default)]
+enum UsableSaves {
+    /// All, since the app has made the recording itself.
+    #[default]
+    Own,
+    /// All, since this program has made it, with the same constants and assets. But a static or a
+    /// file may still differ, so a few ticks are tested first, and any difference ends this.
+    OfThisProgram { is_tested: bool },
+    /// In each span, those up to the latest tick at which this build has had the recorded checksum.
+    Reached(Vec<(SpanId, u64)>),
 }
 
 /// The ticks of a range that the game has run. It fails if the range goes beyond the recording.
@@ -37,6 +60,40 @@ pub(crate) fn ticks_in<'a>(
 }
 
 impl Player {
+    /// For an app that has just been built, and a recording that it has not made. It tells the app's
+    /// catalog of the systems that have been renamed since.
+    pub(super) fn new(app: &mut App, recording: &Recording) -> Result<Self, ReplayError> {
+        let mut player = Self { usable: UsableSaves::Reached(Vec::new()), ..Self::default() };
+        if !is_of_this_program(recording, app.catalog())? {
+            player.layout = Some(Layout::of(app, recording, recording.first_save().packed)?);
+        } else if Comparison::new(app.world(), recording)?.suspects().is_empty() {
+            player.usable = UsableSaves::OfThisProgram { is_tested: false };
+        }
+        Ok(player)
+    }
+
+    fn usable_save<'a>(
+        &self,
+        recording: &'a Recording,
+        tick: u64,
+    ) -> Result<Save<'a>, ReplayError> {
+        let tick = tick - u64::from(recording.unfinished_tick() == Some(tick));
+        let UsableSaves::Reached(reached) = &self.usable else {
+            return recording.save_before(tick);
+        };
+        let start = recording.start_before(tick)?;
+        // A keyframe would put what this build has added back to its default.
+        let is_whole = self.layout.as_ref().is_none_or(Layout::has_nothing_new);
+        match reached.iter().find(|it| it.0 == start.span && is_whole) {
+            Some(&(_, reached)) => recording.save_before(tick.min(reached)),
+            None => Ok(start),
+        }
+    }
+
+    fn compares_each_tick(&self) -> bool {
+        matches!(self.usable, UsableSaves::Reached(_))
+    }
+
     pub(crate) fn seek(
         &mut self,
         app: &mut App,
@@ -54,11 +111,11 @@ impl Player {
         recording: &Recording,
         tick: u64,
     ) -> Result<bool, ReplayError> {
-        let save =
-            recording.save_before(tick - u64::from(recording.unfinished_tick() == Some(tick)))?;
+        let save = self.usable_save(recording, tick)?;
         let near = save.tick.saturating_sub(TICKS_PER_LOAD)..=tick;
         match self.position.filter(|(span, now)| *span == save.span && near.contains(now)) {
             Some((_, now)) if now == tick => {}
+            Some((_, now)) if self.compares_each_tick() => self.step(app, recording, now + 1)?,
             Some((_, now)) => _ = self.advance(app, recording, now + 1)?,
             None => {
                 (self.position, self.diverged_at) = (None, None);
@@ -81,11 +138,35 @@ impl Player {
         tick: u64,
     ) -> Result<(), ReplayError> {
         self.seek(app, recording, tick - 1)?;
-        if let Some(recorded) = self.advance(app, recording, tick)? {
-            let differs = recorded != app.checksum()?;
-            self.diverged_at = differs.then_some(self.diverged_at.unwrap_or(tick));
+        self.step(app, recording, tick)
+    }
+
+    /// [`play`](Self::play) for an app that is at the tick before.
+    fn step(&mut self, app: &mut App, recording: &Recording, tick: u64) -> Result<(), ReplayError> {
+        let Some(recorded) = self.advance(app, recording, tick)? else { return Ok(()) };
+        let agrees = match &mut self.layout {
+            None => app.checksum()? == recorded,
+            Some(layout) => {
+                layout.checksum(app.world())? == recorded
+                    || (self.diverged_at.is_none() && layout.explain(app, recording, recorded)?)
+            }
+        };
+        self.diverged_at = (!agrees).then_some(self.diverged_at.unwrap_or(tick));
+        match (&mut self.usable, self.position) {
+            (UsableSaves::OfThisProgram { .. }, _) if !agrees => self.distrust_saves(),
+            (UsableSaves::Reached(all), Some((span, _))) if agrees => {
+                match all.iter_mut().find(|it| it.0 == span) {
+                    Some((_, reached)) => *reached = tick.max(*reached),
+                    None => all.push((span, tick)),
+                }
+            }
+            _ => {}
         }
         Ok(())
+    }
+
+    fn distrust_saves(&mut self) {
+        self.usable = UsableSaves::Reached(Vec::new());
     }
 
     /// Like [`seek`](Self::seek), but it also finds out whether the state is the recorded one. Only
@@ -96,16 +177,51 @@ impl Player {
         recording: &Recording,
         tick: u64,
     ) -> Result<(), ReplayError> {
+        self.test_before_jump(app, recording, tick)?;
         self.seek(app, recording, tick)?;
+        if self.compares_each_tick() {
+            return Ok(());
+        }
         let checksum = app.checksum()?;
         if recording.checksum(tick).is_none_or(|recorded| recorded == checksum) {
             self.diverged_at = None;
             return Ok(());
         }
-        let saved = recording.save_before(tick)?.tick;
+        if !matches!(self.usable, UsableSaves::Own) {
+            self.distrust_saves();
+        }
+        let saved = self.usable_save(recording, tick)?.tick;
         self.position = None;
         self.seek(app, recording, saved)?;
         (saved + 1..=tick).try_for_each(|tick| self.play(app, recording, tick))
+    }
+
+    /// Before the first use of a keyframe, plays the first ticks of its span. If `tick` is so near the
+    /// keyframe that hardly any would run after it, this also plays up to the keyframe.
+    fn test_before_jump(
+        &mut self,
+        app: &mut App,
+        recording: &Recording,
+        tick: u64,
+    ) -> Result<(), ReplayError> {
+        let save = self.usable_save(recording, tick)?;
+        let UsableSaves::OfThisProgram { is_tested: is_tested @ false } = &mut self.usable else {
+            return Ok(());
+        };
+        let start = recording.start_before(save.tick)?.tick;
+        if save.tick == start {
+            return Ok(());
+        }
+        *is_tested = true;
+        let mut ticks = vec![start + 1..=save.tick.min(start + TESTED_TICKS)];
+        if tick - save.tick < TESTED_TICKS {
+            let earlier = recording.save_before(save.tick - 1)?.tick;
+            ticks.push(earlier.max(*ticks[0].end()) + 1..=save.tick);
+        }
+        ticks.into_iter().flatten().try_for_each(|tick| self.play(app, recording, tick))?;
+        // From here the seek goes as any later one would.
+        self.position = None;
+        Ok(())
     }
 
     /// Runs one tick in an app that is at the tick before, and returns its recorded checksum.
@@ -141,7 +257,12 @@ impl Player {
 }
 
 /// Loads a save without whatever this build no longer has, so that a changed build can be compared.
-fn load(app: &mut App, recording: &Recording, packed: &[u8], tick: u64) -> Result<(), ReplayError> {
+pub(super) fn load(
+    app: &mut App,
+    recording: &Recording,
+    packed: &[u8],
+    tick: u64,
+) -> Result<(), ReplayError> {
     let save = recording.unpack(packed, app.catalog().limit)?;
     while let Err(error) = app.load(&save) {
         let ignored = &mut app.world_and_catalog().1.ignored;
@@ -163,7 +284,7 @@ fn check_tick(app: &App, expected: u64) -> Result<(), ReplayError> {
 }
 
 /// A recorded tick's input, for the types of input and the actions that this build has.
-fn decode_input(
+pub(super) fn decode_input(
     world: &World,
     recording: &Recording,
     payload: &[u8],

@@ -32,6 +32,8 @@ pub struct Replay {
     player: Player,
     /// The simulation as it was when the app was last lent out mutably.
     lent: Option<Lent>,
+    /// The builder's `rename_saved` pairs, without those that the player has added.
+    renamed: Vec<(String, String)>,
     allows_divergence: bool,
 }
 
@@ -46,9 +48,10 @@ impl Replay {
     pub fn new(mut app: App, recording: Recording) -> Result<Self, ReplayError> {
         app.tools.remove::<Recorder>();
         app.set_save_mode(SaveMode::Replay);
-        let mut player = Player::default();
+        let renamed = app.catalog().renamed.clone();
+        let mut player = Player::new(&mut app, &recording)?;
         player.seek(&mut app, &recording, recording.first_tick())?;
-        Ok(Self { app, recording, player, lent: None, allows_divergence: false })
+        Ok(Self { app, recording, player, lent: None, renamed, allows_divergence: false })
     }
 
     /// Lets every call but [`verify`](Self::verify) go on when a tick ends with another checksum
@@ -73,7 +76,8 @@ impl Replay {
     /// [`Saves`](crate::Saves), and a load refuses the types that this build lacks.
     pub fn into_app(mut self) -> App {
         self.app.set_save_mode(SaveMode::Play);
-        self.app.world_and_catalog().1.ignored.clear();
+        let catalog = self.app.world_and_catalog().1;
+        (catalog.ignored, catalog.renamed) = (Vec::new(), self.renamed);
         self.app
     }
 
@@ -96,7 +100,8 @@ impl Replay {
     }
 
     /// Goes to the end of a tick, forwards or backwards. It loads the nearest earlier save if that
-    /// is quicker than playing on.
+    /// is quicker than playing on. A build that has not made the recording may never reach that
+    /// save, so it plays each tick on the way, the first time.
     ///
     /// # Errors
     /// If the recording does not hold the tick, or this build cannot load what it needs of it. Also
@@ -128,7 +133,8 @@ impl Replay {
         played.map(|()| frame)
     }
 
-    /// Plays every tick from the start, and compares each checksum with the recorded one.
+    /// Plays every tick from the start, and compares each checksum with the recorded one. Fields and
+    /// singletons that the recorded build did not have are left out of that.
     ///
     /// # Errors
     /// At the first [tick](ReplayError::tick) that differs, where the app then is. If none does, for a

@@ -66,12 +66,12 @@ impl Default for Catalog {
 
 /// What a component or a slot is called in a save.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) struct Name {
+pub(crate) struct Name {
     /// Empty but for a system's own state.
-    pub(super) system: String,
-    pub(super) kind: String,
+    pub(crate) system: String,
+    pub(crate) kind: String,
     /// How many of the system's earlier parameters and filters are of this kind.
-    pub(super) ordinal: usize,
+    pub(crate) ordinal: usize,
 }
 
 impl Name {

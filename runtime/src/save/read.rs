@@ -33,11 +33,17 @@ impl Decoded {
     }
 }
 
-pub(crate) fn read(file: &[u8], world: &World, catalog: &Catalog) -> Result<Decoded, SaveError> {
-    let mut decoder = Decoder::new(envelope::open(file, catalog.limit)?, catalog.limit);
+/// A decoder that is at the save's list of types.
+pub(super) fn open(file: &[u8], limit: usize) -> Result<Decoder<'_>, SaveError> {
+    let mut decoder = Decoder::new(envelope::open(file, limit)?, limit);
     if envelope::lists_names(file) {
         super::names::read_list(&mut decoder).map_err(SaveError::framing)?;
     }
+    Ok(decoder)
+}
+
+pub(crate) fn read(file: &[u8], world: &World, catalog: &Catalog) -> Result<Decoded, SaveError> {
+    let decoder = open(file, catalog.limit)?;
     let mut reader = Reader {
         world,
         catalog,

@@ -402,6 +402,11 @@ impl EcsTime {
         self.highest_tick = self.tick();
     }
 
+    /// Makes the coming tick a replay, although it has run only in another app.
+    pub(crate) fn replay_next_tick(&mut self) {
+        self.highest_tick = self.highest_tick.max(self.tick() + 1);
+    }
+
     /// Ticks up to this one are replays.
     pub(crate) fn highest_tick(&self) -> u64 {
         self.highest_tick

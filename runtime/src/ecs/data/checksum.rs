@@ -2,6 +2,7 @@
 
 use std::hash::{Hash, Hasher};
 
+use super::field_filter::FieldFilter;
 use super::path_hash::WidenPaths;
 
 /// A value that can be part of the simulation's checksum.
@@ -40,20 +41,30 @@ pub struct Checksummer {
     refused: Option<&'static str>,
     /// Whether it has been fed a `HashMap` or a `HashSet` of the standard library.
     pub(crate) has_hash_table: bool,
+    /// Whether it asks the thread's [`FieldFilter`] before it takes a field.
+    pub(super) is_filtered: bool,
 }
 
 impl Checksummer {
     #[inline]
     pub(crate) fn new(seed: u64) -> Self {
-        let mut sum = Self { state: 0x243f_6a88_85a3_08d3, refused: None, has_hash_table: false };
+        let state = 0x243f_6a88_85a3_08d3;
+        let mut sum = Self { state, refused: None, has_hash_table: false, is_filtered: false };
         sum.write_u64(seed);
         sum
+    }
+
+    /// A checksum of its own for a part of what this one is fed.
+    #[inline]
+    pub(super) fn for_part(&self, seed: u64) -> Self {
+        Self { is_filtered: self.is_filtered, ..Self::new(seed) }
     }
 
     #[doc(hidden)]
     #[inline]
     pub fn field<T>(&mut self, value: &T, feed: Option<ChecksumFn<T>>, name: &'static str) {
         match feed {
+            _ if self.is_filtered && FieldFilter::leaves_out(name) => {}
             Some(feed) => feed(value, self),
             None => _ = self.refused.get_or_insert(name),
         }
@@ -77,7 +88,7 @@ impl Checksummer {
     pub(crate) fn unordered<T: Checksum>(&mut self, items: impl Iterator<Item = T>) {
         let mut total = 0_u64;
         for item in items {
-            let mut sum = Self::new(0);
+            let mut sum = self.for_part(0);
             item.checksum(&mut sum);
             total = total.wrapping_add(sum.finish());
             self.add_findings(&sum);

@@ -16,6 +16,7 @@ use std::slice;
 
 pub use cancelled::Cancelled;
 pub use reader::EventReader;
+pub(crate) use reader::ReceiveOrders;
 pub use removed::Removed;
 pub use removed_value::RemovedValue;
 

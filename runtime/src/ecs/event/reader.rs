@@ -10,6 +10,7 @@ use crate::ecs::data::{
     Checksummer, CloneFns, Declaration, Descriptor, Event, Saved, StateVTable, Value,
     describe_impls, label,
 };
+use crate::ecs::world::Slot;
 
 /// How many batches an inbox holds, for each tick between two runs of its system.
 const MAX_BATCHES: usize = 1024;
@@ -72,8 +73,38 @@ impl<E: Event> EventReader<E> {
         .sent()
         .default(Some(Self::default))
         .clear_inbox(|world, slot| world.slot_mut::<Self>(slot).clear())
+        .extended(if E::DESCRIPTOR.input { Some(&Self::RECEIVE_ORDERS) } else { None })
     };
+
+    const RECEIVE_ORDERS: ReceiveOrders = ReceiveOrders(|inbox, recorded, tick, period| {
+        let [inbox, recorded] = [inbox, recorded].map(|it| it.get::<Self>().expect("it is filled"));
+        let mut slot = Slot::new(&Self::DESCRIPTOR);
+        slot.set(inbox.with_latest_of(recorded, tick, period));
+        slot
+    });
+
+    /// The recorded batch also holds what the tick itself has sent, so it replaces that tick's batch.
+    /// An inbox that was recorded as empty had been cleared.
+    fn with_latest_of(&self, recorded: &Self, tick: u64, period: u32) -> Self {
+        let mut inbox = self.clone();
+        let Some(&count) = recorded.batches.back() else {
+            inbox.clear();
+            return inbox;
+        };
+        let own = inbox.batches.pop_back_if(|_| self.batch_id == Some(tick)).unwrap_or(0);
+        inbox.events.truncate(inbox.events.len() - own);
+        inbox.players.truncate(inbox.players.len().saturating_sub(own));
+        inbox.batch_id = None;
+        for at in recorded.len() - count..recorded.len() {
+            inbox.receive([recorded.events[at].clone()], recorded.player_of(at), tick, period);
+        }
+        inbox
+    }
 }
+
+/// The extension of an inbox of orders. Given an inbox and a recorded one, the present tick and the
+/// reader's period, it returns a copy of the first that has received the second's latest batch.
+pub(crate) struct ReceiveOrders(pub(crate) fn(&Slot, &Slot, u64, u32) -> Slot);
 
 impl<E> EventReader<E> {
     /// Takes the waiting events, oldest first. Any that the loop does not reach stay for next time.

@@ -24,6 +24,7 @@
 
 mod batches;
 mod callbacks;
+mod catch_up;
 mod clock;
 mod clones;
 mod component_hooks;

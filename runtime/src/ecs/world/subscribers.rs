@@ -120,6 +120,12 @@ impl Subscribers {
         self.readers.get(&event).map_or(&[], Vec::as_slice)
     }
 
+    /// The ticks from one run of an inbox's reader to the next.
+    pub(crate) fn period_of(&self, inbox: SlotId) -> u32 {
+        let mut readers = self.readers.values().flatten();
+        readers.find(|reader| reader.slot == inbox).map_or(1, |reader| reader.period)
+    }
+
     /// Returns whether the reader is new.
     pub(crate) fn add_reader(&mut self, event: TypeId, subscriber: Subscriber) -> bool {
         let readers = self.readers.entry(event).or_default();

@@ -33,6 +33,16 @@ impl TickInput {
         Self { players }
     }
 
+    /// After ticks that were given their input: drops what was fed before them, and goes on holding
+    /// what the latest given input holds.
+    pub(crate) fn carry_on(world: &mut World) {
+        for (slot, callbacks) in world.inputs().collect::<Vec<_>>() {
+            if world.slots()[slot].is_filled() {
+                (callbacks.carry_on)(world, slot);
+            }
+        }
+    }
+
     /// Gives the world's next tick exactly this input, whatever has been fed to its controls.
     pub(crate) fn give_to(&self, world: &mut World) {
         for (slot, callbacks) in world.inputs().collect::<Vec<_>>() {
@@ -59,6 +69,7 @@ pub(super) struct InputCallbacks {
     forget_last: fn(&mut World, SlotId),
     swap_pending: fn(&mut World, SlotId, u8, &RawInput) -> RawInput,
     set_own: fn(&mut World, SlotId, Weak<u8>),
+    carry_on: fn(&mut World, SlotId),
 }
 
 impl World {
@@ -126,6 +137,11 @@ impl<A: Action> Input<A> {
             RawInput::of(&mem::replace(&mut controls.pending, new.typed()))
         },
         set_own: |world, slot, own| world.slot_mut::<Self>(slot).own = own,
+        carry_on: |world, slot| {
+            for controls in &mut world.slot_mut::<Self>(slot).players {
+                controls.pending = controls.next_tick.unwrap_or(controls.tick).continued();
+            }
+        },
     };
 
     fn read_next(world: &World, slot: SlotId, found: &mut Vec<PlayerEntry>) {

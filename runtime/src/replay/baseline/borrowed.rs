@@ -61,8 +61,9 @@ impl Borrowed {
     /// Takes the present as unchanged, at the end of a tick or after a restore.
     pub(super) fn retake(&mut self, world: &World) {
         self.found = Changes::default();
-        self.components
-            .retain(|&id, (watch, blocks)| watch.renew(|| blocks.total(world.storage(), id)));
+        self.components.retain(|&id, (watch, blocks)| {
+            watch.renew(|| blocks.total(world.storage(), id, &hash_rows))
+        });
         self.slots.retain(|&id, watch| watch.renew(|| hash_slot(world, id)));
         self.ignore_so_far(world);
     }
@@ -81,7 +82,7 @@ impl Borrowed {
         if !changes.structure && !changes.components {
             for id in borrowed_components(world.storage(), self.since) {
                 let (watch, blocks) = self.components.entry(id).or_default();
-                found.components |= watch.borrow(|| blocks.total(world.storage(), id));
+                found.components |= watch.borrow(|| blocks.total(world.storage(), id, &hash_rows));
             }
         }
         found.slots.append(&mut changes.slots);
@@ -124,14 +125,19 @@ fn borrowed_components(storage: &Storage, since: Checkpoint) -> Vec<ComponentId>
 
 /// The hashes of one component's values, kept by block so that still rows cost nothing.
 #[derive(Default)]
-struct BlockHashes {
+pub(crate) struct BlockHashes {
     taken_at: Checkpoint,
     tables: FxHashMap<Option<TableId>, BlockSums>,
 }
 
 impl BlockHashes {
     /// A sum over all values, so it stays the same when the drawn copies move a row.
-    fn total(&mut self, storage: &Storage, id: ComponentId) -> Option<u64> {
+    pub(crate) fn total(
+        &mut self,
+        storage: &Storage,
+        id: ComponentId,
+        hash_rows: &dyn Fn(&Table, usize, Range<usize>) -> Option<u64>,
+    ) -> Option<u64> {
         // After a failure the checkpoint is the default, so the next call hashes every row.
         let changed = ChangeCursor::exact(storage, std::mem::take(&mut self.taken_at));
         let (mut earlier, mut total) = (std::mem::take(&mut self.tables), 0_u64);

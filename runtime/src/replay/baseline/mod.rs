@@ -6,6 +6,7 @@ mod borrowed;
 mod changes;
 mod tick_ends;
 
+pub(super) use self::borrowed::BlockHashes;
 use self::borrowed::Borrowed;
 use self::changes::Changes;
 use self::tick_ends::TickEnds;

@@ -63,13 +63,24 @@ impl Keyframes {
             save::check_present(world, catalog)?;
             let ticks =
                 Ticks { captured: tick, packed: tick + period / 8, added: tick + period / 2 };
-            let names = store.names();
-            let capture = Capture::new(world, catalog, move |world, catalog| {
-                save::write_keyframe(world, catalog, &names)
-            });
-            self.captured.push_back((ticks, capture));
+            self.captured.push_back((ticks, capture(world, catalog, store)));
         }
         Ok(())
+    }
+
+    /// Adds those that are waiting and one of the present tick, which is the last in `store`.
+    pub(super) fn add_now(
+        &mut self,
+        world: &World,
+        catalog: &Catalog,
+        store: &mut Store,
+    ) -> Result<(), ReplayError> {
+        let now = store.last_tick();
+        self.forget_after(now.saturating_sub(1));
+        self.captured.iter_mut().for_each(|(ticks, _)| ticks.packed = now);
+        let ticks = Ticks { captured: now, packed: now, added: now };
+        self.captured.push_back((ticks, capture(world, catalog, store)));
+        self.advance(store)
     }
 
     /// Moves each keyframe on to the stage that the ticks in `store` call for.
@@ -104,6 +115,11 @@ impl Keyframes {
             ticks.take_if(|ticks| ticks.captured > tick);
         }
     }
+}
+
+fn capture(world: &World, catalog: &Catalog, store: &Store) -> Capture {
+    let names = store.names();
+    Capture::new(world, catalog, move |world, catalog| save::write_keyframe(world, catalog, &names))
 }
 
 impl Drop for Keyframes {

@@ -1,5 +1,6 @@
 //! The recorder: the tool that writes an app's recording as its ticks run.
 
+mod handover;
 mod keyframes;
 mod writer;
 
@@ -11,10 +12,16 @@ use std::time::Duration;
 
 pub(super) use self::writer::Recorder;
 use super::recording::{Recording, ReplayError, Store};
+use super::resume::Startup;
 use crate::app::{App, AppBuilder, Tool};
 
 impl Tool for Recorder {
+    fn before_startup(&mut self, app: &mut App) {
+        self.startup = Startup::begin(app);
+    }
+
     fn after_startup(&mut self, app: &mut App) -> Result<(), String> {
+        self.startup.end(app.world());
         self.open(app.world(), app.catalog()).map_err(|error| error.to_string())
     }
 

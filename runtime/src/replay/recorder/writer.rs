@@ -15,9 +15,11 @@ use crate::ecs::codec::Encoder;
 use crate::ecs::{SlotId, World};
 use crate::game::input::{PlayerEntry, TickInput};
 use crate::replay::baseline::Baseline;
+use crate::replay::environment;
 use crate::replay::recording::{
     Actions, Kind, PackedSave, PlayerRecord, ReplayError, Store, encode_environment,
 };
+use crate::replay::resume::Startup;
 use crate::save::{self, Catalog, PatchWriter, SaveError};
 
 pub(crate) struct Recorder {
@@ -25,28 +27,31 @@ pub(crate) struct Recorder {
     pub(super) path: Option<PathBuf>,
     pub(super) keyframes: Keyframes,
     /// Why the recording has stopped.
-    pub(super) failure: Option<ReplayError>,
+    pub(in crate::replay) failure: Option<ReplayError>,
     /// Why its file is no longer written.
     pub(super) file_failure: Option<ReplayError>,
     /// What `on_error` has yet to hear; `None` if it is to hear nothing.
     pub(super) unreported: Option<Vec<String>>,
 
     /// The recorded tick that the simulation follows from; `None` if there is none, as after a load.
-    position: Option<u64>,
+    pub(super) position: Option<u64>,
     pub(super) baseline: Baseline,
     /// A tick and a sum: every tick since that one has ended with that sum of the state that is in no
     /// checksum, such as waiting orders. A restore to such a tick need not record that state again.
-    steady: Option<(u64, u64)>,
+    pub(super) steady: Option<(u64, u64)>,
     /// Until the first tick, the host's changes count as setting the game up.
-    is_setting_up: bool,
+    pub(super) is_setting_up: bool,
     /// While a session runs: the entries of the ticks that are not confirmed, each with its tick.
     /// A save among them is not packed yet.
-    held: Option<VecDeque<(u64, Kind, Vec<u8>)>>,
-    /// The slot of each of the recording's `Actions`.
-    inputs: Vec<SlotId>,
-    patches: PatchWriter,
+    pub(super) held: Option<VecDeque<(u64, Kind, Vec<u8>)>>,
+    /// The slot of each of the recording's `Actions`; `None` for one of an earlier build.
+    pub(super) inputs: Vec<Option<SlotId>>,
+    pub(super) patches: PatchWriter,
     /// The version of the world's assets when its environment was last recorded.
-    assets: Option<u64>,
+    pub(super) assets: Option<u64>,
+    pub(in crate::replay) startup: Startup,
+    /// Whether it has yet to take another recorder's place, and with that its file.
+    pub(super) is_successor: bool,
 }
 
 impl Default for Recorder {
@@ -66,6 +71,8 @@ impl Default for Recorder {
             inputs: Vec::new(),
             patches: PatchWriter::default(),
             assets: None,
+            startup: Startup::default(),
+            is_successor: false,
         }
     }
 }
@@ -96,7 +103,7 @@ impl Recorder {
         if let Err(failure) = work(self) {
             self.stop(failure);
         }
-        if !self.is_setting_up
+        if !(self.is_setting_up || self.is_successor)
             && let Err(failure) = self.store.flush()
         {
             self.leave_file(failure);
@@ -146,7 +153,7 @@ impl Recorder {
     }
 
     /// Goes on from a save of the present, whatever was recorded before.
-    fn start(&mut self, world: &World, catalog: &Catalog) -> Result<(), ReplayError> {
+    pub(super) fn start(&mut self, world: &World, catalog: &Catalog) -> Result<(), ReplayError> {
         let (save, tick) = (self.save(world, catalog)?, world.time().tick());
         self.baseline.retake(world)?;
         world.refuse_hash_tables()?;
@@ -161,7 +168,7 @@ impl Recorder {
     }
 
     /// Must be called after a restore or a load. A restore of a recorded tick costs no save.
-    pub(super) fn follow_replacement(&mut self, world: &World) {
+    pub(in crate::replay) fn follow_replacement(&mut self, world: &World) {
         self.attempt(|this| {
             let tick = world.time().tick();
             this.position = this.baseline.follow_replacement(world)?.then_some(tick);
@@ -176,7 +183,7 @@ impl Recorder {
     }
 
     /// Records the host's changes since the last tick, and the input of the tick that is about to run.
-    pub(super) fn begin_tick(&mut self, world: &World, catalog: &Catalog) {
+    pub(in crate::replay) fn begin_tick(&mut self, world: &World, catalog: &Catalog) {
         self.attempt(|this| {
             let now = world.time().tick();
             if world.history.confirmed.is_none() {
@@ -189,7 +196,7 @@ impl Recorder {
                 this.start(world, catalog)?;
             }
             if this.assets.replace(world.assets.version()) != this.assets {
-                let environment = encode_environment(&world.environment()?);
+                let environment = encode_environment(&environment::recorded(world, catalog)?);
                 this.store.append(Kind::Environment, &environment)?;
             }
             this.record_input(world)?;
@@ -200,7 +207,7 @@ impl Recorder {
     }
 
     /// Records the tick's checksum, and sees to the keyframes.
-    pub(super) fn end_tick(&mut self, world: &World, catalog: &Catalog) {
+    pub(in crate::replay) fn end_tick(&mut self, world: &World, catalog: &Catalog) {
         self.attempt(|this| {
             this.baseline.retake(world)?;
             world.refuse_hash_tables()?;
@@ -216,7 +223,7 @@ impl Recorder {
     }
 
     /// Forgets the ticks after `tick`, if a restore has gone back to it.
-    fn rewind(&mut self, tick: u64) -> Result<(), ReplayError> {
+    pub(super) fn rewind(&mut self, tick: u64) -> Result<(), ReplayError> {
         self.baseline.tick_ends.forget_from(tick + 1);
         self.keyframes.forget_after(tick);
         if let Some(held) = &mut self.held {
@@ -250,16 +257,17 @@ impl Recorder {
 
     fn record_input(&mut self, world: &World) -> Result<(), ReplayError> {
         for (slot, names) in world.input_actions() {
-            if world.slots()[slot].is_filled() && !self.inputs.contains(&slot) {
+            if world.slots()[slot].is_filled() && !self.inputs.contains(&Some(slot)) {
                 let names = names.iter().map(|&name| name.to_owned()).collect();
                 let actions = Actions { input: world.slots().entry(slot).label.clone(), names };
                 self.store.append(Kind::Actions, &actions.encode())?;
-                self.inputs.push(slot);
+                self.inputs.push(Some(slot));
             }
         }
         let mut encoder = None;
         for PlayerEntry { slot, player, input } in TickInput::of_next_tick(world).players {
-            let actions = self.inputs.iter().position(|&it| it == slot).expect("it was added");
+            let actions =
+                self.inputs.iter().position(|&it| it == Some(slot)).expect("it was added");
             let encoder = encoder.get_or_insert_with(|| Encoder::new(Vec::new()));
             PlayerRecord { actions, player, input }.encode(encoder);
         }

@@ -326,6 +326,25 @@ impl Recording {
         let span = self.span_at(tick).ok_or_else(|| self.no_such_tick(tick))?;
         let earlier = &span.keyframes[..span.keyframes.partition_point(|save| save.0 <= tick)];
         let (tick, at) = earlier.last().copied().unwrap_or((span.first.0, span.start));
+        Ok(self.save_at(at, tick, SpanId(span.start)))
+    }
+
+    /// The save with which the span of `tick` begins.
+    pub(crate) fn start_before(&self, tick: u64) -> Result<Save<'_>, ReplayError> {
+        let span = self.span_at(tick).ok_or_else(|| self.no_such_tick(tick))?;
+        Ok(self.save_at(span.start, span.first.0, SpanId(span.start)))
+    }
+
+    /// The save with which the recorder began, even if a later one has replaced it.
+    pub(crate) fn first_save(&self) -> Save<'_> {
+        let mut at = HEADER;
+        let entries = self.entries_from(Offset::new(HEADER));
+        entries.take_while(|entry| entry.kind != Kind::Start).for_each(|entry| at += entry.len);
+        let tick = number_at(Entry::at(&self.bytes[at..]).payload, 0).expect("it is in the index");
+        self.save_at(Offset::new(at), tick, SpanId(Offset::new(at)))
+    }
+
+    fn save_at(&self, at: Offset, tick: u64, span: SpanId) -> Save<'_> {
         let entry = self.entries_from(at).next().expect("it is in the index");
         // The save follows a `Start`'s tick and checksum, and a late keyframe's tick.
         let (packed, is_keyframe) = match entry.kind {
@@ -333,7 +352,22 @@ impl Recording {
             Kind::LateKeyframe => (&entry.payload[8..], true),
             _ => (entry.payload, true),
         };
-        Ok(Save { span: SpanId(span.start), tick, packed, is_keyframe })
+        Save { span, tick, packed, is_keyframe }
+    }
+
+    /// Whether the game has gone back to the tick before this one, and has not simply run it.
+    pub(crate) fn follows_rewind(&self, tick: u64) -> bool {
+        let Some(earlier) = self.first_entry_of(tick - 1) else { return false };
+        let mut end = earlier.0 as usize;
+        self.entries_from(earlier)
+            .inspect(|entry| end += entry.len)
+            .find(|it| it.kind == Kind::End);
+        self.first_entry_of(tick) != Some(Offset::new(end))
+    }
+
+    /// Every entry, with those of the ticks that have been replaced.
+    pub(crate) fn entries(&self) -> impl Iterator<Item = (Kind, &[u8])> {
+        self.entries_from(Offset::new(HEADER)).map(|entry| (entry.kind, entry.payload))
     }
 
     fn entries_from(&self, at: Offset) -> impl Iterator<Item = Entry<'_>> {

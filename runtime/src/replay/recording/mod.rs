@@ -14,7 +14,7 @@ mod store;
 pub use error::ReplayError;
 pub(crate) use frame::Kind;
 pub use log::Recording;
-pub(crate) use log::{RunId, SpanId};
+pub(crate) use log::{RunId, Save, SpanId};
 pub(crate) use packed::PackedSave;
 pub(crate) use payload::{Actions, PlayerRecord, encode_environment};
 pub(crate) use store::Store;

@@ -38,6 +38,9 @@ impl Digests {
         compute: impl FnOnce(&mut Checksummer) -> u64,
     ) -> u64 {
         let kept = &self.0[method as usize];
+        if findings.is_filtered {
+            return compute(findings);
+        }
         let mut digest = kept.load(Relaxed);
         if digest == 0 {
             digest = compute(findings);
@@ -59,7 +62,7 @@ impl<T> PagedVec<T> {
     ) -> u64 {
         let of_items = |items: &[T], first: usize, findings: &mut Checksummer| {
             sum(items, |at, item| {
-                let mut sum = Checksummer::new((first + at) as u64);
+                let mut sum = findings.for_part((first + at) as u64);
                 feed(item, &mut sum);
                 findings.add_findings(&sum);
                 sum.finish()
@@ -84,6 +87,13 @@ fn sum<P>(parts: &[P], mut share: impl FnMut(usize, &P) -> u64) -> u64 {
 impl<T: Checksum> Checksum for PagedVec<T> {
     fn checksum(&self, sum: &mut Checksummer) {
         let mut findings = Checksummer::new(0);
+        // A filtered digest is not kept, so it is taken only if the filter changes an item's hash.
+        findings.is_filtered = sum.is_filtered
+            && self.get(0).is_some_and(|first| {
+                let mut sums = [sum.for_part(0), Checksummer::new(0)];
+                sums.iter_mut().for_each(|sum| first.checksum(sum));
+                sums[0].finish() != sums[1].finish()
+            });
         (self.len, self.digest(Method::Checksum, T::checksum, &mut findings)).checksum(sum);
         sum.add_findings(&findings);
     }
