@@ -13,7 +13,7 @@
 //! | `rules::computer` | The opponent, and the bots | `every` |
 //! | `effects` | Arrows and smoke | Display entities |
 //! | `game` | Alone, online, or from a recording | Sessions, saves and replays |
-//! | `headless` | `--match` | A lossy transport; checksums; timings |
+//! | `headless` | `--match`, `--until` | A lossy transport; checksums; timings; reloading prefabs |
 #![expect(missing_docs, clippy::missing_errors_doc, reason = "a game's fields are not an API")]
 #![expect(
     clippy::cast_precision_loss,
@@ -27,9 +27,11 @@ pub mod game;
 pub mod headless;
 pub mod rules;
 
+use std::path::Path;
 use std::time::Duration;
 
 use rules::players::Players;
+use rules::setup::PrefabFolder;
 use tickwork::transform::Smoothing;
 use tickwork::{App, AppBuilder, FixedConfig};
 
@@ -44,4 +46,14 @@ pub fn builder(humans: u8) -> AppBuilder {
         .singleton(FixedConfig::from_hz(TICKS_PER_SECOND as f32))
         .singleton(Players::new(humans))
         .singleton(Smoothing::over(Duration::from_millis(150)))
+}
+
+/// A game alone that goes on from the recording at `path`, with the prefab files of the source tree.
+pub fn resume(path: &Path) -> Result<App> {
+    let prefabs = PrefabFolder(Some(Path::new(env!("CARGO_MANIFEST_DIR")).join("prefabs")));
+    let app = builder(1).singleton(prefabs).resume(path).build()?;
+    if let Some(resumed) = app.resumed() {
+        println!("{resumed}");
+    }
+    Ok(app)
 }

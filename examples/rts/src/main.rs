@@ -32,6 +32,7 @@ fn run(options: Options) -> Result<()> {
         Some(path) => rts::builder(humans).record_to(path).build(),
         None => rts::builder(humans).build(),
     };
+    let follows_prefabs = matches!(options.mode, Mode::Resume { .. });
     let mut game = match options.mode {
         Mode::Help => {
             println!("{}", options::USAGE);
@@ -49,6 +50,10 @@ fn run(options: Options) -> Result<()> {
             app.load_from(path)?;
             Game::Alone(app)
         }
+        Mode::Resume { path, until: Some(tick) } => {
+            return headless::tuning::play_until(rts::resume(&path)?, tick);
+        }
+        Mode::Resume { path, until: None } => Game::Alone(rts::resume(&path)?),
         Mode::Replay(path) => {
             let recording = Recording::read_from(path)?;
             Game::Replay(Box::new(Replay::new(rts::builder(1).build()?, recording)?))
@@ -62,6 +67,6 @@ fn run(options: Options) -> Result<()> {
     if options.inspect {
         eprintln!("inspect at {}", game.app_mut().start_inspector()?);
     }
-    window::open(game);
+    window::open(game, follows_prefabs);
     Ok(())
 }

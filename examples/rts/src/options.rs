@@ -11,6 +11,7 @@ use rts::rules::players::{Owner, PLAYERS};
 pub const USAGE: &str = "\
 rts                        play against the computer
 rts --load FILE            go on from a save
+rts --resume FILE          go on where the last such run stopped, and follow edits to the prefabs
 rts --play N ADDRESS...    be player N, from 0, of the 2 to 4 at these addresses
 rts --rejoin N ADDRESS...  come back to that match
 rts --watch ADDRESS...     watch it
@@ -20,6 +21,7 @@ rts --profile              only print the profile
 
   --record FILE            record what is played or watched
   --inspect                serve the inspector, and print its address
+  --until TICK             with --resume: open no window, and stop at that tick until Ctrl-D
 
 An address is an IP address and a port, as 192.168.1.20:7000.";
 
@@ -29,6 +31,7 @@ pub enum Mode {
     Profile,
     Alone,
     Load(PathBuf),
+    Resume { path: PathBuf, until: Option<u64> },
     Replay(PathBuf),
     Online { role: Role, local: SocketAddr, players: Vec<SocketAddr> },
 }
@@ -43,6 +46,7 @@ impl Options {
     pub fn parse() -> Result<Self> {
         let mut parser = lexopt::Parser::from_env();
         let (mut modes, mut record, mut inspect) = (Vec::new(), None, false);
+        let mut last_tick = None;
         while let Some(argument) = parser.next()? {
             let player = |parser: &mut lexopt::Parser| parser.value()?.parse().map(Owner);
             match argument {
@@ -50,6 +54,10 @@ impl Options {
                 Long("match") => modes.push(Mode::Match),
                 Long("profile") => modes.push(Mode::Profile),
                 Long("load") => modes.push(Mode::Load(parser.value()?.into())),
+                Long("resume") => {
+                    modes.push(Mode::Resume { path: parser.value()?.into(), until: None });
+                }
+                Long("until") => last_tick = Some(parser.value()?.parse()?),
                 Long("replay") => modes.push(Mode::Replay(parser.value()?.into())),
                 Long("play") => modes.push(online(Role::Play(player(&mut parser)?), &mut parser)?),
                 Long("rejoin") => {
@@ -61,9 +69,20 @@ impl Options {
                 _ => return Err(format!("{}\n\n{USAGE}", argument.unexpected()).into()),
             }
         }
-        let mode = modes.pop().unwrap_or(Mode::Alone);
+        let mut mode = modes.pop().unwrap_or(Mode::Alone);
         if !modes.is_empty() {
             return Err(format!("give only one of these\n\n{USAGE}").into());
+        }
+        match &mut mode {
+            Mode::Resume { .. } if record.is_some() => {
+                return Err("--resume records already, so leave out --record".into());
+            }
+            Mode::Resume { .. } if inspect && last_tick.is_some() => {
+                return Err("--inspect needs a window, so it does not go with --until".into());
+            }
+            Mode::Resume { until, .. } => *until = last_tick,
+            _ if last_tick.is_some() => return Err("--until goes only with --resume".into()),
+            _ => {}
         }
         if (record.is_some() || inspect)
             && matches!(mode, Mode::Match | Mode::Profile | Mode::Replay(_))

@@ -36,10 +36,23 @@ fn window() -> Conf {
     Conf { window_title, window_width: 960, window_height: 600, sample_count: 4, ..Conf::default() }
 }
 
+#[cfg(not(feature = "resume"))]
+fn build() -> Result<App, BuildError> {
+    let seed = macroquad::miniquad::date::now().to_bits();
+    arcade::builder().singleton(Dice::new(seed)).build()
+}
+
+/// The seed is fixed, or each start would run the old input in another game.
+#[cfg(feature = "resume")]
+fn build() -> Result<App, BuildError> {
+    let app = arcade::builder().singleton(Dice::new(1)).resume("target/rubble.twr").build()?;
+    app.resumed().inspect(|resumed| println!("{resumed}"));
+    Ok(app)
+}
+
 #[macroquad::main(window)]
 async fn main() {
-    let seed = macroquad::miniquad::date::now().to_bits();
-    let mut app = match arcade::builder().singleton(Dice::new(seed)).build() {
+    let mut app = match build() {
         Ok(app) => app,
         Err(error) => return error!("{}", error),
     };

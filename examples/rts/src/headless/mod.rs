@@ -6,3 +6,4 @@
 mod bots;
 pub mod party;
 pub mod profile;
+pub mod tuning;

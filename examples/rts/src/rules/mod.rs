@@ -11,7 +11,7 @@ pub mod motion;
 pub mod orders;
 pub mod pieces;
 pub mod players;
-mod setup;
+pub mod setup;
 
 use tickwork::prelude::*;
 

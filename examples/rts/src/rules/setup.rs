@@ -1,5 +1,7 @@
 //! The start of a match: the land, and for each player a base, 100 workers and 400 fighters.
 
+use std::path::PathBuf;
+
 use tickwork::glam::Vec2;
 use tickwork::prefab::PrefabError;
 use tickwork::prelude::*;
@@ -16,10 +18,24 @@ const RANKS: [Kind; 7] = {
     [Soldier, Archer, Soldier, Mage, Soldier, Archer, Soldier]
 };
 
+const PREFABS: [(&str, &str); 2] = [
+    ("units.ron", include_str!("../../prefabs/units.ron")),
+    ("buildings.ron", include_str!("../../prefabs/buildings.ron")),
+];
+
+/// Where the prefab files are read from. Without a folder, the game uses those that are compiled in.
+#[singleton(transient)]
+#[derive(Default)]
+pub struct PrefabFolder(pub Option<PathBuf>);
+
 #[system(group = Startup)]
 fn set_up(world: &mut World) -> Result<(), PrefabError> {
-    world.load_prefabs("units.ron", include_str!("../../prefabs/units.ron"))?;
-    world.load_prefabs("buildings.ron", include_str!("../../prefabs/buildings.ron"))?;
+    for (name, compiled_in) in PREFABS {
+        match &world.singleton::<PrefabFolder>().0 {
+            Some(folder) => world.load_prefab_file(folder.join(name))?,
+            None => world.load_prefabs(name, compiled_in)?,
+        }
+    }
     land::plant(world);
     (0..PLAYERS).for_each(|player| settle(world, Owner(player)));
     Ok(())

@@ -17,18 +17,23 @@ use self::art::{Art, TEAM_NAMES};
 use self::camera::Camera;
 use self::controls::Controls;
 
-pub fn open(game: Game) {
+pub fn open(game: Game, follows_prefabs: bool) {
     let window_title = "Timberline".to_owned();
     let conf = Conf { window_title, window_width: 1280, window_height: 720, ..Conf::default() };
-    macroquad::Window::from_config(conf, play(game));
+    macroquad::Window::from_config(conf, play(game, follows_prefabs));
 }
 
-async fn play(mut game: Game) {
+async fn play(mut game: Game, follows_prefabs: bool) {
     let art = Art::new(game.world());
     let mut camera = Camera::new(game.player());
     let mut controls = Controls::default();
     let name = |player: &u8| TEAM_NAMES[usize::from(*player)];
     loop {
+        match follows_prefabs.then(|| game.app_mut().reload_prefabs()) {
+            Some(Ok(Some(resumed))) => println!("{resumed}"),
+            Some(Err(error)) => controls.tell(error.to_string()),
+            Some(Ok(None)) | None => {}
+        }
         camera.steer();
         controls.read(&mut game, &mut camera);
         if let Err(error) = game.run_frame(Duration::from_secs_f32(get_frame_time())) {
