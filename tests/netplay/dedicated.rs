@@ -218,7 +218,7 @@ mod crowd {
     const FRAMES: u32 = 420;
 
     #[derive(Action, Clone, Copy)]
-    enum Key {
+    enum Trigger {
         Fire,
     }
 
@@ -227,8 +227,8 @@ mod crowd {
     struct Shots(std::collections::BTreeMap<u8, u32>);
 
     #[system(group = FixedStep)]
-    fn count(shots: &mut Shots, input: &Input<Key>) {
-        for player in (0..PLAYERS).filter(|&player| input.player(player).just_pressed(Key::Fire)) {
+    fn count(shots: &mut Shots, input: &Input<Trigger>) {
+        for player in (0..PLAYERS).filter(|&player| input.player(player).just_pressed(Trigger::Fire)) {
             *shots.0.entry(player).or_default() += 1;
         }
     }
@@ -238,7 +238,7 @@ mod crowd {
         let (network, mut host) = (SimulatedNetwork::new(1), Host::new(HostLimits::default()));
         let mut hosts_end = network.connect(HOST, Line::default());
         let home = Line::default().latency(Duration::from_millis(25)).loss(0.01);
-        let enter = |address, settings: tickwork::netplay::SessionBuilder<Key, u8>| {
+        let enter = |address, settings: tickwork::netplay::SessionBuilder<Trigger, u8>| {
             let mut app = App::builder().only(module_path!()).build().unwrap();
             let settings = settings.host(HOST).players(PLAYERS);
             (settings.connect(&mut app, network.connect(address, home)).unwrap(), app)
@@ -266,7 +266,7 @@ mod crowd {
                     _ => STEP,
                 };
                 let is_down = (60..420).contains(&frame) && frame % 90 == me;
-                app.world_mut().singleton_mut::<Input<Key>>().set_held(Key::Fire, is_down);
+                app.world_mut().singleton_mut::<Input<Trigger>>().set_held(Trigger::Fire, is_down);
                 session.tick_fixed(app, delta).unwrap();
                 has_returned |= session
                     .events()
