@@ -155,7 +155,8 @@ fn a_strangers_copies_of_a_players_packets_change_nothing() {
     lobby.net.wires().tape = Some(Vec::new());
     lobby.at(1).send_note(1, vec![3]).unwrap();
     lobby.run(30);
-    let (tape, mut stranger) = (lobby.net.wires().tape.take().unwrap(), lobby.net.port(66));
+    let mut stranger = lobby.net.port(66);
+    let tape = lobby.net.wires().tape.take().unwrap();
     tape.iter().filter(|it| it.1 == HOST).for_each(|(.., packet)| stranger.send(&HOST, packet));
     lobby.settle();
     assert_eq!((stranger.receive(), lobby.at(0).ledger().notes.bytes), (None, 3));

@@ -242,7 +242,7 @@ fn a_host_that_differs_from_the_majority_hands_over_to_it() {
         "{}",
         lobby.at(0).message()
     );
-    lobby.finish();
+    lobby.run(60);
     assert_eq!((ended(&lobby), lobby.at(2).session.players()), (vec![0], vec![1, 2]));
 }
 

@@ -100,7 +100,8 @@ fn wrongly_guessed_events_are_cancelled_and_confirmed_ones_are_never_wrong() {
         let mut standing = seen(machine).steps.clone();
         standing.sort_unstable();
         assert_eq!((&standing, &seen(machine).arrivals), (&steps, &steps));
-        assert_eq!(seen(machine).cancelled > 0, me != 1);
+        // Player 1's own steps are guessed wrongly only if their input comes late.
+        assert!(seen(machine).cancelled > 0 || me == 1);
     }
 }
 

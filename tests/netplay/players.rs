@@ -6,7 +6,7 @@ use tickwork::netplay::{Mismatch, PlayerEvent, SessionError, SessionEvent};
 use tickwork::prelude::*;
 
 use crate::game::{Key, game};
-use crate::lobby::{Lobby, Settings, settings};
+use crate::lobby::{Lobby, Machine, Settings, settings};
 use crate::net::Conditions;
 
 #[test]
@@ -251,11 +251,11 @@ fn a_joiner_behind_a_paused_screen_hears_of_its_progress_and_starts() {
     let mut lobby = Lobby::playing(2, |settings| settings.open_player(2));
     lobby.open(2, settings(2, 0..3), Settings::join);
     lobby.at(2).time().set_paused(true);
-    lobby.run_until(|machine| machine.has_started());
+    lobby.run_until(Machine::has_started);
     assert!(
         matches!(
             lobby.at(2).events[..],
-            [.., SessionEvent::Loading { received, total, .. }, SessionEvent::Loaded { .. }, SessionEvent::Started, SessionEvent::Joined { player: 2, .. }]
+            [.., SessionEvent::Loading { received, total, .. }, SessionEvent::Loaded { .. }, SessionEvent::Started]
                 if received == total
         ),
         "{:?}",
@@ -270,7 +270,7 @@ fn a_player_can_come_back_while_all_the_others_are_paused() {
     (0..2).for_each(|me| lobby.at(me).time().set_paused(true));
     lobby.run(300);
     lobby.open(2, settings(2, 0..3), Settings::join);
-    lobby.run_until(|machine| machine.has_started());
+    lobby.run_until(Machine::has_started);
     (0..2).for_each(|me| lobby.at(me).time().set_paused(false));
     lobby.settle();
     assert_eq!(lobby.at(0).changes(), [(2, false), (2, true)]);

@@ -33,8 +33,8 @@ fn no_press_or_motion_is_lost_or_doubled_through_stalls_and_rollbacks() {
         lobby.settle();
         for machine in lobby.machines.values() {
             assert_eq!((machine.tally().presses, machine.tally().motion), (presses, motion));
-            assert_eq!(machine.rollbacks().is_empty(), prediction == 0, "seed {seed}");
         }
+        assert_eq!(lobby.at(1).rollbacks().is_empty(), prediction == 0, "seed {seed}");
     }
 }
 

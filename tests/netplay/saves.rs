@@ -134,16 +134,16 @@ fn a_player_s_save_holds_the_corrected_state_and_a_load_is_refused() {
 fn a_disconnection_drops_the_guessed_requests_and_lets_the_player_save_and_load() {
     let mut lobby = pair("ended");
     hold(&mut lobby, true, 15);
-    lobby.kill(1);
+    lobby.kill(0);
     lobby.run(20);
-    let path = disk(lobby.at(0)).folder.join("menu");
-    lobby.at(0).app.world_mut().singleton_mut::<Saves>().save_to(&path);
-    let guessed = steps(&lobby.at(0).app).len();
+    let path = disk(lobby.at(1)).folder.join("menu");
+    lobby.at(1).app.world_mut().singleton_mut::<Saves>().save_to(&path);
+    let guessed = steps(&lobby.at(1).app).len();
     lobby.run_until(|machine| machine.error.is_some());
-    lobby.at(0).app.world_mut().singleton_mut::<Saves>().load_from(&path);
+    lobby.at(1).app.world_mut().singleton_mut::<Saves>().load_from(&path);
     lobby.run(2);
 
-    let machine = lobby.at(0);
+    let machine = lobby.at(1);
     let truth = steps(&machine.app);
     assert!(truth.len() < guessed);
     assert_eq!(truth.last(), Some(&machine.session.confirmed_tick()));

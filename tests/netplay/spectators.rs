@@ -127,7 +127,7 @@ fn a_large_save_crosses_a_bad_network_unless_it_is_beyond_the_limit() {
         lobby.open_with(app, address, settings(address, [0]), Settings::spectate);
     }
     lobby.finish();
-    assert!(lobby.at(8).message().contains("100000 bytes"), "{}", lobby.at(8).message());
+    assert!(lobby.at(8).message().contains("`save_limit` is 100000"), "{}", lobby.at(8).message());
     assert_eq!(lobby.errors().len(), 1);
 }
 

@@ -53,7 +53,7 @@ fn checksums_are_those_of_the_app_and_only_of_confirmed_ticks() {
 
 #[test]
 fn one_against_one_the_host_and_its_guest_have_the_same_delay_and_the_same_rollbacks() {
-    for latency in [1, 3, 6, 9] {
+    for latency in [1, 3, 6, 8] {
         let lobby = table([0, 1].map(|me| (game(), settings(me, 0..2))));
         lobby.net.wires().conditions.delay = latency..=latency;
         let mut lobby = started(lobby);

@@ -32,7 +32,7 @@ impl World {
 
     fn host_inbox<E: Event>(&mut self) -> SlotId {
         let key = SlotKey::singleton::<EventReader<E>>();
-        let meta = SlotMeta { key, owner: None, policy: RollbackPolicy::Transient };
+        let meta = SlotMeta { key, owner: None, policy: RollbackPolicy::Transient, is_lazy: false };
         self.slots.find_or_add(meta, || Slot::new(&EventReader::<E>::DESCRIPTOR))
     }
 

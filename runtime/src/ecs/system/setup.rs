@@ -59,7 +59,7 @@ impl<'a> Setup<'a> {
         let address = self.system.payload().map_or(0, |it| std::ptr::from_ref(it).addr());
         let key = SlotKey::private::<T>(address, 2 * position + usize::from(is_transient));
         let owner = Some(Owner { system: self.system, position });
-        let meta = SlotMeta { key, owner, policy };
+        let meta = SlotMeta { key, owner, policy, is_lazy: false };
         let slot = self.world.slots.find_or_add(meta, || Slot::new(descriptor));
         self.world.slots[slot].fill();
         let in_frames = self.policy == RollbackPolicy::Transient;

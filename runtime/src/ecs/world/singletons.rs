@@ -90,7 +90,8 @@ impl World {
         let key = SlotKey::singleton::<S>();
         self.slots.find(key).unwrap_or_else(|| {
             let policy = self.storage.types.policy(&const { DataType::of::<S>() });
-            self.slots.add(SlotMeta { key, owner: None, policy }, Slot::new(&S::DESCRIPTOR))
+            let meta = SlotMeta { key, owner: None, policy, is_lazy: false };
+            self.slots.add(meta, Slot::new(&S::DESCRIPTOR))
         })
     }
 

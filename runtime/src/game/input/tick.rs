@@ -84,7 +84,9 @@ impl World {
 
     /// Makes every player idle in the last tick.
     pub(crate) fn forget_input_of_last_tick(&mut self, slot: SlotId) {
-        (self.input_callbacks(slot).forget_last)(self, slot);
+        if self.slots()[slot].is_filled() {
+            (self.input_callbacks(slot).forget_last)(self, slot);
+        }
     }
 
     /// Replaces what a player has been fed since the last tick.

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use crate::app::App;
 use crate::base::hash::stable_hash;
-use crate::ecs::{DataKind, Inboxes, SlotId, World};
+use crate::ecs::{Inboxes, SlotId, World};
 use crate::game::input::{PlayerEntry, RawInput, TickInput};
 use crate::netplay::orders::OrderTypes;
 use crate::netplay::protocol::log::{Act, Entry};
@@ -28,12 +28,10 @@ impl Feed {
         let (world, schedule) = (app.world(), app.schedule());
         let may_be_read = |&slot: &SlotId| {
             let id = world.slots()[slot].data_type().info.id;
-            let is_selected =
-                || world.possible_types(DataKind::Singleton).any(|it| it.info.id == id);
             Some(slot) == named
                 || schedule.simulation().any(|(_, access)| {
                     access.type_accesses().any(|it| it.info.id == id)
-                        || (access.is_exclusive() && is_selected())
+                        || (access.is_exclusive() && !world.slots().entry(slot).meta.is_lazy)
                 })
         };
         let (inputs, others): (Vec<_>, Vec<_>) =

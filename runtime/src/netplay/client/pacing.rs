@@ -68,6 +68,8 @@ pub(in crate::netplay) struct Pacer {
     /// For how long the input delay has been longer than needed, and how long ago the margin grew.
     delay_in_excess: Duration,
     since_late: Duration,
+    /// In its first frame a machine goes straight to its place.
+    has_run: bool,
 }
 
 impl Pacer {
@@ -77,9 +79,10 @@ impl Pacer {
             input_delay: latency.input_delay.into(),
             margin: MARGIN.0,
             behind: 0.0,
-            heard_ahead: latency.max_prediction.into(),
+            heard_ahead: (2 * latency.max_prediction).into(),
             delay_in_excess: Duration::ZERO,
             since_late: STEP_TIME,
+            has_run: false,
         }
     }
 
@@ -87,7 +90,7 @@ impl Pacer {
     /// `max_prediction`, since only input of our own that comes late can change it.
     pub(super) fn limit(&self, outlook: &Outlook) -> u64 {
         let prediction = u64::from(self.latency.max_prediction) * u64::from(outlook.is_playing);
-        (outlook.heard + prediction).min(outlook.closed + 2 * prediction)
+        (outlook.heard + prediction).min(outlook.closed + 3 * prediction)
     }
 
     /// How much faster than the host the coming frame's ticks should run.
@@ -116,7 +119,7 @@ impl Pacer {
         self.since_late += delta;
 
         let behind = fractional(outlook.closed) + self.lead(outlook, delta) - position;
-        if behind > CATCH_UP_FROM {
+        if !std::mem::replace(&mut self.has_run, true) || behind > CATCH_UP_FROM {
             self.behind = -0.5;
             return whole(behind.ceil()).min(MAX_CATCH_UP);
         }
@@ -134,13 +137,14 @@ impl Pacer {
         }
         let needed = round_trip + 1.5 * deviation + self.margin;
         let prediction = f64::from(self.latency.max_prediction);
-        let allowed = safe + prediction + self.heard_ahead.min(prediction);
+        let allowed = safe + prediction + self.heard_ahead.min(2.0 * prediction);
         let wanted = whole((needed - allowed - 0.25).ceil())
             .clamp(self.latency.input_delay.into(), MAX_INPUT_DELAY);
         self.delay_in_excess =
             if wanted < self.input_delay { self.delay_in_excess + delta } else { Duration::ZERO };
         if self.delay_in_excess >= STEP_TIME {
-            (self.input_delay, self.delay_in_excess) = (self.input_delay - 1, Duration::ZERO);
+            self.input_delay -= (self.input_delay - wanted).min(2);
+            self.delay_in_excess = Duration::ZERO;
         }
         self.input_delay = self.input_delay.max(wanted);
         (needed - fractional(self.input_delay)).max(safe)

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use super::member::Stage;
+use super::member::{Member, Stage};
 use super::quorum::{Electorate, Quorum};
 use super::{MatchHost, Phase, Seating};
 use crate::netplay::PlayerEvent;
@@ -52,6 +52,9 @@ impl MatchHost {
         else {
             return;
         };
+        // The machines need their round trips to find their places in the first frame.
+        let is_measured =
+            |it: &Member| it.link.silence < INTERRUPTION && it.link.round_trip.mean.is_some();
         if founders.0.is_empty() && !self.is_in_session {
             // Those who set the terms have gone, so the next to come sets new ones.
             self.terms = None;
@@ -63,7 +66,7 @@ impl MatchHost {
         } else if founders.players().len() == usize::from(rules.founders)
             && self.present().any(|it| it.peer.is_local() && it.stage == Stage::Ready)
                 == self.is_in_session
-            && founders.machines().all(|machine| self.silence_of(machine) < INTERRUPTION)
+            && self.present().filter(|it| founders.has(it.id)).all(is_measured)
         {
             (self.log, self.phase) = (Log::after(start.tick, founders.clone()), Phase::Playing);
             (self.roster, self.roster_tick) = (founders, start.tick);

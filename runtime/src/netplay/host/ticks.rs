@@ -155,8 +155,9 @@ impl MatchHost {
         let running = self.present().filter(|member| member.told.is_some());
         let confirmed = running.map(|member| member.confirmed).min().unwrap_or(0);
         let is_anyone_absent = self.seated().count() < self.roster.0.len();
-        self.log.trim(if is_anyone_absent { 0 } else { confirmed }, self.limits.backlog);
-        self.checks.forget(confirmed);
+        let needed = if is_anyone_absent || self.fetch.is_some() { 0 } else { confirmed };
+        self.log.trim(needed, self.limits.backlog);
+        self.checks.forget(needed);
         if !is_anyone_absent && self.seated().all(|member| member.confirmed >= self.roster_tick) {
             self.quorum.iter_mut().for_each(Quorum::settle);
         }

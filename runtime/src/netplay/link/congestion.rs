@@ -23,8 +23,10 @@ const BASE_PERIOD: Duration = Duration::from_secs(30);
 pub(in crate::netplay) struct RoundTrip {
     /// `None` until it has been measured.
     pub(in crate::netplay) mean: Option<Duration>,
-    /// The mean distance of the samples from `mean`.
+    /// How far a sample typically is from `mean`. It is worked out from the differences between one sample
+    /// and the next, so a lasting change of the round trip hardly counts.
     pub(in crate::netplay) deviation: Duration,
+    last: Duration,
     /// The shortest sample of this period and of the one before, and when this period ends.
     shortest: [Option<Duration>; 2],
     period_end: Duration,
@@ -45,7 +47,9 @@ impl RoundTrip {
         let mean = self.mean.unwrap_or(sample);
         // A packet that was stuck for seconds says nothing of the next ones.
         let sample = sample.min(2 * mean + MIN_ROUND);
-        self.deviation = (15 * self.deviation + sample.abs_diff(mean)) / 16;
+        let last = self.mean.map_or(sample, |_| self.last);
+        self.deviation = (15 * self.deviation + sample.abs_diff(last) * 3 / 4) / 16;
+        self.last = sample;
         self.mean = Some((7 * mean + sample) / 8);
     }
 
@@ -114,7 +118,7 @@ impl Window {
     pub(super) fn advance(&mut self, delta: Duration, round_trip: &RoundTrip) {
         let round = round_trip.expected().max(MIN_ROUND);
         let earned = 1.25 * self.size * delta.div_duration_f64(round);
-        self.credit = (self.credit + earned).min(earned.max(float(MIN_WINDOW)));
+        self.credit = (self.credit + earned).min(earned.max(float(MAX_SEGMENT)));
         self.elapsed += delta;
         if self.elapsed >= round {
             if self.is_limiting {
@@ -134,6 +138,6 @@ impl Window {
             return self.size * allowed.div_duration_f64(shortest);
         }
         // A line with hardly any queue drops what it cannot carry, and then this is the limit.
-        (self.size * self.gain).min(2.5 * float(self.delivered)).max(self.size * 0.9)
+        (self.size * self.gain).min(1.6 * float(self.delivered)).max(self.size * 0.9)
     }
 }

@@ -12,8 +12,9 @@ pub(super) const MAX_WINDOW: u64 = 512 << 10;
 const MAX_MESSAGE: usize = 260 << 10;
 /// The most segments that are kept while they wait for an earlier one.
 const MAX_EARLY: usize = 1_024;
-/// How many bytes that were sent before are repeated in front of new ones.
-const REPEATED: u64 = 160;
+/// How many segments that were sent before are repeated in front of a new one, and how many bytes at most.
+const REPEATED_SEGMENTS: usize = 3;
+const REPEATED_BYTES: u64 = 160;
 /// What an empty buffer keeps of its memory.
 const KEPT_CAPACITY: usize = 4 << 10;
 
@@ -119,8 +120,9 @@ impl Sender {
     /// of those that were sent.
     pub(super) fn with_repeat(&self, segment: Option<Range<u64>>) -> Range<u64> {
         let Range { start, end } = segment.unwrap_or(self.next..self.next);
-        let earliest = start.saturating_sub(REPEATED).max(end.saturating_sub(MAX_SEGMENT));
-        earliest.max(self.acknowledged)..end
+        let before = self.in_flight.iter().rev().filter(|(earlier, _)| earlier.end <= start);
+        let first = before.take(REPEATED_SEGMENTS).last().map_or(start, |(earlier, _)| earlier.start);
+        first.max(start.saturating_sub(REPEATED_BYTES)).max(end.saturating_sub(MAX_SEGMENT))..end
     }
 
     pub(super) fn bytes(&self, segment: Range<u64>) -> Vec<u8> {

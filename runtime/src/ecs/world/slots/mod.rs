@@ -64,6 +64,9 @@ pub(crate) struct SlotMeta {
     pub(crate) key: SlotKey,
     pub(crate) owner: Option<Owner>,
     pub(crate) policy: RollbackPolicy,
+    /// Whether it is a singleton that gets its default only if something reaches it. A snapshot carries
+    /// this, so that it has the same checksum in any world that restores it.
+    pub(crate) is_lazy: bool,
 }
 
 pub(crate) struct SlotEntry {
@@ -73,9 +76,8 @@ pub(crate) struct SlotEntry {
     /// What the checksum of its value starts from.
     pub(super) seed: u64,
     pub(crate) slot: Slot,
-    /// For a singleton that gets its default only if something reaches it: that default's checksum,
-    /// once it has been needed.
-    lazy_default: Option<OnceCell<Option<u64>>>,
+    /// For a lazy singleton: its default's checksum, once that has been needed.
+    lazy_default: OnceCell<Option<u64>>,
 }
 
 impl SlotEntry {
@@ -88,8 +90,8 @@ impl SlotEntry {
             sum.result().ok().filter(|_| slot.is_filled() && slot.data_type().has_checksum)
         };
         !self.slot.is_filled()
-            || self.lazy_default.as_ref().is_some_and(|default| {
-                let default = *default.get_or_init(|| checksum(&self.slot.new_empty()));
+            || (self.meta.is_lazy && {
+                let default = *self.lazy_default.get_or_init(|| checksum(&self.slot.new_empty()));
                 default.is_some() && default == checksum(&self.slot)
             })
     }
@@ -148,10 +150,10 @@ impl Slots {
             });
             list.insert(at, id);
         }
-        let lazy_default = callbacks.is_lazy.then(OnceCell::new);
+        let meta = SlotMeta { is_lazy: meta.is_lazy || callbacks.is_lazy, ..meta };
         self.ids.insert(meta.key, id);
         let seed = stable_hash(0, &[&label]);
-        self.entries.push(SlotEntry { meta, label, seed, slot, lazy_default });
+        self.entries.push(SlotEntry { meta, label, seed, slot, lazy_default: OnceCell::new() });
         id
     }
 
@@ -171,7 +173,7 @@ impl Slots {
 
     /// Marks a singleton that the app makes only if something reaches it.
     pub(crate) fn mark_lazy(&mut self, id: SlotId) {
-        self.entries[id.0].lazy_default = Some(OnceCell::new());
+        self.entries[id.0].meta.is_lazy = true;
     }
 
     pub(crate) fn entry(&self, id: SlotId) -> &SlotEntry {
