@@ -229,7 +229,9 @@ mod crowd {
 
     #[system(group = FixedStep)]
     fn count(shots: &mut Shots, input: &Input<Trigger>) {
-        for player in (0..PLAYERS).filter(|&player| input.player(player).just_pressed(Trigger::Fire)) {
+        for player in
+            (0..PLAYERS).filter(|&player| input.player(player).just_pressed(Trigger::Fire))
+        {
             *shots.0.entry(player).or_default() += 1;
         }
     }

@@ -74,6 +74,12 @@ fn loaded(path: &Path) -> App {
     app
 }
 
+/// Waits for the disk, and lets the frames hear of it.
+fn finish_writing(lobby: &mut Lobby) {
+    lobby.machines.values_mut().for_each(|machine| machine.app.wait_for_saves());
+    lobby.run(2);
+}
+
 fn hold(lobby: &mut Lobby, is_held: bool, frames: u32) {
     lobby.at(1).controls(1).set_held(Key::Fire, is_held);
     lobby.run(frames);
@@ -91,6 +97,7 @@ fn players_joiners_and_spectators_write_the_same_saves_each_once() {
         hold(&mut lobby, false, 9);
     }
     lobby.run(60);
+    finish_writing(&mut lobby);
 
     let truth = steps(&lobby.at(1).app).to_vec();
     assert!(truth.len() >= 6);
@@ -120,6 +127,7 @@ fn a_player_s_save_holds_the_corrected_state_and_a_load_is_refused() {
     lobby.run(1);
     let (tick, guessed) = (lobby.at(0).tick(), steps(&lobby.at(0).app).to_vec());
     hold(&mut lobby, false, 30);
+    finish_writing(&mut lobby);
 
     let mut truth = steps(&lobby.at(1).app).to_vec();
     truth.retain(|&step| step <= tick);

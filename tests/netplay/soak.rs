@@ -100,13 +100,13 @@ impl Soak {
             }
             0..3 => self.depart(address, Lobby::kill),
             3..6 => self.depart(address, |lobby, at| _ = lobby.machines.remove(&at)),
-            6..8 if is_among_peers => {
+            6..9 if is_among_peers => {
                 let oldest =
                     self.running().min_by_key(|(_, machine)| machine.number).map(|it| it.0);
                 self.hosts_lost += 1;
                 self.depart(oldest.unwrap_or(0), Lobby::kill);
             }
-            8 if is_among_peers => {
+            26 if is_among_peers => {
                 self.lobby.net.wires().cuts.push((address, self.dice.u8(..self.machines)));
                 self.has_cuts = true;
             }
@@ -200,11 +200,11 @@ fn soak(first_seed: u64) {
         let mut soak = Soak::new(seed);
         let outcome = panic::catch_unwind(AssertUnwindSafe(|| soak.play()));
         assert!(outcome.is_ok(), "seed {seed} failed, with the errors {:?}", soak.lobby.errors());
+        (hosts_lost, splits) = (hosts_lost + soak.hosts_lost, splits + soak.splits);
         if let Some(machine) = soak.lobby.machines.values().find(|machine| machine.error.is_none())
         {
             let changes = &machine.ledger().changes;
             let joined = changes.iter().filter(|(.., has_joined)| *has_joined).count();
-            (hosts_lost, splits) = (hosts_lost + soak.hosts_lost, splits + soak.splits);
             (finished, joins, departures) =
                 (finished + 1, joins + joined, departures + changes.len() - joined);
         }

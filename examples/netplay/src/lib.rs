@@ -14,6 +14,19 @@ pub mod relay;
 /// Whatever stops the example.
 pub type Result<T> = std::result::Result<T, Box<dyn std::error::Error>>;
 
+/// The manual's pages on netplay, so that their samples are compiled.
 #[cfg(doctest)]
-#[doc = include_str!("../../../docs/netplay.md")]
-mod manual {}
+mod manual {
+    #[doc = include_str!("../../../docs/netplay.md")]
+    mod netplay {}
+    #[doc = include_str!("../../../docs/online-orders.md")]
+    mod orders {}
+    #[doc = include_str!("../../../docs/joining.md")]
+    mod joining {}
+    #[doc = include_str!("../../../docs/hosts.md")]
+    mod hosts {}
+    #[doc = include_str!("../../../docs/desyncs.md")]
+    mod desyncs {}
+    #[doc = include_str!("../../../docs/networks.md")]
+    mod networks {}
+}

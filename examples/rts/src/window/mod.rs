@@ -42,7 +42,7 @@ async fn play(mut game: Game, follows_prefabs: bool) {
         for event in game.session().into_iter().flat_map(Session::events) {
             controls.tell(match event {
                 SessionEvent::Started => "The match is on".to_owned(),
-                SessionEvent::Interrupted { player, .. } => format!("Waiting for {}", name(player)),
+                SessionEvent::Interrupted { player, .. } => format!("{} is silent", name(player)),
                 SessionEvent::Left { player, .. } => format!("{} has left", name(player)),
                 SessionEvent::Joined { player, .. } => format!("{} is back", name(player)),
                 SessionEvent::Desync { .. } => "The machines no longer agree".to_owned(),

@@ -121,7 +121,8 @@ impl Sender {
     pub(super) fn with_repeat(&self, segment: Option<Range<u64>>) -> Range<u64> {
         let Range { start, end } = segment.unwrap_or(self.next..self.next);
         let before = self.in_flight.iter().rev().filter(|(earlier, _)| earlier.end <= start);
-        let first = before.take(REPEATED_SEGMENTS).last().map_or(start, |(earlier, _)| earlier.start);
+        let first =
+            before.take(REPEATED_SEGMENTS).last().map_or(start, |(earlier, _)| earlier.start);
         first.max(start.saturating_sub(REPEATED_BYTES)).max(end.saturating_sub(MAX_SEGMENT))..end
     }
 
