@@ -11,20 +11,16 @@ use crate::netplay::protocol::log::{Act, Entry};
 use crate::netplay::{PlayerEvent, PresentPlayers};
 
 /// What a match carries.
-pub(in crate::netplay) struct Feed {
+pub(crate) struct Feed {
     /// The slot of each type of action's `Input`. An act names one by its index, its *kind*.
     inputs: Vec<SlotId>,
-    pub(in crate::netplay) orders: OrderTypes,
+    pub(crate) orders: OrderTypes,
 }
 
 impl Feed {
     /// It carries the input in the slot `named`, and any other that a tick may read. The rest stays on
     /// this machine, and is idle to the ticks, so that it changes no checksum.
-    pub(in crate::netplay) fn new(
-        app: &mut App,
-        named: Option<SlotId>,
-        orders: OrderTypes,
-    ) -> Self {
+    pub(crate) fn new(app: &mut App, named: Option<SlotId>, orders: OrderTypes) -> Self {
         let (world, schedule) = (app.world(), app.schedule());
         let may_be_read = |&slot: &SlotId| {
             let id = world.slots()[slot].data_type().info.id;
@@ -46,7 +42,7 @@ impl Feed {
     }
 
     /// Of the names and the order of the actions.
-    pub(in crate::netplay) fn actions_fingerprint(&self, world: &World) -> u64 {
+    pub(crate) fn actions_fingerprint(&self, world: &World) -> u64 {
         let carried = world.input_actions().filter(|(slot, _)| self.inputs.contains(slot));
         carried.fold(0, |hash, (_, names)| stable_hash(hash, names))
     }

@@ -27,8 +27,8 @@ struct Device {
 }
 
 #[derive(Default)]
-pub(in crate::netplay) struct LocalPlayers {
-    pub(in crate::netplay) players: Vec<u8>,
+pub(crate) struct LocalPlayers {
+    pub(crate) players: Vec<u8>,
     /// The only player, whom an `Input` then acts as.
     only: Option<Arc<u8>>,
     devices: Vec<Device>,
@@ -42,7 +42,7 @@ pub(in crate::netplay) struct LocalPlayers {
 }
 
 impl LocalPlayers {
-    pub(in crate::netplay) fn new(world: &mut World, feed: &Feed, players: Vec<u8>) -> Self {
+    pub(crate) fn new(world: &mut World, feed: &Feed, players: Vec<u8>) -> Self {
         let devices = feed.inputs().flat_map(|(kind, slot)| {
             players.iter().map(move |&player| {
                 let (pending, implied) = Default::default();
@@ -77,7 +77,7 @@ impl LocalPlayers {
         }
     }
 
-    pub(in crate::netplay) fn queue(&mut self, player: u8, order: Order) -> Result<(), SendError> {
+    pub(crate) fn queue(&mut self, player: u8, order: Order) -> Result<(), SendError> {
         let on_their_way = self.acts.iter().filter_map(|(_, entry)| match entry {
             Entry::Act { player, act: Act::Order(order) } => Some((*player, order)),
             _ => None,
@@ -142,7 +142,7 @@ impl LocalPlayers {
     }
 
     /// At the end of a session: an `Input` acts as player 0's again.
-    pub(in crate::netplay) fn let_go(&mut self) {
+    pub(crate) fn let_go(&mut self) {
         self.only = None;
     }
 

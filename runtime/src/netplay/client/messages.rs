@@ -15,7 +15,7 @@ fn later(tick: u64, ahead: u64) -> Result<u64, SessionError> {
 
 impl Client {
     /// Returns the host's reason, if the message is its last.
-    pub(in crate::netplay) fn receive(
+    pub(crate) fn receive(
         &mut self,
         app: &mut App,
         message: FromHost,

@@ -58,9 +58,9 @@ impl Outlook {
     }
 }
 
-pub(in crate::netplay) struct Pacer {
+pub(crate) struct Pacer {
     latency: Latency,
-    pub(in crate::netplay) input_delay: u64,
+    pub(crate) input_delay: u64,
     margin: f64,
     /// Smoothed: how many ticks the machine is behind, and how far `heard` is beyond `closed`.
     behind: f64,

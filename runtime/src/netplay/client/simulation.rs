@@ -9,12 +9,12 @@ use crate::netplay::protocol::log::{Entry, Log, Roster};
 use crate::netplay::protocol::{CHECK_PERIOD, ToHost};
 use crate::netplay::{PlayerEvent, PresentPlayers, SessionEvent};
 
-pub(in crate::netplay) struct Simulation {
-    pub(in crate::netplay) timeline: Timeline,
-    pub(in crate::netplay) feed: Feed,
-    pub(in crate::netplay) log: Log,
+pub(crate) struct Simulation {
+    pub(crate) timeline: Timeline,
+    pub(crate) feed: Feed,
+    pub(crate) log: Log,
     /// Who plays in the confirmed tick.
-    pub(in crate::netplay) roster: Roster,
+    pub(crate) roster: Roster,
     /// Checks count from this tick.
     pub(super) first_tick: u64,
     /// The first tick whose entries have changed since it ran.
@@ -23,7 +23,7 @@ pub(in crate::netplay) struct Simulation {
 
 impl Simulation {
     /// Starts from the app's present state.
-    pub(in crate::netplay) fn new(app: &App, feed: Feed) -> Result<Self, SnapshotError> {
+    pub(crate) fn new(app: &App, feed: Feed) -> Result<Self, SnapshotError> {
         let (first_tick, mut timeline) = (app.world().time().tick(), Timeline::default());
         timeline.restart(app, true)?;
         let (log, roster) = (Log::after(first_tick, Roster::default()), Roster::default());

@@ -19,7 +19,7 @@ const CHECKS_KEPT: usize = 10;
 
 /// A snapshot that several may hold.
 #[derive(Clone, Default)]
-pub(in crate::netplay) struct Shared(Arc<Mutex<Snapshot>>);
+pub(crate) struct Shared(Arc<Mutex<Snapshot>>);
 
 impl From<Snapshot> for Shared {
     fn from(snapshot: Snapshot) -> Self {
@@ -29,12 +29,12 @@ impl From<Snapshot> for Shared {
 
 impl Shared {
     /// A snapshot whose `Clone` has panicked is empty, and so still sound.
-    pub(in crate::netplay) fn get(&self) -> MutexGuard<'_, Snapshot> {
+    pub(crate) fn get(&self) -> MutexGuard<'_, Snapshot> {
         self.0.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
     /// A restore of the app itself would cost it display entities and transient components.
-    pub(in crate::netplay) fn to_world(&self) -> Option<World> {
+    pub(crate) fn to_world(&self) -> Option<World> {
         let mut world = World::default();
         world.restore(&self.get()).ok().map(|()| world)
     }
@@ -70,7 +70,7 @@ impl Tool for Predictions {
 }
 
 #[derive(Default)]
-pub(in crate::netplay) struct Timeline {
+pub(crate) struct Timeline {
     /// In order. It has the confirmed tick and the newest one.
     kept: VecDeque<Kept>,
     confirmed: u64,
@@ -86,11 +86,11 @@ impl Timeline {
         self.save(app, is_check)
     }
 
-    pub(in crate::netplay) fn confirmed(&self) -> u64 {
+    pub(crate) fn confirmed(&self) -> u64 {
         self.confirmed
     }
 
-    pub(in crate::netplay) fn newest(&self) -> u64 {
+    pub(crate) fn newest(&self) -> u64 {
         self.kept.back().map_or(self.confirmed, |kept| kept.tick)
     }
 
@@ -124,7 +124,7 @@ impl Timeline {
         self.kept.iter().filter(|kept| kept.checksum.is_some() && kept.tick <= self.confirmed)
     }
 
-    pub(in crate::netplay) fn snapshot(&self, tick: u64) -> Option<&Shared> {
+    pub(crate) fn snapshot(&self, tick: u64) -> Option<&Shared> {
         self.kept.iter().find(|kept| kept.tick == tick).map(|kept| &kept.snapshot)
     }
 
@@ -136,7 +136,7 @@ impl Timeline {
 
     /// Has the app go back to the confirmed tick if it shuts down before its next frame, so that a
     /// save on exit holds no prediction. An app that the game has changed by then stays as it is.
-    pub(in crate::netplay) fn discard_predictions_at_shutdown(&self, app: &mut App) {
+    pub(crate) fn discard_predictions_at_shutdown(&self, app: &mut App) {
         if let [Some(confirmed), Some(newest)] =
             [self.confirmed, self.newest()].map(|tick| self.snapshot(tick).cloned())
             && self.confirmed != self.newest()

@@ -16,18 +16,13 @@ const PATIENCE: Duration = Duration::from_secs(10);
 
 impl MatchHost {
     /// Takes a packet's content if it belongs to one of the links. Returns whether it does.
-    pub(in crate::netplay) fn receive(&mut self, from: &Peer, key: Key, content: &[u8]) -> bool {
+    pub(crate) fn receive(&mut self, from: &Peer, key: Key, content: &[u8]) -> bool {
         let member = self.members.iter_mut().find(|it| it.key == key && it.peer == *from);
         member.is_some_and(|member| member.link.receive(content).is_ok())
     }
 
     /// Acts on a hello, and returns the answer if it needs one.
-    pub(in crate::netplay) fn greet(
-        &mut self,
-        from: &Peer,
-        token: Token,
-        request: Request,
-    ) -> Option<Reply> {
+    pub(crate) fn greet(&mut self, from: &Peer, token: Token, request: Request) -> Option<Reply> {
         let known = self.members.iter().position(|member| member.token == token);
         let at = match (request, known) {
             (Request::Announce, _) | (Request::Leave, None) => return None,
@@ -64,7 +59,7 @@ impl MatchHost {
     }
 
     /// Gives `send` the packets that tell each machine that this host has gone.
-    pub(in crate::netplay) fn say_goodbye(&mut self, mut send: impl FnMut(&Peer, &[u8])) {
+    pub(crate) fn say_goodbye(&mut self, mut send: impl FnMut(&Peer, &[u8])) {
         self.flush(|_| true, &mut send);
         for member in &self.members {
             let packet = Reply::Left.packet(self.key, member.token);
@@ -81,7 +76,7 @@ impl MatchHost {
     }
 
     /// Before the start: a player's game differs, as only this host's own machine has heard.
-    pub(in crate::netplay) fn refuse_all(&mut self, player: u8, mismatch: Mismatch) {
+    pub(crate) fn refuse_all(&mut self, player: u8, mismatch: Mismatch) {
         if matches!(self.phase, Phase::Waiting) {
             self.end_match(Ending::Refused { player, mismatch });
         }

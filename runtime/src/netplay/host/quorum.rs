@@ -7,19 +7,19 @@ use crate::netplay::protocol::log::MachineId;
 
 /// The machines that count towards a quorum.
 #[derive(Clone)]
-pub(in crate::netplay) struct Electorate {
+pub(crate) struct Electorate {
     machines: Vec<MachineId>,
     /// Of two halves, the one with this machine has the quorum.
     host: MachineId,
 }
 
 impl Electorate {
-    pub(in crate::netplay) fn new(machines: Vec<MachineId>, host: MachineId) -> Self {
+    pub(crate) fn new(machines: Vec<MachineId>, host: MachineId) -> Self {
         Self { machines, host }
     }
 
     /// Leaves out a machine whose session is known to have ended, and so is on neither side.
-    pub(in crate::netplay) fn excuse(&mut self, machine: MachineId) {
+    pub(crate) fn excuse(&mut self, machine: MachineId) {
         self.machines.retain(|&it| it != machine);
         if self.host == machine {
             self.host = self.machines.first().copied().unwrap_or(machine);

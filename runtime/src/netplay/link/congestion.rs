@@ -20,12 +20,12 @@ const BASE_PERIOD: Duration = Duration::from_secs(30);
 
 /// An estimate of the time to the other end and back.
 #[derive(Clone, Copy, Debug, Default)]
-pub(in crate::netplay) struct RoundTrip {
+pub(crate) struct RoundTrip {
     /// `None` until it has been measured.
-    pub(in crate::netplay) mean: Option<Duration>,
+    pub(crate) mean: Option<Duration>,
     /// How far a sample typically is from `mean`. It is worked out from the differences between one sample
     /// and the next, so a lasting change of the round trip hardly counts.
-    pub(in crate::netplay) deviation: Duration,
+    pub(crate) deviation: Duration,
     last: Duration,
     /// The shortest sample of this period and of the one before, and when this period ends.
     shortest: [Option<Duration>; 2],
@@ -34,7 +34,7 @@ pub(in crate::netplay) struct RoundTrip {
 
 impl RoundTrip {
     /// One that never varies.
-    pub(in crate::netplay) fn steady(time: Duration) -> Self {
+    pub(crate) fn steady(time: Duration) -> Self {
         Self { mean: Some(time), ..Self::default() }
     }
 

@@ -16,24 +16,24 @@ pub(super) const MAX_SEGMENT: u64 = 768;
 pub(super) const MAX_RANGES: usize = 14;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(in crate::netplay) struct Key(u32);
+pub(crate) struct Key(u32);
 
 impl Key {
     /// The key of hellos. It never changes, so that any two releases can refuse each other.
-    pub(in crate::netplay) fn of_match(match_id: u64) -> Self {
+    pub(crate) fn of_match(match_id: u64) -> Self {
         Self::of([u64::from_le_bytes(*b"tickwork"), match_id])
     }
 
     /// A dedicated host learns the match's id only from its first player.
-    pub(in crate::netplay) fn of_dedicated_host() -> Self {
+    pub(crate) fn of_dedicated_host() -> Self {
         Self::of_match(0)
     }
 
-    pub(in crate::netplay) fn of(numbers: [u64; 2]) -> Self {
+    pub(crate) fn of(numbers: [u64; 2]) -> Self {
         Self(crc32fast::hash(numbers.map(u64::to_le_bytes).as_flattened()))
     }
 
-    pub(in crate::netplay) fn seal(self, content: &impl Serialize) -> Vec<u8> {
+    pub(crate) fn seal(self, content: &impl Serialize) -> Vec<u8> {
         let mut packet = postcard::to_extend(content, vec![0; 4]).expect("it is plain data");
         let check = crc32fast::hash(&packet[4..]) ^ self.0;
         packet[..4].copy_from_slice(&check.to_le_bytes());
@@ -41,19 +41,19 @@ impl Key {
     }
 
     /// A packet's content, and the key that it was sealed with if it is whole.
-    pub(in crate::netplay) fn open(packet: &[u8]) -> Option<(Self, &[u8])> {
+    pub(crate) fn open(packet: &[u8]) -> Option<(Self, &[u8])> {
         let (check, content) = packet.split_first_chunk()?;
         let key = || Self(u32::from_le_bytes(*check) ^ crc32fast::hash(content));
         (packet.len() <= MAX_PACKET_SIZE).then(|| (key(), content))
     }
 }
 
-pub(in crate::netplay) fn encode(value: &impl Serialize) -> Vec<u8> {
+pub(crate) fn encode(value: &impl Serialize) -> Vec<u8> {
     postcard::to_allocvec(value).expect("it is plain data")
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub(in crate::netplay) enum Lane {
+pub(crate) enum Lane {
     Live,
     Bulk,
 }

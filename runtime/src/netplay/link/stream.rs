@@ -20,7 +20,7 @@ const KEPT_CAPACITY: usize = 4 << 10;
 
 /// The other end has sent something that no honest one would.
 #[derive(Debug)]
-pub(in crate::netplay) struct Malformed;
+pub(crate) struct Malformed;
 
 #[derive(Default)]
 pub(super) struct Sender {

@@ -14,11 +14,11 @@ use crate::netplay::link::{Key, encode};
 /// Names this release and its protocol. Machines that differ in it refuse each other.
 const RELEASE: u64 = stable_hash(0, &[env!("CARGO_PKG_VERSION"), "protocol 3"]);
 /// How many copies are sent of a packet that nobody will be left to repeat.
-pub(in crate::netplay) const GOODBYES: usize = 4;
+pub(crate) const GOODBYES: usize = 4;
 
 /// A random number whose highest bit is set. Its encoding then has one length, so that the packets of a
 /// seeded match have the same sizes every time.
-pub(in crate::netplay) fn random() -> u64 {
+pub(crate) fn random() -> u64 {
     let mut bytes = [0; 8];
     getrandom::getrandom(&mut bytes).expect("the system has random numbers");
     u64::from_le_bytes(bytes) | 1 << 63
@@ -26,40 +26,40 @@ pub(in crate::netplay) fn random() -> u64 {
 
 /// The secret of one link. Whoever knows it can move the link to another address.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(in crate::netplay) struct Token(u64);
+pub(crate) struct Token(u64);
 
 impl Token {
-    pub(in crate::netplay) fn random() -> Self {
+    pub(crate) fn random() -> Self {
         Self(random())
     }
 
     /// The keys of the packets to the host, and from it.
-    pub(in crate::netplay) fn keys(self, MachineId(id): MachineId) -> [Key; 2] {
+    pub(crate) fn keys(self, MachineId(id): MachineId) -> [Key; 2] {
         [Key::of([self.0, id]), Key::of([id, self.0])]
     }
 }
 
 /// Names one host. It is the upper half of each [`MachineId`] that the host gives out.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub(in crate::netplay) struct HostId(u64);
+pub(crate) struct HostId(u64);
 
 impl HostId {
-    pub(in crate::netplay) fn random() -> Self {
+    pub(crate) fn random() -> Self {
         Self::of(MachineId(random()))
     }
 
-    pub(in crate::netplay) fn of(machine: MachineId) -> Self {
+    pub(crate) fn of(machine: MachineId) -> Self {
         Self(machine.0 >> 32 << 32)
     }
 
-    pub(in crate::netplay) fn machine(self, serial: u32) -> MachineId {
+    pub(crate) fn machine(self, serial: u32) -> MachineId {
         MachineId(self.0 | u64::from(serial))
     }
 }
 
 /// What the sender of a hello wants.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub(in crate::netplay) enum Request {
+pub(crate) enum Request {
     /// Among peers: to start a match of which the receiver is the host.
     Found,
     /// Among peers: only to say that the sender will be the host.
@@ -74,7 +74,7 @@ pub(in crate::netplay) enum Request {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub(in crate::netplay) enum Reply {
+pub(crate) enum Reply {
     /// With the last tick that the host has closed.
     Accepted {
         machine: MachineId,
@@ -90,7 +90,7 @@ pub(in crate::netplay) enum Reply {
 }
 
 #[derive(Clone, Copy, Debug)]
-pub(in crate::netplay) enum Hello {
+pub(crate) enum Hello {
     Request(Token, Request),
     Reply(Token, Reply),
     /// A request from another release.
@@ -108,7 +108,7 @@ struct Envelope {
 }
 
 impl Hello {
-    pub(in crate::netplay) fn decode(content: &[u8]) -> Option<Self> {
+    pub(crate) fn decode(content: &[u8]) -> Option<Self> {
         let Envelope { release, from, to, is_reply, details } =
             postcard::from_bytes(content).ok()?;
         Some(match (is_reply, release == RELEASE) {
@@ -121,14 +121,14 @@ impl Hello {
 }
 
 impl Request {
-    pub(in crate::netplay) fn packet(self, key: Key, Token(from): Token) -> Vec<u8> {
+    pub(crate) fn packet(self, key: Key, Token(from): Token) -> Vec<u8> {
         let details = encode(&self);
         key.seal(&Envelope { release: RELEASE, from, to: None, is_reply: false, details })
     }
 }
 
 impl Reply {
-    pub(in crate::netplay) fn packet(self, key: Key, Token(to): Token) -> Vec<u8> {
+    pub(crate) fn packet(self, key: Key, Token(to): Token) -> Vec<u8> {
         let details = encode(&self);
         key.seal(&Envelope { release: RELEASE, from: 0, to: Some(to), is_reply: true, details })
     }

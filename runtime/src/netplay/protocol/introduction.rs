@@ -10,17 +10,17 @@ use super::{INTERRUPTION, MAX_TICK};
 use crate::netplay::{Mismatch, Ticket};
 
 #[derive(Clone, Serialize, Deserialize)]
-pub(in crate::netplay) struct Introduction {
-    pub(in crate::netplay) purpose: Purpose,
+pub(crate) struct Introduction {
+    pub(crate) purpose: Purpose,
     /// In order. A dedicated host chooses one for a player's machine that names none.
-    pub(in crate::netplay) players: Vec<u8>,
-    pub(in crate::netplay) ticket: Ticket,
-    pub(in crate::netplay) build: Build,
-    pub(in crate::netplay) rules: Rules,
+    pub(crate) players: Vec<u8>,
+    pub(crate) ticket: Ticket,
+    pub(crate) build: Build,
+    pub(crate) rules: Rules,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub(in crate::netplay) enum Purpose {
+pub(crate) enum Purpose {
     /// To play from this state. A dedicated host whose match has started takes it as `Join`.
     Found(Start),
     Join,
@@ -37,7 +37,7 @@ pub(in crate::netplay) enum Purpose {
 
 impl Introduction {
     /// Whether an honest machine could have sent it.
-    pub(in crate::netplay) fn is_valid(&self) -> bool {
+    pub(crate) fn is_valid(&self) -> bool {
         let tick = match self.purpose {
             Purpose::Follow { closed, .. } => closed,
             purpose => purpose.start().map_or(0, |start| start.tick),
@@ -51,7 +51,7 @@ impl Introduction {
 }
 
 impl Purpose {
-    pub(in crate::netplay) fn start(self) -> Option<Start> {
+    pub(crate) fn start(self) -> Option<Start> {
         match self {
             Self::Found(start) | Self::Referee(start) => Some(start),
             Self::Join | Self::Watch | Self::Follow { .. } => None,
@@ -61,49 +61,49 @@ impl Purpose {
 
 /// The state from which a machine would start a match.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub(in crate::netplay) struct Start {
-    pub(in crate::netplay) tick: u64,
-    pub(in crate::netplay) checksum: u64,
+pub(crate) struct Start {
+    pub(crate) tick: u64,
+    pub(crate) checksum: u64,
     /// The match that its app played last.
-    pub(in crate::netplay) previous: Option<HostId>,
+    pub(crate) previous: Option<HostId>,
 }
 
 /// The builder's settings that a host goes by.
 #[derive(Clone, Debug, Serialize, Deserialize)]
-pub(in crate::netplay) struct Rules {
-    pub(in crate::netplay) match_id: u64,
+pub(crate) struct Rules {
+    pub(crate) match_id: u64,
     /// How many players start the match.
-    pub(in crate::netplay) founders: u16,
+    pub(crate) founders: u16,
     /// The players whom anyone may join as, in order.
-    pub(in crate::netplay) open: Vec<u8>,
-    pub(in crate::netplay) min_players: u8,
-    pub(in crate::netplay) max_spectators: usize,
-    pub(in crate::netplay) timeout: Duration,
+    pub(crate) open: Vec<u8>,
+    pub(crate) min_players: u8,
+    pub(crate) max_spectators: usize,
+    pub(crate) timeout: Duration,
 }
 
 impl Rules {
     /// How long a machine may be silent in all.
-    pub(in crate::netplay) fn silence_limit(&self) -> Duration {
+    pub(crate) fn silence_limit(&self) -> Duration {
         INTERRUPTION.saturating_add(self.timeout)
     }
 }
 
 /// Hashes of all that two machines must agree on, apart from their state.
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
-pub(in crate::netplay) struct Build {
-    pub(in crate::netplay) version: u64,
-    pub(in crate::netplay) schedule: u64,
-    pub(in crate::netplay) actions: u64,
-    pub(in crate::netplay) code: u64,
-    pub(in crate::netplay) maths: u64,
-    pub(in crate::netplay) constants: u64,
-    pub(in crate::netplay) assets: u64,
-    pub(in crate::netplay) orders: u64,
+pub(crate) struct Build {
+    pub(crate) version: u64,
+    pub(crate) schedule: u64,
+    pub(crate) actions: u64,
+    pub(crate) code: u64,
+    pub(crate) maths: u64,
+    pub(crate) constants: u64,
+    pub(crate) assets: u64,
+    pub(crate) orders: u64,
 }
 
 impl Build {
     /// The first difference, most basic first.
-    pub(in crate::netplay) fn mismatch(&self, theirs: &Self) -> Option<Mismatch> {
+    pub(crate) fn mismatch(&self, theirs: &Self) -> Option<Mismatch> {
         [
             (self.version != theirs.version, Mismatch::Version),
             (self.schedule != theirs.schedule, Mismatch::Schedule),

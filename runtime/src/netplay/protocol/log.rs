@@ -19,40 +19,40 @@ use crate::netplay::orders::Order;
 
 /// Names a machine for as long as it is in a match. The ids are random, so nothing is ordered by them.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub(in crate::netplay) struct MachineId(pub(super) u64);
+pub(crate) struct MachineId(pub(super) u64);
 
 /// The machines that play and their players, from the one that has been in the match longest.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
-pub(in crate::netplay) struct Roster(pub(in crate::netplay) Vec<(MachineId, Vec<u8>)>);
+pub(crate) struct Roster(pub(in crate::netplay) Vec<(MachineId, Vec<u8>)>);
 
 impl Roster {
-    pub(in crate::netplay) fn machines(&self) -> impl Iterator<Item = MachineId> {
+    pub(crate) fn machines(&self) -> impl Iterator<Item = MachineId> {
         self.0.iter().map(|(machine, _)| *machine)
     }
 
-    pub(in crate::netplay) fn players(&self) -> Vec<u8> {
+    pub(crate) fn players(&self) -> Vec<u8> {
         let mut players: Vec<_> = self.0.iter().flat_map(|(_, players)| players).copied().collect();
         players.sort_unstable();
         players
     }
 
     /// Empty for a machine that does not play.
-    pub(in crate::netplay) fn players_at(&self, machine: MachineId) -> &[u8] {
+    pub(crate) fn players_at(&self, machine: MachineId) -> &[u8] {
         self.0.iter().find(|(id, _)| *id == machine).map_or(&[], |(_, players)| players)
     }
 
-    pub(in crate::netplay) fn has(&self, machine: MachineId) -> bool {
+    pub(crate) fn has(&self, machine: MachineId) -> bool {
         !self.players_at(machine).is_empty()
     }
 
-    pub(in crate::netplay) fn machine_of(&self, player: u8) -> Option<MachineId> {
+    pub(crate) fn machine_of(&self, player: u8) -> Option<MachineId> {
         self.0.iter().find(|(_, players)| players.contains(&player)).map(|(machine, _)| *machine)
     }
 }
 
 /// What a player does in a tick.
 #[derive(Clone, Debug, Serialize, Deserialize)]
-pub(in crate::netplay) enum Act {
+pub(crate) enum Act {
     /// `kind` numbers the types of action that the match carries.
     Input {
         kind: u8,
@@ -62,7 +62,7 @@ pub(in crate::netplay) enum Act {
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
-pub(in crate::netplay) enum Entry {
+pub(crate) enum Entry {
     Act {
         player: u8,
         act: Act,
@@ -77,7 +77,7 @@ impl Entry {
     }
 
     /// About how many bytes of memory it takes.
-    pub(in crate::netplay) fn cost(&self) -> usize {
+    pub(crate) fn cost(&self) -> usize {
         size_of::<Self>()
             + match self {
                 Self::Act { act: Act::Input { input, .. }, .. } => {
@@ -90,7 +90,7 @@ impl Entry {
 }
 
 #[derive(Clone, Default)]
-pub(in crate::netplay) struct Log {
+pub(crate) struct Log {
     /// It holds the ticks after this one.
     start: u64,
     closed: u64,
@@ -104,34 +104,34 @@ pub(in crate::netplay) struct Log {
 
 impl Log {
     /// A log that goes on from a tick in which `roster` plays.
-    pub(in crate::netplay) fn after(tick: u64, roster: Roster) -> Self {
+    pub(crate) fn after(tick: u64, roster: Roster) -> Self {
         Self { start: tick, closed: tick, first_roster: roster.clone(), roster, ..Self::default() }
     }
 
-    pub(in crate::netplay) fn start(&self) -> u64 {
+    pub(crate) fn start(&self) -> u64 {
         self.start
     }
 
-    pub(in crate::netplay) fn closed(&self) -> u64 {
+    pub(crate) fn closed(&self) -> u64 {
         self.closed
     }
 
-    pub(in crate::netplay) fn roster(&self) -> &Roster {
+    pub(crate) fn roster(&self) -> &Roster {
         &self.roster
     }
 
-    pub(in crate::netplay) fn at(&self, tick: u64) -> &[Entry] {
+    pub(crate) fn at(&self, tick: u64) -> &[Entry] {
         self.ticks.get(&tick).map_or(&[], Vec::as_slice)
     }
 
     /// The entries of the ticks after `tick`, open ones too.
-    pub(in crate::netplay) fn since(&self, tick: u64) -> impl Iterator<Item = (u64, &Entry)> {
+    pub(crate) fn since(&self, tick: u64) -> impl Iterator<Item = (u64, &Entry)> {
         let ticks = self.ticks.range(tick.saturating_add(1)..);
         ticks.flat_map(|(&tick, entries)| entries.iter().map(move |entry| (tick, entry)))
     }
 
     /// Adds an entry to a tick that is open.
-    pub(in crate::netplay) fn add(&mut self, tick: u64, entry: Entry) {
+    pub(crate) fn add(&mut self, tick: u64, entry: Entry) {
         self.cost += entry.cost();
         // Most ticks have one entry, for which a `Vec` would reserve four.
         self.ticks.entry(tick).or_insert_with(|| Vec::with_capacity(1)).push(entry);
@@ -143,11 +143,11 @@ impl Log {
         entries.filter_map(|(_, entry)| entry.roster()).last()
     }
 
-    pub(in crate::netplay) fn roster_at(&self, tick: u64) -> Roster {
+    pub(crate) fn roster_at(&self, tick: u64) -> Roster {
         self.last_change(self.start, tick).unwrap_or(&self.first_roster).clone()
     }
 
-    pub(in crate::netplay) fn close(&mut self, through: u64) {
+    pub(crate) fn close(&mut self, through: u64) {
         if let Some(roster) = self.last_change(self.closed, through) {
             self.roster = roster.clone();
         }
@@ -155,13 +155,13 @@ impl Log {
     }
 
     /// Forgets the ticks that a lost host had not closed.
-    pub(in crate::netplay) fn drop_open(&mut self) {
+    pub(crate) fn drop_open(&mut self) {
         let open = self.ticks.split_off(&(self.closed + 1));
         self.cost -= open.values().flatten().map(Entry::cost).sum::<usize>();
     }
 
     /// Forgets the closed ticks up to `tick`, and later ones while the log costs more than `limit`.
-    pub(in crate::netplay) fn trim(&mut self, tick: u64, limit: usize) {
+    pub(crate) fn trim(&mut self, tick: u64, limit: usize) {
         self.start = self.start.max(tick.min(self.closed));
         while let Some(first) = self.ticks.first_entry()
             && (*first.key() <= self.start || (self.cost > limit && *first.key() <= self.closed))

@@ -9,11 +9,11 @@ use std::sync::Arc;
 use super::{Address, Transport};
 
 /// The most packets that one frame reads, so that a flood cannot keep it from ending.
-pub(in crate::netplay) const MAX_PACKETS: usize = 16_384;
+pub(crate) const MAX_PACKETS: usize = 16_384;
 
 /// An address of any type.
 #[derive(Clone, Debug)]
-pub(in crate::netplay) struct Peer(Arc<dyn AnyAddress>);
+pub(crate) struct Peer(Arc<dyn AnyAddress>);
 
 trait AnyAddress: Any + Debug + Send + Sync {
     fn equals(&self, other: &Peer) -> bool;
@@ -30,19 +30,19 @@ impl<T: Any + Debug + Send + Sync + PartialEq> AnyAddress for T {
 struct Local;
 
 impl Peer {
-    pub(in crate::netplay) fn new(address: impl Any + Debug + Send + Sync + PartialEq) -> Self {
+    pub(crate) fn new(address: impl Any + Debug + Send + Sync + PartialEq) -> Self {
         Self(Arc::new(address))
     }
 
-    pub(in crate::netplay) fn local() -> Self {
+    pub(crate) fn local() -> Self {
         Self::new(Local)
     }
 
-    pub(in crate::netplay) fn is_local(&self) -> bool {
+    pub(crate) fn is_local(&self) -> bool {
         self.get::<Local>().is_some()
     }
 
-    pub(in crate::netplay) fn get<T: 'static>(&self) -> Option<&T> {
+    pub(crate) fn get<T: 'static>(&self) -> Option<&T> {
         (&*self.0 as &dyn Any).downcast_ref()
     }
 }
@@ -63,15 +63,13 @@ pub(super) fn canonical(mut address: SocketAddr) -> SocketAddr {
 }
 
 /// A [`Transport`] of [`Peer`]s that can be had back.
-pub(in crate::netplay) trait Socket: Transport<Peer> {
+pub(crate) trait Socket: Transport<Peer> {
     fn into_inner(self: Box<Self>) -> Box<dyn Any>;
 }
 
 struct Erased<T, Addr>(T, PhantomData<Addr>);
 
-pub(in crate::netplay) fn erase<Addr: Address>(
-    transport: impl Transport<Addr> + 'static,
-) -> Box<dyn Socket> {
+pub(crate) fn erase<Addr: Address>(transport: impl Transport<Addr> + 'static) -> Box<dyn Socket> {
     Box::new(Erased(transport, PhantomData))
 }
 

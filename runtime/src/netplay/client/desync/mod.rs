@@ -45,7 +45,7 @@ impl Message {
 }
 
 #[derive(Default)]
-pub(in crate::netplay) struct Explainer {
+pub(crate) struct Explainer {
     /// With its age.
     evidence: Option<(Evidence, Duration)>,
     /// With the machine that is being asked.
@@ -53,7 +53,7 @@ pub(in crate::netplay) struct Explainer {
     /// What has come in this frame. A machine has one question open, so its others are dropped.
     questions: Vec<(MachineId, Question)>,
     answer: Option<Box<Answer>>,
-    pub(in crate::netplay) report: Option<DesyncReport>,
+    pub(crate) report: Option<DesyncReport>,
 }
 
 impl Explainer {
