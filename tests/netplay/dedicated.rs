@@ -78,7 +78,9 @@ fn only_its_owner_takes_a_seat_back_and_latecomers_get_the_open_ones() {
     lobby.open(2, open(hosted(2)), Settings::connect);
     lobby.settle();
     let tickets = [1, 2].map(|me| lobby.at(me).session.ticket());
-    [1, 2].into_iter().for_each(|me| lobby.kill(me));
+    for me in [1, 2] {
+        lobby.kill(me);
+    }
     lobby.run(200);
 
     lobby.open(10, hosted(2), Settings::connect);
@@ -207,7 +209,9 @@ fn a_game_that_has_only_orders_needs_no_type_of_action() {
     machines[1].0.send(1, Note { player: 1, machine: 0, serial: 7, padding: Vec::new() }).unwrap();
     for _ in 0..30 {
         network.advance(STEP);
-        machines.iter_mut().for_each(|(session, app)| _ = session.tick_fixed(app, STEP).unwrap());
+        for (session, app) in &mut machines {
+            session.tick_fixed(app, STEP).unwrap();
+        }
     }
     assert!(machines[0].1.world_mut().events::<Note>().read().map(|note| note.serial).eq([7]));
 }

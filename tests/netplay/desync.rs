@@ -296,3 +296,19 @@ fn a_write_by_the_host_is_blamed_on_no_system() {
     let text = report.to_string();
     assert!(text.contains("is 1.5 here and 2.5 there") && text.contains("by the host"), "{text}");
 }
+
+#[test]
+fn a_machine_that_was_paused_for_long_ends_with_a_desync_that_has_no_report() {
+    let (mut lobby, _) = start(Bug::Nan, 3, 3, Conditions::GOOD);
+    lobby.at(1).time().set_paused(true);
+    lobby.run(300);
+    lobby.at(1).time().set_paused(false);
+    lobby.run(60);
+    assert!(matches!(
+        lobby.errors()[..],
+        [(1, SessionError::Desync { tick: 60, report: None, .. })]
+    ));
+    assert!(
+        lobby.at(1).message().starts_with("desync with player 0 by tick 60; to find its cause")
+    );
+}

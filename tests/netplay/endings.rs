@@ -36,13 +36,17 @@ mod builds {
             }
         };
     }
-    build!(first, gold, { gold.0 += 1 });
+    build!(first, gold, {
+        gold.0 += 1;
+    });
     #[rustfmt::skip]
     build!(tidied, gold, {
         // One coin.
-        gold.0+=1
+        gold.0+=1;
     });
-    build!(tuned, gold, { gold.0 += 2 });
+    build!(tuned, gold, {
+        gold.0 += 2;
+    });
 }
 
 #[test]

@@ -56,7 +56,7 @@ fn a_host_that_crashes_is_replaced_and_no_confirmed_tick_press_or_order_is_lost(
         let presses = play_busily(&mut lobby, 300, |lobby, frame| match frame {
             30 => {
                 lobby.net.wires().cuts =
-                    (1..4).filter(|&it| it != best_informed).map(|it| (0, it)).collect()
+                    (1..4).filter(|&it| it != best_informed).map(|it| (0, it)).collect();
             }
             55 => lobby.kill(0),
             80 => {
@@ -89,7 +89,9 @@ fn a_host_that_crashes_is_replaced_and_no_confirmed_tick_press_or_order_is_lost(
 #[test]
 fn the_host_and_its_successor_can_crash_together_and_the_host_can_come_back_as_a_guest() {
     let mut lobby = Lobby::playing(5, |settings| settings);
-    [0, 1].into_iter().for_each(|me| lobby.kill(me));
+    for me in [0, 1] {
+        lobby.kill(me);
+    }
     lobby.run(420);
     assert_eq!(lobby.at(4).session.players(), [2, 3, 4]);
     lobby.open(0, settings(0, 0..5), Settings::join);

@@ -164,7 +164,9 @@ fn plain_input_is_the_only_local_players_until_the_session_is_gone() {
 fn input_for_a_remote_player_or_for_nobody_reaches_no_tick() {
     let mut lobby = pair(|settings| settings);
     for _ in 0..30 {
-        [0, 2].into_iter().for_each(|player| lobby.at(1).tap(player));
+        for player in [0, 2] {
+            lobby.at(1).tap(player);
+        }
         lobby.run(1);
     }
     lobby.settle();

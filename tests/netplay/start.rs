@@ -181,7 +181,9 @@ fn a_machine_of_the_release_with_the_mesh_is_refused_and_told_so() {
 #[test]
 fn a_match_that_cannot_start_ends_after_a_minute_and_names_who_is_missing() {
     let mut lobby = Lobby::new(1, Conditions::GOOD);
-    [0, 2].into_iter().for_each(|me| lobby.open(me, settings(me, 0..3), Settings::connect));
+    for me in [0, 2] {
+        lobby.open(me, settings(me, 0..3), Settings::connect);
+    }
     lobby.open(7, settings(7, []).host(8), Settings::connect);
     lobby.run(3_590);
     assert!(matches!(lobby.at(0).events[..], [SessionEvent::Synchronized { player: 2, .. }]));

@@ -234,6 +234,6 @@ impl<A: Action, Addr: Address> SessionBuilder<A, Addr> {
             app.world_mut().singleton_slot::<Input<A>>()
         });
         let machine = Machine::new(app, self.settings, role, input, socket)?;
-        Ok(Session::new(machine, role, app))
+        Ok(Session::new(machine, app))
     }
 }

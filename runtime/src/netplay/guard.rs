@@ -6,7 +6,7 @@
 use super::client::Shared;
 use crate::app::App;
 use crate::base::stamp::Stamp;
-use crate::ecs::{ChangeCursor, Checkpoint, InterpolationRole, Table, World};
+use crate::ecs::{ChangeCursor, Checkpoint, InterpolationRole, Structure, Table, World};
 use crate::game::transform::ensure_copies;
 use crate::schedule::{Observer, Writer};
 
@@ -14,8 +14,7 @@ use crate::schedule::{Observer, Writer};
 #[derive(Default)]
 struct Marks {
     checkpoint: Checkpoint,
-    /// The counts of changed rows and of sparse values, the unused ids, and the singletons' stamps.
-    structure: (u64, usize, (Stamp, u32)),
+    structure: Structure,
     stamps: Vec<Stamp>,
 }
 
@@ -30,11 +29,7 @@ impl Marks {
                     && storage.types[id].data.info.role != InterpolationRole::Copy
             })
         };
-        let structure = (
-            storage.structure_changes() - world.changes_for_copies,
-            storage.simulation_sets().map(Table::len).sum(),
-            world.simulation_ids().version(),
-        );
+        let structure = Structure::of(world);
         let stamps = || world.editable_slots().map(|(_, stamp)| stamp);
         let is_marked = structure != self.structure
             || !stamps().eq(self.stamps.iter().copied())

@@ -4,8 +4,6 @@
 //! and so that decoding a stranger's bytes is bounded in depth and in memory.
 
 use std::any::TypeId;
-use std::error::Error;
-use std::fmt;
 
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
@@ -121,24 +119,32 @@ fn decode<E: DeserializeOwned>(bytes: &[u8]) -> Result<E, Fault> {
 }
 
 /// Why [`Session::send`](super::Session::send) refused an order. The session goes on.
-#[derive(Clone, PartialEq, Eq)]
+#[derive(Clone, PartialEq, Eq, thiserror::Error)]
 #[non_exhaustive]
 pub enum SendError {
     /// The builder was not told of this type, with [`orders`](super::SessionBuilder::orders).
+    #[error(
+        "this session does not carry `{name}`; declare it with `orders::<{name}>()` everywhere"
+    )]
     #[non_exhaustive]
     NotDeclared {
         /// The order's type.
         name: String,
     },
     /// The player is not at this machine.
+    #[error("player {player} is not at this machine; send orders as a local player")]
     #[non_exhaustive]
     NotLocal {
         /// Their number.
         player: u8,
     },
     /// The session has ended, or has no seat yet.
+    #[error("the session has ended, or is still joining; send orders once it has started")]
     NotPlaying,
     /// The order has more than 16 KiB of data.
+    #[error(
+        "this `{name}` has {bytes} bytes, and the limit is 16 KiB; split it into several orders"
+    )]
     #[non_exhaustive]
     TooLarge {
         /// The order's type.
@@ -147,15 +153,18 @@ pub enum SendError {
         bytes: usize,
     },
     /// Too many of this player's orders are still on their way. A later frame can try again.
+    #[error("256 KiB of this player's orders wait to be confirmed; send the rest in a later frame")]
     Flood,
     /// The order names a display entity, or one that was spawned after the confirmed tick. A
     /// rollback could give such an id to another entity.
+    #[error("the order names entity {entity:?}, {}", unconfirmed(*.entity))]
     #[non_exhaustive]
     Unconfirmed {
         /// The id.
         entity: Entity,
     },
     /// The order's serde implementation fails, or cannot read what it writes.
+    #[error("this `{name}` cannot be written and read back by serde: {cause}")]
     #[non_exhaustive]
     Unreadable {
         /// The order's type.
@@ -165,45 +174,13 @@ pub enum SendError {
     },
 }
 
-impl fmt::Display for SendError {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self {
-            Self::NotDeclared { name } => write!(
-                f,
-                "this session does not carry `{name}`; declare it with `orders::<{name}>()` on \
-                 every machine"
-            ),
-            Self::NotLocal { player } => {
-                write!(f, "player {player} is not at this machine; send orders as a local player")
-            }
-            Self::NotPlaying => f.write_str(
-                "the session has ended, or is still joining; send orders once it has started",
-            ),
-            Self::TooLarge { name, bytes } => write!(
-                f,
-                "this `{name}` has {bytes} bytes, and the limit is 16 KiB; split it into several orders"
-            ),
-            Self::Flood => f.write_str(
-                "too many of this player's orders wait to be confirmed, and the limit is 256 KiB; \
-                 send the rest in a later frame",
-            ),
-            Self::Unconfirmed { entity } if entity.is_display() => write!(
-                f,
-                "the order names entity {entity:?}, which only this machine has; name an entity of \
-                 the simulation"
-            ),
-            Self::Unconfirmed { entity } => write!(
-                f,
-                "the order names entity {entity:?}, which no confirmed tick has spawned, so a \
-                 rollback could give its id to another; wait until its tick is confirmed"
-            ),
-            Self::Unreadable { name, cause } => {
-                write!(f, "this `{name}` cannot be written and read back by serde: {cause}")
-            }
-        }
+fn unconfirmed(entity: Entity) -> &'static str {
+    if entity.is_display() {
+        "which only this machine has; name an entity of the simulation"
+    } else {
+        "which no confirmed tick has spawned, so a rollback could give its id to another; wait until \
+         its tick is confirmed"
     }
 }
 
 debug_as_display!(SendError);
-
-impl Error for SendError {}

@@ -8,10 +8,9 @@ use std::time::Duration;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
-use super::client::{Stage, Timeline};
+use super::client::Timeline;
 use super::guard::FrameGuard;
 use super::machine::Machine;
-use super::settings::Role;
 use super::stats::Meter;
 use super::{Address, DesyncReport, SendError, SessionError, SessionEvent, Stats, Ticket};
 use crate::app::App;
@@ -32,7 +31,6 @@ pub struct Session<A: Action = (), Addr: Address = SocketAddr> {
 /// It has no type parameters, so that no game has to compile it.
 struct State {
     machine: Machine,
-    role: Role,
     guard: FrameGuard,
     meter: Meter,
     events: Vec<SessionEvent>,
@@ -65,12 +63,9 @@ impl State {
             self.machine.wind_down(if is_live { Duration::ZERO } else { delta.into() }, end);
         }
         let predicted = app.world().time().tick().saturating_sub(self.timeline().confirmed());
-        self.meter.record(delta.into(), self.machine.traffic(), predicted, &self.events);
-        let has_run = app.world().time().has_ticked_in_frame()
-            || self
-                .events
-                .iter()
-                .any(|it| matches!(it, SessionEvent::Started | SessionEvent::Loaded { .. }));
+        self.meter.record(delta.into(), self.machine.network.traffic, &self.events);
+        self.meter.stats.predicted_ticks = predicted;
+        let has_run = app.world().time().has_ticked_in_frame();
         let frame = self.run_phases(app, has_run, App::end_frame);
         if is_live {
             self.timeline().discard_predictions_at_shutdown(app);
@@ -85,10 +80,8 @@ impl State {
         has_run: bool,
         phases: impl FnOnce(&mut App) -> T,
     ) -> T {
-        let is_matchs = self.machine.client.stage != Stage::Outside
-            || matches!(self.role, Role::Player | Role::Referee);
         match self.timeline().snapshot(app.world().time().tick()).cloned() {
-            Some(newest) if is_matchs && self.end.is_none() => {
+            Some(newest) if self.machine.has_state() && self.end.is_none() => {
                 self.guard.watch(app, (newest, has_run), phases)
             }
             _ => phases(app),
@@ -113,12 +106,11 @@ impl State {
 }
 
 impl<A: Action, Addr: Address> Session<A, Addr> {
-    pub(super) fn new(machine: Machine, role: Role, app: &mut App) -> Self {
+    pub(super) fn new(machine: Machine, app: &mut App) -> Self {
         app.forget_future();
         app.world_mut().take_local_order();
         let state = State {
             machine,
-            role,
             guard: FrameGuard::default(),
             meter: Meter::default(),
             events: Vec::new(),
@@ -174,12 +166,10 @@ impl<A: Action, Addr: Address> Session<A, Addr> {
 
     /// The time to a remote player and back, by way of the host.
     pub fn round_trip(&self, player: u8) -> Option<Duration> {
-        let machine = &self.state.machine;
-        let &(_, millis) = machine.client.round_trips.iter().find(|it| it.0 == player)?;
-        let theirs = Some(Duration::from_millis(millis.into()));
-        theirs
-            .filter(|_| !self.local_players().contains(&player))?
-            .checked_add(machine.ping().unwrap_or_default())
+        let (machine, is_remote) = (&self.state.machine, !self.local_players().contains(&player));
+        let &(_, millis) =
+            machine.client.round_trips.iter().find(|it| it.0 == player && is_remote)?;
+        Some(machine.ping().unwrap_or_default() + Duration::from_millis(millis.into()))
     }
 
     /// The players who are present at the confirmed tick, in order. Empty until ticks have begun. The
@@ -203,7 +193,10 @@ impl<A: Action, Addr: Address> Session<A, Addr> {
         let longest =
             || self.players().into_iter().filter_map(|player| self.round_trip(player)).max();
         let State { machine, meter, .. } = &self.state;
-        meter.stats(machine.ping().or_else(longest), machine.client.pacer.input_delay)
+        let mut stats = meter.stats;
+        (stats.ping, stats.input_delay) =
+            (machine.ping().or_else(longest), machine.client.pacer.input_delay);
+        stats
     }
 
     /// Leaves the match, and gives back the transport for a rematch. `None` if that is not a `T`.
@@ -244,16 +237,12 @@ impl<A: Action, Addr: Address> Session<A, Addr> {
     where
         E: Event + Serialize + DeserializeOwned,
     {
-        let (State { machine, role, end, .. }, is_local) =
-            (&self.state, self.local_players().contains(&player));
-        let is_starting = *role == Role::Player
-            && machine.client.simulation.roster.0.is_empty()
-            && machine.settings.host.is_none();
-        if end.is_some() || !(machine.client.has_started || is_starting) {
+        let State { machine, end, .. } = &self.state;
+        if end.is_some() || !(machine.client.has_started || machine.is_founding()) {
             return Err(SendError::NotPlaying);
         }
         let (order, entities) = machine.client.simulation.feed.orders.encode(&order)?;
-        if !is_local {
+        if !self.local_players().contains(&player) {
             return Err(SendError::NotLocal { player });
         }
         match entities.into_iter().find(|&entity| !self.is_confirmed(entity)) {

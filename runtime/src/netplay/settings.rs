@@ -6,7 +6,7 @@ use super::Ticket;
 use super::host::Seating;
 use super::link::Key;
 use super::orders::OrderTypes;
-use super::protocol::introduction::Rules;
+use super::protocol::Rules;
 use super::transport::socket::Peer;
 
 const MAX_INPUT_DELAY: u32 = 16;

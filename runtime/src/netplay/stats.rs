@@ -17,9 +17,9 @@ use super::SessionEvent;
 /// ```
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Stats {
-    ping: Option<Duration>,
-    predicted_ticks: u64,
-    input_delay: u64,
+    pub(super) ping: Option<Duration>,
+    pub(super) predicted_ticks: u64,
+    pub(super) input_delay: u64,
     rollback_depth: u32,
     total: Traffic,
     per_second: Traffic,
@@ -85,44 +85,30 @@ pub(super) struct Traffic {
 /// Turns totals into figures for each second of the frames' time.
 #[derive(Debug, Default)]
 pub(super) struct Meter {
-    /// How much of the present second has passed, and the totals when it began.
+    pub(super) stats: Stats,
+    /// How much of the present second has passed, the totals when it began, and its deepest rollback.
     elapsed: Duration,
     at_start: Traffic,
-    total: Traffic,
-    per_second: Traffic,
-    predicted_ticks: u64,
-    /// The deepest rollback of the present second, and of the one before.
-    depths: [u32; 2],
+    depth: u32,
 }
 
 impl Meter {
-    pub(super) fn record(
-        &mut self,
-        delta: Duration,
-        total: Traffic,
-        predicted_ticks: u64,
-        events: &[SessionEvent],
-    ) {
+    pub(super) fn record(&mut self, delta: Duration, total: Traffic, events: &[SessionEvent]) {
+        let stats = &mut self.stats;
         for event in events {
             if let SessionEvent::RolledBack { ticks } = *event {
-                self.depths[0] = self.depths[0].max(ticks);
+                (self.depth, stats.rollback_depth) =
+                    (ticks.max(self.depth), ticks.max(stats.rollback_depth));
             }
         }
-        self.predicted_ticks = predicted_ticks;
-        (self.elapsed, self.total) = (self.elapsed.saturating_add(delta), total);
+        (self.elapsed, stats.total) = (self.elapsed.saturating_add(delta), total);
         if self.elapsed >= Duration::from_secs(1) {
             let micros = self.elapsed.as_micros().try_into().unwrap_or(u64::MAX);
             let rate = |now: u64, then: u64| (now - then).saturating_mul(1_000_000) / micros;
-            self.per_second.sent = rate(total.sent, self.at_start.sent);
-            self.per_second.received = rate(total.received, self.at_start.received);
-            (self.elapsed, self.at_start, self.depths) =
-                (Duration::ZERO, total, [0, self.depths[0]]);
+            stats.per_second.sent = rate(total.sent, self.at_start.sent);
+            stats.per_second.received = rate(total.received, self.at_start.received);
+            stats.rollback_depth = std::mem::take(&mut self.depth);
+            (self.elapsed, self.at_start) = (Duration::ZERO, total);
         }
-    }
-
-    pub(super) fn stats(&self, ping: Option<Duration>, input_delay: u64) -> Stats {
-        let Self { predicted_ticks, total, per_second, depths: [now, before], .. } = *self;
-        let rollback_depth = now.max(before);
-        Stats { ping, predicted_ticks, input_delay, rollback_depth, total, per_second }
     }
 }

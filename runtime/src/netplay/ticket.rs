@@ -6,7 +6,7 @@ use std::str::FromStr;
 use serde::{Deserialize, Serialize};
 
 use super::SessionError;
-use super::protocol::hello::random;
+use super::protocol::random;
 
 /// A secret that lets a player take their seat back from any address, even after a crash.
 ///

@@ -61,7 +61,7 @@ pub(crate) use paced::RunKind;
 pub use rollback::checksums::{Checksums, Difference};
 #[cfg(feature = "serde")]
 pub(crate) use rollback::detached::Detached;
-pub(crate) use rollback::edits::SlotSum;
+pub(crate) use rollback::edits::{SlotSum, Structure};
 pub(crate) use rollback::environment::{AssetLock, Environment, Fingerprints};
 pub(crate) use rollback::frames::mode::TickMode;
 pub(crate) use rollback::frames::tick_log::TICKS_KEPT;

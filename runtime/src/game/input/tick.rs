@@ -131,8 +131,9 @@ impl<A: Action> Input<A> {
             RawInput::of(&input.player(player).tick)
         },
         forget_last: |world, slot| {
-            let players = &mut world.slot_mut::<Self>(slot).players;
-            players.iter_mut().for_each(|controls| controls.tick = PlayerInput::default());
+            for controls in &mut world.slot_mut::<Self>(slot).players {
+                controls.tick = PlayerInput::default();
+            }
         },
         swap_pending: |world, slot, player, new| {
             let controls = world.slot_mut::<Self>(slot).player_mut(player);

@@ -7,7 +7,7 @@ use crate::base::hash::stable_hash;
 use crate::ecs::{Inboxes, SlotId, World};
 use crate::game::input::{PlayerEntry, RawInput, TickInput};
 use crate::netplay::orders::OrderTypes;
-use crate::netplay::protocol::log::{Act, Entry};
+use crate::netplay::protocol::{Act, Entry};
 use crate::netplay::{PlayerEvent, PresentPlayers};
 
 /// What a match carries.
@@ -32,7 +32,9 @@ impl Feed {
         };
         let (inputs, others): (Vec<_>, Vec<_>) =
             world.input_actions().map(|(slot, _)| slot).partition(may_be_read);
-        others.into_iter().for_each(|slot| app.world_mut().forget_input_of_last_tick(slot));
+        for slot in others {
+            app.world_mut().forget_input_of_last_tick(slot);
+        }
         Self { inputs, orders }
     }
 

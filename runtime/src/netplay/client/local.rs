@@ -11,8 +11,7 @@ use crate::ecs::{SlotId, World};
 use crate::game::input::RawInput;
 use crate::netplay::SendError;
 use crate::netplay::orders::{MAX_UNCONFIRMED, Order};
-use crate::netplay::protocol::ToHost;
-use crate::netplay::protocol::log::{Act, Entry};
+use crate::netplay::protocol::{Act, Entry, ToHost};
 
 /// One player's input with one type of action.
 struct Device {
@@ -56,13 +55,13 @@ impl LocalPlayers {
         local
     }
 
-    pub(super) fn take_pending(&mut self, world: &mut World) {
+    pub(crate) fn take_pending(&mut self, world: &mut World) {
         for Device { player, slot, pending, .. } in &mut self.devices {
             *pending = world.swap_pending_input(*slot, *player, &RawInput::default());
         }
     }
 
-    pub(super) fn put_pending_back(&self, world: &mut World) {
+    pub(crate) fn put_pending_back(&self, world: &mut World) {
         for Device { player, slot, pending, .. } in &self.devices {
             world.swap_pending_input(*slot, *player, pending);
             world.set_own_player(*slot, self.only.as_ref());

@@ -4,8 +4,7 @@ use super::local::LocalPlayers;
 use super::transfer::Upload;
 use super::{Client, Stage};
 use crate::app::App;
-use crate::netplay::protocol::log::{Entry, Log};
-use crate::netplay::protocol::{Ending, FromHost, MAX_TICK, Part, ToHost, Welcome};
+use crate::netplay::protocol::{Ending, Entry, FromHost, Log, MAX_TICK, Part, ToHost, Welcome};
 use crate::netplay::{SessionError, SessionEvent};
 
 /// A tick that is `ahead` of another. A host that gives an impossible one is not followed.
@@ -51,7 +50,7 @@ impl Client {
             FromHost::Silent(players) => self.silent = players,
             FromHost::RoundTrips(times) => self.round_trips = times,
             FromHost::WantSave(transfer) => {
-                self.upload = Upload::begin(app, &self.simulation, transfer)
+                self.upload = Upload::begin(app, &self.simulation, transfer);
             }
             FromHost::SaveHead(transfer, head) => {
                 self.simulation.discard_predictions(app)?;
@@ -70,9 +69,12 @@ impl Client {
                     self.stage = Stage::Differing { tick, player };
                     self.explainer.report = None;
                 }
-                if let Part::Wrong(other) | Part::Witness(other) = part {
-                    let other = Some(other).filter(|&other| Some(other) != self.id());
-                    self.explainer.begin(other, player, &self.simulation, &mut self.outbox);
+                if let Part::Wrong(Some(other)) | Part::Witness(other) = part {
+                    self.outbox.push(self.explainer.begin(
+                        app,
+                        &self.simulation,
+                        (other, player, tick),
+                    ));
                 }
             }
             FromHost::Relay { from, bytes } => self.explainer.receive(from, &bytes),

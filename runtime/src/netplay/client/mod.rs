@@ -32,12 +32,11 @@ use self::simulation::Simulation;
 pub(super) use self::timeline::{Shared, Timeline};
 use self::transfer::{Download, Upload};
 use super::link::{MAX_FRAME_TIME, RoundTrip};
-use super::protocol::log::MachineId;
-use super::protocol::{Rate, ToHost, Welcome, fractional};
+use super::protocol::{MachineId, Rate, ToHost, Welcome, fractional};
 use super::settings::Latency;
 use super::{SessionError, SessionEvent};
 use crate::app::App;
-use crate::ecs::{SnapshotError, World};
+use crate::ecs::SnapshotError;
 use crate::time::EcsTime;
 
 /// With this many closed ticks waiting, a pause no longer holds them, and with twice as many the machine
@@ -138,15 +137,6 @@ impl Client {
             return 1.0;
         }
         hosts.per_second() / ours.per_second() * self.pacer.speed()
-    }
-
-    /// All that restores or loads the app must be between this and [`end_frame`](Self::end_frame).
-    pub(super) fn begin_frame(&mut self, world: &mut World) {
-        self.local.take_pending(world);
-    }
-
-    pub(super) fn end_frame(&self, world: &mut World) {
-        self.local.put_pending_back(world);
     }
 
     /// Corrects any wrong prediction, and runs the ticks of a frame in which `due` are due.

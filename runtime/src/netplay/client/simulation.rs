@@ -5,8 +5,7 @@ use super::local::LocalPlayers;
 use super::timeline::Timeline;
 use crate::app::App;
 use crate::ecs::{Inboxes, SnapshotError};
-use crate::netplay::protocol::log::{Entry, Log, Roster};
-use crate::netplay::protocol::{CHECK_PERIOD, ToHost};
+use crate::netplay::protocol::{CHECK_PERIOD, Entry, Log, Roster, ToHost};
 use crate::netplay::{PlayerEvent, PresentPlayers, SessionEvent};
 
 pub(crate) struct Simulation {

@@ -4,29 +4,11 @@ use super::member::{Member, Stage};
 use super::seats::Departure;
 use super::{MatchHost, Phase, Seating};
 use crate::netplay::link::Malformed;
-use crate::netplay::protocol::hello::HostId;
-use crate::netplay::protocol::introduction::{Build, Introduction, Purpose, Rules, Start};
-use crate::netplay::protocol::log::{Entry, MachineId};
-use crate::netplay::protocol::{Denial, Ending, FromHost, GRACE, INTERRUPTION, Welcome};
+use crate::netplay::protocol::{
+    Denial, Ending, Entry, FromHost, GRACE, HostId, INTERRUPTION, Introduction, MachineId, Purpose,
+    Start, Welcome,
+};
 use crate::netplay::{Mismatch, Ticket};
-
-/// What every machine is compared with. They are those of the host's own machine, or else of the first
-/// player to come.
-pub(super) struct Terms {
-    build: Build,
-    pub(super) rules: Rules,
-    /// `None` for a host that takes over.
-    pub(super) start: Option<Start>,
-    /// A player to name to a machine that differs.
-    player: u8,
-}
-
-impl Terms {
-    pub(super) fn of(Introduction { purpose, players, build, rules, .. }: &Introduction) -> Self {
-        let player = players.first().copied().unwrap_or(0);
-        Self { build: *build, rules: rules.clone(), start: purpose.start(), player }
-    }
-}
 
 /// Why a machine is not admitted now.
 enum Obstacle {
@@ -58,7 +40,7 @@ impl MatchHost {
 
     /// Among peers the match cannot start without that machine, so all the others are refused too.
     fn refuse(&mut self, at: usize, theirs: &Introduction, mismatch: Mismatch) {
-        let player = self.terms.as_ref().map_or(0, |terms| terms.player);
+        let player = self.terms.as_ref().map_or(0, Introduction::first_player);
         self.dismiss(at, Ending::Refused { player, mismatch }, Departure::Goodbye);
         if let (Purpose::Found(_), Some(&player)) = (theirs.purpose, self.listed(at).first()) {
             self.end_match(Ending::Refused { player, mismatch });
@@ -79,7 +61,7 @@ impl MatchHost {
                 return Err(Obstacle::End(ending.clone()));
             }
             (Phase::Over(_), _) => return Err(Denial::Over.into()),
-            (_, Purpose::Found(_)) if self.terms.is_none() => self.terms = Some(Terms::of(theirs)),
+            (_, Purpose::Found(_)) if self.terms.is_none() => self.terms = Some(theirs.clone()),
             _ => {}
         }
         let terms = self.terms.as_ref().ok_or(Obstacle::Wait)?;
@@ -114,7 +96,7 @@ impl MatchHost {
     }
 
     fn welcome(&mut self, at: usize, players: Vec<u8>, stage: Stage) {
-        let start = self.terms.as_ref().and_then(|terms| terms.start);
+        let start = self.terms.as_ref().and_then(|terms| terms.purpose.start());
         let (founder, first_tick) = match &self.succession {
             Some((succession, _)) => (succession.founder, succession.first_tick),
             None => (self.id, start.map_or(0, |start| start.tick)),
@@ -142,8 +124,7 @@ impl MatchHost {
         let seats = (0..=u8::MAX).take(terms.rules.founders.into());
         let players = match (&self.seating, self.listed(at)) {
             (Seating::Listed(_), listed) if listed.is_empty() => {
-                let player = theirs.players.first().copied().unwrap_or(0);
-                return Err(Denial::NotOpen { player }.into());
+                return Err(Denial::NotOpen(theirs.first_player()).into());
             }
             (Seating::Listed(_), listed) if listed == theirs.players => listed,
             (Seating::Listed(_), _) => return Err(Obstacle::Differs(Mismatch::Players)),
@@ -153,7 +134,7 @@ impl MatchHost {
         if players.is_empty() || players.iter().any(|&it| u16::from(it) >= terms.rules.founders) {
             return Err(Obstacle::Wait);
         }
-        match terms.start {
+        match terms.purpose.start() {
             _ if theirs.rules.founders != terms.rules.founders => {
                 Err(Obstacle::Differs(Mismatch::Players))
             }
@@ -192,9 +173,9 @@ impl MatchHost {
             match (&self.seating, self.owners.get(&player)) {
                 (_, Some(&ticket)) if ticket == theirs.ticket => {}
                 (Seating::Listed(_), _) if listed.contains(&player) || open.contains(&player) => {}
-                (Seating::Listed(_), _) => return Err(Denial::NotOpen { player }.into()),
+                (Seating::Listed(_), _) => return Err(Denial::NotOpen(player).into()),
                 (Seating::Dedicated, None) if open.contains(&player) => {}
-                (Seating::Dedicated, _) => return Err(Denial::Reserved { player }.into()),
+                (Seating::Dedicated, _) => return Err(Denial::NoSeat.into()),
             }
         }
         if players.is_empty() { Err(Denial::NoSeat.into()) } else { Ok(players) }
@@ -222,7 +203,7 @@ impl MatchHost {
                     if self.members[holder].link.silence < INTERRUPTION
                         && applicant.waited > GRACE =>
                 {
-                    return Err(Denial::Taken { player }.into());
+                    return Err(Denial::Taken(player).into());
                 }
                 Some(_) => return Err(Obstacle::Wait),
                 None if self.owners.get(&player) == Some(&theirs.ticket) => {}
@@ -230,7 +211,9 @@ impl MatchHost {
                 None => {}
             }
         }
-        earlier.into_iter().for_each(|holder| self.supersede(holder));
+        for holder in earlier {
+            self.supersede(holder);
+        }
         self.members[at].replaces =
             players.iter().filter_map(|&it| self.roster.machine_of(it)).collect();
         Ok(())
@@ -254,16 +237,17 @@ impl MatchHost {
     ) -> Result<(), Obstacle> {
         let removed = || Obstacle::End(Ending::Removed);
         let recalled = std::mem::take(&mut self.members[at].recalled);
-        let (_, last) =
+        let (_, inherited) =
             self.succession.as_mut().filter(|it| it.0.lost == lost).ok_or_else(removed)?;
-        if matches!(self.phase, Phase::Gathering) && closed > *last {
-            let new = recalled.into_iter().filter(|(tick, _)| (*last + 1..=closed).contains(tick));
+        if matches!(self.phase, Phase::Gathering) && closed > *inherited {
+            let new =
+                recalled.into_iter().filter(|(tick, _)| (*inherited + 1..=closed).contains(tick));
             new.for_each(|(tick, entry)| self.log.add(tick, entry));
             self.log.close(closed);
-            (*last, self.roster) = (closed, self.log.roster().clone());
+            (*inherited, self.roster) = (closed, self.log.roster().clone());
         }
         // One that comes late may have confirmed ticks that this host has since filled otherwise.
-        let fits = (self.log.start()..=*last).contains(&closed);
+        let fits = (self.log.start()..=*inherited).contains(&closed);
         if !fits || !self.roster.has(machine) || self.position(machine).is_some() {
             return Err(removed());
         }

@@ -10,8 +10,7 @@ use super::MatchHost;
 use super::member::{Member, Stage};
 use super::seats::Departure;
 use crate::netplay::link::Malformed;
-use crate::netplay::protocol::log::MachineId;
-use crate::netplay::protocol::{CHECK_PERIOD, Ending, FromHost, Part};
+use crate::netplay::protocol::{CHECK_PERIOD, Ending, FromHost, MachineId, Part};
 
 /// The most checks that are kept for a machine that is behind.
 const MAX_KEPT: usize = 4_096;
@@ -84,9 +83,9 @@ impl MatchHost {
         if check.right.is_none() && (voters.is_empty() || voters.contains(&None)) {
             return;
         }
-        let votes = std::mem::take(&mut check.votes);
-        let wrong: Vec<_> = votes.iter().filter(|(_, sum)| Some(*sum) != check.right).collect();
-        for &&(machine, sum) in &wrong {
+        let mut wrong = std::mem::take(&mut check.votes);
+        wrong.retain(|(_, sum)| Some(*sum) != check.right);
+        for &(machine, sum) in &wrong {
             let has_right = |it: &&Member| {
                 it.stage == Stage::Following
                     && it.confirmed >= tick
@@ -96,19 +95,25 @@ impl MatchHost {
             let sound = sound.min_by_key(|it| (!it.is_referee(), !self.roster.has(it.id)));
             let other = wrong.iter().find(|it| it.1 != sum).map(|it| it.0);
             let witness = if check.right.is_some() { sound.map(|it| it.id) } else { other };
-            self.accuse(tick, machine, witness.unwrap_or(machine), check.right.is_some());
+            self.accuse(tick, machine, witness, check.right.is_some());
         }
     }
 
-    fn accuse(&mut self, tick: u64, wrong: MachineId, witness: MachineId, is_witness_sound: bool) {
+    fn accuse(
+        &mut self,
+        tick: u64,
+        wrong: MachineId,
+        witness: Option<MachineId>,
+        is_witness_sound: bool,
+    ) {
         let Some(at) =
             self.position(wrong).filter(|&at| self.members[at].stage == Stage::Following)
         else {
             return;
         };
         let player_at = |machine| self.roster.players_at(machine).first().copied();
-        let (theirs, ours) = (player_at(witness), player_at(wrong));
-        self.checks.pairs.push([wrong, witness]);
+        let (theirs, ours) = (witness.and_then(player_at), player_at(wrong));
+        self.checks.pairs.extend(witness.map(|witness| [wrong, witness]));
         let member = &mut self.members[at];
         member.enter(Stage::Differing);
         member.is_searching = true;
@@ -118,7 +123,7 @@ impl MatchHost {
 
         let Some(player) = ours.filter(|_| is_witness_sound) else { return };
         for member in self.members.iter_mut().filter(|member| member.stage == Stage::Following) {
-            let is_witness = member.id == witness;
+            let is_witness = Some(member.id) == witness;
             member.is_searching |= is_witness;
             let part = if is_witness { Part::Witness(wrong) } else { Part::Bystander };
             member.send(&FromHost::Desync { tick, player, part });
@@ -148,8 +153,12 @@ impl MatchHost {
         if !self.checks.pairs.iter().any(is_searching) {
             self.checks.pairs.clear();
             // All hear of the desync before the first to leave can end the match for lack of players.
-            wrong.iter().for_each(|&at| self.send_ending(at, Ending::Desync));
-            wrong.iter().for_each(|&at| self.unseat(at, Departure::Goodbye));
+            for &at in &wrong {
+                self.send_ending(at, Ending::Desync);
+            }
+            for at in wrong {
+                self.unseat(at, Departure::Goodbye);
+            }
         }
     }
 }

@@ -7,7 +7,7 @@ use std::time::Duration;
 
 use super::{MatchHost, Phase, Seating};
 use crate::netplay::link::Key;
-use crate::netplay::protocol::hello::{Hello, Reply};
+use crate::netplay::protocol::{Hello, Reply};
 use crate::netplay::transport::socket::{MAX_PACKETS, Peer};
 use crate::netplay::{Address, Mismatch, Transport};
 

@@ -7,8 +7,9 @@ use super::seats::Departure;
 use super::{MatchHost, Phase};
 use crate::netplay::Mismatch;
 use crate::netplay::link::{Key, Lane};
-use crate::netplay::protocol::hello::{GOODBYES, HostId, Reply, Request, Token};
-use crate::netplay::protocol::{Ending, FromHost, INTERRUPTION};
+use crate::netplay::protocol::{
+    Ending, FromHost, GOODBYES, HostId, INTERRUPTION, Reply, Request, Token,
+};
 use crate::netplay::transport::socket::Peer;
 
 /// How long a link is kept without an introduction, or after its last message.
@@ -84,12 +85,12 @@ impl MatchHost {
 
     /// Ends the match for every machine.
     pub(super) fn end_match(&mut self, ending: Ending) {
-        self.phase = Phase::Over(ending.clone());
         for at in 0..self.members.len() {
             if self.members[at].stage != Stage::Dismissed {
                 self.send_ending(at, ending.clone());
             }
         }
+        self.phase = Phase::Over(ending);
     }
 
     pub(super) fn send_ending(&mut self, at: usize, ending: Ending) {

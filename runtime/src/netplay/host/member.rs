@@ -4,10 +4,9 @@ use std::collections::BTreeMap;
 use std::time::Duration;
 
 use crate::netplay::link::{Key, Lane, Link, MAX_FRAME_TIME, Malformed};
-use crate::netplay::protocol::hello::Token;
-use crate::netplay::protocol::introduction::{Introduction, Purpose};
-use crate::netplay::protocol::log::{Entry, MachineId};
-use crate::netplay::protocol::{FromHost, Rate, ToHost, Transfer};
+use crate::netplay::protocol::{
+    Entry, FromHost, Introduction, MachineId, Purpose, Rate, ToHost, Token, Transfer,
+};
 use crate::netplay::transport::socket::Peer;
 
 /// The bytes of messages that a machine may send at once, and then each second for each of its players.

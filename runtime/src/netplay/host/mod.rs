@@ -27,7 +27,6 @@ mod ticks;
 use std::collections::BTreeMap;
 use std::time::Duration;
 
-use self::admission::Terms;
 use self::checks::Checks;
 pub use self::dedicated::{Host, HostLimits, HostPhase};
 use self::member::{Member, Stage};
@@ -38,25 +37,28 @@ use self::seats::Departure;
 use self::ticks::Clock;
 use super::Ticket;
 use super::link::{Key, Lane, MAX_FRAME_TIME, Malformed, encode};
-use super::protocol::hello::HostId;
-use super::protocol::introduction::Introduction;
-use super::protocol::log::{Log, MachineId, Roster};
-use super::protocol::{Ending, FromHost, INTERRUPTION, ToHost, Transfer};
+use super::protocol::{
+    Ending, FromHost, HostId, INTERRUPTION, Introduction, Log, MachineId, Roster, ToHost, Transfer,
+};
 use super::transport::socket::Peer;
 
 /// How often the machines are told each other's round trips.
 const REPORT_PERIOD: Duration = Duration::from_secs(1);
 
 /// Who decides which player a machine is.
+#[derive(Default)]
 pub(super) enum Seating {
     /// Among peers: the builder, which has listed each player's address.
     Listed(Vec<(u8, Peer)>),
     /// The host, which is no player's machine.
+    #[default]
     Dedicated,
 }
 
+#[derive(Default)]
 enum Phase {
     /// For the players who start the match.
+    #[default]
     Waiting,
     /// For the machines of a match whose host was lost.
     Gathering,
@@ -75,13 +77,15 @@ pub(super) struct Succession {
     pub(super) electorate: Electorate,
 }
 
+#[derive(Default)]
 pub(super) struct MatchHost {
     id: HostId,
     key: Key,
     limits: HostLimits,
     seating: Seating,
-    /// `None` until the first player has come to a dedicated host.
-    terms: Option<Terms>,
+    /// What every machine is compared with: the introduction of the host's own machine, or else of the
+    /// first player to come.
+    terms: Option<Introduction>,
     /// Whether it runs in a session, whose machine is then a member too.
     is_in_session: bool,
     phase: Phase,
@@ -117,30 +121,8 @@ impl MatchHost {
         seating: Seating,
         own: Option<&Introduction>,
     ) -> Self {
-        Self {
-            id: HostId::random(),
-            key,
-            limits,
-            seating,
-            terms: own.map(Terms::of),
-            is_in_session: own.is_some(),
-            phase: Phase::Waiting,
-            age: Duration::ZERO,
-            succession: None,
-            members: Vec::new(),
-            links_made: 0,
-            log: Log::default(),
-            clock: Clock::default(),
-            roster: Roster::default(),
-            roster_tick: 0,
-            owners: BTreeMap::new(),
-            quorum: None,
-            fetch: None,
-            last_transfer: Transfer::default(),
-            checks: Checks::default(),
-            silent: Vec::new(),
-            next_report: Duration::ZERO,
-        }
+        let (terms, is_in_session) = (own.cloned(), own.is_some());
+        Self { id: HostId::random(), key, limits, seating, terms, is_in_session, ..Self::default() }
     }
 
     /// Makes a new host go on with a match, of which its own machine has this log.

@@ -3,7 +3,7 @@
 //! No machine can tell a crash from a split. So a host goes on only with a *quorum*: more than half of
 //! the machines, or half of them if it is the host that they last had. Two sides cannot both have one.
 
-use crate::netplay::protocol::log::MachineId;
+use crate::netplay::protocol::MachineId;
 
 /// The machines that count towards a quorum.
 #[derive(Clone)]

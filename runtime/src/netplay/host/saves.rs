@@ -6,8 +6,9 @@ use super::member::{Member, Stage};
 use super::seats::Departure;
 use super::{MatchHost, Phase};
 use crate::netplay::link::{Lane, MAX_FRAME_TIME, Malformed, encode};
-use crate::netplay::protocol::log::MachineId;
-use crate::netplay::protocol::{Denial, Ending, FromHost, INTERRUPTION, SaveHead, Transfer};
+use crate::netplay::protocol::{
+    Denial, Ending, FromHost, INTERRUPTION, MachineId, SaveHead, Transfer,
+};
 
 /// The most machines that are sent a save at once. The host may have to hold a copy for each.
 const MAX_LOADING: usize = 8;
@@ -76,10 +77,9 @@ impl MatchHost {
     fn fetch_from(&mut self, at: usize, transfer: Transfer) -> Option<&mut Fetch> {
         let is_wanted =
             |it: &&mut Fetch| it.donor == self.members[at].id && transfer == self.last_transfer;
-        self.fetch.as_mut().filter(is_wanted).map(|fetch| {
-            fetch.idle = Duration::ZERO;
-            fetch
-        })
+        let fetch = self.fetch.as_mut().filter(is_wanted)?;
+        fetch.idle = Duration::ZERO;
+        Some(fetch)
     }
 
     pub(super) fn pass_on_head(
@@ -120,7 +120,7 @@ impl MatchHost {
                     }
                 }
                 Err(cause) => {
-                    self.dismiss(at, Ending::Denied(Denial::NoSave { cause }), Departure::Goodbye);
+                    self.dismiss(at, Ending::Denied(Denial::NoSave(cause)), Departure::Goodbye);
                 }
             }
         }

@@ -6,9 +6,10 @@ use super::member::{Member, Stage};
 use super::quorum::{Electorate, Quorum};
 use super::{MatchHost, Phase, Seating};
 use crate::netplay::PlayerEvent;
-use crate::netplay::protocol::introduction::Purpose;
-use crate::netplay::protocol::log::{Entry, Log, MachineId, Roster};
-use crate::netplay::protocol::{CHECK_PERIOD, Ending, FromHost, GRACE, INTERRUPTION, whole};
+use crate::netplay::protocol::{
+    CHECK_PERIOD, Ending, Entry, FromHost, GRACE, INTERRUPTION, Log, MachineId, Purpose, Roster,
+    whole,
+};
 
 /// A joiner takes its seat once it is no further behind the host than its round trip and this.
 const JOINING_LAG: Duration = Duration::from_millis(250);
@@ -48,7 +49,8 @@ impl MatchHost {
 
     pub(super) fn start_if_all_have_come(&mut self) {
         let founders = self.founders();
-        let Some((rules, start)) = self.terms.as_ref().and_then(|it| Some((&it.rules, it.start?)))
+        let Some((rules, start)) =
+            self.terms.as_ref().and_then(|it| Some((&it.rules, it.purpose.start()?)))
         else {
             return;
         };
@@ -143,7 +145,9 @@ impl MatchHost {
                 {
                     let seat = (member.id, member.players.clone());
                     let replaced = std::mem::take(&mut self.members[at].replaces);
-                    replaced.iter().for_each(|&machine| self.excuse(machine));
+                    for &machine in &replaced {
+                        self.excuse(machine);
+                    }
                     self.note_owner(at);
                     self.change_roster(&replaced, Some(seat));
                 }

@@ -6,8 +6,9 @@ use super::MatchHost;
 use super::member::{Member, Stage};
 use super::quorum::Quorum;
 use crate::netplay::link::{MAX_FRAME_TIME, Malformed};
-use crate::netplay::protocol::log::{Act, Entry};
-use crate::netplay::protocol::{FromHost, INTERRUPTION, MAX_TICK, Rate, fractional, whole};
+use crate::netplay::protocol::{
+    Act, Entry, FromHost, INTERRUPTION, MAX_TICK, Rate, fractional, whole,
+};
 use crate::netplay::transport::socket::Peer;
 
 /// How far beyond the closed tick an act can be placed.
@@ -105,7 +106,7 @@ impl MatchHost {
     pub(super) fn send_log(&mut self, at: usize) {
         let own = self.own_machine();
         let member = &mut self.members[at];
-        own.into_iter().for_each(|machine| member.send(&FromHost::Host(machine)));
+        own.inspect(|&machine| member.send(&FromHost::Host(machine)));
         member.told = Some((member.confirmed, member.confirmed));
         for (tick, entry) in self.log.since(member.confirmed) {
             member.send_entry(tick, entry.clone());

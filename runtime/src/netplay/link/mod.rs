@@ -37,6 +37,7 @@ const REPEAT_INTERVAL: Duration = Duration::from_millis(15);
 /// The most packets in one flush. More could overflow the receiver's socket.
 const MAX_BURST: usize = 48;
 
+#[derive(Default)]
 pub(super) struct Link {
     key: Key,
     /// By lane.
@@ -63,19 +64,7 @@ fn millis(time: Duration) -> u64 {
 impl Link {
     /// `key` seals the packets that this end sends.
     pub(super) fn new(key: Key) -> Self {
-        Self {
-            key,
-            senders: Default::default(),
-            receivers: Default::default(),
-            window: Window::default(),
-            round_trip: RoundTrip::default(),
-            now: Duration::ZERO,
-            sent_at: Duration::ZERO,
-            echo: None,
-            sample: None,
-            owes_acknowledgement: false,
-            silence: Duration::ZERO,
-        }
+        Self { key, ..Self::default() }
     }
 
     /// Begins a frame that lasted `delta`.

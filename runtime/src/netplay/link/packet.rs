@@ -15,7 +15,7 @@ pub(super) const MAX_SEGMENT: u64 = 768;
 /// The most ranges in an [`Acknowledgement`].
 pub(super) const MAX_RANGES: usize = 14;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub(crate) struct Key(u32);
 
 impl Key {

@@ -3,8 +3,7 @@
 use std::time::Duration;
 
 use crate::netplay::link::{Key, Link, MAX_FRAME_TIME};
-use crate::netplay::protocol::hello::{GOODBYES, Reply, Request, Token};
-use crate::netplay::protocol::log::MachineId;
+use crate::netplay::protocol::{GOODBYES, MachineId, Reply, Request, Token};
 use crate::netplay::transport::socket::Peer;
 
 const HELLO_INTERVAL: Duration = Duration::from_millis(100);

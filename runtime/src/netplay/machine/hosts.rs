@@ -13,10 +13,9 @@ use crate::app::App;
 use crate::netplay::client::Stage;
 use crate::netplay::host::{Electorate, HostLimits, MatchHost, Seating, Succession};
 use crate::netplay::link::Key;
-use crate::netplay::protocol::hello::{Hello, HostId, Reply, Request};
-use crate::netplay::protocol::introduction::{Introduction, Purpose};
-use crate::netplay::protocol::log::MachineId;
-use crate::netplay::protocol::{Denial, Ending, GRACE};
+use crate::netplay::protocol::{
+    Denial, Ending, GRACE, Hello, HostId, Introduction, MachineId, Purpose, Reply, Request,
+};
 use crate::netplay::settings::Settings;
 use crate::netplay::transport::socket::Peer;
 use crate::netplay::{Mismatch, SessionError};
@@ -64,7 +63,7 @@ pub(super) fn first(
 
 impl Machine {
     /// Whether it waits for a match among peers to start.
-    fn is_founding(&self) -> bool {
+    pub(crate) fn is_founding(&self) -> bool {
         self.settings.host.is_none()
             && matches!(self.introduction.purpose, Purpose::Found(_))
             && !self.client.has_started
@@ -220,7 +219,7 @@ impl Machine {
         }
     }
 
-    fn begin_election(&mut self, loss: Loss) -> Result<(), SessionError> {
+    fn begin_election(&mut self, cause: Loss) -> Result<(), SessionError> {
         let (Some(linked), Some(machine), Some(welcome)) =
             (self.connection.linked.take(), self.client.host, self.client.welcome.clone())
         else {
@@ -229,7 +228,7 @@ impl Machine {
         self.client.stage = Stage::Orphaned;
         let (log, lost) = (&self.client.simulation.log, HostId::of(linked.id));
         let mut electorate = Electorate::new(log.roster().machines().collect(), machine);
-        if loss == Loss::Left {
+        if cause == Loss::Left {
             electorate.excuse(machine);
         }
         let others = log.roster().0.iter().filter(|seat| seat.0 != machine);

@@ -15,14 +15,12 @@ use self::network::Network;
 use super::client::{Client, Feed, Stage};
 use super::host::MatchHost;
 use super::link::{Key, Lane, MAX_FRAME_TIME, RoundTrip};
-use super::protocol::hello::HostId;
-use super::protocol::introduction::{Build, Introduction, Purpose, Start};
-use super::protocol::log::Entry;
-use super::protocol::{Ending, FromHost, INTERRUPTION, ToHost};
+use super::protocol::{
+    Build, Ending, Entry, FromHost, HostId, INTERRUPTION, Introduction, Purpose, Start, ToHost,
+};
 use super::settings::{Role, Settings};
-use super::stats::Traffic;
 use super::transport::socket::{MAX_PACKETS, Peer, Socket};
-use super::{PlayerEvent, SessionError, SessionEvent};
+use super::{Mismatch, PlayerEvent, SessionError, SessionEvent};
 use crate::app::{App, Tool};
 use crate::base::hash::stable_hash;
 use crate::ecs::{Definition, Fingerprints, SlotId, SnapshotError};
@@ -44,7 +42,7 @@ pub(super) struct Machine {
     introduction: Introduction,
     /// The key of hellos.
     key: Key,
-    network: Network,
+    pub(super) network: Network,
     connection: Connection,
     host: Option<MatchHost>,
     election: Option<Election>,
@@ -61,16 +59,16 @@ fn build_of(app: &App, settings: &Settings, feed: &Feed) -> Result<Build, Snapsh
         all.iter().fold(0, |hash, (name, sum)| stable_hash(hash ^ sum, &[name]))
     };
     let code = schedule.simulation().map(|(node, _)| stable_hash(Definition::of(node).code, &[]));
-    Ok(Build {
-        version: stable_hash(0, &[&settings.version]),
-        schedule: schedule.fingerprint(),
-        actions: feed.actions_fingerprint(app.world()),
-        code: code.fold(0, u64::wrapping_add),
-        maths: environment.maths,
-        constants: total(&environment.constants),
-        assets: total(&environment.assets),
-        orders: feed.orders.fingerprint(),
-    })
+    Ok(Build([
+        (Mismatch::Version, stable_hash(0, &[&settings.version])),
+        (Mismatch::Schedule, schedule.fingerprint()),
+        (Mismatch::Actions, feed.actions_fingerprint(app.world())),
+        (Mismatch::Code, code.fold(0, u64::wrapping_add)),
+        (Mismatch::Maths, environment.maths),
+        (Mismatch::Constants, total(&environment.constants)),
+        (Mismatch::Prefabs, total(&environment.assets)),
+        (Mismatch::Orders, feed.orders.fingerprint()),
+    ]))
 }
 
 impl Machine {
@@ -116,6 +114,11 @@ impl Machine {
         })
     }
 
+    /// Whether the app's simulation is the match's, and not one that a save will replace.
+    pub(super) fn has_state(&self) -> bool {
+        self.client.stage != Stage::Outside || self.introduction.purpose.start().is_some()
+    }
+
     /// The ticks of a frame that lasted `delta`, of which `due` are due.
     pub(super) fn play(
         &mut self,
@@ -124,7 +127,8 @@ impl Machine {
         due: u32,
         events: &mut Vec<SessionEvent>,
     ) -> Result<(), SessionError> {
-        self.client.begin_frame(app.world_mut());
+        // A restore or a load would overwrite the input that has been fed since the last tick.
+        self.client.local.take_pending(app.world_mut());
         let mut outcome = self.run_frame(app, delta, due, events);
         // After any other error the app is not where the session left it, or cannot be restored.
         let is_in_step = app.world().time().tick() == self.client.simulation.timeline.newest();
@@ -132,7 +136,7 @@ impl Machine {
         {
             outcome = self.client.finish(app, events).map_err(SessionError::from).and(outcome);
         }
-        self.client.end_frame(app.world_mut());
+        self.client.local.put_pending_back(app.world_mut());
         outcome
     }
 
@@ -315,10 +319,6 @@ impl Machine {
     pub(super) fn into_transport(mut self) -> Option<Box<dyn Any>> {
         self.close();
         self.network.take_transport()
-    }
-
-    pub(super) fn traffic(&self) -> Traffic {
-        self.network.traffic
     }
 }
 

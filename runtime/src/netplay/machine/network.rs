@@ -34,10 +34,10 @@ struct Spectator {
     silence: Duration,
 }
 
-pub(super) struct Network {
+pub(crate) struct Network {
     /// `None` once the game has taken it back.
     socket: Option<Box<dyn Socket>>,
-    pub(super) traffic: Traffic,
+    pub(crate) traffic: Traffic,
     /// The packets between this session's host and its client.
     local: VecDeque<Vec<u8>>,
     /// The key of wrapped packets.

@@ -40,7 +40,7 @@ impl Token {
 }
 
 /// Names one host. It is the upper half of each [`MachineId`] that the host gives out.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub(crate) struct HostId(u64);
 
 impl HostId {

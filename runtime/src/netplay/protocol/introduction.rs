@@ -36,6 +36,11 @@ pub(crate) enum Purpose {
 }
 
 impl Introduction {
+    /// A player to name its machine by.
+    pub(crate) fn first_player(&self) -> u8 {
+        self.players.first().copied().unwrap_or(0)
+    }
+
     /// Whether an honest machine could have sent it.
     pub(crate) fn is_valid(&self) -> bool {
         let tick = match self.purpose {
@@ -88,33 +93,13 @@ impl Rules {
     }
 }
 
-/// Hashes of all that two machines must agree on, apart from their state.
+/// A hash for each way in which two machines' games can differ, apart from their state. The most basic
+/// comes first.
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
-pub(crate) struct Build {
-    pub(crate) version: u64,
-    pub(crate) schedule: u64,
-    pub(crate) actions: u64,
-    pub(crate) code: u64,
-    pub(crate) maths: u64,
-    pub(crate) constants: u64,
-    pub(crate) assets: u64,
-    pub(crate) orders: u64,
-}
+pub(crate) struct Build(pub(crate) [(Mismatch, u64); 8]);
 
 impl Build {
-    /// The first difference, most basic first.
     pub(crate) fn mismatch(&self, theirs: &Self) -> Option<Mismatch> {
-        [
-            (self.version != theirs.version, Mismatch::Version),
-            (self.schedule != theirs.schedule, Mismatch::Schedule),
-            (self.actions != theirs.actions, Mismatch::Actions),
-            (self.code != theirs.code, Mismatch::Code),
-            (self.maths != theirs.maths, Mismatch::Maths),
-            (self.constants != theirs.constants, Mismatch::Constants),
-            (self.assets != theirs.assets, Mismatch::Prefabs),
-            (self.orders != theirs.orders, Mismatch::Orders),
-        ]
-        .into_iter()
-        .find_map(|(differs, mismatch)| differs.then_some(mismatch))
+        self.0.iter().zip(&theirs.0).find(|(ours, theirs)| ours != theirs).map(|(ours, _)| ours.0)
     }
 }

@@ -4,18 +4,16 @@
 //! [introduces](Introduction) itself, and from then on it sends [`ToHost`] and gets [`FromHost`]. Most
 //! of what it gets is the [log](log).
 
-pub(super) mod hello;
-pub(super) mod introduction;
-pub(super) mod log;
+mod hello;
+mod introduction;
+mod log;
 
 use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
-use self::hello::HostId;
-use self::introduction::Introduction;
-use self::log::{Act, Entry, MachineId, Roster};
-use super::Mismatch;
+pub(super) use self::{hello::*, introduction::*, log::*};
+use super::{Mismatch, SessionError};
 
 /// Machines compare checksums once in this many ticks. Such a tick is a *check*.
 pub(super) const CHECK_PERIOD: u64 = 10;
@@ -171,8 +169,8 @@ pub(super) struct SaveHead {
 /// What a machine has to do with a desync.
 #[derive(Clone, Copy, Serialize, Deserialize)]
 pub(super) enum Part {
-    /// Its game is over, once it has compared with this machine.
-    Wrong(MachineId),
+    /// Its game is over, once it has compared with this machine, if there is one.
+    Wrong(Option<MachineId>),
     /// It plays on, and is the one that this machine compares with.
     Witness(MachineId),
     Bystander,
@@ -194,16 +192,35 @@ pub(super) enum Ending {
     Desync,
 }
 
-/// Why a machine cannot join or watch.
-#[derive(Clone, Serialize, Deserialize)]
+/// Why a machine cannot join or watch. Its text follows "cannot join the match: ".
+#[derive(Clone, Debug, Serialize, Deserialize, thiserror::Error)]
 pub(super) enum Denial {
-    NotOpen { player: u8 },
-    Taken { player: u8 },
-    Reserved { player: u8 },
+    #[error(
+        "player {0} may not join from this address; the machines of the match must list it with \
+         `remote_player`, or allow any address with `open_player({0})`"
+    )]
+    NotOpen(u8),
+    #[error("player {0} is still in the match")]
+    Taken(u8),
+    #[error(
+        "it has no such free seat; to take a seat back, give the builder its `ticket`, and to make \
+         room, raise `players` or name more seats with `open_player`"
+    )]
     NoSeat,
+    #[error("it has no room for a spectator; raise `max_spectators` on a player's machine")]
     NoRoomToWatch,
+    #[error("its host has no room for so many machines; raise the host's limit")]
     TooManyMachines,
+    #[error("its host has another `match_id`")]
     OtherMatch,
+    #[error("it is over")]
     Over,
-    NoSave { cause: String },
+    #[error("it cannot be saved: {0}")]
+    NoSave(String),
+}
+
+impl From<Denial> for SessionError {
+    fn from(denial: Denial) -> Self {
+        Self::cannot_join(denial.to_string())
+    }
 }

@@ -10,8 +10,7 @@ pub(super) use self::borrowed::BlockHashes;
 use self::borrowed::Borrowed;
 use self::changes::Changes;
 use self::tick_ends::TickEnds;
-use crate::base::stamp::Stamp;
-use crate::ecs::{ChangeCursor, Checkpoint, SlotSum, SnapshotError, Table, World};
+use crate::ecs::{ChangeCursor, Checkpoint, SlotSum, SnapshotError, Structure, World};
 
 /// Checksums and table versions from the end of a tick. The recorder compares them at the next
 /// tick's start to find the host's edits.
@@ -28,25 +27,6 @@ pub(crate) struct Baseline {
     /// Whether the structure has changed in a way that `structure` no longer shows.
     has_hidden_changes: bool,
     pub(crate) tick_ends: TickEnds,
-}
-
-/// It changes when a row is added, moved or removed.
-#[derive(Clone, Copy, Default, PartialEq)]
-struct Structure {
-    table_changes: u64,
-    sparse_values: usize,
-    ids: (Stamp, u32),
-}
-
-impl Structure {
-    /// Adding the previous and the drawn copies does not count, since each tick begins with that.
-    fn of(world: &World) -> Self {
-        Self {
-            table_changes: world.storage().structure_changes() - world.changes_for_copies,
-            sparse_values: world.storage().simulation_sets().map(Table::len).sum(),
-            ids: world.simulation_ids().version(),
-        }
-    }
 }
 
 impl Baseline {

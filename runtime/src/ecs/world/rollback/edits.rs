@@ -1,8 +1,8 @@
-//! What tells whether a slot has been edited between two ticks.
+//! What tells whether the simulation has been edited between two ticks.
 
 use crate::base::stamp::Stamp;
 use crate::ecs::access::DataKind;
-use crate::ecs::storage::RollbackPolicy;
+use crate::ecs::storage::{RollbackPolicy, Table};
 use crate::ecs::world::{SlotId, World};
 
 /// The checksums of one slot's value.
@@ -12,6 +12,25 @@ pub(crate) struct SlotSum {
     pub(crate) checked: u64,
     /// The checksum of what is no part of that: an inbox of orders, or a tagged system's state.
     pub(crate) unchecked: u64,
+}
+
+/// It changes when a row is added, moved or removed.
+#[derive(Clone, Copy, Default, PartialEq)]
+pub(crate) struct Structure {
+    table_changes: u64,
+    sparse_values: usize,
+    ids: (Stamp, u32),
+}
+
+impl Structure {
+    /// Adding the previous and the drawn copies does not count, since each tick begins with that.
+    pub(crate) fn of(world: &World) -> Self {
+        Self {
+            table_changes: world.storage().structure_changes() - world.changes_for_copies,
+            sparse_values: world.storage().simulation_sets().map(Table::len).sum(),
+            ids: world.simulation_ids().version(),
+        }
+    }
 }
 
 impl World {

@@ -7,8 +7,7 @@ use crate::ecs::World;
 use crate::netplay::client::feed::Feed;
 use crate::netplay::client::simulation::Simulation;
 use crate::netplay::client::timeline::{Kept, Shared};
-use crate::netplay::protocol::CHECK_PERIOD;
-use crate::netplay::protocol::log::Log;
+use crate::netplay::protocol::{CHECK_PERIOD, Log};
 
 /// How many lists, and how many states from reruns, are kept for further questions.
 const KEPT: usize = 6;
@@ -43,6 +42,11 @@ impl Evidence {
         self.checks.iter().find(|check| check.tick == tick)
     }
 
+    /// Whether it has the checks before and after the ticks that follow `start`.
+    pub(super) fn covers(&self, start: u64) -> bool {
+        self.check(start).is_some() && self.check(start.saturating_add(CHECK_PERIOD)).is_some()
+    }
+
     /// A list is empty if it is about a tick that is not kept.
     pub(super) fn list(&mut self, list: &List, app: &mut App, feed: &Feed) -> &[Item] {
         let at = self.lists.iter().position(|(known, _)| known == list).unwrap_or_else(|| {
@@ -54,11 +58,6 @@ impl Evidence {
 
     fn make_list(&mut self, list: &List, app: &mut App, feed: &Feed) -> Option<Vec<Item>> {
         Some(match list {
-            List::Checks => {
-                let item =
-                    |check: &Kept| Some(Item::Check { tick: check.tick, sum: check.checksum? });
-                self.checks.iter().filter_map(item).collect()
-            }
             &List::Steps { start } => {
                 let log = self.rerun(start, None, app, feed)?;
                 let steps: Vec<_> = log.steps.iter().map(|it| (it.origin(), it)).collect();

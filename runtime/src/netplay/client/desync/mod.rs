@@ -1,7 +1,7 @@
 //! Explains a desync.
 //!
-//! Checksums are compared on every tenth tick, a *check*. Two machines that differ find the last
-//! check on which they agreed. Each runs the ten ticks after it again, with a checksum after every
+//! Checksums are compared on every tenth tick, a *check*. The host tells two machines at which
+//! check they first differ. Each runs the ten ticks before it again, with a checksum after every
 //! system, and they look for the first *step* that leaves them different. They then compare the
 //! values at that moment, and the fields of the first value that differs.
 //!
@@ -18,7 +18,7 @@ use std::time::Duration;
 use serde::{Deserialize, Serialize};
 
 use self::evidence::Evidence;
-use self::question::{Answer, Question};
+use self::question::{Answer, List, Question};
 pub use self::report::DesyncReport;
 use self::search::{Progress, Search, Sources};
 use super::feed::Feed;
@@ -26,8 +26,7 @@ use super::simulation::Simulation;
 use crate::app::App;
 use crate::netplay::SessionEvent;
 use crate::netplay::link::encode;
-use crate::netplay::protocol::ToHost;
-use crate::netplay::protocol::log::MachineId;
+use crate::netplay::protocol::{CHECK_PERIOD, MachineId, ToHost};
 
 /// How long the evidence is kept. The host ends every search before that.
 const EVIDENCE_LIFETIME: Duration = Duration::from_secs(30);
@@ -35,7 +34,8 @@ const EVIDENCE_LIFETIME: Duration = Duration::from_secs(30);
 #[derive(Serialize, Deserialize)]
 enum Message {
     Question(Question),
-    Answer(Box<Answer>),
+    /// `None` if the machine no longer has the ticks in question.
+    Answer(Option<Box<Answer>>),
 }
 
 impl Message {
@@ -52,25 +52,33 @@ pub(crate) struct Explainer {
     search: Option<(MachineId, Search)>,
     /// What has come in this frame. A machine has one question open, so its others are dropped.
     questions: Vec<(MachineId, Question)>,
-    answer: Option<Box<Answer>>,
+    answers: Vec<Option<Box<Answer>>>,
     pub(crate) report: Option<DesyncReport>,
 }
 
 impl Explainer {
-    /// Secures the recent ticks, and starts to ask the machine of `player`, if there is one to ask.
+    /// Secures the recent ticks, and starts to ask `other`, the machine of `player`, about a check.
     pub(super) fn begin(
         &mut self,
-        other: Option<MachineId>,
-        player: u8,
+        app: &mut App,
         simulation: &Simulation,
-        outbox: &mut Vec<ToHost>,
-    ) {
-        self.evidence = Some((Evidence::secure(simulation), Duration::ZERO));
-        (self.search, self.answer) = (other.map(|other| (other, Search::new(player))), None);
-        outbox.push(match &self.search {
-            Some((other, search)) => Message::Question(search.question.clone()).to(*other),
-            None => ToHost::Explained,
+        (other, player, check): (MachineId, u8, u64),
+    ) -> ToHost {
+        let (evidence, _) = self.evidence.insert((Evidence::secure(simulation), Duration::ZERO));
+        self.answers.clear();
+        self.search = evidence.covers(check.saturating_sub(CHECK_PERIOD)).then(|| {
+            (
+                other,
+                Search::new(player, check, &mut Sources { evidence, app, feed: &simulation.feed }),
+            )
         });
+        self.next_message()
+    }
+
+    fn next_message(&self) -> ToHost {
+        let ask =
+            |(other, search): &(_, Search)| Message::Question(search.question.clone()).to(*other);
+        self.search.as_ref().map_or(ToHost::Explained, ask)
     }
 
     pub(super) fn stop(&mut self) {
@@ -84,7 +92,7 @@ impl Explainer {
                 self.questions.push((from, question));
             }
             Ok(Message::Answer(answer)) if self.search.as_ref().is_some_and(|it| it.0 == from) => {
-                self.answer = Some(answer);
+                self.answers = vec![answer];
             }
             _ => {}
         }
@@ -105,24 +113,24 @@ impl Explainer {
         *age += delta;
         let own = &mut Sources { evidence, app, feed };
         for (asker, question) in self.questions.drain(..) {
-            let mut answer = question.answer(own.list(&question.list));
-            answer.is_faithful = own.evidence.is_faithful;
-            outbox.push(Message::Answer(Box::new(answer)).to(asker));
+            let is_kept =
+                !matches!(question.list, List::Steps { start } if !own.evidence.covers(start));
+            let answer = is_kept.then(|| question.answer(own.list(&question.list)));
+            let is_faithful = own.evidence.is_faithful;
+            let answer = answer.map(|answer| Box::new(Answer { is_faithful, ..answer }));
+            outbox.push(Message::Answer(answer).to(asker));
         }
-        let Some(((other, search), answer)) = self.search.as_mut().zip(self.answer.take()) else {
+        let Some(((_, search), answer)) = self.search.as_mut().zip(self.answers.pop()) else {
             return;
         };
-        match search.advance(&answer, own) {
-            Progress::Ask => {
-                return outbox.push(Message::Question(search.question.clone()).to(*other));
-            }
+        match answer.map_or(Progress::Failed, |answer| search.advance(&answer, own)) {
+            Progress::Ask => {}
             Progress::Found(report) => {
-                self.report = Some(report);
+                (self.search, self.report) = (None, Some(report));
                 events.push(SessionEvent::DesyncExplained);
             }
-            Progress::Failed => {}
+            Progress::Failed => self.search = None,
         }
-        self.search = None;
-        outbox.push(ToHost::Explained);
+        outbox.push(self.next_message());
     }
 }

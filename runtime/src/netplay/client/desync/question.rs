@@ -25,8 +25,6 @@ pub(super) enum Moment {
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub(super) enum List {
-    /// The checks whose snapshots are kept.
-    Checks,
     /// The steps that change something, in a rerun from the check at `start` to the next.
     Steps { start: u64 },
     /// All checksummed values.
@@ -47,10 +45,6 @@ pub(super) struct ValueKey {
 /// `index` and `text` only describe an item, and are not compared.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub(super) enum Item {
-    Check {
-        tick: u64,
-        sum: u64,
-    },
     /// `index` counts the steps before it in its tick, and `sum` is the checksum after it.
     Step {
         step: Origin,
@@ -77,7 +71,6 @@ pub(super) fn hash(value: &impl Hash) -> u64 {
 impl Item {
     fn fingerprint(&self) -> u64 {
         match self {
-            Self::Check { tick, sum } => hash(&(tick, sum)),
             Self::Step { step, sum, .. } => hash(&(step, sum)),
             Self::Value { key, sum } => hash(&(key, sum)),
             Self::Field { path, sum, .. } => hash(&(path, sum)),

@@ -1,4 +1,4 @@
-//! The asking machine's part: from the checks to a step, to a value, and to a field.
+//! The asking machine's part: from a check to a step, to a value, and to a field.
 
 use super::evidence::Evidence;
 use super::question::{Answer, FAN_OUT, Item, List, Moment, Question, ValueKey};
@@ -26,7 +26,7 @@ pub(super) enum Progress {
     /// Send the search's new question.
     Ask,
     Found(DesyncReport),
-    /// The machines keep no check in which they differ, or an answer makes no sense.
+    /// An answer makes no sense.
     Failed,
 }
 
@@ -42,15 +42,14 @@ pub(super) struct Search {
 }
 
 impl Search {
-    pub(super) fn new(player: u8) -> Self {
-        let question = Question::about(List::Checks, 0);
-        Self { player, question, ours: List::Checks, check: 0, culprit: None }
+    /// `check` is the first that differs.
+    pub(super) fn new(player: u8, check: u64, own: &mut Sources<'_>) -> Self {
+        let ours = List::Steps { start: check.saturating_sub(CHECK_PERIOD) };
+        let question = Question::about(ours.clone(), own.list(&ours).len());
+        Self { player, question, ours, check, culprit: None }
     }
 
     pub(super) fn advance(&mut self, answer: &Answer, own: &mut Sources<'_>) -> Progress {
-        if self.ours == List::Checks {
-            return self.compare_checks(&answer.items, own).unwrap_or(Progress::Failed);
-        }
         let is_faithful = answer.is_faithful && own.evidence.is_faithful;
         let is_rerun = matches!(
             self.ours,
@@ -95,23 +94,6 @@ impl Search {
 
     fn compare_values(&mut self, at: [Moment; 2], own: &mut Sources<'_>) -> Progress {
         self.compare(at.map(List::Values), own)
-    }
-
-    fn compare_checks(&mut self, theirs: &[Item], own: &mut Sources<'_>) -> Option<Progress> {
-        let [ours, theirs] = [own.list(&List::Checks), theirs].map(|items| {
-            let checks = items.iter().filter_map(|item| match *item {
-                Item::Check { tick, sum } => Some((tick, sum)),
-                _ => None,
-            });
-            checks.collect::<std::collections::BTreeMap<_, _>>()
-        });
-        let is_equal = |tick| Some(ours.get(&tick)? == theirs.get(&tick)?);
-        self.check = ours.keys().copied().find(|&tick| is_equal(tick) == Some(false))?;
-        let start = self.check.checked_sub(CHECK_PERIOD);
-        Some(match start.filter(|&start| is_equal(start) == Some(true)) {
-            Some(start) => self.compare([List::Steps { start }, List::Steps { start }], own),
-            None => self.compare_values([Moment::Check(self.check); 2], own),
-        })
     }
 
     /// `items` are the first changes in which the reruns differ, on each machine that has one.
