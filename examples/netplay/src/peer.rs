@@ -60,8 +60,8 @@ pub struct Report {
     pub checksums: BTreeMap<u64, Checksums>,
     /// How often it rolled back.
     pub rollbacks: u32,
-    /// Whether the other ever fell silent.
-    pub interrupted: bool,
+    /// Whether the other was silent when this was written.
+    pub is_rival_silent: bool,
     /// The app's tick when this was written.
     pub tick: u64,
     /// Why the session ended early, if it did.
@@ -85,7 +85,10 @@ pub fn run(player: u8, rival: SocketAddr, fault: Option<Fault>) -> Result<()> {
     let dismissal = thread::spawn(|| io::copy(&mut io::stdin(), &mut io::sink()));
     let mut peer = Peer::new(player, rival, fault)?;
     let last_tick = if fault == Some(Fault::Vanish) { FAULT_TICK } else { TICKS };
-    while peer.session.confirmed_tick() < last_tick && peer.report.error.is_none() {
+    // Nobody waits for a silent rival, so the last tick may come before the timeout does.
+    let goes_on =
+        |peer: &Peer| peer.session.confirmed_tick() < last_tick || peer.report.is_rival_silent;
+    while goes_on(&peer) && peer.report.error.is_none() {
         if dismissal.is_finished() {
             return Err("standard input closed during the match".into());
         }
@@ -143,7 +146,8 @@ impl Peer {
         for event in self.session.events() {
             match *event {
                 SessionEvent::RolledBack { .. } => self.report.rollbacks += 1,
-                SessionEvent::Interrupted { .. } => self.report.interrupted = true,
+                SessionEvent::Interrupted { .. } => self.report.is_rival_silent = true,
+                SessionEvent::Resumed { .. } => self.report.is_rival_silent = false,
                 _ => {}
             }
         }
