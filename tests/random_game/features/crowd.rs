@@ -35,6 +35,9 @@ struct Rested(f32);
 #[component(sparse)]
 struct Scout(u32);
 
+#[derive(Component, Clone, Serialize, Deserialize)]
+struct Veteran;
+
 /// The last larva that an ant has laid.
 #[derive(Component, Clone, Serialize, Deserialize)]
 struct Laid(Option<Entity>);
@@ -89,6 +92,9 @@ fn setup(world: &mut World) {
         let ant = world.spawn((whim, Load(0), Tiredness(0.0), Rested(0.0), Laid(None)));
         if number.is_multiple_of(3) {
             world.insert(ant, (LocalTransform::IDENTITY, Scout(0))).unwrap();
+        }
+        if number.is_multiple_of(2) {
+            world.insert(ant, Veteran).unwrap();
         }
     }
 }
@@ -165,6 +171,21 @@ fn count_finds(found: &mut EventReader<Found>, store: &mut Store) {
 fn range(ant: Entity, scout: &mut Scout, luck: &Mischief) -> Result<(), String> {
     scout.0 += 1;
     luck.befall(ant, scout.0)
+}
+
+// These two write one sparse set by id, at the same time, and `Without` keeps them apart.
+
+#[system(group = Colony)]
+fn recall(scouts: &mut Query<(Entity, &mut Scout), With<Veteran>>, luck: &Mischief) {
+    let (ant, _) = scouts.iter().next().unwrap();
+    _ = luck.befall(ant, 19);
+    scouts.get_mut(ant).unwrap().1.0 += 2;
+}
+
+#[system(group = Colony)]
+fn dispatch(scouts: &mut Query<(Entity, &mut Scout), Without<Veteran>>) {
+    let (ant, _) = scouts.iter().last().unwrap();
+    scouts.get_mut(ant).unwrap().1.0 += 3;
 }
 
 // These two share nothing, but see different deltas.

@@ -8,7 +8,8 @@
 //! The clock never goes back. A restore is a write like any other, and marks the rows that it
 //! overwrites. So "not marked since" always means "still the same", on any branch of history.
 //!
-//! The versions are atomic only so that they can be set through `&Storage`. One thread sets them.
+//! The versions are atomic so that they can be set through `&Storage`. Systems that run side by side
+//! may mark at once, but all with one version: only the caller's thread takes checkpoints, between jobs.
 
 use std::ops::Range;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};

@@ -17,10 +17,22 @@ use crate::ecs::world::MissingSingleton;
 
 /// The most rows in a chunk of a `parallel` system, on any number of threads. Waking a thread costs
 /// about as much as this many light rows.
-pub(super) const BLOCK: usize = 2048;
+const BLOCK: usize = 2048;
 
 /// The rows that a job copies at a time. They are still in the nearest cache when it runs them.
 const COPIED_ROWS: usize = 128;
+
+/// The chunks of a `parallel` system, which are cut alike on any number of threads.
+#[derive(Default)]
+pub(super) struct FixedChunks(Vec<RowRange>);
+
+impl FixedChunks {
+    pub(super) fn cut(&mut self, ranges: &[RowRange]) -> &[RowRange] {
+        self.0.clear();
+        self.0.extend(ranges.iter().flat_map(|range| range.blocks(BLOCK)));
+        &self.0
+    }
+}
 
 /// How many jobs to make of a system's run.
 #[derive(Clone, Copy)]

@@ -9,7 +9,7 @@ use super::condition::Condition;
 use super::definition::{Definition, IsSystem};
 use super::error::SystemError;
 use super::footprint::{Footprint, Issues, WhySerial};
-use super::jobs::{BLOCK, Jobs};
+use super::jobs::{FixedChunks, Jobs};
 use super::param::ParamContext;
 use super::param_info::{ParamInfo, ParamKind, Parameter};
 use super::range::RowRange;
@@ -75,8 +75,8 @@ pub(crate) struct System {
     pub(super) body: Body,
     /// `None` if it has no rows, and so is called once for each run.
     pub(super) selection: Option<Selection>,
-    /// For a `parallel` system that takes slices: its rows, cut alike on any number of threads.
-    pub(super) chunks: Option<Vec<RowRange>>,
+    /// For a `parallel` system that takes slices.
+    pub(super) chunks: Option<Box<FixedChunks>>,
     /// Whether it has such `chunks`, or takes only some rows of its tables.
     in_parts: bool,
     /// Whether it has rows, and was validated as `parallel`.
@@ -120,7 +120,7 @@ impl System {
         let selection = has_rows.then(|| Selection::new(&signature, &mut setup));
         let is_parallel = has_rows && signature.parallel;
         let takes_slices = parameters.iter().any(|it| matches!(it.info.kind, ParamKind::Chunk));
-        let chunks = (is_parallel && takes_slices).then(Vec::new);
+        let chunks = (is_parallel && takes_slices).then(Box::default);
         let in_parts = chunks.is_some() || selection.as_ref().is_some_and(Selection::is_narrowed);
         Ok(Self {
             node,
@@ -223,7 +223,7 @@ impl System {
             None => &[],
             Some(selection) if *in_parts => {
                 std::hint::cold_path();
-                select_parts(selection, chunks.as_mut(), body, cx.world)
+                select_parts(selection, chunks.as_deref_mut(), body, cx.world)
             }
             Some(selection) => selection.whole_tables(cx.world, |all| body.choose_loop(all)),
         };
@@ -258,15 +258,12 @@ impl System {
 #[inline(never)]
 pub(super) fn select_parts<'a>(
     selection: &'a mut Selection,
-    chunks: Option<&'a mut Vec<RowRange>>,
+    chunks: Option<&'a mut FixedChunks>,
     body: &mut Body,
     world: &World,
 ) -> &'a [RowRange] {
     let ranges = selection.select(world, |tables| body.choose_loop(tables));
-    let Some(chunks) = chunks else { return ranges };
-    chunks.clear();
-    chunks.extend(ranges.iter().flat_map(|range| range.blocks(BLOCK)));
-    chunks
+    chunks.map_or(ranges, |chunks| chunks.cut(ranges))
 }
 
 /// The policy of a system's own state: its `Local`s, its inboxes, and what `changed` last saw.

@@ -198,7 +198,7 @@ impl System {
         world.assert_is(&body.world);
         let (mut ranges, keeps_ranges): (&[RowRange], _) = (&[], chunks.is_some());
         if let Some(selection) = selection {
-            ranges = select_parts(selection, chunks.as_mut(), body, world);
+            ranges = select_parts(selection, chunks.as_deref_mut(), body, world);
         }
         let jobs = jobs.get_or_insert_default();
         jobs.clear();
