@@ -340,12 +340,12 @@ fn a_tick_does_not_wait_for_a_pool_that_is_busy() {
     }
 
     on_threads(2, || {
-        let ((release, released), (begin, begun)) = (mpsc::channel::<()>(), mpsc::channel());
+        let ((release, wait), (begin, started)) = (mpsc::channel::<()>(), mpsc::channel());
         rayon::spawn(move || {
             begin.send(()).unwrap();
-            _ = released.recv();
+            _ = wait.recv();
         });
-        begun.recv().unwrap();
+        started.recv().unwrap();
         let mut app = forced::<sow>(10);
         app.step(100);
         assert!(app.world().query::<&Seed>().map(|seed| seed.0).eq(100..110));

@@ -49,7 +49,7 @@ pub(crate) struct WaveTimes {
 
 /// A job in the list that the threads take from.
 struct ListedJob {
-    #[cfg_attr(not(feature = "tracing"), expect(dead_code, reason = "it names the span"))]
+    #[allow(dead_code, reason = "it names the span, if there are spans")]
     system: NodeRef,
     job: NonNull<Job>,
     body: NonNull<Body>,
