@@ -19,7 +19,7 @@
 use std::fmt;
 
 use super::task::Task;
-use super::{Catalog, SaveError, deflate};
+use super::{Catalog, Names, SaveError, deflate};
 use crate::app::App;
 use crate::ecs::{Detached, Snapshot, World};
 
@@ -27,41 +27,71 @@ use crate::ecs::{Detached, Snapshot, World};
 pub(crate) type PendingSave = Task<Result<Vec<u8>, SaveError>>;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[allow(dead_code, reason = "only netcode saves an earlier tick")]
+#[allow(dead_code, reason = "netcode chooses")]
 pub(crate) enum Compression {
     None,
     /// [`inflate`](super::inflate) undoes it.
     Deflate,
 }
 
-/// Encodes a world, as [`write`](super::write) does.
-pub(crate) trait Write:
-    FnOnce(&World, &Catalog) -> Result<Vec<u8>, SaveError> + Send + 'static
-{
-}
-
-impl<F: FnOnce(&World, &Catalog) -> Result<Vec<u8>, SaveError> + Send + 'static> Write for F {}
+/// Encodes a world: `write_with` or `write_keyframe`.
+type Write = fn(&World, &Catalog, &Names) -> Result<Vec<u8>, SaveError>;
 
 /// The simulation at one moment, with all that another thread needs to save it.
-pub(crate) struct Capture(Box<dyn FnOnce() -> Result<Vec<u8>, SaveError> + Send>);
+pub(crate) enum Capture {
+    Copied(Box<Copied>),
+    /// A simulation that cannot be copied, as when one of its types is not `Clone`, is encoded at once.
+    Encoded(Result<Vec<u8>, SaveError>),
+}
+
+pub(crate) struct Copied {
+    simulation: Detached,
+    catalog: Catalog,
+    write: Write,
+    names: Names,
+}
 
 impl Capture {
-    /// A simulation that cannot be copied, as when one of its types is not `Clone`, is encoded at once.
-    pub(crate) fn new(world: &World, catalog: &Catalog, write: impl Write) -> Self {
-        if let Ok(simulation) = world.detach(&catalog.transient) {
-            return Self::of(simulation, catalog.clone(), write);
-        }
-        let encoded = write(world, catalog);
-        Self(Box::new(|| encoded))
+    /// For an ordinary save of the present.
+    pub(crate) fn new(world: &World, catalog: &Catalog) -> Self {
+        Self::take(world, catalog, super::write_with, Names::AtFirstUse, None)
     }
 
-    fn of(simulation: Detached, catalog: Catalog, write: impl Write) -> Self {
-        Self(Box::new(move || write(&simulation.into_world(), &catalog)))
+    /// For a keyframe of the present. With a `used` capture of a nearby tick, it costs far less.
+    pub(crate) fn keyframe(
+        world: &World,
+        catalog: &Catalog,
+        names: Names,
+        used: Option<Self>,
+    ) -> Self {
+        Self::take(world, catalog, super::write_keyframe, names, used)
+    }
+
+    fn take(
+        world: &World,
+        catalog: &Catalog,
+        write: Write,
+        names: Names,
+        used: Option<Self>,
+    ) -> Self {
+        let used = if let Some(Self::Copied(used)) = used { Some(used.simulation) } else { None };
+        match world.detach(&catalog.transient, used) {
+            Ok(simulation) => {
+                Self::Copied(Copied { simulation, catalog: catalog.clone(), write, names }.into())
+            }
+            Err(_) => Self::Encoded(write(world, catalog, &names)),
+        }
     }
 
     /// This is the slow part.
     pub(crate) fn encode(self) -> Result<Vec<u8>, SaveError> {
-        self.0()
+        match self {
+            Self::Copied(copied) => {
+                let Copied { simulation, catalog, write, names } = *copied;
+                write(&simulation.into_world(), &catalog, &names)
+            }
+            Self::Encoded(save) => save,
+        }
     }
 }
 
@@ -76,9 +106,9 @@ impl App {
     pub(crate) fn begin_save(&self, snapshot: &Snapshot, compression: Compression) -> PendingSave {
         assert!(snapshot.tick().is_some(), "an empty snapshot cannot be saved");
         let simulation = self.world.detach_snapshot(snapshot, &self.catalog().transient);
-        let capture = Capture::of(simulation, self.catalog().clone(), super::write);
+        let catalog = self.catalog().clone();
         Task::spawn(move || {
-            let save = capture.encode()?;
+            let save = super::write(&simulation.into_world(), &catalog)?;
             Ok(match compression {
                 Compression::None => save,
                 Compression::Deflate => deflate(&save),

@@ -84,7 +84,7 @@ impl App {
     }
 
     fn capture(&self) -> Capture {
-        Capture::new(&self.world, self.catalog(), super::write)
+        Capture::new(&self.world, self.catalog())
     }
 
     /// Writes the saves that were asked of the simulation which a load is about to replace.

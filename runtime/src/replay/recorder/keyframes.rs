@@ -28,6 +28,8 @@ pub(super) struct Keyframes {
     pub(super) period: Duration,
     /// Oldest first.
     captured: VecDeque<(Ticks, Capture)>,
+    /// The last that a rollback has dropped. Its tick will run again, and differ little.
+    undone: Option<Capture>,
     /// The one that a thread has. Its ticks are `None` if it is no longer wanted.
     packing: Option<(Option<Ticks>, Packing)>,
 }
@@ -42,7 +44,7 @@ struct Ticks {
 
 impl Default for Keyframes {
     fn default() -> Self {
-        Self { period: DEFAULT_PERIOD, captured: VecDeque::new(), packing: None }
+        Self { period: DEFAULT_PERIOD, captured: VecDeque::new(), undone: None, packing: None }
     }
 }
 
@@ -60,10 +62,13 @@ impl Keyframes {
         if let Ok(period) = u64::try_from(period)
             && tick.is_multiple_of(period)
         {
-            save::check_present(world, catalog)?;
+            // When a rollback runs the tick again, a type that has come since fails on the other thread.
+            if self.undone.is_none() {
+                save::check_present(world, catalog)?;
+            }
             let ticks =
                 Ticks { captured: tick, packed: tick + period / 8, added: tick + period / 2 };
-            self.captured.push_back((ticks, capture(world, catalog, store)));
+            self.push(ticks, world, catalog, store);
         }
         Ok(())
     }
@@ -79,8 +84,13 @@ impl Keyframes {
         self.forget_after(now.saturating_sub(1));
         self.captured.iter_mut().for_each(|(ticks, _)| ticks.packed = now);
         let ticks = Ticks { captured: now, packed: now, added: now };
-        self.captured.push_back((ticks, capture(world, catalog, store)));
+        self.push(ticks, world, catalog, store);
         self.advance(store)
+    }
+
+    fn push(&mut self, ticks: Ticks, world: &World, catalog: &Catalog, store: &Store) {
+        let capture = Capture::keyframe(world, catalog, store.names(), self.undone.take());
+        self.captured.push_back((ticks, capture));
     }
 
     /// Moves each keyframe on to the stage that the ticks in `store` call for.
@@ -110,16 +120,13 @@ impl Keyframes {
 
     /// Drops the keyframes of the ticks after this one.
     pub(super) fn forget_after(&mut self, tick: u64) {
-        while self.captured.pop_back_if(|(ticks, _)| ticks.captured > tick).is_some() {}
+        while let Some((_, capture)) = self.captured.pop_back_if(|it| it.0.captured > tick) {
+            self.undone = Some(capture);
+        }
         if let Some((ticks, _)) = &mut self.packing {
             ticks.take_if(|ticks| ticks.captured > tick);
         }
     }
-}
-
-fn capture(world: &World, catalog: &Catalog, store: &Store) -> Capture {
-    let names = store.names();
-    Capture::new(world, catalog, move |world, catalog| save::write_keyframe(world, catalog, &names))
 }
 
 impl Drop for Keyframes {

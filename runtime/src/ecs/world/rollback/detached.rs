@@ -35,14 +35,25 @@ impl Detached {
 }
 
 impl World {
-    /// Copies what has changed since the last copy or snapshot. `transient` has the types that the builder made transient.
-    pub(crate) fn detach(&self, transient: &[TypeId]) -> Result<Detached, SnapshotError> {
+    /// Copies what has changed since the last copy or snapshot. `transient` has the types that the builder
+    /// made transient. If `used` is an earlier copy of this world, only what differs from it is visited.
+    pub(crate) fn detach(
+        &self,
+        transient: &[TypeId],
+        used: Option<Detached>,
+    ) -> Result<Detached, SnapshotError> {
         self.check_present_cloneable()?;
         let _timing = self.start_timing(OwnWork::Saves);
         self.snapshots.keep();
-        let mut simulation = SimulationCopy::default();
-        simulation.capture(self);
-        Ok(Detached { world: self.twin(transient), simulation })
+        // A world only ever gains types and slots.
+        let extent = |it: &Self| (it.storage.types.known().count(), it.slots.entries().len());
+        let mut copy =
+            used.filter(|used| extent(&used.world) == extent(self)).unwrap_or_else(|| Detached {
+                world: self.twin(transient),
+                simulation: SimulationCopy::default(),
+            });
+        copy.simulation.capture(self);
+        Ok(copy)
     }
 
     /// Like [`detach`](Self::detach), for a snapshot of this world that is not empty.
