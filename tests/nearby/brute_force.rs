@@ -86,8 +86,10 @@ impl Expected {
         let answer = |(entity, at): (Entity, T::Point)| bits((entity, at.in_3d()));
         for _ in 0..self.questions {
             let (centre, radius) = self.question::<T::Point>(&mut rng);
+            let limit = squared_distance(Vec3::new(radius, 0.0, 0.0), Vec3::ZERO);
+            let is_valid = centre.is_finite() && radius >= 0.0;
             let is_inside =
-                |at: Vec3| at.is_finite() && centre.is_finite() && distance(at, centre) <= radius;
+                |at: Vec3| is_valid && at.is_finite() && squared_distance(at, centre) <= limit;
             let inside: Vec<_> =
                 self.entities.iter().copied().filter(|it| is_inside(it.1)).collect();
             let nearest = |accept: &dyn Fn(Entity) -> bool| {

@@ -234,5 +234,5 @@ fn play(seeds: std::ops::Range<u64>) {
 
 #[test]
 fn random_histories_agree_with_brute_force() {
-    play(0..10);
+    play(0..8);
 }

@@ -4,11 +4,10 @@
 
 use std::mem;
 
-use glam::Vec3;
-
 use super::ancestors::Ancestors;
 use super::layers::{BlockId, Layers};
 use super::source::Source;
+use super::space::BlockPositions;
 use super::sparse::SparseSets;
 use crate::base::stamp::Stamp;
 use crate::ecs::{BLOCK, ChangeCursor, Checkpoint, Entity, MatchedTables, Storage, TableId, World};
@@ -51,13 +50,12 @@ impl Follower {
 
         self.stale_blocks.sort_unstable_by_key(|block| (block.table.index(), block.number));
         self.stale_blocks.dedup();
-        let mut positions = [Vec3::NAN; BLOCK];
+        let mut positions = BlockPositions::NOWHERE;
         for block in self.stale_blocks.drain(..) {
             let (table, start) = (storage.table(block.table), block.number * BLOCK);
             let rows = start.min(table.len())..(start + BLOCK).min(table.len());
-            let positions = &mut positions[..rows.len()];
-            source.read(table, rows.clone(), positions, &mut self.ancestors);
-            layers.set_block(block, &table.entities()[rows], positions);
+            source.read(table, rows.clone(), &mut positions, &mut self.ancestors);
+            layers.set_block(block, &table.entities()[rows], &positions);
         }
         layers.rebuild();
     }

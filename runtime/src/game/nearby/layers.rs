@@ -9,10 +9,9 @@
 
 use std::{iter, mem};
 
-use glam::Vec3;
 use rustc_hash::FxHashMap;
 
-use super::space::{Axes, Entry, Space};
+use super::space::{Axes, BlockPositions, Points, Space, bits_of};
 use crate::ecs::{BLOCK, Entity, TableId};
 
 /// A second layer slows every search. It is kept only for this many still entities to each that moves.
@@ -28,7 +27,7 @@ pub(super) struct BlockId {
 /// The copy of one block of rows. Each mask has a bit for each row.
 struct Block {
     entities: [Entity; BLOCK],
-    positions: [Vec3; BLOCK],
+    positions: BlockPositions,
     /// The rows that are in the index. The values of the others mean nothing.
     present: u64,
     /// Those of `present` that are in the moving layer.
@@ -42,36 +41,23 @@ const _: () = assert!(BLOCK == u64::BITS as usize);
 
 impl Block {
     const EMPTY: Self = Self {
-        entities: [Entry::NONE.entity; BLOCK],
-        positions: [Vec3::NAN; BLOCK],
+        entities: [Entity::from_bits(u64::MAX).unwrap(); BLOCK],
+        positions: BlockPositions::NOWHERE,
         present: 0,
         moving: 0,
         has_moved: 0,
         is_in_moving_blocks: false,
     };
+}
 
-    fn list(&self, rows: u64, entries: &mut Vec<Entry>) {
-        let entry =
-            |row: usize| Entry { entity: self.entities[row], position: self.positions[row] };
-        if rows == u64::MAX {
-            entries.extend((0..BLOCK).map(entry));
-        } else {
-            entries.extend(rows_in(rows).map(entry));
-        }
+/// The mask of the rows that hold another entity.
+fn differences(new: &[Entity], old: &[Entity]) -> u64 {
+    let pairs = || iter::zip(new, old).map(|(new, old)| new.to_bits() ^ old.to_bits());
+    // Usually there is none, which a loop without an early exit finds a vector at a time.
+    if pairs().fold(0, |any, pair| any | pair) == 0 {
+        return 0;
     }
-}
-
-fn rows_in(mut mask: u64) -> impl Iterator<Item = usize> {
-    iter::from_fn(move || {
-        let row = (mask != 0).then_some(mask.trailing_zeros() as usize)?;
-        mask &= mask - 1;
-        Some(row)
-    })
-}
-
-/// The mask of the rows that are `true`.
-fn mask_of(rows: impl DoubleEndedIterator<Item = bool>) -> u64 {
-    rows.rfold(0, |mask, row| mask << 1 | u64::from(row))
+    pairs().rfold(0, |mask, pair| mask << 1 | u64::from(pair != 0))
 }
 
 fn count(mask: u64) -> usize {
@@ -79,6 +65,7 @@ fn count(mask: u64) -> usize {
 }
 
 pub(super) struct Layers {
+    axes: Axes,
     space: Space,
     /// The blocks of each table, by their numbers.
     blocks: FxHashMap<TableId, Vec<Block>>,
@@ -93,12 +80,13 @@ pub(super) struct Layers {
     /// The entities that the builds since the last review have placed although they had not moved.
     waste: usize,
     /// The input of a build. It is kept for its buffer.
-    entries: Vec<Entry>,
+    points: Points,
 }
 
 impl Layers {
     pub(super) fn new(axes: Axes) -> Self {
         Self {
+            axes,
             space: Space::new(axes),
             blocks: FxHashMap::default(),
             moving_blocks: Vec::new(),
@@ -106,7 +94,7 @@ impl Layers {
             has_changed: false,
             moved: 0,
             waste: 0,
-            entries: Vec::new(),
+            points: Points::new(axes),
         }
     }
 
@@ -115,35 +103,32 @@ impl Layers {
         &self.space
     }
 
-    /// Takes what the rows of one block hold now. A row whose position is not finite is left out.
-    pub(super) fn set_block(&mut self, id: BlockId, entities: &[Entity], positions: &[Vec3]) {
+    /// Takes what the rows of one block hold now. A row whose position is not finite is left out, and so
+    /// are those past the end of `entities`.
+    pub(super) fn set_block(
+        &mut self,
+        id: BlockId,
+        entities: &[Entity],
+        positions: &BlockPositions,
+    ) {
         let blocks = self.blocks.entry(id.table).or_default();
         blocks.resize_with(blocks.len().max(id.number + 1), || Block::EMPTY);
         let block = &mut blocks[id.number];
-        // By bits, since a search returns the position, and 0.0 is not -0.0 to a checksum.
-        let bits = |it: &Vec3| it.to_array().map(f32::to_bits);
-        let differs = |(new, old)| {
-            let (new, old) = (bits(new), bits(old));
-            (new[0] ^ old[0]) | (new[1] ^ old[1]) | (new[2] ^ old[2]) != 0
-        };
-        let moved = mask_of(iter::zip(positions, &block.positions).map(differs));
-        let replaced = if *entities == block.entities[..entities.len()] {
-            0
-        } else {
-            mask_of(iter::zip(entities, &block.entities).map(|(new, old)| new != old))
-        };
-        let present = mask_of(positions.iter().map(|position| position.is_finite()));
+        let comparison = positions.compare(&block.positions, self.axes);
+        let rows = if entities.len() == BLOCK { u64::MAX } else { (1 << entities.len()) - 1 };
+        let (present, moved) = (comparison.finite & rows, comparison.different);
+        let replaced = differences(entities, &block.entities);
         let stays = present & block.present & !replaced;
         let unchanged = stays & !moved;
         if unchanged == present | block.present {
             return;
         }
 
-        for row in rows_in(block.present & !block.moving & !unchanged) {
+        for row in bits_of(block.present & !block.moving & !unchanged) {
             self.space.erase_still(block.entities[row]);
         }
         block.entities[..entities.len()].copy_from_slice(entities);
-        block.positions[..positions.len()].copy_from_slice(positions);
+        block.positions.clone_from(positions);
         self.present = self.present + count(present) - count(block.present);
         block.present = present;
         block.moving = (block.moving | !unchanged) & present;
@@ -165,12 +150,12 @@ impl Layers {
         if self.waste >= self.present || self.space.is_still_layer_mostly_erased() {
             self.review();
         }
-        self.entries.clear();
+        self.points.resize(0);
         for id in &self.moving_blocks {
             let block = &self.blocks[&id.table][id.number];
-            block.list(block.moving, &mut self.entries);
+            self.points.extend(&block.entities, &block.positions, block.moving);
         }
-        self.space.set_moving(&mut self.entries);
+        self.space.set_moving(&mut self.points);
     }
 
     /// Puts the rows that have not moved since the last review into the still layer, if they are many.
@@ -178,7 +163,7 @@ impl Layers {
         self.waste = 0;
         let moved: usize = self.blocks.values().flatten().map(|block| count(block.has_moved)).sum();
         let keeps_still_layer = self.present - moved >= STILL_PER_MOVING * moved;
-        self.entries.clear();
+        self.points.resize(0);
         self.moving_blocks.clear();
         for (&table, blocks) in &mut self.blocks {
             blocks.truncate(blocks.iter().rposition(|it| it.present != 0).map_or(0, |it| it + 1));
@@ -189,9 +174,13 @@ impl Layers {
                 if block.is_in_moving_blocks {
                     self.moving_blocks.push(BlockId { table, number });
                 }
-                block.list(block.present & !block.moving, &mut self.entries);
+                self.points.extend(
+                    &block.entities,
+                    &block.positions,
+                    block.present & !block.moving,
+                );
             }
         }
-        self.space.set_still(&mut self.entries);
+        self.space.set_still(&mut self.points);
     }
 }

@@ -31,7 +31,7 @@ pub use positioned::{Point, Positioned};
 
 use self::follower::Follower;
 use self::layers::Layers;
-use self::space::{Hits, Space};
+use self::space::{Hits, Order, Points};
 use crate::ecs::Entity;
 
 /// The entities near a point, as a system's parameter.
@@ -61,9 +61,9 @@ use crate::ecs::Entity;
 ///
 /// It shows the world as it was when the system began, so that system may also write `T`.
 ///
-/// An entity is within a radius if `position.distance(centre) <= radius`. One whose position is not
-/// finite is never found. Nothing is found around such a centre, or within a radius that is negative
-/// or NaN. The radius may be infinite.
+/// An entity is within a radius if `position.distance_squared(centre) <= radius * radius`. One whose
+/// position is not finite is never found. Nothing is found around such a centre, or within a radius
+/// that is negative or NaN. The radius may be infinite.
 pub struct Nearby<T, F = ()> {
     follower: Follower,
     layers: Layers,
@@ -76,7 +76,8 @@ impl<T: Positioned, F> Nearby<T, F> {
     #[inline]
     pub fn within(&self, centre: T::Point, radius: f32) -> Within<'_, T::Point> {
         let space = self.layers.space();
-        Within { space, hits: space.within(centre.to_vec3(), radius), given: 0, of: PhantomData }
+        let hits = space.within(centre.to_vec3(), radius, Order::ByEntity);
+        Within { points: space.points(), hits, given: 0, of: PhantomData }
     }
 
     /// The entity that is nearest to `centre`, with its position, if any is within `radius`. A tie
@@ -84,7 +85,7 @@ impl<T: Positioned, F> Nearby<T, F> {
     #[inline]
     pub fn nearest(&self, centre: T::Point, radius: f32) -> Option<(Entity, T::Point)> {
         let space = self.layers.space();
-        space.nearest(centre.to_vec3(), radius).map(|slot| found(space, slot))
+        space.nearest(centre.to_vec3(), radius).map(|slot| found(space.points(), slot))
     }
 
     /// Like [`nearest`](Self::nearest), among the entities that `accept` returns `true` for.
@@ -109,13 +110,15 @@ impl<T: Positioned, F> Nearby<T, F> {
         accept: impl Fn(Entity) -> bool,
     ) -> Option<(Entity, T::Point)> {
         let space = self.layers.space();
-        space.nearest_where(centre.to_vec3(), radius, accept).map(|slot| found(space, slot))
+        space
+            .nearest_where(centre.to_vec3(), radius, accept)
+            .map(|slot| found(space.points(), slot))
     }
 }
 
 #[inline]
-fn found<P: Point>(space: &Space, slot: u32) -> (Entity, P) {
-    (space.entity(slot), P::from_axes(|axis| space.coordinate(slot, axis)))
+fn found<P: Point>(points: &Points, slot: u32) -> (Entity, P) {
+    (points.entity(slot), P::from_axes(|axis| points.coordinate(slot, axis)))
 }
 
 impl<T, F> fmt::Debug for Nearby<T, F> {
@@ -127,7 +130,7 @@ impl<T, F> fmt::Debug for Nearby<T, F> {
 /// The entities that [`Nearby::within`] has found, each with its position.
 #[must_use = "it is an iterator, and does nothing by itself"]
 pub struct Within<'a, P> {
-    space: &'a Space,
+    points: &'a Points,
     hits: Hits,
     given: usize,
     of: PhantomData<P>,
@@ -140,7 +143,7 @@ impl<P: Point> Iterator for Within<'_, P> {
     fn next(&mut self) -> Option<Self::Item> {
         let slot = *self.hits.slots().get(self.given)?;
         self.given += 1;
-        Some(found(self.space, slot))
+        Some(found(self.points, slot))
     }
 
     #[inline]

@@ -2,6 +2,7 @@
 //!
 //! This is the part of an update that is compiled for each `Nearby<T, F>`. The rest sees a [`Source`].
 
+use std::iter;
 use std::marker::PhantomData;
 use std::ops::Range;
 
@@ -9,6 +10,7 @@ use glam::Vec3;
 
 use super::ancestors::{Ancestors, Pose};
 use super::positioned::{Point, Positioned};
+use super::space::BlockPositions;
 use crate::ecs::{Access, ComponentId, Entity, Filter, Hierarchy, Storage, Table, Term, World};
 use crate::game::transform::Composition;
 
@@ -25,7 +27,13 @@ pub(super) trait Source {
 
     /// Gives each of `rows` its position, or NaN if it is not in the index. It tells `ancestors` of
     /// each entity that a position depends on.
-    fn read(&self, table: &Table, rows: Range<usize>, out: &mut [Vec3], ancestors: &mut Ancestors);
+    fn read(
+        &self,
+        table: &Table,
+        rows: Range<usize>,
+        out: &mut BlockPositions,
+        ancestors: &mut Ancestors,
+    );
 
     /// The entity's own transform.
     fn pose(&self, entity: Entity) -> Pose;
@@ -81,27 +89,32 @@ impl<T: Positioned, F: Filter> Source for TypedSource<'_, T, F> {
         <(&T, F)>::matches_table(self.ids, table) && !F::hides(table)
     }
 
-    fn read(&self, table: &Table, rows: Range<usize>, out: &mut [Vec3], ancestors: &mut Ancestors) {
+    fn read(
+        &self,
+        table: &Table,
+        rows: Range<usize>,
+        out: &mut BlockPositions,
+        ancestors: &mut Ancestors,
+    ) {
         let (storage, (id, filter)) = (self.storage, self.ids);
         if let Some(column) = table.column(id).filter(|_| !F::has_sparse(filter)) {
             let values = &column.values::<T>()[rows.clone()];
-            for (position, own) in out.iter_mut().zip(values) {
-                *position = own.position().to_vec3();
-            }
+            out.set(0, values.iter().map(|own| own.position().to_vec3()));
             if self.compose.is_some() {
                 for (at, &entity) in table.entities()[rows].iter().enumerate() {
                     if self.hierarchy.parent(entity).is_some() {
-                        out[at] = self.in_world(entity, &values[at], ancestors);
+                        out.set(at, iter::once(self.in_world(entity, &values[at], ancestors)));
                     }
                 }
             }
             return;
         }
-        for (position, row) in out.iter_mut().zip(rows) {
+        let position = |row| {
             let own = F::pointers(filter, storage, table, row).and(storage.get(id, table, row));
             let entity = table.entities()[row];
-            *position = own.map_or(Vec3::NAN, |own| self.in_world(entity, own, ancestors));
-        }
+            own.map_or(Vec3::NAN, |own| self.in_world(entity, own, ancestors))
+        };
+        out.set(0, rows.map(position));
     }
 
     fn pose(&self, entity: Entity) -> Pose {

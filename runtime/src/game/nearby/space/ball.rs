@@ -1,8 +1,7 @@
 //! A centre and a radius, and which points are inside.
 //!
-//! A point is inside if `point.distance(centre) <= radius` in `f32`. Searches compare squares, with a
-//! limit that gives exactly that result. They skip cells by a slightly larger radius, so that rounding
-//! never makes them skip a point that is inside.
+//! A point is inside if `point.distance_squared(centre) <= radius * radius` in `f32`. Searches skip cells
+//! by a slightly larger radius, so that rounding never makes them skip a point that is inside.
 
 use glam::Vec3;
 
@@ -22,23 +21,16 @@ impl Ball {
     /// `None` if nothing can be inside. A radius above [`LARGEST_RADIUS`] is cut down to that.
     #[inline(always)]
     pub(super) fn new(centre: Vec3, radius: f32) -> Option<Self> {
-        if !(radius >= 0.0 && centre.is_finite()) {
-            return None;
-        }
-        let radius = radius.abs().min(LARGEST_RADIUS);
-        // A square root rounds to `radius` or less if it is below the midpoint between `radius` and the
-        // next `f32`. The midpoint's square is exact in an `f64`, and is rounded down from there.
-        let midpoint = f64::from_bits(f64::from(radius).to_bits() | 1 << 28);
-        let square = midpoint * midpoint;
-        let rounded = square as f32;
-        let limit = f32::from_bits(rounded.to_bits() - u32::from(f64::from(rounded) > square));
-        Some(Self { centre, limit, reach: with_margin(radius) })
+        // Only a finite number times zero is not NaN.
+        let is_valid = (centre * 0.0).element_sum() + radius >= 0.0;
+        let radius = smaller(radius, LARGEST_RADIUS);
+        is_valid.then_some(Self { centre, limit: radius * radius, reach: with_margin(radius) })
     }
 
-    /// Leaves out the points whose squared distance is above `limit`.
+    /// Leaves out the points whose squared distance is above `limit`, which is no larger than before.
     #[inline(always)]
     pub(super) fn shrink_to(&mut self, limit: f32) {
-        self.limit = self.limit.min(limit);
+        self.limit = limit;
         self.reach = with_margin(self.limit.sqrt());
     }
 
@@ -82,7 +74,7 @@ pub(super) fn smaller(a: f32, b: f32) -> f32 {
     if a < b { a } else { b }
 }
 
-/// The squared distance in `f32`, or in `f64` for a point that is further than [`LARGEST_RADIUS`].
+/// The squared distance in `f32`, or in `f64` if that overflows.
 #[inline]
 pub(super) fn squared_distance(a: Vec3, b: Vec3) -> f64 {
     let square = a.distance_squared(b);

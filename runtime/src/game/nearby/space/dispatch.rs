@@ -1,45 +1,31 @@
-//! Runs a piece of work in the form that suits the processor and the number of axes.
+//! Runs a piece of work on the processor's widest vectors, and for the right number of axes.
 //!
-//! The compiler vectorises plain loops over arrays. It never fuses a multiply with an add or reorders a
-//! sum of floats, so every form computes the same bits.
+//! The work uses only operations that IEEE 754 defines to the bit, and never fuses a multiply with an
+//! add. So every processor computes the same distances.
+
+use fearless_simd::{Level, Simd};
 
 use super::Axes;
 
-/// Work that is written once for two and for three axes.
+/// The floats in a vector. A processor with narrower registers uses several.
+pub(super) const LANES: usize = 16;
+pub(super) const LANE_NUMBERS: [u32; LANES] =
+    [0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15];
+
+/// Work that is written once for every instruction set, and for two and three axes.
 ///
-/// `run` must be `#[inline(always)]`, like all that it calls: code is compiled for AVX2 only if it is
-/// inlined into the function that enables that feature.
+/// `run` must be `#[inline(always)]`, like all that it calls: code is compiled for an instruction set
+/// only if it is inlined into the function that enables that set.
 pub(super) trait Kernel {
     type Output;
 
-    fn run<const AXES: usize>(self) -> Self::Output;
+    fn run<S: Simd, const AXES: usize>(self, simd: S) -> Self::Output;
 }
 
 #[inline(always)]
-pub(super) fn dispatch<K: Kernel>(axes: Axes, kernel: K) -> K::Output {
+pub(super) fn dispatch<K: Kernel>(level: Level, axes: Axes, kernel: K) -> K::Output {
     match axes {
-        Axes::Two => widest::<K, 2>(kernel),
-        Axes::Three => widest::<K, 3>(kernel),
+        Axes::Two => fearless_simd::dispatch!(level, simd => kernel.run::<_, 2>(simd)),
+        Axes::Three => fearless_simd::dispatch!(level, simd => kernel.run::<_, 3>(simd)),
     }
-}
-
-#[inline(always)]
-fn widest<K: Kernel, const AXES: usize>(kernel: K) -> K::Output {
-    #[inline(never)]
-    fn plain<K: Kernel, const AXES: usize>(kernel: K) -> K::Output {
-        kernel.run::<AXES>()
-    }
-
-    #[cfg(target_arch = "x86_64")]
-    if crate::base::cpu::has_avx2() {
-        #[target_feature(enable = "avx2")]
-        fn wide<K: Kernel, const AXES: usize>(kernel: K) -> K::Output {
-            kernel.run::<AXES>()
-        }
-
-        #[expect(unsafe_code, reason = "it calls code that is built for AVX2")]
-        // SAFETY: the processor has AVX2.
-        return unsafe { wide::<K, AXES>(kernel) };
-    }
-    plain::<K, AXES>(kernel)
 }

@@ -5,6 +5,7 @@
 
 use std::ops::Range;
 
+use fearless_simd::{f32x4, prelude::*};
 use glam::Vec3;
 
 use super::ball::{Ball, larger, smaller};
@@ -14,6 +15,9 @@ use super::ball::{Ball, larger, smaller};
 pub(super) const CELLS_PER_SQUARE: f32 = 4.0;
 /// The most cells along one axis.
 pub(super) const MOST_CELLS: u32 = 1 << 20;
+
+/// In a sum with this, a float is rounded to a whole number, which is then in the sum's low bits.
+const ROUNDING: f32 = (1 << 23) as f32;
 
 /// Where the cells are along one axis.
 #[derive(Clone, Copy)]
@@ -45,8 +49,6 @@ impl Axis {
 
     #[inline(always)]
     fn cell(self, coordinate: f32) -> u32 {
-        /// In a sum with this, a float is rounded to a whole number, which is then in its low bits.
-        const ROUNDING: f32 = (1 << 23) as f32;
         let inside = smaller(larger(self.in_cells(coordinate), 0.0), self.last);
         (inside + ROUNDING).to_bits() - ROUNDING.to_bits()
     }
@@ -72,14 +74,17 @@ impl Axis {
 /// Cells in rows along x. The rows are in the order of z, and then of y.
 #[derive(Clone, Copy)]
 pub(super) struct Grid {
-    axes: [Axis; 3],
+    /// The fields of the three [`Axis`], each as a vector.
+    origins: [f32; 4],
+    scales: [f32; 4],
+    lasts: [f32; 4],
     /// The cells along each axis.
     sizes: [u32; 3],
     /// Where its cells begin in the space's `starts`.
     pub(super) first_cell: u32,
 }
 
-/// The cells of a grid that the box around a ball touches: the first and the last along each axis.
+/// A box of a grid's cells: the first and the last along each axis.
 #[derive(Clone, Copy)]
 pub(super) struct Span([[u32; 2]; 3]);
 
@@ -90,11 +95,47 @@ impl Span {
         let [_, y, z] = self.0;
         (y[1] - y[0]) + (z[1] - z[0]) >= 6
     }
+
+    /// A small ball touches one row or two, by chance. Always taking two makes a loop over the rows easy
+    /// to predict.
+    #[inline(always)]
+    pub(super) fn at_least_two_rows<const AXES: usize>(mut self, grid: &Grid) -> Self {
+        for axis in 1..AXES {
+            let [first, last] = self.0[axis];
+            let last = last.max(first + 1).min(grid.sizes[axis] - 1);
+            self.0[axis] = [first.min(last.saturating_sub(1)), last];
+        }
+        self
+    }
+
+    #[inline(always)]
+    pub(super) fn has_rows_of(self, other: Self) -> bool {
+        let has =
+            |[first, last]: [u32; 2], other: [u32; 2]| (first <= other[0]) & (other[1] <= last);
+        has(self.0[1], other.0[1]) & has(self.0[2], other.0[2])
+    }
+
+    #[inline(always)]
+    pub(super) fn with_columns_of(self, other: Self) -> Self {
+        Self([other.0[0], self.0[1], self.0[2]])
+    }
 }
 
 impl Grid {
     pub(super) fn new(axes: [Axis; 3]) -> Self {
-        Self { axes, sizes: axes.map(|axis| axis.last as u32 + 1), first_cell: 0 }
+        let vector = |field: fn(Axis) -> f32| [field(axes[0]), field(axes[1]), field(axes[2]), 0.0];
+        Self {
+            origins: vector(|axis| axis.origin),
+            scales: vector(|axis| axis.scale),
+            lasts: vector(|axis| axis.last),
+            sizes: axes.map(|axis| axis.last as u32 + 1),
+            first_cell: 0,
+        }
+    }
+
+    #[inline(always)]
+    fn axis(&self, axis: usize) -> Axis {
+        Axis { origin: self.origins[axis], scale: self.scales[axis], last: self.lasts[axis] }
     }
 
     pub(super) fn cell_count(&self) -> usize {
@@ -103,7 +144,7 @@ impl Grid {
 
     /// The height of a row, or what it would be if there were several. `None` for a grid of one cell.
     pub(super) fn spacing(&self) -> Option<f32> {
-        let [x, y, z] = self.axes.map(|axis| axis.scale);
+        let [x, y, z, _] = self.scales;
         let scale = (x / CELLS_PER_SQUARE).max(y).max(z);
         (scale > 0.0).then(|| scale.recip())
     }
@@ -115,15 +156,48 @@ impl Grid {
 
     #[inline(always)]
     pub(super) fn cell<const AXES: usize>(&self, point: Vec3) -> u32 {
-        let [x, y, z] = self.axes;
-        self.row(y.cell(point.y), if AXES == 3 { z.cell(point.z) } else { 0 }) + x.cell(point.x)
+        let z = if AXES == 3 { self.axis(2).cell(point.z) } else { 0 };
+        self.row(self.axis(1).cell(point.y), z) + self.axis(0).cell(point.x)
+    }
+
+    /// [`Axis::cell`] along every axis at once, for a finite point that is first moved by `cells`.
+    #[inline(always)]
+    fn cells<S: Simd>(&self, point: f32x4<S>, cells: Option<[f32; 4]>) -> [u32; 4] {
+        let (simd, from_origin) = (point.simd, point - f32x4::load_array(point.simd, self.origins));
+        let mut in_cells = from_origin * f32x4::load_array(simd, self.scales);
+        if let Some(cells) = cells {
+            in_cells += f32x4::load_array(simd, cells);
+        }
+        let inside = in_cells.max(0.0).min(f32x4::load_array(simd, self.lasts));
+        ((inside + ROUNDING).to_bits() - ROUNDING.to_bits()).to_array()
     }
 
     #[inline(always)]
-    pub(super) fn span<const AXES: usize>(&self, ball: &Ball) -> Span {
-        let ([x, y, z], Ball { centre, reach, .. }) = (self.axes, *ball);
-        let z = if AXES == 3 { z.span(centre.z, reach) } else { [0, 0] };
-        Span([x.span(centre.x, reach), y.span(centre.y, reach), z])
+    pub(super) fn span<S: Simd, const AXES: usize>(&self, simd: S, ball: &Ball) -> Span {
+        let centre = f32x4::load_array(simd, [ball.centre.x, ball.centre.y, ball.centre.z, 0.0]);
+        let first = self.cells(centre - ball.reach, None);
+        let last = self.cells(centre + ball.reach, None);
+        let z = if AXES == 3 { [first[2], last[2]] } else { [0, 0] };
+        Span([[first[0], last[0]], [first[1], last[1]], z])
+    }
+
+    /// The column of a point, in the two rows along each other axis that are nearest to it.
+    #[inline(always)]
+    pub(super) fn around<S: Simd, const AXES: usize>(&self, simd: S, point: Vec3) -> Span {
+        let point = f32x4::load_array(simd, [point.x, point.y, point.z, 0.0]);
+        let first = self.cells(point, Some([0.0, -0.5, -0.5, 0.0]));
+        let mut span = [[first[0]; 2], [0; 2], [0; 2]];
+        for axis in 1..AXES {
+            span[axis] = [first[axis], (first[axis] + 1).min(self.sizes[axis] - 1)];
+        }
+        Span(span)
+    }
+
+    /// The run of a row at a corner of a span. The corner's two bits choose the last y, and the last z.
+    #[inline(always)]
+    pub(super) fn corner_run(&self, span: Span, corner: usize, starts: &[u32]) -> Range<usize> {
+        let [x, y, z] = span.0;
+        run(starts, self.row(y[corner % 2], z[corner / 2]), x)
     }
 
     /// Visits the run of each row of a span.
@@ -141,25 +215,39 @@ impl Grid {
         }
     }
 
-    /// Visits, in each row, the run that the ball itself touches, if that has any slot. `visit` may
-    /// shrink the ball. The rows go outwards from the centre, so that it shrinks early.
     #[inline(always)]
-    pub(super) fn for_each_chord<const AXES: usize>(
-        &self,
-        ball: &mut Ball,
-        starts: &[u32],
-        mut visit: impl FnMut(&mut Ball, Range<usize>),
-    ) {
-        let centre = ball.centre;
-        let mut layers = Outwards::new(self.axes[2], centre.z);
-        while let Some((z, z_gap)) = layers.next(ball.reach) {
-            let mut rows = Outwards::new(self.axes[1], centre.y);
-            while let Some((y, y_gap)) = rows.next(ball.reach) {
-                let Some(half_chord) = ball.half_chord([y_gap, z_gap]) else { continue };
-                let slots = run(starts, self.row(y, z), self.axes[0].span(centre.x, half_chord));
-                if !slots.is_empty() {
-                    visit(ball, slots);
-                }
+    pub(super) fn chords(&self, centre: Vec3) -> Chords<'_> {
+        let mut layers = Outwards::new(self.axis(2), centre.z);
+        let layer = layers.next(0.0).expect("the centre's own has no gap");
+        Chords { grid: self, layers, layer, rows: Outwards::new(self.axis(1), centre.y) }
+    }
+}
+
+/// The run that a ball itself touches in each row, where a [`Span`] has those of the box around it. The
+/// rows go outwards from the centre, so that a ball which shrinks on the way does so early.
+pub(super) struct Chords<'a> {
+    grid: &'a Grid,
+    /// Along z.
+    layers: Outwards,
+    /// The present one, and its gap from the centre.
+    layer: (u32, f32),
+    /// Along y, in the present layer.
+    rows: Outwards,
+}
+
+impl Chords<'_> {
+    #[inline(always)]
+    pub(super) fn next(&mut self, ball: &Ball, starts: &[u32]) -> Option<Range<usize>> {
+        let (columns, rows) = (self.grid.axis(0), self.grid.axis(1));
+        loop {
+            let Some((y, gap)) = self.rows.next(ball.reach) else {
+                self.layer = self.layers.next(ball.reach)?;
+                self.rows = Outwards::new(rows, ball.centre.y);
+                continue;
+            };
+            if let Some(half_chord) = ball.half_chord([gap, self.layer.1]) {
+                let row = self.grid.row(y, self.layer.0);
+                return Some(run(starts, row, columns.span(ball.centre.x, half_chord)));
             }
         }
     }

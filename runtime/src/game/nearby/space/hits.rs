@@ -6,27 +6,12 @@
 use std::cell::Cell;
 use std::{iter, mem};
 
-use super::lanes::LANES;
-use crate::ecs::Entity;
+use fearless_simd::{mask32x16, prelude::*, u32x8, u32x16};
+
+use super::dispatch::{LANE_NUMBERS, LANES};
 
 /// The longest list that is sorted by comparing every pair. A radix sort is faster for longer ones.
-const MOST_BY_RANK: usize = 128;
-/// The keys whose ranks are found together.
-const GROUP: usize = 32;
-
-/// For each byte, the numbers of its bits that are set.
-static SET_BITS: [[u8; 8]; 256] = {
-    let (mut table, mut byte) = ([[0; 8]; 256], 0);
-    while byte < table.len() {
-        let (mut rest, mut count) = (byte, 0);
-        while rest != 0 {
-            table[byte][count] = rest.trailing_zeros() as u8;
-            (rest, count) = (rest & (rest - 1), count + 1);
-        }
-        byte += 1;
-    }
-    table
-};
+const MOST_BY_RANK: usize = 192;
 
 thread_local! {
     /// The lists that this thread's searches are done with, so that a search allocates nothing.
@@ -37,23 +22,24 @@ thread_local! {
 pub(in crate::game::nearby) struct Hits(Option<Box<List>>);
 
 impl Hits {
-    /// An empty list, after `fill` has added to it.
+    /// Calls `fill` with ever more room, until it finds the list long enough.
     #[inline(always)]
-    pub(super) fn filled_by(fill: impl FnOnce(&mut List)) -> Self {
+    pub(super) fn filled_by(mut fill: impl FnMut(&mut List) -> Result<(), Full>) -> Self {
         let spare = SPARE.try_with(|spare| {
             let mut list = spare.take()?;
             spare.set(list.next_spare.take());
             Some(list)
         });
         let mut list = spare.ok().flatten().unwrap_or_default();
-        list.len = 0;
-        fill(&mut list);
+        while let Err(Full) = fill(&mut list) {
+            list.grow();
+        }
         Self(Some(list))
     }
 
     #[inline]
     pub(in crate::game::nearby) fn slots(&self) -> &[u32] {
-        self.0.as_ref().map_or(&[], |list| list.slots())
+        self.0.as_ref().map_or(&[], |list| &list.slots[..list.len])
     }
 }
 
@@ -69,107 +55,108 @@ impl Drop for Hits {
     }
 }
 
+/// A list had too little room for what a search found.
+pub(super) struct Full;
+
+/// Its three vectors are equally long, and at least twice [`LANES`] longer than the list.
 #[derive(Default)]
 pub(super) struct List {
-    /// The first `len` are the list. The others are room to write in.
-    slots: Vec<u32>,
     len: usize,
-    /// What the sorts work in. Both are as long as `slots`.
-    keys: Vec<i32>,
+    slots: Vec<u32>,
+    /// The index of each slot's entity.
+    keys: Vec<u32>,
+    /// Where a sort puts the slots.
     sorted: Vec<u32>,
     next_spare: Option<Box<Self>>,
 }
 
+/// The spare lists are dropped in a loop, since a game may have had very many searches open at once.
+impl Drop for List {
+    fn drop(&mut self) {
+        let mut next = self.next_spare.take();
+        while let Some(mut list) = next {
+            next = list.next_spare.take();
+        }
+    }
+}
+
 impl List {
-    #[inline(always)]
-    pub(super) fn slots(&self) -> &[u32] {
-        &self.slots[..self.len]
-    }
-
-    /// Adds the slot `first + n` for each bit `n` of a mask of [`LANES`].
-    #[inline(always)]
-    pub(super) fn push_mask(&mut self, first: usize, mask: u32) {
-        // A sort needs room for its last group, too.
-        if self.slots.len() < self.len + LANES + GROUP {
-            self.grow();
-        }
-        let room = &mut self.slots[self.len..self.len + LANES];
-        let mut added = 0;
-        for half in 0..LANES / 8 {
-            let byte = (mask >> (8 * half)) as u8;
-            let (bits, room) = (SET_BITS[usize::from(byte)], &mut room[added..added + 8]);
-            for at in 0..8 {
-                room[at] = (first + 8 * half) as u32 + u32::from(bits[at]);
-            }
-            added += byte.count_ones() as usize;
-        }
-        self.len += added;
-    }
-
     #[cold]
     fn grow(&mut self) {
-        let room = 2 * (self.len + LANES + GROUP);
-        self.slots.resize(room, 0);
-        self.keys.resize(room, 0);
-        self.sorted.resize(room, 0);
+        let room = 4 * self.slots.len().max(LANES);
+        for vector in [&mut self.slots, &mut self.keys, &mut self.sorted] {
+            vector.resize(room, 0);
+        }
+    }
+
+    /// Replaces the list with what `write` adds.
+    #[inline(always)]
+    pub(super) fn write(&mut self, write: impl FnOnce(&mut Writer<'_>)) -> Result<(), Full> {
+        let keys = &mut self.keys[..self.slots.len()];
+        let mut writer = Writer { slots: &mut self.slots, keys, len: 0 };
+        write(&mut writer);
+        self.len = writer.len;
+        if self.len + 2 * LANES <= self.slots.len() { Ok(()) } else { Err(Full) }
     }
 
     /// Puts the slots in the order of their entities.
     #[inline(always)]
-    pub(super) fn sort(&mut self, entities: &[Entity]) {
+    pub(super) fn sort<S: Simd>(&mut self, simd: S, indexes: &[u32]) {
         match self.len {
-            0 => {}
-            1..=8 => self.sort_short::<8>(entities),
-            9..=16 => self.sort_short::<16>(entities),
-            17..=MOST_BY_RANK => self.sort_by_rank(entities),
-            _ => self.sort_by_digits(entities),
+            0..=8 => self.sort_short::<S, u32x8<S>, 8>(simd),
+            9..=16 => self.sort_short::<S, u32x16<S>, 16>(simd),
+            17..=MOST_BY_RANK => self.sort_by_rank(simd),
+            _ => self.sort_by_digits(indexes),
         }
     }
 
-    /// `sort_by_rank` for at most `N` slots, with no loop whose length varies.
+    /// `sort_by_rank` for a list that fits into one vector, with no loop whose length varies.
     #[inline(always)]
-    fn sort_short<const N: usize>(&mut self, entities: &[Entity]) {
-        let slots: [u32; N] = *self.slots.first_chunk().expect("there is room for a group");
-        let (mut keys, last) = ([0; N], entities.len() - 1);
-        for at in 0..N {
-            keys[at] = key(entities[(slots[at] as usize).min(last)]);
+    fn sort_short<S: Simd, V: SimdInt<S, Element = u32>, const N: usize>(&mut self, simd: S) {
+        let (keys, slots) = (&self.keys[..N], &mut self.slots[..N]);
+        let (all, lanes) = (V::from_slice(simd, keys), V::from_slice(simd, &LANE_NUMBERS[..N]));
+        let (in_list, mut sorted) = ((1 << self.len) - 1, V::splat(simd, 0));
+        // Backwards, so that the list overwrites whatever follows it in the vector.
+        for at in (0..N).rev() {
+            let rank = (all.simd_lt(keys[at]).to_bitmask() & in_list).count_ones();
+            sorted = lanes.simd_eq(rank).select(V::splat(simd, slots[at]), sorted);
         }
-        for (at, key) in (0..).zip(&mut keys) {
-            *key = if at < self.len as i32 { *key } else { i32::MAX };
-        }
-        let (ranks, sorted) = (ranks(&keys, &keys), &mut self.slots[..N]);
-        for at in 0..N {
-            sorted[ranks[at] as usize % N] = slots[at];
-        }
+        sorted.store_slice(slots);
     }
 
-    /// Each slot goes to the place that is the number of keys below its own.
+    /// Each slot goes to the place that is its rank: the number of keys below its own.
     #[inline(always)]
-    fn sort_by_rank(&mut self, entities: &[Entity]) {
-        let Self { slots, keys, sorted, len, .. } = self;
-        for (to, &slot) in iter::zip(&mut *keys, &slots[..*len]) {
-            *to = key(entities[slot as usize]);
-        }
-        for (group, slots) in iter::zip(keys.as_chunks::<GROUP>().0, slots[..*len].chunks(GROUP)) {
-            for (rank, &slot) in iter::zip(ranks(group, &keys[..*len]), slots) {
-                sorted[rank as usize] = slot;
+    fn sort_by_rank<S: Simd>(&mut self, simd: S) {
+        let (keys, mut ranks) = (&self.keys[..self.len], [0; MOST_BY_RANK]);
+        for first in (0..self.len).step_by(2 * LANES) {
+            let low = u32x16::from_slice(simd, &self.keys[first..][..LANES]);
+            let high = u32x16::from_slice(simd, &self.keys[first + LANES..][..LANES]);
+            let [mut low_ranks, mut high_ranks] = [u32x16::splat(simd, 0); 2];
+            for &key in keys {
+                low_ranks = low.simd_gt(key).select(low_ranks + 1, low_ranks);
+                high_ranks = high.simd_gt(key).select(high_ranks + 1, high_ranks);
             }
+            low_ranks.store_slice(&mut ranks[first..][..LANES]);
+            high_ranks.store_slice(&mut ranks[first + LANES..][..LANES]);
         }
-        mem::swap(slots, sorted);
+        let sorted = &mut self.sorted[..];
+        for (&rank, &slot) in iter::zip(&ranks, &self.slots[..self.len]) {
+            sorted[rank as usize] = slot;
+        }
+        mem::swap(&mut self.slots, &mut self.sorted);
     }
 
-    /// A radix sort, over the bytes in which any two of the entities' indexes differ.
-    fn sort_by_digits(&mut self, entities: &[Entity]) {
-        let index = |slot: u32| entities[slot as usize].to_bits() as u32;
-        let first = index(self.slots[0]);
-        let differences = self.slots().iter().fold(0, |all, &slot| all | (index(slot) ^ first));
+    /// A radix sort, over the bytes in which any two of the keys differ.
+    #[inline(never)]
+    pub(super) fn sort_by_digits(&mut self, indexes: &[u32]) {
+        let keys = &self.keys[..self.len];
+        let differences = keys.iter().fold(0, |all, key| all | (key ^ keys[0]));
         for shift in [0, 8, 16, 24].into_iter().filter(|shift| (differences >> shift) as u8 != 0) {
-            let digit = |slot| usize::from((index(slot) >> shift) as u8);
-            let (slots, mut places) = (&self.slots[..self.len], [0u32; 256]);
-            slots.iter().for_each(|&slot| places[digit(slot)] += 1);
+            let (digit, mut places) = (|key: u32| usize::from((key >> shift) as u8), [0u32; 256]);
+            keys.iter().for_each(|&key| places[digit(key)] += 1);
             places.iter_mut().fold(0, |start, place| start + mem::replace(place, start));
-            for &slot in slots {
-                let place = &mut places[digit(slot)];
+            for &slot in &self.slots[..self.len] {
+                let place = &mut places[digit(indexes[slot as usize])];
                 self.sorted[*place as usize] = slot;
                 *place += 1;
             }
@@ -178,21 +165,34 @@ impl List {
     }
 }
 
-/// Orders living entities as `Entity` does, since no two of them share an index. It is signed because
-/// AVX2 compares only signed numbers.
-#[inline(always)]
-fn key(entity: Entity) -> i32 {
-    entity.to_bits() as i32 ^ i32::MIN
+/// Adds to a list. What does not fit is only counted.
+pub(super) struct Writer<'a> {
+    slots: &'a mut [u32],
+    keys: &'a mut [u32],
+    len: usize,
 }
 
-/// For each key of a group, how many of `all` are below it.
-#[inline(always)]
-fn ranks<const N: usize>(group: &[i32; N], all: &[i32]) -> [u32; N] {
-    let mut ranks = [0; N];
-    for &other in all {
-        for at in 0..N {
-            ranks[at] += u32::from(other < group[at]);
+impl Writer<'_> {
+    pub(super) fn push(&mut self, slot: u32, key: u32) {
+        if self.len < self.slots.len() {
+            (self.slots[self.len], self.keys[self.len]) = (slot, key);
         }
+        self.len += 1;
     }
-    ranks
+
+    /// Adds the lanes that `mask` selects.
+    #[inline(always)]
+    pub(super) fn push_lanes<S: Simd>(
+        &mut self,
+        slots: u32x16<S>,
+        keys: u32x16<S>,
+        mask: mask32x16<S>,
+    ) {
+        let room = self.len..self.len + LANES;
+        if room.end <= self.slots.len() {
+            slots.compress(mask).store_slice(&mut self.slots[room.clone()]);
+            keys.compress(mask).store_slice(&mut self.keys[room]);
+        }
+        self.len += mask.to_bitmask().count_ones() as usize;
+    }
 }

@@ -6,14 +6,15 @@
 //!
 //! | File | Holds |
 //! |---|---|
+//! | `points.rs` | The arrays of entities and coordinates, and the distances of sixteen at once |
 //! | `grid.rs` | One grid: which cell a point is in, and which runs a ball touches |
-//! | `build.rs` | Chooses the grids for a layer from a sample, and sorts the points into them |
+//! | `plan.rs` | Chooses a grid or a split for some points, from a sample |
+//! | `build.rs` | Sorts the points into the grids |
 //! | `ball.rs` | A centre and a radius, and what exactly is inside |
-//! | `search.rs` | The searches |
-//! | `lanes.rs` | The arithmetic on sixteen slots |
+//! | `within.rs`, `nearest.rs` | The searches |
 //! | `hits.rs` | The slots that a search has found, and their sorting by entity |
 //! | `dispatch.rs` | Chooses the instruction set and the number of axes |
-#![expect(clippy::inline_always, reason = "code is compiled for AVX2 only where it is inlined")]
+#![expect(clippy::inline_always, reason = "only inlined code is compiled for the wider vectors")]
 #![expect(
     clippy::cast_possible_truncation,
     clippy::cast_precision_loss,
@@ -26,16 +27,23 @@ mod build;
 mod dispatch;
 mod grid;
 mod hits;
-mod lanes;
-mod search;
+mod nearest;
+mod plan;
+mod points;
+#[cfg(test)]
+mod tests;
+mod within;
 
 use glam::Vec3;
 
 pub(super) use hits::Hits;
+pub(super) use points::{BlockPositions, Points, bits_of};
+pub(super) use within::Order;
 
-use self::build::Scratch;
+use self::ball::Ball;
+use self::dispatch::LANES;
 use self::grid::Grid;
-use self::lanes::LANES;
+use self::plan::Planner;
 use crate::ecs::{Entity, EntityMap};
 
 /// How many coordinates a position has. With two, each `z` is zero and is not stored.
@@ -43,19 +51,6 @@ use crate::ecs::{Entity, EntityMap};
 pub enum Axes {
     Two = 2,
     Three = 3,
-}
-
-/// An entity at a finite position.
-#[derive(Clone, Copy)]
-pub(super) struct Entry {
-    pub(super) entity: Entity,
-    pub(super) position: Vec3,
-}
-
-impl Entry {
-    /// What an unused place holds. No search finds it.
-    pub(super) const NONE: Self =
-        Self { entity: Entity::from_bits(u64::MAX).unwrap(), position: Vec3::NAN };
 }
 
 /// A box, and either the grid of the points in it or, in the nodes that follow, smaller boxes.
@@ -76,13 +71,9 @@ struct Lengths {
 
 /// Two layers of points. In each list, the still layer comes first and the moving layer follows.
 pub(super) struct Space {
-    axes: Axes,
-    /// By slot. [`LANES`] more follow the last, so that a search can read past the end of any run.
-    entities: Vec<Entity>,
-    /// By axis, and then by slot. They are NaN past the last slot, and `x` is where a point was erased.
-    coordinates: [Vec<f32>; 3],
-    /// The slots that the layers use.
-    len: usize,
+    /// [`LANES`] unused slots follow the last, so that a search can read past the end of any run. An
+    /// erased point has NaN for its x.
+    points: Points,
     /// For each grid, the first slot of each of its cells, and then the end of its last.
     starts: Vec<u32>,
     nodes: Vec<Node>,
@@ -90,39 +81,33 @@ pub(super) struct Space {
     still_slots: EntityMap<u32>,
     /// How many of the still layer's slots have been erased.
     erased: usize,
-    scratch: Scratch,
+    planner: Planner,
+    /// The cell of each point, during a build.
+    cells: Vec<u32>,
 }
 
 impl Space {
     pub(super) fn new(axes: Axes) -> Self {
         Self {
-            axes,
-            entities: Vec::new(),
-            coordinates: Default::default(),
-            len: 0,
+            points: Points::new(axes),
             starts: Vec::new(),
             nodes: Vec::new(),
             still: Lengths::default(),
             still_slots: EntityMap::default(),
             erased: 0,
-            scratch: Scratch::default(),
+            planner: Planner::default(),
+            cells: Vec::new(),
         }
     }
 
     #[inline]
-    pub(super) fn entity(&self, slot: u32) -> Entity {
-        self.entities[slot as usize]
+    pub(super) fn points(&self) -> &Points {
+        &self.points
     }
 
-    #[inline]
-    pub(super) fn coordinate(&self, slot: u32, axis: usize) -> f32 {
-        self.coordinates[axis][slot as usize]
-    }
-
-    #[inline]
-    fn position(&self, slot: u32) -> Vec3 {
-        let z = if self.axes == Axes::Three { self.coordinate(slot, 2) } else { 0.0 };
-        Vec3::new(self.coordinate(slot, 0), self.coordinate(slot, 1), z)
+    /// The entities in both layers.
+    fn len(&self) -> usize {
+        self.points.len().saturating_sub(LANES) - self.erased
     }
 
     /// The entities in the still layer.
@@ -137,34 +122,60 @@ impl Space {
     /// Takes an entity out of the still layer, which must hold it.
     pub(super) fn erase_still(&mut self, entity: Entity) {
         let slot = self.still_slots.remove(entity).expect("it is in the still layer");
-        self.coordinates[0][slot as usize] = f32::NAN;
+        self.points.coordinates[0][slot as usize] = f32::NAN;
         self.erased += 1;
     }
 
-    /// Replaces the still layer, and empties the moving one.
-    pub(super) fn set_still(&mut self, entries: &mut [Entry]) {
+    /// Replaces the still layer, and empties the moving one. It may reorder `points`.
+    pub(super) fn set_still(&mut self, points: &mut Points) {
         (self.still, self.erased) = (Lengths::default(), 0);
-        self.set_moving(entries);
-        self.still =
-            Lengths { slots: self.len, nodes: self.nodes.len(), starts: self.starts.len() };
-        for (slot, &entity) in (0..).zip(&self.entities[..self.len]) {
-            self.still_slots.insert(entity, slot);
+        self.set_moving(points);
+        let (nodes, starts) = (self.nodes.len(), self.starts.len());
+        self.still = Lengths { slots: points.len(), nodes, starts };
+        for slot in 0..points.len() as u32 {
+            self.still_slots.insert(self.points.entity(slot), slot);
         }
     }
 
-    /// Replaces the moving layer.
-    pub(super) fn set_moving(&mut self, entries: &mut [Entry]) {
+    /// Replaces the moving layer. It may reorder `points`, whose positions must be finite.
+    pub(super) fn set_moving(&mut self, points: &mut Points) {
         let Lengths { slots, nodes, starts } = self.still;
         self.nodes.truncate(nodes);
         self.starts.truncate(starts);
-        self.len = slots + entries.len();
-        self.entities.resize(self.len + LANES, Entry::NONE.entity);
-        for coordinates in &mut self.coordinates[..self.axes as usize] {
-            coordinates.resize(self.len + LANES, f32::NAN);
-            coordinates[self.len..].fill(f32::NAN);
+        // In two steps, so that the unused slots are new ones.
+        self.points.resize(slots + points.len());
+        self.points.resize(slots + points.len() + LANES);
+        if points.len() > 0 {
+            self.add_nodes(points);
         }
-        if !entries.is_empty() {
-            self.add_nodes(entries, slots);
+    }
+
+    #[inline(always)]
+    fn grids(&self) -> Grids<'_> {
+        Grids { nodes: &self.nodes, next: 0 }
+    }
+}
+
+/// A walk over the grids of both layers.
+struct Grids<'a> {
+    nodes: &'a [Node],
+    next: usize,
+}
+
+impl<'a> Grids<'a> {
+    /// The next grid that may have a point inside the ball.
+    #[inline(always)]
+    fn next_in<const AXES: usize>(&mut self, ball: &Ball) -> Option<&'a Grid> {
+        loop {
+            let node = self.nodes.get(self.next)?;
+            if !ball.touches::<AXES>(node.bounds) {
+                self.next = node.end;
+                continue;
+            }
+            self.next += 1;
+            if let Some(grid) = &node.grid {
+                return Some(grid);
+            }
         }
     }
 }

@@ -31,11 +31,15 @@ pub fn exit_code(outcome: Outcome) -> ExitCode {
 
 /// Does with `workloads` what the program's arguments ask. `write` puts the results into the manual.
 pub fn run(workloads: Vec<Workload>, write: impl FnOnce(&[Row]) -> Outcome) -> Outcome {
-    // tickwork's built-in passes use rayon's current pool, and the peers have one thread each. So
-    // this thread becomes the only one in the pool, and an entry that wants more brings its own.
-    rayon::ThreadPoolBuilder::new().num_threads(1).use_current_thread().build_global()?;
+    use_one_thread()?;
     let tables = |rows: &[Row]| format!("{}\n{}", report::peers(rows), report::baselines(rows));
     run_on_all_cores(workloads, tables, write)
+}
+
+/// tickwork uses rayon's current pool, and the peers have one thread each. So this thread becomes the
+/// only one in the pool, and an entry that wants more brings its own.
+pub fn use_one_thread() -> Outcome {
+    Ok(rayon::ThreadPoolBuilder::new().num_threads(1).use_current_thread().build_global()?)
 }
 
 /// Like [`run`], but it leaves rayon's pool as it is. It prints what `tables` makes of the results.

@@ -69,7 +69,7 @@ pub fn peers(rows: &[Row]) -> String {
 }
 
 /// The workloads that hold tickwork against a baseline.
-pub fn baselines(rows: &[Row]) -> String {
+pub fn baselines<'a>(rows: impl IntoIterator<Item = &'a Row>) -> String {
     let cells = |row: &Row| {
         let (baseline, figure) = row.baseline().filter(|_| row.best_peer().is_none())?;
         Some(vec![
@@ -79,7 +79,7 @@ pub fn baselines(rows: &[Row]) -> String {
             ratio(row.lead_over(figure)),
         ])
     };
-    table(&["Workload", "tickwork", "Baseline", "Lead"], rows.iter().filter_map(cells))
+    table(&["Workload", "tickwork", "Baseline", "Lead"], rows.into_iter().filter_map(cells))
 }
 
 /// `page` with `text` between its `<!-- name -->` and `<!-- /name -->`.
