@@ -36,6 +36,7 @@ pages! {
     libraries = "docs/libraries.md",
     linking = "docs/linking.md",
     macros = "docs/macros.md",
+    nearby = "docs/nearby.md",
     order = "docs/order.md",
     prefabs = "docs/prefabs.md",
     renderers = "docs/renderers.md",
