@@ -7,6 +7,7 @@
 mod bonds;
 pub mod crowd;
 mod generics;
+mod neighbours;
 mod prefabs;
 mod sprites;
 mod terrain;
@@ -24,6 +25,7 @@ pub const FEATURES: &[Feature] = &[
     writes::FEATURE, // One on each line.
     bonds::FEATURE,
     crowd::FEATURE,
+    neighbours::FEATURE,
     terrain::FEATURE,
 ];
 
