@@ -1,4 +1,6 @@
-//! One game of Rubble, with shots, crashes, a restart and two changes of tick rate.
+//! One game of Rubble, with shots, crashes, a restart and two changes of tick rate, beside a flock.
+
+mod flock;
 
 use std::time::Duration;
 
