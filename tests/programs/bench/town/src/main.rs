@@ -7,6 +7,7 @@ mod game;
 mod grid;
 mod on_bevy;
 mod on_tickwork;
+mod with_nearby;
 
 use std::process::ExitCode;
 
@@ -15,15 +16,17 @@ use common::measure::{Engine, Entry};
 use common::report::{self, Row};
 use common::workload::Workload;
 use on_bevy::{Executor, Loops};
-use tickwork::Threads;
+use tickwork::{App, Threads};
 
+const NEARBY: Engine = Engine::Baseline("tickwork with `Nearby`");
 const ONE_THREAD: Engine = Engine::Baseline("tickwork, one thread");
 const BEVY_ONE_THREAD: Engine = Engine::Baseline("bevy_ecs, one thread");
 const BEVY_PLAIN: Engine = Engine::Baseline("bevy_ecs, plain loops");
 const BEVY_SPLIT: Engine = Engine::Baseline("bevy_ecs, `par_iter`");
 
 /// The table's columns of times.
-const COLUMNS: &[Engine] = &[Engine::Tickwork, ONE_THREAD, BEVY_ONE_THREAD, BEVY_PLAIN, BEVY_SPLIT];
+const COLUMNS: &[Engine] =
+    &[NEARBY, Engine::Tickwork, ONE_THREAD, BEVY_ONE_THREAD, BEVY_PLAIN, BEVY_SPLIT];
 const BEVY: &[Engine] = &[BEVY_ONE_THREAD, BEVY_PLAIN, BEVY_SPLIT];
 
 /// The ticks in one run. The fastest run counts, and a single tick could be a lucky one.
@@ -41,8 +44,9 @@ fn main() -> ExitCode {
 fn entries(count: usize) -> Vec<Entry> {
     let bevy = |engine, executor, loops| on_bevy::entry(engine, count, executor, loops);
     let mut entries = vec![
-        on_tickwork::entry(Engine::Tickwork, count, Threads::Auto),
-        on_tickwork::entry(ONE_THREAD, count, Threads::Off),
+        with_nearby::entry(NEARBY, count),
+        on_tickwork::entry(Engine::Tickwork, count, App::builder()),
+        on_tickwork::entry(ONE_THREAD, count, App::builder().threads(Threads::Off)),
         bevy(BEVY_ONE_THREAD, Executor::OneThread, Loops::Plain),
         bevy(BEVY_PLAIN, Executor::Threads, Loops::Plain),
     ];
@@ -58,14 +62,16 @@ fn entries(count: usize) -> Vec<Entry> {
 fn table(rows: &[Row]) -> String {
     let names: Vec<_> = COLUMNS.iter().map(Engine::to_string).collect();
     let names = names.iter().map(String::as_str);
-    let head: Vec<_> = ["Entities"].into_iter().chain(names).chain(["Lead"]).collect();
+    let head: Vec<_> =
+        ["Entities"].into_iter().chain(names).chain(["Lead", "Lead with `Nearby`"]).collect();
     let cells = |row: &Row| {
         let thousands = (row.workload.items / TICKS) as f64 / 1000.0;
         let time = |&engine: &Engine| report::cell(row.figures.of(engine).map(|it| it * thousands));
         let bevy = row.figures.best(|engine| BEVY.contains(&engine));
         let mut cells = vec![row.workload.title.clone()];
         cells.extend(COLUMNS.iter().map(time));
-        cells.push(report::ratio(bevy.and_then(|(_, figure)| row.lead_over(figure))));
+        let lead = |ours| Some(bevy?.1 / row.figures.of(ours)?);
+        cells.extend([Engine::Tickwork, NEARBY].map(lead).map(report::ratio));
         cells
     };
     report::table(&head, rows.iter().map(cells))

@@ -2,7 +2,6 @@
 
 use common::checksum::Checksum;
 use common::measure::{Engine, Entry};
-use tickwork::Threads;
 use tickwork::prelude::*;
 
 use crate::TICKS;
@@ -11,17 +10,17 @@ use crate::game::{Options, Patrol, Position, Push, Red, Soil, Town, Velocity};
 use crate::grid::Grid;
 
 #[system(group = FixedStep)]
-fn fill_grid(grid: &mut Grid, size: &MapSize, soldiers: &Query<(&Position, Option<&Red>)>) {
+pub fn fill_grid(grid: &mut Grid, size: &MapSize, soldiers: &Query<(&Position, Option<&Red>)>) {
     grid.fill(*size, soldiers.iter().map(|(at, red)| (*at, red.is_some())));
 }
 
 #[system(group = FixedStep, after = fill_grid, before = steer)]
-fn look(aim: &mut Aim, at: &Position, red: Option<&Red>, grid: &Grid) {
+pub fn look(aim: &mut Aim, at: &Position, red: Option<&Red>, grid: &Grid) {
     *aim = grid.aim(*at, red.is_some());
 }
 
 #[system(group = FixedStep, after = fill_grid, before = steer)]
-fn avoid(push: &mut Push, at: &Position, grid: &Grid) {
+pub fn avoid(push: &mut Push, at: &Position, grid: &Grid) {
     *push = grid.push(*at);
 }
 
@@ -65,10 +64,13 @@ fn fade(life: &mut Life, offset: &mut Offset) {
     game::fade(life, offset);
 }
 
-pub fn entry(engine: Engine, count: usize, threads: Threads) -> Entry {
+pub type GridSystems = (fill_grid, look, avoid);
+
+/// The town has this module's systems, and whatever `builder` adds or excludes.
+pub fn entry(engine: Engine, count: usize, builder: AppBuilder) -> Entry {
     let town = Town::new(count);
-    let builder = App::builder().only(module_path!()).singleton(town.size).singleton(town.options);
-    let mut app = builder.threads(threads).build().expect("the systems are valid");
+    let builder = builder.only(module_path!()).singleton(town.size).singleton(town.options);
+    let mut app = builder.build().expect("the systems are valid");
     let world = app.world_mut();
     world.spawn_batch(town.red);
     world.spawn_batch(town.blue);
