@@ -6,8 +6,7 @@
 //! | `rules::pieces` | Units and buildings | Prefabs; required components; hooks |
 //! | `rules::players` | Stocks, and who plays | Players who leave and join |
 //! | `rules::orders` | What a player can ask for | Orders, and who sent them |
-//! | `rules::grid` | Who is near whom | A derived singleton |
-//! | `rules::motion` | Marching and jostling | `Transform2d`; an action |
+//! | `rules::motion` | Marching and jostling | `Transform2d`; `Nearby`; an action |
 //! | `rules::economy` | Gathering, building, training | Writing a few of many entities by id |
 //! | `rules::combat` | Targets, fire and frost | A relation; sparse components; events |
 //! | `rules::computer` | The opponent, and the bots | `every` |

@@ -6,9 +6,8 @@ use tickwork::prelude::*;
 use tickwork::transform::Transform2d;
 
 use super::Act;
-use super::grid::Grid;
 use super::motion::march;
-use super::pieces::{Body, Health, Kind, Legs, Site, Velocity, towards};
+use super::pieces::{Body, Health, Kind, Legs, Pieces, Site, Velocity, towards};
 use super::players::{Owner, Signal};
 
 const SIGHT: f32 = 6.0;
@@ -79,7 +78,8 @@ fn look_around(
     own: Entity,
     at: &Transform2d,
     owner: &Owner,
-    grid: &Grid,
+    pieces: &Pieces,
+    owners: &Query<&Owner>,
     input: &Input<Signal>,
     time: &EcsTime,
     commands: &mut Commands,
@@ -88,9 +88,8 @@ fn look_around(
     if !is_its_turn || input.player(owner.0).held(Signal::Retreat) {
         return;
     }
-    let enemies = grid.around(at.position, SIGHT).filter(|other| other.owner != *owner);
-    let gaps = enemies.map(|enemy| (enemy.entity, enemy.at.distance(at.position) - enemy.radius));
-    if let Some((enemy, ..SIGHT)) = gaps.min_by(|a, b| a.1.total_cmp(&b.1)) {
+    let is_enemy = |other| owners.get(other) != Some(owner);
+    if let Some((enemy, _)) = pieces.nearest_where(at.position, SIGHT, is_enemy) {
         commands.insert(own, Attacks(enemy));
     }
 }

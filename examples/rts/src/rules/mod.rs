@@ -5,7 +5,6 @@
 pub mod combat;
 pub mod computer;
 pub mod economy;
-pub mod grid;
 pub mod land;
 pub mod motion;
 pub mod orders;

@@ -5,13 +5,14 @@ use tickwork::prelude::*;
 use tickwork::transform::Transform2d;
 
 use super::Act;
-use super::grid::Grid;
 use super::land::{self, Deposit, Land};
-use super::pieces::{Body, Legs, Task, Velocity, towards};
+use super::pieces::{Body, Legs, Pieces, Task, Velocity, towards};
 use super::players::{Owner, Signal};
 
 /// The speed, in tiles a second, at which an overlap of one tile pushes a unit away.
 const STIFFNESS: f32 = 9.0;
+/// The room that a unit claims in a crowd. It is the same for every kind.
+const UNIT_RADIUS: f32 = 0.3;
 const PACE_IN_WOODS: f32 = 0.6;
 const PACE_IN_RETREAT: f32 = 1.4;
 
@@ -46,33 +47,36 @@ fn set_pace(
     }
 }
 
-#[system(group = Physics, after = set_pace)]
-fn walk(
-    own: Entity,
-    at: &mut Transform2d,
+/// The velocity with which two bodies part, if their centres are `offset` apart and need `room`.
+fn push(offset: Vec2, room: f32, if_on_one_spot: Vec2) -> Vec2 {
+    offset.normalize_or(if_on_one_spot) * (room - offset.length()) * STIFFNESS
+}
+
+/// A building pushes away the units that touch it, and turns them along its wall.
+#[system(group = Physics, after = set_pace, without = Legs)]
+fn ward_off(
+    at: &Transform2d,
     body: &Body,
-    velocity: &Velocity,
-    grid: &Grid,
-    time: &EcsTime,
+    pieces: &Pieces,
+    units: &mut Query<&mut Velocity, With<Legs>>,
 ) {
-    let here = at.position;
-    let units = grid.around(here, 2.0 * body.radius).filter(|other| !other.is_building);
-    let buildings = grid.on(land::tile(here)).filter(|other| other.is_building);
-    let mut push = Vec2::ZERO;
-    for other in units.chain(buildings) {
-        let (offset, room) = (here - other.at, body.radius + other.radius);
-        if other.entity == own || offset.length_squared() >= room * room {
-            continue;
-        }
-        // Two that stand on the very same spot part in opposite directions.
-        let away = offset.normalize_or(if own < other.entity { Vec2::X } else { Vec2::NEG_X });
-        push += away * (room - offset.length()) * STIFFNESS;
-        if other.is_building {
-            let along = away.perp();
-            push += along * velocity.0.length().copysign(along.dot(velocity.0));
-        }
+    let room = body.radius + UNIT_RADIUS;
+    for (unit, there) in pieces.within(at.position, room) {
+        let Some(Velocity(velocity)) = units.get_mut(unit) else { continue };
+        let away = push(there - at.position, room, Vec2::X);
+        let along = away.normalize_or_zero().perp();
+        *velocity += away + along * velocity.length().copysign(along.dot(*velocity));
     }
-    at.position = land::clamp(here + (velocity.0 + push) * time.delta());
+}
+
+#[system(group = Physics, after = ward_off)]
+fn walk(own: Entity, at: &mut Transform2d, velocity: &Velocity, pieces: &Pieces, time: &EcsTime) {
+    let (here, room, mut pushes) = (at.position, 2.0 * UNIT_RADIUS, Vec2::ZERO);
+    for (other, there) in pieces.within(here, room).filter(|(other, _)| *other != own) {
+        // Two that stand on the very same spot part in opposite directions.
+        pushes += push(here - there, room, if own < other { Vec2::X } else { Vec2::NEG_X });
+    }
+    at.position = land::clamp(here + (velocity.0 + pushes) * time.delta());
     if velocity.0.x != 0.0 {
         at.scale.x = velocity.0.x.signum();
     }

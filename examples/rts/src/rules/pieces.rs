@@ -67,6 +67,9 @@ pub struct Body {
     pub radius: f32,
 }
 
+/// Finds the units and buildings near a place. The systems that take it share one index.
+pub type Pieces = Nearby<Transform2d, With<Body>>;
+
 #[derive(Component, Clone, Serialize, Deserialize)]
 pub struct Health {
     pub most: u32,
