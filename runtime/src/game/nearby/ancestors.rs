@@ -4,10 +4,7 @@
 //! index depends on is remembered, with its transform and its parent. Its descendants are read again
 //! only when one of those two differs.
 
-use std::ops::Range;
-
-use super::source::Source;
-use crate::ecs::{ChangeCursor, Entity, EntityMap, Hierarchy, Storage, TableId};
+use crate::ecs::{ChangeCursor, ComponentId, Entity, EntityMap, Hierarchy, Storage, TableId};
 
 /// What is known of an entity's own transform.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -17,6 +14,13 @@ pub(super) enum Pose {
     Bits([u32; 8]),
     /// It is a game's own type, which cannot be compared.
     Unknown,
+}
+
+/// Reads the component that one index is made from.
+pub(super) trait Poses {
+    fn component(&self) -> ComponentId;
+
+    fn pose(&self, entity: Entity) -> Pose;
 }
 
 /// All that an entity adds to the positions of its descendants.
@@ -44,10 +48,10 @@ impl Ancestors {
         entity: Entity,
         storage: &Storage,
         hierarchy: &Hierarchy,
-        source: &dyn Source,
+        poses: &dyn Poses,
     ) {
         if self.known.get_in_realm(entity).is_none() {
-            let present = Ancestor { pose: source.pose(entity), parent: hierarchy.parent(entity) };
+            let present = Ancestor { pose: poses.pose(entity), parent: hierarchy.parent(entity) };
             self.known.insert(entity, Box::new(present));
             storage.locate_any(entity).inspect(|at| self.add_table(at.table));
         }
@@ -65,25 +69,25 @@ impl Ancestors {
         &mut self,
         (storage, hierarchy): (&Storage, &Hierarchy),
         cursor: ChangeCursor<'_>,
-        source: &dyn Source,
+        poses: &dyn Poses,
         stale: &mut Vec<Entity>,
     ) {
         if self.tables.is_empty() {
             return;
         }
         for at in 0..stale.len() {
-            self.check(stale[at], hierarchy, source, stale);
+            self.check(stale[at], hierarchy, poses, stale);
         }
         for &id in storage.active_tables() {
             let table = storage.table(id);
-            let written = cursor.component(table, source.component());
+            let written = cursor.component(table, poses.component());
             // A change of parent, and an entity's arrival in a table, count as a new row.
             let changed =
                 written.filter(|_| self.tables.contains(&id)).unwrap_or(cursor.entities(table));
             let mut has_ancestor = false;
-            changed.for_each(|rows: Range<usize>| {
+            changed.for_each(|rows| {
                 for &entity in &table.entities()[rows] {
-                    has_ancestor |= self.check(entity, hierarchy, source, stale);
+                    has_ancestor |= self.check(entity, hierarchy, poses, stale);
                 }
             });
             if has_ancestor {
@@ -98,11 +102,11 @@ impl Ancestors {
         &mut self,
         entity: Entity,
         hierarchy: &Hierarchy,
-        source: &dyn Source,
+        poses: &dyn Poses,
         stale: &mut Vec<Entity>,
     ) -> bool {
         let Some(known) = self.known.get_mut(entity) else { return false };
-        let present = Ancestor { pose: source.pose(entity), parent: hierarchy.parent(entity) };
+        let present = Ancestor { pose: poses.pose(entity), parent: hierarchy.parent(entity) };
         if present != **known || present.pose == Pose::Unknown {
             **known = present;
             hierarchy.for_each_descendant(entity, (), &mut self.stack, |it, ()| stale.push(it));

@@ -8,17 +8,14 @@ use std::ops::Range;
 
 use glam::Vec3;
 
-use super::ancestors::{Ancestors, Pose};
+use super::ancestors::{Ancestors, Pose, Poses};
 use super::positioned::{Point, Positioned};
 use super::space::BlockPositions;
 use crate::ecs::{Access, ComponentId, Entity, Filter, Hierarchy, Storage, Table, Term, World};
 use crate::game::transform::Composition;
 
 /// The entities that one index holds, and their positions.
-pub(super) trait Source {
-    /// The component that has the position.
-    fn component(&self) -> ComponentId;
-
+pub(super) trait Source: Poses {
     /// What the filter names, if a sparse component is among that.
     fn sparse_filter(&self) -> Option<Access>;
 
@@ -34,9 +31,6 @@ pub(super) trait Source {
         out: &mut BlockPositions,
         ancestors: &mut Ancestors,
     );
-
-    /// The entity's own transform.
-    fn pose(&self, entity: Entity) -> Pose;
 }
 
 pub(super) struct TypedSource<'w, T, F: Filter> {
@@ -76,11 +70,17 @@ impl<'w, T: Positioned, F: Filter> TypedSource<'w, T, F> {
     }
 }
 
-impl<T: Positioned, F: Filter> Source for TypedSource<'_, T, F> {
+impl<T: Positioned, F: Filter> Poses for TypedSource<'_, T, F> {
     fn component(&self) -> ComponentId {
         self.ids.0
     }
 
+    fn pose(&self, entity: Entity) -> Pose {
+        self.get(entity).map_or(Pose::Absent, |own| own.bits().map_or(Pose::Unknown, Pose::Bits))
+    }
+}
+
+impl<T: Positioned, F: Filter> Source for TypedSource<'_, T, F> {
     fn sparse_filter(&self) -> Option<Access> {
         F::has_sparse(self.ids.1).then_some(F::ACCESS)
     }
@@ -115,9 +115,5 @@ impl<T: Positioned, F: Filter> Source for TypedSource<'_, T, F> {
             own.map_or(Vec3::NAN, |own| self.in_world(entity, own, ancestors))
         };
         out.set(0, rows.map(position));
-    }
-
-    fn pose(&self, entity: Entity) -> Pose {
-        self.get(entity).map_or(Pose::Absent, |own| own.bits().map_or(Pose::Unknown, Pose::Bits))
     }
 }

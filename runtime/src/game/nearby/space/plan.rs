@@ -88,9 +88,9 @@ impl Planner {
         coordinates.clear();
         coordinates.extend(self.sample.iter().map(|point| point[axis]));
         let [least, most] = range_of(coordinates);
-        let (few, last) = (coordinates.len().div_ceil(64), coordinates.len() - 1);
-        let [low, high] =
-            [few, last - few].map(|at| *coordinates.select_nth_unstable_by(at, f32::total_cmp).1);
+        let few = coordinates.len().div_ceil(64);
+        let [low, high] = [few, coordinates.len() - 1 - few]
+            .map(|at| *coordinates.select_nth_unstable_by(at, f32::total_cmp).1);
         let margin = (high - low) / 4.0;
         [least.max(low - margin), most.min(high + margin)]
     }
