@@ -64,7 +64,9 @@ impl Positioned for Beacon {
 fn walk(flat: &mut Transform2d, solid: Option<&mut LocalTransform>) {
     flat.position.x += 0.25;
     flat.rotation += 0.125;
-    solid.into_iter().for_each(|it| it.position.z -= 0.5);
+    if let Some(solid) = solid {
+        solid.position.z -= 0.5;
+    }
 }
 
 fn composed<T: Compose + Positioned<Point: Place>, F: Filter>(
@@ -135,16 +137,22 @@ impl Game {
             }
         }
 
+        fn write<C: Component>(world: &mut World, entity: Entity, change: impl FnOnce(&mut C)) {
+            if let Some(component) = world.get_mut(entity) {
+                change(component);
+            }
+        }
+
         let (world, at) = (self.app.world_mut(), (self.layout)(&mut self.rng));
         match kind {
             _ if !world.contains(entity) => {}
             0..3 => {
-                world.get_mut(entity).map(|it: &mut Transform2d| it.position = at.truncate());
-                world.get_mut(entity).map(|it: &mut LocalTransform| it.position = at);
-                world.get_mut(entity).map(|it: &mut Offset| it.0 = at.truncate());
-                world.get_mut(entity).map(|it: &mut Beacon| it.0 = at);
+                write(world, entity, |it: &mut Transform2d| it.position = at.truncate());
+                write(world, entity, |it: &mut LocalTransform| it.position = at);
+                write(world, entity, |it: &mut Offset| it.0 = at.truncate());
+                write(world, entity, |it: &mut Beacon| it.0 = at);
             }
-            3 => _ = world.get_mut(entity).map(|it: &mut Transform2d| it.scale.x *= -1.0),
+            3 => write(world, entity, |it: &mut Transform2d| it.scale.x *= -1.0),
             4 => toggle(world, entity, Blue),
             5 => toggle(world, entity, Burning),
             6 => toggle(world, entity, Disabled),

@@ -1,8 +1,8 @@
 //! What the manual promises, each as a small game.
 
-use tickwork::Positioned;
 use tickwork::glam::Vec2;
 use tickwork::prelude::*;
+use tickwork::{Positioned, Threads};
 
 use crate::support::{Log, app_of, log, panic_of};
 
@@ -70,8 +70,8 @@ fn a_system_that_moves_its_rows_sees_them_as_they_were_when_it_began() {
 #[derive(Component, Clone, Default)]
 struct Crowd(usize);
 
-/// Counts those within one step along a line, and then moves away from the origin.
-#[system(group = FixedStep, parallel)]
+/// Counts its neighbours on a line, and then moves away from the origin.
+#[system(group = FixedStep)]
 fn spread(at: &mut Transform2d, crowd: &mut Crowd, all: &Nearby<Transform2d>) {
     crowd.0 += all.within(at.position, 4.0).len();
     at.position.x *= 2.0;
@@ -81,7 +81,7 @@ fn spread(at: &mut Transform2d, crowd: &mut Crowd, all: &Nearby<Transform2d>) {
 fn rows_that_are_split_over_threads_share_one_index() {
     let pool = rayon::ThreadPoolBuilder::new().num_threads(4).build().unwrap();
     pool.install(|| {
-        let mut app = app_of::<spread>();
+        let mut app = App::builder().systems::<spread>().threads(Threads::Always).build().unwrap();
         let place = |x: u16| (Transform2d::from_xy(x.into(), 0.0), Crowd(0));
         let line = app.world_mut().spawn_batch((0..10_000).map(place));
         app.step(4);
@@ -115,9 +115,9 @@ struct Senses<'a> {
 }
 
 #[system(group = FixedStep)]
-fn count_pairs(senses: Senses, log: &mut Log) {
-    let around = |(_, at)| senses.all.within(at, 1.0).count();
-    log.note(senses.blues.within(Vec2::ZERO, 9.0).map(around).sum::<usize>());
+fn count_pairs(Senses { all, blues }: Senses, log: &mut Log) {
+    let around = |(_, at)| all.within(at, 1.0).count();
+    log.note(blues.within(Vec2::ZERO, 9.0).map(around).sum::<usize>());
 }
 
 #[test]

@@ -39,7 +39,8 @@ impl Grid {
     #[inline]
     fn rows(&self, centre: Vec2, radius: f32) -> impl Iterator<Item = &[Vec2]> {
         let (left, right) = (self.along(centre.x - radius), self.along(centre.x + radius));
-        (self.along(centre.y - radius)..self.along(centre.y + radius) + 1).map(move |row| {
+        let (top, end) = (self.along(centre.y - radius), self.along(centre.y + radius) + 1);
+        (top..end).map(move |row| {
             let start = |column| self.starts[(row * self.side + column) as usize] as usize;
             &self.points[start(left)..start(right + 1)]
         })
