@@ -96,7 +96,9 @@ impl Space {
 
         self.starts.resize(self.starts.len() + grid.cell_count() + 1, 0);
         let (starts, cells) = (&mut self.starts[..], &mut self.cells[..]);
-        cells.iter().for_each(|&cell| starts[cell as usize] += 1);
+        for &cell in &*cells {
+            starts[cell as usize] += 1;
+        }
         // Each cell gets its end, which then goes down by one for each point that is given a slot in it.
         let mut end = (self.still.slots + part.start) as u32;
         for start in &mut starts[grid.first_cell as usize..] {

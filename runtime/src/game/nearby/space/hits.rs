@@ -153,7 +153,9 @@ impl List {
         let differences = keys.iter().fold(0, |all, key| all | (key ^ keys[0]));
         for shift in [0, 8, 16, 24].into_iter().filter(|shift| (differences >> shift) as u8 != 0) {
             let (digit, mut places) = (|key: u32| usize::from((key >> shift) as u8), [0u32; 256]);
-            keys.iter().for_each(|&key| places[digit(key)] += 1);
+            for &key in keys {
+                places[digit(key)] += 1;
+            }
             places.iter_mut().fold(0, |start, place| start + mem::replace(place, start));
             for &slot in &self.slots[..self.len] {
                 let place = &mut places[digit(indexes[slot as usize])];

@@ -16,6 +16,12 @@
 //! | `dispatch.rs` | Chooses the instruction set and the number of axes |
 #![expect(clippy::inline_always, reason = "only inlined code is compiled for the wider vectors")]
 #![expect(
+    clippy::needless_bitwise_bool,
+    clippy::needless_range_loop,
+    clippy::range_plus_one,
+    reason = "the forms that clippy prefers add branches, or calls that may not be inlined"
+)]
+#![expect(
     clippy::cast_possible_truncation,
     clippy::cast_precision_loss,
     clippy::cast_sign_loss,

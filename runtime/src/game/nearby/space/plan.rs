@@ -107,7 +107,9 @@ impl Planner {
             pairs += u64::from(*count);
             *count = count.saturating_add(1);
         }
-        cells.iter().for_each(|&cell| counts[cell as usize] = 0);
+        for &cell in &*cells {
+            counts[cell as usize] = 0;
+        }
         let all_pairs = sample.len() as f64 * (sample.len() - 1) as f64 / 2.0;
         pairs as f64 / all_pairs * points
     }
