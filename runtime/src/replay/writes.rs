@@ -58,6 +58,6 @@ pub(super) type WriteFinder = Follower<[Option<Value>; 2]>;
 
 impl WriteFinder {
     pub(super) fn new(place: Place, world: &World) -> Self {
-        Self::start(place, None, |values| values.map(|value| value.map(Value::expanded)), world)
+        Self::start(place, |values| values.map(|value| value.map(Value::expanded)), world)
     }
 }

@@ -62,39 +62,31 @@ impl Deref for Change<Difference> {
     }
 }
 
-/// Follows one value, or one field of it, through some ticks, and lists each change to it.
+/// Follows one value through some ticks, and lists each change to it, even one that no [`Value`] shows.
 pub(crate) struct Follower<T> {
     place: Place,
-    /// The path of the field. With `None`, even a change that no [`Value`] shows counts.
-    field: Option<String>,
     last: Option<(Value, u64)>,
-    /// Makes what is kept of a change, from the value before it and the value after it. Where a whole
-    /// value is followed, those have to be [expanded](Value::expanded).
+    /// Makes what is kept of a change, from the value before it and the value after it. Those
+    /// have to be [expanded](Value::expanded).
     keep: fn([Option<&Value>; 2]) -> T,
     pub(crate) found: Vec<Change<T>>,
 }
 
 impl<T> Follower<T> {
     /// Starts from the world as it is.
-    pub(crate) fn start(
-        place: Place,
-        field: Option<String>,
-        keep: fn([Option<&Value>; 2]) -> T,
-        world: &World,
-    ) -> Self {
-        let mut follower = Self { place, field, last: None, keep, found: Vec::new() };
+    pub(crate) fn start(place: Place, keep: fn([Option<&Value>; 2]) -> T, world: &World) -> Self {
+        let mut follower = Self { place, last: None, keep, found: Vec::new() };
         follower.last = follower.read(world);
         follower
     }
 
     /// The value as it was last seen; `None` if it was not there.
-    pub(crate) fn value(&self) -> Option<&Value> {
+    fn value(&self) -> Option<&Value> {
         self.last.as_ref().map(|(value, _)| value)
     }
 
     fn read(&self, world: &World) -> Option<(Value, u64)> {
-        let Some(path) = &self.field else { return Value::lazily(|| self.place.read(world)) };
-        Some((self.place.read(world)?.0.get(path)?.clone(), 0))
+        Value::lazily(|| self.place.read(world))
     }
 }
 
