@@ -7,75 +7,14 @@ use tickwork::glam::Vec2;
 use tickwork::prelude::*;
 use tickwork::replay::Replay;
 
-use crate::client::Client;
-use crate::game::{self, Follows, Forecast, Goat, Grass, Milk, Mood, Wet, Wind};
-
-/// An inspected app with one goat.
-fn pasture() -> (App, Client, Entity) {
-    let mut app = game::builder().build().unwrap();
-    let client = Client::of(&mut app);
-    let eaten = [("a.b".to_owned(), (false, 1)), ("hay".to_owned(), (false, 2))].into();
-    let goat = app.world_mut().spawn(Goat {
-        name: "Old Billy".to_owned(),
-        bell: Some(1),
-        eaten,
-        ..Goat::default()
-    });
-    (app, client, goat)
-}
-
-fn id(entity: Entity) -> String {
-    entity.to_bits().to_string()
-}
-
-fn target(entity: Entity, name: &str, field: &str) -> Json {
-    json!({ "entity": id(entity), "name": name, "field": field })
-}
+use crate::client::{Client, id, target};
+use crate::game::{self, Follows, Forecast, Goat, Milk, Mood, Wet, Wind, pasture};
 
 fn verify(app: &App) -> Replay {
     let mut replay =
         Replay::new(game::builder().build().unwrap(), app.recording().unwrap()).unwrap();
     replay.verify().unwrap();
     replay
-}
-
-#[test]
-fn a_search_among_100_000_entities_finds_by_type_id_and_value_and_sends_one_page() {
-    let (mut app, client, goat) = pasture();
-    let grass = app.world_mut().spawn_batch((0..100_000).map(Grass));
-    for wet in [grass[7], goat] {
-        app.world_mut().insert(wet, Wet(0.5)).unwrap();
-    }
-    let mut search = |search: &str, offset: usize| {
-        let request =
-            json!({ "ask": "entities", "search": search, "offset": offset, "limit": 1_000_000 });
-        let answer = client.ask(&mut app, request)?;
-        Ok::<_, String>((
-            answer["total"].as_u64().unwrap(),
-            answer["rows"].as_array().unwrap().clone(),
-        ))
-    };
-    let (total, rows) = search("", 0).unwrap();
-    assert_eq!((total, rows.len(), &rows[0]["names"]), (100_001, 100, &json!(["Goat", "Wet"])));
-    assert_eq!(search("", 100_000).unwrap().1[0]["summary"], "Grass(99999)");
-
-    let expected = [
-        (" GOAT ", 1),
-        ("-goat", 100_000),
-        ("wet", 2),
-        ("grass !wet", 99_999),
-        ("8v1", 1),
-        ("8v2", 0),
-        ("grass.0 < 10", 10),
-        ("goat.place.x=0", 1),
-        ("goat.name~billy", 1),
-        ("goat “old billy”", 1),
-        ("unicorn", 0),
-    ];
-    for (typed, total) in expected {
-        assert_eq!(search(typed, 0).unwrap().0, total, "{typed}");
-    }
-    assert!(search("grass.0<=1", 0).unwrap_err().contains("compare with one of"));
 }
 
 #[test]
@@ -94,7 +33,7 @@ fn details_show_the_links_in_both_directions() {
     assert_eq!(links(&details(goat)), ["children \"1v1\"", "target of Follows \"1v1\""]);
     let of_kid = details(kid);
     assert_eq!(links(&of_kid), ["parent \"0v1\""]);
-    assert_eq!(of_kid["cards"][0]["value"]["parts"][0][1]["link"]["id"], id(goat));
+    assert_eq!(of_kid["cards"][1]["value"]["parts"][0][1]["id"], id(goat));
 }
 
 #[test]
@@ -104,14 +43,14 @@ fn the_past_and_its_writers_are_shown_and_the_game_is_left_as_it_was() {
     let (checksum, size) = (app.checksum().unwrap(), app.recording().unwrap().to_bytes().len());
     for tick in [990, 3, 480, 700, 0] {
         let singletons = client.ask(&mut app, json!({ "ask": "singletons", "at": tick })).unwrap();
-        assert_eq!(singletons[0]["summary"], format!("Milk({tick})"));
+        assert_eq!(singletons["rows"][0]["summary"], format!("Milk({tick})"));
     }
     let error = client.ask(&mut app, json!({ "ask": "types", "at": 1001 })).unwrap_err();
     assert!(error.contains("does not hold tick 1001"), "{error}");
 
     let mut history = |from: u64, to: u64| {
         let request = json!({ "ask": "history", "target": target(goat, "Goat", "place.x"), "from": from, "to": to });
-        let answer = client.ask(&mut app, request).unwrap();
+        let answer = &client.ask(&mut app, request).unwrap()["stretches"][0];
         (answer["start"].clone(), answer["changes"].clone())
     };
     let around_525 = json!([
@@ -153,8 +92,7 @@ fn the_history_of_a_past_that_replays_differently_is_flagged() {
     app.world_mut().singleton_mut::<Wind>().0 = 1.0;
     let target = target(goat, "Goat", "place.x");
     let request = json!({ "ask": "history", "target": target, "from": 0, "to": 10 });
-    let mut answers = std::iter::repeat_with(|| client.ask(&mut app, request.clone()).unwrap());
-    assert_eq!(answers.find(|answer| answer["to"] == 10).unwrap()["diverged"], 1);
+    assert_eq!(client.ask(&mut app, request).unwrap()["diverged"], 1);
 }
 
 #[test]
@@ -196,7 +134,7 @@ fn an_edit_changes_one_field_and_is_recorded() {
     client
         .ask(&mut app, json!({ "ask": "edit", "target": target(goat, "Wet", "0"), "text": "2e-1" }))
         .unwrap();
-    client.ask(&mut app, json!({ "ask": "step" })).unwrap();
+    client.ask(&mut app, json!({ "ask": "step", "ticks": 1 })).unwrap();
 
     let expected = Goat {
         name: "<b>Nanny</b> ".to_owned(),
@@ -247,6 +185,9 @@ fn a_wrong_edit_says_why_and_changes_nothing() {
             .unwrap_err();
         assert!(error.contains(reason), "{target}: {error}");
     }
+    let age = target(goat, "Goat", "age");
+    let in_the_past = json!({ "ask": "edit", "at": 0, "target": age, "text": "1" });
+    assert!(client.ask(&mut app, in_the_past).unwrap_err().contains("the past cannot be edited"));
     assert_eq!(app.checksum().unwrap(), before);
 }
 
@@ -255,7 +196,8 @@ fn a_rewind_makes_a_past_tick_the_present_and_the_old_future_is_forgotten() {
     let (mut app, client, _) = pasture();
     app.step(40);
     let milk_at = |app: &mut App, tick: u64| {
-        client.ask(app, json!({ "ask": "singletons", "at": tick })).unwrap()[0]["summary"].clone()
+        client.ask(app, json!({ "ask": "singletons", "at": tick })).unwrap()["rows"][0]["summary"]
+            .clone()
     };
     client.ask(&mut app, json!({ "ask": "rewind", "tick": 10 })).unwrap();
     assert_eq!(milk_at(&mut app, 12), "Milk(12)");
@@ -274,7 +216,7 @@ fn the_status_tells_each_frames_ticks_spills_and_rollbacks_and_each_systems_runs
     app.restore(&snapshot).unwrap();
     let last = app.tick_fixed(10.0);
     let status = client.ask(&mut app, json!({ "ask": "status", "since": 1 })).unwrap();
-    let frame = |at: usize| status["frames"][at].as_array().unwrap()[2..].to_vec();
+    let frame = |at: usize| status["frames"][at].as_array().unwrap()[2..5].to_vec();
     assert_eq!(json!([frame(0), frame(1)]), json!([[2, false, 0], [last.ticks(), true, 2]]));
 
     let schedule = client.ask(&mut app, json!({ "ask": "schedule" })).unwrap();
@@ -298,6 +240,6 @@ fn after_a_tick_has_panicked_the_ticks_before_it_can_be_looked_at() {
     app.world_mut().spawn(Goat::default());
     catch_unwind(AssertUnwindSafe(|| app.step(10))).unwrap_err();
     let mut milk_at = |tick: u64| client.ask(&mut app, json!({ "ask": "singletons", "at": tick }));
-    assert_eq!(milk_at(7).unwrap()[0]["summary"], "Milk(7)");
+    assert_eq!(milk_at(7).unwrap()["rows"][0]["summary"], "Milk(7)");
     assert!(milk_at(8).is_err());
 }

@@ -5,8 +5,17 @@ use std::net::TcpStream;
 use std::thread;
 use std::time::Duration;
 
-use serde_json::Value as Json;
+use serde_json::{Value as Json, json};
 use tickwork::prelude::*;
+
+/// An entity's id, as requests and answers hold it.
+pub fn id(entity: Entity) -> String {
+    entity.to_bits().to_string()
+}
+
+pub fn target(entity: Entity, name: &str, field: &str) -> Json {
+    json!({ "entity": id(entity), "name": name, "field": field })
+}
 
 #[derive(Clone)]
 pub struct Client {
@@ -16,7 +25,10 @@ pub struct Client {
 
 impl Client {
     pub fn of(app: &mut App) -> Self {
-        let address = app.start_inspector().unwrap();
+        Self::at(&app.start_inspector().unwrap())
+    }
+
+    pub fn at(address: &str) -> Self {
         let (host, token) =
             address.strip_prefix("http://").unwrap().split_once("/?token=").unwrap();
         Self { host: host.to_owned(), token: token.to_owned() }
@@ -38,37 +50,47 @@ impl Client {
         socket
     }
 
-    /// The status, and the whole response.
-    pub fn send(&self, request: &str) -> (u16, String) {
+    fn exchange(&self, request: &str) -> Vec<u8> {
         let mut response = Vec::new();
         // A server that refuses a request unread resets the connection after its answer.
         _ = self.open(request).read_to_end(&mut response);
-        let response = String::from_utf8(response).unwrap();
+        response
+    }
+
+    /// The status, and the whole response.
+    pub fn send(&self, request: &str) -> (u16, String) {
+        let response = String::from_utf8(self.exchange(request)).unwrap();
         (response[9..12].parse().unwrap(), response)
     }
 
     /// Asks until there is an answer or a refusal, and meanwhile calls `frame` again and again.
     pub fn ask_during(&self, request: &Json, mut frame: impl FnMut()) -> Result<Json, String> {
         loop {
-            let (status, response) = thread::scope(|scope| {
-                let asking = scope.spawn(|| self.send(&self.post(&request.to_string())));
-                while !asking.is_finished() {
-                    frame();
-                    thread::sleep(Duration::from_millis(1));
-                }
-                asking.join().unwrap()
-            });
-            let body = response.split_once("\r\n\r\n").unwrap().1;
-            if status != 200 {
-                return Err(body.to_owned());
-            }
-            let answer: Json = serde_json::from_str(body).unwrap();
-            let is_partial =
-                answer["is_complete"] == false || answer["to"].as_u64() < request["to"].as_u64();
-            if answer["pending"] != true && !is_partial {
+            let answer: Json =
+                serde_json::from_slice(&self.ask_once(request, &mut frame)?).unwrap();
+            let goes_on =
+                ["pending", "is_scanning", "is_replaying"].iter().any(|&it| answer[it] == true)
+                    || answer["is_over"] == false
+                    || (answer["is_whole"] == false && request["replays"] == "allowed");
+            if !goes_on {
                 return Ok(answer);
             }
         }
+    }
+
+    /// Asks once, and gives the body of whatever the game answers.
+    pub fn ask_once(&self, request: &Json, mut frame: impl FnMut()) -> Result<Vec<u8>, String> {
+        let response = thread::scope(|scope| {
+            let asking = scope.spawn(|| self.exchange(&self.post(&request.to_string())));
+            while !asking.is_finished() {
+                frame();
+                thread::sleep(Duration::from_millis(1));
+            }
+            asking.join().unwrap()
+        });
+        let body = &response[response.windows(4).position(|it| it == b"\r\n\r\n").unwrap() + 4..];
+        let refusal = || String::from_utf8_lossy(body).into_owned();
+        response.starts_with(b"HTTP/1.1 200").then(|| body.to_owned()).ok_or_else(refusal)
     }
 
     /// The frames take no time, so no tick runs.

@@ -6,6 +6,8 @@ use serde::{Deserialize, Serialize};
 use tickwork::glam::Vec2;
 use tickwork::prelude::*;
 
+use crate::client::Client;
+
 #[derive(Checksum, Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub enum Mood {
     #[default]
@@ -66,4 +68,18 @@ fn herd(entity: Entity, goat: &Goat, commands: &mut Commands) {
 
 pub fn builder() -> AppBuilder {
     App::builder().only(module_path!())
+}
+
+/// An inspected app with one goat.
+pub fn pasture() -> (App, Client, Entity) {
+    let mut app = builder().build().unwrap();
+    let client = Client::of(&mut app);
+    let eaten = [("a.b".to_owned(), (false, 1)), ("hay".to_owned(), (false, 2))].into();
+    let goat = app.world_mut().spawn(Goat {
+        name: "Old Billy".to_owned(),
+        bell: Some(1),
+        eaten,
+        ..Goat::default()
+    });
+    (app, client, goat)
 }

@@ -112,11 +112,17 @@ fn only_sixteen_requests_wait_for_a_game_that_runs_no_frames() {
 }
 
 #[test]
-fn a_connection_that_sends_nothing_is_closed() {
+fn an_idle_connection_is_closed_with_no_answer_that_was_not_asked_for() {
     let mut app = game::builder().build().unwrap();
-    let mut socket = Client::of(&mut app).open("");
-    socket.set_read_timeout(Some(Duration::from_mins(1))).unwrap();
-    socket.read_to_end(&mut Vec::new()).unwrap();
+    let client = Client::of(&mut app);
+    let kept_alive = client.post("{").replace("Connection: close\r\n", "");
+    let sockets = [0, 2].map(|requests| (requests, client.open(&kept_alive.repeat(requests))));
+    for (requests, mut socket) in sockets {
+        socket.set_read_timeout(Some(Duration::from_mins(1))).unwrap();
+        let mut received = String::new();
+        socket.read_to_string(&mut received).unwrap();
+        assert_eq!(received.matches("HTTP/1.1 ").count(), requests, "{received}");
+    }
 }
 
 #[test]

@@ -2,6 +2,10 @@
 
 mod asking;
 mod client;
+mod following;
 mod game;
 mod guards;
+mod recording;
+mod searching;
 mod session;
+mod showing;

@@ -90,11 +90,12 @@ fn in_a_session_the_inspector_shows_the_confirmed_past_and_changes_nothing() {
     assert!(status["frames"].as_array().unwrap().iter().any(|frame| frame[4] != 0), "no rollback");
     let knot = json!({ "name": "Knot", "field": "0" });
     let history = ask(json!({ "ask": "history", "target": knot, "from": 20, "to": 80 })).unwrap();
+    let history = &history["stretches"][0];
     let past = ask(json!({ "ask": "singletons", "at": 50 })).unwrap();
     let changes = [
         json!({ "ask": "edit", "target": knot, "text": "3" }),
         json!({ "ask": "pause", "paused": true }),
-        json!({ "ask": "step" }),
+        json!({ "ask": "step", "ticks": 1 }),
         json!({ "ask": "rewind", "tick": 0 }),
     ];
     for change in changes {
@@ -111,7 +112,7 @@ fn in_a_session_the_inspector_shows_the_confirmed_past_and_changes_nothing() {
         replay.seek(tick).unwrap();
         replay.app().world().singleton::<Knot>().0
     };
-    assert_eq!(past[0]["summary"], format!("Knot({})", knot_at(50)));
+    assert_eq!(past["rows"][0]["summary"], format!("Knot({})", knot_at(50)));
     assert_eq!(history["changes"].as_array().unwrap().len(), 60);
     for (tick, change) in (21..).zip(history["changes"].as_array().unwrap()) {
         let seen = json!([change[0], change[1], change[3][0]]);

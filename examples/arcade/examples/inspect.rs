@@ -7,12 +7,12 @@
 use std::error::Error;
 use std::time::{Duration, Instant};
 
-use arcade::{Dustiness, Script};
+use arcade::{Dustiness, Screen, Script, Tally};
 use serde::{Deserialize, Serialize};
 use tickwork::prelude::*;
 
 const FRAME: Duration = Duration::from_micros(16_667);
-const FIVE_MINUTES: u64 = 18_000;
+const AN_HOUR: u64 = 216_000;
 
 /// The game has no text of its own, so here is some to search for and to edit.
 #[derive(Component, Clone, Serialize, Deserialize)]
@@ -20,17 +20,27 @@ struct Pilot {
     name: String,
 }
 
+/// Runs a frame, and begins another game once the last ship is lost.
+fn play(app: &mut App, frame: Duration) {
+    let world = app.world_mut();
+    let is_playing = *world.singleton::<State<Screen>>().get() == Screen::Playing;
+    if is_playing && world.singleton::<Tally>().lives == 0 {
+        world.singleton_mut::<State<Screen>>().set(Screen::Playing);
+    }
+    app.tick_fixed(frame);
+}
+
 fn main() -> Result<(), Box<dyn Error>> {
     let argument = |at| std::env::args().nth(at).map(|text| text.parse::<u32>()).transpose();
     let dustiness = argument(1)?.map(Dustiness).unwrap_or_default();
     let mut app =
-        arcade::builder().singleton(dustiness).singleton(Script::joyride(FIVE_MINUTES)).build()?;
+        arcade::builder().singleton(dustiness).singleton(Script::joyride(AN_HOUR)).build()?;
     app.world_mut().spawn(Pilot { name: "Autopilot".to_owned() });
     let address = app.start_inspector()?;
 
     if let Some(tick) = argument(2)? {
         while app.world().singleton::<EcsTime>().tick() < tick.into() {
-            app.tick_fixed(FRAME);
+            play(&mut app, FRAME);
         }
         app.world_mut().singleton_mut::<EcsTime>().set_paused(true);
     }
@@ -40,6 +50,6 @@ fn main() -> Result<(), Box<dyn Error>> {
     loop {
         std::thread::sleep(FRAME.saturating_sub(last.elapsed()));
         let earlier = std::mem::replace(&mut last, Instant::now());
-        app.tick_fixed(last - earlier);
+        play(&mut app, last - earlier);
     }
 }

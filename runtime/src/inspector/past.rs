@@ -1,4 +1,4 @@
-//! Goes back in time within the running app, a few milliseconds in each frame.
+//! Goes back in time within the running app, a little in each frame.
 //!
 //! Only the app has the systems, so it must run the past ticks itself. A [`Cursor`] keeps how far it
 //! has come in a snapshot. Each turn restores that, runs on, and returns to the present, all in silent mode.
@@ -11,7 +11,60 @@ use crate::ecs::{Snapshot, World};
 use crate::replay::Player;
 use crate::replay::recording::{Recording, ReplayError, RunId};
 
-/// A place in the app's own recording.
+/// Where the past comes from.
+pub(super) enum Source {
+    /// The recording that the app makes as it runs.
+    Own,
+    /// One that was made elsewhere. The app only lends its systems.
+    File(Box<Recording>),
+}
+
+impl Source {
+    pub(super) fn recording<'a>(&'a self, app: &'a App) -> Result<&'a Recording, ReplayError> {
+        match self {
+            Self::Own => app.live_recording(),
+            Self::File(recording) => Ok(recording),
+        }
+    }
+
+    /// The latest tick that can be shown.
+    pub(super) fn present(&self, app: &App) -> u64 {
+        match self {
+            Self::Own => app.world().time().tick(),
+            Self::File(recording) => recording.last_tick(),
+        }
+    }
+}
+
+/// One request's use of the app, which should end by the deadline.
+pub(super) struct Turn<'a> {
+    pub(super) app: &'a mut App,
+    pub(super) source: &'a Source,
+    pub(super) deadline: Instant,
+}
+
+impl Turn<'_> {
+    pub(super) fn recording(&self) -> Result<&Recording, ReplayError> {
+        self.source.recording(self.app)
+    }
+
+    pub(super) fn present(&self) -> u64 {
+        self.source.present(self.app)
+    }
+
+    /// Lets `work` play the recording in silent mode, and then brings the present back.
+    pub(super) fn replay<T>(
+        &mut self,
+        work: impl FnOnce(&mut App, &Recording) -> Result<T, ReplayError>,
+    ) -> Result<T, ReplayError> {
+        match self.source {
+            Source::Own => self.app.with_own_recording(work),
+            Source::File(recording) => self.app.silently(|app| work(app, recording))?,
+        }
+    }
+}
+
+/// A place in the recording.
 #[derive(Default)]
 pub(super) struct Cursor {
     player: Player,
@@ -27,23 +80,17 @@ impl Cursor {
         (recording.run_id(tick)? == self.recorded?).then_some(tick)
     }
 
-    /// The tick since which those that it has played differ from the recorded ones.
-    pub(super) fn diverged_at(&self) -> Option<u64> {
-        self.player.diverged_at
-    }
-
     /// Calls `step` until that returns true or the time is up, and returns whether it did.
     ///
     /// Getting there and back takes long in a large world. The steps then get as long again, so that
     /// most of the time is not spent on the way.
     pub(super) fn run(
         &mut self,
-        app: &mut App,
-        deadline: Instant,
+        turn: &mut Turn<'_>,
         mut step: impl FnMut(&mut Player, &mut App, &Recording) -> Result<bool, ReplayError>,
     ) -> Result<bool, ReplayError> {
-        let began = Instant::now();
-        app.with_own_recording(|app, recording| {
+        let (began, deadline) = (Instant::now(), turn.deadline);
+        turn.replay(|app, recording| {
             match self.tick(recording) {
                 Some(_) => app.restore(&self.snapshot)?,
                 None => self.player.position = None,
@@ -61,45 +108,37 @@ impl Cursor {
     }
 }
 
-/// Fails unless the recording holds the end of this tick. A tick that panicked is not run again.
-pub(super) fn check_recorded(recording: &Recording, tick: u64) -> Result<(), ReplayError> {
-    recording.checksum(tick).map(drop).ok_or_else(|| recording.no_such_tick(tick))
-}
-
 /// The simulation at one past tick, in a world of its own.
 #[derive(Default)]
 pub(super) struct Past {
     pub(super) cursor: Cursor,
-    world: World,
+    pub(super) world: World,
     /// The tick that `world` is at, its run, and whether the replay got the recorded checksum.
     shown: Option<(u64, Option<RunId>, bool)>,
 }
 
 impl Past {
-    pub(super) fn world_at(
-        &mut self,
-        app: &mut App,
-        tick: u64,
-        deadline: Instant,
-    ) -> Result<&World, NoAnswer> {
-        let recording = app.live_recording()?;
-        check_recorded(recording, tick)?;
-        let (run, recorded) = (recording.run_id(tick), recording.checksum(tick));
-        if self.shown.is_none_or(|shown| (shown.0, shown.1) != (tick, run)) {
-            self.shown = None;
-            let mut agrees = false;
-            let approach = |player: &mut Player, app: &mut App, recording: &Recording| {
-                let is_there = player.approach(app, recording, tick)?;
-                agrees = is_there && app.checksum().ok() == recorded;
-                Ok(is_there)
-            };
-            if Instant::now() >= deadline || !self.cursor.run(app, deadline, approach)? {
-                return Err(NoAnswer::Pending);
-            }
-            self.world.restore(&self.cursor.snapshot)?;
-            self.shown = Some((tick, run, agrees));
+    /// Brings `world` to the end of a tick. A tick that panicked has no end, and is not run again.
+    pub(super) fn reach(&mut self, turn: &mut Turn<'_>, tick: u64) -> Result<(), NoAnswer> {
+        let recording = turn.recording()?;
+        let recorded = recording.checksum(tick).ok_or_else(|| recording.no_such_tick(tick))?;
+        let run = recording.run_id(tick);
+        if self.shown.is_some_and(|shown| (shown.0, shown.1) == (tick, run)) {
+            return Ok(());
         }
-        Ok(&self.world)
+        self.shown = None;
+        let mut agrees = false;
+        let is_there = self.cursor.run(turn, |player, app, recording| {
+            let is_there = player.approach(app, recording, tick)?;
+            agrees = is_there && app.checksum().ok() == Some(recorded);
+            Ok(is_there)
+        })?;
+        if !is_there {
+            return Err(NoAnswer::Pending);
+        }
+        self.world.restore(&self.cursor.snapshot)?;
+        self.shown = Some((tick, run, agrees));
+        Ok(())
     }
 
     /// The tick that is shown, if replaying it gave another checksum than the game had.

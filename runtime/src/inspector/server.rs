@@ -14,7 +14,7 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use serde_json::json;
 
-use super::answer::NoAnswer;
+use super::answer::{NoAnswer, Reply};
 use super::http::{self, PATIENCE, Request, Response, Status};
 use super::protocol::{Job, Ticket};
 
@@ -24,9 +24,17 @@ const PAGE: &str = concat!(
     include_str!("page/page.css"),
     "</style><script nonce=\"@NONCE@\">",
     include_str!("page/core.js"),
+    include_str!("page/dom.js"),
+    include_str!("page/format.js"),
+    include_str!("page/canvas.js"),
+    include_str!("page/address.js"),
+    include_str!("page/search.js"),
     include_str!("page/lists.js"),
     include_str!("page/details.js"),
+    include_str!("page/life.js"),
+    include_str!("page/editor.js"),
     include_str!("page/history.js"),
+    include_str!("page/map.js"),
     include_str!("page/profile.js"),
     include_str!("page/timeline.js"),
     "</script></body></html>\n",
@@ -146,7 +154,9 @@ fn ask(queue: &SyncSender<Job>, body: &[u8]) -> Result<Response, Response> {
     };
     let of_json = |json: serde_json::Value| Response::ok("application/json", json.to_string());
     match answer {
-        Some(Ok(json)) => Ok(of_json(json)),
+        Some(Ok(Reply::Json(json))) => Ok(of_json(json)),
+        Some(Ok(Reply::Deferred(build))) => Ok(of_json(build())),
+        Some(Ok(Reply::Bytes(bytes))) => Ok(Response::ok("application/octet-stream", bytes)),
         Some(Err(NoAnswer::Pending)) => Ok(of_json(json!({ "pending": true }))),
         Some(Err(NoAnswer::Refused(reason))) => refuse(Status::Conflict, &reason),
         None => refuse(Status::Unavailable, "the game is running no frames"),

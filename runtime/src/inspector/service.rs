@@ -1,40 +1,38 @@
-//! Answers the page's requests, on the game's thread and between its frames.
+//! Takes the page's requests from the queue, on the game's thread and between its frames.
 
+use std::any::Any;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::time::{Duration, Instant};
 
-use serde_json::{Value as Json, json};
+use serde_json::json;
 
-use super::answer::{Answer, NoAnswer, refused};
-use super::edit::edit;
+use super::answer::{Answer, refused};
 use super::frames::FrameLog;
-use super::history::FieldHistory;
-use super::json::{self, Entities};
-use super::past::Past;
-use super::protocol::Request;
-use super::search::EntitySearch;
+use super::past::{Source, Turn};
+use super::protocol::{Ask, Control, Job, Request};
 use super::server::Endpoint;
-use super::target::parse_entity;
-use crate::app::{App, Tool};
+use super::titles::Titles;
+use super::view::{View, Views};
+use super::{history, status};
+use crate::app::{App, Part, Tool};
 use crate::ecs::World;
+use crate::replay::Player;
 use crate::time::Frame;
 
-/// How long the requests of one frame may take. One that has begun is finished, but a seek, a history
-/// or a search stops then, and goes on when it is asked for again.
-const BUDGET: Duration = Duration::from_millis(3);
+/// For how long in one frame requests are taken. A search, a map or a seek stops then, and goes on when
+/// it is asked for again. What one request cannot divide must fit in the rest of a millisecond.
+const BUDGET: Duration = Duration::from_micros(400);
 /// Nobody is playing a paused game, so its frames can be longer.
 const PAUSED_BUDGET: Duration = Duration::from_millis(30);
-/// The most rows of the list in one answer.
-const MAX_ROWS: usize = 100;
 
 pub(super) struct Service {
     pub(super) endpoint: Endpoint,
-    frames: FrameLog,
+    pub(super) source: Source,
+    pub(super) frames: FrameLog,
     /// Whether netcode runs the present or the last frame, which it shows by confirming a tick.
-    is_in_session: bool,
-    past: Past,
-    history: FieldHistory,
-    search: EntitySearch,
+    pub(super) is_in_session: bool,
+    pub(super) views: Views,
+    titles: Titles,
 }
 
 impl Tool for Service {
@@ -51,9 +49,16 @@ impl Tool for Service {
         self.frames.rolled_back += ticks_back;
     }
 
+    fn around(&mut self, app: &mut App, part: Part, run: &mut dyn FnMut(&mut App)) {
+        match part {
+            Part::Tick => self.frames.inspecting += history::follow(self.views.tracks(), app, run),
+            Part::FramePhase(_) => run(app),
+        }
+    }
+
     fn after_frame(&mut self, app: &mut App, frame: Frame) {
-        self.frames.end(frame, app.world().time().frame_duration().into());
         self.serve(app);
+        self.frames.end(frame, app.world().time().frame_duration().into());
     }
 
     fn after_steps(&mut self, app: &mut App) {
@@ -62,132 +67,96 @@ impl Tool for Service {
 }
 
 impl Service {
-    pub(super) fn new(endpoint: Endpoint, world: &World) -> Self {
-        let (frames, past, history, search) = Default::default();
+    pub(super) fn new(endpoint: Endpoint, source: Source, world: &World) -> Self {
+        let (frames, views, titles) = Default::default();
         let is_in_session = world.history.confirmed.is_some();
-        Self { endpoint, frames, is_in_session, past, history, search }
+        Self { endpoint, source, frames, is_in_session, views, titles }
     }
 
     /// Answers the waiting requests, until the frame's budget is spent.
     fn serve(&mut self, app: &mut App) {
+        let began = Instant::now();
         let is_idle = app.world().time().is_paused() && !self.is_in_session;
-        let deadline = Instant::now() + if is_idle { PAUSED_BUDGET } else { BUDGET };
-        while Instant::now() < deadline
-            && let Ok(job) = self.endpoint.jobs.try_recv()
-        {
-            if let Some(request) = job.ticket.upgrade().and_then(|ticket| ticket.take()) {
-                _ = job.reply.try_send(self.answer_despite_panic(app, request, deadline));
+        let deadline = began + if is_idle { PAUSED_BUDGET } else { BUDGET };
+        self.views.close_unused(began);
+        while let Ok(job) = self.endpoint.jobs.try_recv() {
+            self.carry_out(&job, app, deadline);
+            if Instant::now() >= deadline {
+                break;
             }
+        }
+        self.frames.inspecting += began.elapsed();
+    }
+
+    /// Answers each request as it comes, for an app that runs no frames.
+    pub(super) fn serve_for_ever(mut self, app: &mut App) -> ! {
+        loop {
+            let job = self.endpoint.jobs.recv().expect("the server keeps an endpoint's queue");
+            self.carry_out(&job, app, Instant::now() + PAUSED_BUDGET);
         }
     }
 
-    /// Looking must not end the game, whatever a `Debug` or a replayed tick does. A step is real play.
-    fn answer_despite_panic(
-        &mut self,
-        app: &mut App,
-        request: Request,
-        deadline: Instant,
-    ) -> Answer {
-        if matches!(request, Request::Step) {
-            return self.answer(app, request, deadline);
+    fn carry_out(&mut self, job: &Job, app: &mut App, deadline: Instant) {
+        let Some(request) = job.ticket.upgrade().and_then(|ticket| ticket.take()) else { return };
+        // Looking must not end the game, whatever a `Debug` or a replayed tick does. A step is real play.
+        if matches!(request.ask, Ask::Control(Control::Step { .. })) {
+            _ = job.reply.try_send(self.answer(app, request, deadline));
+            return;
         }
-        catch_unwind(AssertUnwindSafe(|| self.answer(app, request, deadline))).unwrap_or_else(|_| {
-            (self.past, self.history, self.search) = Default::default();
-            refused("the game's code panicked while this was worked out; its message is in the game's output")
-        })
+        // A session observes the frame phases, and would take a replayed tick for their doing.
+        let (tab, observer) = (request.tab, app.executor.observer.take());
+        let outcome = catch_unwind(AssertUnwindSafe(|| self.answer(app, request, deadline)));
+        app.executor.observer = observer;
+        _ = job.reply.try_send(outcome.unwrap_or_else(|panic| {
+            *self.views.of(tab) = View::default();
+            refused(format!("the game's code panicked: {}", panic_message(&*panic)))
+        }));
     }
 
     fn answer(&mut self, app: &mut App, request: Request, deadline: Instant) -> Answer {
-        match request {
-            Request::Status { since } => Ok(self.status(app, since)),
-            Request::Schedule => Ok(app.schedule().outline().iter().map(json::outline).collect()),
-            Request::Entities { at, search, offset, limit } => {
-                let world = world_at(&mut self.past, app, at, deadline)?;
-                let (found, is_complete) = self.search.find(world, (search, at), deadline)?;
-                let (entities, page) =
-                    (Entities::of(world), found.iter().skip(offset).take(limit.min(MAX_ROWS)));
-                let rows: Json = page.map(|&entity| entities.row(entity)).collect();
-                Ok(
-                    json!({ "total": found.len(), "is_complete": is_complete, "offset": offset, "rows": rows }),
-                )
+        let Request { tab, at, ask } = request;
+        let read_only = self.read_only();
+        let mut turn = Turn { app, source: &self.source, deadline };
+        match ask {
+            Ask::Status { since } => Ok(self.status(app, tab, since).into()),
+            Ask::Schedule => Ok(status::schedule(app).into()),
+            Ask::Crash => turn.run_unfinished_tick(),
+            Ask::Look(look) => {
+                self.views.of(tab).look(&mut turn, at, look, &mut self.titles, read_only)
             }
-            Request::Singletons { at } => {
-                Ok(json::singleton_rows(world_at(&mut self.past, app, at, deadline)?))
-            }
-            Request::Types { at } => Ok(json::types(world_at(&mut self.past, app, at, deadline)?)),
-            Request::Details { at, entity, name } => {
-                let world = world_at(&mut self.past, app, at, deadline)?;
-                Ok(match entity {
-                    Some(id) => Entities::of(world).details(parse_entity(&id)?, at.is_some()),
-                    None => json::singleton_details(world, &name.unwrap_or_default()),
-                })
-            }
-            Request::History { target, from, to } => {
-                self.history.answer(app, target, (from, to), deadline)
-            }
-            _ if self.is_in_session => refused(
-                "the game is in a session, where every machine must run the same ticks on the same state, \
-                 so the inspector can only look",
-            ),
-            Request::Pause { paused } => {
-                app.world_mut().time_mut().set_paused(paused);
-                Ok(json!({}))
-            }
-            Request::Step => {
-                app.step(1);
-                app.world_mut().time_mut().set_paused(true);
-                Ok(json!({}))
-            }
-            Request::Edit { target, text } => {
-                edit(app.world_mut(), &target, &text).map(|()| json!({}))
-            }
-            Request::Rewind { tick } => {
-                self.past.world_at(app, tick, deadline)?;
-                // The snapshot was taken in silent mode, so its lineage is that of the present. After
-                // a restore of it the frame phases would keep too much, so the game goes back by a load.
-                let save = app.with_own_recording(|app, _| {
-                    app.restore(&self.past.cursor.snapshot)?;
-                    Ok(app.save()?)
-                })?;
-                app.load(&save)?;
-                app.world_mut().copy_prev_now();
-                Ok(json!({}))
+            Ask::Trace(trace) => self.views.of(tab).trace(&mut turn, at, trace),
+            Ask::Control(control) => {
+                read_only.map_or(Ok(()), refused)?;
+                control.carry_out(&mut turn, at, &mut self.views, tab)?;
+                Ok(json!({}).into())
             }
         }
     }
 
-    fn status(&self, app: &App, since: u64) -> Json {
-        let (world, recording) = (app.world(), app.live_recording().ok());
-        let timings =
-            app.executor.timings.iter().flat_map(|timings| timings.lifetime.iter().flatten());
-        let timings = timings.map(|(&system, timing)| {
-            (json::timing_key(system), json!([timing.runs(), timing.total().as_secs_f64() * 1e6]))
-        });
-        json!({
-            "tick": world.time().tick(),
-            "hz": world.fixed_config().hz(),
-            "paused": world.time().is_paused(),
-            "in_session": self.is_in_session,
-            "entities": world.len(),
-            "recorded": recording.map(|it| [it.first_tick(), it.last_tick()]),
-            "recorded_bytes": recording.map(|it| it.growing_bytes().len()),
-            "recording_error": app.recording_error().map(ToString::to_string),
-            "diverged": self.past.diverged(),
-            "frame_count": self.frames.count,
-            "frames": self.frames.since(since),
-            "timings": timings.collect::<serde_json::Map<_, _>>(),
-        })
+    /// Why nothing can be changed, if that is so.
+    fn read_only(&self) -> Option<&'static str> {
+        match self.source {
+            Source::File(_) => Some("this is a recording, so the inspector can only look"),
+            Source::Own => self.is_in_session.then_some(
+                "the game is in a session, where every machine must run the same ticks on the same \
+                 state, so the inspector can only look",
+            ),
+        }
     }
 }
 
-fn world_at<'a>(
-    past: &'a mut Past,
-    app: &'a mut App,
-    at: Option<u64>,
-    deadline: Instant,
-) -> Result<&'a World, NoAnswer> {
-    match at {
-        Some(tick) => past.world_at(app, tick, deadline),
-        None => Ok(app.world()),
+impl Turn<'_> {
+    /// Tells how the tick ends in which the recording does. A panic becomes a refusal with its message.
+    fn run_unfinished_tick(&mut self) -> Answer {
+        let Some(tick) = self.recording()?.unfinished_tick() else {
+            return refused("every recorded tick has ended");
+        };
+        self.replay(|app, recording| Player::default().play(app, recording, tick))?;
+        Ok(json!({}).into())
     }
+}
+
+fn panic_message(panic: &(dyn Any + Send)) -> &str {
+    let text = panic.downcast_ref::<String>().map(String::as_str);
+    text.or_else(|| panic.downcast_ref().copied()).unwrap_or("its message is in the game's output")
 }

@@ -1,138 +1,118 @@
 'use strict';
-// What all panels share. Whatever comes from the game is put in the page as a text node, never as
-// markup.
+// What all panels share: the view, and the way to ask the game.
 
-const state = {
-  status: null,
-  // The past tick that is shown, or null for the present.
+/** @typedef {{ entity: Id, name?: undefined } | { name: string, entity?: undefined }} Selected */
+/** @typedef {{ x: number, y: number, scale: number }} Camera The map's centre, and its pixels for one unit. */
+
+/** What this tab shows. All of it is in the page's address too. */
+const view = {
+  /** @type {number | null} The past tick that is shown, or null for the present. */
   at: null,
-  // { entity } or, for a singleton, { name }.
+  /** @type {Selected | null} */
   selected: null,
-  // The field that is plotted: { entity, name, field }.
+  /** @type {Target | null} The field that is plotted. */
   target: null,
+  seconds: 10,
+  tab: 'entities',
+  search: '',
+  /** The search of the singletons and the types, which is for a part of a name. */
+  filter: '',
+  panel: 'map',
+  plane: 'up',
+  /** @type {Camera | null} */
+  camera: null,
 };
 
-const byId = id => document.getElementById(id);
+/* exported game */
+/** @type {Status | null} The latest status. */
+let game = null;
+
 const token = new URLSearchParams(location.search).get('token');
+/** The game keeps each tab's search and plot apart by this number. */
+const [tabId] = crypto.getRandomValues(new Uint32Array(1));
+
+/** @type {(value: number, low: number, high: number) => number} */
 const clamp = (value, low, high) => Math.min(Math.max(value, low), high);
-const count = number => number.toLocaleString('en');
-const shownTick = () => state.at ?? state.status?.tick ?? 0;
+/** @type {(one: unknown, other: unknown) => boolean} */
+const isSame = (one, other) => JSON.stringify(one) === JSON.stringify(other);
+const shownTick = () => view.at ?? game?.tick ?? 0;
+/** Whether the values that are shown change by themselves. */
+const isLive = () => view.at === null && game?.paused === false;
 
-const palette = new Map();
+/** The game has heard a request, and says why it has no answer. */
+class Refusal extends Error {}
+/** The game has not heard it, since it is suspended or has ended. */
+class Silence extends Error {}
 
-// A colour of the style sheet, for a canvas. `now` depends on whether the past is shown.
-function color(name) {
-  const own = name !== 'now' ? name : state.at === null ? 'accent' : 'past';
-  if (!palette.has(own)) palette.set(own, getComputedStyle(document.body).getPropertyValue(`--${own}`).trim());
-  return palette.get(own);
-}
+/** When the game last answered any request. */
+const contact = { at: 0 };
 
-function element(tag, className, ...children) {
-  const node = document.createElement(tag);
-  node.className = className;
-  node.append(...children);
-  return node;
-}
-
-function setText(node, text) {
-  if (node.textContent !== text) node.textContent = text;
-}
-
-// Gives `parent` this many children and returns them. They are reused, so that no click is lost to a
-// refresh between the press and the release.
-function children(parent, wanted, make) {
-  while (parent.children.length > wanted) parent.lastChild.remove();
-  while (parent.children.length < wanted) parent.append(make());
-  return [...parent.children];
-}
-
-// Shortens the floats in a text to five digits.
-function rounded(text) {
-  return text.replace(/"(?:[^"\\]|\\.)*"?|\d+\.\d{3,}(?:e-?\d+)?/g, part => {
-    if (part.startsWith('"')) return part;
-    return Number(part) >= 1e5 ? Number(part).toPrecision(7) : String(Number(Number(part).toPrecision(5)));
-  });
-}
-
-function bytes(size) {
-  if (size < 1e3) return `${size} B`;
-  return size < 1e6 ? `${(size / 1e3).toFixed(1)} kB` : `${(size / 1e6).toFixed(1)} MB`;
-}
-
-function micros(time) {
-  if (time >= 1000) return `${(time / 1000).toFixed(1)} ms`;
-  return `${time.toFixed(time < 10 ? 1 : 0)} µs`;
-}
-
-// Resolves to the game's answer, or rejects with its reason.
+/**
+ * Asks about the shown tick. It resolves to null if the game needs more time, and should be asked again.
+ * @template {keyof Answers} Kind
+ * @param {Kind} kind
+ * @returns {Promise<Answers[Kind] | null>}
+ */
 async function ask(kind, fields = {}) {
-  const request = { method: 'POST', headers: { Authorization: `Bearer ${token}` }, body: JSON.stringify({ ask: kind, ...fields }) };
-  const response = await fetch('/api', request).catch(() => {
-    throw new Error('the game cannot be reached; it may have ended');
-  });
-  if (!response.ok) throw new Error(await response.text());
-  return response.json();
+  const body = JSON.stringify({ ask: kind, tab: tabId, at: view.at, ...fields });
+  const ended = () => Promise.reject(new Silence('ended'));
+  const response = await fetch('/api', { method: 'POST', headers: { Authorization: `Bearer ${token}` }, body }).catch(ended);
+  if (response.status === 403) return ended();
+  if (response.status === 503) throw new Silence('no answer');
+  contact.at = performance.now();
+  if (!response.ok) throw new Refusal(await response.text().catch(ended));
+  const isBinary = response.headers.get('Content-Type') === 'application/octet-stream';
+  const answer = await (isBinary ? response.arrayBuffer() : response.json()).catch(ended);
+  return answer.pending ? null : answer;
 }
 
+/** @type {(() => void)[]} */
 const wakers = [];
+/** @type {(() => void)[]} Each brings a part of the page in line with the view. */
+const painters = [];
 
-// Makes every panel ask again now.
+/** Makes every panel ask again now. */
 function refresh() {
   wakers.forEach(wake => wake());
 }
 
-// Calls `update` again and again, one call at a time, while the page can be seen. It returns true if
-// the game has more to give at once. An error goes to `onError`.
-function poll(period, update, onError) {
-  let wake = () => {};
+/**
+ * Calls `update` again and again, one call at a time, while the page can be seen. If the game is
+ * silent nothing is called, so the panel keeps its last values.
+ * @param {() => Promise<number>} update It returns the milliseconds until the next call.
+ * @param {(reason: string) => void} onRefusal
+ * @returns {() => void} Makes the next call come now.
+ */
+function poll(update, onRefusal) {
+  let stopWaiting = () => {};
   let isStale = false;
-  wakers.push(() => {
+  const wake = () => {
     isStale = true;
-    wake();
-  });
+    stopWaiting();
+  };
+  wakers.push(wake);
   setTimeout(async () => {
     for (;;) {
       isStale = false;
-      const hasMore = !document.hidden && await update().catch(error => void onError(error));
-      if (hasMore || isStale) continue;
+      const pause = document.hidden ? 250 : await update().catch(error => {
+        // A refusal of what was asked before the view changed says nothing of the present view.
+        if (error instanceof Refusal && !isStale) onRefusal(error.message);
+        else if (!(error instanceof Refusal || error instanceof Silence)) reportError(error);
+        return 250;
+      });
+      if (pause === 0 || isStale) continue;
       await new Promise(resolve => {
-        wake = resolve;
-        setTimeout(resolve, period);
+        stopWaiting = () => resolve(null);
+        setTimeout(resolve, pause);
       });
     }
   });
+  return wake;
 }
 
-// Clears a canvas, and returns its context and its size in CSS pixels.
-function surface(canvas) {
-  const [width, height] = [canvas.clientWidth, canvas.clientHeight];
-  canvas.width = width * devicePixelRatio;
-  canvas.height = height * devicePixelRatio;
-  const pen = canvas.getContext('2d');
-  pen.scale(devicePixelRatio, devicePixelRatio);
-  pen.font = '10px system-ui, sans-serif';
-  return { pen, width, height };
-}
-
-// Round numbers between two ends, about `wanted` of them.
-function roundSteps(low, high, wanted) {
-  const rough = (high - low) / wanted;
-  const power = 10 ** Math.floor(Math.log10(rough));
-  const step = power * ([1, 2, 5].find(factor => factor * power >= rough) ?? 10);
-  const steps = [];
-  for (let at = Math.ceil(low / step); at * step <= high && steps.length < 4 * wanted; at++) {
-    steps.push(Number((at * step).toPrecision(12)));
-  }
-  return steps;
-}
-
-// Calls `move` with the pointer's x while it is pressed on a canvas.
-function onDrag(canvas, move) {
-  canvas.onpointerdown = event => {
-    canvas.setPointerCapture(event.pointerId);
-    move(event.offsetX);
-  };
-  canvas.onpointermove = event => {
-    if (canvas.hasPointerCapture(event.pointerId)) move(event.offsetX);
-  };
-}
+/**
+ * The pause after an answer. One that costs the game much is asked for so seldom that it takes a
+ * hundredth of the time.
+ * @param {number} millis
+ */
+const pauseAfter = millis => Math.max(100, 100 * millis);

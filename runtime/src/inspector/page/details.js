@@ -1,152 +1,138 @@
-// The selected entity or singleton. Its elements are rebuilt only when its shape changes.
+// The selected entity or singleton.
 
-// A nested value with more leaves than this begins folded.
+/** A nested value with more leaves than this begins folded. */
 const MAX_UNFOLDED = 8;
+/** How many items of a list the game sends at a time, and of how many lists it turns the pages. */
+const PAGE = 50;
+const MAX_PAGES = 16;
 
 const details = {
-  shape: '',
-  // The element of each leaf, by the key of its target.
-  leaves: new Map(),
-  // Likewise, the one line that stands for each nested value.
-  previews: new Map(),
-  // Whether the user has opened or closed a component or a nested value, by the same key.
+  /** @type {Selected | null} What the answer is for. */
+  selected: null,
+  /** @type {Details | null} */
+  answer: null,
+  /** @type {{ name: string, field: string, first: number }[]} The lists that have been turned to another page. */
+  pages: [],
+  /** @type {Map<string, boolean>} Whether the user has opened or closed a component or a nested value. */
   opened: new Map(),
 };
 
-const isLeaf = value => !value.parts?.length;
-const leafKey = (name, path) => `${name}\n${path}`;
-const leafCount = value => (isLeaf(value) ? 1 : value.parts.reduce((sum, [, part]) => sum + leafCount(part), 0));
-const partAt = (value, ...names) => names.reduce((whole, name) => whole?.parts?.find(([own]) => own === name)?.[1], value);
-const leafText = value => ({ number: rounded(value.text ?? ''), text: `"${value.text}"`, entity: value.link?.label }[value.kind] ?? value.text);
+/** @type {(value: Tree) => number} */
+const leafCount = value => value.parts.reduce((sum, [, part]) => sum + leafCount(part), value.len - value.parts.length) || 1;
 
-// A `Delta` or a `Duration` in seconds, or NaN for any other value.
-function seconds(value) {
-  const [secs, attos, nanos] = ['secs', 'attos', 'nanos'].map(name => Number(partAt(value, name)?.text));
-  return value?.parts?.length === 2 ? Number((secs + (Number.isNaN(attos) ? nanos / 1e9 : attos / 1e18)).toFixed(4)) : NaN;
+/** @type {(label: string, ...cells: Child[]) => Described} */
+const line = (label, ...cells) => el('div', 'field', { key: label }, span('name', label), el('div', 'cells', {}, ...cells));
+
+/** @param {Link} link */
+const entityLink = ({ id, label, title }) => el('button', 'link', { key: id, press: () => select({ entity: id }) }, title ? `${title} ${label}` : label);
+
+/** @type {(name: string, field: string, value: Tree, label?: string) => Described} */
+function leaf(name, field, value, label = '') {
+  if (value.id) return entityLink({ id: value.id, label: value.text });
+  const target = { entity: details.selected?.entity ?? null, name, field };
+  const isNan = value.kind === 'number' && !Number.isFinite(Number(value.text));
+  const classes = `leaf ${value.kind}${isSame(target, view.target) ? ' on' : ''}${isNan ? ' nan' : ''}`;
+  return el('button', classes, { key: field, title: value.text, data: { name, field, label }, press: () => adjust({ target }) }, leafText(value));
 }
 
-// A span of time or a `Timer` as one would say it, or null for any other value.
-function timeText(value) {
-  if (!Number.isNaN(seconds(value))) return `${seconds(value)} s`;
-  const [elapsed, period] = [partAt(value, 'watch', 'elapsed'), partAt(value, 'period')].map(seconds);
-  if (Number.isNaN(elapsed + period)) return null;
-  const flags = [['repeats'], ['finished'], ['watch', 'paused']].filter(path => partAt(value, ...path)?.text === 'true');
-  return [`${elapsed} of ${period} s`, ...flags.map(path => path.at(-1))].join(', ');
+/** @type {(name: string, field: string, value: Tree) => Child} The way to the other items of a long list. */
+function pager(name, field, { first, len, parts }) {
+  if (parts.length === len) return null;
+  const turnTo = (/** @type {number} */ wanted) => {
+    if (Number.isNaN(wanted)) return;
+    const others = details.pages.filter(page => page.name !== name || page.field !== field);
+    details.pages = [...others, { name, field, first: clamp(wanted, 0, len - 1) }].slice(-MAX_PAGES);
+    refresh();
+  };
+  return el(
+    'div',
+    'field pager',
+    { key: '\npager', data: { field } },
+    el('button', 'quiet', { title: 'Earlier items', press: () => turnTo(first - PAGE) }, '‹'),
+    el('input', '', { title: 'The first item to show', value: String(first), enter: text => turnTo(wholeNumber(text)) }),
+    el('button', 'quiet', { title: 'Later items', press: () => turnTo(first + parts.length < len ? first + parts.length : first) }, '›'),
+    `${parts.length} of ${count(len)}`,
+  );
 }
 
-function preview(value) {
-  if (isLeaf(value)) return leafText(value);
-  const parts = value.parts.map(([name, part]) => (/^\d+$/.test(name) ? '' : `${name}: `) + preview(part));
-  return timeText(value) ?? `{ ${parts.join(', ')} }`;
+/**
+ * A line that folds, and what is below it if it is open.
+ * @type {(key: string, isOpenAtFirst: boolean, head: (isOpen: boolean) => Child[], body: () => Child[]) => Child[]}
+ */
+function foldable(key, isOpenAtFirst, head, body) {
+  const isOpen = details.opened.get(key) ?? isOpenAtFirst;
+  const press = () => {
+    details.opened.set(key, !isOpen);
+    showDetails();
+  };
+  return [el('button', `field fold${isOpen ? ' open' : ''}`, { key, press }, ...head(isOpen)), ...(isOpen ? body() : [])];
 }
 
-// A `details` element that stays as the user left it.
-function foldable(key, className, isOpen, summary, ...content) {
-  const node = element('details', className, summary, ...content);
-  node.open = details.opened.get(key) ?? isOpen;
-  summary.onclick = () => details.opened.set(key, !node.open);
-  return node;
-}
+/** @type {(value: Tree) => boolean} Whether it is a vector or a short list of numbers, which takes one line. */
+const isVector = ({ parts, len }) => len === parts.length && len <= 16 && parts.every(([name, part]) => part.kind === 'number' && /^([xyzw]|\d+)$/.test(name));
+/** @type {(path: string, name: string) => string} */
+const below = (path, name) => (path ? `${path}.${name}` : name);
 
-function entityLink({ id, label, title }) {
-  const button = element('button', 'link', title ? `${title} ${label}` : label);
-  button.onclick = () => select({ entity: id });
-  return button;
-}
+/** @type {(name: string, path: string, value: Tree) => Child[]} */
+const partLines = (name, path, value) => [pager(name, path, value), ...value.parts.flatMap(([own, part]) => valueLines(name, own, below(path, own), part))];
 
-function leafElement(card, path, value, label) {
-  if (value.kind === 'entity') return entityLink(value.link);
-  const button = element('button', `leaf ${value.kind}`);
-  if (label) button.dataset.label = label;
-  Object.assign(button.dataset, { name: card.name, field: path });
-  const target = { entity: state.selected.entity ?? null, name: card.name, field: path };
-  button.onclick = () => watch(target);
-  button.ondblclick = () => byId('new-value').select();
-  details.leaves.set(leafKey(card.name, path), button);
-  return button;
-}
-
-// The lines for one value. A vector or a list of numbers takes one, and a newtype is looked through.
-function fieldLines(card, label, path, value) {
-  const below = name => (path ? `${path}.${name}` : name);
-  const line = (...cells) => element('div', 'field', element('span', 'name', label), element('div', 'cells', ...cells));
-  const more = value.more ? [element('span', 'faint', `… ${count(value.more)} more`)] : [];
-  if (isLeaf(value)) return [line(leafElement(card, path, value))];
-
-  const [[firstName, first]] = value.parts;
-  if (!path && value.text === card.name && firstName === '0' && value.parts.length === 1) {
-    return fieldLines(card, label, '0', first);
+/** @type {(name: string, label: string, path: string, value: Tree) => Child[]} `name` is the component's. */
+function valueLines(name, label, path, value) {
+  if (value.len === 0) return [line(label, leaf(name, path, value))];
+  if (isVector(value)) {
+    const variant = /^(\[|[A-Z]?Vec\d|Quat|$)/.test(value.text) || value.text === name ? '' : value.text;
+    return [line(label, span('kind', variant), ...value.parts.map(([own, part]) => leaf(name, below(path, own), part, /\d/.test(own) ? '' : own)))];
   }
-  if (value.parts.every(([name, part]) => part.kind === 'number' && /^([xyzw]|\d+)$/.test(name))) {
-    return [line(...value.parts.map(([name, part]) => leafElement(card, below(name), part, /\d/.test(name) ? '' : name)), ...more)];
-  }
-  const lines = [...value.parts.flatMap(([name, part]) => fieldLines(card, name, below(name), part)), ...more];
-  const isWhole = !path && card.name.startsWith(value.text);
-  if (isWhole) return lines;
-  const [key, short] = [leafKey(card.name, path), element('span', 'preview')];
-  details.previews.set(key, short);
-  const summary = element('summary', 'field', element('span', 'name', label), element('span', 'kind', value.text), short);
-  const isOpen = !path || (!timeText(value) && leafCount(value) <= MAX_UNFOLDED);
-  return [foldable(key, 'fold', isOpen, summary, element('div', 'nested', ...lines))];
+  return foldable(
+    `${name}\n${path}`,
+    !timeText(value) && leafCount(value) <= MAX_UNFOLDED,
+    isOpen => [span('name', label), span('kind', value.text), !isOpen && span('preview', preview(value))],
+    () => [el('div', 'nested', { key: path }, ...partLines(name, path, value))],
+  );
 }
 
-function cardElement(card) {
-  const note = card.has_history || card.is_copy ? '' : '  outside the simulation';
-  const summary = element('summary', '', card.name, element('span', 'faint', note));
-  const lines = fieldLines(card, '', '', card.value);
-  // A component that is one number or one vector takes one line.
-  if (!card.is_copy && !note && lines.length === 1 && lines[0].matches('.field') && !lines[0].firstChild.textContent) {
-    lines[0].firstChild.append(element('b', '', card.name));
-    return element('div', 'card short', lines[0]);
-  }
-  return foldable(card.name, card.is_copy ? 'card copy' : 'card', !card.is_copy, summary, ...lines);
+/** @param {Card} card */
+function cardElement({ name, is_copy, has_history, value: whole }) {
+  // A newtype is looked through.
+  const isNewtype = whole.len === 1 && whole.parts[0]?.[0] === '0' && name.startsWith(whole.text);
+  const [path, value] = isNewtype ? ['0', whole.parts[0][1]] : ['', whole];
+  const note = has_history || is_copy ? '' : 'outside the simulation';
+  const card = (/** @type {Child[]} */ lines) => el('div', is_copy ? 'card copy' : 'card', { key: name }, ...lines);
+  if (value.len === 0 && value.kind === 'group' && name.startsWith(value.text)) return card([line(name, span('kind', note))]);
+  if (!is_copy && !note && (value.len === 0 || isVector(value))) return card(valueLines(name, name, path, value));
+  const kind = [value.len > 0 && !name.startsWith(value.text) && value.text, note].filter(Boolean).join(', ');
+  const body = () => (value.len === 0 ? valueLines(name, '', path, value) : partLines(name, path, value));
+  return card(foldable(name, !is_copy, () => [span('name', name), span('kind', kind)], body));
 }
 
-function linksElement({ name, entities, has_more }) {
-  const cells = element('div', 'cells', ...entities.map(entityLink), has_more ? '…' : '');
-  return element('div', 'card field', element('span', 'name', name), cells);
+function showDetails() {
+  const { answer } = details;
+  setText(byId('selected-title'), answer ? answer.title ?? 'Entity' : 'Nothing selected');
+  setText(byId('selected-label'), answer?.label ?? '');
+  if (!answer) {
+    render(byId('details'), hint('Choose an entity in the list or on the map. Press / to search.'));
+    return;
+  }
+  const links = answer.links.map(({ name, entities, has_more }) => (
+    el('div', 'card links', { key: name }, line(name, ...entities.map(entityLink), has_more && '…'))
+  ));
+  const [copies, own] = [true, false].map(isCopy => answer.cards.filter(card => card.is_copy === isCopy).map(cardElement));
+  render(byId('details'), !answer.alive && whyAbsent(), ...own, ...links, ...copies);
 }
 
-function updateLeaves(card, path, value) {
-  value.parts?.forEach(([name, part]) => updateLeaves(card, path ? `${path}.${name}` : name, part));
-  const short = details.previews.get(leafKey(card.name, path));
-  if (short) setText(short, preview(value));
-  const node = isLeaf(value) && details.leaves.get(leafKey(card.name, path));
-  if (!node) return;
-  const { target, selected } = state;
-  const isWatched = target?.entity === (selected.entity ?? null) && target.name === card.name && target.field === path;
-  setText(node, leafText(value));
-  node.title = value.text;
-  node.classList.toggle('on', isWatched);
-  node.classList.toggle('nan', value.kind === 'number' && !Number.isFinite(Number(value.text)));
-  if (isWatched) offerEdit(card, value);
-}
-
-poll(100, async () => {
-  const { selected, at } = state;
-  if (!selected) {
-    if (!byId('details').firstChild) byId('details').append(element('p', 'hint', 'Choose an entity or a singleton. Press / to search.'));
-    return false;
+poll(async () => {
+  const { selected, at } = view;
+  if (!isSame(selected, details.selected)) details.pages = [];
+  const answer = selected && await ask('details', { ...selected, pages: details.pages });
+  if ((selected && !answer) || !isSame(selected, view.selected)) return 0;
+  // While the pointer is on links, nothing moves from under it.
+  const isHeld = isLive() && isSame(selected, details.selected) && byId('details').querySelector('.links:hover, .link:hover');
+  if (!isHeld) {
+    Object.assign(details, { selected, answer });
+    showDetails();
+    byId('details').dataset.tick = String(at ?? 'present');
   }
-  const answer = await ask('details', { at, ...selected });
-  if (answer.pending || selected !== state.selected) return true;
-  setText(byId('selected-title'), answer.title ?? 'Entity');
-  setText(byId('selected-label'), answer.label);
+  return pauseAfter(answer?.millis ?? 0);
+}, reason => render(byId('details'), el('p', 'hint bad', {}, reason)));
 
-  const shape = JSON.stringify([selected, answer], function withoutLeafText(key, value) {
-    return key === 'text' && isLeaf(this) ? undefined : value;
-  });
-  if (shape !== details.shape) {
-    details.shape = shape;
-    details.leaves.clear();
-    details.previews.clear();
-    const gone = answer.alive ? [] : [element('p', 'hint', 'It does not exist at this tick.')];
-    byId('details').replaceChildren(...gone, ...answer.links.map(linksElement), ...answer.cards.map(cardElement));
-  }
-  answer.cards.forEach(card => updateLeaves(card, '', card.value));
-  byId('details').dataset.tick = at ?? 'present';
-  return false;
-}, error => {
-  details.shape = '';
-  byId('details').replaceChildren(element('p', 'hint bad', error.message));
-});
+byId('details').addEventListener('dblclick', event => event.target instanceof Element && event.target.matches('.leaf') && editBox.select());
