@@ -72,13 +72,12 @@ impl Paged {
 
     fn node_from(&self, value: &Value, path: &str, first: usize, nodes: &mut usize) -> Json {
         let (kind, text) = kind_and_text(value);
-        let (len, first, skipped) = match value.unwrapped() {
-            Value::Excerpt(excerpt) => (excerpt.len, excerpt.first, 0),
-            _ => {
-                let len = value.parts().size_hint().0;
-                let first = first.min(len.saturating_sub(1));
-                (len, first, first)
-            }
+        let (len, first, skipped) = if let Value::Excerpt(excerpt) = value.unwrapped() {
+            (excerpt.len, excerpt.first, 0)
+        } else {
+            let len = value.parts().size_hint().0;
+            let first = first.min(len.saturating_sub(1));
+            (len, first, first)
         };
         let mut parts = Vec::new();
         for (name, part) in value.parts().skip(skipped).take(PAGE) {
