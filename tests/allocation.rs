@@ -188,6 +188,36 @@ fn memory_follows_the_entities_and_not_the_tables_or_the_ids_that_they_have_had(
 }
 
 #[test]
+fn eighteen_snapshots_of_a_mostly_still_world_with_links_and_a_watcher_are_about_its_size() {
+    #[derive(Component, Clone, PartialEq)]
+    struct Wear(u32);
+
+    #[derive(Component, Clone)]
+    #[component(relation)]
+    struct Near(Entity);
+
+    #[system(group = FixedStep, changed = Wear)]
+    fn inspect(_: &Wear) {}
+
+    let before = BYTES_HELD.get();
+    let mut app = App::builder().systems::<inspect>().build().unwrap();
+    let root = app.world_mut().spawn(());
+    let prop = (LocalTransform::IDENTITY, Wear(0), Near(root));
+    let props = [(); 10_000].map(|()| app.world_mut().spawn_child(root, prop.clone()).unwrap());
+    app.step(1);
+    let world = BYTES_HELD.get() - before;
+
+    let _snapshots: [Snapshot; 18] = std::array::from_fn(|tick| {
+        app.world_mut().get_mut::<Wear>(props[tick * 500]).unwrap().0 += 1;
+        app.world_mut().spawn_child(props[tick], Near(props[tick])).unwrap();
+        app.step(1);
+        app.snapshot().unwrap()
+    });
+    let snapshots = BYTES_HELD.get() - before - world;
+    assert!(snapshots < 2 * world, "{snapshots} bytes beside {world}");
+}
+
+#[test]
 fn an_hour_of_spawning_and_despawning_holds_memory_level() {
     const TICKS_A_MINUTE: u32 = 600;
     let mut app = App::builder().singleton(FixedConfig::from_hz(10.0)).build().unwrap();

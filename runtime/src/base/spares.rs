@@ -78,3 +78,16 @@ impl<T: Reusable> Spares<T> {
         self.unneeded = self.copies.len();
     }
 }
+
+/// Tells when to [trim](Spares::trim): a spare is freed once it has not been needed for 256 snapshots,
+/// or up to twice as many.
+#[derive(Default)]
+pub(crate) struct TrimTimer(u8);
+
+impl TrimTimer {
+    /// Must be called once for each snapshot.
+    pub(crate) fn is_due(&mut self) -> bool {
+        self.0 = self.0.wrapping_add(1);
+        self.0 == 0
+    }
+}

@@ -11,14 +11,11 @@ use std::cell::{OnceCell, RefCell};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError, Weak};
 
 use super::issued::IssuedIds;
-use crate::base::spares::{Held, Reusable, Spares};
+use crate::base::spares::{Held, Reusable, Spares, TrimTimer};
 use crate::base::stamp::Stamp;
 use crate::ecs::entity::Ids;
 use crate::ecs::storage::{DataType, SharedRows};
 use crate::ecs::world::slots::value::Slot;
-
-/// A spare copy is freed if it has not been needed for this many snapshots, or up to twice as many.
-const TRIM_PERIOD: u32 = 256;
 
 /// A `Clone` that panics leaves whatever it was writing marked as outdated, so poison means nothing.
 pub(super) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
@@ -55,15 +52,13 @@ pub(super) struct Shared {
     ids: Latest<Ids>,
     /// By slot id.
     slots: Vec<Latest<SlotCopy>>,
-    /// The snapshots taken since the spares were last trimmed.
-    untrimmed: u32,
+    timer: TrimTimer,
 }
 
 impl Shared {
     /// Must be called once for each snapshot that is taken.
     pub(super) fn count_snapshot(&mut self) {
-        self.untrimmed = (self.untrimmed + 1) % TRIM_PERIOD;
-        if self.untrimmed == 0 {
+        if self.timer.is_due() {
             self.rows.trim();
             self.ids.spares.trim();
             self.slots.iter_mut().for_each(|slot| slot.spares.trim());

@@ -2,8 +2,14 @@
 //!
 //! The indices are cut into pages. A page holds only the values that exist, so memory follows the
 //! data and not the highest id. Each page has a [`Stamp`], so `clone_from` copies only the pages
-//! that differ, and a snapshot of a large map costs as much as the changes to it.
+//! that differ, and a snapshot of a large map costs as much as the changes to it. The clones of a map
+//! also share the pages that they have in common (`copies`).
 
+mod copies;
+
+use std::fmt;
+
+use self::copies::{Published, SharedPages};
 use super::{Entity, PerRealm, Realm};
 use crate::base::stamp::{Stamp, Stamper};
 
@@ -11,15 +17,16 @@ const PAGE: usize = 64;
 /// The position of a value that does not exist. It is past the end of any page's entries.
 const ABSENT: u8 = u8::MAX;
 
-#[derive(Debug)]
 pub(crate) struct PagedMap<V> {
     realms: PerRealm<RealmMap<V>>,
     stamper: Stamper,
 }
 
-#[derive(Debug)]
+/// It has either `pages` of its own or, if it is a clone that has never been written, `shared` ones.
 struct RealmMap<V> {
     pages: Vec<Page<V>>,
+    shared: Option<SharedPages<V>>,
+    published: Published<V>,
     /// The stamp of each page. They are kept apart so that comparing them reads little memory.
     stamps: Vec<Stamp>,
     /// The stamp of the page which changed last.
@@ -28,11 +35,15 @@ struct RealmMap<V> {
     first_used: usize,
 }
 
-#[derive(Debug)]
+#[derive(Clone)]
 struct Page<V> {
     /// For each index of the page, where its value is in `entries`.
     positions: [u8; PAGE],
     entries: Vec<(Entity, V)>,
+}
+
+impl<V> Page<V> {
+    const EMPTY: Self = Self { positions: [ABSENT; PAGE], entries: Vec::new() };
 }
 
 impl<V> PagedMap<V> {
@@ -46,6 +57,9 @@ impl<V> PagedMap<V> {
     #[inline]
     pub(crate) fn get_mut(&mut self, entity: Entity) -> Option<&mut V> {
         let (pages, number) = (&mut self.realms[entity.realm()], entity.index() / PAGE);
+        if pages.pages.len() <= number {
+            pages.own_pages();
+        }
         let page = pages.pages.get_mut(number)?;
         let entry = page.entries.get_mut(usize::from(page.positions[entity.index() % PAGE]));
         let (_, value) = entry.filter(|(owner, _)| *owner == entity)?;
@@ -66,7 +80,7 @@ impl<V> PagedMap<V> {
 
     #[inline]
     fn entry(&self, entity: Entity) -> Option<&(Entity, V)> {
-        let page = self.realms[entity.realm()].pages.get(entity.index() / PAGE)?;
+        let page = self.realms[entity.realm()].page(entity.index() / PAGE)?;
         page.entries.get(usize::from(page.positions[entity.index() % PAGE]))
     }
 
@@ -114,8 +128,9 @@ impl<V> PagedMap<V> {
 
     /// The values of one realm, in the order of their entities' ids.
     pub(crate) fn iter(&self, realm: Realm) -> impl Iterator<Item = (Entity, &V)> + Clone {
-        let pages = self.realms[realm].pages.iter().filter(|page| !page.entries.is_empty());
-        pages.flat_map(|page| {
+        let map = &self.realms[realm];
+        let pages = (0..map.stamps.len()).filter_map(|number| map.page(number));
+        pages.filter(|page| !page.entries.is_empty()).flat_map(|page| {
             let entries = page.positions.iter().filter_map(|&at| page.entries.get(usize::from(at)));
             entries.map(|(entity, value)| (*entity, value))
         })
@@ -124,62 +139,42 @@ impl<V> PagedMap<V> {
     /// The bytes that inserting a value for `entity` would add.
     #[cfg(feature = "serde")]
     pub(crate) fn bytes_for(&self, entity: Entity) -> usize {
-        let known = self.realms[entity.realm()].pages.len();
+        let known = self.realms[entity.realm()].stamps.len();
         let pages = (entity.index() / PAGE + 1).saturating_sub(known);
         pages * (size_of::<Page<V>>() + size_of::<Stamp>()) + size_of::<(Entity, V)>()
     }
 }
 
 impl<V> RealmMap<V> {
+    #[inline]
+    fn page(&self, number: usize) -> Option<&Page<V>> {
+        self.pages.get(number).or_else(|| self.shared.as_ref()?.get(number))
+    }
+
+    /// Gives it at least this many pages of its own.
     #[cold]
     fn grow(&mut self, pages: usize) {
-        self.pages.resize_with(pages, || Page { positions: [ABSENT; PAGE], entries: Vec::new() });
+        self.own_pages();
+        let pages = pages.max(self.pages.len());
+        self.pages.resize_with(pages, || Page::EMPTY);
         self.stamps.resize(pages, Stamp::default());
     }
-}
 
-impl<V: Clone> RealmMap<V> {
-    fn copy_from(&mut self, source: &Self, stamper: &mut Stamper) {
-        if self.stamp == source.stamp {
-            return;
+    /// Must come before a write.
+    #[inline]
+    fn own_pages(&mut self) {
+        if let Some(shared) = &self.shared {
+            (self.pages, self.shared) = (shared.to_owned_pages(), None);
         }
-        if self.pages.len() < source.pages.len() {
-            self.grow(source.pages.len());
-        }
-        // If a value's `Clone` panics, the half-copied map and page keep this new stamp, which no other
-        // has. So the next copy does not skip them.
-        self.stamp = stamper.next();
-        self.first_used = self.first_used.min(source.first_used);
-        for (number, stamp) in self.stamps.iter_mut().enumerate().skip(self.first_used) {
-            let wanted = source.stamps.get(number).copied().unwrap_or_default();
-            if *stamp != wanted {
-                let page = &mut self.pages[number];
-                (*stamp, page.positions) = (self.stamp, [ABSENT; PAGE]);
-                match source.pages.get(number) {
-                    Some(from) => {
-                        page.entries.clone_from(&from.entries);
-                        page.positions = from.positions;
-                    }
-                    None => page.entries.clear(),
-                }
-                *stamp = wanted;
-            }
-        }
-        self.stamp = source.stamp;
     }
 }
 
-impl<V: Clone> Clone for PagedMap<V> {
-    fn clone(&self) -> Self {
-        let mut copy = Self::default();
-        copy.clone_from(self);
-        copy
-    }
-
-    fn clone_from(&mut self, source: &Self) {
-        for (pages, from) in self.realms.0.iter_mut().zip(&source.realms.0) {
-            pages.copy_from(from, &mut self.stamper);
-        }
+impl<V: fmt::Debug> fmt::Debug for PagedMap<V> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_map()
+            .entries(self.iter(Realm::Simulation))
+            .entries(self.iter(Realm::Display))
+            .finish()
     }
 }
 
@@ -187,6 +182,8 @@ impl<V> Default for PagedMap<V> {
     fn default() -> Self {
         let empty = |_| RealmMap {
             pages: Vec::new(),
+            shared: None,
+            published: Published::default(),
             stamps: Vec::new(),
             stamp: Stamp::default(),
             first_used: usize::MAX,
@@ -206,13 +203,26 @@ mod tests {
     fn maps_that_are_edited_and_copied_at_random_agree_with_ordered_maps() {
         let mut rng = fastrand::Rng::with_seed(7);
         let mut maps = [(); 3].map(|()| (PagedMap::default(), BTreeMap::new()));
+        let mut clones = [(); 4].map(|()| (PagedMap::default(), BTreeMap::new()));
         for step in 0..20_000_u32 {
             // Ever lower pages come into use.
             let lowest = 400_u32.saturating_sub(step / 20);
             let entity = Entity { raw_index: lowest + rng.u32(..300), generation: NonZeroU32::MIN };
             maps.swap(0, rng.usize(..3));
             let [(map, model), (other, other_model), _] = &mut maps;
-            match rng.u8(..20) {
+            // The clones are never written, so they share their pages.
+            let (clone, clone_model) = &mut clones[rng.usize(..4)];
+            assert_eq!(clone.get(entity), clone_model.get(&entity));
+            match rng.u8(..26) {
+                20..24 => {
+                    clone.clone_from(map);
+                    clone_model.clone_from(model);
+                }
+                24 => {
+                    map.clone_from(clone);
+                    model.clone_from(clone_model);
+                }
+                25 => (*map, *model) = (clone.clone(), clone_model.clone()),
                 0 => {
                     map.clone_from(other);
                     model.clone_from(other_model);
