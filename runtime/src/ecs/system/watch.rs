@@ -18,7 +18,7 @@ use crate::ecs::storage::{ChangeCursor, Checkpoint, ComponentId, RollbackPolicy,
 use crate::ecs::world::{RemovalListener, SlotId, Subscriber, World};
 
 /// What a system keeps of one entity's component.
-trait LastSeen: Clone + Saved + Send + 'static {
+trait LastSeen: Clone + Saved + Send + Sync + 'static {
     /// The name of the slot, which saves hold.
     const NAME: &'static str;
     type Component: Component;
