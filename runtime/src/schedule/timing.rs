@@ -3,21 +3,19 @@
 use std::collections::HashMap;
 use std::time::Duration;
 
-use crate::ecs::RunContext;
+use crate::ecs::{Cost, RunContext};
 use crate::order::NodeRef;
 
 /// What one system has cost, from [`App::take_timings`](crate::App::take_timings).
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Timing {
     system: NodeRef,
-    runs: u64,
-    total: Duration,
-    longest: Duration,
+    cost: Cost,
 }
 
 impl Timing {
     fn none(system: NodeRef) -> Self {
-        Self { system, runs: 0, total: Duration::ZERO, longest: Duration::ZERO }
+        Self { system, cost: Cost::default() }
     }
 
     /// The system's name.
@@ -32,18 +30,18 @@ impl Timing {
 
     /// How often it ran. A run covers all of its rows.
     pub fn runs(&self) -> u64 {
-        self.runs
+        self.cost.runs()
     }
 
     /// The sum of those runs. Applying its commands is not counted. Systems that ran side by side
     /// share the time that passed, in proportion to their work.
     pub fn total(&self) -> Duration {
-        self.total
+        self.cost.total()
     }
 
     /// The longest of those runs.
     pub fn longest(&self) -> Duration {
-        self.longest
+        self.cost.longest()
     }
 }
 
@@ -96,10 +94,7 @@ impl Timings {
 
     fn add(&mut self, system: NodeRef, spent: Duration) {
         for all in self.by_system.iter_mut().chain(&mut self.lifetime) {
-            let timing = all.entry(system).or_insert(Timing::none(system));
-            timing.runs += 1;
-            timing.total = timing.total.saturating_add(spent);
-            timing.longest = timing.longest.max(spent);
+            all.entry(system).or_insert(Timing::none(system)).cost.add(spent);
         }
     }
 
