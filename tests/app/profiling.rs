@@ -109,6 +109,7 @@ fn own_timings_name_each_type_that_is_never_skipped_and_the_part_to_blame() {
     let mut app = App::builder().systems::<trade>().timings(|| Duration::ZERO).build().unwrap();
     app.world_mut().spawn((Inventory(0, None), Name(String::new()), LocalTransform::IDENTITY));
     app.world_mut().spawn(Inventory(0, None));
+    app.world_mut().singleton_mut::<Input<Key>>().press(Key::Buy);
     app.step(1);
     let timings = app.take_own_timings();
     let found: Vec<_> = timings.never_skipped().iter().map(|it| (it.name(), it.part())).collect();

@@ -46,7 +46,9 @@ fn lists_that_are_edited_and_cloned_at_random_agree_with_vecs_and_hash_by_their_
         assert!(list.iter().eq(model.iter()) && list.iter().rev().eq(model.iter().rev()));
         let (mut ours, mut theirs) = (list.iter(), model.iter());
         assert_eq!((ours.nth_back(many), ours.nth(at)), (theirs.nth_back(many), theirs.nth(at)));
-        assert_eq!((ours.len(), ours.last()), (theirs.len(), theirs.last()));
+        assert_eq!(ours.len(), theirs.len());
+        let mix = |sum: u64, item: &Item| sum.rotate_left(7) ^ item[0];
+        assert_eq!(ours.fold(0, mix), theirs.fold(0, mix));
         if step % 8 == 0 {
             assert_eq!(checksum(list.clone()), checksum(model.clone().into()));
         }
@@ -70,7 +72,7 @@ fn the_checksum_tells_where_each_item_is() {
 #[test]
 #[should_panic = "the len is 3 but the index is 3"]
 fn an_index_past_the_end_panics_as_a_vecs_does() {
-    PagedVec::from(vec![(); 3])[3];
+    let () = PagedVec::from(vec![(); 3])[3];
 }
 
 thread_local! {

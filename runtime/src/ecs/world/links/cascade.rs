@@ -23,13 +23,11 @@ impl World {
     /// Despawns an entity and its descendants. It calls no hook, and leaves relations to a repair.
     #[inline]
     pub(crate) fn despawn_tree(&mut self, root: Entity) {
-        match self.hierarchy().parent_if_linked(root) {
-            Some(_) => self.cascade(root, Cascade::Children),
-            None => {
-                self.doubt_links_of(root);
-                self.despawn_alone(root);
-            }
+        if self.hierarchy().parent_if_linked(root).is_some() {
+            return self.cascade(root, Cascade::Children);
         }
+        self.doubt_links_of(root);
+        self.despawn_alone(root);
     }
 
     /// Does nothing if the entity is dead, or its despawn has begun.
