@@ -104,6 +104,18 @@ fn only_its_owner_takes_a_seat_back_and_latecomers_get_the_open_ones() {
 }
 
 #[test]
+fn a_match_is_over_once_every_machine_has_restarted() {
+    let mut lobby = room(2, |settings| settings.timeout(Duration::from_secs(30)));
+    for me in 0..2 {
+        let ticket = lobby.at(me).session.ticket();
+        lobby.kill(me);
+        lobby.open(me, hosted(2).ticket(ticket), Settings::connect);
+    }
+    lobby.run(60);
+    assert!(lobby.machines.values().all(|it| it.message() == "cannot join the match: it is over"));
+}
+
+#[test]
 fn a_machine_that_has_slept_catches_up_and_takes_its_seat_back_if_it_has_lost_it() {
     for (frames, changes) in [(600, vec![]), (2_400, vec![(1, false), (1, true)])] {
         let mut lobby = room(2, |settings| settings.timeout(Duration::from_secs(30)));

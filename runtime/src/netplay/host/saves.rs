@@ -42,6 +42,12 @@ impl MatchHost {
             self.last_transfer.0 += 1;
             self.members[at].send(&FromHost::WantSave(self.last_transfer));
             self.fetch = Some(Fetch { donor, missing: None, idle: Duration::ZERO });
+        } else if matches!(self.phase, Phase::Playing)
+            && self.present().any(|member| member.stage == Stage::WantsSave)
+            && self.present().all(|member| matches!(member.stage, Stage::Applying | Stage::WantsSave))
+        {
+            // Every machine has restarted, so the match's state is lost.
+            self.end_match(Ending::Denied(Denial::Over));
         }
     }
 
@@ -49,15 +55,12 @@ impl MatchHost {
     fn best_donor(&self) -> Option<MachineId> {
         let has_state = |member: &&Member| match self.phase {
             Phase::Waiting => member.stage == Stage::Ready,
-            _ => {
-                member.stage == Stage::Following
-                    && member.confirmed >= self.log.start()
-                    && (self.roster.has(member.id) || member.is_referee())
-            }
+            _ => member.stage == Stage::Following && member.confirmed >= self.log.start(),
         };
         let donors = self.present().filter(has_state).filter(|it| it.link.silence < INTERRUPTION);
         let best = donors.min_by_key(|it| {
-            (it.failed_saves, !it.peer.is_local(), it.rate.is_stopped(), it.link.round_trip.mean)
+            let (is_remote, only_watches) = (!it.peer.is_local(), !self.roster.has(it.id));
+            (it.failed_saves, is_remote, only_watches, it.rate.is_stopped(), it.link.round_trip.mean)
         });
         best.map(|member| member.id)
     }
