@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use tickwork::netplay::{SessionError, SessionEvent};
+use tickwork::netplay::{Line, SessionError, SessionEvent};
 
 use crate::lobby::{Lobby, Machine, STEP, Settings, settings};
 use crate::net::Conditions;
@@ -84,6 +84,19 @@ fn a_host_that_crashes_is_replaced_and_no_confirmed_tick_press_or_order_is_lost(
                 .any(|it| matches!(it, SessionEvent::Interrupted { player: 0, .. }))
         );
     }
+}
+
+#[test]
+fn a_new_host_waits_for_a_machine_that_is_slow_to_send_the_ticks_which_only_it_has() {
+    let mut lobby = Lobby::playing(4, |settings| settings.timeout(Duration::from_secs(4)));
+    lobby.net.wires().cuts = vec![(0, 1), (0, 2)];
+    lobby.at(3).send_note(3, (0..=255).cycle().take(16_000).collect()).unwrap();
+    lobby.run(40);
+    lobby.net.wires().lines.set_line(3, Line::default().bandwidth(12_000, Duration::from_secs(2)));
+    lobby.kill(0);
+    lobby.run(600);
+    lobby.settle();
+    assert_eq!(lobby.at(1).session.players(), [1, 2, 3]);
 }
 
 #[test]

@@ -44,7 +44,9 @@ impl MatchHost {
             self.fetch = Some(Fetch { donor, missing: None, idle: Duration::ZERO });
         } else if matches!(self.phase, Phase::Playing)
             && self.present().any(|member| member.stage == Stage::WantsSave)
-            && self.present().all(|member| matches!(member.stage, Stage::Applying | Stage::WantsSave))
+            && self
+                .present()
+                .all(|member| matches!(member.stage, Stage::Applying | Stage::WantsSave))
         {
             // Every machine has restarted, so the match's state is lost.
             self.end_match(Ending::Denied(Denial::Over));
@@ -60,7 +62,13 @@ impl MatchHost {
         let donors = self.present().filter(has_state).filter(|it| it.link.silence < INTERRUPTION);
         let best = donors.min_by_key(|it| {
             let (is_remote, only_watches) = (!it.peer.is_local(), !self.roster.has(it.id));
-            (it.failed_saves, is_remote, only_watches, it.rate.is_stopped(), it.link.round_trip.mean)
+            (
+                it.failed_saves,
+                is_remote,
+                only_watches,
+                it.rate.is_stopped(),
+                it.link.round_trip.mean,
+            )
         });
         best.map(|member| member.id)
     }

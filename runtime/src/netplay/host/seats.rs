@@ -114,9 +114,13 @@ impl MatchHost {
         let (lost, has_come) = (succession.machine, |machine| self.position(machine).is_some());
         let have_all_come =
             self.roster.machines().all(|machine| machine == lost || has_come(machine));
+        // A machine that has more of the log than this one must send that before it introduces itself.
+        let is_sending = |it: &Member| it.introduction.is_none() && it.link.silence < INTERRUPTION;
+        let patience =
+            if self.present().any(is_sending) { terms.rules.silence_limit() } else { GRACE };
         if self.own_machine().is_some_and(|own| self.roster.has(own))
             && self.has_quorum(has_come)
-            && (have_all_come || self.age >= GRACE)
+            && (have_all_come || self.age >= patience)
         {
             (self.phase, self.age) = (Phase::Playing, Duration::ZERO);
             self.change_roster(&[lost], None);

@@ -189,7 +189,6 @@ impl Machine {
         }
         let has_been_in = !self.client.simulation.roster.0.is_empty();
         match (loss, self.settings.host.is_some()) {
-            _ if self.election.is_some() => self.try_next_candidate(),
             (Loss::NoAnswer, true) if !has_been_in => Err(SessionError::NoAnswer { player: None }),
             (Loss::NoAnswer | Loss::Silence | Loss::Left, true) if has_been_in => {
                 Err(SessionError::HostLost)
@@ -197,6 +196,7 @@ impl Machine {
             (Loss::Dropped, false) if self.client.is_playing() || self.host.is_some() => {
                 Err(SessionError::Removed)
             }
+            _ if self.election.is_some() => self.try_next_candidate(),
             (_, false) if self.client.is_playing() => self.begin_election(loss),
             (Loss::NoAnswer, false) if has_been_in => {
                 let players = self.client.simulation.log.roster().0.first();
