@@ -32,6 +32,7 @@ fn hatch(world: &mut World) {
         let [x, y, z] = [7, 11, 13].map(|step| f32::from(number * step % 23) / 2.0);
         let at = match number % 50 {
             1 => Vec3::new(x, f32::INFINITY, z),
+            21 => Vec3::new(f32::NAN, y, z),
             2 => Vec3::new(x, y, z) * 1e30,
             3..20 => Vec3::new(x + 1e6, y, z),
             _ => Vec3::new(x, y, f32::from(number / 23)),
