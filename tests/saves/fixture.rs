@@ -1,5 +1,5 @@
-//! Released formats are frozen. `harbour-v1.sav` and `harbour-v2.sav` are `harbour::under_way` as
-//! formats 1 and 2 first wrote it: never write them again.
+//! Released formats are frozen. `harbour-v1.sav` to `harbour-v3.sav` are `harbour::under_way` as
+//! formats 1 to 3 first wrote it: never write them again.
 
 use std::time::Duration;
 
@@ -10,7 +10,8 @@ use crate::forge;
 use crate::harbour::{self, Barrel, Beacon, Flag, Heading, Helm, Log, Ship, Tide};
 
 const FORMAT_1: &[u8] = include_bytes!("harbour-v1.sav");
-pub const FILE: &[u8] = include_bytes!("harbour-v2.sav");
+const FORMAT_2: &[u8] = include_bytes!("harbour-v2.sav");
+pub const FILE: &[u8] = include_bytes!("harbour-v3.sav");
 
 fn id(index: u64, generation: u64) -> Entity {
     Entity::from_bits(generation << 32 | index).unwrap()
@@ -98,18 +99,20 @@ fn today_s_save_of_that_game_has_the_same_bytes() {
 }
 
 #[test]
-fn the_files_of_both_formats_hold_the_same_game() {
-    let mut app = harbour::app();
-    app.load(FILE).unwrap();
-    assert_eq!(app.checksum(), opened().checksum());
-    assert_eq!(opened().save().unwrap(), FILE);
+fn the_files_of_all_formats_hold_the_same_game() {
+    for file in [FORMAT_1, FORMAT_2, FILE] {
+        let mut app = harbour::app();
+        app.load(file).unwrap();
+        assert_eq!(app.checksum(), opened().checksum());
+        assert_eq!(app.save().unwrap(), FILE);
+    }
 }
 
 #[test]
 fn the_header_is_as_the_manual_describes_it() {
     assert_eq!(forge::seal(&FORMAT_1[24..]), FORMAT_1);
     let mut sealed = forge::seal(&FILE[24..]);
-    sealed[8] = 2;
+    sealed[8] = 3;
     assert_eq!(sealed, FILE);
     assert_eq!(forge::seal(b"123456789")[20..24], 0xcbf4_3926_u32.to_le_bytes(), "CRC-32's check");
 }

@@ -14,6 +14,7 @@ mod names;
 mod netcode;
 mod older_games;
 mod on_demand;
+mod packed;
 mod refusals;
 mod requests;
 mod round_trip;

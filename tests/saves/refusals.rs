@@ -56,9 +56,17 @@ fn a_body_cut_anywhere_is_refused_even_under_the_right_header() {
 }
 
 #[test]
-fn any_flipped_bit_is_noticed() {
+fn any_flipped_bit_is_noticed_or_makes_no_difference() {
     let (mut app, mut file) = (harbour::app(), FILE.to_vec());
-    for bit in 0..file.len() * 8 {
+    // These turn the format's number into that of an earlier one, which is read by the same rules.
+    let harmless = [64, 65];
+    for bit in harmless {
+        let mut older = FILE.to_vec();
+        older[bit / 8] ^= 1 << (bit % 8);
+        app.load(&older).unwrap();
+        assert_eq!(app.save().unwrap(), FILE);
+    }
+    for bit in (0..file.len() * 8).filter(|bit| !harmless.contains(bit)) {
         file[bit / 8] ^= 1 << (bit % 8);
         assert!(app.load(&file).is_err(), "{bit}");
         file[bit / 8] ^= 1 << (bit % 8);
@@ -70,7 +78,7 @@ fn any_flipped_bit_is_noticed() {
 #[test]
 fn a_header_tells_another_file_a_newer_one_and_an_oversized_one() {
     assert_eq!(refusal(b"{}"), SaveError::NotASave);
-    assert_eq!(refusal(&[&FILE[..8], &[3, 0, 0, 0]].concat()), SaveError::NewerFormat(3));
+    assert_eq!(refusal(&[&FILE[..8], &[4, 0, 0, 0]].concat()), SaveError::NewerFormat(4));
     assert_refused(
         &[&FILE[..12], &(1_u64 << 40).to_le_bytes(), &FILE[20..]].concat(),
         "the save is too large: it has 1099511627776 bytes, and the `save_limit` is 4194304",

@@ -13,13 +13,13 @@ use tickwork::prelude::*;
 /// Knows of its field only that it is serializable, so that is how it feeds the checksum.
 #[derive(Component, Serialize, Deserialize)]
 #[serde(bound = "")]
-struct Holder<T: Serialize + DeserializeOwned>(T);
+pub struct Holder<T: Serialize + DeserializeOwned>(pub T);
 
-trait Value: Serialize + DeserializeOwned + Send + Sync + 'static {}
+pub trait Value: Serialize + DeserializeOwned + Send + Sync + 'static {}
 
 impl<T: Serialize + DeserializeOwned + Send + Sync + 'static> Value for T {}
 
-fn holding<T: Value>(value: T) -> (App, Entity) {
+pub fn holding<T: Value>(value: T) -> (App, Entity) {
     let mut app = App::builder().systems::<()>().build().unwrap();
     let entity = app.world_mut().spawn(Holder(value));
     (app, entity)
@@ -32,7 +32,7 @@ fn reloaded<T: Value>(value: T) -> T {
 }
 
 #[track_caller]
-fn assert_survives<T: Value + Clone + Debug + PartialEq>(value: &T) {
+pub fn assert_survives<T: Value + Clone + Debug + PartialEq>(value: &T) {
     assert_eq!(reloaded(value.clone()), *value);
 }
 
@@ -202,6 +202,40 @@ fn a_narrowed_float_is_rounded_but_never_becomes_infinite() {
     for purse in [wide::Purse::Plain(4e38), wide::Purse::Plain(-1e300), buffered(1e300)] {
         assert!(narrowed(purse).unwrap_err().contains("too large for an `f32`"));
     }
+}
+
+#[test]
+fn a_visitor_gets_the_saved_kind_of_value_whatever_it_has_asked_for() {
+    /// Once a number, and now a struct.
+    #[derive(Debug, PartialEq, Serialize)]
+    struct Purse {
+        gold: u64,
+    }
+
+    struct Lenient;
+
+    impl serde::de::Visitor<'_> for Lenient {
+        type Value = Purse;
+
+        fn expecting(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+            f.write_str("a purse")
+        }
+
+        fn visit_u64<E>(self, gold: u64) -> Result<Purse, E> {
+            Ok(Purse { gold })
+        }
+    }
+
+    impl<'de> Deserialize<'de> for Purse {
+        fn deserialize<D: serde::Deserializer<'de>>(from: D) -> Result<Self, D::Error> {
+            from.deserialize_struct("Purse", &["gold"], Lenient)
+        }
+    }
+
+    let (mut app, _) = holding(Purse { gold: 0 });
+    app.load(&crate::forge::with_component("Holder<Purse>", 1, &crate::forge::natural(300)))
+        .unwrap();
+    assert_eq!(app.world().query::<&Holder<Purse>>().next().unwrap().0, Purse { gold: 300 });
 }
 
 #[test]

@@ -1,5 +1,8 @@
 //! Small tools that know nothing of games.
 
+#[cfg(feature = "serde")]
+#[macro_use]
+mod attempt;
 #[macro_use]
 mod tuples;
 

@@ -36,7 +36,7 @@ pub(crate) use task::Task;
 pub(crate) use write::{check, check_present, write, write_keyframe, write_with};
 
 /// The format that this build writes.
-const FORMAT: u32 = 2;
+const FORMAT: u32 = 3;
 /// What stands for the system's name in an entry that holds the values of a sparse component.
 const SPARSE: &str = "(sparse)";
 /// What stands for the system's name in an entry that holds the names of a system's `Local`s.

@@ -1,59 +1,45 @@
-//! serde's `Deserializer`, on top of the [`Decoder`].
+//! serde's `Deserializer`, as thin shells around the steps in `steps.rs`.
+//!
+//! A game compiles these functions for each of its types, and for each type inside those. So they
+//! use no closure and no `?`, and are either `#[inline]` or methods of the visitor: see "What a game
+//! compiles" in `docs/macros.md`.
+#![expect(clippy::redundant_pattern_matching, reason = "`is_ok` would be compiled for each type")]
 
 use std::marker::PhantomData;
 
-use serde::de::value::{BorrowedStrDeserializer, StrDeserializer};
-use serde::de::{
-    DeserializeOwned, DeserializeSeed, EnumAccess, MapAccess, SeqAccess, VariantAccess, Visitor,
-};
-use serde::{Deserialize, Deserializer, forward_to_deserialize_any};
+use serde::de::{DeserializeOwned, DeserializeSeed, Error, Unexpected, Visitor};
+use serde::de::{EnumAccess, MapAccess, SeqAccess, VariantAccess};
+use serde::{Deserialize, Deserializer};
 
 use super::borrowing::{Borrowed, Borrowing, Copied};
-use super::fields::NONSENSE;
-use super::{Decoder, Fault, FaultKind, Form, overflows_f32, tag};
+use super::packed::Packing;
+use super::scalar::Scalar;
+use super::token::Token;
+use super::{Decoder, Fault, Form, tag};
 
-/// Where the elements of a compound value are stored, which decides whether they count against
-/// the memory limit.
-#[derive(Clone, Copy, PartialEq, Eq)]
-enum Placement {
-    /// In the value itself, as in a struct or a tuple. Its size has been counted already.
-    Inline,
-    /// In an allocation, as in a `Vec`. Each element is counted as it is read.
-    Heap,
-}
+/// What a type has asked for. That decides whether its parts count against the memory limit, and
+/// what the keys of a map can be.
+type Shape = u8;
+/// Its parts are in an allocation, as in a `Vec`. Each is counted as it is read.
+const COLLECTION: Shape = 0;
+/// Its parts are in the value itself, whose size has been counted already.
+const TUPLE: Shape = 1;
+/// Like a tuple, and every key is a name.
+const STRUCT: Shape = 2;
+
+type Read<'de, V> = Result<<V as Visitor<'de>>::Value, Fault>;
 
 impl Decoder<'_> {
     #[doc(hidden)]
     #[inline]
     pub fn read<T: DeserializeOwned>(&mut self) -> Result<T, Fault> {
-        self.in_either_form(|this| ValueReader::<Borrowed>::of(this).seeded(PhantomData))
+        ValueReader::<Borrowed>::of(self).in_either_form()
     }
 
     /// Like `read`, but a value that would borrow from the save is an error.
-    pub(crate) fn read_copied<T: Deserialize<'static>>(&mut self) -> Result<T, Fault> {
-        self.in_either_form(|this| ValueReader::<Copied>::of(this).seeded(PhantomData))
-    }
-
-    /// The bytes do not say which [`Form`] a value has, so one that does not fit its type as compact
-    /// is tried as readable. If that fails too, the first error stands.
     #[inline]
-    fn in_either_form<T>(
-        &mut self,
-        read: impl Fn(&mut Self) -> Result<T, Fault>,
-    ) -> Result<T, Fault> {
-        let (start, mut first_fault) = (self.mark(), None);
-        loop {
-            let value = read(self);
-            self.form = Form::Compact;
-            match (value, first_fault) {
-                (Err(fault), None) if fault.0.0 == FaultKind::Type => first_fault = Some(fault),
-                (Err(_), Some(fault)) => return Err(fault),
-                (value, _) => return value,
-            }
-            self.rewind(start);
-            self.fields.skipped.retain(|&position| position > start.rest.len());
-            self.form = Form::Readable;
-        }
+    pub(crate) fn read_copied<T: Deserialize<'static>>(&mut self) -> Result<T, Fault> {
+        ValueReader::<Copied>::of(self).in_either_form()
     }
 }
 
@@ -61,219 +47,176 @@ impl Decoder<'_> {
 struct ValueReader<'a, 'bytes, L>(&'a mut Decoder<'bytes>, PhantomData<L>);
 
 impl<'a, 'bytes, 'de, L: Borrowing<'bytes, 'de>> ValueReader<'a, 'bytes, L> {
+    #[inline]
     fn of(decoder: &'a mut Decoder<'bytes>) -> Self {
         Self(decoder, PhantomData)
     }
 
     /// Consumes exactly one value, even if the type's `Deserialize` reads nothing.
     #[inline]
-    fn seeded<S: DeserializeSeed<'de>>(&mut self, seed: S) -> Result<S::Value, Fault> {
-        let before = self.0.remaining();
-        let value = seed.deserialize(ValueReader::<L>::of(self.0))?;
-        if self.0.remaining() == before {
-            self.0.skip()?;
-        }
-        Ok(value)
-    }
-
-    /// Gives the name of a field or a variant to `seed`.
-    #[inline]
-    fn identifier<S: DeserializeSeed<'de>>(name: &'bytes str, seed: S) -> Result<S::Value, Fault> {
-        match L::borrow(name) {
-            Some(name) => seed.deserialize(BorrowedStrDeserializer::new(name)),
-            None => seed.deserialize(StrDeserializer::new(name)),
-        }
-    }
-
-    /// Calls the visitor's method for whichever kind of value comes next.
-    fn visit<V: Visitor<'de>>(self, placement: Placement, visitor: V) -> Result<V::Value, Fault> {
-        match self.0.byte()? {
-            small @ tag::SMALL.. => visitor.visit_u64((small - tag::SMALL).into()),
-            tag::UNIT => visitor.visit_unit(),
-            tag::FALSE => visitor.visit_bool(false),
-            tag::TRUE => visitor.visit_bool(true),
-            tag::NATURAL => {
-                let number: u128 = self.0.number()?;
-                match u64::try_from(number) {
-                    Ok(narrow) => visitor.visit_u64(narrow),
-                    Err(_) => visitor.visit_u128(number),
+    fn in_either_form<T: Deserialize<'de>>(self) -> Result<T, Fault> {
+        let (start, mut first_fault) = (self.0.mark(), None);
+        loop {
+            self.0.offer();
+            match T::deserialize(ValueReader::<L>::of(self.0)) {
+                Ok(value) => {
+                    self.0.form = Form::Compact;
+                    attempt!(self.0.skip_unread());
+                    return Ok(value);
                 }
+                Err(fault) => attempt!(self.0.retry(start, fault, &mut first_fault)),
             }
-            tag::NEGATIVE => {
-                let number = !self.0.number::<i128>()?;
-                match i64::try_from(number) {
-                    Ok(narrow) => visitor.visit_i64(narrow),
-                    Err(_) => visitor.visit_i128(number),
-                }
-            }
-            tag::F32 => visitor.visit_f32(f32::from_le_bytes(self.0.array()?)),
-            tag::F64 => {
-                let number = f64::from_le_bytes(self.0.array()?);
-                self.0.may_have_overflowed |= overflows_f32(number);
-                visitor.visit_f64(number)
-            }
-            kind @ (tag::TEXT | tag::NAME) => {
-                let text = if kind == tag::TEXT { self.0.text() } else { self.0.name() }?;
-                self.0.spend::<u8>(text.len())?;
-                match L::borrow(text) {
-                    Some(text) => visitor.visit_borrowed_str(text),
-                    None => visitor.visit_str(text),
-                }
-            }
-            tag::BYTES => {
-                let bytes = self.0.blob()?;
-                self.0.spend::<u8>(bytes.len())?;
-                match L::borrow(bytes) {
-                    Some(bytes) => visitor.visit_borrowed_bytes(bytes),
-                    None => visitor.visit_bytes(bytes),
-                }
-            }
-            tag::NONE => visitor.visit_none(),
-            tag::SOME => self.0.nested(|this| visitor.visit_some(ValueReader::<L>::of(this))),
-            kind @ (tag::LIST | tag::MAP | tag::RECORD) => self.0.nested(|this| {
-                let elements = Elements {
-                    values: ValueReader::<L>::of(this),
-                    placement,
-                    named: kind == tag::RECORD,
-                };
-                let value = match kind {
-                    tag::LIST => visitor.visit_seq(elements),
-                    _ => visitor.visit_map(elements),
-                }?;
-                this.end().map(|()| value)
-            }),
-            other => Err(Decoder::no_value(other)),
         }
     }
 }
 
-type Read<'de, V> = Result<<V as Visitor<'de>>::Value, Fault>;
+/// A trait, so that each instance is compiled beside its visitor.
+trait Visit<'de>: Visitor<'de> {
+    /// Calls the method for the kind of value that `token` has begun.
+    fn visit_token<'bytes, L: Borrowing<'bytes, 'de>, const SHAPE: Shape>(
+        self,
+        token: Result<Token<'bytes>, Fault>,
+        decoder: &mut Decoder<'bytes>,
+    ) -> Read<'de, Self> {
+        let token = attempt!(token);
+        let is_record = matches!(token, Token::Record);
+        let parts = Parts::<L, SHAPE> { decoder, is_record, borrowing: PhantomData };
+        let value = match token {
+            Token::Scalar(Scalar::Unit) => return self.visit_unit(),
+            Token::Scalar(Scalar::Bool(value)) => return self.visit_bool(value),
+            Token::Scalar(Scalar::Natural(number)) => return self.visit_u64(number),
+            Token::Scalar(Scalar::Negative(number)) => return self.visit_i64(number),
+            Token::Scalar(Scalar::WideNatural(number)) => return self.visit_u128(number),
+            Token::Scalar(Scalar::WideNegative(number)) => return self.visit_i128(number),
+            Token::Scalar(Scalar::F32(number)) => return self.visit_f32(number),
+            Token::Scalar(Scalar::F64(number)) => return self.visit_f64(number),
+            Token::Scalar(Scalar::Text(text) | Scalar::Name(text)) => return L::text(text, self),
+            Token::Scalar(Scalar::Bytes(bytes)) => return L::bytes(bytes, self),
+            Token::Scalar(Scalar::None) => return self.visit_none(),
+            Token::Some => {
+                let value = self.visit_some(ValueReader::<L>::of(decoder));
+                decoder.leave();
+                return value;
+            }
+            Token::List => self.visit_seq(parts),
+            Token::Map | Token::Record => self.visit_map(parts),
+        };
+        attempt!(decoder.close(matches!(value, Ok(_))));
+        value
+    }
+}
+
+impl<'de, V: Visitor<'de>> Visit<'de> for V {}
+
+/// Methods that differ only in their unused arguments, in the step that begins the value, and in its shape.
+macro_rules! visiting {
+    ($($step:ident, $shape:ident: $($method:ident($($unused:ty),*))+;)*) => {$($(
+        #[inline]
+        fn $method<V: Visitor<'de>>(self, $(_: $unused,)* visitor: V) -> Read<'de, V> {
+            visitor.visit_token::<L, $shape>(self.0.$step(), self.0)
+        }
+    )+)*};
+}
+
+/// Methods for integers. Nearly all types share their few instances, which are therefore not `#[inline]`.
+macro_rules! integers {
+    ($($method:ident)*) => {$(
+        #[cfg_attr(not(debug_assertions), inline)]
+        fn $method<V: Visitor<'de>>(self, visitor: V) -> Read<'de, V> {
+            match self.0.small() {
+                Some(number) => visitor.visit_u64(number),
+                None => self.deserialize_any(visitor),
+            }
+        }
+    )*};
+}
 
 impl<'bytes, 'de, L: Borrowing<'bytes, 'de>> Deserializer<'de> for ValueReader<'_, 'bytes, L> {
     type Error = Fault;
 
-    forward_to_deserialize_any! {
-        bool i8 i16 i32 i64 i128 u8 u16 u32 u64 u128 char str string bytes byte_buf option unit
-        unit_struct seq
+    visiting! {
+        begin_any, COLLECTION: deserialize_any() deserialize_bool() deserialize_char()
+            deserialize_i128() deserialize_u128() deserialize_str() deserialize_string()
+            deserialize_bytes() deserialize_byte_buf() deserialize_option() deserialize_unit()
+            deserialize_unit_struct(&str) deserialize_seq();
+        begin_map, COLLECTION: deserialize_map();
+        begin, TUPLE: deserialize_tuple(usize) deserialize_tuple_struct(&str, usize);
+        begin, STRUCT: deserialize_struct(&str, &[&str]);
     }
 
-    fn deserialize_any<V: Visitor<'de>>(self, visitor: V) -> Read<'de, V> {
-        // This is how serde fills its buffer, in `tag` and `untagged`.
-        if self.0.fields.probed == Some(self.0.remaining()) {
-            self.0.fields.has_read_nonsense = true;
-            self.0.skip()?;
-            return visitor.visit_bytes(NONSENSE);
-        }
-        if matches!(self.0.peek(), Some(tag::MAP | tag::RECORD)) {
-            self.0.fields.is_buffered = true;
-        }
-        self.visit(Placement::Heap, visitor)
+    integers! {
+        deserialize_u8 deserialize_u16 deserialize_u32 deserialize_u64
+        deserialize_i8 deserialize_i16 deserialize_i32 deserialize_i64
     }
 
-    fn deserialize_map<V: Visitor<'de>>(self, visitor: V) -> Read<'de, V> {
-        match self.0.peek() {
-            Some(tag::MAP) => self.visit(Placement::Heap, visitor),
-            _ => self.deserialize_any(visitor),
+    #[cfg_attr(not(debug_assertions), inline)]
+    fn deserialize_f32<V: Visitor<'de>>(self, visitor: V) -> Read<'de, V> {
+        match self.0.float(tag::F32, Packing::F32) {
+            Some(bytes) => visitor.visit_f32(f32::from_le_bytes(bytes)),
+            None => visitor.visit_token::<L, COLLECTION>(self.0.begin_f32(), self.0),
         }
     }
 
+    #[cfg_attr(not(debug_assertions), inline)]
+    fn deserialize_f64<V: Visitor<'de>>(self, visitor: V) -> Read<'de, V> {
+        match self.0.float(tag::F64, Packing::F64) {
+            Some(bytes) => visitor.visit_f64(f64::from_le_bytes(bytes)),
+            None => self.deserialize_any(visitor),
+        }
+    }
+
+    #[inline]
     fn deserialize_identifier<V: Visitor<'de>>(self, visitor: V) -> Read<'de, V> {
         // The key of a map is the name of a field, as `flatten` writes it.
         self.0.fields.is_buffered = true;
-        self.visit(Placement::Heap, visitor)
+        visitor.visit_token::<L, COLLECTION>(self.0.begin(), self.0)
     }
 
     #[inline]
-    fn deserialize_f32<V: Visitor<'de>>(self, visitor: V) -> Read<'de, V> {
-        match self.0.peek() {
-            Some(tag::F32) => {
-                let [_, bytes @ ..] = self.0.array::<5>()?;
-                visitor.visit_f32(f32::from_le_bytes(bytes))
-            }
-            Some(tag::F64) => {
-                match self.0.array::<9>().map(|[_, bytes @ ..]| f64::from_le_bytes(bytes))? {
-                    number if overflows_f32(number) => Err(Fault::beyond_f32()),
-                    number => visitor.visit_f64(number),
-                }
-            }
-            _ => self.deserialize_any(visitor),
-        }
-    }
-
-    #[inline]
-    fn deserialize_f64<V: Visitor<'de>>(self, visitor: V) -> Read<'de, V> {
-        if self.0.peek() != Some(tag::F64) {
-            return self.deserialize_any(visitor);
-        }
-        let [_, bytes @ ..] = self.0.array::<9>()?;
-        visitor.visit_f64(f64::from_le_bytes(bytes))
-    }
-
     fn deserialize_newtype_struct<V: Visitor<'de>>(self, _: &str, visitor: V) -> Read<'de, V> {
-        self.0.nested(|this| visitor.visit_newtype_struct(ValueReader::<L>::of(this)))
+        attempt!(self.0.enter());
+        let value = visitor.visit_newtype_struct(ValueReader::<L>::of(self.0));
+        self.0.leave();
+        value
     }
 
-    fn deserialize_tuple<V: Visitor<'de>>(self, _: usize, visitor: V) -> Read<'de, V> {
-        self.visit(Placement::Inline, visitor)
-    }
-
-    fn deserialize_tuple_struct<V: Visitor<'de>>(self, _: &str, _: usize, v: V) -> Read<'de, V> {
-        self.visit(Placement::Inline, v)
-    }
-
-    fn deserialize_struct<V: Visitor<'de>>(self, _: &str, _: &[&str], visitor: V) -> Read<'de, V> {
-        self.visit(Placement::Inline, visitor)
-    }
-
+    #[inline]
     fn deserialize_enum<V: Visitor<'de>>(self, _: &str, _: &[&str], visitor: V) -> Read<'de, V> {
-        match self.0.peek() {
-            Some(tag::NAME) => {
-                self.0.byte()?;
-                let name = self.0.name()?;
-                match L::borrow(name) {
-                    Some(name) => visitor.visit_enum(BorrowedStrDeserializer::new(name)),
-                    None => visitor.visit_enum(StrDeserializer::new(name)),
-                }
-            }
-            Some(tag::RECORD) => self.0.nested(|this| {
-                this.byte()?;
-                let value = visitor.visit_enum(ValueReader::<L>::of(this))?;
-                this.end().map(|()| value)
-            }),
-            _ => self.deserialize_any(visitor),
+        let Some((name, has_data)) = attempt!(self.0.begin_variant()) else {
+            return self.deserialize_any(visitor);
+        };
+        let value =
+            visitor.visit_enum(Variant { data: ValueReader::<L>::of(self.0), name, has_data });
+        if has_data {
+            attempt!(self.0.close(matches!(value, Ok(_))));
         }
+        value
     }
 
+    #[inline]
     fn deserialize_ignored_any<V: Visitor<'de>>(self, visitor: V) -> Read<'de, V> {
         self.0.note_skipped();
-        self.0.skip()?;
+        attempt!(self.0.skip());
         visitor.visit_unit()
     }
 
+    #[inline]
     fn is_human_readable(&self) -> bool {
         self.0.form == Form::Readable
     }
 }
 
 /// The inside of a list, a map or a record.
-struct Elements<'a, 'bytes, L> {
-    values: ValueReader<'a, 'bytes, L>,
-    placement: Placement,
-    /// Whether it is a record, whose keys are names and not values.
-    named: bool,
+struct Parts<'a, 'bytes, L, const SHAPE: Shape> {
+    decoder: &'a mut Decoder<'bytes>,
+    /// Whether its keys are names, and not values.
+    is_record: bool,
+    borrowing: PhantomData<L>,
 }
 
-impl<'bytes, 'de, L: Borrowing<'bytes, 'de>> Elements<'_, 'bytes, L> {
-    #[inline]
-    fn next<S: DeserializeSeed<'de>>(&mut self, seed: S) -> Result<S::Value, Fault> {
-        if self.placement == Placement::Heap {
-            self.values.0.spend::<S::Value>(1)?;
-        }
-        self.values.seeded(seed)
-    }
-}
-
-impl<'bytes, 'de, L: Borrowing<'bytes, 'de>> SeqAccess<'de> for Elements<'_, 'bytes, L> {
+impl<'bytes, 'de, L: Borrowing<'bytes, 'de>, const SHAPE: Shape> SeqAccess<'de>
+    for Parts<'_, 'bytes, L, SHAPE>
+{
     type Error = Fault;
 
     #[inline]
@@ -281,11 +224,17 @@ impl<'bytes, 'de, L: Borrowing<'bytes, 'de>> SeqAccess<'de> for Elements<'_, 'by
         &mut self,
         seed: S,
     ) -> Result<Option<S::Value>, Fault> {
-        if self.values.0.has_more() { self.next(seed).map(Some) } else { Ok(None) }
+        let size = const { if SHAPE == COLLECTION { size_of::<S::Value>() } else { 0 } };
+        if !attempt!(self.decoder.next_part(size)) {
+            return Ok(None);
+        }
+        Ok(Some(attempt!(seed.deserialize(ValueReader::<L>::of(self.decoder)))))
     }
 }
 
-impl<'bytes, 'de, L: Borrowing<'bytes, 'de>> MapAccess<'de> for Elements<'_, 'bytes, L> {
+impl<'bytes, 'de, L: Borrowing<'bytes, 'de>, const SHAPE: Shape> MapAccess<'de>
+    for Parts<'_, 'bytes, L, SHAPE>
+{
     type Error = Fault;
 
     #[inline]
@@ -293,49 +242,80 @@ impl<'bytes, 'de, L: Borrowing<'bytes, 'de>> MapAccess<'de> for Elements<'_, 'by
         &mut self,
         seed: S,
     ) -> Result<Option<S::Value>, Fault> {
-        if !(self.named && self.values.0.has_more()) {
+        // The conditions are constants, so that a struct's key is compiled only to be read from a name.
+        let name = if self.is_record {
+            self.decoder.next_field()
+        } else if const { SHAPE == STRUCT } {
+            self.decoder.next_flattened_field()
+        } else {
             return self.next_element_seed(seed);
+        };
+        let Some(name) = attempt!(name) else { return Ok(None) };
+        if const { SHAPE == COLLECTION } {
+            attempt!(self.decoder.spend_bytes(size_of::<S::Value>() + name.len()));
         }
-        let name = self.values.0.name()?;
-        self.values.0.fields.latest = (name, self.values.0.remaining());
-        if self.placement == Placement::Heap {
-            self.values.0.spend::<S::Value>(1)?;
-            self.values.0.spend::<u8>(name.len())?;
-        }
-        ValueReader::<L>::identifier(name, seed).map(Some)
+        Ok(Some(attempt!(seed.deserialize(L::identifier(name)))))
     }
 
     #[inline]
     fn next_value_seed<S: DeserializeSeed<'de>>(&mut self, seed: S) -> Result<S::Value, Fault> {
-        self.next(seed)
+        if const { SHAPE != STRUCT } {
+            let size = const { if SHAPE == COLLECTION { size_of::<S::Value>() } else { 0 } };
+            attempt!(self.decoder.next_entry_value(size, self.is_record));
+        }
+        seed.deserialize(ValueReader::<L>::of(self.decoder))
     }
 }
 
-impl<'bytes, 'de, L: Borrowing<'bytes, 'de>> EnumAccess<'de> for ValueReader<'_, 'bytes, L> {
+/// A variant whose name has been read.
+struct Variant<'a, 'bytes, L> {
+    data: ValueReader<'a, 'bytes, L>,
+    name: &'bytes str,
+    has_data: bool,
+}
+
+impl<L> Variant<'_, '_, L> {
+    fn require_data(&self, expected: &'static str) -> Result<(), Fault> {
+        if self.has_data {
+            Ok(())
+        } else {
+            Err(Fault::invalid_type(Unexpected::UnitVariant, &expected))
+        }
+    }
+}
+
+impl<'bytes, 'de, L: Borrowing<'bytes, 'de>> EnumAccess<'de> for Variant<'_, 'bytes, L> {
     type Error = Fault;
     type Variant = Self;
 
+    #[inline]
     fn variant_seed<S: DeserializeSeed<'de>>(self, seed: S) -> Result<(S::Value, Self), Fault> {
-        Ok((Self::identifier(self.0.name()?, seed)?, self))
+        Ok((attempt!(seed.deserialize(L::identifier(self.name))), self))
     }
 }
 
-impl<'bytes, 'de, L: Borrowing<'bytes, 'de>> VariantAccess<'de> for ValueReader<'_, 'bytes, L> {
+impl<'bytes, 'de, L: Borrowing<'bytes, 'de>> VariantAccess<'de> for Variant<'_, 'bytes, L> {
     type Error = Fault;
 
     fn unit_variant(self) -> Result<(), Fault> {
-        <()>::deserialize(self)
+        if self.has_data { <()>::deserialize(self.data) } else { Ok(()) }
     }
 
-    fn newtype_variant_seed<S: DeserializeSeed<'de>>(mut self, seed: S) -> Result<S::Value, Fault> {
-        self.seeded(seed)
+    #[inline]
+    fn newtype_variant_seed<S: DeserializeSeed<'de>>(self, seed: S) -> Result<S::Value, Fault> {
+        attempt!(self.require_data("newtype variant"));
+        seed.deserialize(self.data)
     }
 
-    fn tuple_variant<V: Visitor<'de>>(self, _: usize, visitor: V) -> Read<'de, V> {
-        self.visit(Placement::Inline, visitor)
+    #[inline]
+    fn tuple_variant<V: Visitor<'de>>(self, len: usize, visitor: V) -> Read<'de, V> {
+        attempt!(self.require_data("tuple variant"));
+        self.data.deserialize_tuple(len, visitor)
     }
 
+    #[inline]
     fn struct_variant<V: Visitor<'de>>(self, _: &[&str], visitor: V) -> Read<'de, V> {
-        self.visit(Placement::Inline, visitor)
+        attempt!(self.require_data("struct variant"));
+        self.data.deserialize_struct("", &[], visitor)
     }
 }

@@ -2,25 +2,23 @@
 
 use rustc_hash::FxHashSet;
 
-use super::{
-    Fault, FaultKind, Form, LONGEST_NAME, MOST_DEPTH, MOST_NAMES, NEW_NAME, overflows_f32, tag,
-    within,
-};
+use super::packed::PackedList;
+use super::{Fault, FaultKind, Form, LONGEST_NAME, MOST_DEPTH, MOST_NAMES, NEW_NAME, tag, within};
 use crate::ecs::entity::{Entity, EntityMap};
-
-/// The lists that the runtime puts around a game's value, as around the events of a reader. They do
-/// not count as nesting when a value is read, so they must not when it is skipped.
-const WRAPPING_DEPTH: usize = 2;
 
 /// Reads a save's body: the unread bytes, and the names and entities met so far.
 #[derive(Debug)]
 pub struct Decoder<'de> {
-    rest: &'de [u8],
+    pub(super) rest: &'de [u8],
+    /// Inside a packed list, `rest` begins with a number and not with a tag.
+    pub(super) packed: Option<PackedList>,
+    /// The number of bytes that were unread when a value was last given to a type.
+    pub(super) offered: usize,
     names: Vec<&'de str>,
-    depth: usize,
+    pub(super) depth: usize,
     /// The bytes of memory that the decoded values may take; `spent` is what they have taken.
     limit: usize,
-    spent: usize,
+    pub(super) spent: usize,
     pub(super) form: Form,
     /// Whether a number beyond the range of `f32` was read by a type that did not say what it wanted.
     pub(crate) may_have_overflowed: bool,
@@ -65,6 +63,8 @@ impl<'de> Decoder<'de> {
     pub(crate) fn new(rest: &'de [u8], limit: usize) -> Self {
         Self {
             rest,
+            packed: None,
+            offered: usize::MAX,
             names: Vec::new(),
             depth: 0,
             limit,
@@ -83,53 +83,19 @@ impl<'de> Decoder<'de> {
     }
 
     pub(super) fn rewind(&mut self, to: Mark<'de>) {
-        (self.rest, self.spent) = (to.rest, to.spent);
+        (self.rest, self.packed, self.spent) = (to.rest, None, to.spent);
         self.names.truncate(to.names);
     }
 
     /// Whether the next value is `()`, `None`, or a text or a collection with nothing in it.
     pub(super) fn is_next_empty(&self) -> bool {
-        matches!(
-            self.rest,
-            [tag::UNIT | tag::NONE, ..]
-                | [tag::TEXT | tag::BYTES, 0, ..]
-                | [tag::LIST | tag::MAP | tag::RECORD, tag::END, ..]
-        )
-    }
-
-    /// Skips one value. Returns whether it was empty, zero or `false`, or a record of such values.
-    pub(crate) fn skip_blank(&mut self) -> Result<bool, Fault> {
-        if self.peek() == Some(tag::RECORD) {
-            self.byte()?;
-            return self.nested(|this| {
-                let mut is_blank = true;
-                while this.has_more() {
-                    this.name()?;
-                    is_blank &= this.skip_blank()?;
-                }
-                this.end().map(|()| is_blank)
-            });
-        }
-        let is_zero = matches!(
-            self.rest,
-            [tag::SMALL | tag::FALSE, ..]
-                | [tag::F32, 0, 0, 0, 0, ..]
-                | [tag::F64, 0, 0, 0, 0, 0, 0, 0, 0, ..]
-        );
-        let is_blank = is_zero || self.is_next_empty();
-        self.skip().map(|()| is_blank)
-    }
-
-    /// Counts the floats in the one value since `start`: those that are finite but too large for an
-    /// `f32`, and those that are infinite.
-    pub(crate) fn count_extremes(&mut self, start: Mark<'de>) -> Result<(usize, usize), Fault> {
-        let (mut large, mut infinite) = (0, 0);
-        self.rewind(Mark { spent: self.spent, ..start });
-        self.skip_at(self.depth, &mut |float| {
-            large += usize::from(overflows_f32(float));
-            infinite += usize::from(float.is_infinite());
-        })?;
-        Ok((large, infinite))
+        self.packed.is_none()
+            && matches!(
+                self.rest,
+                [tag::UNIT | tag::NONE, ..]
+                    | [tag::TEXT | tag::BYTES, 0, ..]
+                    | [tag::LIST | tag::MAP | tag::RECORD, tag::END, ..]
+            )
     }
 
     #[doc(hidden)]
@@ -160,21 +126,40 @@ impl<'de> Decoder<'de> {
     /// Whether the open list, map or record goes on.
     #[inline]
     pub(crate) fn has_more(&self) -> bool {
-        self.rest.first() != Some(&tag::END)
+        match self.packed {
+            None => self.rest.first() != Some(&tag::END),
+            Some(list) => self.remaining() > list.end,
+        }
     }
 
     #[inline]
     pub(super) fn end(&mut self) -> Result<(), Fault> {
-        match self.byte()? {
-            tag::END => Ok(()),
-            _ => Err(Fault::new(FaultKind::Type, "a value has more parts than its type")),
+        if self.has_more() {
+            return Err(self.goes_on());
         }
+        if self.packed.take().is_none() {
+            self.byte()?;
+        }
+        Ok(())
+    }
+
+    #[cold]
+    fn goes_on(&self) -> Fault {
+        if self.rest.is_empty() {
+            return Self::ended();
+        }
+        Fault::new(FaultKind::Type, "a value has more parts than its type")
     }
 
     /// Counts `count` values of `T` against the memory limit. Call it before allocating them.
     #[inline]
     pub(crate) fn spend<T>(&mut self, count: usize) -> Result<(), Fault> {
-        self.spent = self.spent.saturating_add(count.saturating_mul(size_of::<T>()));
+        self.spend_bytes(count.saturating_mul(size_of::<T>()))
+    }
+
+    #[inline]
+    pub(super) fn spend_bytes(&mut self, bytes: usize) -> Result<(), Fault> {
+        self.spent = self.spent.saturating_add(bytes);
         within(self.spent, self.limit, "bytes of values, which is the `save_limit`").map(drop)
     }
 
@@ -184,7 +169,7 @@ impl<'de> Decoder<'de> {
     }
 
     #[cold]
-    fn ended() -> Fault {
+    pub(super) fn ended() -> Fault {
         Fault::corrupt("it announces more than it holds")
     }
 
@@ -200,9 +185,10 @@ impl<'de> Decoder<'de> {
         self.array().map(|[byte]| byte)
     }
 
+    /// The tag of the next value, if it has one.
     #[inline]
     pub(super) fn peek(&self) -> Option<u8> {
-        self.rest.first().copied()
+        if self.packed.is_some() { None } else { self.rest.first().copied() }
     }
 
     #[inline]
@@ -258,61 +244,25 @@ impl<'de> Decoder<'de> {
         Ok(name)
     }
 
+    /// Goes one level deeper, until [`leave`](Self::leave).
     #[inline]
+    pub(super) fn enter(&mut self) -> Result<(), Fault> {
+        self.depth = within(self.depth + 1, MOST_DEPTH, "levels of nesting")?;
+        Ok(())
+    }
+
+    #[inline]
+    pub(super) fn leave(&mut self) {
+        self.depth -= 1;
+    }
+
     pub(super) fn nested<T>(
         &mut self,
         read: impl FnOnce(&mut Self) -> Result<T, Fault>,
     ) -> Result<T, Fault> {
-        self.depth = within(self.depth + 1, MOST_DEPTH, "levels of nesting")?;
+        self.enter()?;
         let value = read(self);
-        self.depth -= 1;
+        self.leave();
         value
-    }
-
-    /// Like `nested`, for a value that may include the runtime's own lists.
-    pub(super) fn nested_in_wrapping(
-        &mut self,
-        read: impl FnOnce(&mut Self) -> Result<(), Fault>,
-    ) -> Result<(), Fault> {
-        within((self.depth + 1).saturating_sub(WRAPPING_DEPTH), MOST_DEPTH, "levels of nesting")?;
-        self.depth += 1;
-        let outcome = read(self);
-        self.depth -= 1;
-        outcome
-    }
-
-    /// Skips one value, but records the names that it defines, since later values refer to them.
-    pub(crate) fn skip(&mut self) -> Result<(), Fault> {
-        self.skip_at(self.depth, &mut |_| {})
-    }
-
-    fn skip_at(&mut self, depth: usize, on_float: &mut impl FnMut(f64)) -> Result<(), Fault> {
-        within(depth.saturating_sub(WRAPPING_DEPTH), MOST_DEPTH, "levels of nesting")?;
-        match self.byte()? {
-            tag::UNIT | tag::FALSE | tag::TRUE | tag::NONE | tag::SMALL.. => Ok(()),
-            tag::NATURAL | tag::NEGATIVE => self.number::<u128>().map(drop),
-            tag::F32 => self.array().map(|bytes| on_float(f32::from_le_bytes(bytes).into())),
-            tag::F64 => self.array().map(|bytes| on_float(f64::from_le_bytes(bytes))),
-            tag::TEXT | tag::BYTES => self.blob().map(drop),
-            tag::NAME => self.name().map(drop),
-            tag::SOME => self.skip_at(depth + 1, on_float),
-            kind @ (tag::LIST | tag::MAP | tag::RECORD) => {
-                while self.has_more() {
-                    match kind {
-                        tag::MAP => self.skip_at(depth + 1, on_float)?,
-                        tag::RECORD => _ = self.name()?,
-                        _ => {}
-                    }
-                    self.skip_at(depth + 1, on_float)?;
-                }
-                self.end()
-            }
-            other => Err(Self::no_value(other)),
-        }
-    }
-
-    #[cold]
-    pub(super) fn no_value(byte: u8) -> Fault {
-        Fault::corrupt(format_args!("no value starts with the byte {byte}"))
     }
 }

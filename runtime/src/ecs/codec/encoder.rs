@@ -4,9 +4,20 @@ use std::cell::Cell;
 
 use serde::Serialize;
 
+use super::packed::Run;
 use super::{Fault, Form, LONGEST_NAME, MOST_DEPTH, MOST_NAMES, NEW_NAME, tag, within};
 use crate::ecs::entity::EntityMap;
 use rustc_hash::FxHashMap;
+
+/// How many fields' names an encoder remembers by their addresses.
+const RECENT_FIELDS: usize = 64;
+
+/// A point that an encoder can go back to, between two values.
+#[derive(Clone, Copy)]
+pub(crate) struct Position {
+    len: usize,
+    names: usize,
+}
 
 /// The bytes of a save so far.
 #[derive(Debug)]
@@ -16,6 +27,9 @@ pub struct Encoder {
     names: FxHashMap<Box<str>, usize>,
     /// Whether the names are left to [`list_of_names`](Self::list_of_names), even at their first use.
     lists_names: bool,
+    /// Some of `names` again, each at an index that its address gives. That spares most hashing.
+    recent_fields: [Option<(&'static str, usize)>; RECENT_FIELDS],
+    pub(super) run: Option<Run>,
     depth: usize,
     pub(super) form: Form,
     /// Whether the value being written has asked which form to take.
@@ -32,6 +46,8 @@ impl Encoder {
             bytes,
             names: FxHashMap::default(),
             lists_names: false,
+            recent_fields: [None; RECENT_FIELDS],
+            run: None,
             depth: 0,
             form: Form::Compact,
             form_matters: Cell::new(false),
@@ -65,28 +81,30 @@ impl Encoder {
         value.serialize(self)
     }
 
-    /// Writes a value in its compact form. If the type has two forms, `choose` is asked which to keep.
     #[inline]
-    pub(crate) fn write_choosing<T: Serialize>(
-        &mut self,
-        value: &T,
-        choose: impl FnOnce() -> Form,
-    ) -> Result<(), Fault> {
-        let (len, names) = (self.bytes.len(), self.names.len());
-        self.write(value)?;
-        if !self.form_matters.take() || choose() == Form::Compact {
-            return Ok(());
-        }
-        self.bytes.truncate(len);
-        if self.names.len() > names {
-            self.names.retain(|_, number| *number <= NEW_NAME + names);
-        }
-        self.write_as(Form::Readable, value)
+    pub(crate) fn position(&self) -> Position {
+        Position { len: self.bytes.len(), names: self.names.len() }
     }
 
+    /// Takes back all that was written after `position`.
+    pub(crate) fn rewind(&mut self, position: Position) {
+        self.bytes.truncate(position.len);
+        if self.names.len() > position.names {
+            self.names.retain(|_, number| *number <= NEW_NAME + position.names);
+            self.recent_fields = [None; RECENT_FIELDS];
+        }
+    }
+
+    /// Whether a value that was written since the last call has two forms.
+    #[inline]
+    pub(crate) fn take_form_matters(&mut self) -> bool {
+        self.form_matters.take()
+    }
+
+    #[inline]
     pub(crate) fn write_as<T: Serialize>(&mut self, form: Form, value: &T) -> Result<(), Fault> {
         self.form = form;
-        let written = self.write(value);
+        let written = value.serialize(&mut *self);
         self.form = Form::Compact;
         self.form_matters.set(false);
         written
@@ -145,6 +163,25 @@ impl Encoder {
     #[inline]
     pub(crate) fn name(&mut self, name: &str) -> Result<(), Fault> {
         let Some(&number) = self.names.get(name) else { return self.new_name(name) };
+        self.count(number);
+        Ok(())
+    }
+
+    /// Like `name`, and faster.
+    #[cfg_attr(not(debug_assertions), inline)]
+    pub(super) fn field_name(&mut self, name: &'static str) -> Result<(), Fault> {
+        let index = name.as_ptr().addr() % RECENT_FIELDS;
+        match self.recent_fields[index] {
+            Some((recent, number)) if std::ptr::eq(recent, name) => self.count(number),
+            _ => return self.remember_field(name, index),
+        }
+        Ok(())
+    }
+
+    #[inline(never)]
+    fn remember_field(&mut self, name: &'static str, index: usize) -> Result<(), Fault> {
+        let Some(&number) = self.names.get(name) else { return self.new_name(name) };
+        self.recent_fields[index] = Some((name, number));
         self.count(number);
         Ok(())
     }

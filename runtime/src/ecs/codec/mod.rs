@@ -1,15 +1,21 @@
 //! serde's values as bytes. It knows nothing of worlds or files.
 //!
-//! The bytes describe themselves, so a type that has changed is noticed and never misread. Lists
-//! end with a mark and carry no count, so no file can announce more values than it has bytes.
-//! `docs/save-format.md` specifies them. Old saves must load, so they never change.
+//! The bytes describe themselves, so a type that has changed is noticed and never misread. A list
+//! ends with a mark, or has a count that is checked at once, so no file can announce more values than
+//! it has bytes. `docs/save-format.md` specifies them. Old saves must load, so their meaning never changes.
 
 mod borrowing;
 mod de;
 mod decoder;
 mod encoder;
 mod fields;
+mod packed;
+mod runs;
+mod scalar;
 mod ser;
+mod skipping;
+mod steps;
+mod token;
 mod tree;
 
 use std::fmt::{self, Display, Write};
@@ -17,6 +23,7 @@ use std::fmt::{self, Display, Write};
 pub use decoder::Decoder;
 pub(crate) use decoder::Mark;
 pub use encoder::Encoder;
+pub(crate) use encoder::Position;
 pub(crate) use tree::Tree;
 
 /// How deep values may nest, which bounds the stack.
@@ -45,6 +52,8 @@ mod tag {
     pub(super) const MAP: u8 = 13;
     pub(super) const RECORD: u8 = 14;
     pub(super) const NAME: u8 = 15;
+    /// The first of the tags of packed lists, of which each type of number has its own.
+    pub(super) const PACKED: u8 = 16;
     /// This byte and those above it are the numbers from 0 to 127.
     pub(super) const SMALL: u8 = 128;
 }

@@ -1,7 +1,7 @@
 //! An encoded value, read without knowing its type.
 
-use serde::Serializer;
-
+use super::scalar::Scalar;
+use super::token::Token;
 use super::{Decoder, Encoder, Fault, tag};
 
 /// One value, with a variant for each kind that the format has.
@@ -28,24 +28,25 @@ pub(crate) enum Tree {
 impl Decoder<'_> {
     /// It counts nothing against the memory limit, so it is for bytes that this process has written.
     pub(crate) fn tree(&mut self) -> Result<Tree, Fault> {
-        Ok(match self.byte()? {
-            tag::UNIT => Tree::Unit,
-            tag::FALSE => Tree::Bool(false),
-            tag::TRUE => Tree::Bool(true),
-            small @ tag::SMALL.. => Tree::Natural((small - tag::SMALL).into()),
-            tag::NATURAL => Tree::Natural(self.number()?),
-            tag::NEGATIVE => Tree::Negative(!self.number::<i128>()?),
-            tag::F32 => Tree::F32(f32::from_le_bytes(self.array()?)),
-            tag::F64 => Tree::F64(f64::from_le_bytes(self.array()?)),
-            tag::TEXT => Tree::Text(self.text()?.to_owned()),
-            tag::BYTES => Tree::Bytes(self.blob()?.to_owned()),
-            tag::NONE => Tree::None,
-            tag::SOME => Tree::Some(Box::new(self.nested(Self::tree)?)),
-            tag::NAME => Tree::Name(self.name()?.to_owned()),
-            tag::LIST => Tree::List(self.parts(Self::tree)?),
-            tag::MAP => Tree::Map(self.parts(|it| Ok((it.tree()?, it.tree()?)))?),
-            tag::RECORD => Tree::Record(self.parts(|it| Ok((it.name()?.to_owned(), it.tree()?)))?),
-            other => return Err(Self::no_value(other)),
+        Ok(match self.token()? {
+            Token::Scalar(Scalar::Unit) => Tree::Unit,
+            Token::Scalar(Scalar::Bool(value)) => Tree::Bool(value),
+            Token::Scalar(Scalar::Natural(number)) => Tree::Natural(number.into()),
+            Token::Scalar(Scalar::Negative(number)) => Tree::Negative(number.into()),
+            Token::Scalar(Scalar::WideNatural(number)) => Tree::Natural(number),
+            Token::Scalar(Scalar::WideNegative(number)) => Tree::Negative(number),
+            Token::Scalar(Scalar::F32(number)) => Tree::F32(number),
+            Token::Scalar(Scalar::F64(number)) => Tree::F64(number),
+            Token::Scalar(Scalar::Text(text)) => Tree::Text(text.to_owned()),
+            Token::Scalar(Scalar::Name(name)) => Tree::Name(name.to_owned()),
+            Token::Scalar(Scalar::Bytes(bytes)) => Tree::Bytes(bytes.to_owned()),
+            Token::Scalar(Scalar::None) => Tree::None,
+            Token::Some => Tree::Some(Box::new(self.nested(Self::tree)?)),
+            Token::List => Tree::List(self.parts(Self::tree)?),
+            Token::Map => Tree::Map(self.parts(|it| Ok((it.tree()?, it.tree()?)))?),
+            Token::Record => {
+                Tree::Record(self.parts(|it| Ok((it.name()?.to_owned(), it.tree()?)))?)
+            }
         })
     }
 
@@ -61,17 +62,17 @@ impl Decoder<'_> {
 impl Encoder {
     pub(crate) fn tree(&mut self, tree: &Tree) -> Result<(), Fault> {
         match tree {
-            Tree::Unit => self.serialize_unit(),
+            Tree::Unit => self.scalar(Scalar::Unit),
             Tree::Bool(value) => self.write(value),
             Tree::Natural(value) => self.write(value),
             Tree::Negative(value) => self.write(value),
             Tree::F32(value) => self.write(value),
             Tree::F64(value) => self.write(value),
             Tree::Text(text) => self.write(text),
-            Tree::Bytes(bytes) => self.serialize_bytes(bytes),
-            Tree::None => self.serialize_none(),
+            Tree::Bytes(bytes) => self.scalar(Scalar::Bytes(bytes)),
+            Tree::None => self.scalar(Scalar::None),
             Tree::Some(inner) => self.tagged(tag::SOME, &[]).and_then(|()| self.tree(inner)),
-            Tree::Name(name) => self.tagged(tag::NAME, &[]).and_then(|()| self.name(name)),
+            Tree::Name(name) => self.scalar(Scalar::Name(name)),
             Tree::List(items) => self.list(|list| items.iter().try_for_each(|it| list.tree(it))),
             Tree::Map(entries) => self.entries(tag::MAP, entries, Self::tree),
             Tree::Record(fields) => self.entries(tag::RECORD, fields, |it, name| it.name(name)),
