@@ -10,6 +10,8 @@ use std::path::Path;
 use std::sync::{LazyLock, Mutex, MutexGuard};
 use std::{env, fs};
 
+use proc_macro2::Span;
+
 /// One run of the compiler.
 #[derive(Debug, Default)]
 pub struct Compilation {
@@ -17,8 +19,8 @@ pub struct Compilation {
     pub key: u64,
     /// Whether an earlier macro call has used it.
     pub is_used: bool,
-    /// How many items have had each name.
-    names: HashMap<String, u32>,
+    /// How often each value has been [counted](Self::count), by its hash.
+    counts: HashMap<u64, u32>,
     entries: u32,
 }
 
@@ -30,6 +32,12 @@ pub fn current() -> Option<MutexGuard<'static, Compilation>> {
             .map(Mutex::new)
     });
     CURRENT.as_ref()?.lock().ok()
+}
+
+/// A number that tells an item from the crate's others that are `alike`. It counts them, since a number
+/// that changed when the item moved would make the compiler redo all that uses it. An editor gets the line.
+pub fn ordinal(alike: impl Hash, item: Span) -> u64 {
+    current().map_or_else(|| item.unwrap().line() as u64, |mut it| it.count(alike).into())
 }
 
 /// The compiler takes `@path` for the lines of that file. Long command lines and doctests use it.
@@ -77,9 +85,15 @@ impl Compilation {
 
     /// An id for an item, unique in the build. Adding an item of another name does not change it.
     pub fn next_id(&mut self, name: &str) -> u64 {
-        let count = self.names.entry(name.to_owned()).or_default();
+        let count = self.count(("id", name));
+        hash((self.key, name, count))
+    }
+
+    /// How many calls, this one included, have passed an equal value.
+    fn count(&mut self, value: impl Hash) -> u32 {
+        let count = self.counts.entry(hash(value)).or_default();
         *count += 1;
-        hash((self.key, name, *count))
+        *count
     }
 
     /// The number of the crate's next entry, from 0 up.

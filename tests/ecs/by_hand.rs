@@ -5,7 +5,7 @@ use tickwork::prelude::*;
 
 use crate::support::panic_of;
 
-const DECLARATION: Declaration = Declaration::new("ByHand", module_path!(), 0, 0);
+const DECLARATION: Declaration = Declaration::new("ByHand", module_path!(), "by_hand.rs", 0);
 
 /// A component that is described as a singleton.
 struct Impostor;

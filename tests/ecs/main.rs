@@ -13,6 +13,7 @@ mod filters;
 mod hierarchy;
 mod hooks;
 mod model;
+mod namesakes;
 mod panics;
 mod queries;
 mod relations;

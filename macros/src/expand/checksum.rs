@@ -32,7 +32,7 @@ pub fn implement(data: &Data, generics: &Generics) -> TokenStream {
         #describe
 
         impl #parameters #krate::Checksum for #name #arguments #predicates {
-            #[inline]
+            #[cfg_attr(not(debug_assertions), inline)]
             fn checksum(&self, #sum: &mut #krate::Checksummer) {
                 #body
             }

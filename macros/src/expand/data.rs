@@ -6,7 +6,8 @@ use syn::spanned::Spanned;
 use syn::{Generics, parse_quote};
 
 use super::{blame, checksum, register, saving, scoped, shown_at};
-use crate::ast::Data;
+use crate::ast::{Data, text_hash};
+use crate::compilation;
 
 pub fn component(data: &Data) -> TokenStream {
     let (args, bounds) = (&data.args, quote!(::core::marker::Send + ::core::marker::Sync));
@@ -225,7 +226,12 @@ fn register_singleton(ty: &TokenStream) -> TokenStream {
 fn declaration(data: &Data) -> TokenStream {
     let (name, generic) = (data.name(), data.is_generic().then(|| quote!(.generic())));
     let renamed = saving::renamed(data);
-    quote!(__tickwork::Declaration::new(#name, ::core::module_path!(), ::core::line!(), ::core::column!()) #generic #renamed)
+    let (text, span) = (text_hash(&data.input), data.input.ident.span());
+    // A library and its program may have one name, and so equal paths of modules.
+    let file = span.unwrap().file();
+    let file = file.rsplit(['/', '\\']).next().unwrap_or_default();
+    let seed = text.wrapping_add(compilation::ordinal((text, file), span));
+    quote!(__tickwork::Declaration::new(#name, ::core::module_path!(), #file, #seed) #generic #renamed)
 }
 
 /// The type's generics, which for a generic type also require that it has `bounds`.

@@ -24,7 +24,6 @@ pub fn implement(data: &Data) -> TokenStream {
     let (parameters, arguments, predicates) = data.input.generics.split_for_impl();
     quote! {
         impl #parameters __tickwork::Describe for #name #arguments #predicates {
-            #[inline]
             fn describe(&self) -> __tickwork::Described {
                 match *self { #arms }
             }

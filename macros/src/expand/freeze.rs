@@ -15,7 +15,6 @@ pub fn implement(data: &Data, generics: &Generics) -> TokenStream {
     let (parameters, arguments, predicates) = generics.split_for_impl();
     quote! {
         impl #parameters __tickwork::DeepFreeze for #name #arguments #predicates {
-            #[inline]
             fn is_frozen(__visited: &mut __tickwork::Visited) -> ::core::primitive::bool {
                 __visited.all_fields::<Self>(&[#(#fields),*])
             }

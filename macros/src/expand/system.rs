@@ -11,6 +11,7 @@ use super::node::{self, Extras, Role};
 use super::{bare_terms, blame, lints, shown_at, std_maths};
 use crate::ast::{System, find_word, may_be_saved, spelled, text_hash};
 use crate::attr::Args;
+use crate::compilation;
 use crate::valid::RETURN_TYPE;
 
 /// An attribute macro sees a parameter's `#[cfg]` before it is evaluated. So this asks for the system again,
@@ -115,10 +116,10 @@ pub fn stub(system: &System) -> TokenStream {
 
 /// The type that stands for the system. Only an alias has the system's own name, so that a clash
 /// with a module breaks nothing but the alias. The alias has the function's visibility, while the type
-/// is `pub` for the check of the whole crate.
+/// is `pub` for the check of the whole crate. Each call gives another name.
 pub fn marker_of(name: &Ident) -> Ident {
-    let line = name.span().unwrap().line();
-    format_ident!("system_{}_at_line_{line}", name, span = Span::call_site())
+    let ordinal = compilation::ordinal(("marker", name.to_string()), name.span());
+    format_ident!("system_{}_number_{ordinal}", name, span = Span::call_site())
 }
 
 /// The items beside the function. Types and functions have separate namespaces, so one `use` brings

@@ -245,7 +245,7 @@ impl AppBuilder {
         for declared in types {
             let selected = self.selection.covers(declared.module);
             let scope = if selected { Scope::Selected } else { Scope::Unselected };
-            world.declare(&(declared.data)(), scope);
+            world.declare((declared.data)(), scope);
             let Some(slot) = declared.add_slot.map(|add_slot| add_slot(&mut world)) else {
                 continue;
             };

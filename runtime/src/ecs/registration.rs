@@ -3,7 +3,7 @@
 //! The list is in link order, which differs between builds, so no behaviour may depend on it.
 
 use crate::ecs::data::{Component, Singleton};
-use crate::ecs::storage::DataType;
+use crate::ecs::storage::{DataType, HasDataType};
 use crate::ecs::world::{SlotId, World};
 use crate::order::NodeRef;
 
@@ -21,7 +21,7 @@ pub enum Registration {
 #[derive(Clone, Copy, Debug)]
 pub struct DeclaredType {
     pub(crate) module: &'static str,
-    pub(crate) data: fn() -> DataType,
+    pub(crate) data: fn() -> &'static DataType,
     /// For a singleton: adds its slot to a world.
     pub(crate) add_slot: Option<fn(&mut World) -> SlotId>,
 }
@@ -29,12 +29,12 @@ pub struct DeclaredType {
 #[doc(hidden)]
 impl Registration {
     pub const fn component<C: Component>(module: &'static str) -> Self {
-        Self::Type(DeclaredType { module, data: DataType::of::<C>, add_slot: None })
+        Self::Type(DeclaredType { module, data: C::data_type, add_slot: None })
     }
 
     pub const fn singleton<S: Singleton>(module: &'static str) -> Self {
         let add_slot = Some(World::singleton_slot::<S> as _);
-        Self::Type(DeclaredType { module, data: DataType::of::<S>, add_slot })
+        Self::Type(DeclaredType { module, data: S::data_type, add_slot })
     }
 
     /// What `instantiate!` declares: the type, if it names one, and otherwise the system.

@@ -38,7 +38,7 @@ impl Components {
         if !world.subscribers.in_app {
             // No builder has told a bare world of the program's types.
             all.extend(
-                registration::declared().1.iter().map(|it| ((it.data)(), Scope::Unselected)),
+                registration::declared().1.iter().map(|it| (*(it.data)(), Scope::Unselected)),
             );
         }
 

@@ -2,7 +2,9 @@
 //! and a number too large for its float. The first two would lose a value, and the third would become
 //! infinity.
 //!
-//! [`Strict`] wraps each of serde's objects in turn, and so sees every level of a value.
+//! [`Strict`] wraps each of serde's objects in turn, and so sees every level of a value. A game
+//! compiles its generic methods for each component, so they are `#[inline]` shells around ones that
+//! are not generic.
 
 use std::fmt;
 use std::marker::PhantomData;
@@ -70,6 +72,7 @@ impl<'a, T> Strict<'a, PhantomData<T>> {
 impl<'de, S: DeserializeSeed<'de>> DeserializeSeed<'de> for Strict<'_, S> {
     type Value = S::Value;
 
+    #[inline]
     fn deserialize<D: Deserializer<'de>>(self, deserializer: D) -> Result<S::Value, D::Error> {
         self.0.deserialize(self.1.on(deserializer))
     }
@@ -78,6 +81,7 @@ impl<'de, S: DeserializeSeed<'de>> DeserializeSeed<'de> for Strict<'_, S> {
 /// Methods that take a visitor, and pass it on wrapped.
 macro_rules! wrap_visitor {
     ($error:ty; $($method:ident($($argument:ident: $type:ty),*))*) => {$(
+        #[inline]
         fn $method<V: Visitor<'de>>(self, $($argument: $type,)* visitor: V) -> Result<V::Value, $error> {
             self.0.$method($($argument,)* self.1.on(visitor))
         }
@@ -100,6 +104,7 @@ impl<'de, D: Deserializer<'de>> Deserializer<'de> for Strict<'_, D> {
         deserialize_enum(name: &'static str, variants: Fields)
     }
 
+    #[inline]
     fn deserialize_any<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, D::Error> {
         if let Position::ValueOf(key) = self.1.position
             && self.1.reading.suspect(Suspect::Key(key.to_owned()))?
@@ -110,6 +115,7 @@ impl<'de, D: Deserializer<'de>> Deserializer<'de> for Strict<'_, D> {
         self.0.deserialize_any(self.1.on(visitor))
     }
 
+    #[inline]
     fn deserialize_struct<V: Visitor<'de>>(
         self,
         name: &'static str,
@@ -123,6 +129,7 @@ impl<'de, D: Deserializer<'de>> Deserializer<'de> for Strict<'_, D> {
 /// Methods that take a value, write it to the transcript in a format, and pass it on.
 macro_rules! pass_value {
     ($($format:literal: $($method:ident($type:ty))*;)*) => {$($(
+        #[inline]
         fn $method<E: Error>(self, value: $type) -> Result<V::Value, E> {
             self.1.reading.transcribe(format_args!($format, value));
             self.0.$method(value)
@@ -132,6 +139,7 @@ macro_rules! pass_value {
 
 macro_rules! pass_text {
     ($($method:ident($type:ty))*) => {$(
+        #[inline]
         fn $method<E: Error>(self, text: $type) -> Result<V::Value, E> {
             self.1.read_text(&text)?;
             self.0.$method(text)
@@ -156,12 +164,14 @@ impl<'de, V: Visitor<'de>> Visitor<'de> for Strict<'_, V> {
 
     pass_text!(visit_str(&str) visit_borrowed_str(&'de str) visit_string(String));
 
+    #[inline]
     fn visit_f32<E: Error>(self, number: f32) -> Result<V::Value, E> {
         self.1.reading.check_overflow(number.is_infinite())?;
         self.1.reading.transcribe(number);
         self.0.visit_f32(number)
     }
 
+    #[inline]
     fn visit_f64<E: Error>(self, number: f64) -> Result<V::Value, E> {
         let reading = self.1.reading;
         reading.check_overflow(number.is_infinite())?;
@@ -173,48 +183,47 @@ impl<'de, V: Visitor<'de>> Visitor<'de> for Strict<'_, V> {
         self.0.visit_f64(number)
     }
 
+    #[inline]
     fn visit_none<E: Error>(self) -> Result<V::Value, E> {
         self.1.reading.transcribe("None");
         self.0.visit_none()
     }
 
+    #[inline]
     fn visit_unit<E: Error>(self) -> Result<V::Value, E> {
         self.0.visit_unit()
     }
 
+    #[inline]
     fn visit_some<D: Deserializer<'de>>(self, inner: D) -> Result<V::Value, D::Error> {
         self.1.reading.transcribe("Some(");
-        self.0.visit_some(self.1.inside().on(inner)).inspect(|_| self.1.reading.transcribe(')'))
+        let value = attempt!(self.0.visit_some(self.1.inside().on(inner)));
+        self.1.reading.transcribe(')');
+        Ok(value)
     }
 
+    #[inline]
     fn visit_newtype_struct<D: Deserializer<'de>>(self, inner: D) -> Result<V::Value, D::Error> {
         self.0.visit_newtype_struct(self.1.inside().on(inner))
     }
 
+    #[inline]
     fn visit_seq<A: SeqAccess<'de>>(self, items: A) -> Result<V::Value, A::Error> {
         self.1.reading.transcribe('(');
-        self.0.visit_seq(self.1.inside().on(items)).inspect(|_| self.1.reading.transcribe(')'))
-    }
-
-    fn visit_map<A: MapAccess<'de>>(self, inner: A) -> Result<V::Value, A::Error> {
-        let Self(visitor, rules) = self;
-        rules.reading.transcribe('{');
-        let mut entries = Entries {
-            inner,
-            rules,
-            key: String::new(),
-            keys: FxHashSet::default(),
-            starts: Vec::new(),
-        };
-        let value = visitor.visit_map(&mut entries)?;
-        // The order of a struct's fields means nothing, while some maps keep the order of their keys.
-        if matches!(rules.position, Position::Struct(_)) {
-            rules.reading.sort_parts(&entries.starts);
-        }
-        rules.reading.transcribe('}');
+        let value = attempt!(self.0.visit_seq(self.1.inside().on(items)));
+        self.1.reading.transcribe(')');
         Ok(value)
     }
 
+    #[inline]
+    fn visit_map<A: MapAccess<'de>>(self, inner: A) -> Result<V::Value, A::Error> {
+        let mut keys = Keys::open(self.1);
+        let value = attempt!(self.0.visit_map(Entries(inner, &mut keys)));
+        keys.close();
+        Ok(value)
+    }
+
+    #[inline]
     fn visit_enum<A: EnumAccess<'de>>(self, variant: A) -> Result<V::Value, A::Error> {
         self.0.visit_enum(self.1.inside().on(variant))
     }
@@ -223,52 +232,89 @@ impl<'de, V: Visitor<'de>> Visitor<'de> for Strict<'_, V> {
 impl<'de, A: SeqAccess<'de>> SeqAccess<'de> for Strict<'_, A> {
     type Error = A::Error;
 
+    #[inline]
     fn next_element_seed<S: DeserializeSeed<'de>>(
         &mut self,
         seed: S,
     ) -> Result<Option<S::Value>, A::Error> {
-        let element = self.0.next_element_seed(self.1.on(seed))?;
-        Ok(element.inspect(|_| self.1.reading.transcribe(',')))
+        let element = self.0.next_element_seed(self.1.on(seed));
+        if let Ok(Some(_)) = element {
+            self.1.reading.transcribe(',');
+        }
+        element
     }
 }
 
-/// The entries of a map or a struct.
-struct Entries<'a, A> {
-    inner: A,
+/// The keys of a map or a struct, as far as it has been read.
+struct Keys<'a> {
     rules: Rules<'a>,
     /// The transcript of the latest key, and those of all keys so far.
-    key: String,
-    keys: FxHashSet<String>,
+    latest: String,
+    all: FxHashSet<String>,
     /// Where each entry begins in the transcript.
     starts: Vec<usize>,
 }
 
-impl<'de, A: MapAccess<'de>> MapAccess<'de> for Entries<'_, A> {
+impl<'a> Keys<'a> {
+    fn open(rules: Rules<'a>) -> Self {
+        rules.reading.transcribe('{');
+        Self { rules, latest: String::new(), all: FxHashSet::default(), starts: Vec::new() }
+    }
+
+    fn is_struct(&self) -> bool {
+        matches!(self.rules.position, Position::Struct(_))
+    }
+
+    /// Adds the key whose transcript begins at `start`.
+    fn add<E: Error>(&mut self, start: usize) -> Result<(), E> {
+        self.starts.push(start);
+        self.rules.reading.transcript.borrow()[start..].clone_into(&mut self.latest);
+        // A struct refuses a repeated field itself. A bare word that is being skipped has no transcript.
+        if !self.is_struct() && !self.latest.is_empty() && !self.all.insert(self.latest.clone()) {
+            let key = self.latest.replace(",)", ")");
+            return Err(E::custom(format_args!("the key {key} is given twice; remove one")));
+        }
+        Ok(())
+    }
+
+    fn close(self) {
+        // The order of a struct's fields means nothing, while some maps keep the order of their keys.
+        if self.is_struct() {
+            self.rules.reading.sort_parts(&self.starts);
+        }
+        self.rules.reading.transcribe('}');
+    }
+}
+
+/// The entries of a map or a struct.
+struct Entries<'a, 'keys, A>(A, &'keys mut Keys<'a>);
+
+impl<'de, A: MapAccess<'de>> MapAccess<'de> for Entries<'_, '_, A> {
     type Error = A::Error;
 
+    #[inline]
     fn next_key_seed<S: DeserializeSeed<'de>>(
         &mut self,
         seed: S,
     ) -> Result<Option<S::Value>, A::Error> {
-        let is_struct = matches!(self.rules.position, Position::Struct(_));
-        let rules = if is_struct { self.rules } else { self.rules.inside() };
+        let Self(entries, keys) = self;
+        let rules = if keys.is_struct() { keys.rules } else { keys.rules.inside() };
         let start = rules.reading.position();
-        let Some(key) = self.inner.next_key_seed(rules.on(seed))? else { return Ok(None) };
-        self.starts.push(start);
-        rules.reading.transcript.borrow()[start..].clone_into(&mut self.key);
-        // A struct refuses a repeated field itself. A bare word that is being skipped has no transcript.
-        if !is_struct && !self.key.is_empty() && !self.keys.insert(self.key.clone()) {
-            let key = self.key.replace(",)", ")");
-            return Err(Error::custom(format_args!("the key {key} is given twice; remove one")));
+        let key = entries.next_key_seed(rules.on(seed));
+        if let Ok(Some(_)) = key {
+            attempt!(keys.add(start));
         }
-        Ok(Some(key))
+        key
     }
 
+    #[inline]
     fn next_value_seed<S: DeserializeSeed<'de>>(&mut self, seed: S) -> Result<S::Value, A::Error> {
-        let reading = self.rules.reading;
-        reading.transcribe(':');
-        let rules = Rules { reading, position: Position::ValueOf(&self.key) };
-        self.inner.next_value_seed(rules.on(seed)).inspect(|_| reading.transcribe(','))
+        let Self(entries, keys) = self;
+        let rules = keys.rules.at(Position::ValueOf(&keys.latest));
+        rules.reading.transcribe(':');
+        let value = attempt!(entries.next_value_seed(rules.on(seed)));
+        rules.reading.transcribe(',');
+        Ok(value)
     }
 }
 
@@ -276,11 +322,13 @@ impl<'de, 'a, A: EnumAccess<'de>> EnumAccess<'de> for Strict<'a, A> {
     type Error = A::Error;
     type Variant = Strict<'a, A::Variant>;
 
+    #[inline]
     fn variant_seed<S: DeserializeSeed<'de>>(
         self,
         seed: S,
     ) -> Result<(S::Value, Self::Variant), A::Error> {
-        self.0.variant_seed(self.1.on(seed)).map(|(name, variant)| (name, self.1.on(variant)))
+        let (name, variant) = attempt!(self.0.variant_seed(self.1.on(seed)));
+        Ok((name, self.1.on(variant)))
     }
 }
 
@@ -293,10 +341,12 @@ impl<'de, A: VariantAccess<'de>> VariantAccess<'de> for Strict<'_, A> {
         self.0.unit_variant()
     }
 
+    #[inline]
     fn newtype_variant_seed<S: DeserializeSeed<'de>>(self, seed: S) -> Result<S::Value, A::Error> {
         self.0.newtype_variant_seed(self.1.on(seed))
     }
 
+    #[inline]
     fn struct_variant<V: Visitor<'de>>(
         self,
         fields: Fields,

@@ -27,13 +27,29 @@ pub(crate) struct Parser(pub(super) fn(&str, &Options) -> SpannedResult<(Column,
 
 /// Reads a `T`, and makes the component from it.
 pub(crate) const fn parser<T: DeserializeOwned + Into<C>, C: Component + Clone>() -> Parser {
-    Parser(|text, options| {
-        parse(text, options, |text, options, reading| {
-            let value: T = options.from_str_seed(text, Strict::seed(reading))?;
-            Ok(Column::of(vec![value.into()]))
-        })
-    })
+    Parser(C::parse::<T>)
 }
+
+/// A trait, so that a component's parser is compiled once, beside the component.
+trait Parse: Component {
+    fn parse<T: DeserializeOwned + Into<Self>>(
+        text: &str,
+        options: &Options,
+    ) -> SpannedResult<(Column, u64)> {
+        parse(text, options, Self::read::<T>)
+    }
+
+    fn read<T: DeserializeOwned + Into<Self>>(
+        text: &str,
+        options: &Options,
+        reading: &Reading,
+    ) -> SpannedResult<Column> {
+        let value: T = attempt!(options.from_str_seed(text, Strict::seed(reading)));
+        Ok(Column::of(Vec::from([value.into()])))
+    }
+}
+
+impl<C: Component> Parse for C {}
 
 fn parse(
     text: &str,

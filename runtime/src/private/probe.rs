@@ -118,8 +118,17 @@ impl<T: DeepFreeze> DeepFreeze for &mut Local<T> {
     }
 }
 
+/// A trait, so that a derived `default`, which is `#[inline]`, is compiled once, beside its type.
+trait MakeDefault: Default {
+    fn make_default() -> Self {
+        Self::default()
+    }
+}
+
+impl<T: Default> MakeDefault for T {}
+
 impl<T: Default> Probe<T> {
-    pub const DEFAULT: Option<fn() -> T> = Some(T::default);
+    pub const DEFAULT: Option<fn() -> T> = Some(T::make_default);
     pub const HAS_DEFAULT: bool = true;
 }
 

@@ -12,6 +12,7 @@ use crate::ecs::codec::Fault;
 type Fed = Result<(), Fault>;
 
 impl Checksummer {
+    #[inline]
     pub(crate) fn by_serde<T: Serialize>(value: &T, sum: &mut Self) {
         if value.serialize(Feeder(sum)).is_err() {
             sum.field(value, None, type_name::<T>());
@@ -40,6 +41,7 @@ impl Feeder<'_> {
     }
 
     /// Feeds one element. A 1 before each and a 0 after the last tell `[a], [b]` from `[a, b], []`.
+    #[inline]
     fn part<T: Serialize + ?Sized>(&mut self, value: &T) -> Fed {
         self.0.write_u8(1);
         value.serialize(Feeder(self.0))
@@ -51,6 +53,19 @@ struct Unordered<'a> {
     feeder: Feeder<'a>,
     item: Checksummer,
     total: u64,
+}
+
+impl<'a> Unordered<'a> {
+    #[inline]
+    fn new(feeder: Feeder<'a>) -> Self {
+        Self { feeder, item: Checksummer::new(0), total: 0 }
+    }
+
+    #[inline]
+    fn end_item(&mut self) {
+        self.total = self.total.wrapping_add(self.item.finish());
+        self.feeder.0.has_hash_table |= self.item.has_hash_table;
+    }
 }
 
 /// Whether the named collection or iterator gives its items in an order that means nothing.
@@ -128,6 +143,7 @@ impl<'a> Serializer for Feeder<'a> {
         self.feed(0_u8)
     }
 
+    #[inline]
     fn serialize_some<T: Serialize + ?Sized>(mut self, value: &T) -> Fed {
         self.part(value)
     }
@@ -144,10 +160,12 @@ impl<'a> Serializer for Feeder<'a> {
         self.feed(index)
     }
 
+    #[inline]
     fn serialize_newtype_struct<T: Serialize + ?Sized>(self, _: &str, value: &T) -> Fed {
         value.serialize(self)
     }
 
+    #[inline]
     fn serialize_newtype_variant<T: Serialize + ?Sized>(
         self,
         _: &str,
@@ -155,29 +173,42 @@ impl<'a> Serializer for Feeder<'a> {
         _: &str,
         value: &T,
     ) -> Fed {
-        value.serialize(self.variant(index)?)
+        self.0.write_u32(index);
+        value.serialize(self)
     }
 
     fn serialize_seq(self, _: Option<usize>) -> Result<Self, Fault> {
         Ok(self)
     }
 
+    #[inline]
     fn collect_seq<I: IntoIterator<Item: Serialize>>(mut self, items: I) -> Fed {
         if is_unordered(type_name::<I>()) {
             self.0.has_hash_table |= is_hash_table(type_name::<I>());
-            return self.collect_map(items.into_iter().map(|item| (item, ())));
+            let mut set = Unordered::new(self);
+            for item in items {
+                attempt!(set.serialize_key(&item));
+                set.end_item();
+            }
+            return set.end();
         }
-        items.into_iter().try_for_each(|item| self.part(&item))?;
+        for item in items {
+            attempt!(self.part(&item));
+        }
         ser::SerializeSeq::end(self)
     }
 
+    #[inline]
     fn collect_map<K: Serialize, V: Serialize, I: IntoIterator<Item = (K, V)>>(
         self,
         entries: I,
     ) -> Fed {
         self.0.has_hash_table |= is_hash_table(type_name::<I>());
-        let mut map = self.serialize_map(None)?;
-        entries.into_iter().try_for_each(|(key, value)| map.serialize_entry(&key, &value))?;
+        let mut map = Unordered::new(self);
+        for (key, value) in entries {
+            attempt!(map.serialize_key(&key));
+            attempt!(map.serialize_value(&value));
+        }
         map.end()
     }
 
@@ -200,7 +231,7 @@ impl<'a> Serializer for Feeder<'a> {
     }
 
     fn serialize_map(self, _: Option<usize>) -> Result<Unordered<'a>, Fault> {
-        Ok(Unordered { feeder: self, item: Checksummer::new(0), total: 0 })
+        Ok(Unordered::new(self))
     }
 
     fn serialize_struct(self, _: &str, _: usize) -> Result<Self, Fault> {
@@ -222,6 +253,7 @@ macro_rules! ordered {
             type Ok = ();
             type Error = Fault;
 
+            #[inline]
             fn $method<T: Serialize + ?Sized>(&mut self, $(_: &'static $name,)? value: &T) -> Fed {
                 self.part(value)
             }
@@ -250,15 +282,16 @@ impl SerializeMap for Unordered<'_> {
     type Ok = ();
     type Error = Fault;
 
+    #[inline]
     fn serialize_key<T: Serialize + ?Sized>(&mut self, key: &T) -> Fed {
         self.item = Checksummer::new(0);
         key.serialize(Feeder(&mut self.item))
     }
 
+    #[inline]
     fn serialize_value<T: Serialize + ?Sized>(&mut self, value: &T) -> Fed {
-        value.serialize(Feeder(&mut self.item))?;
-        self.total = self.total.wrapping_add(self.item.finish());
-        self.feeder.0.has_hash_table |= self.item.has_hash_table;
+        attempt!(value.serialize(Feeder(&mut self.item)));
+        self.end_item();
         Ok(())
     }
 

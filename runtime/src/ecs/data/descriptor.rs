@@ -77,11 +77,12 @@ pub struct Declaration {
 
 #[doc(hidden)]
 impl Declaration {
-    pub const fn new(name: &'static str, module: &str, line: u32, column: u32) -> Self {
-        let position = (line as u64) << 32 | column as u64;
+    /// `seed` tells apart the types that have one name, module and name of a file. No argument changes
+    /// when a declaration moves in its file, or all code that uses the type would be compiled again.
+    pub const fn new(name: &'static str, module: &str, file: &str, seed: u64) -> Self {
         Self {
             name,
-            key: ConstTypeId::Exact(stable_hash(position, &[module, name])),
+            key: ConstTypeId::Exact(stable_hash(seed, &[module, name, file])),
             naming: Naming::Declared,
         }
     }
@@ -103,7 +104,7 @@ impl Declaration {
     }
 
     pub(crate) const fn built_in(name: &'static str) -> Self {
-        Self::new(name, "tickwork", 0, 0)
+        Self::new(name, "tickwork", "", 0)
     }
 
     /// One of the runtime's generic types, applied to the type with the given key and label.

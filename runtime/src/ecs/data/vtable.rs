@@ -13,12 +13,39 @@ pub struct CloneFns<T> {
 
 impl<T: Clone> CloneFns<T> {
     pub(crate) const NEW: Option<Self> = Some(Self {
-        clone: T::clone,
-        clone_from: T::clone_from,
-        clone_from_slice: <[T]>::clone_from_slice,
-        extend: Vec::extend_from_slice,
+        clone: T::clone_one,
+        clone_from: T::clone_one_from,
+        clone_from_slice: T::clone_many_from,
+        extend: T::clone_onto_end,
     });
 }
+
+/// A trait, so that a type's clones are compiled once, beside the type. A derived `clone` is `#[inline]`.
+trait Cloning: Clone {
+    fn clone_one(&self) -> Self {
+        self.clone()
+    }
+
+    fn clone_one_from(&mut self, source: &Self) {
+        self.clone_from(source);
+    }
+
+    fn clone_many_from(target: &mut [Self], source: &[Self]) {
+        target.clone_from_slice(source);
+    }
+
+    /// `extend_from_slice` would put `clone` into the code of `Vec` and of the iterators, which nearly all
+    /// other code depends on.
+    #[expect(unsafe_code, reason = "it fills a `Vec`'s spare capacity")]
+    fn clone_onto_end(target: &mut Vec<Self>, source: &[Self]) {
+        target.reserve(source.len());
+        target.spare_capacity_mut()[..source.len()].write_clone_of_slice(source);
+        // SAFETY: those values have just been written.
+        unsafe { target.set_len(target.len() + source.len()) };
+    }
+}
+
+impl<T: Clone> Cloning for T {}
 
 /// How to clone, checksum and save a type. Each is `None` if the type lacks the trait; the snapshot,
 /// checksum or save that needs it then fails with an error that names the type.
@@ -61,6 +88,7 @@ impl<T> StateVTable<T> {
     }
 
     /// A type that has no description of its own is shown as a save would hold it.
+    #[inline]
     pub(crate) fn describe(&self, value: &T) -> Value {
         #[cfg(feature = "serde")]
         if self.describe.is_none() && self.codec.is_some() {

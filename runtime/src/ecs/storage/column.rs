@@ -80,15 +80,19 @@ pub(super) fn clone_onto<T>(
     }
 }
 
+// Each method is `#[inline]`, so that it is compiled where the vtable is made: in `NewColumn`.
 impl<C: Data> Values for Vec<C> {
+    #[inline]
     fn new_empty(&self) -> Column {
         Column::new::<C>()
     }
 
+    #[inline]
     fn drop_row(&mut self, row: usize) {
         self.swap_remove(row);
     }
 
+    #[inline]
     unsafe fn move_row(&mut self, row: usize, target: &mut Column) {
         /// Not inlined, which keeps the common case below free of calls.
         #[cold]
@@ -108,37 +112,45 @@ impl<C: Data> Values for Vec<C> {
         unsafe { to.set_len(len + 1) };
     }
 
+    #[inline]
     fn clear(&mut self) {
         Vec::clear(self);
     }
 
+    #[inline]
     fn feed(&self, row: usize, sum: &mut Checksummer) {
         sum.field(&self[row], C::DESCRIPTOR.vtable.checksum, C::DESCRIPTOR.info.name);
     }
 
+    #[inline]
     fn describe(&self, row: usize) -> Value {
         C::DESCRIPTOR.vtable.describe(&self[row])
     }
 
+    #[inline]
     fn shrink_into(mut self: Box<Self>, capacity: usize, target: &mut Column) {
         self.shrink_to(capacity);
         *target.edit() = *self;
     }
 
+    #[inline]
     fn len(&self) -> usize {
         Vec::len(self)
     }
 
+    #[inline]
     fn copy_rows(&self, rows: Range<usize>, target: &mut Column, first: usize) {
         let fns = const { C::DESCRIPTOR.vtable.clone_fns }.expect(CLONEABLE);
         clone_onto(&self[rows], &mut target.edit(), first, fns.clone_from_slice, fns.extend);
     }
 
+    #[inline]
     fn push_clone(&self, row: usize, target: &mut Column) {
         let clone_fns = const { C::DESCRIPTOR.vtable.clone_fns }.expect(CLONEABLE);
         target.edit().push((clone_fns.clone)(&self[row]));
     }
 
+    #[inline]
     fn fit(&self, len: usize, target: &mut Column) {
         let mut target = target.edit::<C>();
         target.truncate(len);
@@ -146,6 +158,7 @@ impl<C: Data> Values for Vec<C> {
         target.reserve(missing);
     }
 
+    #[inline]
     fn checksum(
         &self,
         seed: u64,
@@ -153,42 +166,55 @@ impl<C: Data> Values for Vec<C> {
         entities: &[Entity],
     ) -> Result<Summed, &'static str> {
         let checksum = const { C::DESCRIPTOR.vtable.checksum }.ok_or(C::DESCRIPTOR.info.name)?;
-        self[first..].iter().zip(entities).try_fold(Summed::default(), |total, (value, entity)| {
+        let mut total = Summed::default();
+        for (value, entity) in self[first..].iter().zip(entities) {
             let mut sum = Checksummer::new(seed ^ entity.to_bits());
             checksum(value, &mut sum);
             // This stops the compiler from vectorising the loop. Most processors cannot multiply
             // vectors of 64-bit numbers, and the emulation is slower than one value at a time.
-            let value = total.value.wrapping_add(black_box(sum.result()?));
-            Ok(Summed { value, has_hash_table: total.has_hash_table | sum.has_hash_table })
-        })
+            total.value = total.value.wrapping_add(black_box(sum.result()?));
+            total.has_hash_table |= sum.has_hash_table;
+        }
+        Ok(total)
     }
 
     #[cfg(feature = "serde")]
+    #[inline]
     fn encode(&self, encoder: &mut Encoder) -> Result<(), Fault> {
-        self.iter().try_for_each(|value| encoder.put(C::DESCRIPTOR.vtable.codec, value))
+        for value in self {
+            attempt!(encoder.put(C::DESCRIPTOR.vtable.codec, value));
+        }
+        Ok(())
     }
 
     #[cfg(feature = "serde")]
+    #[inline]
     fn decode(&self, rows: usize, decoder: &mut Decoder<'_>) -> Result<Column, Fault> {
-        decoder.spend::<C>(rows)?;
+        attempt!(decoder.spend::<C>(rows));
         let mut values = Self::new();
-        values.try_reserve_exact(rows).map_err(|_| Fault::no_memory())?;
+        if values.try_reserve_exact(rows).is_err() {
+            return Err(Fault::no_memory());
+        }
         for _ in 0..rows {
-            values.push(decoder.take(C::DESCRIPTOR.vtable.codec)?);
+            values.push(attempt!(decoder.take(C::DESCRIPTOR.vtable.codec)));
         }
         Ok(Column::of(values))
     }
 
     #[cfg(feature = "serde")]
+    #[inline]
     fn encode_row(&self, row: usize, encoder: &mut Encoder) -> Result<(), Fault> {
         encoder.put(C::DESCRIPTOR.vtable.codec, &self[row])
     }
 
     #[cfg(feature = "serde")]
+    #[inline]
     fn decode_row(&mut self, row: usize, decoder: &mut Decoder<'_>) -> Result<(), Fault> {
-        decoder.take(C::DESCRIPTOR.vtable.codec).map(|value| self[row] = value)
+        self[row] = attempt!(decoder.take(C::DESCRIPTOR.vtable.codec));
+        Ok(())
     }
 
+    #[inline]
     fn append_to(mut self: Box<Self>, target: &mut Column) {
         let mut values = target.edit();
         if values.is_empty() { *values = *self } else { values.append(&mut self) }
@@ -208,18 +234,30 @@ unsafe impl Send for Column {}
 // SAFETY: as above; components are `Sync` too.
 unsafe impl Sync for Column {}
 
+/// A trait, so that the code of a type's columns is compiled beside the type.
+trait NewColumn: Data {
+    #[inline(never)]
+    fn new_column() -> Column {
+        let info = Self::DESCRIPTOR.info;
+        assert!(info.kind == DataKind::Component, "`{}` is not a component", info.name);
+        let base = NonNull::<Self>::dangling().cast();
+        Column { base, type_id: TypeId::of::<Self>(), values: Box::new(Vec::<Self>::new()) }
+    }
+}
+
+impl<C: Data> NewColumn for C {}
+
 impl Column {
+    #[inline]
     pub(crate) fn of<C: Data>(values: Vec<C>) -> Self {
         let mut column = Self::new::<C>();
         *column.edit() = values;
         column
     }
 
+    #[inline]
     pub(super) fn new<C: Data>() -> Self {
-        let info = C::DESCRIPTOR.info;
-        assert!(info.kind == DataKind::Component, "`{}` is not a component", info.name);
-        let base = NonNull::<C>::dangling().cast();
-        Self { base, type_id: TypeId::of::<C>(), values: Box::new(Vec::<C>::new()) }
+        C::new_column()
     }
 
     #[inline]

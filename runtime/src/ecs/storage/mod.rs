@@ -47,6 +47,7 @@ pub(crate) use saved::{LoadedSet, LoadedTable};
 pub(crate) use snapshot::{SeenEntities, SharedRows, StorageSnapshot};
 pub use sparse::Holders;
 pub(crate) use table::{Table, TableId, for_each_despite_panic};
+pub(crate) use types::HasDataType;
 pub use types::{ComponentId, DataType};
 pub(crate) use types::{Registered, RollbackPolicy, Scope, TypeRegistry};
 
@@ -137,7 +138,7 @@ impl Storage {
     #[inline]
     pub(crate) fn register<C: Data>(&mut self) -> ComponentId {
         match self.id_of::<C>() {
-            ComponentId::UNKNOWN => self.register_type(&const { DataType::of::<C>() }),
+            ComponentId::UNKNOWN => self.register_type(C::data_type()),
             known => known,
         }
     }

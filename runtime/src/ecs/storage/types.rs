@@ -84,6 +84,16 @@ impl DataType {
     }
 }
 
+/// A trait, so that the functions in a type's [`DataType`] are compiled once, beside the type.
+pub(crate) trait HasDataType: Data {
+    #[inline(never)]
+    fn data_type() -> &'static DataType {
+        &const { DataType::of::<Self>() }
+    }
+}
+
+impl<T: Data> HasDataType for T {}
+
 /// What snapshots, checksums and saves do with a value. It says nothing of where it is stored.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum RollbackPolicy {

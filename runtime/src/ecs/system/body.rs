@@ -3,6 +3,9 @@
 //! This is the only code that is compiled anew for each system. The function is inlined into the
 //! loop, which is compiled plainly, for AVX2, and, if the system moves transforms, with a
 //! [`SideCopy`] that makes the copy to `PrevTransform` on the way.
+//!
+//! Every generic function here is `#[inline]`, so that it is compiled with the system's own module, and
+//! an edit of one module leaves the loops of the others alone.
 #![expect(unsafe_code, reason = "it erases the body's type, and calls code built for AVX2")]
 #![expect(clippy::inline_always, reason = "code is compiled for AVX2 only where it is inlined")]
 
@@ -182,6 +185,7 @@ where
 }
 
 impl<P: Params, F: Copy + Sync> MakeBody for BodyParts<P, F> {
+    #[inline]
     fn make(&self, setup: &mut Setup<'_>) -> Body {
         (self.join)(setup, self.parameters, self.function)
     }
@@ -197,6 +201,7 @@ impl MakeBody for MakeWith {
 }
 
 /// Joins a system's parameters to the closure that calls its function.
+#[inline]
 pub fn body<P: Params, F>(setup: &mut Setup<'_>, parameters: P, function: F) -> Body
 where
     F: Fn(P::Items<'_>) -> Outcome + Copy + Send + 'static,
@@ -246,6 +251,7 @@ impl<P: Params, F: Fn(P::Items<'_>) -> Outcome> TypedBody<P, F> {
     /// # Safety
     /// As for `run`, and the processor must have AVX2.
     #[cfg_attr(target_arch = "x86_64", target_feature(enable = "avx2"))]
+    #[inline]
     unsafe fn run_wide(this: NonNull<()>, ranges: &[RowRange], errors: &mut Vec<String>) {
         // SAFETY: the caller's promise is passed on.
         unsafe { Self::run::<1>(this, ranges, errors) }
@@ -254,6 +260,7 @@ impl<P: Params, F: Fn(P::Items<'_>) -> Outcome> TypedBody<P, F> {
     /// # Safety
     /// As for `run_wide`, and the copy must be valid for these rows.
     #[cfg_attr(target_arch = "x86_64", target_feature(enable = "avx2"))]
+    #[inline]
     unsafe fn run_with_side_copy(
         this: NonNull<()>,
         rows: RowRange,
@@ -277,15 +284,18 @@ const fn moves_transforms(infos: &[ParamInfo]) -> bool {
 }
 
 impl<P: Params, F: Fn(P::Items<'_>) -> Outcome + Copy + Send + 'static> Erased for TypedBody<P, F> {
+    #[inline]
     fn duplicate(&self, setup: &mut Setup<'_>) -> Body {
         body(setup, P::BARE, self.function)
     }
 
+    #[inline]
     unsafe fn prepare(&mut self, cx: ParamContext) -> Result<(), MissingSingleton> {
         // SAFETY: the caller's promise is passed on.
         unsafe { P::prepare(&mut self.states, cx) }
     }
 
+    #[inline]
     fn finish(&mut self, world: &mut World, queue: &mut Queue) {
         P::finish(&mut self.states, world, queue);
     }

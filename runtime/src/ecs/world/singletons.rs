@@ -2,10 +2,11 @@
 
 use std::fmt;
 
-use super::{Slot, SlotId, SlotKey, SlotMeta, World};
+use super::slots::NewSlot;
+use super::{SlotId, SlotKey, SlotMeta, World};
 use crate::ecs::access::TypeInfo;
 use crate::ecs::data::{Data, Singleton};
-use crate::ecs::storage::DataType;
+use crate::ecs::storage::HasDataType;
 
 /// A singleton without a default that nobody has set.
 #[derive(Clone, Copy, Debug)]
@@ -89,9 +90,8 @@ impl World {
     pub(crate) fn singleton_slot<S: Data>(&mut self) -> SlotId {
         let key = SlotKey::singleton::<S>();
         self.slots.find(key).unwrap_or_else(|| {
-            let policy = self.storage.types.policy(&const { DataType::of::<S>() });
-            let meta = SlotMeta { key, owner: None, policy, is_lazy: false };
-            self.slots.add(meta, Slot::new(&S::DESCRIPTOR))
+            let policy = self.storage.types.policy(S::data_type());
+            self.slots.add(SlotMeta { key, owner: None, policy, is_lazy: false }, S::new_slot())
         })
     }
 

@@ -6,6 +6,7 @@ use std::any::TypeId;
 use std::cell::OnceCell;
 use std::ops::{Index, IndexMut};
 
+pub(super) use self::value::NewSlot;
 use self::value::Slot;
 use crate::base::hash::stable_hash;
 use crate::ecs::access::Domain;

@@ -1,7 +1,7 @@
 //! One value of any type that a world keeps: a singleton, a `Local`, an inbox of events.
 #![expect(unsafe_code, reason = "a checked downcast, and values that are bound to a thread")]
 
-use std::any::TypeId;
+use std::any::{TypeId, type_name};
 use std::cell::{Cell, OnceCell};
 use std::mem;
 use std::ops::Deref;
@@ -10,7 +10,7 @@ use std::thread::{self, ThreadId};
 use crate::base::stamp::Stamp;
 #[cfg(feature = "serde")]
 use crate::ecs::codec::{Decoder, Encoder, Fault};
-use crate::ecs::data::{Checksummer, Descriptor, Mutability, StateVTable, Value};
+use crate::ecs::data::{Checksummer, Data, Descriptor, Mutability, StateVTable, Value};
 use crate::ecs::storage::DataType;
 
 /// What can be done to a slot without knowing its type.
@@ -35,22 +35,51 @@ pub(crate) trait Content {
     fn loads_in_part(&self) -> bool;
 }
 
+/// The thread that a value was made on, if its type is not `Send`.
+#[derive(Default)]
+struct Home(Cell<Option<ThreadId>>);
+
+impl Home {
+    fn is_elsewhere(&self) -> bool {
+        self.0.get() != Some(thread::current().id())
+    }
+
+    /// Panics if there is a value and it was made on another thread. A value that is made next is
+    /// bound to this one.
+    #[track_caller]
+    fn check(&self, is_filled: bool, path: &str) {
+        assert!(!(is_filled && self.is_elsewhere()), "{}", wrong_thread(path, "reached"));
+        self.0.set(Some(thread::current().id()));
+    }
+}
+
+fn wrong_thread(path: &str, verb: &str) -> String {
+    format!(
+        "the singleton `{path}` is not `Send`, and was {verb} on another thread than the one that \
+         made it; keep this app on one thread, or make the type `Send`"
+    )
+}
+
+fn report_leak(path: &str) {
+    assert!(thread::panicking(), "{}", wrong_thread(path, "dropped"));
+}
+
 struct TypedSlot<T> {
     value: OnceCell<T>,
     default: Option<fn() -> T>,
     vtable: StateVTable<T>,
     send: bool,
-    /// For a type that is not `Send`, the thread that the value was made on.
-    thread: Cell<Option<ThreadId>>,
+    home: Home,
 }
 
 impl<T> TypedSlot<T> {
     fn new(default: Option<fn() -> T>, vtable: StateVTable<T>, send: bool) -> Self {
-        Self { value: OnceCell::new(), default, vtable, send, thread: Cell::new(None) }
+        Self { value: OnceCell::new(), default, vtable, send, home: Home::default() }
     }
 
+    #[inline]
     fn is_on_other_thread(&self) -> bool {
-        self.value.get().is_some() && self.thread.get() != Some(thread::current().id())
+        !self.send && self.value.get().is_some() && self.home.is_elsewhere()
     }
 
     /// Must come before every use of the value. It binds one that is not `Send` to this thread.
@@ -58,17 +87,8 @@ impl<T> TypedSlot<T> {
     #[track_caller]
     fn check_thread(&self) {
         if !self.send {
-            assert!(!self.is_on_other_thread(), "{}", Self::wrong_thread("reached"));
-            self.thread.set(Some(thread::current().id()));
+            self.home.check(self.value.get().is_some(), type_name::<T>());
         }
-    }
-
-    fn wrong_thread(verb: &str) -> String {
-        format!(
-            "the singleton `{}` is not `Send`, and was {verb} on another thread than the one that \
-             made it; keep this app on one thread, or make the type `Send`",
-            std::any::type_name::<T>()
-        )
     }
 
     #[inline]
@@ -88,9 +108,9 @@ impl<T> TypedSlot<T> {
 
 impl<T> Drop for TypedSlot<T> {
     fn drop(&mut self) {
-        if !self.send && self.is_on_other_thread() {
+        if self.is_on_other_thread() {
             mem::forget(self.value.take());
-            assert!(thread::panicking(), "{}", Self::wrong_thread("dropped"));
+            report_leak(type_name::<T>());
         }
     }
 }
@@ -111,8 +131,8 @@ impl<T: 'static> Content for TypedSlot<T> {
     }
 
     fn describe(&self) -> Value {
-        if !self.send && self.is_on_other_thread() {
-            return Value::unknown(std::any::type_name::<T>());
+        if self.is_on_other_thread() {
+            return Value::unknown(type_name::<T>());
         }
         self.vtable.describe(self.get().expect("only filled slots are described"))
     }
@@ -124,7 +144,10 @@ impl<T: 'static> Content for TypedSlot<T> {
     fn copy_onto(&self, target: &mut Slot, rewind: bool) {
         let clone_fns = self.vtable.clone_fns.expect("only cloneable slots are copied");
         let source = self.get().expect("only filled slots are copied");
-        let onto = self.vtable.rewind.filter(|_| rewind).unwrap_or(clone_fns.clone_from);
+        let onto = match self.vtable.rewind {
+            Some(in_part) if rewind => in_part,
+            _ => clone_fns.clone_from,
+        };
         if target.is_filled() {
             onto(target.get_mut().expect("it is filled"), source);
         } else {
@@ -143,12 +166,13 @@ impl<T: 'static> Content for TypedSlot<T> {
 
     #[cfg(feature = "serde")]
     fn decode_onto(&self, target: &mut Slot, decoder: &mut Decoder<'_>) -> Result<(), Fault> {
-        decoder.take(self.vtable.codec).map(|value| drop(target.set(value)))
+        target.set(attempt!(decoder.take(self.vtable.codec)));
+        Ok(())
     }
 
     #[cfg(feature = "serde")]
     fn loads_in_part(&self) -> bool {
-        self.vtable.rewind.is_some() && self.vtable.codec.is_some_and(|codec| !codec.whole)
+        self.vtable.rewind.is_some() && matches!(self.vtable.codec, Some(codec) if !codec.whole)
     }
 }
 
@@ -164,6 +188,16 @@ pub(crate) struct Slot {
 // SAFETY: `Descriptor` proves that the value is `Send`; otherwise `TypedSlot` refuses to borrow or drop it on
 // any thread but its own.
 unsafe impl Send for Slot {}
+
+/// A trait, so that the functions in a type's descriptor are compiled once, beside the type.
+pub(crate) trait NewSlot: Data {
+    #[inline(never)]
+    fn new_slot() -> Slot {
+        Slot::new(&Self::DESCRIPTOR)
+    }
+}
+
+impl<T: Data> NewSlot for T {}
 
 impl Slot {
     pub(crate) fn new<T: 'static>(descriptor: &Descriptor<T>) -> Self {
