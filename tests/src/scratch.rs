@@ -69,3 +69,14 @@ impl Scratch {
             .output()
     }
 }
+
+/// The user CPU seconds of all child processes that have been waited for.
+///
+/// # Errors
+/// On any system but Linux.
+pub fn child_seconds() -> io::Result<f64> {
+    let stat = fs::read_to_string("/proc/self/stat").unwrap_or_default();
+    let field = stat.rsplit_once(") ").and_then(|(_, fields)| fields.split(' ').nth(13));
+    let hundredths = field.and_then(|field| field.parse::<f64>().ok());
+    Ok(hundredths.ok_or_else(|| io::Error::other("this needs Linux's `/proc`"))? / 100.0)
+}

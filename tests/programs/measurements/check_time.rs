@@ -2,10 +2,10 @@
 //!
 //! `cargo run -p tickwork-tests --bin check_time -- [SYSTEMS]…`
 
+use std::env;
 use std::error::Error;
-use std::{env, fs};
 
-use tickwork_tests::scratch::Scratch;
+use tickwork_tests::scratch::{Scratch, child_seconds};
 
 /// A short check is noisy, so it is repeated until about this many systems have been checked.
 const SYSTEMS_PER_FIGURE: usize = 300;
@@ -61,13 +61,6 @@ fn source(count: usize, shape: Shape, version: Version) -> String {
         )
     };
     [PREAMBLE.to_owned()].into_iter().chain(groups).chain((0..count).map(system)).collect()
-}
-
-/// The user CPU seconds of all child processes that have been waited for.
-fn child_seconds() -> Result<f64, Box<dyn Error>> {
-    let stat = fs::read_to_string("/proc/self/stat").map_err(|_| "this needs Linux's `/proc`")?;
-    let hundredths = stat.rsplit_once(") ").and_then(|(_, fields)| fields.split(' ').nth(13));
-    Ok(hundredths.unwrap_or_default().parse::<f64>()? / 100.0)
 }
 
 fn seconds_to_check(scratch: &Scratch, source: &str) -> Result<f64, Box<dyn Error>> {
