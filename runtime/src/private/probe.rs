@@ -69,8 +69,8 @@ impl<S: Subject<Stored: serde::Serialize>> Probe<S> {
 }
 
 #[cfg(feature = "serde")]
-impl<T: serde::Serialize + Send + Sync + 'static> Probe<Own<crate::PagedVec<T>>> {
-    pub const SHOW_PAGES: Option<DescribeFn<crate::PagedVec<T>>> = Some(Value::pages_by_serde);
+impl<T: serde::Serialize + Send + Sync + 'static> Probe<Own<crate::ecs::PagedVec<T>>> {
+    pub const SHOW_PAGES: Option<DescribeFn<crate::ecs::PagedVec<T>>> = Some(Value::pages_by_serde);
 }
 
 #[cfg(feature = "serde")]
