@@ -92,7 +92,7 @@ fn a_new_host_waits_for_a_machine_that_is_slow_to_send_the_ticks_which_only_it_h
     lobby.net.wires().cuts = vec![(0, 1), (0, 2)];
     lobby.at(3).send_note(3, (0..=255).cycle().take(16_000).collect()).unwrap();
     lobby.run(40);
-    lobby.net.wires().lines.set_line(3, Line::default().bandwidth(12_000, Duration::from_secs(2)));
+    lobby.net.wires().lines.set_line(3, Line::default().bandwidth(10_000, Duration::from_secs(2)));
     lobby.kill(0);
     lobby.run(600);
     lobby.settle();

@@ -148,7 +148,9 @@ fn a_save_is_compressed_sent_once_and_paced_behind_the_players_input() {
         let tape = lobby.net.wires().tape.take().unwrap();
         let sent: usize =
             tape.iter().filter(|it| (it.0, it.1) == (0, 2)).map(|it| it.2.len()).sum();
-        assert!(sent < 2 * SIZE as usize, "{rate}, {queue}: {sent} bytes");
+        // A line with hardly any queue shows that it is full only by dropping packets.
+        let most = if queue < 50 { 5 * SIZE / 2 } else { 3 * SIZE / 2 };
+        assert!(sent < most as usize, "{rate}, {queue}: {sent} bytes");
     }
 }
 

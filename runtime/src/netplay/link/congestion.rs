@@ -56,11 +56,6 @@ impl RoundTrip {
     fn expected(&self) -> Duration {
         self.mean.unwrap_or(Duration::from_millis(200))
     }
-
-    /// The time after which a segment counts as lost. It allows for a slow frame at the other end.
-    pub(super) fn resend_after(&self) -> Duration {
-        self.expected() * 9 / 8 + 3 * self.deviation + MIN_ROUND
-    }
 }
 
 /// How many bytes may be on their way, and how they are spread over a round trip.

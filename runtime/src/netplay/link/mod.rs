@@ -50,6 +50,8 @@ pub(super) struct Link {
     sent_at: Duration,
     /// The highest stamp received, and when it came.
     echo: Option<(u64, Duration)>,
+    /// When we sent the latest packet that the other end has had.
+    echoed: Duration,
     /// The shortest round trip in this frame. The others have waited for the frame to begin.
     sample: Option<Duration>,
     owes_acknowledgement: bool,
@@ -81,6 +83,8 @@ impl Link {
         for (sender, acknowledgement) in self.senders.iter_mut().zip(&packet.acknowledgements) {
             self.window.delivered += sender.acknowledge(acknowledgement);
         }
+        let echoed = Duration::from_millis(packet.echo.map_or(0, |(stamp, _)| stamp));
+        self.echoed = self.echoed.max(echoed.min(self.now));
         if let Some((stamp, held)) = packet.echo.filter(|&(_, held)| held <= millis(HEARTBEAT))
             && let Some(sample) = millis(self.now).checked_sub(stamp.saturating_add(held))
         {
@@ -126,12 +130,15 @@ impl Link {
             self.round_trip.add(sample, self.now);
             self.window.observe(sample);
         }
-        let (resend_after, mut count) = (self.round_trip.resend_after(), 0);
+        // A segment counts as lost once a later one has arrived, by more than jitter can explain. A timer
+        // would also take a full queue for loss, and fill it further.
+        let (lost_before, mut count) =
+            (self.echoed.saturating_sub(2 * self.round_trip.deviation), 0);
         for lane in [Lane::Live, Lane::Bulk] {
             while count < MAX_BURST
                 && (self.window.has_credit() || (lane, count) == (Lane::Live, 0))
                 && let Some(range) =
-                    self.senders[lane as usize].take(self.now, resend_after, self.window.size())
+                    self.senders[lane as usize].take(self.now, lost_before, self.window.size())
             {
                 self.window.spend(range.end - range.start);
                 send(&self.packet(lane, Some(range)));

@@ -84,15 +84,15 @@ impl Sender {
         delivered
     }
 
-    /// The next segment to send: one that counts as lost, or else a new one. `None` if there is
+    /// The next segment to send: one that was sent before `lost_before`, or else a new one. `None` if there is
     /// none, or if `window` bytes are on their way.
     pub(super) fn take(
         &mut self,
         now: Duration,
-        resend_after: Duration,
+        lost_before: Duration,
         window: u64,
     ) -> Option<Range<u64>> {
-        let is_lost = |(_, sent_at): &(Range<u64>, Duration)| now >= *sent_at + resend_after;
+        let is_lost = |(_, sent_at): &(Range<u64>, Duration)| *sent_at < lost_before;
         let on_their_way = self.in_flight.iter().filter(|it| !is_lost(it));
         if on_their_way.map(|(segment, _)| segment.end - segment.start).sum::<u64>() >= window {
             return None;
