@@ -113,16 +113,17 @@ fn files_loaded_and_reloaded_in_any_order_give_what_one_file_with_all_their_pref
     let (mut rng, mut world) = (fastrand::Rng::with_seed(1), World::new());
     let (mut files, mut accepted) = (vec![String::new(); 4], 0);
     for health in 0..400 {
-        let (number, mut text) = (rng.usize(..4), String::new());
+        let (number, mut entries) = (rng.usize(..4), Vec::new());
         // A file mostly defines its own two names, and sometimes one of the next file's.
         for name in (2 * number..).take([1, 2, 2, 2, 2, 3][rng.usize(..6)]) {
             let other = rng.usize(..8);
-            text += &match rng.u8(..3) {
+            entries.push(match rng.u8(..3) {
                 0 => format!(r#""p{name}": (extends: "p{other}"),"#),
                 1 => format!(r#""p{name}": (children: [(children: [(extends: "p{other}")])]),"#),
                 _ => format!(r#""p{name}": (components: {{ "Health": ({health}) }}),"#),
-            };
+            });
         }
+        let text = entries.concat();
         let (mut wanted, mut at_once) = (files.clone(), World::new());
         wanted[number].clone_from(&text);
         let is_sound = at_once.load_prefabs("all", file(&wanted.concat())).is_ok();

@@ -90,8 +90,8 @@ fn a_file_ends_up_with_the_last_state_and_the_outcomes_come_in_order() {
     let [slot, other] = ["slot.sav", "other.sav"].map(|name| folder.join(name));
     save_next_tick(&mut app, &slot);
     // The later saves are not held up, and so could overtake the first.
-    let slow = app.world().query::<Entity>().next().unwrap();
-    app.world_mut().remove::<Slow>(slow).unwrap();
+    let elder = app.world().query::<Entity>().next().unwrap();
+    app.world_mut().remove::<Slow>(elder).unwrap();
     save_next_tick(&mut app, &other);
     save_next_tick(&mut app, &slot);
     assert_eq!(outcomes(&mut app), []);

@@ -25,6 +25,7 @@
 mod components;
 mod disk;
 mod error;
+mod handle;
 mod reading;
 mod resolve;
 mod set;
@@ -39,5 +40,6 @@ mod transforms;
 mod value;
 
 pub use error::PrefabError;
-pub use set::{Prefab, Prefabs};
+pub use handle::Prefab;
+pub use set::Prefabs;
 pub(crate) use value::parser;

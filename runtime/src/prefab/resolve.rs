@@ -10,7 +10,7 @@ use ron::value::RawValue;
 
 use super::components::{Components, parser_of};
 use super::error::{PrefabError, unknown};
-use super::set::Prefab;
+use super::handle::Prefab;
 use super::source::Source;
 use super::syntax::{self, Entry, Name};
 use crate::ecs::{Checksummer, ComponentValue, Descendant, Prototype, Tree};

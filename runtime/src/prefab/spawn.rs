@@ -1,6 +1,6 @@
 //! Spawns prefabs, at once or as a command.
 
-use super::set::Prefab;
+use super::handle::Prefab;
 use crate::ecs::{Bundle, Entity, Realm, World, impl_commands};
 
 impl World {

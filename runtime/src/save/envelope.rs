@@ -1,20 +1,19 @@
 //! The header, which tells a save from another file, and a whole one from a damaged one.
 
-use super::{FORMAT, Names, SaveError};
+use super::{FORMAT, SaveError};
 
 /// The first byte is no text, and the last two are spoiled by a transfer that converts newlines.
-const MAGIC: [u8; 8] = *b"\x89TWSV\x1a\r\n";
+pub(super) const MAGIC: [u8; 8] = *b"\x89TWSV\x1a\r\n";
 /// That of a save in a recording, which lists its names first.
-const LISTING_MAGIC: [u8; 8] = *b"\x89TWRS\x1a\r\n";
+pub(super) const LISTING_MAGIC: [u8; 8] = *b"\x89TWRS\x1a\r\n";
 pub(super) const HEADER: usize = 24;
 
 /// Fills in the header, for which `file` begins with room.
-pub(super) fn seal(file: &mut [u8], names: &Names, limit: usize) -> Result<(), SaveError> {
+pub(super) fn seal(file: &mut [u8], magic: [u8; 8], limit: usize) -> Result<(), SaveError> {
     let len = file.len() as u64;
     check_limit(len, limit)?;
     let (header, body) = file.split_at_mut(HEADER);
     let sum = crc32fast::hash(body).to_le_bytes();
-    let magic = if matches!(names, Names::Listed(_)) { LISTING_MAGIC } else { MAGIC };
     header.copy_from_slice(&[&magic[..], &FORMAT.to_le_bytes(), &len.to_le_bytes(), &sum].concat());
     Ok(())
 }

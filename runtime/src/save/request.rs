@@ -1,20 +1,18 @@
-//! How a system asks for a save or a load, and hears what came of it.
+//! How a system asks for a save or a load.
 
 use std::path::PathBuf;
 
-use super::SaveError;
 use super::queue::{Queue, Request};
 use super::writes::Writes;
 use crate::ecs::{
-    AsEvent, AsSingleton, Data, Declaration, Descriptor, Event, FrameEvent, Singleton, SlotId,
-    StateVTable, World,
+    AsSingleton, Data, Declaration, Descriptor, FrameEvent, Singleton, SlotId, StateVTable, World,
 };
 
 /// The singleton through which a system asks for a save or a load.
 ///
 /// Requests are carried out in order at the end of the frame; or of the tick, if [`step`](crate::App::step)
 /// runs it outside any frame; or of Startup or Shutdown. A save holds the state of that moment, and
-/// is encoded and written on another thread. Each request sends a [`SaveOutcome`] when it is over,
+/// is encoded and written on another thread. Each request sends a [`SaveOutcome`](crate::SaveOutcome) when it is over,
 /// which for a save is usually some frames later. A load and the app's end wait for the saves before them.
 ///
 /// Under netcode a save waits until its tick is confirmed, and holds the state after that tick. What
@@ -105,30 +103,4 @@ impl Data for Saves {
             .transient(true)
             .default(Some(Self::default))
             .on_frame_event(Self::on_frame_event);
-}
-
-/// The event that answers each request to [`Saves`], with its path.
-///
-/// It depends on the disk, so it is transient: read it in a frame phase, or with
-/// [`World::events`]. A failure that has no reader goes to the builder's `on_error`.
-#[derive(Clone, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum SaveOutcome {
-    /// The file is on the disk.
-    Saved(PathBuf),
-    /// The simulation is now the file's.
-    Loaded(PathBuf),
-    /// The save failed.
-    NotSaved(PathBuf, SaveError),
-    /// The load was refused, and the world is as it was.
-    NotLoaded(PathBuf, SaveError),
-}
-
-impl Event for SaveOutcome {}
-
-impl Data for SaveOutcome {
-    type DeclaredAs = AsEvent;
-    const DESCRIPTOR: Descriptor<Self> =
-        Descriptor::event(Declaration::built_in("SaveOutcome"), StateVTable::NOTHING)
-            .transient(true);
 }

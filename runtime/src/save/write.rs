@@ -78,9 +78,10 @@ fn encode(
         .try_for_each(|table| contents.write_table(table, write, &mut encoder))?;
     contents.write_slots(&mut encoder)?;
     let list = matches!(names, Names::Listed(_)).then(|| encoder.list_of_names());
+    let magic = if list.is_some() { envelope::LISTING_MAGIC } else { envelope::MAGIC };
     let mut bytes = encoder.into_bytes();
     bytes.splice(HEADER..HEADER, list.unwrap_or_default());
-    envelope::seal(&mut bytes, names, catalog.limit)?;
+    envelope::seal(&mut bytes, magic, catalog.limit)?;
     Ok(bytes)
 }
 
