@@ -112,17 +112,18 @@ fn measure(depth: u32) -> Result<Profile> {
     let machine = |(player, socket)| -> Result<_> {
         let role = Role::Play(Owner(player));
         let app = crate::builder(2).timings(|| ThreadTime::now().as_duration()).build()?;
-        let mut settings = game::settings(role, &addresses).input_delay(0);
-        // Ours stalls rather than predict more than `DEPTH` ticks. The rival need never wait.
-        settings = settings.max_prediction(if player == 0 { DEPTH } else { 2 * DEPTH });
-        let link = LossyTransport::new(socket).delay(DEPTH..=DEPTH);
+        // With room to predict, neither machine raises its input delay.
+        let settings = game::settings(role, &addresses).input_delay(0).max_prediction(2 * DEPTH);
+        // The rival runs first, so it gets our packets a frame later. Both ways then take `DEPTH` frames.
+        let delay = DEPTH - u32::from(player);
+        let link = LossyTransport::new(socket).delay(delay..=delay);
         Ok(Bot::new(Game::online(app, role, settings, link)?))
     };
     let mut machines = (0..).zip(sockets).map(machine).collect::<Result<Vec<_>>>()?;
     let [ours, rival] = &mut machines[..] else { unreachable!("there are two sockets") };
 
     let mut sum = Profile::default();
-    let (mut seen, mut is_too_shallow) = (BTreeMap::new(), false);
+    let mut seen = BTreeMap::new();
     for frame in 0..2 * (FIRST_TICK as u32 + FRAMES) {
         if depth > 0 {
             // An axis that no system reads, and that is never as predicted.
@@ -131,16 +132,13 @@ fn measure(depth: u32) -> Result<Profile> {
             input.player_mut(1).set_axis(Signal::Retreat, f32::from(is_near) * frame as f32 / 2e3);
         }
         rival.think()?;
-        // Which machine starts first is a matter of chance. If the rival did, it falls back a tick.
-        let falls_back = is_too_shallow && frame.is_multiple_of(2 * DEPTH);
-        rival.run_frame(if falls_back { Duration::ZERO } else { FRAME })?;
+        rival.run_frame(FRAME)?;
         ours.think()?;
 
         let start = ThreadTime::now();
         let (ticks, replays) = ours.run_frame(FRAME)?;
         let whole = start.elapsed();
         let timings = ours.game.app_mut().take_timings();
-        is_too_shallow = (1..depth).contains(&replays);
         if ours.game.tick() > FIRST_TICK + u64::from(FRAMES) {
             break;
         } else if ours.game.tick() > FIRST_TICK {
