@@ -42,7 +42,7 @@ def lists_the_write_of_exactly_ten_seconds_ago_and_says_how_many_it_leaves_out(p
     page.open("ship", "Ship")
     page.plot(SPEED)
     page.expect_all(".write", lambda writes: len(writes) == 60)
-    total = int(page.expect("#writers .faint").strip(" ×"))
+    total = sum(int(times.strip(" ×")) for times in page.texts("#writers .faint"))
     page.expect_part("#writes .hint", f"{total - 60} earlier")
     page.click("#writes .hint button")
     page.expect_all(".write", lambda writes: len(writes) == 120)
@@ -203,7 +203,7 @@ def lets_two_tabs_each_search_and_plot(page, _):
 def says_when_the_game_is_suspended_or_has_ended_and_keeps_its_values(page, game):
     page.open("pilot", "Pilot")
     page.plot(leaf("Pilot", "name"))
-    page.expect("#mode", "live")
+    page.set_running(True)
     game.send_signal(signal.SIGSTOP)
     try:
         page.expect("#mode", "no answer")
@@ -250,7 +250,8 @@ def tells_what_removed_an_entity_that_dies_while_it_is_selected(page, _):
     page.expect(".event.spawned")
     page.set_running(True)
     tick = int(page.expect(".event.despawned .when"))
-    page.expect_part("#details .hint", f"Despawned in tick {tick} by a command of crumble.")
+    # A rock is shot, or else it goes with its game.
+    page.expect("#details .hint", lambda text: any(text.startswith(f"Despawned in tick {tick} by {end}.") for end in ("a command of crumble", "(state change)")))
     page.check(page.texts("#selected-title, #selected-label"), ["Rock", rock])
     page.photograph("despawned")
     page.click("#details .hint button")

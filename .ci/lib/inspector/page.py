@@ -178,6 +178,8 @@ class Page:
         self.shows_tick(tick)
 
     def set_running(self, is_running):
-        self.press(" ", " ")
-        self.expect("#mode", "live" if is_running else "paused")
+        wanted = "live" if is_running else "paused"
+        if self.expect("#mode", ["live", "paused"].__contains__) != wanted:
+            self.press(" ", " ")
+        self.expect("#mode", wanted)
         self.wait("that the game has heard", lambda: self.evaluate("clock.actionsBegun === clock.actionsEnded"))

@@ -12,7 +12,7 @@ use serde::{Deserialize, Serialize};
 use tickwork::prelude::*;
 
 const FRAME: Duration = Duration::from_micros(16_667);
-const AN_HOUR: u64 = 216_000;
+const FIVE_MINUTES: u64 = 18_000;
 
 /// The game has no text of its own, so here is some to search for and to edit.
 #[derive(Component, Clone, Serialize, Deserialize)]
@@ -34,7 +34,7 @@ fn main() -> Result<(), Box<dyn Error>> {
     let argument = |at| std::env::args().nth(at).map(|text| text.parse::<u32>()).transpose();
     let dustiness = argument(1)?.map(Dustiness).unwrap_or_default();
     let mut app =
-        arcade::builder().singleton(dustiness).singleton(Script::joyride(AN_HOUR)).build()?;
+        arcade::builder().singleton(dustiness).singleton(Script::joyride(FIVE_MINUTES)).build()?;
     app.world_mut().spawn(Pilot { name: "Autopilot".to_owned() });
     let address = app.start_inspector()?;
 
