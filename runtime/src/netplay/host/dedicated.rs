@@ -122,6 +122,11 @@ impl<Addr: Address> Host<Addr> {
         self.host.present().map(|member| member.players.len()).sum()
     }
 
+    /// About how many bytes of messages it holds: the log, and what waits in its links.
+    pub fn buffered_bytes(&self) -> usize {
+        self.host.log.cost() + self.host.members.iter().map(|it| it.link.held()).sum::<usize>()
+    }
+
     /// The latest tick whose input is final.
     pub fn closed_tick(&self) -> u64 {
         self.host.log.closed()

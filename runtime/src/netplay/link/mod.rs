@@ -124,6 +124,15 @@ impl Link {
         self.senders[lane as usize].backlog()
     }
 
+    /// About how many bytes it holds, of both lanes and both directions.
+    pub(super) fn held(&self) -> usize {
+        self.senders
+            .iter()
+            .map(Sender::backlog)
+            .chain(self.receivers.iter().map(Receiver::held))
+            .sum()
+    }
+
     /// Gives `send` the packets that are due. It may be called more than once in a frame.
     pub(super) fn flush(&mut self, mut send: impl FnMut(&[u8])) {
         if let Some(sample) = self.sample.take() {

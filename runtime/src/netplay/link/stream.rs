@@ -161,6 +161,11 @@ impl Receiver {
         }
     }
 
+    /// The most bytes that it holds now.
+    pub(super) fn held(&self) -> usize {
+        self.buffer.len() + self.early.len() * crate::netplay::MAX_PACKET_SIZE
+    }
+
     fn append(&mut self, offset: u64, bytes: &[u8]) {
         let new = bytes.get(len(&(offset..self.next))..).unwrap_or_default();
         self.buffer.extend(new);

@@ -120,6 +120,11 @@ impl Log {
         &self.roster
     }
 
+    /// About how many bytes of memory its entries take.
+    pub(crate) fn cost(&self) -> usize {
+        self.cost
+    }
+
     pub(crate) fn at(&self, tick: u64) -> &[Entry] {
         self.ticks.get(&tick).map_or(&[], Vec::as_slice)
     }
