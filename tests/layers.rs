@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 type Layers = Vec<Vec<String>>;
 
 /// Each optional feature but `serde` and `parallel`, and the only path under `runtime/src` that may name it.
-const FEATURES: [(&str, &str); 8] = [
+const FEATURES: [(&str, &str); 10] = [
     ("bytemuck", "interop/bytemuck.rs"),
     ("netplay", "netplay"),
     ("inspector", "inspector"),
@@ -16,7 +16,9 @@ const FEATURES: [(&str, &str); 8] = [
     ("portable-math", "game/transform/kernel"),
     ("prefab", "prefab"),
     ("replay", "replay"),
+    ("server", "netplay"),
     ("tracing", "base/spans.rs"),
+    ("webtransport", "netplay"),
 ];
 
 /// One file of a crate.

@@ -54,3 +54,9 @@ pages! {
 #[cfg(all(doctest, feature = "inspector"))]
 #[doc = include_str!("../../docs/inspector.md")]
 mod inspector {}
+
+#[cfg(feature = "server")]
+pages! {
+    server = "docs/server.md",
+    browser = "docs/browser.md",
+}

@@ -1,4 +1,4 @@
-//! Motes that swirl round the arena until the ship draws them in.
+//! Motes that swirl round the arena until a ship draws them in.
 
 use serde::{Deserialize, Serialize};
 use tickwork::glam::Vec2;
@@ -62,14 +62,16 @@ fn swirl(
     gathered: &mut EventWriter<Gathered>,
 ) {
     let turn = Vec2::from_angle(SWIRL * time.delta());
-    let ship = ships.single().map(Flat::place).ok();
+    let ships: Vec<_> = ships.iter().map(Flat::place).collect();
     for (&entity, mote) in entities.iter().zip(motes) {
         mote.place = turn.rotate(mote.place);
-        let distance = ship.map_or(f32::INFINITY, |ship| ship.distance(mote.place));
+        let distances = ships.iter().map(|&ship| (ship.distance(mote.place), ship));
+        let nearest = distances.min_by(|a, b| a.0.total_cmp(&b.0));
+        let distance = nearest.map_or(f32::INFINITY, |(distance, _)| distance);
         mote.glow = (1.0 - distance / PULL_RANGE).max(0.0);
         if distance < GATHER_RANGE {
             gathered.send(Gathered(entity));
-        } else if let Some(ship) = ship.filter(|_| mote.glow > 0.0) {
+        } else if let Some((_, ship)) = nearest.filter(|_| mote.glow > 0.0) {
             mote.place = mote.place.move_towards(ship, mote.glow * PULL_SPEED * time.delta());
         }
     }

@@ -46,6 +46,8 @@ pub struct Spark {
 /// The eye. Its `RenderTransform` is where it looks, shake and all.
 #[derive(Component, Debug, Default)]
 pub struct Camera {
+    /// The player whose ship it follows.
+    pub pilot: u8,
     focus: Vec2,
     shake: f32,
 }
@@ -123,10 +125,11 @@ fn jolt(blasts: &mut EventReader<Blast>, cameras: &mut Query<&mut Camera>) {
 fn follow(
     camera: &mut Camera,
     eye: &mut RenderTransform,
-    ships: &Query<&RenderTransform, (With<Ship>, Without<Camera>)>,
+    ships: &Query<(&Ship, &RenderTransform), Without<Camera>>,
     time: &EcsTime,
 ) {
-    let target = ships.single().map_or(Vec2::ZERO, Flat::place);
+    let own = ships.iter().find(|(ship, _)| ship.pilot == camera.pilot);
+    let target = own.map_or(Vec2::ZERO, |(_, drawn)| drawn.place());
     camera.focus = target.lerp(camera.focus, (-4.0 * time.delta()).exp());
 
     camera.shake *= (-6.0 * time.delta()).exp();

@@ -50,8 +50,15 @@ fn hoard(gathered: &mut EventReader<Gathered>, rings: &mut Query<&mut Ring>) {
 }
 
 #[system(group = FixedStep)]
-fn recruit(entity: Entity, ring: &mut Ring, guards: &Query<&Guard>, commands: &mut Commands) {
-    let free_seat = (0..SEATS).find(|&seat| guards.iter().all(|guard| guard.seat != seat));
+fn recruit(
+    entity: Entity,
+    ring: &mut Ring,
+    tree: &Hierarchy,
+    guards: &Query<&Guard>,
+    commands: &mut Commands,
+) {
+    let riders = || tree.children(entity).filter_map(|child| guards.get(child));
+    let free_seat = (0..SEATS).find(|&seat| riders().all(|guard| guard.seat != seat));
     if let (MOTES_PER_GUARD, Some(seat)) = (ring.motes, free_seat) {
         ring.motes = 0;
         let offset = Vec2::from_angle(TAU * f32::from(seat) / f32::from(SEATS)) * ORBIT;

@@ -24,6 +24,7 @@
 //! | `dust` | The motes that it gathers | A `parallel` chunk system; the game's own `Lerp` |
 //! | `effects` | Sparks and the camera | Display entities |
 //! | `script` | A recorded pilot | Setting a tick's input |
+//! | `online` | Two ships, with the feature `netplay` | A session through a server |
 //!
 //! The same input gives the same game, bit for bit. For that the ticks take their luck from one
 //! seeded singleton, and their sines from glam, which `portable-math` makes alike everywhere.
@@ -34,6 +35,8 @@ mod dust;
 mod effects;
 mod guards;
 mod motion;
+#[cfg(feature = "netplay")]
+mod online;
 mod rocks;
 mod screens;
 mod script;
@@ -45,8 +48,10 @@ pub use dust::{Dustiness, Mote};
 pub use effects::{Camera, Spark, Stuff};
 pub use guards::Guard;
 pub use motion::{ARENA_RADIUS, Flat};
+#[cfg(feature = "netplay")]
+pub use online::Online;
 pub use rocks::Rock;
-pub use screens::{Screen, Tally};
+pub use screens::{Crew, Screen, Tally};
 pub use script::Script;
 pub use ship::{Ship, Shot};
 use tickwork::{App, AppBuilder};

@@ -10,7 +10,7 @@ use crate::motion::{ARENA_RADIUS, Flat, Hull, Spin, Velocity, placed};
 use crate::screens::{Screen, Tally};
 use crate::ship::Ship;
 
-/// How near to the ship a new wave may appear.
+/// How near to a ship a new wave may appear.
 const ELBOW_ROOM: f32 = 260.0;
 
 #[derive(Clone, Copy, Debug, Checksum, Serialize, Deserialize)]
@@ -96,24 +96,26 @@ fn crumble(
     }
 }
 
-#[system(group = FixedStep, with = Ship)]
+#[system(group = FixedStep)]
 fn send_wave(
-    ship: &LocalTransform,
+    ships: &Query<&LocalTransform, With<Ship>>,
     rocks: &Query<&Rock>,
     tally: &mut Tally,
     dice: &mut Dice,
     commands: &mut Commands,
 ) {
-    if !rocks.is_empty() {
+    if ships.is_empty() || !rocks.is_empty() {
         return;
     }
     tally.wave = tally.wave.saturating_add(1);
     let pace = 40.0 + 15.0 * f32::from(tally.wave);
     for _ in 0..6 + 2 * u32::from(tally.wave) {
-        let mut at = ship.place();
-        while at.distance(ship.place()) < ELBOW_ROOM {
-            at = dice.point_within(ARENA_RADIUS - Size::Boulder.radius());
-        }
+        let at = loop {
+            let at = dice.point_within(ARENA_RADIUS - Size::Boulder.radius());
+            if ships.iter().all(|ship| at.distance(ship.place()) >= ELBOW_ROOM) {
+                break at;
+            }
+        };
         let boulder = new_rock(Size::Boulder, at, dice.vector(pace / 2.0..pace), dice);
         commands.spawn((boulder, EndsWith(Screen::Playing)));
     }

@@ -1,4 +1,4 @@
-//! The player's ship and its shots.
+//! The players' ships and their shots.
 
 use serde::{Deserialize, Serialize};
 use tickwork::glam::Vec2;
@@ -8,9 +8,11 @@ use crate::controls::Control;
 use crate::effects::{Blast, Stuff};
 use crate::motion::{Flat, Hull, Spin, Velocity, placed};
 use crate::rocks::{Rocks, Strikes, strike};
-use crate::screens::{Screen, Tally};
+use crate::screens::{Crew, Screen, Tally};
 
 const RADIUS: f32 = 13.0;
+/// How far apart the ships start.
+const SPACING: f32 = 120.0;
 const TURN_RATE: f32 = 4.2;
 const THRUST: f32 = 620.0;
 const DRAG: f32 = 1.1;
@@ -19,7 +21,7 @@ const GRACE_SECONDS: f32 = 2.5;
 const SHOT_SPEED: f32 = 720.0;
 const SHOT_SECONDS: f32 = 0.8;
 
-/// The player.
+/// What a player flies.
 #[derive(Component, Clone, Debug, Serialize, Deserialize)]
 pub struct Ship {
     /// Whether the engine is on.
@@ -27,12 +29,19 @@ pub struct Ship {
     /// No rock can harm a new ship until this has finished.
     pub grace: Timer,
     reload: Timer,
+    /// The player who flies it.
+    pub pilot: u8,
 }
 
-impl Default for Ship {
-    fn default() -> Self {
+impl Ship {
+    fn new(pilot: u8) -> Self {
         let (grace, reload) = (Timer::once(GRACE_SECONDS), Timer::once(RELOAD_SECONDS));
-        Self { thrusting: false, grace, reload }
+        Self { thrusting: false, grace, reload, pilot }
+    }
+
+    /// Where it starts, in a row with the others.
+    fn berth(&self, Crew(crew): Crew) -> LocalTransform {
+        placed(Vec2::X * SPACING * (f32::from(self.pilot) - f32::from(crew - 1) / 2.0))
     }
 }
 
@@ -43,9 +52,11 @@ pub struct Shot {
 }
 
 #[system(on_enter = Screen::Playing)]
-fn launch(commands: &mut Commands) {
-    let body = (placed(Vec2::ZERO), Velocity::default(), Spin::default(), Hull(RADIUS));
-    commands.spawn((Ship::default(), body, EndsWith(Screen::Playing)));
+fn launch(crew: &Crew, commands: &mut Commands) {
+    for ship in (0..crew.0).map(Ship::new) {
+        let body = (ship.berth(*crew), Velocity::default(), Spin::default(), Hull(RADIUS));
+        commands.spawn((ship, body, EndsWith(Screen::Playing)));
+    }
 }
 
 #[system(group = FixedStep)]
@@ -57,6 +68,7 @@ fn fly(
     input: &Input<Control>,
     time: &EcsTime,
 ) {
+    let input = input.player(ship.pilot);
     let push = |control| f32::from(input.held(control));
     spin.0 = (push(Control::Left) - push(Control::Right)) * TURN_RATE;
     let acceleration = transform.heading() * push(Control::Thrust) * THRUST - velocity.0 * DRAG;
@@ -74,6 +86,7 @@ fn fire(
     commands: &mut Commands,
 ) {
     ship.reload.tick(time);
+    let input = input.player(ship.pilot);
     // At 10 Hz a whole tap fits between two ticks, and is never seen as held.
     let trigger = input.held(Control::Fire) || input.just_pressed(Control::Fire);
     if trigger && ship.reload.is_finished() {
@@ -114,6 +127,7 @@ fn crash(
     transform: &LocalTransform,
     rocks: &mut Rocks,
     tally: &mut Tally,
+    crew: &Crew,
     time: &EcsTime,
     blasts: &mut EventWriter<Blast>,
     commands: &mut Commands,
@@ -122,11 +136,11 @@ fn crash(
     if ship.grace.is_finished() && strike(rocks, [transform.place(); 2], RADIUS) {
         blasts.send(Blast { at: transform.place(), radius: 90.0, stuff: Stuff::Metal });
         tally.lives -= 1;
-        if tally.lives == 0 {
+        if tally.lives < crew.0 {
             commands.despawn(entity);
         } else {
-            commands.insert(entity, (Ship::default(), Velocity::default()));
-            commands.teleport(entity, placed(Vec2::ZERO));
+            commands.insert(entity, (Ship::new(ship.pilot), Velocity::default()));
+            commands.teleport(entity, ship.berth(*crew));
         }
     }
 }

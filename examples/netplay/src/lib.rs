@@ -4,7 +4,9 @@
 //! [`relay`] and [`host`] stand in for the internet and a lobby.
 //!
 //! [`party`] is a second match, with orders, a spectator, and a player who leaves and comes back.
+//! [`crowd`] has many bots on a `tickwork-server`.
 
+pub mod crowd;
 pub mod game;
 pub mod host;
 pub mod party;

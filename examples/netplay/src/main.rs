@@ -5,9 +5,9 @@ use std::process::ExitCode;
 
 use netplay::host::{self, Outcome};
 use netplay::party::machine::{self, Part};
-use netplay::{Result, party, peer};
+use netplay::{Result, crowd, party, peer};
 
-const USAGE: &str = "usage: netplay [party | desync | vanish | reorder]";
+const USAGE: &str = "usage: netplay [party | crowd | desync | vanish | reorder]";
 
 fn main() -> ExitCode {
     let arguments: Vec<_> = env::args().skip(1).collect();
@@ -29,6 +29,7 @@ fn run(arguments: &[&str]) -> Result<()> {
         ["connect", player] => machine::run(Part::Connect(player.parse()?)),
         ["join", player] => machine::run(Part::Join(player.parse()?)),
         ["spectate"] => machine::run(Part::Spectate),
+        ["crowd", rest @ ..] => crowd::run(rest),
         ["party"] => {
             let names = ["player 0", "player 1", "player 2", "player 3", "spectator"];
             for (name, report) in names.iter().zip(party::host::play(&env::current_exe()?)?) {

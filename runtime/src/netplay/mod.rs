@@ -39,11 +39,15 @@ mod machine;
 mod orders;
 mod players;
 mod protocol;
+#[cfg(feature = "server")]
+pub mod server;
 mod session;
 mod settings;
 mod stats;
 mod ticket;
 mod transport;
+#[cfg(feature = "webtransport")]
+mod webtransport;
 
 pub use builder::SessionBuilder;
 pub use client::desync::DesyncReport;
@@ -59,3 +63,5 @@ pub use transport::{
     Address, Line, LossyTransport, MAX_PACKET_SIZE, SimulatedNetwork, SimulatedTransport,
     Transport, UdpTransport,
 };
+#[cfg(feature = "webtransport")]
+pub use webtransport::WebTransport;

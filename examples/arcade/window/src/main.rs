@@ -5,6 +5,8 @@
 
 mod font;
 mod hud;
+#[cfg(feature = "netplay")]
+mod online;
 mod pen;
 mod scene;
 
@@ -52,6 +54,10 @@ fn build() -> Result<App, BuildError> {
 
 #[macroquad::main(window)]
 async fn main() {
+    #[cfg(feature = "netplay")]
+    if let Some((server, code)) = online::wanted_room() {
+        return online::play(&server, &code).await;
+    }
     let mut app = match build() {
         Ok(app) => app,
         Err(error) => return error!("{}", error),

@@ -7,7 +7,7 @@ use macroquad::prelude::{Color, clear_background};
 use tickwork::glam::Vec2;
 use tickwork::prelude::*;
 
-use crate::pen::{AMBER, CYAN, LIME, NIGHT, Pen, RED, VIOLET, WHITE};
+use crate::pen::{AMBER, CYAN, LIME, NIGHT, PINK, Pen, RED, VIOLET, WHITE};
 
 const ZOOM: f32 = 0.85;
 
@@ -37,8 +37,9 @@ pub fn draw(world: &World) {
         outline(pen, drawn, compass(6).map(|way| way * Guard::RADIUS), LIME);
     }
     for (ship, drawn) in world.query::<(&Ship, &RenderTransform)>() {
-        outline(pen, drawn, SHIP, CYAN);
-        let bubble = CYAN.with_alpha(0.6 * (1.0 - ship.grace.fraction()));
+        let colour = if ship.pilot == 0 { CYAN } else { PINK };
+        outline(pen, drawn, SHIP, colour);
+        let bubble = colour.with_alpha(0.6 * (1.0 - ship.grace.fraction()));
         pen.glow(&circle(drawn.place(), 31.0), 1.5, bubble);
     }
 }

@@ -1,0 +1,71 @@
+//! The loop of a game for two: `cargo run --release -p arcade-window --features netplay -- ADDRESS CODE`.
+//!
+//! In a browser the page around it, `examples/browser/index.html`, asks for those two.
+
+use std::convert::Infallible;
+use std::error::Error;
+use std::time::Duration;
+
+use arcade::Online;
+use macroquad::logging::info;
+use macroquad::prelude::{get_frame_time, next_frame};
+
+pub use self::platform::wanted_room;
+use crate::{CONTROLS, feed, hud, scene};
+
+pub async fn play(server: &str, code: &str) {
+    let Err(error) = run(server, code).await;
+    let error = error.to_string();
+    platform::show_error(&error);
+    loop {
+        hud::notice("no match", &error);
+        next_frame().await;
+    }
+}
+
+async fn run(server: &str, code: &str) -> Result<Infallible, Box<dyn Error>> {
+    let mut game = Online::enter(server, code)?;
+    loop {
+        feed(game.app.world_mut().singleton_mut(), &CONTROLS);
+        // A hidden tab runs no frames, so its next one lasts as long as it was hidden.
+        game.run_frame(Duration::try_from_secs_f32(get_frame_time()).unwrap_or_default())?;
+        game.next_checksum().inspect(|line| info!("{}", line));
+        if game.has_started {
+            scene::draw(game.app.world());
+            hud::draw(game.app.world());
+        } else {
+            hud::notice("waiting", "for the other player");
+        }
+        next_frame().await;
+    }
+}
+
+#[cfg(not(target_family = "wasm"))]
+mod platform {
+    /// The server's address and the room's code. Without arguments the game is played alone.
+    pub fn wanted_room() -> Option<(String, String)> {
+        let mut arguments = std::env::args().skip(1);
+        Some((arguments.next()?, arguments.collect()))
+    }
+
+    pub fn show_error(text: &str) {
+        eprintln!("error: {text}");
+    }
+}
+
+#[cfg(target_family = "wasm")]
+mod platform {
+    use wasm_bindgen::prelude::wasm_bindgen;
+
+    #[wasm_bindgen(js_namespace = page)]
+    extern "C" {
+        fn field(name: &str) -> Option<String>;
+        #[wasm_bindgen(js_name = showError)]
+        pub fn show_error(text: &str);
+    }
+
+    /// The server's address and the room's code, from the page's form.
+    pub fn wanted_room() -> Option<(String, String)> {
+        field("server").zip(field("code"))
+    }
+}
