@@ -4,6 +4,7 @@ use std::collections::HashSet;
 
 use tickwork::netplay::{Mismatch, SessionError};
 use tickwork::prelude::*;
+use tickwork::replay::ReloadError;
 
 use crate::game::game;
 use crate::lobby::{Lobby, Machine, Settings, settings};
@@ -50,6 +51,7 @@ fn no_prefab_is_loaded_during_a_session() {
     lobby.run_until(Machine::has_started);
     let error = lobby.at(0).app.world_mut().load_prefabs("units.ron", prefabs(2)).unwrap_err();
     assert!(error.to_string().contains("during a session"), "{error}");
+    assert_eq!(lobby.at(0).app.reload_prefabs().unwrap_err(), ReloadError::InSession);
 }
 
 #[test]

@@ -8,7 +8,7 @@ use std::{fs, mem};
 use fastrand::Rng;
 use tickwork::PlayerInput;
 use tickwork::prelude::*;
-use tickwork::replay::{Recording, Replay};
+use tickwork::replay::{Recording, Replay, Resumed};
 
 use crate::features::FEATURES;
 use crate::simulation::{self, Cry, Dice, Feed, Key, Origin, Reported};
@@ -30,6 +30,10 @@ pub enum Detour {
     OtherBranch,
     /// It plays, saves at once or in the background, perhaps plays on, and loads.
     Load,
+    /// It plays, and is then started again from its recording.
+    Resume,
+    /// It plays, and then reloads a prefab file whose change means nothing to it.
+    Reload,
 }
 
 impl Detour {
@@ -69,6 +73,10 @@ pub struct Observation {
 struct Host {
     app: App,
     seed: u64,
+    /// Makes the builder of an app that resumes.
+    restart: Box<dyn Fn() -> AppBuilder>,
+    /// For the files of such an app.
+    folder: PathBuf,
     /// Makes the choices within detours.
     rng: Rng,
     /// A display entity that must stay at the world's first origin.
@@ -83,10 +91,13 @@ fn unused_path() -> PathBuf {
     Path::new(env!("CARGO_TARGET_TMPDIR")).join(name)
 }
 
-fn set_up(Script { seed, rocks, .. }: Script, configure: fn(AppBuilder) -> AppBuilder) -> App {
-    let builder = App::builder().singleton(FixedConfig::from_hz(HZ)).singleton(Dice(seed));
-    let mut app = configure(builder).build().unwrap();
-    simulation::add_rocks(app.world_mut(), rocks);
+fn builder(seed: u64) -> AppBuilder {
+    App::builder().singleton(FixedConfig::from_hz(HZ)).singleton(Dice(seed))
+}
+
+fn set_up(script: Script, builder: AppBuilder) -> App {
+    let mut app = builder.build().unwrap();
+    simulation::add_rocks(app.world_mut(), script.rocks);
     for feature in FEATURES {
         (feature.setup)(app.world_mut());
     }
@@ -96,9 +107,14 @@ fn set_up(Script { seed, rocks, .. }: Script, configure: fn(AppBuilder) -> AppBu
 /// Plays a script on an app that `configure` has had a say in, and returns every frame. If the app
 /// records, it also checks the recording.
 pub fn play(script: Script, configure: fn(AppBuilder) -> AppBuilder) -> Vec<Observation> {
-    let (Script { seed, episodes, detours, .. }, mut app) = (script, set_up(script, configure));
+    let (Script { seed, episodes, detours, .. }, folder) = (script, unused_path());
+    let recording = folder.join("game.twr");
+    let restart = Box::new(move || configure(builder(seed)).resume(&recording));
+    let resumes = detours.contains(&Detour::Resume);
+    let mut app = set_up(script, if resumes { restart() } else { configure(builder(seed)) });
     let landmark = app.world_mut().spawn_display(LocalTransform::IDENTITY);
-    let mut host = Host { app, seed, rng: Rng::with_seed(!seed), landmark, trace: Vec::new() };
+    let rng = Rng::with_seed(!seed);
+    let mut host = Host { app, seed, restart, folder, rng, landmark, trace: Vec::new() };
 
     let mut plan = Rng::with_seed(seed);
     for _ in 0..episodes {
@@ -106,7 +122,9 @@ pub fn play(script: Script, configure: fn(AppBuilder) -> AppBuilder) -> Vec<Obse
         host.episode(detour, plan.u32(0..7));
         host.draw(plan.f32() * 0.99, Some(detour));
     }
-    if let Ok(recording) = host.app.recording() {
+    if resumes {
+        fs::remove_dir_all(&host.folder).unwrap();
+    } else if let Ok(recording) = host.app.recording() {
         assert_replays(script, recording, &host.trace);
     }
     host.trace
@@ -115,7 +133,7 @@ pub fn play(script: Script, configure: fn(AppBuilder) -> AppBuilder) -> Vec<Obse
 /// Seeks backwards to the end of each episode, which loads the nearest save each time. A seek fails
 /// unless it arrives at the recorded checksum.
 fn assert_replays(script: Script, recording: Recording, trace: &[Observation]) {
-    let mut replay = Replay::new(set_up(script, |builder| builder), recording).unwrap();
+    let mut replay = Replay::new(set_up(script, builder(script.seed)), recording).unwrap();
     replay.verify().unwrap();
     let last = replay.recording().last_tick();
     for frame in trace.iter().rev().filter(|frame| frame.ends.is_some() && frame.tick <= last) {
@@ -172,12 +190,41 @@ impl Host {
                     assert!(fs::read(&path).unwrap() == bytes, "seed {}: the file", self.seed);
                     fs::remove_file(path).unwrap();
                 }
-                // A save does not say where its origin is.
-                let world = self.app.world_mut();
-                let origin = LocalTransform::from_position(world.singleton::<Origin>().0);
-                world.teleport(self.landmark, origin).unwrap();
+                self.place_landmark();
+            }
+            Detour::Resume | Detour::Reload => {
+                self.run(ticks, 0);
+                self.draw(0.5, None);
+                let resumed = match detour {
+                    // A recording learns of a restore or a load only when the next tick begins.
+                    Detour::Resume if ticks > 0 => self.resume(),
+                    _ => self.reload(),
+                };
+                assert_eq!(resumed.first_change(), None, "seed {}: {resumed}", self.seed);
+                self.place_landmark();
             }
         }
+    }
+
+    fn resume(&mut self) -> Resumed {
+        self.app = (self.restart)().build().unwrap();
+        self.landmark = self.app.world_mut().spawn_display(LocalTransform::IDENTITY);
+        self.app.resumed().unwrap().clone()
+    }
+
+    fn reload(&mut self) -> Resumed {
+        let file = self.folder.join("unused.ron");
+        fs::write(&file, "(version: 1, prefabs: {})").unwrap();
+        self.app.world_mut().load_prefab_file(&file).unwrap();
+        fs::write(&file, "(version: 1, prefabs: {}) // edited").unwrap();
+        self.app.reload_prefabs().unwrap().unwrap()
+    }
+
+    /// A save does not say where its origin is.
+    fn place_landmark(&mut self) {
+        let world = self.app.world_mut();
+        let origin = LocalTransform::from_position(world.singleton::<Origin>().0);
+        world.teleport(self.landmark, origin).unwrap();
     }
 
     /// Like `run`, with frames at random points.

@@ -64,7 +64,7 @@ fn assert_follows_plain_run(script: Script, configure: fn(AppBuilder) -> AppBuil
         assert_same(&frame.rows, rows, &format!("{at}: the rows"));
 
         // A load loses the display children that ticks made, and the ticks after it are new.
-        if detour == Detour::Load {
+        if matches!(detour, Detour::Load | Detour::Resume | Detour::Reload) {
             loaded_at = Some(*tick);
             heard.retain(|(_, cry), _| cry.tick <= *tick);
         }
@@ -132,6 +132,16 @@ fn recording_changes_nothing_and_each_episode_is_found_again_through_keyframes_a
     assert_plays_alike(small(24, Detour::ALL), |builder| builder, in_memory);
     assert_follows_plain_run(small(25, Detour::ALL), to_file);
     assert_follows_plain_run(small(26, &[Detour::WrongGuess, Detour::Rollback]), in_memory);
+}
+
+#[test]
+fn a_game_that_resumes_or_reloads_its_prefabs_goes_on_as_a_plain_run_does() {
+    use Detour::{Load, OtherBranch, Reload, Resume, WrongGuess};
+    for seed in 30..33 {
+        let detours = &[Resume, Reload, WrongGuess, OtherBranch, Load];
+        let small = Script { rocks: 30, episodes: 20, ..script(seed, detours) };
+        assert_follows_plain_run(small, |builder| builder);
+    }
 }
 
 #[test]

@@ -7,6 +7,7 @@ mod case;
 mod compiler;
 mod crates;
 mod cycles;
+mod editing;
 mod generics;
 mod manual;
 mod project;
