@@ -83,8 +83,10 @@ impl App {
         let mut brief = self.world.display_entities_of_ticks();
         brief.retain(|entity| !lasting.contains(entity));
         self.world.with_visible(Realm::Display, |world| {
-            // One may have gone with its parent already.
-            brief.into_iter().for_each(|entity| _ = world.despawn(entity));
+            for entity in brief {
+                // It may have gone with its parent already.
+                _ = world.despawn(entity);
+            }
         });
     }
 }

@@ -5,7 +5,6 @@ use std::fmt;
 use std::sync::Arc;
 
 use super::components::Components;
-use super::disk::{self, DiskFiles};
 use super::error::{PrefabError, unknown};
 use super::handle::Prefab;
 use super::resolve::{self, Definition, Kept, Resolved};
@@ -24,7 +23,6 @@ pub struct Prefabs {
     extended_by: BTreeMap<String, BTreeSet<String>>,
     /// How many entities all of them hold.
     entities: usize,
-    pub(super) disk: DiskFiles,
 }
 
 impl Singleton for Prefabs {}
@@ -37,8 +35,7 @@ impl Data for Prefabs {
     )
     .shared()
     .transient(true)
-    .default(Some(Self::default))
-    .extended(Some(&disk::RELOAD));
+    .default(Some(Self::default));
 }
 
 impl Prefabs {
@@ -66,7 +63,6 @@ impl Prefabs {
             by_name: self.by_name.clone(),
             extended_by: self.extended_by.clone(),
             entities: self.entities,
-            disk: self.disk.clone(),
         }
     }
 

@@ -9,6 +9,8 @@ use std::hash::Hash;
 use std::marker::PhantomData;
 
 use super::outcome::Returnable;
+#[cfg(feature = "serde")]
+use crate::ecs::PagedVec;
 use crate::ecs::registration::Registration;
 use crate::ecs::{
     Bundle, Checksum, ChecksumFn, Checksummer, CloneFns, Codec, Commands, Component, Data,
@@ -69,8 +71,8 @@ impl<S: Subject<Stored: serde::Serialize>> Probe<S> {
 }
 
 #[cfg(feature = "serde")]
-impl<T: serde::Serialize + Send + Sync + 'static> Probe<Own<crate::ecs::PagedVec<T>>> {
-    pub const SHOW_PAGES: Option<DescribeFn<crate::ecs::PagedVec<T>>> = Some(Value::pages_by_serde);
+impl<T: serde::Serialize + Send + Sync + 'static> Probe<Own<PagedVec<T>>> {
+    pub const SHOW_PAGES: Option<DescribeFn<PagedVec<T>>> = Some(Value::pages_by_serde);
 }
 
 #[cfg(feature = "serde")]

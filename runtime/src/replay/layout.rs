@@ -137,7 +137,7 @@ impl Layout {
         }
         let seed = self.renamed.get(&id).copied();
         let seed = seed.unwrap_or_else(|| stable_hash(0, &[&entry.label]));
-        filter.sum(seed, |sum| entry.slot.checksum(sum))
+        Checksummer::filtered(filter, seed, |sum| entry.slot.checksum(sum))
     }
 
     /// What leaving out `fields` adds to the checksums of one holder's values.
@@ -294,7 +294,7 @@ fn rows_sum(
     rows.fold(0, |total, row| {
         let seed = seed ^ table.entities()[row].to_bits();
         total.wrapping_add(if let Some(filter) = &mut filter {
-            filter.sum(seed, |sum| column.feed(row, sum))
+            Checksummer::filtered(filter, seed, |sum| column.feed(row, sum))
         } else {
             let mut sum = Checksummer::new(seed);
             column.feed(row, &mut sum);

@@ -54,6 +54,17 @@ impl Checksummer {
         sum
     }
 
+    /// The checksum of what `feed` feeds, without the fields that `filter` leaves out.
+    pub(crate) fn filtered(
+        filter: &mut FieldFilter,
+        seed: u64,
+        feed: impl FnOnce(&mut Self),
+    ) -> u64 {
+        let mut sum = Self { is_filtered: true, ..Self::new(seed) };
+        filter.apply(|| feed(&mut sum));
+        sum.finish()
+    }
+
     /// A checksum of its own for a part of what this one is fed.
     #[inline]
     pub(super) fn for_part(&self, seed: u64) -> Self {

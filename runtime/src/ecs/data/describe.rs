@@ -57,6 +57,10 @@ impl Value {
         Self::Opaque(format!("<{} #{:08x}>", without_modules(type_name::<T>()), sum.finish() >> 32))
     }
 
+    fn of_integer<T: Copy + Debug + TryInto<i128>>(number: T) -> Self {
+        number.try_into().map_or_else(|_| Self::by_debug(&number), Self::Int)
+    }
+
     fn list<'a, T: Describe + 'a>(items: impl IntoIterator<Item = &'a T>) -> Self {
         if excerpt::is_wanted() {
             return excerpt::of(items.into_iter(), None, |item| T::describe(item));
@@ -110,7 +114,7 @@ macro_rules! numbers {
             }
 
             fn describe_lazily(items: &[Self]) -> Option<Value> {
-                large_list::of_numbers(items, $are_same)
+                large_list::of_numbers(items, Self::describe, $are_same)
             }
         }
     )*};
@@ -118,7 +122,7 @@ macro_rules! numbers {
 
 numbers! {
     u8, u16, u32, u64, u128, usize, i8, i16, i32, i64, i128, isize:
-    |it| i128::try_from(*it).map_or_else(|_| Value::by_debug(it), Value::Int); |a, b| a == b
+    |it| Value::of_integer(*it); |a, b| a == b
 }
 numbers!(bool: |it| Value::Bool(*it); |a, b| a == b);
 numbers!(f32: |it| Value::F32(*it); |a, b| a.iter().map(|x| x.to_bits()).eq(b.iter().map(|x| x.to_bits())));

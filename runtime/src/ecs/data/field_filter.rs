@@ -1,14 +1,11 @@
 //! Checksums that leave out some fields, as a build that did not have those fields took them.
 //!
-//! A [`Checksummer`] only has a flag for this, and the filter is in a thread-local. So the checksums
+//! A `Checksummer` only has a flag for this, and the filter is in a thread-local. So the checksums
 //! of a running game, which never filter, carry nothing more.
 
 use std::cell::RefCell;
 use std::collections::BTreeSet;
-use std::hash::Hasher;
 use std::mem;
-
-use super::Checksummer;
 
 /// A field as the derives name it: `Health.points`, or `Task::March.0`.
 pub(crate) type FieldName = &'static str;
@@ -25,14 +22,11 @@ thread_local! {
 }
 
 impl FieldFilter {
-    /// The checksum of what `feed` feeds, without the fields that are left out.
-    pub(crate) fn sum(&mut self, seed: u64, feed: impl FnOnce(&mut Checksummer)) -> u64 {
-        let mut sum = Checksummer::new(seed);
-        sum.is_filtered = true;
+    /// Makes this the thread's filter while `work` runs.
+    pub(super) fn apply(&mut self, work: impl FnOnce()) {
         ACTIVE.set(mem::take(self));
-        feed(&mut sum);
+        work();
         *self = ACTIVE.take();
-        sum.finish()
     }
 
     #[cold]

@@ -10,9 +10,8 @@ use std::cell::Cell;
 use std::ops::Range;
 use std::sync::Arc;
 
-use super::describe::{Describe, DescribeFn};
 use super::paged_vec::PagedVec;
-use super::value::Value;
+use super::value::{LargeList, Value};
 
 /// How many numbers are compared at once. A shorter list is described as usual.
 const CHUNK: usize = 256;
@@ -21,28 +20,19 @@ thread_local! {
     static IS_LAZY: Cell<bool> = const { Cell::new(false) };
 }
 
-/// A copy of a list, which describes its items on demand.
-#[doc(hidden)]
-pub trait LargeList: Any + Send + Sync {
-    fn count(&self) -> usize;
-    fn item(&self, index: usize) -> Value;
-    /// The ranges, in order, outside which the items that both lists have are equal. `None` if the
-    /// other list is of another type.
-    fn may_differ(&self, other: &dyn Any) -> Option<Vec<Range<usize>>>;
-}
-
 struct Numbers<T> {
     items: Vec<T>,
+    describe: fn(&T) -> Value,
     are_same: fn(&[T], &[T]) -> bool,
 }
 
-impl<T: Describe + Send + Sync + 'static> LargeList for Numbers<T> {
+impl<T: Send + Sync + 'static> LargeList for Numbers<T> {
     fn count(&self) -> usize {
         self.items.len()
     }
 
     fn item(&self, index: usize) -> Value {
-        self.items[index].describe()
+        (self.describe)(&self.items[index])
     }
 
     fn may_differ(&self, other: &dyn Any) -> Option<Vec<Range<usize>>> {
@@ -55,7 +45,7 @@ impl<T: Describe + Send + Sync + 'static> LargeList for Numbers<T> {
 
 struct Paged<T> {
     items: PagedVec<T>,
-    describe: DescribeFn<T>,
+    describe: fn(&T) -> Value,
 }
 
 impl<T: Send + Sync + 'static> LargeList for Paged<T> {
@@ -73,18 +63,19 @@ impl<T: Send + Sync + 'static> LargeList for Paged<T> {
 }
 
 /// `None` unless the numbers are to be described lazily.
-pub(super) fn of_numbers<T: Describe + Copy + Send + Sync + 'static>(
+pub(super) fn of_numbers<T: Copy + Send + Sync + 'static>(
     items: &[T],
+    describe: fn(&T) -> Value,
     are_same: fn(&[T], &[T]) -> bool,
 ) -> Option<Value> {
     (items.len() > CHUNK && IS_LAZY.get())
-        .then(|| Value::Large(Arc::new(Numbers { items: items.to_vec(), are_same })))
+        .then(|| Value::Large(Arc::new(Numbers { items: items.to_vec(), describe, are_same })))
 }
 
 /// `None` unless the list is to be described lazily.
 pub(super) fn of_pages<T: Send + Sync + 'static>(
     items: &PagedVec<T>,
-    describe: DescribeFn<T>,
+    describe: fn(&T) -> Value,
 ) -> Option<Value> {
     IS_LAZY.get().then(|| Value::Large(Arc::new(Paged { items: items.clone(), describe })))
 }
@@ -103,29 +94,4 @@ impl Value {
         let _reset = Reset(IS_LAZY.replace(true));
         describe()
     }
-
-    /// A copy in which each [`Value::Large`] is a plain list.
-    pub(crate) fn expanded(&self) -> Self {
-        let all = |fields: &[(String, Self)]| {
-            fields.iter().map(|(name, field)| (name.clone(), field.expanded())).collect()
-        };
-        match self {
-            Self::Large(list) => Self::List((0..list.count()).map(|at| list.item(at)).collect()),
-            Self::List(items) => Self::List(items.iter().map(Self::expanded).collect()),
-            Self::Map(entries) => {
-                Self::Map(entries.iter().map(|(k, v)| (k.expanded(), v.expanded())).collect())
-            }
-            Self::Struct(name, fields) => Self::Struct(name.clone(), all(fields)),
-            Self::Variant(name, fields) => Self::Variant(name.clone(), all(fields)),
-            Self::Unchecked(inner) => inner.expanded().unchecked(),
-            other => other.clone(),
-        }
-    }
-}
-
-/// The indexes, in order, outside which two lists are equal.
-pub(super) fn doubtful_items(a: &dyn LargeList, b: &dyn LargeList) -> impl Iterator<Item = usize> {
-    let shared = a.count().min(b.count());
-    let ranges = a.may_differ(b).unwrap_or_else(|| std::iter::once(0..shared).collect());
-    ranges.into_iter().flatten().chain(shared..a.count().max(b.count()))
 }

@@ -9,8 +9,7 @@ use std::ops::ControlFlow;
 
 use rustc_hash::FxHashMap;
 
-use super::large_list::doubtful_items;
-use super::value::Value;
+use super::value::{Value, doubtful_items};
 
 /// Gets a path, and the leaf at it on each side that has one.
 type Visit<'a> = &'a mut dyn FnMut(&str, [Option<&Value>; 2]) -> ControlFlow<()>;

@@ -1,10 +1,11 @@
 //! A copy of any value as plain data, for tools that do not know its type.
 
+use std::any::Any;
 use std::fmt;
+use std::ops::Range;
 use std::sync::Arc;
 
 use super::excerpt::Excerpt;
-use super::large_list::{LargeList, doubtful_items};
 use crate::ecs::entity::Entity;
 
 /// The contents of a component or a singleton. It prints much as a derived `Debug` would.
@@ -44,6 +45,23 @@ pub enum Value {
     /// A list whose items are described on demand. Only tickwork's own tools ask for one.
     #[doc(hidden)]
     Large(Arc<dyn LargeList>),
+}
+
+/// A copy of a list, which describes its items on demand.
+#[doc(hidden)]
+pub trait LargeList: Any + Send + Sync {
+    fn count(&self) -> usize;
+    fn item(&self, index: usize) -> Value;
+    /// The ranges, in order, outside which the items that both lists have are equal. `None` if the
+    /// other list is of another type.
+    fn may_differ(&self, other: &dyn Any) -> Option<Vec<Range<usize>>>;
+}
+
+/// The indexes, in order, outside which two lists are equal.
+pub(super) fn doubtful_items(a: &dyn LargeList, b: &dyn LargeList) -> impl Iterator<Item = usize> {
+    let shared = a.count().min(b.count());
+    let ranges = a.may_differ(b).unwrap_or_else(|| std::iter::once(0..shared).collect());
+    ranges.into_iter().flatten().chain(shared..a.count().max(b.count()))
 }
 
 fn named<const N: usize>(fields: [(&str, Value); N]) -> Vec<(String, Value)> {
@@ -87,6 +105,24 @@ impl Value {
             Self::F32(number) => Some(number.into()),
             Self::F64(number) => Some(number),
             _ => None,
+        }
+    }
+
+    /// A copy in which each [`Value::Large`] is a plain list.
+    pub(crate) fn expanded(&self) -> Self {
+        let all = |fields: &[(String, Self)]| {
+            fields.iter().map(|(name, field)| (name.clone(), field.expanded())).collect()
+        };
+        match self {
+            Self::Large(list) => Self::List((0..list.count()).map(|at| list.item(at)).collect()),
+            Self::List(items) => Self::List(items.iter().map(Self::expanded).collect()),
+            Self::Map(entries) => {
+                Self::Map(entries.iter().map(|(k, v)| (k.expanded(), v.expanded())).collect())
+            }
+            Self::Struct(name, fields) => Self::Struct(name.clone(), all(fields)),
+            Self::Variant(name, fields) => Self::Variant(name.clone(), all(fields)),
+            Self::Unchecked(inner) => inner.expanded().unchecked(),
+            other => other.clone(),
         }
     }
 

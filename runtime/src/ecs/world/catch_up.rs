@@ -38,6 +38,8 @@ impl World {
     /// Lets Startup set constants again, and takes the values of the given ones away.
     pub(crate) fn unfix_constants(&mut self, reset: &[SlotId]) {
         self.slots.constants_are_fixed = false;
-        reset.iter().for_each(|&id| self.slots[id].empty());
+        for &id in reset {
+            self.slots[id].empty();
+        }
     }
 }

@@ -136,7 +136,7 @@ impl BlockHashes {
         &mut self,
         storage: &Storage,
         id: ComponentId,
-        hash_rows: &dyn Fn(&Table, usize, Range<usize>) -> Option<u64>,
+        hash_rows: &impl Fn(&Table, usize, Range<usize>) -> Option<u64>,
     ) -> Option<u64> {
         // After a failure the checkpoint is the default, so the next call hashes every row.
         let changed = ChangeCursor::exact(storage, std::mem::take(&mut self.taken_at));

@@ -117,7 +117,9 @@ impl Edits {
             edited.extend((edited.last() != Some(&name)).then_some(name));
             decoder.skip()
         })?;
-        edited.into_iter().for_each(|name| self.note(Edited::Value(name), tick));
+        for name in edited {
+            self.note(Edited::Value(name), tick);
+        }
         Ok(orders)
     }
 }

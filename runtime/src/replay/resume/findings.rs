@@ -77,14 +77,14 @@ impl Findings {
         }
         let today = save::write_keyframe(app.world(), app.catalog(), &Names::AtFirstUse)?;
         let saves = outlines(app, [&today, &old.unpack(save.packed, app.catalog().limit)?])?;
-        let Some([today, saved]) = saves else {
+        let Some([ours, theirs]) = saves else {
             self.is_done = true;
             return Ok(());
         };
         let world = app.world();
         let is_compared = |id| world.slots().entry(id).is_checksummed();
         (self.change.differences, self.change.differing_fields) =
-            differences(world, today, saved, is_compared);
+            differences(world, ours, theirs, is_compared);
         self.change.saved_at = Some(tick);
         if !self.change.differences.is_empty() {
             self.change.tick.get_or_insert(tick);

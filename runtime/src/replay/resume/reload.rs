@@ -65,10 +65,9 @@ impl App {
             recorder.record_next_tick(app);
             recorder.recording()
         });
-        let old = old.expect("the app records")?;
-        let inputs: Vec<_> = self.world.input_actions().map(|(slot, _)| slot).collect();
-        let inputs: Vec<_> =
-            inputs.into_iter().filter(|&it| self.world.slots()[it].is_filled()).collect();
+        let old = old.ok_or(ReplayError::NotRecording)??;
+        let inputs = self.world.input_actions().map(|(slot, _)| slot);
+        let inputs: Vec<_> = inputs.filter(|&it| self.world.slots()[it].is_filled()).collect();
         let fed = PatchWriter::default().write(&self.world, self.catalog(), &inputs, None);
         let fed = fed.ok().flatten();
 

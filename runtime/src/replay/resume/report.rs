@@ -82,7 +82,8 @@ impl Resumed {
             Start::Host => write!(f, "\n{RECORDED}, since the host had set that up"),
             Start::Unrepeatable => write!(
                 f,
-                "\n{RECORDED}, which cannot run twice: it changes a constant that the builder gave"
+                "\n{RECORDED}, which cannot run twice: it changes a constant that the builder gave, \
+                 or the recording began only after `build`"
             ),
             Start::Recent(tick) => write!(
                 f,
@@ -108,7 +109,7 @@ impl Resumed {
             (Some(tick), Some(_)) => write!(f, "\nthe first that differs is of tick {tick}")?,
             (Some(0), None) => write!(f, "\nthe game differs from tick 0, the end of Startup")?,
             (Some(tick), None) => {
-                write!(f, "\nthe first tick that came out differently is {tick}")?
+                write!(f, "\nthe first tick that came out differently is {tick}")?;
             }
         }
         for suspect in suspects.iter().take(SHOWN) {

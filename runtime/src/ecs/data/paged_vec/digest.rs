@@ -90,9 +90,11 @@ impl<T: Checksum> Checksum for PagedVec<T> {
         // A filtered digest is not kept, so it is taken only if the filter changes an item's hash.
         findings.is_filtered = sum.is_filtered
             && self.get(0).is_some_and(|first| {
-                let mut sums = [sum.for_part(0), Checksummer::new(0)];
-                sums.iter_mut().for_each(|sum| first.checksum(sum));
-                sums[0].finish() != sums[1].finish()
+                let [filtered, whole] = [sum.for_part(0), Checksummer::new(0)].map(|mut sum| {
+                    first.checksum(&mut sum);
+                    sum.finish()
+                });
+                filtered != whole
             });
         (self.len, self.digest(Method::Checksum, T::checksum, &mut findings)).checksum(sum);
         sum.add_findings(&findings);
