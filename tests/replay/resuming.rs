@@ -284,6 +284,19 @@ fn what_the_host_has_done_is_applied_as_recorded_and_named() {
 }
 
 #[test]
+fn an_edit_just_after_a_load_is_not_taken_for_a_change() {
+    let path = folder("edit after load").join("dev.twr");
+    let mut app = first::builder().resume(&path).build().unwrap();
+    app.step(5);
+    app.load(&app.save().unwrap()).unwrap();
+    app.world_mut().singleton_mut::<first::Till>().gold = 1000;
+    app.step(5);
+    drop(app);
+    let app = first::builder().resume(&path).build().unwrap();
+    assert_eq!((first::till(&app).0, app.resumed().unwrap().first_change()), (1005, None));
+}
+
+#[test]
 fn a_host_that_only_borrows_before_the_first_tick_has_not_set_the_game_up() {
     let path = folder("borrow").join("dev.twr");
     let mut app = first::builder().resume(&path).build().unwrap();

@@ -261,7 +261,8 @@ impl EcsTime {
         self.paused = paused;
     }
 
-    /// Whether the running tick has run before, and is running again because of a restore.
+    /// Whether the running tick has run before, and is running again because of a restore, or
+    /// because the game resumes.
     pub fn is_replay(&self) -> bool {
         self.running.is_some_and(|tick| tick.replay)
     }

@@ -30,7 +30,9 @@ impl Recorder {
             old.entries().try_for_each(|(kind, payload)| this.store.append(kind, payload))?;
             let world = app.world();
             let slots = old.actions().iter().map(|actions| {
-                let mut inputs = world.input_actions().filter(|it| actions.names == it.1);
+                let mut inputs = world
+                    .input_actions()
+                    .filter(|it| actions.names == it.1 && world.slots()[it.0].is_filled());
                 inputs.find(|it| world.slots().entry(it.0).label == actions.input).map(|it| it.0)
             });
             this.inputs = slots.collect();

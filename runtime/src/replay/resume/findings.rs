@@ -58,10 +58,16 @@ impl Findings {
         self.change.tick.or(self.change.incomparable_from).is_none()
     }
 
-    /// Compares an app at the end of a tick with the recording's same tick.
-    pub(super) fn compare(&mut self, app: &App, old: &Recording) -> Result<(), ReplayError> {
+    /// Compares an app at the end of a tick with the recording's same tick, which has the checksum
+    /// `recorded`.
+    pub(super) fn compare(
+        &mut self,
+        app: &App,
+        old: &Recording,
+        recorded: Option<u64>,
+    ) -> Result<(), ReplayError> {
         let tick = app.world().time().tick();
-        let Some(recorded) = old.checksum(tick).filter(|_| !self.is_done) else { return Ok(()) };
+        let Some(recorded) = recorded.filter(|_| !self.is_done) else { return Ok(()) };
         if self.all_agree() {
             if self.layout.checksum(app.world())? == recorded
                 || (self.is_other_program && self.layout.explain(app, old, recorded)?)

@@ -26,6 +26,7 @@ pub use self::reload::ReloadError;
 pub use self::report::Resumed;
 use self::rerun::{NextTick, Settings};
 pub(super) use self::startup::Startup;
+use super::environment::Comparison;
 use super::recorder::Recorder;
 use crate::app::{App, AppBuilder, Tool};
 use crate::replay::recording::{Recording, ReplayError};
@@ -97,6 +98,14 @@ impl Tool for Resumer {
                     app.world().time().tick(),
                     path.display()
                 );
+                let changed = Comparison::with_latest(app.world(), &old).map(Comparison::suspects);
+                if let Some(changed) = changed.ok().filter(|it| !it.is_empty()) {
+                    eprintln!(
+                        "changed or missing since the recording: {}; what `main` loads after `build` \
+                         comes too late, so load it in Startup",
+                        changed.join(", ")
+                    );
+                }
                 resume_unwind(panic)
             }
         }

@@ -145,6 +145,8 @@ impl Rerun<'_> {
         if let Some(save) = recent {
             match load(app, self.old, save.packed, save.tick) {
                 Ok(()) => {
+                    // A keyframe does not hold the previous copies, from which a frame draws.
+                    app.world.copy_prev_now();
                     self.span = save.span;
                     self.recorder.continue_from(self.old, app);
                     return Ok(Start::Recent(save.tick));
@@ -189,7 +191,7 @@ impl Rerun<'_> {
         next_tick: NextTick,
     ) -> Result<(), ReplayError> {
         let (old, first) = (self.old, app.world().time().tick());
-        self.findings.compare(app, old)?;
+        self.findings.compare(app, old, old.checksum(first))?;
         for tick in old.run_ticks(first + 1, old.end()) {
             let start = old.start_before(tick - 1)?;
             if mem::replace(&mut self.span, start.span) != start.span {
@@ -216,7 +218,8 @@ impl Rerun<'_> {
             self.recorder.end_tick(app.world(), app.catalog());
             // This drops the tick's requests.
             app.serve_saves();
-            self.findings.compare(app, old)?;
+            // If the host then loaded a save of this tick, `checksum` would give that one's.
+            self.findings.compare(app, old, old.run_of(tick)?.1)?;
             progress(tick, old.last_tick());
         }
         self.recorder.save_last_tick(app);
