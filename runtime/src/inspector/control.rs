@@ -5,10 +5,7 @@ use super::edit::edit;
 use super::history;
 use super::past::Turn;
 use super::protocol::{Control, TabId};
-use super::view::Views;
-
-pub(super) const PAST_IS_READ_ONLY: &str =
-    "the past cannot be edited; rewind the game to this tick first";
+use super::view::{PAST_IS_READ_ONLY, Views};
 
 impl Control {
     /// `at` is the past tick that the asking tab shows.

@@ -8,12 +8,13 @@ use serde_json::json;
 
 use super::answer::{Answer, refused};
 use super::frames::FrameLog;
+use super::history;
 use super::past::{Source, Turn};
 use super::protocol::{Ask, Control, Job, Request};
 use super::server::Endpoint;
+use super::status::{self, Status};
 use super::titles::Titles;
 use super::view::{View, Views};
-use super::{history, status};
 use crate::app::{App, Part, Tool};
 use crate::ecs::World;
 use crate::replay::Player;
@@ -118,7 +119,15 @@ impl Service {
         let read_only = self.read_only();
         let mut turn = Turn { app, source: &self.source, deadline };
         match ask {
-            Ask::Status { since } => Ok(self.status(app, tab, since).into()),
+            Ask::Status { since } => {
+                let status = Status {
+                    source: &self.source,
+                    frames: &self.frames,
+                    is_in_session: self.is_in_session,
+                    past: &self.views.of(tab).past,
+                };
+                Ok(status.to_json(app, since).into())
+            }
             Ask::Schedule => Ok(status::schedule(app).into()),
             Ask::Crash => turn.run_unfinished_tick(),
             Ask::Look(look) => {

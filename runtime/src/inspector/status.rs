@@ -2,17 +2,25 @@
 
 use serde_json::{Value as Json, json};
 
-use super::past::Source;
-use super::protocol::TabId;
-use super::service::Service;
+use super::frames::FrameLog;
+use super::past::{Past, Source};
 use super::target::without_crate;
 use crate::app::App;
 use crate::order::{NodeRef, Phase};
 use crate::replay::Recording;
 use crate::schedule::Outline;
 
-impl Service {
-    pub(super) fn status(&mut self, app: &App, tab: TabId, since: u64) -> Json {
+/// What the inspector knows of the game, beside what the app itself tells.
+pub(super) struct Status<'a> {
+    pub(super) source: &'a Source,
+    pub(super) frames: &'a FrameLog,
+    pub(super) is_in_session: bool,
+    /// That of the asking tab.
+    pub(super) past: &'a Past,
+}
+
+impl Status<'_> {
+    pub(super) fn to_json(&self, app: &App, since: u64) -> Json {
         let (world, recording) = (app.world(), self.source.recording(app).ok());
         let (present, is_file) = (self.source.present(app), matches!(self.source, Source::File(_)));
         let timings =
@@ -31,7 +39,7 @@ impl Service {
             "recorded_bytes": recording.map(|it| it.growing_bytes().len()),
             "recording_error": app.recording_error().map(ToString::to_string),
             "crashed_in": recording.and_then(Recording::unfinished_tick),
-            "diverged": self.views.of(tab).past.diverged(),
+            "diverged": self.past.diverged(),
             "frame_count": self.frames.count,
             "frames": self.frames.since(since),
             "timings": timings.collect::<serde_json::Map<_, _>>(),

@@ -3,7 +3,6 @@
 use std::time::{Duration, Instant};
 
 use super::answer::Answer;
-use super::control::PAST_IS_READ_ONLY;
 use super::history::{Track, Tracks};
 use super::map::Map;
 use super::past::{Past, Source, Turn};
@@ -11,6 +10,9 @@ use super::protocol::{Look, TabId, Trace};
 use super::search::{self, FirstMatch, Search};
 use super::titles::{Titles, Titling};
 use super::{details, lists};
+
+pub(super) const PAST_IS_READ_ONLY: &str =
+    "the past cannot be edited; rewind the game to this tick first";
 
 const MAX_VIEWS: usize = 8;
 /// A tab that has been closed or hidden asks nothing, and after this long it costs nothing either.
