@@ -5,44 +5,12 @@
 //! items to describe. A collection does not know its own path, only how many others enclose it.
 
 use std::cell::RefCell;
-use std::fmt;
 use std::ops::Range;
 
-use super::value::Value;
+use super::value::{Excerpt, Value};
 
 /// How many items are described of a collection that lies within the wanted items.
 const NESTED_ITEMS: usize = 8;
-
-/// Some of the items of a list, or of the entries of a map.
-#[derive(Clone, PartialEq)]
-#[doc(hidden)]
-pub struct Excerpt {
-    pub(crate) is_map: bool,
-    /// The length of the whole collection.
-    pub(crate) len: usize,
-    /// The position of the first of `parts` in it.
-    pub(crate) first: usize,
-    /// Each with its name in a path.
-    pub(crate) parts: Vec<(String, Value)>,
-}
-
-impl fmt::Display for Excerpt {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(if self.is_map { "{" } else { "[" })?;
-        for (at, (name, part)) in self.parts.iter().enumerate() {
-            let comma = if at == 0 { "" } else { ", " };
-            if self.is_map {
-                write!(f, "{comma}{name}: {part}")
-            } else {
-                write!(f, "{comma}{part}")
-            }?;
-        }
-        if self.parts.len() < self.len {
-            write!(f, ", … {} in all", self.len)?;
-        }
-        f.write_str(if self.is_map { "}" } else { "]" })
-    }
-}
 
 struct Focus {
     /// For each collection on the way to the wanted part, the rest of the path from there.

@@ -5,7 +5,6 @@ use std::fmt;
 use std::ops::Range;
 use std::sync::Arc;
 
-use super::excerpt::Excerpt;
 use crate::ecs::entity::Entity;
 
 /// The contents of a component or a singleton. It prints much as a derived `Debug` would.
@@ -62,6 +61,37 @@ pub(super) fn doubtful_items(a: &dyn LargeList, b: &dyn LargeList) -> impl Itera
     let shared = a.count().min(b.count());
     let ranges = a.may_differ(b).unwrap_or_else(|| std::iter::once(0..shared).collect());
     ranges.into_iter().flatten().chain(shared..a.count().max(b.count()))
+}
+
+/// Some of the items of a list, or of the entries of a map.
+#[derive(Clone, PartialEq)]
+#[doc(hidden)]
+pub struct Excerpt {
+    pub(crate) is_map: bool,
+    /// The length of the whole collection.
+    pub(crate) len: usize,
+    /// The position of the first of `parts` in it.
+    pub(crate) first: usize,
+    /// Each with its name in a path.
+    pub(crate) parts: Vec<(String, Value)>,
+}
+
+impl fmt::Display for Excerpt {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(if self.is_map { "{" } else { "[" })?;
+        for (at, (name, part)) in self.parts.iter().enumerate() {
+            let comma = if at == 0 { "" } else { ", " };
+            if self.is_map {
+                write!(f, "{comma}{name}: {part}")
+            } else {
+                write!(f, "{comma}{part}")
+            }?;
+        }
+        if self.parts.len() < self.len {
+            write!(f, ", … {} in all", self.len)?;
+        }
+        f.write_str(if self.is_map { "}" } else { "]" })
+    }
 }
 
 fn named<const N: usize>(fields: [(&str, Value); N]) -> Vec<(String, Value)> {
