@@ -14,7 +14,7 @@ import threading
 import time
 from pathlib import Path
 
-from playtest import CYAN, FIELD, PATIENCE, PINK, Browser, Picture, running
+from playtest import CYAN, FIELD, HEIGHT, PATIENCE, PINK, WIDTH, Browser, Picture, running
 
 CODE = "K7QX-29MB"
 
@@ -59,6 +59,11 @@ def play(server, wingman, site, screenshots, stack):
     def press(key, number, text=""):
         for kind in ["keyDown", "keyUp"]:
             page.call("Input.dispatchKeyEvent", type=kind, key=key, code=key, windowsVirtualKeyCode=number, text=text)
+
+    def resize(shrink):
+        """Drawing in software is slow, and a page with hardly a frame a second cannot keep up with the match."""
+        page.call("Emulation.setDeviceMetricsOverride", width=WIDTH // shrink, height=HEIGHT // shrink,
+                  deviceScaleFactor=1, mobile=False)
 
     def error():
         return evaluate("document.querySelector('output')?.value") or ""
@@ -108,6 +113,7 @@ def play(server, wingman, site, screenshots, stack):
         return expect(name, lambda: started.lines)[0]
 
     address, other = start("the server prints its address", "--rooms", "1"), start("another has another key")
+    resize(10)
     place = address.split("#")[0]
     enter(f"{place}#{other.split('#')[1]}", CODE)
     expect("the browser refuses a server with the wrong key", lambda: "cannot connect" in error())
@@ -129,7 +135,9 @@ def play(server, wingman, site, screenshots, stack):
         picture.save(screenshots / "two-ships.png")
         return picture.shows(CYAN, FIELD) and picture.shows(PINK, FIELD) and not picture.shows(PINK, FIELD, 2000)
 
+    resize(1)
     expect("the page draws both ships", both_ships)
+    resize(10)
     agree("they agree")
 
     with hidden():
