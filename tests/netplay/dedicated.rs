@@ -9,7 +9,7 @@ use tickwork::netplay::{
 use tickwork::prelude::*;
 use tickwork::replay::Replay;
 
-use crate::game::{Ledger, Note, game};
+use crate::game::{Key, Ledger, Note, game};
 use crate::lobby::{HOST, Lobby, Machine, STEP, Settings, hosted, settings};
 use crate::net::Conditions;
 
@@ -38,7 +38,7 @@ fn players_get_seats_in_the_order_in_which_they_come_and_the_last_one_plays_on()
     }
     lobby.settle();
     assert_eq!([7, 5, 6].map(|me| lobby.at(me).session.local_players()[0]), [0, 1, 2]);
-    lobby.at(6).app.world_mut().singleton_mut::<Input<_>>().press(crate::game::Key::Fire);
+    lobby.at(6).app.world_mut().singleton_mut::<Input<_>>().press(Key::Fire);
     lobby.machines.remove(&7);
     lobby.kill(5);
     lobby.run(120);
@@ -113,6 +113,34 @@ fn a_match_is_over_once_every_machine_has_restarted() {
     }
     lobby.run(60);
     assert!(lobby.machines.values().all(|it| it.message() == "cannot join the match: it is over"));
+}
+
+#[test]
+fn a_key_that_is_held_across_a_restart_is_held_again() {
+    let mut lobby = room(2, |settings| settings);
+    lobby.at(1).controls(1).press(Key::Fire);
+    lobby.run(30);
+    let ticket = lobby.at(1).session.ticket();
+    lobby.kill(1);
+    lobby.open(1, hosted(2).ticket(ticket), Settings::connect);
+    lobby.at(1).controls(1).press(Key::Fire);
+    lobby.settle();
+    assert_eq!((lobby.at(0).changes().len(), lobby.at(0).ledger().held[1]), (2, true));
+}
+
+#[test]
+fn of_two_sessions_with_one_ticket_the_later_keeps_the_seat() {
+    for sleep in [0, 900] {
+        let mut lobby = room(2, |settings| settings);
+        let earlier = lobby.machines.remove(&1).unwrap();
+        lobby.run(sleep);
+        lobby.open(2, hosted(2).ticket(earlier.session.ticket()), Settings::connect);
+        lobby.run(60);
+        lobby.machines.insert(1, earlier);
+        lobby.run(200);
+        assert!(matches!(lobby.errors()[..], [(1, _)]), "{:?}", lobby.errors());
+        assert_eq!(lobby.at(0).changes(), [(1, false), (1, true)]);
+    }
 }
 
 #[test]

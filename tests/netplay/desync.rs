@@ -265,10 +265,15 @@ fn a_spectator_that_differs_ends_alone() {
     lobby.run_until(Machine::has_started);
     lobby.run(30);
     lobby.at(9).app.world_mut().singleton_mut::<crate::game::Ledger>().presses[7] = 1;
-    lobby.run(60);
+    lobby.run(120);
     lobby.finish();
     assert_eq!(ended(&lobby), [9]);
-    assert!(matches!(lobby.at(9).error, Some(SessionError::Desync { .. })));
+    assert!(
+        lobby.at(9).message().contains("`Ledger.presses.7` is 1 here and 0 there"),
+        "{}",
+        lobby.at(9).message()
+    );
+    assert!(lobby.at(0).session.desync_report().is_none());
 }
 
 #[test]

@@ -154,6 +154,18 @@ fn of_a_split_only_the_larger_side_plays_on_or_the_half_with_the_host() {
 }
 
 #[test]
+fn a_host_that_is_cut_off_from_most_machines_stops_confirming_ticks() {
+    let mut lobby = Lobby::playing(3, |settings| settings.timeout(Duration::from_secs(5)));
+    lobby.net.wires().lines.split([0]);
+    lobby.run(35);
+    let confirmed = lobby.at(0).session.confirmed_tick();
+    lobby.run(120);
+    assert_eq!(lobby.at(0).session.confirmed_tick(), confirmed);
+    lobby.net.wires().lines.split([]);
+    lobby.settle();
+}
+
+#[test]
 fn machines_that_are_cut_off_one_after_another_leave_one_game() {
     for apart in [10, 40, 70, 85, 100] {
         let mut lobby = Lobby::playing(5, |settings| settings);

@@ -206,6 +206,38 @@ fn a_time_scale_sets_the_speed_of_the_match_only_if_most_machines_share_it() {
 }
 
 #[test]
+fn one_players_time_scale_does_not_outlast_the_others_pause() {
+    let mut lobby = pair(|settings| settings);
+    lobby.at(0).time().set_time_scale(0.25).unwrap();
+    lobby.at(1).time().set_paused(true);
+    lobby.run(60);
+    lobby.at(1).time().set_paused(false);
+    lobby.run(120);
+    assert!(gain(&mut lobby, 100).iter().all(|gain| gain.abs_diff(100) <= 3));
+}
+
+#[test]
+fn a_long_frame_while_connecting_leaves_no_long_input_delay() {
+    for hangs_at in 1..30 {
+        let mut lobby = table(
+            [0, 1]
+                .map(|me| (game(), settings(me, 0..2).timeout(std::time::Duration::from_secs(5)))),
+        );
+        lobby.run(hangs_at);
+        let mut hung = lobby.machines.remove(&1).unwrap();
+        lobby.run(90);
+        hung.frame(91.0 * STEP);
+        lobby.machines.insert(1, hung);
+        let mut lobby = started(lobby);
+        assert!(
+            lobby.at(1).session.stats().input_delay() <= 6,
+            "{hangs_at}: {:?}",
+            lobby.at(1).session.stats()
+        );
+    }
+}
+
+#[test]
 fn a_rate_changed_in_a_tick_changes_on_every_machine_and_at_the_host() {
     let mut lobby = pair(|settings| settings.input_delay(0));
     lobby.at(1).controls(1).press(Key::Slow);

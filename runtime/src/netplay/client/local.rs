@@ -69,10 +69,12 @@ impl LocalPlayers {
     }
 
     /// As in a pause, the first tick gets only what is still held.
-    pub(super) fn drop_presses(&mut self, world: &World) {
+    /// A player who joins begins idle, whatever an earlier machine in that seat has left held.
+    pub(super) fn drop_presses(&mut self, world: &World, is_founder: bool) {
         for device in &mut self.devices {
             device.pending = device.pending.continued();
-            device.implied = world.input_of_last_tick(device.slot, device.player).continued();
+            let last = is_founder.then(|| world.input_of_last_tick(device.slot, device.player));
+            device.implied = last.unwrap_or_default().continued();
         }
     }
 

@@ -77,6 +77,7 @@ impl Client {
                     ));
                 }
             }
+            FromHost::KeepEvidence => self.explainer.keep_evidence(&self.simulation),
             FromHost::Relay { from, bytes } => self.explainer.receive(from, &bytes),
             FromHost::End(ending) => return Ok(Some(ending)),
         }
@@ -120,6 +121,10 @@ impl Client {
         events: &mut Vec<SessionEvent>,
     ) -> Result<(), SessionError> {
         let Some(head) = self.download.load(app)? else { return Ok(()) };
+        if self.stage != Stage::Outside || self.simulation.log.start() != head.tick {
+            self.stage = Stage::Outside;
+            return Err(SessionError::HostLost);
+        }
         // Before a rematch nobody plays yet, and the host will say when the match starts.
         if !head.roster.0.is_empty() {
             self.stage = Stage::Running;

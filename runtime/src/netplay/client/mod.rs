@@ -151,7 +151,8 @@ impl Client {
         self.upload = self.upload.take().and_then(|upload| upload.advance(&mut self.outbox));
         self.load_save(app, events)?;
         if !self.has_started {
-            self.local.drop_presses(app.world());
+            let is_founder = self.id().is_some_and(|id| self.simulation.roster.has(id));
+            self.local.drop_presses(app.world(), is_founder);
             if self.is_playing() || (self.stage == Stage::Running && self.local.players.is_empty())
             {
                 self.has_started = true;

@@ -33,7 +33,7 @@ impl MatchHost {
             match self.admit(at, &introduction) {
                 Ok(()) | Err(Obstacle::Wait) => {}
                 Err(Obstacle::Differs(mismatch)) => self.refuse(at, &introduction, mismatch),
-                Err(Obstacle::End(ending)) => self.dismiss(at, ending, Departure::Goodbye),
+                Err(Obstacle::End(ending)) => self.dismiss(at, ending, Departure::Ended),
             }
         }
     }
@@ -41,7 +41,7 @@ impl MatchHost {
     /// Among peers the match cannot start without that machine, so all the others are refused too.
     fn refuse(&mut self, at: usize, theirs: &Introduction, mismatch: Mismatch) {
         let player = self.terms.as_ref().map_or(0, Introduction::first_player);
-        self.dismiss(at, Ending::Refused { player, mismatch }, Departure::Goodbye);
+        self.dismiss(at, Ending::Refused { player, mismatch }, Departure::Ended);
         if let (Purpose::Found(_), Some(&player)) = (theirs.purpose, self.listed(at).first()) {
             self.end_match(Ending::Refused { player, mismatch });
         }
@@ -84,7 +84,7 @@ impl MatchHost {
             (Purpose::Watch, _) => {
                 self.judge_spectator().map(|()| (Vec::new(), Stage::WantsSave))?
             }
-            (Purpose::Found(_) | Purpose::Join, _) => {
+            (Purpose::Found(_) | Purpose::Join | Purpose::Return, _) => {
                 (self.judge_joiner(at, theirs)?, Stage::WantsSave)
             }
         };
@@ -267,6 +267,7 @@ impl Member {
 
     /// Whether this is an earlier session of the applicant's machine.
     fn is_earlier(&self, applicant: &Self, theirs: &Introduction) -> bool {
-        self.peer == applicant.peer || self.has_ticket(theirs.ticket)
+        self.peer == applicant.peer
+            || (self.has_ticket(theirs.ticket) && theirs.purpose != Purpose::Return)
     }
 }

@@ -121,7 +121,11 @@ impl MatchHost {
         let player = theirs.or(ours).unwrap_or(0);
         member.send(&FromHost::Desync { tick, player, part: Part::Wrong(witness) });
 
-        let Some(player) = ours.filter(|_| is_witness_sound) else { return };
+        let Some(player) = ours.filter(|_| is_witness_sound) else {
+            let consulted = witness.filter(|_| is_witness_sound).and_then(|it| self.position(it));
+            consulted.inspect(|&at| self.members[at].send(&FromHost::KeepEvidence));
+            return;
+        };
         for member in self.members.iter_mut().filter(|member| member.stage == Stage::Following) {
             let is_witness = Some(member.id) == witness;
             member.is_searching |= is_witness;
@@ -157,7 +161,7 @@ impl MatchHost {
                 self.send_ending(at, Ending::Desync);
             }
             for at in wrong {
-                self.unseat(at, Departure::Goodbye);
+                self.unseat(at, Departure::Ended);
             }
         }
     }

@@ -63,6 +63,8 @@ pub(super) struct Member {
     /// The tick of its latest act, and what that tick has had pressed, by player and type of action.
     pub(super) last_tick: u64,
     pub(super) presses: BTreeMap<(u8, u8), u64>,
+    /// The tick of one of its acts, and the cost of all from that one on, for as long as the tick is open.
+    pub(super) unclosed: (u64, usize),
 
     /// How often it has failed to send a save.
     pub(super) failed_saves: u32,
@@ -93,6 +95,7 @@ impl Member {
             confirmed: 0,
             last_tick: 0,
             presses: BTreeMap::new(),
+            unclosed: (0, 0),
             failed_saves: 0,
             is_searching: false,
         }

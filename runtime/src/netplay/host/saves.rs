@@ -131,7 +131,7 @@ impl MatchHost {
                     }
                 }
                 Err(cause) => {
-                    self.dismiss(at, Ending::Denied(Denial::NoSave(cause)), Departure::Goodbye);
+                    self.dismiss(at, Ending::Denied(Denial::NoSave(cause)), Departure::Ended);
                 }
             }
         }

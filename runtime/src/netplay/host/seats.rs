@@ -16,8 +16,10 @@ const JOINING_LAG: Duration = Duration::from_millis(250);
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Departure {
-    /// Its session is known to have ended.
+    /// Its player has chosen to leave.
     Goodbye,
+    /// The host has ended its session.
+    Ended,
     /// It may be playing on beyond a split in the network.
     Lost,
 }
@@ -62,7 +64,7 @@ impl MatchHost {
             self.terms = None;
             for at in 0..self.members.len() {
                 if self.members[at].stage != Stage::Applying {
-                    self.dismiss(at, Ending::Removed, Departure::Goodbye);
+                    self.dismiss(at, Ending::Removed, Departure::Ended);
                 }
             }
         } else if founders.players().len() == usize::from(rules.founders)
@@ -104,7 +106,7 @@ impl MatchHost {
     }
 
     /// Whether the machines for which `counts` holds may go on with the match.
-    fn has_quorum(&self, counts: impl Fn(MachineId) -> bool) -> bool {
+    pub(super) fn has_quorum(&self, counts: impl Fn(MachineId) -> bool) -> bool {
         self.terms.as_ref().is_some_and(|terms| terms.rules.min_players <= 1)
             || self.quorum.as_ref().is_none_or(|quorum| quorum.holds(&counts))
     }
@@ -164,7 +166,7 @@ impl MatchHost {
     /// session has caught up, so the match is never short of its players.
     pub(super) fn supersede(&mut self, at: usize) {
         self.roster_tick = self.roster_tick.max(self.members[at].last_tick + 1);
-        self.send_ending(at, Ending::Removed);
+        self.send_ending(at, Ending::Superseded);
     }
 
     /// Takes a member that has just been dismissed out of the roster, after the last of its acts.
@@ -175,6 +177,8 @@ impl MatchHost {
         if let (Departure::Goodbye, Some(terms)) = (departure, &self.terms) {
             let players = self.roster.players_at(machine);
             self.owners.retain(|it, _| !(players.contains(it) && terms.rules.open.contains(it)));
+        }
+        if departure != Departure::Lost {
             self.excuse(machine);
         }
         match self.phase {

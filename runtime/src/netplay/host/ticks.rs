@@ -6,6 +6,7 @@ use super::MatchHost;
 use super::member::{Member, Stage};
 use super::quorum::Quorum;
 use crate::netplay::link::{MAX_FRAME_TIME, Malformed};
+use crate::netplay::orders::MAX_UNCONFIRMED;
 use crate::netplay::protocol::{
     Act, Entry, FromHost, INTERRUPTION, MAX_TICK, Rate, fractional, whole,
 };
@@ -16,6 +17,8 @@ const HORIZON: u64 = 1_024;
 
 pub(super) struct Clock {
     pub(super) rate: Rate,
+    /// The rate when every machine last had its say.
+    agreed: Rate,
     /// How much of the open tick has passed.
     fraction: f64,
 }
@@ -23,7 +26,7 @@ pub(super) struct Clock {
 impl Default for Clock {
     /// From the middle of a tick, so that frames which last one step each close one tick.
     fn default() -> Self {
-        Self { rate: Rate::STOPPED, fraction: 0.5 }
+        Self { rate: Rate::STOPPED, agreed: Rate::STOPPED, fraction: 0.5 }
     }
 }
 
@@ -38,6 +41,16 @@ impl Clock {
 }
 
 impl Member {
+    /// Counts an act towards what it has in open ticks. An honest session stays far below these limits,
+    /// without which the log could outgrow its own, or hold an entry that is too long to pass on.
+    fn charge(&mut self, tick: u64, open: u64, cost: usize) -> Result<(), Malformed> {
+        let (first_tick, sum) = Some(self.unclosed).filter(|it| it.0 >= open).unwrap_or((tick, 0));
+        self.unclosed = (first_tick, sum + cost);
+        let fits =
+            cost <= MAX_UNCONFIRMED + 1_024 && sum <= 4 * MAX_UNCONFIRMED * self.players.len();
+        if fits { Ok(()) } else { Err(Malformed) }
+    }
+
     /// Tells it what has been closed or heard since it was last told.
     pub(super) fn announce(&mut self, closed: u64, heard: u64) {
         if let Some((told, _)) = self.told.filter(|&told| told != (closed, heard)) {
@@ -87,7 +100,9 @@ impl MatchHost {
         if let Some((key, new)) = presses.filter(|(_, new)| *new != 0) {
             *member.presses.entry(key).or_default() |= new;
         }
-        self.add_to_log(tick, Entry::Act { player, act });
+        let entry = Entry::Act { player, act };
+        member.charge(tick, open, entry.cost())?;
+        self.add_to_log(tick, entry);
         Ok(())
     }
 
@@ -122,13 +137,22 @@ impl MatchHost {
 
     /// The rate changes only when most of the machines that are playing want that. So a shared slow motion
     /// slows the match, and one machine's pause or time scale does not.
-    fn wanted_rate(&self) -> Rate {
-        let playing =
-            self.seated().filter(|it| it.link.silence < INTERRUPTION && !it.rate.is_stopped());
+    fn wanted_rate(&mut self) -> Rate {
+        let is_heard = |machine| self.silence_of(machine) < INTERRUPTION;
+        let playing = self.seated().filter(|it| is_heard(it.id) && !it.rate.is_stopped());
         let mut rates: Vec<_> = playing.map(|member| member.rate.per_second()).collect();
         rates.sort_by(f64::total_cmp);
-        let Some(last) = rates.len().checked_sub(1) else { return Rate::STOPPED };
-        Rate::new(self.clock.rate.per_second().clamp(rates[last / 2], rates[rates.len() / 2]))
+        // Without a quorum the others may be closing these ticks under another host.
+        let Some(last) = rates.len().checked_sub(1).filter(|_| self.has_quorum(is_heard)) else {
+            return Rate::STOPPED;
+        };
+        let rate = Rate::new(
+            self.clock.agreed.per_second().clamp(rates[last / 2], rates[rates.len() / 2]),
+        );
+        if rates.len() == self.roster.0.len() {
+            self.clock.agreed = rate;
+        }
+        rate
     }
 
     pub(super) fn close_ticks(&mut self, delta: Duration) {

@@ -54,6 +54,8 @@ pub(super) struct Link {
     echoed: Duration,
     /// The shortest round trip in this frame. The others have waited for the frame to begin.
     sample: Option<Duration>,
+    /// How much longer than `MAX_FRAME_TIME` this frame has lasted, which says nothing of the line.
+    overrun: Duration,
     owes_acknowledgement: bool,
     /// The time since a packet last arrived.
     pub(super) silence: Duration,
@@ -72,6 +74,7 @@ impl Link {
     /// Begins a frame that lasted `delta`.
     pub(super) fn advance(&mut self, delta: Duration) {
         self.now += delta.min(Duration::from_hours(1));
+        self.overrun = delta.saturating_sub(MAX_FRAME_TIME);
         self.silence += delta.min(MAX_FRAME_TIME);
         self.window.advance(delta.min(MAX_FRAME_TIME), &self.round_trip);
     }
@@ -88,7 +91,7 @@ impl Link {
         if let Some((stamp, held)) = packet.echo.filter(|&(_, held)| held <= millis(HEARTBEAT))
             && let Some(sample) = millis(self.now).checked_sub(stamp.saturating_add(held))
         {
-            let sample = Duration::from_millis(sample);
+            let sample = Duration::from_millis(sample).saturating_sub(self.overrun);
             self.sample = Some(self.sample.map_or(sample, |least| least.min(sample)));
         }
         let Segment { lane, offset, bytes } = packet.segment;

@@ -125,6 +125,13 @@ impl Machine {
         ending: Option<Ending>,
     ) -> Result<(), SessionError> {
         self.election.take_if(|_| self.client.host.is_some());
+        let theirs = self.connection.linked.as_ref().and_then(|it| it.awaits_introduction);
+        if self.election.is_some()
+            && theirs.is_some_and(|it| it < self.client.simulation.log.start())
+        {
+            // This machine no longer has the ticks that the candidate lacks.
+            return self.try_next_candidate();
+        }
         if self.is_founding() && self.age > self.settings.start_timeout {
             let remote = self.settings.players.iter().filter(|(_, peer)| !peer.is_local());
             let player = remote.map(|it| it.0).find(|it| !self.client.present.contains(it));
@@ -138,6 +145,7 @@ impl Machine {
         }
         let loss = match ending {
             Some(Ending::Removed) => Some(Loss::Dropped),
+            Some(Ending::Superseded) => return Err(SessionError::Removed),
             Some(Ending::Desync) => Some(Loss::Left),
             Some(Ending::Refused { player, mismatch }) => {
                 return Err(SessionError::Refused { player, mismatch });
@@ -210,7 +218,7 @@ impl Machine {
             _ => {
                 self.client.leave_match(app)?;
                 if has_been_in && self.introduction.purpose != Purpose::Watch {
-                    self.introduction.purpose = Purpose::Join;
+                    self.introduction.purpose = Purpose::Return;
                     self.introduction.players.clone_from(&self.client.local.players);
                 }
                 (self.connection, _) = first(&self.settings, self.key, &self.introduction);

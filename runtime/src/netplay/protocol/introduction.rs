@@ -24,6 +24,8 @@ pub(crate) enum Purpose {
     /// To play from this state. A dedicated host whose match has started takes it as `Join`.
     Found(Start),
     Join,
+    /// As `Join`, for a session that comes back by itself. It gives way to a later one with its ticket.
+    Return,
     Watch,
     /// To run the match from this state beside the host, with no player.
     Referee(Start),
@@ -59,7 +61,7 @@ impl Purpose {
     pub(crate) fn start(self) -> Option<Start> {
         match self {
             Self::Found(start) | Self::Referee(start) => Some(start),
-            Self::Join | Self::Watch | Self::Follow { .. } => None,
+            Self::Join | Self::Return | Self::Watch | Self::Follow { .. } => None,
         }
     }
 }

@@ -134,6 +134,8 @@ pub(super) enum FromHost {
         player: u8,
         part: Part,
     },
+    /// A machine that does not play has a desync, and will ask the receiver about it.
+    KeepEvidence,
     Relay {
         from: MachineId,
         bytes: Vec<u8>,
@@ -188,6 +190,8 @@ pub(super) enum Ending {
         player: u8,
     },
     Removed,
+    /// Another session has taken its seats with their ticket, or from its address.
+    Superseded,
     Denied(Denial),
     Desync,
 }

@@ -57,6 +57,13 @@ pub(crate) struct Explainer {
 }
 
 impl Explainer {
+    /// Secures the recent ticks for another machine's questions, unless a search needs older ones.
+    pub(super) fn keep_evidence(&mut self, simulation: &Simulation) {
+        if self.search.is_none() {
+            self.evidence = Some((Evidence::secure(simulation), Duration::ZERO));
+        }
+    }
+
     /// Secures the recent ticks, and starts to ask `other`, the machine of `player`, about a check.
     pub(super) fn begin(
         &mut self,
