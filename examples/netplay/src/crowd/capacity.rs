@@ -48,7 +48,13 @@ pub fn measure(program: &Path, matches: u16) -> Result<()> {
         play(&mut bots, WARM_UP, |_| false)?;
         let ticks = |bots: &[Bot]| bots.iter().map(Bot::tick).sum::<u64>();
         let (first, first_ticks) = (read(&mut server)?, ticks(&bots));
-        play(&mut bots, MEASURED, |_| false)?;
+        let frames = play(&mut bots, MEASURED, |_| false)?;
+        // Bots that run fewer frames send fewer packets, which would flatter the server.
+        if FRAME * frames < MEASURED.mul_f64(0.95) {
+            return Err(
+                "this machine cannot run so many bots in time; ask for fewer matches".into()
+            );
+        }
         let (last, ran) = (read(&mut server)?, u32::try_from(ticks(&bots) - first_ticks)?);
 
         let growth = |name: &str| last[name] - first[name];
@@ -70,8 +76,9 @@ pub fn measure(program: &Path, matches: u16) -> Result<()> {
     Ok(())
 }
 
-/// Runs the bots' frames for some time, or until the condition holds.
-fn play(bots: &mut [Bot], time: Duration, is_done: impl Fn(&[Bot]) -> bool) -> Result<()> {
+/// Runs the bots' frames for some time, or until the condition holds. Returns how many each has run.
+fn play(bots: &mut [Bot], time: Duration, is_done: impl Fn(&[Bot]) -> bool) -> Result<u32> {
+    let mut frames = 0;
     let (began, mut pace) = (Instant::now(), Pace::new(FRAME / MOMENTS.into()));
     while began.elapsed() < time && !is_done(bots) {
         for moment in 0..MOMENTS {
@@ -79,8 +86,9 @@ fn play(bots: &mut [Bot], time: Duration, is_done: impl Fn(&[Bot]) -> bool) -> R
             let mut due = bots.iter_mut().skip(moment.into()).step_by(MOMENTS.into());
             due.try_for_each(Bot::run_frame)?;
         }
+        frames += 1;
     }
-    Ok(())
+    Ok(frames)
 }
 
 fn read(server: &mut Child) -> Result<Reading> {
