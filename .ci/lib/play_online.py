@@ -90,9 +90,9 @@ def play(server, wingman, site, screenshots, stack):
         return expect(name, common)[-1]
 
     def sees(name, text, act=lambda: None):
+        """Acts again and again, since a page that has not quite taken its seat drops a press."""
         before = len(native.lines)
-        act()
-        expect(name, lambda: any(text in line for line in native.lines[before:]))
+        expect(name, lambda: act() or any(text in line for line in native.lines[before:]))
 
     def tap(key):
         page.key(key, True)
