@@ -190,8 +190,10 @@ mod tests {
     fn shared_runs(policy: &mut Policy, runs: u32, plain: u64, shared: fn(u32) -> u64) -> u32 {
         let (plain, mut count) = (Duration::from_micros(plain), 0);
         for number in 0..runs {
+            if policy.skips() {
+                continue;
+            }
             match policy.mode {
-                _ if policy.skips() => {}
                 Mode::Watching => policy.after_watching(plain),
                 Mode::Measuring { .. } => policy.after_measuring(plain),
                 Mode::Trial { .. } | Mode::Sharing { .. } | Mode::Forced => {
