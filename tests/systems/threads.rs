@@ -150,6 +150,12 @@ mod alone {
     #[derive(Default)]
     struct Mailbox(Arc<Mutex<u32>>);
 
+    #[derive(Event, Clone)]
+    struct Parcel(Arc<Mutex<u32>>);
+
+    #[derive(Component, Clone)]
+    struct Purse(Arc<Mutex<u32>>);
+
     #[group(parent = FixedStep, serial)]
     struct Scripts;
 
@@ -173,6 +179,16 @@ mod alone {
         [group = FixedStep] both(&mut Commands, &mut ParallelCommands);
         [group = Scripts, parallel] in_marked_group();
         [group = Update] in_a_frame();
+    }
+
+    #[system(group = FixedStep)]
+    fn shared_event(_: &mut EventReader<Parcel>) {
+        dawdle();
+    }
+
+    #[system(group = FixedStep)]
+    fn shared_removal(_: &mut EventReader<tickwork::RemovedValue<Purse>>) {
+        dawdle();
     }
 
     /// A `Cell` is no obstacle to a system that has it by `&mut`.
@@ -201,7 +217,9 @@ mod alone {
                 ("not_send", "`Window`, which is not `Send`"),
                 ("not_sync", "`Tally`, which is not `Sync`"),
                 ("shared", "`Mailbox`, which holds mutable state"),
+                ("shared_event", "`Parcel`, which holds mutable state"),
                 ("shared_local", "holds mutable state"),
+                ("shared_removal", "`RemovedValue<Purse>`, which holds mutable state"),
             ];
             assert_eq!(reasons.len(), expected.len(), "{reasons:?}");
             for ((system, reason), (name, words)) in reasons.iter().zip(expected) {

@@ -81,7 +81,9 @@ impl<C: Component + Clone> Data for RemovedValue<C> {
             if C::DESCRIPTOR.vtable.checksum.is_some() { Some(Self::feed as _) } else { None };
         Descriptor::event(
             Declaration::wrapping("RemovedValue", C::DESCRIPTOR.info.key, label::<C>),
-            StateVTable::new(CloneFns::NEW, feed).saved(Self::CODEC),
+            StateVTable::new(CloneFns::NEW, feed)
+                .frozen_if(C::DESCRIPTOR.vtable.is_frozen)
+                .saved(Self::CODEC),
         )
         .transient_with(&C::DESCRIPTOR)
         .role(Removed::<C>::DESCRIPTOR.info.role)

@@ -163,7 +163,8 @@ fn can_be_duplicated(Parameter { info, .. }: &Parameter) -> bool {
 fn check(&TypeAccess { info, mode }: &TypeAccess, world: &World) -> Result<(), WhySerial> {
     let (is_send, is_frozen, shared_state) = match info.kind {
         _ if !mode.borrows() => return Ok(()),
-        // Each reader and writer has a buffer of its own, and every event is `Send`.
+        // Each reader and writer has a buffer of its own, and every event is `Send`. `System::footprint`
+        // has refused a reader of events that hold shared state.
         DataKind::Event => return Ok(()),
         DataKind::Component => {
             let registered = &world.storage.types[world.storage.types.id(info.id)];

@@ -16,6 +16,7 @@ use super::range::RowRange;
 use super::selection::Selection;
 use super::setup::Setup;
 use super::signature::Signature;
+use crate::ecs::access::TypeInfo;
 use crate::ecs::command::Queue;
 use crate::ecs::entity::Realm;
 use crate::ecs::storage::RollbackPolicy;
@@ -87,6 +88,8 @@ pub(crate) struct System {
     pub(super) jobs: Option<Box<Jobs>>,
     /// One for each parameter that is an index. They must run before the rows are selected.
     index_updates: Box<[fn(&mut World)]>,
+    /// See [`Setup::shared_event`]. It is boxed to keep a system small.
+    shared_event: Option<Box<TypeInfo>>,
 }
 
 impl System {
@@ -132,6 +135,7 @@ impl System {
             issues: Issues::of(&parameters),
             jobs: None,
             index_updates: setup.index_updates.into(),
+            shared_event: setup.shared_event.map(Box::new),
         })
     }
 
@@ -144,6 +148,9 @@ impl System {
         world.assert_is(&self.body.world);
         if self.is_marked_serial() {
             return Err(WhySerial::Marked);
+        }
+        if let Some(event) = &self.shared_event {
+            return Err(WhySerial::SharedState(**event));
         }
         let unnamed = |info| Parameter { spelled: "", info, advice: None };
         let parameters: Vec<_> = self.parameters().into_iter().map(unnamed).collect();

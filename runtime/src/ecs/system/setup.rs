@@ -1,5 +1,6 @@
 //! What a system's parameters make their states with.
 
+use crate::ecs::access::TypeInfo;
 use crate::ecs::data::Descriptor;
 use crate::ecs::entity::Realm;
 use crate::ecs::storage::RollbackPolicy;
@@ -17,6 +18,8 @@ pub struct Setup<'a> {
     private_slots: usize,
     /// What [`before_each_run`](Self::before_each_run) was given.
     pub(super) index_updates: Vec<fn(&mut World)>,
+    /// An event that the system reads, and whose clones share mutable state with other readers'.
+    pub(super) shared_event: Option<TypeInfo>,
 }
 
 impl<'a> Setup<'a> {
@@ -26,7 +29,8 @@ impl<'a> Setup<'a> {
         policy: RollbackPolicy,
         period: u32,
     ) -> Self {
-        Self { world, system, policy, period, private_slots: 0, index_updates: Vec::new() }
+        let (index_updates, shared_event) = (Vec::new(), None);
+        Self { world, system, policy, period, private_slots: 0, index_updates, shared_event }
     }
 
     /// Has `update` called once at the start of each run, however many threads share the run.

@@ -98,7 +98,11 @@ mut_param!(impl[E: Event] EventReader<E> {
     info: ParamInfo::new(ParamKind::EventReader, Access::one(E::DESCRIPTOR.info, AccessMode::Read)),
     stored: (),
     state: |setup, _| -> PrivateSlot<EventReader<E>> {
-        let transient = setup.world.storage.types.is_transient(&DataType::of::<E>());
+        let event = DataType::of::<E>();
+        if event.mutability().shared_state.is_some() {
+            setup.shared_event = Some(event.info);
+        }
+        let transient = setup.world.storage.types.is_transient(&event);
         // Orders that wait for a tick differ from machine to machine, so no checksum holds them.
         let checked = !E::DESCRIPTOR.input;
         let subscriber = setup.private_slot(&EventReader::<E>::DESCRIPTOR.transient(transient), checked);
