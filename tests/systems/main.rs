@@ -6,6 +6,7 @@ mod loops;
 mod offsets;
 mod parallel;
 mod previous;
+mod split_output;
 mod structs;
 #[path = "../support.rs"]
 mod support;

@@ -28,13 +28,17 @@ fn check<E: Event>(slot: &Slot) -> Option<String> {
 
 impl World {
     /// The name of a reader whose loss has not been reported yet, and the message.
+    ///
+    /// Inboxes come by name, since the order in which they overflowed depends on how rows were split.
     #[inline]
     pub(crate) fn take_lost_events(&mut self) -> Option<(&'static str, String)> {
-        self.overflows.0.iter_mut().find_map(|(slot, check)| {
+        let losses = self.overflows.0.iter_mut().filter_map(|(slot, check)| {
             let entry = self.slots.entry(*slot);
             let message = check.filter(|_| entry.slot.is_filled())?(&entry.slot)?;
-            *check = None;
-            Some((entry.meta.owner.map_or("events", |owner| owner.system.name()), message))
-        })
+            Some((entry, check, message))
+        });
+        let (entry, check, message) = losses.min_by_key(|&(entry, ..)| &entry.label)?;
+        *check = None;
+        Some((entry.meta.owner.map_or("events", |owner| owner.system.name()), message))
     }
 }
