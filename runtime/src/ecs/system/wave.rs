@@ -11,7 +11,7 @@
 #![expect(unsafe_code, reason = "the jobs borrow different parts of one world, on several threads")]
 
 use std::cmp::Reverse;
-use std::panic::resume_unwind;
+use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 use std::ptr::NonNull;
 use std::thread::{self, ThreadId};
 use std::time::{Duration, Instant};
@@ -104,10 +104,12 @@ impl Wave {
         let shared = Shared { copy, turns: &self.turns, caller: thread::current().id() };
         // SAFETY: each job is run once, and the caller vouches that the jobs can run together.
         let run = |number: usize| unsafe { self.jobs[number].run(&shared) };
-        match team {
+        // A job keeps its function's panic, but the game's subscriber of spans can panic too. A command
+        // that stayed in a job's queue could later spawn an id that a restore has freed.
+        let outcome = catch_unwind(AssertUnwindSafe(|| match team {
             Some(team) => team.run(self.jobs.len(), &run),
             None => (0..self.jobs.len()).for_each(run),
-        }
+        }));
         let mut alone = Duration::ZERO;
         for mut listed in self.jobs.drain(..) {
             // SAFETY: the jobs have ended, and the systems are still borrowed.
@@ -117,6 +119,7 @@ impl Wave {
             // A helper that lost its core in the middle of a job has not saved the caller that time.
             alone += if job.ran_on_caller { job.took } else { job.took.min(2 * job.expected) };
         }
+        outcome.unwrap_or_else(|panic| resume_unwind(panic));
         WaveTimes { elapsed: start.elapsed(), alone }
     }
 
