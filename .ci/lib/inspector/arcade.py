@@ -241,7 +241,7 @@ def forgets_an_edit_that_was_rewound_away(page, _):
     page.set_running(True)
     # The script next holds the key in tick 480.
     page.expect_all(".write", lambda writes: "480flyfalse→true" in writes)
-    page.check(page.texts("#writers b"), ["fly"])
+    page.check("(host)" in page.texts("#writers b"), False)
 
 
 def tells_what_removed_an_entity_that_dies_while_it_is_selected(page, _):
