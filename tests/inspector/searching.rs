@@ -127,6 +127,7 @@ fn a_search_is_completed_and_its_rows_show_the_fields_that_it_names() {
 }
 
 type Filter = Box<dyn Fn(&World, Entity) -> bool>;
+type Comparison<T> = fn(&T, &T) -> bool;
 
 /// Numbers that an `f32` cannot hold exactly.
 const DECIMALS: [&str; 5] = ["-0.1", "0", "0.3", "2.6", "16777217"];
@@ -136,7 +137,7 @@ fn random_comparison<T: PartialOrd + 'static>(
     (field, text, operand): (&str, &str, T),
     read: fn(&World, Entity) -> Option<T>,
 ) -> (String, Filter) {
-    let operators: [(&str, fn(&T, &T) -> bool); 6] =
+    let operators: [(&str, Comparison<T>); 6] =
         [("=", T::eq), ("!=", T::ne), ("<", T::lt), ("<=", T::le), (">", T::gt), (">=", T::ge)];
     let (sign, holds) = rng.choice(operators).unwrap();
     let [before, after] = [(); 2].map(|()| if rng.bool() { " " } else { "" });

@@ -65,7 +65,9 @@ fn among_twenty_times_the_still_entities_a_recording_grows_no_faster() {
             let first = app.world().query::<(Entity, &Tree)>().next().unwrap().0;
             app.world_mut().despawn(first).unwrap();
             app.step(30);
-            acorn.map(|acorn| app.world_mut().despawn(acorn).unwrap());
+            if let Some(acorn) = acorn {
+                app.world_mut().despawn(acorn).unwrap();
+            }
         }
         assert_eq!(keyframe_ticks(&app), [24, 48, 72]);
         let mut replay = replay_of(&app, builder());

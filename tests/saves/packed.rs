@@ -129,7 +129,7 @@ fn every_type_of_number_comes_back_from_every_kind_of_list() {
 
     macro_rules! extremes {
         ($($number:ty)*) => {$(
-            assert_survives(&[<$number>::MIN, <$number>::MAX, 0 as $number, 100 as $number].repeat(5));
+            assert_survives(&[<$number>::MIN, <$number>::MAX, <$number>::default(), "100".parse().unwrap()].repeat(5));
         )*};
     }
     extremes!(u8 u16 u32 u64 u128 usize i8 i16 i32 i64 i128 f32 f64);

@@ -21,7 +21,7 @@ pub enum Role {
 
 pub enum Game {
     Alone(App),
-    Online { app: App, session: Box<Session<Signal>>, player: Option<Owner> },
+    Online { app: App, session: Session<Signal>, player: Option<Owner> },
     Replay(Box<Replay>),
 }
 
@@ -50,7 +50,7 @@ impl Game {
             Role::Rejoin(me) => (settings.join(&mut app, transport)?, Some(me)),
             Role::Watch => (settings.spectate(&mut app, transport)?, None),
         };
-        Ok(Self::Online { app, session: Box::new(session), player })
+        Ok(Self::Online { app, session, player })
     }
 
     pub fn app(&self) -> &App {

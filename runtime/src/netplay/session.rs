@@ -24,7 +24,7 @@ use crate::time::{Delta, Frame};
 /// leave the match. It carries [`Input<A>`](crate::Input), and any other `Input` that a tick reads. A game
 /// that has only orders uses `Session<()>`.
 pub struct Session<A: Action = (), Addr: Address = SocketAddr> {
-    state: State,
+    state: Box<State>,
     types: PhantomData<fn(A, Addr)>,
 }
 
@@ -118,7 +118,7 @@ impl<A: Action, Addr: Address> Session<A, Addr> {
             is_playing: false,
             assets: Some(app.world_mut().assets.lock()),
         };
-        Self { state, types: PhantomData }
+        Self { state: Box::new(state), types: PhantomData }
     }
 
     /// Runs one frame, as [`App::tick_fixed`] does, and exchanges input with the other machines.
@@ -192,7 +192,7 @@ impl<A: Action, Addr: Address> Session<A, Addr> {
     pub fn stats(&self) -> Stats {
         let longest =
             || self.players().into_iter().filter_map(|player| self.round_trip(player)).max();
-        let State { machine, meter, .. } = &self.state;
+        let State { machine, meter, .. } = &*self.state;
         let mut stats = meter.stats;
         (stats.ping, stats.input_delay) =
             (machine.ping().or_else(longest), machine.client.pacer.input_delay);
@@ -237,7 +237,7 @@ impl<A: Action, Addr: Address> Session<A, Addr> {
     where
         E: Event + Serialize + DeserializeOwned,
     {
-        let State { machine, end, .. } = &self.state;
+        let State { machine, end, .. } = &*self.state;
         if end.is_some() || !(machine.client.has_started || machine.is_founding()) {
             return Err(SendError::NotPlaying);
         }

@@ -28,26 +28,7 @@ pub fn draw(world: &World) {
     dials(pen, world);
 }
 
-/// Covers the game with a message, in lines that fit the window.
-#[cfg(feature = "netplay")]
-pub fn notice(title: &str, text: &str) {
-    let mut lines: Vec<String> = Vec::new();
-    for word in text.split_whitespace() {
-        match lines.last_mut().filter(|line| line.len() + word.len() < 40) {
-            Some(line) => line.extend([" ", word]),
-            None => lines.push(word.to_owned()),
-        }
-    }
-    macroquad::prelude::clear_background(NIGHT);
-    banner(
-        Pen::new(Vec2::ZERO, 1.0),
-        title,
-        WHITE,
-        &Vec::from_iter(lines.iter().map(String::as_str)),
-    );
-}
-
-fn banner(pen: Pen, title: &str, colour: Color, lines: &[&str]) {
+pub fn banner(pen: Pen, title: &str, colour: Color, lines: &[&str]) {
     pen.square(Vec2::ZERO, 2.0 * pen.reach().max_element(), NIGHT.with_alpha(0.35));
     pen.text(title, vec2(0.0, 60.0), Align::Middle, 72.0, colour);
     for (line, row) in lines.iter().zip(0_u8..) {

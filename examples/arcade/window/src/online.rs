@@ -8,9 +8,11 @@ use std::time::Duration;
 
 use arcade::Online;
 use macroquad::logging::info;
-use macroquad::prelude::{get_frame_time, next_frame};
+use macroquad::prelude::{clear_background, get_frame_time, next_frame};
+use tickwork::glam::Vec2;
 
 pub use self::platform::wanted_room;
+use crate::pen::{NIGHT, Pen, WHITE};
 use crate::{CONTROLS, feed, hud, scene};
 
 pub async fn play(server: &str, code: &str) {
@@ -18,7 +20,7 @@ pub async fn play(server: &str, code: &str) {
     let error = error.to_string();
     platform::show_error(&error);
     loop {
-        hud::notice("no match", &error);
+        notice("no match", &error);
         next_frame().await;
     }
 }
@@ -34,10 +36,24 @@ async fn run(server: &str, code: &str) -> Result<Infallible, Box<dyn Error>> {
             scene::draw(game.app.world());
             hud::draw(game.app.world());
         } else {
-            hud::notice("waiting", "for the other player");
+            notice("waiting", "for the other player");
         }
         next_frame().await;
     }
+}
+
+/// Covers the game with a message, in lines that fit the window.
+fn notice(title: &str, text: &str) {
+    let mut lines: Vec<String> = Vec::new();
+    for word in text.split_whitespace() {
+        match lines.last_mut().filter(|line| line.len() + word.len() < 40) {
+            Some(line) => line.extend([" ", word]),
+            None => lines.push(word.to_owned()),
+        }
+    }
+    let lines: Vec<&str> = lines.iter().map(String::as_str).collect();
+    clear_background(NIGHT);
+    hud::banner(Pen::new(Vec2::ZERO, 1.0), title, WHITE, &lines);
 }
 
 #[cfg(not(target_family = "wasm"))]

@@ -34,7 +34,7 @@ fn hatch(world: &mut World) {
             1 => Vec3::new(x, f32::INFINITY, z),
             21 => Vec3::new(f32::NAN, y, z),
             2 => Vec3::new(x, y, z) * 1e30,
-            3..20 => Vec3::new(x + 1e6, y, z),
+            3..=20 => Vec3::new(x + 1e6, y, z),
             _ => Vec3::new(x, y, f32::from(number / 23)),
         };
         let places = (LocalTransform::from_position(at), Transform2d::from_position(at.truncate()));
