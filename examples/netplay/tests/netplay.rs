@@ -69,7 +69,7 @@ fn a_planted_desync_is_detected_on_both_machines_and_named() {
 fn a_peer_that_vanishes_is_reported() {
     let Outcome { reports: [stayed, vanished], .. } = play(3, Some(Fault::Vanish));
     assert!(stayed.is_rival_silent);
-    assert_eq!(stayed.error.as_deref(), Some("player 1 has stopped answering"));
+    assert_eq!(stayed.error.as_deref(), Some("player 1 has left or stopped answering"));
     // The host has not waited for the silent player.
     assert!(stayed.tick > vanished.tick + 60, "at {} and {}", stayed.tick, vanished.tick);
 }

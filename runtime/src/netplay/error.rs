@@ -27,7 +27,7 @@ pub enum SessionError {
     },
     /// A player stayed silent beyond the timeout, or has left, and the match cannot go on without
     /// them. The app is back at the confirmed tick.
-    #[error("player {player} has stopped answering")]
+    #[error("player {player} has left or stopped answering")]
     #[non_exhaustive]
     Disconnected {
         /// Who did.

@@ -9,7 +9,7 @@ use std::time::Duration;
 
 use cpu_time::ThreadTime;
 use tickwork::netplay::LossyTransport;
-use tickwork::{Input, Timing};
+use tickwork::{Input, Threads, Timing};
 
 use super::bots::{self, Bot};
 use crate::game::{self, Game, Role};
@@ -111,7 +111,9 @@ fn measure(depth: u32) -> Result<Profile> {
     let (sockets, addresses) = bots::sockets(2)?;
     let machine = |(player, socket)| -> Result<_> {
         let role = Role::Play(Owner(player));
-        let app = crate::builder(2).timings(|| ThreadTime::now().as_duration()).build()?;
+        // The clock counts only this thread.
+        let builder = crate::builder(2).threads(Threads::Off);
+        let app = builder.timings(|| ThreadTime::now().as_duration()).build()?;
         // With room to predict, neither machine raises its input delay.
         let settings = game::settings(role, &addresses).input_delay(0).max_prediction(2 * DEPTH);
         // The rival runs first, so it gets our packets a frame later. Both ways then take `DEPTH` frames.
