@@ -11,7 +11,8 @@ play() {
     report=$(RAYON_NUM_THREADS=$1 "${@:2}")
     read -r checksum best workers <<<"${report%$'\r'}"
     ((best > 0)) || die "${*:2}: nothing was scored, so the script did not play"
-    ((workers == $1)) || die "${*:2}: the rows ran on $workers threads, not on $1"
+    # The caller works beside the pool, so over a game one more thread than the pool has can take part.
+    ((workers == $1 || ($1 > 1 && workers == $1 + 1))) || die "${*:2}: the rows ran on $workers threads, not on $1"
 }
 
 # agrees DESCRIPTION: `checksum` is the `expected` one.

@@ -185,6 +185,7 @@ mod tests {
 
     #[test]
     fn a_delta_gives_the_new_bytes_and_its_size_follows_the_edits() {
+        let (mut bytes, mut all_edits) = (0, 0);
         for seed in 0..200 {
             let rng = &mut Rng::with_seed(seed);
             let base: Vec<_> = (0..rng.usize(..6)).flat_map(|_| stretch(rng, 9_000)).collect();
@@ -196,8 +197,11 @@ mod tests {
             }
             let delta = diff(&base, &new).unwrap();
             assert_eq!(apply(&base, &delta, new.len()).unwrap(), new, "seed {seed}");
-            assert!(delta.len() <= 64 + 400 * edits, "seed {seed}: {} bytes", delta.len());
+            assert!(edits > 0 || delta.len() <= 64, "seed {seed}: {} bytes", delta.len());
+            (bytes, all_edits) = (bytes + delta.len(), all_edits + edits);
         }
+        // Windows with one hash can hide a short copy, so only the mean has a bound.
+        assert!(bytes <= 100 * all_edits, "{bytes} bytes for {all_edits} edits");
     }
 
     #[test]

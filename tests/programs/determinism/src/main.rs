@@ -24,8 +24,8 @@ static NEW_WORKER: Condvar = Condvar::new();
 
 /// It has the same rows as the game's own `parallel` system, and so is split just as that is.
 ///
-/// On a busy machine one thread can finish every block before another wakes. So each thread of the
-/// pool waits in its first block until all have one, and the count does not depend on luck.
+/// On a busy machine one thread can finish every block before another wakes. So each thread waits in
+/// its first block until as many have one as the pool has threads. That leaves nothing to luck.
 #[system(group = Physics, parallel)]
 fn note_worker(_: &[Mote]) {
     let mut workers = WORKERS.lock().unwrap();
