@@ -83,8 +83,12 @@ fn when_memory_is_short_the_room_that_holds_it_is_ended_and_no_other() {
     let mut machines = pair(server.address(), CODE);
     let mut hoarders = pair(server.address(), "HOARD");
     // The second runs no more frames, so all that the first says waits for it.
-    (0..40).for_each(|_| _ = hoarders[0].say(&"a".repeat(10_000)));
+    let (speaker, mut sent) = (hoarders[0].session.local_players()[0], 0);
     wait_until(|| {
+        // A session takes only so many bytes of orders at a time.
+        if sent < 40 && hoarders[0].session.send(speaker, Say("a".repeat(10_000))).is_ok() {
+            sent += 1;
+        }
         machines.iter_mut().chain(&mut hoarders[..1]).for_each(Machine::run_frame);
         hoarders[0].error.is_some()
     });
