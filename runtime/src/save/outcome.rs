@@ -8,7 +8,7 @@ use crate::ecs::{AsEvent, Data, Declaration, Descriptor, Event, StateVTable};
 /// The event that answers each request to [`Saves`](crate::Saves), with its path.
 ///
 /// It depends on the disk, so it is transient: read it in a frame phase, or with
-/// [`World::events`]. A failure that has no reader goes to the builder's `on_error`.
+/// [`World::events`](crate::World::events). A failure that has no reader goes to the builder's `on_error`.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum SaveOutcome {

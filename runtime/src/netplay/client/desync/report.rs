@@ -7,7 +7,7 @@ use crate::diagnose::inspect::Origin;
 use crate::ecs::Difference;
 
 /// Where two machines' simulations first differ, from
-/// [`Session::desync_report`](super::Session::desync_report). It prints as one sentence:
+/// [`Session::desync_report`](crate::netplay::Session::desync_report). It prints as one sentence:
 ///
 /// ```text
 /// desync with player 1 in tick 57, in `heal`: `Health.points` of entity 2v0 is 11 here and 12 there
