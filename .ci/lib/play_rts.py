@@ -124,7 +124,7 @@ class Game:
         return self.wait(f"the end of the search for {search}", attempt)["total"]
 
     def wood(self):
-        players = next(row for row in self.ask("singletons") if row["name"] == "Players")
+        players = next(row for row in self.ask("singletons")["rows"] if row["name"] == "Players")
         return int(re.search(r"wood: (\d+)", players["summary"])[1])
 
 
