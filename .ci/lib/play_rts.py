@@ -162,7 +162,7 @@ def play_alone(game):
     game.click(WOOD)
     game.expect("a tower cannot stand in a wood", lambda: game.said("There is no room"))
     game.click(MEADOW)
-    game.ask("step")
+    game.ask("step", ticks=1)
     game.expect("T and a click lay out a tower", lambda: game.count(f"site {ours} {inside(MEADOW, MEADOW)}") == 1)
     # A few loads of 5 may have come in with that tick.
     game.expect("a worker and a tower cost 80 wood", lambda: 60 < wood - game.wood() <= 80)
@@ -173,12 +173,12 @@ def play_alone(game):
     game.expect("they are then idle", lambda: game.count('selected "idle"') == 100)
     wood = game.wood()
     game.click(WOOD, button=3)
-    game.expect("a right click on a tree sends them to it", lambda: game.count('selected "gather("') == 100)
+    game.expect("a right click on a tree sends them to it", lambda: game.count('selected "gather"') == 100)
 
     game.press("e")
     game.expect("E selects the army", lambda: game.count("selected weapon") > 300 and not game.count("selected worker"))
     game.click(MAP_CENTRE, button=3)
-    game.expect("a right click on the minimap sends it off", lambda: game.count('selected "march("') > 300)
+    game.expect("a right click on the minimap sends it off", lambda: game.count('selected "march"') > 300)
     game.expect("the workers bring wood", lambda: game.wood() > wood)
     game.click(MAP_CENTRE)
     game.expect("a click on the minimap shows the enemies", lambda: game.drawn(RED) > 300 and game.drawn(YELLOW) > 300)
@@ -196,7 +196,7 @@ def play_alone(game):
     game.press("p")
     game.press("F9")
     game.expect("F9 brings the fallen back", lambda: game.status()["tick"] == tick and game.count("legs") == units)
-    game.ask("step")
+    game.ask("step", ticks=1)
     return tick
 
 

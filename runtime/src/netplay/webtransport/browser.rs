@@ -96,8 +96,9 @@ impl Connection {
     }
 
     pub(super) fn send(&self, packet: &[u8]) {
+        // Chromium's stream asks for one datagram at a time, and counts those that wait below zero.
         if let Some(writer) = &self.0.borrow().writer
-            && writer.free_places().is_some_and(|free| free > 0.0)
+            && writer.free_places().is_some_and(|free| free > -f64::from(BROWSER_QUEUE))
         {
             // A promise that fails without being awaited is an error in the console.
             let written = JsFuture::from(writer.write(&packet.into()));
