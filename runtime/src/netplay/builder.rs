@@ -61,9 +61,8 @@ impl<A: Action, Addr: Address> SessionBuilder<A, Addr> {
 
     /// Plays through the dedicated [`Host`](super::Host) or the [referee](Self::referee) at this address,
     /// in place of naming the other players.
-    pub fn host(mut self, address: Addr) -> Self {
-        self.settings.host = Some(Peer::new(address));
-        self
+    pub fn host(self, address: Addr) -> Self {
+        self.host_at(address)
     }
 
     /// With a dedicated host: how many players start the match. It is 2 at first.
@@ -209,19 +208,13 @@ impl<A: Action, Addr: Address> SessionBuilder<A, Addr> {
         self.open(Role::Referee, app, erase(transport))
     }
 
-    /// Comes to the dedicated host at an address of any type.
-    pub(super) fn through<Other: Address>(
-        mut self,
-        role: Role,
-        app: &mut App,
-        transport: impl Transport<Other> + 'static,
-        host: Other,
-    ) -> Result<Session<A, Addr>, SessionError> {
-        self.settings.host = Some(Peer::new(host));
-        self.open(role, app, erase(transport))
+    /// Names the dedicated host by an address of any type.
+    pub(super) fn host_at(mut self, address: impl Address) -> Self {
+        self.settings.host = Some(Peer::new(address));
+        self
     }
 
-    fn open(
+    pub(super) fn open(
         self,
         role: Role,
         app: &mut App,

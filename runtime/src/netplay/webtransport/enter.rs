@@ -5,6 +5,7 @@ use super::protocol::Intent;
 use crate::app::App;
 use crate::game::input::Action;
 use crate::netplay::settings::Role;
+use crate::netplay::transport::socket::erase;
 use crate::netplay::{Session, SessionBuilder, SessionError};
 
 impl<A: Action> SessionBuilder<A> {
@@ -30,7 +31,8 @@ impl<A: Action> SessionBuilder<A> {
         server: &str,
         code: &str,
     ) -> Result<Session<A>, SessionError> {
-        self.through(Role::Player, app, WebTransport::with_intent(Intent::Play, server, code)?, ())
+        let transport = WebTransport::with_intent(Intent::Play, server, code)?;
+        self.host_at(()).open(Role::Player, app, erase(transport))
     }
 
     /// Like [`enter`](Self::enter), for a spectator. A player must have opened the room.
@@ -44,6 +46,6 @@ impl<A: Action> SessionBuilder<A> {
         code: &str,
     ) -> Result<Session<A>, SessionError> {
         let transport = WebTransport::with_intent(Intent::Watch, server, code)?;
-        self.through(Role::Spectator, app, transport, ())
+        self.host_at(()).open(Role::Spectator, app, erase(transport))
     }
 }
