@@ -51,13 +51,16 @@ mod app;
 
 mod diagnose;
 
-// The optional features.
+// The optional features. Those that no other feature calls have no unused code in any build.
 #[cfg(feature = "inspector")]
+#[warn(dead_code, unused_imports)]
 mod inspector;
 mod interop;
 #[cfg(feature = "netplay")]
+#[warn(dead_code, unused_imports)]
 pub mod netplay;
 #[cfg(feature = "prefab")]
+#[warn(dead_code, unused_imports)]
 pub mod prefab;
 #[cfg(feature = "replay")]
 pub mod replay;
