@@ -1,6 +1,7 @@
 //! What most games need, built on the ECS: input, states, transforms, neighbours and a calendar.
 
 pub mod calendar;
+pub(crate) mod index;
 pub(crate) mod input;
 pub(crate) mod nearby;
 pub(crate) mod state;
@@ -8,12 +9,12 @@ pub mod transform;
 
 use crate::ecs::{IndexesExtensions, World};
 
-/// The kinds of state, the interpolated components and the indexes of neighbours that one world has met.
+/// The kinds of state, the interpolated components and the indexes that one world has met.
 #[derive(Default)]
 pub(crate) struct ExtensionIndex {
     states: state::StateKinds,
     interpolated: transform::InterpolatedTypes,
-    nearby: nearby::Indexes,
+    indexes: index::Indexes,
 }
 
 impl IndexesExtensions for World {

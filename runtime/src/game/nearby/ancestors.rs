@@ -8,7 +8,7 @@ use crate::ecs::{ChangeCursor, ComponentId, Entity, EntityMap, Hierarchy, Storag
 
 /// What is known of an entity's own transform.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Pose {
+pub(crate) enum Pose {
     /// It has none, and only groups its children.
     Absent,
     Bits([u32; 8]),
@@ -17,7 +17,7 @@ pub(super) enum Pose {
 }
 
 /// Reads the component that one index is made from.
-pub(super) trait Poses {
+pub(crate) trait Poses {
     fn component(&self) -> ComponentId;
 
     fn pose(&self, entity: Entity) -> Pose;
@@ -32,7 +32,7 @@ struct Ancestor {
 
 /// The entities that are, or have been, an ancestor of one in the index.
 #[derive(Default)]
-pub(super) struct Ancestors {
+pub(crate) struct Ancestors {
     /// Boxed, since the map has a place for every entity up to the highest.
     known: EntityMap<Box<Ancestor>>,
     /// Those that have held any of them. A write to a transform in another table moves no descendant.
@@ -43,7 +43,7 @@ pub(super) struct Ancestors {
 
 impl Ancestors {
     #[inline]
-    pub(super) fn add(
+    pub(crate) fn add(
         &mut self,
         entity: Entity,
         storage: &Storage,
@@ -65,7 +65,7 @@ impl Ancestors {
 
     /// Adds to `stale` the descendants of each ancestor that has changed. The entities that are in
     /// `stale` already are checked too, since their transform may be a sparse component.
-    pub(super) fn list_descendants_of_changed(
+    pub(crate) fn list_descendants_of_changed(
         &mut self,
         (storage, hierarchy): (&Storage, &Hierarchy),
         cursor: ChangeCursor<'_>,

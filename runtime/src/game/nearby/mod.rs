@@ -13,7 +13,7 @@
 //! defined by exact comparisons of distances and by the order of entities. So the index is in no
 //! snapshot or checksum, and its layout can change without making a recording differ.
 
-mod ancestors;
+pub(crate) mod ancestors;
 mod follower;
 mod layers;
 mod param;
@@ -26,7 +26,6 @@ use std::fmt;
 use std::iter::FusedIterator;
 use std::marker::PhantomData;
 
-pub(crate) use param::Indexes;
 pub use positioned::{Point, Positioned};
 
 use self::follower::Follower;
