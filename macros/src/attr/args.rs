@@ -29,6 +29,8 @@ pub struct Args {
     pub on_remove: Option<Expr>,
     pub derived: Option<Expr>,
     pub name: Option<Ident>,
+    /// The saved name of one of tickwork's own types, which has a path so that no game's type can have it.
+    pub built_in_name: Option<syn::Expr>,
     pub(super) version: Option<LitInt>,
     /// From `from`: the types of the versions before this one, oldest first.
     pub older: Vec<Type>,

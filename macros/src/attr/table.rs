@@ -45,7 +45,7 @@ pub(super) enum Syntax {
 /// An argument's name, the attributes that take it, and its syntax.
 type Row = (&'static str, &'static [Target], Syntax);
 
-/// Marks tickwork's own systems. No error lists or suggests it.
+/// Marks tickwork's own systems. No error lists or suggests an argument that begins with `__`.
 pub const BUILT_IN: &str = "__built_in";
 
 const ORDERED: &[Target] = &[System, Group];
@@ -117,6 +117,7 @@ const ARGUMENTS: &[Row] = &[
     ("skip",       &[LerpField, ChecksumField], Flag),
     ("crate",      ITEMS,        One("the path of the tickwork crate", |a, v| set(&mut a.krate, v.one()))),
     (BUILT_IN,     ORDERED,      Flag),
+    ("__name",     STORED,       One("a constant string", |a, v| set(&mut a.built_in_name, v.one()))),
 ];
 
 fn set<T>(field: &mut Option<T>, parsed: Result<T>) -> Result<()> {
@@ -140,7 +141,7 @@ impl Target {
 
     /// The names of the arguments that a game may give it.
     pub(super) fn arguments(self) -> impl Iterator<Item = &'static str> {
-        self.rows().map(|&(name, ..)| name).filter(|&name| name != BUILT_IN)
+        self.rows().map(|&(name, ..)| name).filter(|name| !name.starts_with("__"))
     }
 
     fn rows(self) -> impl Iterator<Item = &'static Row> {

@@ -11,7 +11,8 @@ use crate::ast::{Data, find_word, skips_checksum};
 
 /// The call that records `name = …`, if the type has that argument.
 pub fn renamed(data: &Data) -> Option<TokenStream> {
-    let name = data.args.name.as_ref()?.unraw().to_string();
+    let given = data.args.name.as_ref().map(|name| name.unraw().to_string().into_token_stream());
+    let name = given.or(data.args.built_in_name.as_ref().map(ToTokens::to_token_stream))?;
     Some(quote!(.named(#name)))
 }
 

@@ -249,7 +249,7 @@ impl AppBuilder {
             let Some(slot) = declared.add_slot.map(|add_slot| add_slot(&mut world)) else {
                 continue;
             };
-            if selected {
+            if selected && !(declared.data)().callbacks.is_lazy {
                 world.slots()[slot].fill();
             } else if !world.slots()[slot].is_filled()
                 && !taken.contains(&(declared.data)().info.id)

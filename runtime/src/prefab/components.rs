@@ -64,8 +64,8 @@ impl Components {
         let message = match self.0.get(text).map_or(&[][..], Vec::as_slice) {
             [first, second, ..] if first.rank == second.rank => format!(
                 "several types are called `{text}`; write `{}` or `{}`",
-                (first.data.info.path)(),
-                (second.data.info.path)()
+                own_name(&first.data, &second.data),
+                own_name(&second.data, &first.data)
             ),
             [best, ..] if best.data.info.kind == DataKind::Component => return Ok(best.data),
             [_, ..] => format!("`{text}` is a singleton, and a prefab holds only components"),
@@ -83,6 +83,13 @@ impl Components {
             self.0.iter().filter(|(_, all)| all[0].data.info.kind == DataKind::Component);
         unknown("component", name, components.map(|(name, _)| name.as_str()))
     }
+}
+
+/// A name that means `data` and not `other`. tickwork's own types are best known by their names in saves.
+fn own_name(data: &DataType, other: &DataType) -> String {
+    let label = data.info.label();
+    let is_qualified = label.contains("::") && label != other.info.label();
+    if is_qualified { label } else { (data.info.path)().to_owned() }
 }
 
 /// How to read the type that `name` has found.

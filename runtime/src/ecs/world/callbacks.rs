@@ -108,6 +108,10 @@ pub struct Callbacks {
 }
 
 impl Callbacks {
+    pub(crate) fn has_extension(&self) -> bool {
+        self.extensions[0].is_some()
+    }
+
     /// The extension of type `X`. This searches, so code that runs often keeps the answer.
     pub(crate) fn extension<X: Any>(&self) -> Option<&'static X> {
         self.extensions.iter().flatten().find_map(|&extension| extension.downcast_ref())

@@ -10,14 +10,35 @@ use super::registry::Composition;
 use super::shift::shift_values;
 use crate::ecs::{Component, DeadEntity, Entity, Realm, TickMode, World, impl_commands};
 
+/// An extension of a singleton that follows transforms, and must tell a jump from motion.
+pub(crate) struct JumpCallbacks {
+    /// The entity's component of this type has been teleported.
+    pub(crate) teleported: fn(&mut World, Entity, TypeId),
+    pub(crate) origin_shifted: fn(&mut World, Vec3),
+}
+
 impl World {
+    /// Calls `tell` for each singleton that follows jumps and has a value.
+    fn tell_of_jump(&mut self, tell: impl Fn(&JumpCallbacks, &mut Self)) {
+        let followers = self.slots().extended::<JumpCallbacks>();
+        let filled: Vec<_> =
+            followers.filter(|&(slot, _)| self.slots()[slot].is_filled()).collect();
+        for (_, callbacks) in filled {
+            tell(callbacks, self);
+        }
+    }
+
     /// Sets a `LocalTransform`, or a [`Lerp`] component, so that nothing is drawn between the old
     /// value and the new. The entity's children jump with it.
     ///
     /// # Errors
     /// If the entity is dead.
     pub fn teleport<T: Interpolated>(&mut self, entity: Entity, to: T) -> Result<(), DeadEntity> {
-        self.insert(entity, (to.to_prev(), to))
+        self.insert(entity, (to.to_prev(), to))?;
+        self.tell_of_jump(|callbacks, world| {
+            (callbacks.teleported)(world, entity, TypeId::of::<T>())
+        });
+        Ok(())
     }
 
     /// Moves everything by `offset` without a jolt, to keep a large world near the origin.
@@ -36,6 +57,7 @@ impl World {
         self.with_visible(realm, |world| {
             world.for_each_composed(|it, world| (it.shift_all)(world, offset));
         });
+        self.tell_of_jump(|callbacks, world| (callbacks.origin_shifted)(world, offset));
     }
 
     /// [`shift_origin`](Self::shift_origin) for a [`Lerp`] component that is not [`Compose`](super::Compose):

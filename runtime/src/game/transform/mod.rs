@@ -24,6 +24,7 @@ mod types;
 
 pub use compose::Compose;
 pub use interpolated::Interpolated;
+pub(crate) use jumps::JumpCallbacks;
 pub use kernel::{integrate_positions, integrate_rotations, interpolate_transforms};
 pub use lerp::{Lerp, Prev, Render};
 pub use passes::NoInterpolation;

@@ -115,6 +115,8 @@ pub(crate) struct Slots {
     ids: FxHashMap<SlotKey, SlotId>,
     /// The slots whose type has an `on_frame_event` callback, in the order of their names.
     with_frame_callback: Vec<SlotId>,
+    /// Those whose type has an extension, in the same order.
+    with_extension: Vec<SlotId>,
     /// Those of derived singletons, in the same order.
     derived: Vec<SlotId>,
     /// Whether Startup is over, so that no `constant` singleton may change.
@@ -141,6 +143,7 @@ impl Slots {
         let callbacks = &slot.data_type().callbacks;
         let lists = [
             callbacks.on_frame_event.map(|_| &mut self.with_frame_callback),
+            callbacks.has_extension().then_some(&mut self.with_extension),
             callbacks.rebuild.map(|_| &mut self.derived),
         ];
         for list in lists.into_iter().flatten() {
@@ -203,9 +206,9 @@ impl Slots {
         &self.with_frame_callback
     }
 
-    /// Searches the slots that have a frame callback for those whose type has the extension `X`.
+    /// Searches for the slots whose type has the extension `X`.
     pub(crate) fn extended<X: 'static>(&self) -> impl Iterator<Item = (SlotId, &'static X)> {
-        let slots = self.with_frame_callback.iter();
+        let slots = self.with_extension.iter();
         slots.filter_map(|&id| Some((id, self[id].data_type().callbacks.extension()?)))
     }
 }
