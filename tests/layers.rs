@@ -8,11 +8,13 @@ use std::path::{Path, PathBuf};
 type Layers = Vec<Vec<String>>;
 
 /// Each optional feature but `serde` and `parallel`, and the only path under `runtime/src` that may name it.
-const FEATURES: [(&str, &str); 10] = [
+const FEATURES: [(&str, &str); 12] = [
     ("bytemuck", "interop/bytemuck.rs"),
     ("netplay", "netplay"),
     ("inspector", "inspector"),
     ("mint", "interop/mint.rs"),
+    ("physics2d", "physics/two"),
+    ("physics3d", "physics/three"),
     ("portable-math", "game/transform/kernel"),
     ("prefab", "prefab"),
     ("replay", "replay"),

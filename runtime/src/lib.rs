@@ -28,7 +28,12 @@
 // The core offers some things that only an optional feature calls. A build with every feature finds
 // those that nothing calls.
 #![cfg_attr(
-    not(all(feature = "netplay", feature = "inspector", feature = "prefab")),
+    not(all(
+        feature = "netplay",
+        feature = "inspector",
+        feature = "physics2d",
+        feature = "prefab"
+    )),
     allow(dead_code, unused_imports)
 )]
 
@@ -59,6 +64,14 @@ mod interop;
 #[cfg(feature = "netplay")]
 #[warn(dead_code, unused_imports)]
 pub mod netplay;
+#[cfg(feature = "physics2d")]
+#[path = "physics/two/mod.rs"]
+#[warn(dead_code, unused_imports)]
+pub mod physics2d;
+#[cfg(feature = "physics3d")]
+#[path = "physics/three/mod.rs"]
+#[warn(dead_code, unused_imports)]
+pub mod physics3d;
 #[cfg(feature = "prefab")]
 #[warn(dead_code, unused_imports)]
 pub mod prefab;

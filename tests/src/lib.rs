@@ -60,3 +60,8 @@ pages! {
     server = "docs/server.md",
     browser = "docs/browser.md",
 }
+
+#[cfg(feature = "physics")]
+pages! {
+    physics = "docs/physics.md",
+}
