@@ -2,8 +2,9 @@
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::{Path, PathBuf};
-use std::sync::{Mutex, MutexGuard, mpsc};
+use std::sync::{Barrier, Mutex, MutexGuard, mpsc};
 use std::thread;
+use std::time::Duration;
 
 use serde::{Deserialize, Serialize, Serializer};
 use tickwork::prelude::*;
@@ -234,4 +235,29 @@ fn a_panic_of_a_serialize_goes_on_in_the_game_and_costs_no_later_save() {
     app.world_mut().remove::<Cursed>(victim).unwrap();
     save(&mut app);
     assert_eq!(saved_age(&path), 2);
+}
+
+#[test]
+fn a_save_that_uses_rayon_ends_although_every_thread_of_the_pool_waits_for_such_a_save() {
+    #[derive(Component, Clone, Deserialize)]
+    struct Harvest(u32);
+
+    impl Serialize for Harvest {
+        fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+            let (sheaves, (finish, finished)) = (self.0, mpsc::channel());
+            rayon::spawn(move || _ = finish.send(sheaves));
+            // Only a failing test waits for the whole minute.
+            finished.recv_timeout(Duration::from_mins(1)).unwrap().serialize(serializer)
+        }
+    }
+
+    let (folder, all_busy) = (folder("rayon"), Barrier::new(rayon::current_num_threads()));
+    rayon::broadcast(|on| {
+        let (mut app, path) = (builder().build().unwrap(), folder.join(on.index().to_string()));
+        app.world_mut().spawn(Harvest(7));
+        all_busy.wait();
+        save_next_tick(&mut app, &path);
+        app.shutdown();
+        assert!(path.exists());
+    });
 }

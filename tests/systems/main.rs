@@ -11,6 +11,7 @@ mod structs;
 #[path = "../support.rs"]
 mod support;
 mod threads;
+mod threads_and_rayon;
 
 use tickwork::prelude::*;
 

@@ -56,6 +56,14 @@ fn forced<S: SystemList>(rows: u32) -> App {
     field::<S>(App::builder(), Threads::Always, rows)
 }
 
+/// Ticks until a second thread has signed. Only a failing test runs all of these ticks.
+fn comes_to_use_threads(mut app: App, visitors: &Visitors) -> bool {
+    (0..50_000).any(|_| {
+        app.step(1);
+        visitors.all().len() > 1
+    })
+}
+
 /// A builder whose app keeps its errors in the list.
 fn keeping_errors() -> (AppBuilder, Arc<Mutex<Vec<String>>>) {
     let errors = Arc::new(Mutex::new(Vec::new()));
@@ -87,11 +95,11 @@ fn a_row_system_is_split_although_it_takes_commands_and_tickwork_s_own_singleton
 
     #[system(group = FixedStep)]
     fn sow(_: &mut Seed, _: &Query<&Stone>, _: &EcsTime, _: &Hierarchy, _: &mut Commands) {
-        VISITORS.meet();
+        VISITORS.sign();
+        thread::sleep(Duration::from_micros(200));
     }
 
-    on_threads(2, || forced::<sow>(2).step(1));
-    assert_eq!(VISITORS.all().len(), 2);
+    on_threads(2, || assert!(comes_to_use_threads(forced::<sow>(2), &VISITORS)));
 }
 
 #[test]
@@ -115,12 +123,8 @@ fn by_default_slow_rows_come_to_be_split_and_with_threads_off_they_never_are() {
         field::<survey>(App::builder(), Threads::Off, 20_000).step(2);
         assert_eq!(VISITORS.all(), [thread::current().id()]);
 
-        let mut app = field::<ponder>(App::builder(), Threads::default(), 4);
-        let is_split = |_| {
-            app.step(1);
-            VISITORS.all().len() > 1
-        };
-        assert!((0..50_000).any(is_split));
+        let app = field::<ponder>(App::builder(), Threads::default(), 4);
+        assert!(comes_to_use_threads(app, &VISITORS));
     });
 }
 

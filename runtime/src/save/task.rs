@@ -6,6 +6,8 @@ use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 use std::sync::{Arc, Mutex, OnceLock, mpsc};
 use std::thread;
 
+use crate::base::threads::serve_pool_until;
+
 /// A game's `Serialize` and `Deserialize` get as much stack as on a usual main thread.
 const STACK_BYTES: usize = 8 << 20;
 
@@ -48,11 +50,13 @@ impl<T: Send + 'static> Task<T> {
 
     /// Returns when the work has ended, and leaves its result where it is.
     pub(crate) fn block(&self) {
+        serve_pool_until(|| self.is_done());
         self.0.wait();
     }
 
     /// The result. If the work has panicked, the panic goes on here.
     pub(crate) fn wait(self) -> T {
+        self.block();
         let outcome = self.0.wait().lock().ok().and_then(|mut outcome| outcome.take());
         outcome.expect("it is taken only here").unwrap_or_else(|panic| resume_unwind(panic))
     }

@@ -5,12 +5,13 @@
 
 cfg_select! {
     all(feature = "parallel", not(target_family = "wasm")) => {
+        mod arrivals;
         mod pool;
-        pub(crate) use pool::{AVAILABLE, Team};
+        pub(crate) use pool::{AVAILABLE, Team, serve_pool_until};
     }
     _ => {
         mod no_pool;
-        pub(crate) use no_pool::{AVAILABLE, Team};
+        pub(crate) use no_pool::{AVAILABLE, Team, serve_pool_until};
     }
 }
 
@@ -48,15 +49,13 @@ impl Drop for Alone {
     }
 }
 
-/// Waits until another thread has made `is_over` true, and returns how long that took.
-pub(crate) fn wait_until(is_over: impl Fn() -> bool) -> Duration {
-    let start = Instant::now();
+/// Waits until another thread has made `is_over` true.
+pub(crate) fn wait_until(is_over: impl Fn() -> bool) {
     if !spin_until(Duration::from_millis(2), &is_over) {
         while !is_over() {
             thread::sleep(Duration::from_micros(50));
         }
     }
-    start.elapsed()
 }
 
 /// Waits without going to sleep, since waking takes longer than most jobs do. Returns `false` if

@@ -5,6 +5,8 @@ use super::Demand;
 
 pub(crate) const AVAILABLE: bool = false;
 
+pub(crate) fn serve_pool_until(_: impl Fn() -> bool) {}
+
 pub(crate) struct Team;
 
 impl Team {
@@ -18,5 +20,14 @@ impl Team {
 
     pub(crate) fn run(&self, jobs: usize, job: &(dyn Fn(usize) + Sync)) {
         (0..jobs).for_each(job);
+    }
+
+    pub(crate) fn run_in_turns(
+        &self,
+        jobs: usize,
+        _: &(dyn Fn(usize) -> bool + Sync),
+        job: &(dyn Fn(usize) + Sync),
+    ) {
+        self.run(jobs, job);
     }
 }

@@ -6,9 +6,9 @@
 
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
-use crate::base::threads::wait_until;
+use crate::base::threads::{serve_pool_until, wait_until};
 
 /// For each of the jobs with `Commands` that run at one time, whether it has ended.
 #[derive(Clone, Default)]
@@ -28,6 +28,11 @@ impl Turns {
     /// The turn of the job at `position`, in the order that one thread would run them in.
     pub(crate) fn turn(&self, position: usize) -> Turn {
         Turn { all: self.clone(), position, waited: None }
+    }
+
+    /// Whether any job comes after the one at `position`, and so may wait for it.
+    pub(crate) fn is_awaited(&self, position: usize) -> bool {
+        position + 1 < self.0.len()
     }
 
     /// Ends the job at `position` when the result is dropped. The job must take no id after that.
@@ -58,6 +63,11 @@ impl Turn {
     pub(super) fn wait(&mut self) {
         let earlier = &self.all.0[..self.position];
         let have_ended = || earlier.iter().rev().all(|ended| ended.load(Ordering::Acquire));
-        self.waited.get_or_insert_with(|| wait_until(have_ended));
+        self.waited.get_or_insert_with(|| {
+            let start = Instant::now();
+            serve_pool_until(have_ended);
+            wait_until(have_ended);
+            start.elapsed()
+        });
     }
 }

@@ -104,10 +104,13 @@ impl Wave {
         let shared = Shared { copy, turns: &self.turns, caller: thread::current().id() };
         // SAFETY: each job is run once, and the caller vouches that the jobs can run together.
         let run = |number: usize| unsafe { self.jobs[number].run(&shared) };
+        let is_awaited = |number: usize| {
+            self.jobs[number].turn.is_some_and(|position| self.turns.is_awaited(position))
+        };
         // A job keeps its function's panic, but the game's subscriber of spans can panic too. A command
         // that stayed in a job's queue could later spawn an id that a restore has freed.
         let outcome = catch_unwind(AssertUnwindSafe(|| match team {
-            Some(team) => team.run(self.jobs.len(), &run),
+            Some(team) => team.run_in_turns(self.jobs.len(), &is_awaited, &run),
             None => (0..self.jobs.len()).for_each(run),
         }));
         let mut alone = Duration::ZERO;
