@@ -6,15 +6,15 @@
 //! Netcode saves an earlier tick for a machine that joins, without restoring that tick:
 //!
 //! ```text
-//! let save = app.begin_save(&confirmed, Compression::Deflate);  // the snapshot stays the caller's
-//! save.is_done();                                               // never blocks
-//! let sent = save.wait()?;                                      // blocks until it is done
+//! let save = app.begin_save(&confirmed);  // the snapshot stays the caller's
+//! save.is_done();                         // never blocks
+//! let sent = save.wait()?;                // blocks until it is done
 //!
 //! joiner.load(&inflate(&sent, joiner.catalog().limit)?)?;
 //! ```
 //!
-//! The bytes are those that `App::save` gave at the snapshot's tick. So a match that must be the same
-//! every time calls `wait` after a fixed number of frames, and never `is_done`.
+//! Once inflated, the bytes are those that `App::save` gave at the snapshot's tick. So a match that
+//! must be the same every time calls `wait` after a fixed number of frames, and never `is_done`.
 
 use std::fmt;
 
@@ -25,14 +25,6 @@ use crate::ecs::{Detached, Snapshot, World};
 
 /// The bytes of a save that is being encoded.
 pub(crate) type PendingSave = Task<Result<Vec<u8>, SaveError>>;
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[allow(dead_code, reason = "netcode chooses")]
-pub(crate) enum Compression {
-    None,
-    /// [`inflate`](super::inflate) undoes it.
-    Deflate,
-}
 
 /// Encodes a world: `write_with` or `write_keyframe`.
 type Write = fn(&World, &Catalog, &Names) -> Result<Vec<u8>, SaveError>;
@@ -102,18 +94,13 @@ impl fmt::Debug for Capture {
 }
 
 impl App {
-    /// Begins to save a snapshot that was taken of this app. Panics if the snapshot is empty.
-    pub(crate) fn begin_save(&self, snapshot: &Snapshot, compression: Compression) -> PendingSave {
+    /// Begins to save a snapshot that was taken of this app, and to deflate that save. Panics if the
+    /// snapshot is empty.
+    pub(crate) fn begin_save(&self, snapshot: &Snapshot) -> PendingSave {
         assert!(snapshot.tick().is_some(), "an empty snapshot cannot be saved");
         let simulation = self.world.detach_snapshot(snapshot, &self.catalog().transient);
         let catalog = self.catalog().clone();
-        Task::spawn(move || {
-            let save = super::write(&simulation.into_world(), &catalog)?;
-            Ok(match compression {
-                Compression::None => save,
-                Compression::Deflate => deflate(&save),
-            })
-        })
+        Task::spawn(move || Ok(deflate(&super::write(&simulation.into_world(), &catalog)?)))
     }
 }
 
@@ -135,10 +122,8 @@ mod tests {
         app.world_mut().despawn(posts[0]).unwrap();
         app.step(3);
 
-        let plain = app.begin_save(&snapshot, Compression::None);
-        let deflated = app.begin_save(&snapshot, Compression::Deflate);
+        let deflated = app.begin_save(&snapshot);
         app.snapshot_into(&mut snapshot).unwrap();
-        assert_eq!(plain.wait().unwrap(), then);
         let deflated = deflated.wait().unwrap();
         assert!(deflated.len() < then.len() / 2);
         assert_eq!(inflate(&deflated, then.len()).unwrap(), then);

@@ -24,7 +24,7 @@ mod task;
 mod write;
 mod writes;
 
-pub(crate) use capture::{Capture, Compression, PendingSave};
+pub(crate) use capture::{Capture, PendingSave};
 pub(crate) use catalog::{Catalog, Name, SaveMode};
 pub(crate) use deflate::{allocate, deflate, inflate};
 pub use error::SaveError;

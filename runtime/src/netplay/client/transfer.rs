@@ -5,7 +5,7 @@ use super::timeline::Kept;
 use crate::app::App;
 use crate::netplay::SessionError;
 use crate::netplay::protocol::{SAVE_PART, SaveHead, ToHost, Transfer};
-use crate::save::{Compression, PendingSave, inflate};
+use crate::save::{PendingSave, inflate};
 
 /// A save is encoded on another thread, and taken after this many frames whether or not it was done
 /// sooner. So a seeded match is the same every time.
@@ -23,7 +23,7 @@ impl Upload {
     pub(super) fn begin(app: &App, simulation: &Simulation, transfer: Transfer) -> Option<Self> {
         let Kept { tick, snapshot, checksum } = simulation.timeline.checks().next_back()?.clone();
         let roster = simulation.log.roster_at(tick);
-        let save = app.begin_save(&snapshot.get(), Compression::Deflate);
+        let save = app.begin_save(&snapshot.get());
         let head = SaveHead { tick, checksum: checksum?, roster, len: 0 };
         Some(Self { transfer, head, save, frames_left: ENCODING_FRAMES })
     }
