@@ -5,7 +5,7 @@
 //! to another match, or was meant for an earlier session at the same address. A key stops no forger
 //! who can read packets: that is the transport's job.
 
-use serde::{Deserialize, Serialize};
+use serde::{Deserialize, Serialize, Serializer};
 
 use crate::netplay::MAX_PACKET_SIZE;
 
@@ -14,6 +14,8 @@ use crate::netplay::MAX_PACKET_SIZE;
 pub(super) const MAX_SEGMENT: u64 = 768;
 /// The most ranges in an [`Acknowledgement`].
 pub(super) const MAX_RANGES: usize = 14;
+/// Most packets and messages have fewer bytes, and so are encoded without growing their buffer.
+const USUAL_SIZE: usize = 256;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub(crate) struct Key(u32);
@@ -34,7 +36,9 @@ impl Key {
     }
 
     pub(crate) fn seal(self, content: &impl Serialize) -> Vec<u8> {
-        let mut packet = postcard::to_extend(content, vec![0; 4]).expect("it is plain data");
+        let mut packet = Vec::with_capacity(USUAL_SIZE);
+        packet.extend([0; 4]);
+        let mut packet = postcard::to_extend(content, packet).expect("it is plain data");
         let check = crc32fast::hash(&packet[4..]) ^ self.0;
         packet[..4].copy_from_slice(&check.to_le_bytes());
         packet
@@ -49,7 +53,7 @@ impl Key {
 }
 
 pub(crate) fn encode(value: &impl Serialize) -> Vec<u8> {
-    postcard::to_allocvec(value).expect("it is plain data")
+    postcard::to_extend(value, Vec::with_capacity(USUAL_SIZE)).expect("it is plain data")
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -82,5 +86,11 @@ pub(super) struct Acknowledgement {
 pub(super) struct Segment<'a> {
     pub(super) lane: Lane,
     pub(super) offset: u64,
+    #[serde(serialize_with = "all_at_once")]
     pub(super) bytes: &'a [u8],
+}
+
+/// The same bytes as serde would write one by one.
+fn all_at_once<S: Serializer>(bytes: &[u8], serializer: S) -> Result<S::Ok, S::Error> {
+    serializer.serialize_bytes(bytes)
 }
