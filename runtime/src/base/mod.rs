@@ -9,6 +9,7 @@ mod tuples;
 pub mod collections;
 pub(crate) mod cpu;
 pub(crate) mod hash;
+pub(crate) mod lists;
 pub mod math;
 pub(crate) mod message;
 pub(crate) mod spans;

@@ -19,6 +19,18 @@ pub(crate) struct Position {
     names: usize,
 }
 
+/// Seven bits a byte, lowest first; the top bit says that more follow.
+#[inline]
+#[expect(clippy::cast_possible_truncation, reason = "it takes the low bits")]
+pub(crate) fn write_number(bytes: &mut Vec<u8>, number: impl Into<u128>) {
+    let mut rest = number.into();
+    while rest >= 0x80 {
+        bytes.push(rest as u8 | 0x80);
+        rest >>= 7;
+    }
+    bytes.push(rest as u8);
+}
+
 /// The bytes of a save so far.
 #[derive(Debug)]
 pub struct Encoder {
@@ -138,16 +150,9 @@ impl Encoder {
         Ok(())
     }
 
-    /// Seven bits a byte, lowest first; the top bit says that more follow.
     #[inline]
-    #[expect(clippy::cast_possible_truncation, reason = "it takes the low bits")]
     pub(crate) fn number(&mut self, number: impl Into<u128>) {
-        let mut rest = number.into();
-        while rest >= 0x80 {
-            self.bytes.push(rest as u8 | 0x80);
-            rest >>= 7;
-        }
-        self.bytes.push(rest as u8);
+        write_number(&mut self.bytes, number);
     }
 
     #[inline]

@@ -23,7 +23,7 @@ use std::fmt::{self, Display, Write};
 pub use decoder::Decoder;
 pub(crate) use decoder::Mark;
 pub use encoder::Encoder;
-pub(crate) use encoder::Position;
+pub(crate) use encoder::{Position, write_number};
 pub(crate) use tree::Tree;
 
 /// How deep values may nest, which bounds the stack.

@@ -166,15 +166,22 @@ impl Hasher for Checksummer {
 
     fn write(&mut self, bytes: &[u8]) {
         self.write_usize(bytes.len());
-        for piece in bytes.chunks(8) {
-            let mut word = [0; 8];
-            word[..piece.len()].copy_from_slice(piece);
+        let (words, rest) = bytes.as_chunks();
+        for &word in words {
             self.write_u64(u64::from_le_bytes(word));
+        }
+        if !rest.is_empty() {
+            self.write_u64(rest.iter().rfold(0, |word, &byte| word << 8 | u64::from(byte)));
         }
     }
 
+    /// The same as [`write`](Self::write) of its bytes, lowest first.
+    #[inline]
+    #[expect(clippy::cast_possible_truncation, reason = "it takes each half")]
     fn write_u128(&mut self, value: u128) {
-        self.write(&value.to_le_bytes());
+        self.write_usize(size_of::<u128>());
+        self.write_u64(value as u64);
+        self.write_u64((value >> 64) as u64);
     }
 
     widened! {

@@ -53,6 +53,13 @@ impl MatchedTables {
         self.0.version == storage.active.version && self.0.items.is_empty()
     }
 
+    /// Whether the cache is up to date, and none of its tables holds a row.
+    #[inline]
+    pub(crate) fn has_no_rows(&self, storage: &Storage) -> bool {
+        self.0.version == storage.active.version
+            && self.0.items.iter().all(|&id| storage.table(id).len() == 0)
+    }
+
     #[cold]
     fn rebuild(&mut self, storage: &Storage, matches: &dyn Fn(&Table) -> bool) {
         let list = &mut self.0;

@@ -5,7 +5,7 @@ use std::hash::Hash;
 use super::{SlotId, World};
 use crate::ecs::access::Domain;
 use crate::ecs::data::{AsSingleton, Data, Declaration, Descriptor, Saved, Singleton, StateVTable};
-use crate::ecs::data::{Value, describe_impls};
+use crate::ecs::data::{FROZEN, Value, describe_impls};
 use crate::time::{EcsTime, FixedConfig};
 
 impl World {
@@ -55,6 +55,7 @@ impl Data for FixedConfig {
     const DESCRIPTOR: Descriptor<Self> = Descriptor::singleton(
         Declaration::built_in("FixedConfig"),
         StateVTable::with_checksum(|config: &Self, sum| config.step().hash(sum))
+            .frozen_if(FROZEN)
             .saved(Self::CODEC)
             .described(),
     )

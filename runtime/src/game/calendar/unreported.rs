@@ -1,6 +1,7 @@
 //! The stretches of world time in which hours began, kept for systems that do not run in each tick.
 
 use super::GameTimeDuration;
+use crate::base::lists::copy_list;
 use crate::ecs::RunKind;
 use crate::order::Rhythm;
 
@@ -54,6 +55,14 @@ impl Unreported {
             Some(last) if last.1 == span.0 => last.1 = span.1,
             _ => self.next_frame.push(span),
         }
+    }
+
+    /// Copies all but [`slow`](Self::slow).
+    pub(super) fn copy_outside_ticks(&mut self, source: &Self) {
+        let Self { reader, slow: _, next_frame, this_frame } = source;
+        self.reader = *reader;
+        copy_list(&mut self.next_frame, next_frame);
+        copy_list(&mut self.this_frame, this_frame);
     }
 
     pub(super) fn end_frames_ticks(&mut self) {

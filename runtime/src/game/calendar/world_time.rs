@@ -5,6 +5,7 @@ use std::time::Duration;
 
 use super::unreported::{Span, Unreported};
 use super::{Calendar, CalendarError, GameDate, GameDateTime, GameTimeDuration, HoursTime};
+use crate::base::lists::copy_list;
 use crate::time::Delta;
 
 /// The singleton that holds the date and time in the game's world.
@@ -27,7 +28,7 @@ use crate::time::Delta;
 /// }
 /// # Ok::<(), tickwork::calendar::CalendarError>(())
 /// ```
-#[derive(Clone, Debug)]
+#[derive(Debug)]
 pub struct WorldTime {
     pub(super) calendar: Calendar,
     pub(super) speed: f64,
@@ -210,7 +211,20 @@ impl WorldTime {
     /// Restores a snapshot's value, except for the time played and what the frames have yet to hear.
     pub(crate) fn rewind(&mut self, to: &Self) {
         (self.calendar, self.speed, self.progress) = (to.calendar.clone(), to.speed, to.progress);
-        self.unreported.slow.clone_from(&to.unreported.slow);
+        copy_list(&mut self.unreported.slow, &to.unreported.slow);
+    }
+}
+
+impl Clone for WorldTime {
+    fn clone(&self) -> Self {
+        Self { calendar: self.calendar.clone(), unreported: self.unreported.clone(), ..*self }
+    }
+
+    /// Each snapshot calls this, so it allocates nothing.
+    fn clone_from(&mut self, source: &Self) {
+        self.rewind(source);
+        (self.played, self.simulated) = (source.played, source.simulated);
+        self.unreported.copy_outside_ticks(&source.unreported);
     }
 }
 

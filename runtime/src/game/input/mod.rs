@@ -14,6 +14,7 @@ pub(crate) use raw::RawInput;
 pub(crate) use tick::{PlayerEntry, TickInput};
 pub use value::{Action, PlayerInput};
 
+use crate::base::lists::copy_list;
 use crate::ecs::{
     AsSingleton, Checksum, Checksummer, Data, Declaration, Descriptor, Domain, FrameEvent, RunKind,
     Saved, Singleton, SlotId, StateVTable, Value, World, describe_impls,
@@ -223,8 +224,10 @@ impl<A: Action> Input<A> {
     }
 
     fn ensure_players(&mut self, players: usize) {
-        let idle = Controls { in_tick: self.players[0].in_tick, ..Controls::default() };
-        self.players.resize(players.max(self.players.len()), idle);
+        if self.players.len() < players {
+            let idle = Controls { in_tick: self.players[0].in_tick, ..Controls::default() };
+            self.players.resize(players, idle);
+        }
     }
 
     fn on_frame_event(world: &mut World, slot: SlotId, event: FrameEvent) {
@@ -273,7 +276,7 @@ impl<A: Action> Input<A> {
     /// Restores what ticks see. The frame's input mirrors the real devices, so it is kept.
     fn rewind(&mut self, to: &Self) {
         self.ensure_players(to.players.len());
-        self.waiting.clone_from(&to.waiting);
+        copy_list(&mut self.waiting, &to.waiting);
         for (at, controls) in self.players.iter_mut().enumerate() {
             let past = to.players.get(at).unwrap_or(&to.idle);
             *controls = Controls { frame: controls.frame, in_tick: false, ..*past };
@@ -336,8 +339,8 @@ impl<A: Action> Clone for Input<A> {
     }
 
     fn clone_from(&mut self, source: &Self) {
-        self.players.clone_from(&source.players);
-        self.waiting.clone_from(&source.waiting);
+        copy_list(&mut self.players, &source.players);
+        copy_list(&mut self.waiting, &source.waiting);
         self.frame_began_paused = source.frame_began_paused;
     }
 }

@@ -17,9 +17,14 @@ impl RawInput {
     pub(crate) const MAX_ACTIONS: usize = 64;
 
     pub(super) fn of<A: Action>(input: &PlayerInput<A>) -> Self {
-        let values = [input.axes, input.motion].map(|values| {
-            (0..).zip(values.as_ref().iter().copied()).filter(|it| it.1 != 0.0).collect()
-        });
+        let listed = |values: &[f32]| {
+            let mut list = Vec::new();
+            for (action, &value) in (0..).zip(values).filter(|it| *it.1 != 0.0) {
+                list.push((action, value));
+            }
+            list
+        };
+        let values = [listed(input.axes.as_ref()), listed(input.motion.as_ref())];
         Self { buttons: [input.held, input.pressed, input.released], values }
     }
 

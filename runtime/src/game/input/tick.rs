@@ -36,16 +36,16 @@ impl TickInput {
     /// After ticks that were given their input: drops what was fed before them, and goes on holding
     /// what the latest given input holds.
     pub(crate) fn carry_on(world: &mut World) {
-        for (slot, callbacks) in world.inputs().collect::<Vec<_>>() {
+        world.for_each_input(|world, slot, callbacks| {
             if world.slots()[slot].is_filled() {
                 (callbacks.carry_on)(world, slot);
             }
-        }
+        });
     }
 
     /// Gives the world's next tick exactly this input, whatever has been fed to its controls.
     pub(crate) fn give_to(&self, world: &mut World) {
-        for (slot, callbacks) in world.inputs().collect::<Vec<_>>() {
+        world.for_each_input(|world, slot, callbacks| {
             if world.slots()[slot].is_filled() {
                 (callbacks.imply_next)(world, slot);
             }
@@ -53,7 +53,7 @@ impl TickInput {
                 .iter()
                 .filter(|it| it.slot == slot)
                 .for_each(|entry| (callbacks.set_next)(world, entry));
-        }
+        });
     }
 }
 
@@ -110,6 +110,13 @@ impl World {
 
     fn input_callbacks(&self, slot: SlotId) -> &'static InputCallbacks {
         self.slots()[slot].data_type().callbacks.extension().expect("the slot is an `Input`'s")
+    }
+
+    fn for_each_input(&mut self, mut visit: impl FnMut(&mut Self, SlotId, &InputCallbacks)) {
+        for index in 0.. {
+            let Some((slot, callbacks)) = self.inputs().nth(index) else { return };
+            visit(self, slot, callbacks);
+        }
     }
 
     fn inputs(&self) -> impl Iterator<Item = (SlotId, &'static InputCallbacks)> {

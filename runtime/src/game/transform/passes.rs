@@ -52,7 +52,7 @@ const MANY_ROWS: usize = 1 << 14;
 
 pub(super) fn ensure_copies<T: Passes>(world: &mut World, state: &mut PassState) {
     let PassState { ids, orphaned, without_prev, without_render, found, .. } = state;
-    if [&*orphaned, without_prev, without_render].iter().all(|it| it.is_none(world.storage())) {
+    if [&*orphaned, without_prev, without_render].iter().all(|it| it.has_no_rows(world.storage())) {
         return;
     }
     let changes_before = world.storage().structure_changes();

@@ -60,7 +60,8 @@ impl Watch {
 impl Borrowed {
     /// Takes the present as unchanged, at the end of a tick or after a restore.
     pub(super) fn retake(&mut self, world: &World) {
-        self.found = Changes::default();
+        (self.found.components, self.found.structure) = (false, false);
+        self.found.slots.clear();
         self.components.retain(|&id, (watch, blocks)| {
             watch.renew(|| blocks.total(world.storage(), id, &hash_rows))
         });
@@ -72,7 +73,7 @@ impl Borrowed {
     pub(super) fn ignore_so_far(&mut self, world: &World) {
         self.since = world.storage().clock.checkpoint();
         self.stamps.clear();
-        self.stamps.extend(world.editable_slots().map(|(_, stamp)| stamp));
+        world.editable_slots().for_each(|(_, stamp)| self.stamps.push(stamp));
     }
 
     /// Adds all that was found since the last tick to the `changes` that checksums show.
@@ -97,8 +98,10 @@ impl Borrowed {
             }
         }
         changes.components = found.components;
-        changes.slots.extend(world.slots().ids().filter(|id| found.slots.contains(id)));
-        found.slots.clone_from(&changes.slots);
+        if !found.slots.is_empty() {
+            changes.slots.extend(world.slots().ids().filter(|id| found.slots.contains(id)));
+            found.slots.clone_from(&changes.slots);
+        }
     }
 }
 

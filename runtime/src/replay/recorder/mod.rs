@@ -1,6 +1,7 @@
 //! The recorder: the tool that writes an app's recording as its ticks run.
 
 mod handover;
+mod held;
 mod keyframes;
 mod writer;
 

@@ -6,12 +6,11 @@
 //! that reaches the file before any system runs, so a crash can be replayed. That is why those
 //! saves are encoded on the game's thread, and only the keyframes on another.
 
-use std::borrow::Cow;
-use std::collections::VecDeque;
+use std::mem;
 use std::path::PathBuf;
 
+use super::held::Held;
 use super::keyframes::Keyframes;
-use crate::ecs::codec::Encoder;
 use crate::ecs::{SlotId, World};
 use crate::game::input::{PlayerEntry, TickInput};
 use crate::replay::baseline::Baseline;
@@ -41,11 +40,13 @@ pub(crate) struct Recorder {
     pub(super) steady: Option<(u64, u64)>,
     /// Until the first tick, the host's changes count as setting the game up.
     pub(super) is_setting_up: bool,
-    /// While a session runs: the entries of the ticks that are not confirmed, each with its tick.
-    /// A save among them is not packed yet.
-    pub(super) held: Option<VecDeque<(u64, Kind, Vec<u8>)>>,
+    /// While a session runs: the entries of the ticks that are not confirmed. A save among them is not
+    /// packed yet.
+    pub(super) held: Option<Held>,
     /// The slot of each of the recording's `Actions`; `None` for one of an earlier build.
     pub(super) inputs: Vec<Option<SlotId>>,
+    /// The last tick's input, which is kept for its buffer.
+    pub(super) input_bytes: Vec<u8>,
     pub(super) patches: PatchWriter,
     /// The version of the world's assets when its environment was last recorded.
     pub(super) assets: Option<u64>,
@@ -69,6 +70,7 @@ impl Default for Recorder {
             is_setting_up: true,
             held: None,
             inputs: Vec::new(),
+            input_bytes: Vec::new(),
             patches: PatchWriter::default(),
             assets: None,
             startup: Startup::default(),
@@ -134,18 +136,10 @@ impl Recorder {
     }
 
     /// Adds an entry of a tick, or holds it until that tick is confirmed.
-    fn add(&mut self, tick: u64, kind: Kind, payload: Cow<'_, [u8]>) -> Result<(), ReplayError> {
-        let Some(held) = &mut self.held else { return self.write(kind, payload) };
-        held.push_back((tick, kind, payload.into_owned()));
+    fn add(&mut self, tick: u64, kind: Kind, payload: &[u8]) -> Result<(), ReplayError> {
+        let Some(held) = &mut self.held else { return write(&mut self.store, kind, payload) };
+        held.push(tick, kind, payload);
         Ok(())
-    }
-
-    fn write(&mut self, kind: Kind, payload: Cow<'_, [u8]>) -> Result<(), ReplayError> {
-        if kind != Kind::Replace {
-            return self.store.append(kind, &payload);
-        }
-        let packed = PackedSave::new(payload.into_owned(), self.store.base());
-        self.store.append_save(kind, &[], packed)
     }
 
     fn save(&self, world: &World, catalog: &Catalog) -> Result<Vec<u8>, SaveError> {
@@ -157,7 +151,7 @@ impl Recorder {
         let (save, tick) = (self.save(world, catalog)?, world.time().tick());
         self.baseline.retake(world)?;
         world.refuse_hash_tables()?;
-        self.held.iter_mut().for_each(VecDeque::clear);
+        self.held.iter_mut().for_each(|held| held.forget_after(0));
         self.keyframes.forget_after(0);
         self.baseline.tick_ends.forget_from(tick.min(self.store.last_tick() + 1));
         self.baseline.tick_ends.push(world, self.baseline.checksum);
@@ -202,7 +196,7 @@ impl Recorder {
             this.record_input(world)?;
             // If the tick panics, the next one follows from no recorded state.
             (this.position, this.is_setting_up) = (None, false);
-            this.add(now + 1, Kind::Begin, Cow::default())
+            this.add(now + 1, Kind::Begin, &[])
         });
     }
 
@@ -216,7 +210,7 @@ impl Recorder {
             this.position = Some(tick);
             let unchecked = this.baseline.unchecked_sum();
             this.steady = this.steady.filter(|it| it.1 == unchecked).or(Some((tick, unchecked)));
-            this.add(tick, Kind::End, this.baseline.checksum.to_le_bytes()[..].into())?;
+            this.add(tick, Kind::End, &this.baseline.checksum.to_le_bytes())?;
             this.keyframes.capture(world, catalog, &this.store)?;
             this.keyframes.advance(&mut this.store)
         });
@@ -227,7 +221,7 @@ impl Recorder {
         self.baseline.tick_ends.forget_from(tick + 1);
         self.keyframes.forget_after(tick);
         if let Some(held) = &mut self.held {
-            held.truncate(held.partition_point(|entry| entry.0 <= tick));
+            held.forget_after(tick);
         }
         if tick < self.store.last_tick() + u64::from(self.store.is_in_tick()) {
             self.store.append(Kind::Rewind, &tick.to_le_bytes())?;
@@ -250,8 +244,8 @@ impl Recorder {
             (true, ..) => None,
         };
         match patch {
-            Some(patch) => self.add(tick, Kind::Patch, save::deflate(&patch).into()),
-            None => self.add(tick, Kind::Replace, self.save(world, catalog)?.into()),
+            Some(patch) => self.add(tick, Kind::Patch, &save::deflate(&patch)),
+            None => self.add(tick, Kind::Replace, &self.save(world, catalog)?),
         }
     }
 
@@ -264,16 +258,18 @@ impl Recorder {
                 self.inputs.push(Some(slot));
             }
         }
-        let mut encoder = None;
+        let mut bytes = mem::take(&mut self.input_bytes);
+        bytes.clear();
         for PlayerEntry { slot, player, input } in TickInput::of_next_tick(world).players {
             let actions =
                 self.inputs.iter().position(|&it| it == Some(slot)).expect("it was added");
-            let encoder = encoder.get_or_insert_with(|| Encoder::new(Vec::new()));
-            PlayerRecord { actions, player, input }.encode(encoder);
+            PlayerRecord { actions, player, input }.encode(&mut bytes);
         }
-        encoder.map_or(Ok(()), |it| {
-            self.add(world.time().tick() + 1, Kind::Input, it.into_bytes().into())
-        })
+        if !bytes.is_empty() {
+            self.add(world.time().tick() + 1, Kind::Input, &bytes)?;
+        }
+        self.input_bytes = bytes;
+        Ok(())
     }
 
     /// Adds the held ticks up to this one to the recording, as they ran last. Later ones are held.
@@ -293,11 +289,15 @@ impl Recorder {
     }
 
     fn release(&mut self, tick: u64) -> Result<(), ReplayError> {
-        while let Some((_, kind, payload)) =
-            self.held.as_mut().and_then(|held| held.pop_front_if(|entry| entry.0 <= tick))
-        {
-            self.write(kind, payload.into())?;
-        }
-        Ok(())
+        let Some(held) = &mut self.held else { return Ok(()) };
+        held.release(tick, |kind, payload| write(&mut self.store, kind, payload))
     }
+}
+
+fn write(store: &mut Store, kind: Kind, payload: &[u8]) -> Result<(), ReplayError> {
+    if kind != Kind::Replace {
+        return store.append(kind, payload);
+    }
+    let packed = PackedSave::new(payload.to_vec(), store.base());
+    store.append_save(kind, &[], packed)
 }

@@ -3,7 +3,7 @@
 use super::ReplayError;
 use super::error::corrupt;
 use crate::ecs::Environment;
-use crate::ecs::codec::{Decoder, Encoder, Fault};
+use crate::ecs::codec::{Decoder, Encoder, Fault, write_number};
 use crate::game::input::RawInput;
 
 /// One type of input: its name in a save, and the names of its actions.
@@ -53,15 +53,15 @@ pub(crate) struct PlayerRecord {
 }
 
 impl PlayerRecord {
-    pub(crate) fn encode(&self, encoder: &mut Encoder) {
-        encoder.count(self.actions);
-        encoder.number(self.player);
-        self.input.buttons.into_iter().for_each(|bits| encoder.number(bits));
+    pub(crate) fn encode(&self, bytes: &mut Vec<u8>) {
+        write_number(bytes, self.actions as u64);
+        write_number(bytes, self.player);
+        self.input.buttons.iter().for_each(|&bits| write_number(bytes, bits));
         for values in &self.input.values {
-            encoder.count(values.len());
+            write_number(bytes, values.len() as u64);
             for &(action, value) in values {
-                encoder.number(action);
-                encoder.number(value.to_bits());
+                write_number(bytes, action);
+                write_number(bytes, value.to_bits());
             }
         }
     }

@@ -16,6 +16,7 @@ pub(super) use restore::RestorePlan;
 use self::pages::{Pages, Source};
 use super::writes::{Checkpoint, WriteVersion};
 use super::{Column, ComponentId, DataType, Storage, Table};
+use crate::base::lists::grow_to;
 use crate::base::spares::Spares;
 use crate::ecs::entity::Entity;
 
@@ -88,12 +89,15 @@ impl Capture<'_> {
         is_empty: impl Fn(usize) -> bool,
     ) {
         for TableCopies { copies, used } in [&mut *own, latest] {
+            let numbers = || tables.clone().map(|(number, _)| number);
+            if numbers().eq(used.iter().copied()) {
+                continue;
+            }
             for number in used.drain(..).filter(|&number| is_empty(number)) {
                 copies[number].clear(self.spares);
             }
-            used.extend(tables.clone().map(|(number, _)| number));
-            let needed = used.iter().max().map_or(0, |number| number + 1);
-            copies.resize_with(copies.len().max(needed), TableCopy::default);
+            used.extend(numbers());
+            grow_to(copies, used.iter().max().map_or(0, |number| number + 1));
         }
         for (number, table) in tables {
             self.copy_table(table, &mut own.copies[number], &mut latest.copies[number]);
@@ -167,8 +171,10 @@ impl StorageSnapshot {
     pub(crate) fn capture(&mut self, storage: &Storage, shared: &mut SharedRows) {
         let (SharedRows { latest, spares }, clock) = (shared, &storage.clock);
         let registered = storage.types.registered();
-        self.types.extend(registered[self.types.len()..].iter().map(|it| it.data));
-        spares.columns.resize_with(registered.len(), Spares::default);
+        for new in &registered[self.types.len()..] {
+            self.types.push(new.data);
+        }
+        grow_to(&mut spares.columns, registered.len());
         let since = clock.since(self.taken_at);
         let mut capture = Capture { storage, since, latest: clock.since(latest.taken_at), spares };
         let now = clock.checkpoint();

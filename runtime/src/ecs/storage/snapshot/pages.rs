@@ -3,6 +3,7 @@
 use std::ops::Range;
 use std::sync::Arc;
 
+use crate::base::lists::grow_to;
 use crate::base::spares::{Contents, Held, Reusable, Spares};
 use crate::ecs::entity::Entity;
 use crate::ecs::storage::Column;
@@ -142,10 +143,11 @@ impl<R: Rows> Pages<R> {
     fn resize(&mut self, pages: usize, spares: &mut Spares<R>) {
         if pages < self.pages.len() {
             self.pages.drain(pages..).for_each(|page| spares.release(page));
+        } else if self.pages.is_empty() {
+            // Most tables need one page, for which a `Vec` would reserve four.
+            self.pages.reserve_exact(pages);
         }
-        // Most tables need one page, for which a `Vec` would reserve four.
-        self.pages.reserve_exact(if self.pages.is_empty() { pages } else { 0 });
-        self.pages.resize_with(pages, || None);
+        grow_to(&mut self.pages, pages);
     }
 
     /// Whether `source` may differ from this copy of it.

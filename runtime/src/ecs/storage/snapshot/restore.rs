@@ -7,6 +7,7 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use super::pages::{Pages, Piece, blocks};
 use super::{StorageSnapshot, TableCopies, TableCopy};
+use crate::base::lists::entry;
 use crate::ecs::entity::{Entity, EntityMap, Realm};
 use crate::ecs::storage::sparse::Row;
 use crate::ecs::storage::table::for_each_despite_panic;
@@ -42,8 +43,7 @@ pub(in crate::ecs::storage) struct RestorePlan {
 
 /// Records that the table or sparse set `target` is restored from the copy `number`.
 fn plan(numbers: &mut Vec<Option<usize>>, target: usize, number: usize) {
-    numbers.resize(numbers.len().max(target + 1), None);
-    numbers[target] = Some(number);
+    *entry(numbers, target) = Some(number);
 }
 
 /// A restore in which a component's `Clone` or `Drop` panicked.

@@ -7,6 +7,7 @@ use std::cell::OnceCell;
 use std::hash::{Hash, Hasher};
 use std::ops::Range;
 
+use crate::base::lists::{entry, grow_to};
 use crate::base::stamp::Stamp;
 use crate::ecs::access::InterpolationRole;
 use crate::ecs::data::{Checksummer, Summed};
@@ -146,6 +147,7 @@ impl SlotEntry {
         Ok(self.summed()?.value)
     }
 
+    #[inline]
     pub(crate) fn summed(&self) -> Result<Summed, SnapshotError> {
         if !self.slot.data_type().has_checksum {
             return Err(missing(&self.present_name()));
@@ -156,13 +158,9 @@ impl SlotEntry {
     }
 }
 
-fn entry<T: Default>(list: &mut Vec<T>, index: usize) -> &mut T {
-    list.resize_with(list.len().max(index + 1), T::default);
-    &mut list[index]
-}
-
 impl World {
     /// A slot's share of the checksum that was last taken.
+    #[inline]
     pub(in crate::ecs::world) fn cached_slot_sum(&self, index: usize) -> u64 {
         self.checksum_cache.borrow().slots[index].1
     }
@@ -195,7 +193,7 @@ impl World {
             let sums = entry(&mut cache.sparse_sets, set.components()[0].index());
             total = total.wrapping_add(sums.sum(storage, set, false, now, &cache.hash_table)?);
         }
-        cache.slots.resize_with(self.slots.entries().len(), Default::default);
+        grow_to(&mut cache.slots, self.slots.entries().len());
         for (entry, cached) in self.slots.entries().iter().zip(&mut cache.slots) {
             if entry.meta.policy != RollbackPolicy::Checked {
                 continue;

@@ -35,6 +35,7 @@ impl Structure {
 
 impl World {
     /// The world's checksum must have been taken just before, since this reads its cache.
+    #[inline]
     pub(crate) fn slot_sum(&self, index: usize) -> SlotSum {
         let entry = &self.slots.entries()[index];
         let is_unchecked = entry.meta.policy == RollbackPolicy::Unchecked
@@ -61,11 +62,15 @@ impl World {
     pub(crate) fn editable_slots(&self) -> impl Iterator<Item = (SlotId, Stamp)> {
         let is_editable = |&id: &SlotId| {
             let entry = self.slots.entry(id);
-            let is_of_game = entry.meta.owner.is_none()
-                && entry.slot.data_type().info.kind == DataKind::Singleton
-                && !entry.slot.rewinds_in_part()
-                && id != SlotId::FIXED_CONFIG;
-            entry.meta.policy == RollbackPolicy::Checked && (is_of_game || id == SlotId::HIERARCHY)
+            let is_of_game = || {
+                let info = &entry.slot.data_type().info;
+                entry.meta.owner.is_none()
+                    && info.kind == DataKind::Singleton
+                    && id != SlotId::FIXED_CONFIG
+                    && !entry.slot.rewinds_in_part()
+            };
+            entry.meta.policy == RollbackPolicy::Checked
+                && (id == SlotId::HIERARCHY || is_of_game())
         };
         self.slots.ids().filter(is_editable).map(|id| (id, self.slots[id].borrow_stamp()))
     }

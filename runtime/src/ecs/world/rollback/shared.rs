@@ -11,6 +11,7 @@ use std::cell::{OnceCell, RefCell};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError, Weak};
 
 use super::issued::IssuedIds;
+use crate::base::lists::entry;
 use crate::base::spares::{Held, Reusable, Spares, TrimTimer};
 use crate::base::stamp::Stamp;
 use crate::ecs::entity::Ids;
@@ -77,12 +78,11 @@ impl Shared {
         (index, slot): (usize, &Slot),
         skip: bool,
     ) {
-        self.slots.resize_with(self.slots.len().max(index + 1), Latest::default);
         let stamp = slot.stamp().filter(|_| skip);
         let is_current = |copy: &SlotCopy| stamp.is_some() && copy.stamp == stamp;
         let new =
             || SlotCopy { data: *slot.data_type(), stamp: None, slot: slot.new_empty().into() };
-        self.slots[index].capture(held, is_current, new, |copy| {
+        entry(&mut self.slots, index).capture(held, is_current, new, |copy| {
             copy.stamp = None;
             let target = copy.slot.get_mut().unwrap_or_else(PoisonError::into_inner);
             target.copy_from(slot, false, skip);

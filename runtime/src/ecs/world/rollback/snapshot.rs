@@ -88,23 +88,24 @@ impl World {
     /// Fails with the name of each of the given types that a snapshot cannot hold. Each component
     /// comes with the shared mutable state that it holds, if any.
     pub(crate) fn check_cloneable<'a>(
-        components: impl Iterator<Item = (&'a DataType, Option<&'static str>)>,
+        mut components: impl Iterator<Item = (&'a DataType, Option<&'static str>)>,
         slots: impl Iterator<Item = &'a SlotEntry>,
     ) -> Result<(), SnapshotError> {
-        let (mut not_clone, mut not_send) = (BTreeSet::new(), BTreeSet::new());
+        let (mut not_clone, mut not_send) = (Vec::new(), Vec::new());
         let is_shared =
             |name, part| Err(SnapshotError::SharedState { name, part: without_modules(part) });
-        for (component, shared_state) in components {
+        components.try_for_each(|(component, shared_state)| {
             if !component.is_clone {
-                not_clone.insert(component.info.present_name());
+                not_clone.push(component.info.present_name());
             } else if let Some(part) = shared_state {
                 return is_shared(component.info.present_name(), part);
             }
-        }
+            Ok(())
+        })?;
         for entry in slots {
             match entry.slot.data_type() {
-                data if !data.is_clone => _ = not_clone.insert(entry.present_name()),
-                data if !data.send => _ = not_send.insert(entry.present_name()),
+                data if !data.is_clone => not_clone.push(entry.present_name()),
+                data if !data.send => not_send.push(entry.present_name()),
                 _ => {
                     if let Some(part) = entry.slot.mutability.shared_state {
                         return is_shared(entry.present_name(), part);
@@ -112,9 +113,10 @@ impl World {
                 }
             }
         }
+        let sorted = |names: Vec<String>| BTreeSet::from_iter(names).into_iter().collect();
         match (not_clone.is_empty(), not_send.is_empty()) {
-            (false, _) => Err(SnapshotError::NotClone(not_clone.into_iter().collect())),
-            (_, false) => Err(SnapshotError::NotSend(not_send.into_iter().collect())),
+            (false, _) => Err(SnapshotError::NotClone(sorted(not_clone))),
+            (_, false) => Err(SnapshotError::NotSend(sorted(not_send))),
             _ => Ok(()),
         }
     }

@@ -84,17 +84,19 @@ pub(crate) struct SlotEntry {
 impl SlotEntry {
     /// Whether it has no value, or is a lazy singleton that still holds its default. Checksums leave
     /// both out, so that reading a singleton changes nothing.
+    #[inline]
     pub(crate) fn is_unset(&self) -> bool {
+        !self.slot.is_filled() || (self.meta.is_lazy && self.holds_default())
+    }
+
+    fn holds_default(&self) -> bool {
         let checksum = |slot: &Slot| {
             let mut sum = Checksummer::new(0);
             slot.checksum(&mut sum);
             sum.result().ok().filter(|_| slot.is_filled() && slot.data_type().has_checksum)
         };
-        !self.slot.is_filled()
-            || (self.meta.is_lazy && {
-                let default = *self.lazy_default.get_or_init(|| checksum(&self.slot.new_empty()));
-                default.is_some() && default == checksum(&self.slot)
-            })
+        let default = *self.lazy_default.get_or_init(|| checksum(&self.slot.new_empty()));
+        default.is_some() && default == checksum(&self.slot)
     }
 
     /// Its name in messages, which differs from the label if its type has `name = …`.
@@ -104,6 +106,7 @@ impl SlotEntry {
     }
 
     /// Whether a snapshot or a save holds it now.
+    #[inline]
     pub(crate) fn is_simulated(&self) -> bool {
         self.meta.policy != RollbackPolicy::Transient && self.slot.is_filled()
     }
