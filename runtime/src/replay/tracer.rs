@@ -141,14 +141,13 @@ impl Tracer {
                 });
             }
         }
-        let are_cached = world.checksum().is_ok();
+        let cached: Option<Vec<_>> = world.checksum().is_ok().then(|| world.slot_sums().collect());
         for (index, id) in world.slots().ids().enumerate() {
             let entry = world.slots().entry(id);
             if entry.is_checksummed() {
-                let sum = if are_cached {
-                    world.slot_sum(index).checked
-                } else {
-                    entry.sum().unwrap_or(0)
+                let sum = match &cached {
+                    Some(sums) => sums[index].checked,
+                    None => entry.sum().unwrap_or(0),
                 };
                 count += 1;
                 let describe = || (entry.present_name(), entry.slot.describe());

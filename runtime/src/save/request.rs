@@ -71,7 +71,9 @@ impl Saves {
     /// The queue, with every request so far. No tick may be running.
     #[inline]
     pub(crate) fn queue(&mut self) -> &mut Queue {
-        self.requests.drain(..).for_each(|request| self.queue.add_from_outside_ticks(request));
+        if !self.requests.is_empty() {
+            self.requests.drain(..).for_each(|request| self.queue.add_from_outside_ticks(request));
+        }
         &mut self.queue
     }
 
@@ -85,7 +87,9 @@ impl Saves {
             FrameEvent::TickBegan => saves.queue().begin_tick(tick, is_replay),
             FrameEvent::TickEnded => {
                 saves.queue.confirmed = confirmed;
-                saves.requests.drain(..).for_each(|it| saves.queue.add_from_tick(it, tick));
+                if !saves.requests.is_empty() {
+                    saves.requests.drain(..).for_each(|it| saves.queue.add_from_tick(it, tick));
+                }
             }
             FrameEvent::TicksEnded => saves.queue.confirmed = confirmed,
             _ => {}

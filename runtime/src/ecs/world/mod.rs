@@ -58,6 +58,7 @@ pub(crate) use links::LinksVersion;
 pub(crate) use own_timings::SharedMeter;
 pub use own_timings::{Cost, NeverSkipped, OwnTimings, OwnWork};
 pub(crate) use paced::RunKind;
+pub(crate) use rollback::borrows::BorrowWatch;
 pub use rollback::checksums::{Checksums, Difference};
 #[cfg(feature = "serde")]
 pub(crate) use rollback::detached::Detached;

@@ -100,4 +100,14 @@ impl World {
     pub(crate) fn slot_mut<T: 'static>(&mut self, slot: SlotId) -> &mut T {
         self.slots[slot].get_mut().expect("the slot has a default")
     }
+
+    /// Like [`slot_mut`](Self::slot_mut), for a change that is not to count as a borrow.
+    #[inline]
+    pub(crate) fn edit_slot_unstamped<T: 'static>(
+        &mut self,
+        slot: SlotId,
+        edit: impl FnOnce(&mut T),
+    ) {
+        self.slots[slot].edit_unstamped(edit);
+    }
 }

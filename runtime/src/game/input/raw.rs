@@ -2,6 +2,7 @@
 
 use super::value::add;
 use super::{Action, PlayerInput};
+use crate::base::lists::copy_list;
 
 /// One player's input for one tick.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -57,7 +58,7 @@ impl RawInput {
         let ([_, pressed, released], [held, next_pressed, next_released]) =
             (self.buttons, next.buttons);
         self.buttons = [held, pressed | next_pressed, released | next_released];
-        self.values[0].clone_from(&next.values[0]);
+        copy_list(&mut self.values[0], &next.values[0]);
         self.values[1].extend(&next.values[1]);
     }
 

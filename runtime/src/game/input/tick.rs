@@ -11,6 +11,7 @@ use crate::ecs::{RollbackPolicy, SlotId, World};
 ///
 /// A player's input is *implied* if it holds what the last tick held, with no press, release or motion.
 /// Only the players whose input is not implied are listed, so for most ticks this is empty.
+#[derive(Default)]
 pub(crate) struct TickInput {
     pub(crate) players: Vec<PlayerEntry>,
 }
@@ -24,13 +25,22 @@ pub(crate) struct PlayerEntry {
 }
 
 impl TickInput {
-    /// What the world's next tick gets, if it begins now.
-    pub(crate) fn of_next_tick(world: &World) -> Self {
-        let mut players = Vec::new();
+    /// Overwrites this with what the world's next tick gets, if it begins now.
+    pub(crate) fn read_next_tick(&mut self, world: &World) {
+        self.players.clear();
         for (slot, callbacks) in world.inputs().filter(|it| world.slots()[it.0].is_filled()) {
-            (callbacks.read_next)(world, slot, &mut players);
+            (callbacks.read_next)(world, slot, &mut self.players);
         }
-        Self { players }
+    }
+
+    /// One player's entry, which is added as idle if there is none.
+    pub(crate) fn of_player(&mut self, slot: SlotId, player: u8) -> &mut RawInput {
+        let found = self.players.iter().position(|it| (it.slot, it.player) == (slot, player));
+        let index = found.unwrap_or_else(|| {
+            self.players.push(PlayerEntry { slot, player, input: RawInput::default() });
+            self.players.len() - 1
+        });
+        &mut self.players[index].input
     }
 
     /// After ticks that were given their input: drops what was fed before them, and goes on holding
@@ -113,15 +123,25 @@ impl World {
     }
 
     fn for_each_input(&mut self, mut visit: impl FnMut(&mut Self, SlotId, &InputCallbacks)) {
-        for index in 0.. {
-            let Some((slot, callbacks)) = self.inputs().nth(index) else { return };
-            visit(self, slot, callbacks);
+        for index in 0..self.slots().with_frame_callback().len() {
+            let slot = self.slots().with_frame_callback()[index];
+            if let Some(callbacks) = self.callbacks_if_input(slot) {
+                visit(self, slot, callbacks);
+            }
         }
     }
 
     fn inputs(&self) -> impl Iterator<Item = (SlotId, &'static InputCallbacks)> {
-        let inputs = self.slots().extended::<InputCallbacks>();
-        inputs.filter(|&(id, _)| self.slots().entry(id).meta.policy != RollbackPolicy::Transient)
+        let slots = self.slots().with_frame_callback().iter();
+        slots.filter_map(|&slot| Some((slot, self.callbacks_if_input(slot)?)))
+    }
+
+    /// `None` unless the slot is that of an `Input` which is not transient.
+    #[inline]
+    fn callbacks_if_input(&self, slot: SlotId) -> Option<&'static InputCallbacks> {
+        let entry = self.slots().entry(slot);
+        let callbacks = entry.slot.data_type().callbacks.extension()?;
+        (entry.meta.policy != RollbackPolicy::Transient).then_some(callbacks)
     }
 }
 
@@ -131,7 +151,9 @@ impl<A: Action> Input<A> {
         read_next: Self::read_next,
         imply_next: Self::imply_next,
         set_next: |world, PlayerEntry { slot, player, input }| {
-            world.slot_mut::<Self>(*slot).player_mut(*player).set_next_tick(input.typed());
+            Self::edit_next_tick(world, *slot, |all| {
+                all.player_mut(*player).set_next_tick(input.typed());
+            });
         },
         read_last: |world, slot, player| {
             let input: &Self = world.slots()[slot].get().expect("it has a default");
@@ -165,8 +187,17 @@ impl<A: Action> Input<A> {
     }
 
     fn imply_next(world: &mut World, slot: SlotId) {
-        for controls in &mut world.slot_mut::<Self>(slot).players {
-            controls.set_next_tick(controls.tick.continued());
-        }
+        Self::edit_next_tick(world, slot, |all| {
+            for controls in &mut all.players {
+                controls.set_next_tick(controls.tick.continued());
+            }
+        });
+    }
+
+    /// Giving a tick its input does not count as a borrow of the simulation. No checksum covers that
+    /// input yet, and snapshots never skip an `Input`.
+    #[inline]
+    fn edit_next_tick(world: &mut World, slot: SlotId, edit: impl FnOnce(&mut Self)) {
+        world.edit_slot_unstamped(slot, edit);
     }
 }

@@ -1,7 +1,5 @@
 //! Gives a tick its entries of the log, as input and events.
 
-use std::collections::BTreeMap;
-
 use crate::app::App;
 use crate::base::hash::stable_hash;
 use crate::ecs::{Inboxes, SlotId, World};
@@ -55,11 +53,12 @@ impl Feed {
         world: &mut World,
         entries: impl Iterator<Item = &'e Entry> + Clone,
     ) {
-        let mut given = BTreeMap::<(u8, u8), RawInput>::new();
+        let mut given = TickInput::default();
         for entry in entries.clone() {
             match entry {
                 Entry::Act { player, act: Act::Input { kind, input } } => {
-                    given.entry((*kind, *player)).or_default().follow_with(input);
+                    let Some(&slot) = self.inputs.get(usize::from(*kind)) else { continue };
+                    given.of_player(slot, *player).follow_with(input);
                 }
                 Entry::Act { .. } => {}
                 Entry::Seats(seats) => {
@@ -67,17 +66,17 @@ impl Feed {
                     // A player who leaves lets go of everything.
                     for change in &seats.1 {
                         let &PlayerEvent::Left(player) = change else { continue };
-                        given.extend(self.inputs().map(|it| ((it.0, player), RawInput::default())));
+                        for (_, slot) in self.inputs() {
+                            *given.of_player(slot, player) = RawInput::default();
+                        }
                     }
                 }
             }
         }
-        let players = given.into_iter().filter_map(|((kind, player), mut input)| {
-            let slot = *self.inputs.get(usize::from(kind))?;
-            input.release_what_was_held(&world.input_of_last_tick(slot, player));
-            Some(PlayerEntry { slot, player, input })
-        });
-        TickInput { players: players.collect() }.give_to(world);
+        for PlayerEntry { slot, player, input } in &mut given.players {
+            input.release_what_was_held(&world.input_of_last_tick(*slot, *player));
+        }
+        given.give_to(world);
         self.deliver(world, entries, Inboxes::RolledBack);
     }
 

@@ -10,7 +10,7 @@ pub(super) use self::borrowed::BlockHashes;
 use self::borrowed::Borrowed;
 use self::changes::Changes;
 use self::tick_ends::TickEnds;
-use crate::ecs::{ChangeCursor, Checkpoint, SlotSum, SnapshotError, Structure, World};
+use crate::ecs::{BorrowWatch, ChangeCursor, Checkpoint, SlotSum, SnapshotError, Structure, World};
 
 /// Checksums and table versions from the end of a tick. The recorder compares them at the next
 /// tick's start to find the host's edits.
@@ -24,6 +24,8 @@ pub(crate) struct Baseline {
     /// By slot id.
     slots: Vec<SlotSum>,
     borrowed: Borrowed,
+    /// Spares the comparison when one tick follows another directly, as in a rollback.
+    watch: BorrowWatch,
     /// Whether the structure has changed in a way that `structure` no longer shows.
     has_hidden_changes: bool,
     pub(crate) tick_ends: TickEnds,
@@ -35,8 +37,9 @@ impl Baseline {
         self.accept_structure(world);
         self.taken_at = self.structure_at;
         self.slots.clear();
-        self.slots.extend((0..world.slots().entries().len()).map(|index| world.slot_sum(index)));
+        self.slots.extend(world.slot_sums());
         self.borrowed.retake(world);
+        self.watch.reset(world);
         self.has_hidden_changes = false;
         Ok(())
     }
@@ -66,6 +69,9 @@ impl Baseline {
 
     /// All that the host may have changed, whether or not a checksum shows it.
     pub(crate) fn find_edits(&mut self, world: &World) -> Result<Changes, SnapshotError> {
+        if !self.has_hidden_changes && self.watch.is_untouched(world) {
+            return Ok(Changes::default());
+        }
         let mut changes = self.changes(world)?;
         self.has_hidden_changes |= changes.structure;
         changes.structure = self.has_hidden_changes;
@@ -87,9 +93,8 @@ impl Baseline {
     pub(crate) fn changes(&self, world: &World) -> Result<Changes, SnapshotError> {
         let mut unexplained = world.checksum()?.wrapping_sub(self.checksum);
         let mut slots = Vec::new();
-        for (index, id) in world.slots().ids().enumerate() {
-            let (old, new) =
-                (self.slots.get(index).copied().unwrap_or_default(), world.slot_sum(index));
+        for (index, (id, new)) in world.slots().ids().zip(world.slot_sums()).enumerate() {
+            let old = self.slots.get(index).copied().unwrap_or_default();
             if old != new {
                 unexplained = unexplained.wrapping_add(old.checked).wrapping_sub(new.checked);
                 slots.push(id);
@@ -109,6 +114,7 @@ impl Baseline {
     /// Makes each slot that is in no checksum count as changed.
     pub(crate) fn forget_unchecked(&mut self) {
         self.slots.iter_mut().for_each(|sum| sum.unchecked = 0);
+        self.watch.forget();
     }
 
     fn has_other_structure(&self, world: &World) -> bool {

@@ -35,7 +35,7 @@ impl TickEnds {
     }
 
     pub(crate) fn forget_from(&mut self, tick: u64) {
-        self.0.truncate(self.index_of(tick));
+        while self.0.pop_back_if(|end| end.tick >= tick).is_some() {}
     }
 
     pub(super) fn mark_changed(&mut self, tick: u64) {

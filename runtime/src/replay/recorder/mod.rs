@@ -33,8 +33,10 @@ impl Tool for Recorder {
     /// Failures are reported only here, so that a panic of `on_error` leaves no tick half run.
     fn after_tick(&mut self, app: &mut App) {
         self.end_tick(app.world(), app.catalog());
-        for message in self.unreported.as_mut().map(mem::take).unwrap_or_default() {
-            app.report("Recording", message);
+        if let Some(messages) = self.unreported.as_mut().filter(|it| !it.is_empty()) {
+            for message in mem::take(messages) {
+                app.report("Recording", message);
+            }
         }
     }
 

@@ -45,7 +45,8 @@ pub(crate) struct Recorder {
     pub(super) held: Option<Held>,
     /// The slot of each of the recording's `Actions`; `None` for one of an earlier build.
     pub(super) inputs: Vec<Option<SlotId>>,
-    /// The last tick's input, which is kept for its buffer.
+    /// The last tick's input and its encoding, which are kept for their buffers.
+    pub(super) input: TickInput,
     pub(super) input_bytes: Vec<u8>,
     pub(super) patches: PatchWriter,
     /// The version of the world's assets when its environment was last recorded.
@@ -70,6 +71,7 @@ impl Default for Recorder {
             is_setting_up: true,
             held: None,
             inputs: Vec::new(),
+            input: TickInput::default(),
             input_bytes: Vec::new(),
             patches: PatchWriter::default(),
             assets: None,
@@ -260,7 +262,8 @@ impl Recorder {
         }
         let mut bytes = mem::take(&mut self.input_bytes);
         bytes.clear();
-        for PlayerEntry { slot, player, input } in TickInput::of_next_tick(world).players {
+        self.input.read_next_tick(world);
+        for PlayerEntry { slot, player, input } in self.input.players.drain(..) {
             let actions =
                 self.inputs.iter().position(|&it| it == Some(slot)).expect("it was added");
             PlayerRecord { actions, player, input }.encode(&mut bytes);

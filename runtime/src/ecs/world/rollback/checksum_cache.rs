@@ -31,6 +31,14 @@ pub(crate) struct ChecksumCache {
     hash_table: OnceCell<String>,
 }
 
+impl ChecksumCache {
+    /// A slot's share of the checksum that was last taken.
+    #[inline]
+    pub(super) fn slot_sum(&self, index: usize) -> u64 {
+        self.slots[index].1
+    }
+}
+
 #[derive(Default)]
 struct TableSums {
     taken_at: Checkpoint,
@@ -159,12 +167,6 @@ impl SlotEntry {
 }
 
 impl World {
-    /// A slot's share of the checksum that was last taken.
-    #[inline]
-    pub(in crate::ecs::world) fn cached_slot_sum(&self, index: usize) -> u64 {
-        self.checksum_cache.borrow().slots[index].1
-    }
-
     /// Fails if any checksum so far has met a `HashMap` or a `HashSet`, whose order differs between
     /// runs. A tool that compares checksums between runs calls it after taking one.
     pub(crate) fn refuse_hash_tables(&self) -> Result<(), SnapshotError> {

@@ -34,17 +34,20 @@ impl Structure {
 }
 
 impl World {
-    /// The world's checksum must have been taken just before, since this reads its cache.
+    /// By slot id. The world's checksum must have been taken just before, since this reads its cache,
+    /// and cannot be taken again until this is dropped.
     #[inline]
-    pub(crate) fn slot_sum(&self, index: usize) -> SlotSum {
-        let entry = &self.slots.entries()[index];
-        let is_unchecked = entry.meta.policy == RollbackPolicy::Unchecked
-            && entry.slot.data_type().has_checksum
-            && entry.slot.is_filled();
-        SlotSum {
-            checked: self.cached_slot_sum(index),
-            unchecked: if is_unchecked { entry.sum().unwrap_or(0) } else { 0 },
-        }
+    pub(crate) fn slot_sums(&self) -> impl Iterator<Item = SlotSum> {
+        let cache = self.checksum_cache.borrow();
+        self.slots.entries().iter().enumerate().map(move |(index, entry)| {
+            let is_unchecked = entry.meta.policy == RollbackPolicy::Unchecked
+                && entry.slot.data_type().has_checksum
+                && entry.slot.is_filled();
+            SlotSum {
+                checked: cache.slot_sum(index),
+                unchecked: if is_unchecked { entry.sum().unwrap_or(0) } else { 0 },
+            }
+        })
     }
 
     pub(crate) fn is_inbox(&self, slot: SlotId) -> bool {

@@ -10,10 +10,12 @@
 //! | `loaded` | Puts a decoded save into effect |
 //! | `checksum_cache`, `checksums` | The checksum as one number, and taken apart into its values |
 //! | `edits` | What tells whether a slot has been edited between two ticks |
+//! | `borrows` | Tells that nothing can have been edited |
 //! | `environment` | Fingerprints of what ticks depend on outside the simulation |
 //! | `lineage` | Which branch of history a world or a snapshot is on |
 //! | `frames/` | Keeps what the frame phases see in step with a restore |
 
+pub(super) mod borrows;
 pub(super) mod checksum_cache;
 pub(super) mod checksums;
 mod copy;

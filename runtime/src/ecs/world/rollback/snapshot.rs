@@ -23,7 +23,7 @@ use super::frames::HistorySnapshot;
 use super::frames::display::SpawnedIn;
 use crate::ecs::access::{DataKind, without_modules};
 use crate::ecs::entity::{Entity, Realm};
-use crate::ecs::storage::{DataType, RollbackPolicy, Scope};
+use crate::ecs::storage::{DataType, Registered, RollbackPolicy, Scope};
 use crate::ecs::world::slots::SlotEntry;
 use crate::ecs::world::{OwnWork, SnapshotError, World};
 
@@ -133,6 +133,21 @@ impl World {
 
     /// Fails if a snapshot cannot hold the simulation as it is now.
     pub(super) fn check_present_cloneable(&self) -> Result<(), SnapshotError> {
+        // Every snapshot asks, and in most games each type that has been used at all can be held.
+        let holds_component = |it: &Registered| {
+            it.policy == RollbackPolicy::Transient
+                || (it.data.is_clone && it.shared_state.is_none())
+        };
+        let holds_slot = |SlotEntry { meta, slot, .. }: &SlotEntry| {
+            let (data, shared_state) = (slot.data_type(), slot.mutability.shared_state);
+            meta.policy == RollbackPolicy::Transient
+                || (data.is_clone && data.send && shared_state.is_none())
+        };
+        if self.storage.types.registered().iter().all(holds_component)
+            && self.slots.entries().iter().all(holds_slot)
+        {
+            return Ok(());
+        }
         let tables = self.storage.simulation_tables().chain(self.storage.simulation_sets());
         let columns = tables.flat_map(|table| self.storage.columns(table));
         Self::check_cloneable(

@@ -273,7 +273,9 @@ impl Slot {
         }
     }
 
-    /// For a change to a part of the value that snapshots and checksums leave out.
+    /// For a change to a part of the value that checksums leave out, and that snapshots either leave
+    /// out or never skip.
+    #[inline]
     pub(crate) fn edit_unstamped<T: 'static, R>(&mut self, edit: impl FnOnce(&mut T) -> R) -> R {
         let stamp = self.stamp.get();
         let result = edit(self.get_mut().expect("the slot has a default"));

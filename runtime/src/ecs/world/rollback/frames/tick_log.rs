@@ -52,6 +52,9 @@ impl TickLog {
             self.running = self.covers(tick).then_some(tick);
             let rows =
                 self.start_of(tick)..self.entries.partition_point(|entry| entry.tick <= tick);
+            if rows.is_empty() {
+                return;
+            }
             let missed = |entry: Entry| Entry { misses: entry.misses + 1, ..entry };
             self.earlier.extend(self.entries.drain(rows).map(missed));
             self.earlier.sort_unstable_by_key(|entry| (entry.hash, entry.entity));
@@ -98,6 +101,9 @@ impl TickLog {
     #[inline]
     pub(crate) fn end_tick(&mut self) {
         let Some(tick) = self.running.take() else { return };
+        if self.earlier.is_empty() && self.added.is_empty() {
+            return;
+        }
         if self.entries.capacity() == 0 && !self.added.is_empty() {
             self.entries.reserve(INITIAL_CAPACITY);
         }
