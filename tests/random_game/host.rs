@@ -156,7 +156,12 @@ impl Host {
                 for _ in 0..self.rng.u32(1..3) {
                     let guess = if detour == Detour::Replay { 0 } else { self.rng.u64(1..) };
                     self.run_and_draw(wrong_ticks, guess);
-                    self.app.restore(&start).unwrap();
+                    // Netcode restores within a frame, which leaves the drawn copies alone.
+                    if wrong_ticks.is_multiple_of(2) {
+                        self.draw_after(0.25, None, |app| app.restore(&start).unwrap());
+                    } else {
+                        self.app.restore(&start).unwrap();
+                    }
                 }
                 self.run_and_draw(ticks, 0);
             }
@@ -262,8 +267,14 @@ impl Host {
 
     /// Runs a frame without ticks.
     fn draw(&mut self, alpha: f32, ends: Option<Detour>) {
+        self.draw_after(alpha, ends, |_| ());
+    }
+
+    /// Runs a frame with `work` in place of its ticks.
+    fn draw_after(&mut self, alpha: f32, ends: Option<Detour>, work: impl FnOnce(&mut App)) {
         self.app.clear_accumulator();
         assert_eq!(self.app.begin_frame(alpha / HZ), 0);
+        work(&mut self.app);
         // As netcode, whose replays may span several frames.
         let tick = self.app.world().singleton::<EcsTime>().tick();
         self.app.set_confirmed_tick(tick);

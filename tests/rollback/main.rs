@@ -3,6 +3,7 @@
 mod checks;
 mod checksums;
 mod display;
+mod drawing;
 mod events;
 mod frames;
 mod herd;

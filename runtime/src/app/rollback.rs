@@ -1,7 +1,9 @@
 //! Snapshots and checksums of an app's simulation.
 
-use super::App;
-use crate::ecs::{Checksums, DataKind, RollbackPolicy, SlotId, Snapshot, SnapshotError, World};
+use super::{App, Lifecycle};
+use crate::ecs::{
+    Checksums, DataKind, DrawnCopies, RollbackPolicy, SlotId, Snapshot, SnapshotError, World,
+};
 
 impl App {
     /// Copies the simulation: its entities and their future ids, components, singletons, the tick,
@@ -51,11 +53,16 @@ impl App {
     /// phases next run. One that comes back to life has lost those that frames gave it, so the frame
     /// phases see it as `added` again. The manual's page on determinism has the exceptions.
     ///
+    /// Between [`begin_frame`](Self::begin_frame) and [`end_frame`](Self::end_frame), it may leave
+    /// `RenderTransform` and `Render<T>` as the last frame drew them, until this frame draws.
+    ///
     /// # Errors
     /// If the snapshot is empty, or is of an app with other transient types. Nothing changes then.
     pub fn restore(&mut self, snapshot: &Snapshot) -> Result<(), SnapshotError> {
         let left_tick = self.world.time().tick();
-        self.guarded(|app| app.world.restore(snapshot))?;
+        let will_draw = self.lifecycle == Lifecycle::InFrame && !self.world.is_silent();
+        let drawn = if will_draw { DrawnCopies::Keep } else { DrawnCopies::Restore };
+        self.guarded(|app| app.world.restore_with(snapshot, drawn))?;
         self.world.adopt_config();
         let ticks_back = left_tick.saturating_sub(self.world.time().tick());
         self.call_tools(|tool, app| tool.after_restore(app, ticks_back));

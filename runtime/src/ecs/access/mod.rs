@@ -88,6 +88,7 @@ pub(crate) struct Label {
 
 /// A type's identity, names and properties, without the type as a generic parameter.
 #[derive(Clone, Copy, Debug)]
+#[expect(clippy::struct_excessive_bools, reason = "each is a fact of its own")]
 pub struct TypeInfo {
     pub(crate) id: TypeId,
     /// The type that makes this one transient when the builder marks it: itself, or what it wraps.
@@ -100,6 +101,8 @@ pub struct TypeInfo {
     pub(crate) size: usize,
     pub(crate) kind: DataKind,
     pub(crate) role: InterpolationRole,
+    /// Whether it is the drawn copy of the component `origin`.
+    pub(crate) is_drawn: bool,
     pub(crate) domain: Domain,
     pub(crate) sync: bool,
     /// Whether it is one of tickwork's own singletons, none of which a system can change through `&`.
@@ -124,6 +127,7 @@ impl TypeInfo {
             size: size_of::<T>(),
             kind,
             role: InterpolationRole::Plain,
+            is_drawn: false,
             domain: Domain::Simulation,
             sync: false,
             is_built_in: false,

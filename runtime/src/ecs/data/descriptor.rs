@@ -220,6 +220,11 @@ impl<T: 'static> Descriptor<T> {
         self.info.role = role;
         self
     }
+
+    pub(crate) const fn drawn(mut self, is_drawn: bool) -> Self {
+        self.info.is_drawn = is_drawn;
+        self
+    }
 }
 
 impl<T: Send + 'static> Descriptor<T> {

@@ -44,7 +44,7 @@ pub use required::{Requirable, Requirement};
 use rustc_hash::FxHashMap;
 #[cfg(feature = "serde")]
 pub(crate) use saved::{LoadedSet, LoadedTable};
-pub(crate) use snapshot::{SeenEntities, SharedRows, StorageSnapshot};
+pub(crate) use snapshot::{DrawnCopies, SeenEntities, SharedRows, StorageSnapshot};
 pub use sparse::Holders;
 pub(crate) use table::{Table, TableId, for_each_despite_panic};
 pub(crate) use types::HasDataType;

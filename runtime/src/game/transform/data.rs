@@ -84,6 +84,7 @@ transform! {
     RenderTransform, "RenderTransform", [position, rotation, scale]
         .transient_with(&LocalTransform::DESCRIPTOR)
         .copy_of(&Interpolation::of::<LocalTransform>())
+        .drawn(true)
 }
 // Saves find types by name, and a game may well have a `Transform2d` of its own.
 transform! {
@@ -93,7 +94,7 @@ transform! {
 }
 
 macro_rules! lerp_copy {
-    ($($name:ident),*) => {$(
+    ($($name:ident { is_drawn: $is_drawn:literal }),*) => {$(
         impl<T: Component + Lerp> Component for $name<T> {}
 
         impl<T: Component + Lerp> Data for $name<T> {
@@ -103,7 +104,8 @@ macro_rules! lerp_copy {
                 StateVTable::new(CloneFns::NEW, None).frozen_if(T::DESCRIPTOR.vtable.is_frozen).saved(Self::CODEC).described_by(Some(|copy: &Self| T::DESCRIPTOR.vtable.describe(copy))),
             )
             .transient_with(&T::DESCRIPTOR)
-            .copy_of(&const { Interpolation::of::<T>() });
+            .copy_of(&const { Interpolation::of::<T>() })
+            .drawn($is_drawn);
         }
 
         #[cfg(feature = "serde")]
@@ -117,4 +119,4 @@ macro_rules! lerp_copy {
     )*};
 }
 
-lerp_copy!(Prev, Render);
+lerp_copy!(Prev { is_drawn: false }, Render { is_drawn: true });

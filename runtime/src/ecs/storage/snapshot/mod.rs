@@ -11,6 +11,7 @@
 mod pages;
 mod restore;
 
+pub(crate) use restore::DrawnCopies;
 pub(super) use restore::RestorePlan;
 
 use self::pages::{Pages, Source};

@@ -16,6 +16,16 @@ use crate::ecs::storage::{
     ComponentId, Location, RollbackPolicy, Storage, Table, TableId, TypeRegistry,
 };
 
+/// What a restore does to the drawn copies of an entity that stays in its row.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum DrawnCopies {
+    Restore,
+    /// For a rollback within a frame, which will draw whatever has changed. To restore them would count
+    /// as a write, so the frame would draw them again, and the next rollback would restore those rows
+    /// again. With a rollback in each frame, an entity that has ever moved would never be still.
+    Keep,
+}
+
 impl StorageSnapshot {
     /// A restore copies the rows marked after this version.
     ///
@@ -75,10 +85,14 @@ impl Storage {
     ///
     /// If a component's `Clone` or `Drop` panics, the columns may have different lengths, which
     /// `unsafe` code must never see. The simulation is then left without any entity.
-    pub(crate) fn restore(&mut self, snapshot: &StorageSnapshot) -> Result<(), RestoreFailure> {
+    pub(crate) fn restore(
+        &mut self,
+        snapshot: &StorageSnapshot,
+        drawn: DrawnCopies,
+    ) -> Result<(), RestoreFailure> {
         let mut plan = std::mem::take(&mut self.restore_plan);
         let restored = catch_unwind(AssertUnwindSafe(|| {
-            self.restore_tables(snapshot, &mut plan.tables);
+            self.restore_tables(snapshot, drawn, &mut plan.tables);
             self.restore_sparse_sets(snapshot, &mut plan.sparse_sets);
         }));
         if let Err(panic) = restored {
@@ -107,7 +121,12 @@ impl Storage {
         list
     }
 
-    fn restore_tables(&mut self, snapshot: &StorageSnapshot, numbers: &mut Vec<Option<usize>>) {
+    fn restore_tables(
+        &mut self,
+        snapshot: &StorageSnapshot,
+        drawn: DrawnCopies,
+        numbers: &mut Vec<Option<usize>>,
+    ) {
         let (since, now) = (snapshot.restore_since(self), self.clock.now());
         for (number, copy) in snapshot.tables.iter() {
             let id = if snapshot.is_of(self) {
@@ -134,7 +153,7 @@ impl Storage {
             // that has not changed is left alone.
             if self.table(id).differs_from(copy, &self.types, since) {
                 let Self { tables, locations, types, .. } = self;
-                tables[id.index()].restore(copy, types, (since, now), |entities, first| {
+                tables[id.index()].restore(copy, types, drawn, (since, now), |entities, first| {
                     locations.insert_simulated(entities, |row| Location::new(id, first + row));
                 });
             }
@@ -156,9 +175,15 @@ impl Storage {
                 let copy = snapshot.sparse_sets.get(number);
                 let table = &mut set.tables[Realm::Simulation];
                 forget_moved_rows(table, copy, since, &mut set.rows);
-                table.restore(copy, &self.types, (since, now), |entities, first| {
-                    set.rows.insert_simulated(entities, |row| Row::new(first + row));
-                });
+                table.restore(
+                    copy,
+                    &self.types,
+                    DrawnCopies::Restore,
+                    (since, now),
+                    |entities, first| {
+                        set.rows.insert_simulated(entities, |row| Row::new(first + row));
+                    },
+                );
             }
         }
     }
@@ -215,6 +240,25 @@ fn is_same_block(live: &[Entity], saved: &Pages<Vec<Entity>>, block: &Range<usiz
     live.zip(saved).map(differences) == Some(0)
 }
 
+/// Gives `found` each stretch of `rows` in which the two lists have different entities.
+fn for_each_other_entity(
+    live: &[Entity],
+    saved: &Pages<Vec<Entity>>,
+    rows: Range<usize>,
+    mut found: impl FnMut(Range<usize>),
+) {
+    for Piece { page, within, first } in saved.pieces(rows) {
+        let mut pairs = (first..).zip(&page[within]).peekable();
+        while let Some((start, _)) = pairs.find(|&(row, &saved)| live[row] != saved) {
+            let mut end = start + 1;
+            while pairs.next_if(|&(row, &saved)| live[row] != saved).is_some() {
+                end += 1;
+            }
+            found(start..end);
+        }
+    }
+}
+
 impl Table {
     fn differs_from(
         &self,
@@ -235,6 +279,7 @@ impl Table {
         &mut self,
         copy: Option<&TableCopy>,
         types: &TypeRegistry,
+        drawn: DrawnCopies,
         (since, now): (WriteVersion, WriteVersion),
         mut locate: impl FnMut(&[Entity], usize),
     ) {
@@ -245,12 +290,24 @@ impl Table {
             let mut sources = copy.columns[index..].iter().chain(&copy.columns[..index]);
             let from = sources.find(|(_, it)| it.page(0).value_type() == to.value_type());
             let (_, from) = from.expect("the table was chosen for these types");
-            let (log, since) =
-                (&self.column_writes[index], types[self.components[index]].since(since));
-            for_each_written([(&self.row_writes, since), (log, since)], common, |rows| {
+            let (log, component) = (&self.column_writes[index], &types[self.components[index]]);
+            let mut copy_back = |rows: Range<usize>| {
                 log.mark_range(rows.clone(), len, now);
                 from.copy_rows(rows, to);
-            });
+            };
+            let info = &component.data.info;
+            // No frame draws an entity that lacks the component of which this is a copy.
+            if drawn == DrawnCopies::Keep
+                && info.is_drawn
+                && self.components.contains(&types.id(info.origin))
+            {
+                for_each_written([(&self.row_writes, since)], common, |rows| {
+                    for_each_other_entity(&self.entities, &copy.entities, rows, &mut copy_back);
+                });
+            } else {
+                let since = component.since(since);
+                for_each_written([(&self.row_writes, since), (log, since)], common, copy_back);
+            }
             from.match_length(to);
         }
         let mut locate = |rows| {

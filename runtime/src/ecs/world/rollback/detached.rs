@@ -6,6 +6,7 @@ use std::panic::resume_unwind;
 use super::copy::SimulationCopy;
 use super::snapshot::Snapshot;
 use crate::ecs::entity::Realm;
+use crate::ecs::storage::DrawnCopies;
 use crate::ecs::world::{OwnWork, SnapshotError, World};
 
 /// The simulation at one moment, with the types and the slots that its world knows.
@@ -28,7 +29,7 @@ impl Detached {
             let id = world.slots.find_or_add(*meta, || copy.new_empty());
             copy.clone_into(&mut world.slots[id]);
         }
-        let restored = world.storage.restore(&simulation.rows);
+        let restored = world.storage.restore(&simulation.rows, DrawnCopies::Restore);
         restored.unwrap_or_else(|failure| resume_unwind(failure.panic));
         world
     }

@@ -23,7 +23,7 @@ use super::frames::HistorySnapshot;
 use super::frames::display::SpawnedIn;
 use crate::ecs::access::{DataKind, without_modules};
 use crate::ecs::entity::{Entity, Realm};
-use crate::ecs::storage::{DataType, Registered, RollbackPolicy, Scope};
+use crate::ecs::storage::{DataType, DrawnCopies, Registered, RollbackPolicy, Scope};
 use crate::ecs::world::slots::SlotEntry;
 use crate::ecs::world::{OwnWork, SnapshotError, World};
 
@@ -180,6 +180,14 @@ impl World {
     }
 
     pub(crate) fn restore(&mut self, snapshot: &Snapshot) -> Result<(), SnapshotError> {
+        self.restore_with(snapshot, DrawnCopies::Restore)
+    }
+
+    pub(crate) fn restore_with(
+        &mut self,
+        snapshot: &Snapshot,
+        drawn: DrawnCopies,
+    ) -> Result<(), SnapshotError> {
         let _timing = self.start_timing(OwnWork::Restores);
         self.check_restorable(snapshot)?;
         let jump = self.enter_branch(&snapshot.history);
@@ -189,7 +197,7 @@ impl World {
         self.note_followed_values(&mut displaced);
 
         self.ids[Realm::Simulation].copy_from(snapshot.simulation.ids());
-        let restored = self.storage.restore(&snapshot.simulation.rows);
+        let restored = self.storage.restore(&snapshot.simulation.rows, drawn);
         // A `Clone` that panics leaves no entity at all, and the frame phases must hear that too.
         if let Err(failure) = &restored {
             self.record_wiped(&mut displaced, &failure.wiped);
