@@ -107,21 +107,21 @@ def play(server, wingman, site, screenshots, stack):
         page.call("Target.closeTarget", **other)
         page.call("Page.bringToFront")
 
-    def start(name, *options):
+    def start(name):
         key = Path(stack.enter_context(tempfile.TemporaryDirectory())) / "key"
-        started = Process(stack, server, "--listen", "127.0.0.1:0", "--key", key, "--drain-seconds", "0", *options)
+        started = Process(stack, server, "--listen", "127.0.0.1:0", "--key", key, "--drain-seconds", "0")
         return expect(name, lambda: started.lines)[0]
 
-    address, other = start("the server prints its address", "--rooms", "1"), start("another has another key")
+    address, other = start("the server prints its address"), start("another has another key")
     resize(10)
     place = address.split("#")[0]
     enter(f"{place}#{other.split('#')[1]}", CODE)
     expect("the browser refuses a server with the wrong key", lambda: "cannot connect" in error())
 
-    native = Process(stack, wingman, address, CODE)
+    native = Process(stack, wingman, "open", address, CODE)
     expect("the native player opens the room", lambda: any("seat" in line for line in native.lines))
-    enter(address, "another room")
-    expect("the page shows the server's refusal", lambda: "all the rooms" in error())
+    enter(address, "K7QX-29NB")
+    expect("the page shows that a code is mistyped", lambda: "no room has this code" in error())
 
     enter(f" {address} ", CODE.lower().replace("-", " "))
     agree("the match starts")

@@ -50,6 +50,39 @@ fn players_get_seats_in_the_order_in_which_they_come_and_the_last_one_plays_on()
 }
 
 #[test]
+fn players_who_wait_in_vain_give_up_after_ten_minutes_and_name_an_empty_seat() {
+    let mut lobby = Lobby::new(1, Conditions::GOOD).with_host(HostLimits::default());
+    lobby.open(0, hosted(3), Settings::connect);
+    lobby.open(1, hosted(3), Settings::connect);
+    lobby.open(9, hosted(3), Settings::spectate);
+    (0..2_399).for_each(|_| lobby.frame(0.25));
+    assert_eq!(lobby.errors(), []);
+    (0..3).for_each(|_| lobby.frame(0.25));
+    assert!(
+        lobby.machines.values().all(|it| matches!(it.error, Some(SessionError::NoAnswer { .. })))
+    );
+    assert!(lobby.at(0).message().starts_with("player 2 has not answered in time"));
+}
+
+#[test]
+fn a_referee_and_a_spectator_end_with_no_error_when_the_players_have_left() {
+    let mut lobby = Lobby::new(1, Conditions::GOOD);
+    lobby.open(HOST, settings(HOST, []).players(2).max_spectators(1), Settings::referee);
+    (0..2).for_each(|me| lobby.open(me, hosted(2), Settings::connect));
+    lobby.open(9, hosted(2), Settings::spectate);
+    lobby.settle();
+    lobby.machines.retain(|&address, _| address > 1);
+    lobby.run(20);
+    assert_eq!(lobby.errors(), []);
+    for machine in lobby.machines.values() {
+        assert!(
+            machine.session.is_over() && machine.events.last() == Some(&SessionEvent::MatchOver)
+        );
+    }
+    assert_eq!(lobby.at(9).app.checksum(), lobby.at(HOST).app.checksum());
+}
+
+#[test]
 fn a_machine_that_differs_is_refused_alone() {
     let mut lobby = Lobby::new(1, Conditions::GOOD).with_host(HostLimits::default());
     lobby.open(0, hosted(2), Settings::connect);
@@ -116,21 +149,23 @@ fn a_match_is_over_once_every_machine_has_restarted() {
 }
 
 #[test]
-fn a_key_that_is_held_across_a_restart_is_held_again() {
-    let mut lobby = room(2, |settings| settings);
-    lobby.at(1).controls(1).press(Key::Fire);
-    lobby.run(30);
-    let ticket = lobby.at(1).session.ticket();
-    lobby.kill(1);
-    lobby.open(1, hosted(2).ticket(ticket), Settings::connect);
-    lobby.at(1).controls(1).press(Key::Fire);
-    lobby.settle();
-    assert_eq!((lobby.at(0).changes().len(), lobby.at(0).ledger().held[1]), (2, true));
+fn a_key_that_was_held_before_a_restart_is_let_go_unless_it_is_held_again() {
+    for is_held_again in [false, true] {
+        let mut lobby = room(2, |settings| settings);
+        lobby.at(1).controls(1).press(Key::Fire);
+        lobby.run(30);
+        let ticket = lobby.at(1).session.ticket();
+        lobby.kill(1);
+        lobby.open(1, hosted(2).ticket(ticket), Settings::connect);
+        lobby.at(1).controls(1).set_held(Key::Fire, is_held_again);
+        lobby.settle();
+        assert_eq!((lobby.at(0).changes(), lobby.at(0).ledger().held[1]), (vec![], is_held_again));
+    }
 }
 
 #[test]
 fn of_two_sessions_with_one_ticket_the_later_keeps_the_seat() {
-    for sleep in [0, 900] {
+    for (sleep, changes) in [(0, vec![]), (900, vec![(1, false), (1, true)])] {
         let mut lobby = room(2, |settings| settings);
         let earlier = lobby.machines.remove(&1).unwrap();
         lobby.run(sleep);
@@ -139,7 +174,7 @@ fn of_two_sessions_with_one_ticket_the_later_keeps_the_seat() {
         lobby.machines.insert(1, earlier);
         lobby.run(200);
         assert!(matches!(lobby.errors()[..], [(1, _)]), "{:?}", lobby.errors());
-        assert_eq!(lobby.at(0).changes(), [(1, false), (1, true)]);
+        assert_eq!(lobby.at(0).changes(), changes);
     }
 }
 
@@ -315,10 +350,8 @@ mod crowd {
                 let is_down = (60..420).contains(&frame) && frame % 90 == me;
                 app.world_mut().singleton_mut::<Input<Trigger>>().set_held(Trigger::Fire, is_down);
                 session.tick_fixed(app, delta).unwrap();
-                has_returned |= session
-                    .events()
-                    .iter()
-                    .any(|it| matches!(it, SessionEvent::Joined { player: 1, .. }));
+                has_returned |=
+                    me == 1 && frame > 200 && session.events().contains(&SessionEvent::Started);
             }
         }
 

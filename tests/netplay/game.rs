@@ -59,6 +59,9 @@ pub struct Ledger {
     pub note_ticks: (u64, u64),
     /// Since each player last joined.
     pub presses: [u32; 8],
+    /// By the machine that had sent the player's latest note, and those machines.
+    pub presses_by_machine: BTreeMap<u8, u32>,
+    senders: [u8; 8],
     pub held: [bool; 8],
     pub releases: [u32; 8],
     /// Each tick on which a player joined (`true`) or left.
@@ -92,6 +95,11 @@ fn welcome(ledger: &mut Ledger, players: &mut EventReader<PlayerEvent>, time: &E
 }
 
 #[system(group = FixedStep, after = welcome)]
+fn note_senders(ledger: &mut Ledger, notes: &mut EventReader<Note>) {
+    notes.read().for_each(|note| ledger.senders[usize::from(note.player % 8)] = note.machine);
+}
+
+#[system(group = FixedStep, after = note_senders)]
 fn fire(ledger: &mut Ledger, input: &Input<Key>, commands: &mut Commands) {
     for (at, player) in (0..8).enumerate() {
         let controls = input.player(player);
@@ -99,6 +107,7 @@ fn fire(ledger: &mut Ledger, input: &Input<Key>, commands: &mut Commands) {
         ledger.releases[at] += u32::from(controls.just_released(Key::Fire));
         if controls.just_pressed(Key::Fire) {
             ledger.presses[at] += 1;
+            *ledger.presses_by_machine.entry(ledger.senders[at]).or_default() += 1;
             commands.spawn(Shot { player, age: 0 });
         }
     }

@@ -178,7 +178,7 @@ impl Lobby {
     #[track_caller]
     pub fn run_until(&mut self, done: impl Fn(&Machine) -> bool) {
         for _ in 0..3_000 {
-            if self.machines.values().all(|machine| machine.error.is_some() || done(machine)) {
+            if self.machines.values().all(|machine| machine.session.is_over() || done(machine)) {
                 return;
             }
             self.run(1);
@@ -195,7 +195,7 @@ impl Lobby {
         self.run_until(Machine::has_started);
         // What was fed may still be on its way through a slow line.
         let has_all_orders = |lobby: &Self| {
-            let running = || lobby.machines.values().filter(|machine| machine.error.is_none());
+            let running = || lobby.machines.values().filter(|it| !it.session.is_over());
             running().all(|sender| {
                 let count = |it: &Machine| it.ledger().notes.next.get(&sender.number).copied();
                 running().all(|machine| count(machine).unwrap_or(0) >= sender.notes_sent)
@@ -210,7 +210,7 @@ impl Lobby {
         let mut target = (latest + 60).next_multiple_of(10);
         let mut checksums = BTreeMap::new();
         for frame in 0.. {
-            let mut running = self.machines.iter().filter(|(_, machine)| machine.error.is_none());
+            let mut running = self.machines.iter().filter(|(_, it)| !it.session.is_over());
             for (&address, machine) in running.clone() {
                 match machine.session.checksums(target) {
                     Some(sums) => _ = checksums.entry(address).or_insert(sums.total()),
@@ -231,9 +231,9 @@ impl Lobby {
             self.run(1);
         }
 
-        checksums.retain(|address, _| self.machines[address].error.is_none());
+        checksums.retain(|address, _| !self.machines[address].session.is_over());
         assert!(checksums.values().min() == checksums.values().max(), "{checksums:?}");
-        let running = || self.machines.values().filter(|machine| machine.error.is_none());
+        let running = || self.machines.values().filter(|it| !it.session.is_over());
         for machine in running() {
             for notes in [&machine.ledger().notes, &machine.ledger().slow_notes] {
                 assert_eq!(notes.faults, 0);
@@ -252,7 +252,7 @@ impl Lobby {
     pub fn settle(&mut self) {
         self.finish();
         assert!(
-            self.machines.values().all(|machine| machine.error.is_none()),
+            self.machines.values().all(|machine| !machine.session.is_over()),
             "{:?}",
             self.errors()
         );

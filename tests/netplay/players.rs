@@ -94,6 +94,7 @@ fn the_last_player_gets_an_error_at_the_confirmed_tick_unless_they_may_play_alon
 
     let mut lobby = Lobby::playing(2, |settings| settings.min_players(1));
     lobby.kill(1);
+    lobby.run(100);
     lobby.settle();
     lobby.open(1, settings(1, 0..2), Settings::join);
     lobby.settle();
@@ -166,10 +167,7 @@ fn a_player_rejoins_from_the_same_address_without_waiting_for_the_timeout() {
     lobby.at(1).tap(1);
     lobby.at(1).send_note(1, vec![1]).unwrap();
     lobby.settle();
-    assert_eq!(
-        (lobby.at(1).changes(), lobby.at(2).ledger().presses[1]),
-        (vec![(1, false), (1, true)], 1)
-    );
+    assert_eq!((lobby.at(1).changes(), lobby.at(2).ledger().presses[1]), (vec![], 1));
 }
 
 #[test]
@@ -290,7 +288,7 @@ fn a_ticket_takes_a_seat_back_from_a_new_address() {
     );
     lobby.finish();
     assert!(lobby.at(7).message().contains("may not join from this address"));
-    assert_eq!((lobby.errors().len(), lobby.at(8).changes()), (1, vec![(2, false), (2, true)]));
+    assert_eq!((lobby.errors().len(), lobby.at(8).changes()), (1, vec![]));
     assert!(
         ticket[1..]
             .parse::<tickwork::netplay::Ticket>()
@@ -298,6 +296,85 @@ fn a_ticket_takes_a_seat_back_from_a_new_address() {
             .to_string()
             .contains("32 hex")
     );
+}
+
+#[test]
+fn a_ticket_outlasts_a_change_of_host() {
+    // The host's own seat, and that of a player who is absent when the host changes.
+    for (returner, is_absent_by_then) in [(0, false), (4, true)] {
+        let mut lobby = Lobby::playing(5, |settings| settings);
+        let ticket = lobby.at(returner).session.ticket();
+        lobby.kill(returner);
+        lobby.run(if is_absent_by_then { 150 } else { 0 });
+        lobby.machines.remove(&0);
+        lobby.run(200);
+        let returning = |at| settings(at, 1..4).local_player(returner);
+        lobby.open(7, returning(7), Settings::join);
+        lobby.open(8, returning(8).ticket(ticket), Settings::join);
+        lobby.finish();
+        assert!(matches!(lobby.errors()[..], [(7, SessionError::CannotJoin { .. })]));
+        assert!(lobby.at(1).session.players().contains(&returner));
+    }
+}
+
+/// The game of `docs/joining.md`, with coins to collect.
+mod heroes {
+    use super::*;
+
+    #[derive(Component, Clone, serde::Serialize, serde::Deserialize)]
+    struct Hero {
+        player: u8,
+        coins: u32,
+    }
+
+    #[system(group = FixedStep)]
+    fn seat(
+        players: &mut EventReader<PlayerEvent>,
+        heroes: &Query<&Hero>,
+        commands: &mut Commands,
+    ) {
+        for event in players.read() {
+            if let PlayerEvent::Joined(player) = event
+                && !heroes.iter().any(|hero| hero.player == player)
+            {
+                commands.spawn(Hero { player, coins: 0 });
+            }
+        }
+    }
+
+    #[system(group = Physics)]
+    fn collect(hero: &mut Hero, input: &Input<Key>) {
+        hero.coins += u32::from(input.player(hero.player).just_pressed(Key::Fire));
+    }
+
+    #[test]
+    fn a_player_keeps_their_progress_and_has_left_only_if_they_return_after_the_timeout() {
+        for (absence, has_left) in [(10, false), (200, true)] {
+            let mut lobby = Lobby::new(1, Conditions::GOOD);
+            let open = |lobby: &mut Lobby, address, settings: Settings, how| {
+                let app = App::builder().only(module_path!()).build().unwrap();
+                lobby.open_with(app, address, settings.open_player(2), how);
+                lobby.run(5);
+            };
+            (0..2).for_each(|me| open(&mut lobby, me, settings(me, 0..2), Settings::connect));
+            open(&mut lobby, 2, settings(2, 0..3), Settings::join);
+            lobby.settle();
+            lobby.at(2).tap(2);
+            lobby.settle();
+
+            let ticket = lobby.at(2).session.ticket();
+            lobby.kill(2);
+            lobby.run(absence);
+            open(&mut lobby, 7, settings(7, 0..2).local_player(2).ticket(ticket), Settings::join);
+            lobby.settle();
+            lobby.at(7).tap(2);
+            lobby.settle();
+            let machine = lobby.at(1);
+            assert!(machine.app.world().query::<&Hero>().map(|hero| hero.coins).eq([2]));
+            let is_departure = |event: &SessionEvent| matches!(event, SessionEvent::Left { .. });
+            assert_eq!(machine.events.iter().any(is_departure), has_left);
+        }
+    }
 }
 
 mod presence {

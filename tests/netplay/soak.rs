@@ -84,7 +84,7 @@ impl Soak {
         self.lobby
             .machines
             .iter()
-            .filter(|it| it.1.error.is_none())
+            .filter(|it| !it.1.session.is_over())
             .map(|(at, machine)| (*at, machine))
     }
 
@@ -136,6 +136,12 @@ impl Soak {
                 continue;
             }
             match self.dice.u16(..400) {
+                // Its first note tells the ticks which machine the player's presses come from.
+                _ if machine.notes_sent == 0 => {
+                    if frame.is_multiple_of(3) {
+                        machine.send_note(me, Vec::new()).unwrap();
+                    }
+                }
                 // Within three frames a tick falls due, so each press is one of its own.
                 0..60 if frame.is_multiple_of(3) => {
                     machine.tap(me);
@@ -167,8 +173,8 @@ impl Soak {
         games.dedup();
         assert!(games.len() <= 1, "there are several games: {games:?}");
         for (me, machine) in self.running().filter(|(me, _)| *me < self.players) {
-            let taps = self.taps.get(&machine.number).copied().unwrap_or(0);
-            assert_eq!(machine.ledger().presses[usize::from(me)], taps, "the presses of {me}");
+            let presses = machine.ledger().presses_by_machine.get(&machine.number);
+            assert_eq!(presses, self.taps.get(&machine.number), "the presses of {me}");
         }
         let is_over = !self.running().any(|(me, _)| me < self.players);
         for (address, error) in self.lobby.errors() {
@@ -201,8 +207,7 @@ fn soak(first_seed: u64) {
         let outcome = panic::catch_unwind(AssertUnwindSafe(|| soak.play()));
         assert!(outcome.is_ok(), "seed {seed} failed, with the errors {:?}", soak.lobby.errors());
         (hosts_lost, splits) = (hosts_lost + soak.hosts_lost, splits + soak.splits);
-        if let Some(machine) = soak.lobby.machines.values().find(|machine| machine.error.is_none())
-        {
+        if let Some(machine) = soak.lobby.machines.values().find(|it| !it.session.is_over()) {
             let changes = &machine.ledger().changes;
             let joined = changes.iter().filter(|(.., has_joined)| *has_joined).count();
             (finished, joins, departures) =

@@ -92,8 +92,27 @@ fn a_spectator_follows_the_new_host_and_ends_with_the_match() {
     assert_eq!(lobby.at(SPECTATOR).session.players(), [1, 2]);
 
     lobby.machines.retain(|&address, _| address == SPECTATOR);
-    lobby.run(300);
-    assert!(matches!(lobby.errors()[..], [(SPECTATOR, SessionError::Disconnected { .. })]));
+    lobby.run(10);
+    assert!(lobby.at(SPECTATOR).session.is_over() && lobby.errors().is_empty());
+}
+
+#[test]
+fn a_spectators_session_ends_with_no_error_if_the_players_say_goodbye_and_with_one_if_they_crash() {
+    for (players, going, frames) in [(2, 0..1, 10), (2, 1..2, 10), (3, 0..3, 300)] {
+        for crashes in [false, true] {
+            let mut lobby = watched(players);
+            lobby.settle();
+            for me in going.clone() {
+                if crashes { lobby.kill(me) } else { drop(lobby.machines.remove(&me)) }
+            }
+            lobby.run(if crashes { 400 } else { frames });
+            let spectator = lobby.at(SPECTATOR);
+            let ends = spectator.events.iter().filter(|it| **it == SessionEvent::MatchOver).count();
+            assert_eq!((spectator.session.is_over(), ends), (true, usize::from(!crashes)));
+            assert_eq!(spectator.error.is_some(), crashes);
+            assert!(matches!(spectator.error, None | Some(SessionError::Disconnected { .. })));
+        }
+    }
 }
 
 #[test]

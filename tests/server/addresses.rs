@@ -18,7 +18,7 @@ fn every_spelling_of_an_address_and_a_code_leads_to_one_room() {
         (format!("{socket} # {}\n  {}\u{200b}", &key[..40], &key[40..]), "K7QX\u{a0}29MB."),
     ];
     let enter = |(address, code): &(String, &str)| {
-        Machine::new(|app| rules().players(5).enter(app, address, code))
+        Machine::new(|app| rules().players(5).open_room(app, address, code))
     };
     play_until(&mut spellings.iter().map(enter).collect::<Vec<_>>(), Machine::has_started);
 }

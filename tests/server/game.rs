@@ -87,6 +87,10 @@ impl Machine {
         Self { app, session, events: Vec::new(), error: None, last_frame: Instant::now() }
     }
 
+    pub fn open(address: &str, code: &str) -> Self {
+        Self::new(|app| rules().open_room(app, address, code))
+    }
+
     pub fn enter(address: &str, code: &str) -> Self {
         Self::new(|app| rules().enter(app, address, code))
     }
@@ -146,7 +150,7 @@ pub fn play_until(machines: &mut [Machine], holds: impl Fn(&Machine) -> bool) {
 /// Two players in a match that has started.
 #[track_caller]
 pub fn pair(address: &str, code: &str) -> Vec<Machine> {
-    let mut machines = vec![Machine::enter(address, code), Machine::enter(address, code)];
+    let mut machines = vec![Machine::open(address, code).seated(), Machine::enter(address, code)];
     play_until(&mut machines, Machine::has_started);
     machines
 }

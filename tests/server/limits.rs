@@ -8,8 +8,8 @@ use crate::game::*;
 #[test]
 fn a_room_beyond_the_limit_is_refused_and_an_open_one_can_still_be_entered() {
     let server = server_with(ServerLimits::default().rooms(1));
-    let first = Machine::enter(server.address(), CODE).seated();
-    assert_says(&Machine::enter(server.address(), "OTHER").ending(), "all the rooms");
+    let first = Machine::open(server.address(), CODE).seated();
+    assert_says(&Machine::open(server.address(), "OTHER").ending(), "all the rooms");
     play_until(&mut [first, Machine::enter(server.address(), CODE)], Machine::has_started);
     assert_eq!(metric(&server.metrics(), "refusals_total{reason=\"rooms\"}"), 1);
 }
@@ -23,7 +23,7 @@ fn a_connection_beyond_a_limit_is_refused_until_another_has_closed() {
     ] {
         let server = server_with(limits);
         let mut machines = pair(server.address(), CODE);
-        assert_says(&Machine::enter(server.address(), "OTHER").ending(), reason);
+        assert_says(&Machine::open(server.address(), "OTHER").ending(), reason);
         assert_heard(&mut machines, "undisturbed");
         drop(machines);
         wait_until(|| metric(&server.metrics(), "connections") == 0);
@@ -34,7 +34,7 @@ fn a_connection_beyond_a_limit_is_refused_until_another_has_closed() {
 #[test]
 fn a_storm_of_connections_is_refused_without_a_handshake_for_each() {
     let server = server_with(ServerLimits::default().connections_per_address(1));
-    let connect = |_| WebTransport::new(server.address(), CODE).unwrap();
+    let connect = |_| WebTransport::open_room(server.address(), CODE).unwrap();
     let mut storm: Vec<_> = (0..60).map(connect).collect();
     let mut reasons = Vec::new();
     wait_until(|| {
@@ -56,9 +56,14 @@ fn an_address_that_is_out_of_guesses_learns_nothing_more_but_keeps_its_own_room(
     assert_says(&guess("WRONGER"), "too many codes");
     assert_eq!(guess(CODE), guess("WRONGEST"));
 
+    let server = server_with(limits.clone());
+    let guess = |code| Machine::enter(server.address(), code).ending();
+    assert_says(&guess("WRONG"), "no room has this code");
+    assert_says(&guess("WRONGER"), "too many codes");
+
     let server = server_with(limits);
-    let first = Machine::enter(server.address(), CODE).seated();
-    assert_says(&Machine::enter(server.address(), "OTHER").ending(), "too many codes");
+    let first = Machine::open(server.address(), CODE).seated();
+    assert_says(&Machine::open(server.address(), "OTHER").ending(), "too many codes");
     play_until(&mut [first, Machine::enter(server.address(), CODE)], Machine::has_started);
 }
 
@@ -66,7 +71,7 @@ fn an_address_that_is_out_of_guesses_learns_nothing_more_but_keeps_its_own_room(
 fn a_flood_ends_its_own_connection_and_not_the_match_in_its_room() {
     let server = server_with(ServerLimits::default().bytes_per_second(32_000));
     let mut machines = pair(server.address(), CODE);
-    let mut flooder = WebTransport::new(server.address(), CODE).unwrap();
+    let mut flooder = WebTransport::enter(server.address(), CODE).unwrap();
     wait_until(|| {
         (0..100).for_each(|_| flooder.send(&(), &[7; 1_000]));
         machines.iter_mut().for_each(Machine::run_frame);

@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use tickwork::netplay::server::ConnectionId;
-use tickwork::netplay::{Session, SessionError, SessionEvent};
+use tickwork::netplay::{Session, SessionBuilder, SessionError, SessionEvent};
 
 use crate::game::*;
 use crate::relay::Relay;
@@ -62,11 +62,25 @@ fn a_code_is_free_again_when_its_match_is_over() {
 }
 
 #[test]
-fn a_spectator_opens_no_room() {
+fn a_player_or_a_spectator_who_mistypes_the_code_is_told_so_and_opens_no_room() {
     let server = on_loopback().start().unwrap();
-    let ending = Machine::new(|app| rules().watch(app, server.address(), CODE)).ending();
-    assert_says(&ending, "no room has this code");
-    assert_eq!(server.rooms(), 0);
+    let friend = Machine::open(server.address(), CODE).seated();
+    for come in [SessionBuilder::enter, SessionBuilder::watch] {
+        let ending = Machine::new(|app| come(rules(), app, server.address(), "K7QX-29NB")).ending();
+        assert_says(&ending, "no room has this code");
+    }
+    assert_eq!(server.rooms(), 1);
+    play_until(&mut [friend, Machine::enter(server.address(), CODE)], Machine::has_started);
+}
+
+#[test]
+fn a_spectator_ends_with_no_error_when_the_players_have_left() {
+    let server = on_loopback().start().unwrap();
+    let mut machines = pair(server.address(), CODE);
+    machines.insert(0, Machine::new(|app| rules().watch(app, server.address(), CODE)));
+    play_until(&mut machines, Machine::has_started);
+    machines.truncate(1);
+    play_until(&mut machines, |spectator| spectator.events.contains(&SessionEvent::MatchOver));
 }
 
 #[test]
@@ -83,7 +97,7 @@ fn a_player_whose_connection_drops_comes_back_on_another_and_no_order_is_lost() 
     let server = on_loopback().start().unwrap();
     let relay = Relay::to(server.address());
     let enter = |address| {
-        Machine::new(|app| rules().timeout(Duration::from_mins(2)).enter(app, address, CODE))
+        Machine::new(|app| rules().timeout(Duration::from_mins(2)).open_room(app, address, CODE))
     };
     let mut machines = [enter(&relay.address), enter(server.address())];
     play_until(&mut machines, Machine::has_started);
@@ -147,11 +161,11 @@ fn a_referee_runs_the_match_of_its_listener() {
 #[test]
 fn a_server_that_drains_finishes_its_matches_and_starts_none() {
     let server = on_loopback().start().unwrap();
-    let mut waiting = Machine::enter(server.address(), "WAITING").seated();
+    let mut waiting = Machine::open(server.address(), "WAITING").seated();
     let mut machines = pair(server.address(), CODE);
     server.drain();
     assert_says(&waiting.ending(), "shutting down");
-    assert_says(&Machine::enter(server.address(), "LATE").ending(), "shutting down");
+    assert_says(&Machine::open(server.address(), "LATE").ending(), "shutting down");
 
     machines.push(Machine::new(|app| rules().watch(app, server.address(), CODE)));
     assert_heard(&mut machines, "still playing");

@@ -39,7 +39,8 @@ fn a_panic_ends_only_its_own_room() {
     tracing::subscriber::set_global_default(Saboteur).unwrap();
     let server = on_loopback().threads(1.try_into().unwrap()).start().unwrap();
     let mut bystanders = pair(server.address(), CODE);
-    let enter = || Machine::new(|app| rules().players(3).enter(app, server.address(), "DOOMED"));
+    let enter =
+        || Machine::new(|app| rules().players(3).open_room(app, server.address(), "DOOMED"));
     let mut doomed = [enter(), enter(), enter()];
     wait_until(|| {
         doomed.iter_mut().chain(&mut bystanders).for_each(Machine::run_frame);
@@ -59,7 +60,7 @@ fn random_bytes_at_the_socket_and_in_the_room_disturb_no_match() {
     let server = on_loopback().start().unwrap();
     let mut machines = pair(server.address(), CODE);
     let outside = UdpSocket::bind("127.0.0.1:0").unwrap();
-    let mut inside = WebTransport::new(server.address(), CODE).unwrap();
+    let mut inside = WebTransport::enter(server.address(), CODE).unwrap();
     play_until(&mut machines, |_| metric(&server.metrics(), "connections") == 3);
 
     let mut rng = fastrand::Rng::with_seed(1);

@@ -1,6 +1,6 @@
 //! A second player with no window, who turns and fires. It says what it sees, until the match ends.
 //!
-//! `cargo run --release -p arcade --features netplay --example wingman -- ADDRESS CODE`
+//! `cargo run --release -p arcade --features netplay --example wingman -- enter ADDRESS CODE`, or `open`
 
 use std::process::ExitCode;
 use std::time::{Duration, Instant};
@@ -17,11 +17,11 @@ fn main() -> ExitCode {
 }
 
 fn fly() -> Result<std::convert::Infallible, Box<dyn std::error::Error>> {
-    let [server, code] = &env::args().skip(1).collect::<Vec<_>>()[..] else {
-        return Err("give the server's address and a room's code".into());
+    let [verb, server, code] = &env::args().skip(1).collect::<Vec<_>>()[..] else {
+        return Err("give `open` or `enter`, the server's address and a room's code".into());
     };
     let (mut game, mut last, mut sight) =
-        (Online::enter(server, code)?, Instant::now(), String::new());
+        (Online::new(verb, server, code)?, Instant::now(), String::new());
     loop {
         thread::sleep(Duration::from_micros(16_667).saturating_sub(last.elapsed()));
         let input = game.app.world_mut().singleton_mut::<Input<Control>>();

@@ -25,14 +25,18 @@ pub struct Online {
 }
 
 impl Online {
-    /// Enters a room, where the game starts as soon as two have.
+    /// Opens a room or enters a friend's, as the `verb` says. The game starts as soon as two are in it.
     ///
     /// # Errors
-    /// If the address or the code is malformed.
-    pub fn enter(server: &str, code: &str) -> Result<Self, Box<dyn std::error::Error>> {
+    /// If the verb is neither `open` nor `enter`, or the address or the code is malformed.
+    pub fn new(verb: &str, server: &str, code: &str) -> Result<Self, Box<dyn std::error::Error>> {
         let mut app = crate::builder().singleton(Crew(CREW)).build()?;
-        let rules = Session::builder().players(CREW);
-        let session = rules.timeout(Duration::from_secs(10)).enter(&mut app, server, code)?;
+        let rules = Session::builder().players(CREW).timeout(Duration::from_secs(10));
+        let session = match verb {
+            "open" => rules.open_room(&mut app, server, code)?,
+            "enter" => rules.enter(&mut app, server, code)?,
+            _ => return Err("say `open` or `enter`, and then the address and the code".into()),
+        };
         Ok(Self { app, session, has_started: false, checked: 0 })
     }
 

@@ -8,8 +8,9 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 
 use super::machine::Machine;
-use super::settings::{Role, Settings};
-use super::transport::socket::{Peer, Socket, erase};
+use super::protocol::Purpose;
+use super::settings::Settings;
+use super::transport::socket::{Erased, Peer};
 use super::{Address, Session, SessionError, Ticket, Transport};
 use crate::app::App;
 use crate::ecs::Event;
@@ -32,7 +33,7 @@ use crate::game::input::{Action, Input};
 #[must_use = "call `connect` to get the session"]
 #[derive(Debug)]
 pub struct SessionBuilder<A = (), Addr = SocketAddr> {
-    settings: Settings,
+    pub(super) settings: Settings,
     types: PhantomData<(A, Addr)>,
 }
 
@@ -49,20 +50,21 @@ impl<A: Action, Addr: Address> SessionBuilder<A, Addr> {
     ///
     /// With a dedicated [host](Self::host) it asks for that seat, and without it the host chooses one.
     pub fn local_player(mut self, player: u8) -> Self {
-        self.settings.add_player(player, Peer::local());
+        self.settings.players.add(player, Peer::Local);
         self
     }
 
     /// Adds a player at another machine. Those who share a machine share an address.
     pub fn remote_player(mut self, player: u8, address: Addr) -> Self {
-        self.settings.add_player(player, Peer::new(address));
+        self.settings.players.add(player, Peer::new(address));
         self
     }
 
     /// Plays through the dedicated [`Host`](super::Host) or the [referee](Self::referee) at this address,
     /// in place of naming the other players.
-    pub fn host(self, address: Addr) -> Self {
-        self.host_at(address)
+    pub fn host(mut self, address: Addr) -> Self {
+        self.settings.host = Some(Peer::new(address));
+        self
     }
 
     /// With a dedicated host: how many players start the match. It is 2 at first.
@@ -99,9 +101,10 @@ impl<A: Action, Addr: Address> SessionBuilder<A, Addr> {
         self
     }
 
-    /// How long to wait for the other peers to come, or for a dedicated host to answer: a minute at first.
+    /// How long to wait for the other players to come, or for a save to begin to arrive: a minute at first,
+    /// or ten with a dedicated host.
     pub fn start_timeout(mut self, timeout: Duration) -> Self {
-        self.settings.start_timeout = timeout;
+        self.settings.start_timeout = Some(timeout);
         self
     }
 
@@ -121,7 +124,7 @@ impl<A: Action, Addr: Address> SessionBuilder<A, Addr> {
 
     /// Names the match, as a lobby would: 0 at first. Packets of a match with another id are dropped.
     pub fn match_id(mut self, id: u64) -> Self {
-        self.settings.match_id = id;
+        self.settings.rules.match_id = id;
         self
     }
 
@@ -129,14 +132,14 @@ impl<A: Action, Addr: Address> SessionBuilder<A, Addr> {
     /// Without it, a player can only come back with their [ticket](Self::ticket), or from the address
     /// given to `remote_player`.
     pub fn open_player(mut self, player: u8) -> Self {
-        self.settings.open.push(player);
+        self.settings.rules.open.insert(player);
         self
     }
 
     /// How many machines may [`spectate`](Self::spectate): none at first. The highest number that a
     /// player's machine gives applies.
     pub fn max_spectators(mut self, count: usize) -> Self {
-        self.settings.max_spectators = count;
+        self.settings.rules.max_spectators = count;
         self
     }
 
@@ -161,7 +164,7 @@ impl<A: Action, Addr: Address> SessionBuilder<A, Addr> {
         app: &mut App,
         transport: impl Transport<Addr> + 'static,
     ) -> Result<Session<A, Addr>, SessionError> {
-        self.open(Role::Player, app, erase(transport))
+        self.open(Purpose::Found, app, transport)
     }
 
     /// Joins a running match as the local players, for the first time or after leaving it. Name all
@@ -177,7 +180,7 @@ impl<A: Action, Addr: Address> SessionBuilder<A, Addr> {
         app: &mut App,
         transport: impl Transport<Addr> + 'static,
     ) -> Result<Session<A, Addr>, SessionError> {
-        self.open(Role::Joiner, app, erase(transport))
+        self.open(Purpose::Join, app, transport)
     }
 
     /// Watches a match through its [host](Self::host), or any of the [players](Self::remote_player).
@@ -192,7 +195,7 @@ impl<A: Action, Addr: Address> SessionBuilder<A, Addr> {
         app: &mut App,
         transport: impl Transport<Addr> + 'static,
     ) -> Result<Session<A, Addr>, SessionError> {
-        self.open(Role::Spectator, app, erase(transport))
+        self.open(Purpose::Watch, app, transport)
     }
 
     /// Runs a dedicated host beside this app, which has no player. The app runs each confirmed tick, so it
@@ -201,32 +204,27 @@ impl<A: Action, Addr: Address> SessionBuilder<A, Addr> {
     /// # Errors
     /// If a player is named, or the simulation cannot be copied or checksummed.
     pub fn referee(
-        self,
+        mut self,
         app: &mut App,
         transport: impl Transport<Addr> + 'static,
     ) -> Result<Session<A, Addr>, SessionError> {
-        self.open(Role::Referee, app, erase(transport))
+        self.settings.host.get_or_insert(Peer::Local);
+        self.open(Purpose::Referee, app, transport)
     }
 
-    /// Names the dedicated host by an address of any type.
-    pub(super) fn host_at(mut self, address: impl Address) -> Self {
-        self.settings.host = Some(Peer::new(address));
-        self
-    }
-
-    pub(super) fn open(
+    pub(super) fn open<Any: Address>(
         self,
-        role: Role,
+        purpose: Purpose,
         app: &mut App,
-        socket: Box<dyn Socket>,
+        transport: impl Transport<Any> + 'static,
     ) -> Result<Session<A, Addr>, SessionError> {
-        self.settings.check(role).map_err(SessionError::Settings)?;
+        self.settings.check(purpose).map_err(SessionError::Settings)?;
         // Creates `Input<A>` now if no system names it, so that all checksums include it.
         let input = (!A::NAMES.is_empty()).then(|| {
             app.world_mut().singleton_mut::<Input<A>>();
             app.world_mut().singleton_slot::<Input<A>>()
         });
-        let machine = Machine::new(app, self.settings, role, input, socket)?;
-        Ok(Session::new(machine, app))
+        let socket = Box::new(Erased(transport, PhantomData));
+        Ok(Session::new(Machine::new(app, self.settings, purpose, input, socket)?, app))
     }
 }

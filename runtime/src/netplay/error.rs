@@ -68,11 +68,11 @@ pub enum SessionError {
         reason: String,
     },
     /// The match has not started within the [time](super::SessionBuilder::start_timeout) allowed.
-    #[error("{} has not answered in time; check the addresses and the `match_id` on each machine, or \
-         raise `start_timeout`", no_answer(*.player))]
+    #[error("{} has not answered in time; check that each machine has the right addresses and \
+         `match_id`, or the right room, or raise `start_timeout`", no_answer(*.player))]
     #[non_exhaustive]
     NoAnswer {
-        /// A player whose machine has not answered; `None` for a dedicated host.
+        /// A player who has not come; `None` if it is the host that has not answered.
         player: Option<u8>,
     },
     /// The dedicated host stayed silent beyond the timeout, or has ended. The app is back at the

@@ -73,4 +73,7 @@ pub enum SessionEvent {
     },
     /// [`Session::desync_report`](super::Session::desync_report) is ready.
     DesyncExplained,
+    /// For a spectator or a referee: the players have said goodbye, and so the session
+    /// [is over](super::Session::is_over). No more ticks run.
+    MatchOver,
 }

@@ -11,7 +11,8 @@ use crate::ecs::{
 /// A player has joined or left a running match. Read it with `&mut EventReader<PlayerEvent>`.
 ///
 /// A reader in the ticks gets it on the same tick on every machine: the first in which that player
-/// does, or does not, play. The players who start the match do not count as joining it.
+/// does, or does not, play. The players who start the match do not count as joining it, and
+/// one who is back before the [timeout](super::SessionBuilder::timeout) has never left.
 ///
 /// ```
 /// use tickwork::netplay::PlayerEvent;
@@ -21,9 +22,12 @@ use crate::ecs::{
 /// struct Hero(u8);
 ///
 /// #[system(group = FixedStep)]
-/// fn welcome(players: &mut EventReader<PlayerEvent>, commands: &mut Commands) {
+/// fn welcome(players: &mut EventReader<PlayerEvent>, heroes: &Query<&Hero>, commands: &mut Commands) {
 ///     for event in players.read() {
-///         if let PlayerEvent::Joined(player) = event {
+///         // A player who comes back finds their hero as they left it.
+///         if let PlayerEvent::Joined(player) = event
+///             && !heroes.iter().any(|hero| hero.0 == player)
+///         {
 ///             commands.spawn(Hero(player));
 ///         }
 ///     }
@@ -79,7 +83,7 @@ impl PresentPlayers {
     }
 
     pub(super) fn update(world: &mut World, players: Vec<u8>) {
-        if world.get_singleton::<Self>().is_some() {
+        if world.get_singleton::<Self>().is_some_and(|present| present.0 != players) {
             world.set_singleton(Self(players));
         }
     }

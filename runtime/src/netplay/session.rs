@@ -1,5 +1,6 @@
 //! A frame of a networked game.
 
+use std::any::Any;
 use std::fmt;
 use std::marker::PhantomData;
 use std::net::SocketAddr;
@@ -8,10 +9,12 @@ use std::time::Duration;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
-use super::client::Timeline;
+use super::client::Client;
 use super::guard::FrameGuard;
 use super::machine::Machine;
+use super::protocol::Purpose;
 use super::stats::Meter;
+use super::transport::socket::Erased;
 use super::{Address, DesyncReport, SendError, SessionError, SessionEvent, Stats, Ticket};
 use crate::app::App;
 use crate::ecs::{AssetLock, Checksums, Entity, Event};
@@ -29,11 +32,11 @@ pub struct Session<A: Action = (), Addr: Address = SocketAddr> {
 }
 
 /// It has no type parameters, so that no game has to compile it.
+#[derive(Default)]
 struct State {
     machine: Machine,
     guard: FrameGuard,
     meter: Meter,
-    events: Vec<SessionEvent>,
     end: Option<SessionError>,
     /// Set while ticks may run. If a frame finds it set, one of them panicked.
     is_playing: bool,
@@ -42,35 +45,45 @@ struct State {
 }
 
 impl State {
-    fn timeline(&self) -> &Timeline {
-        &self.machine.client.simulation.timeline
-    }
-
     fn tick_fixed(&mut self, app: &mut App, delta: Delta) -> Result<Frame, SessionError> {
-        self.events.clear();
+        self.machine.client.events.clear();
         // Once the session has ended nothing more is confirmed, so the app must not wait for that.
         let is_live = self.end.is_none();
         let throttle = self.machine.client.throttle(app.world().time());
         app.world_mut().time_mut().throttle(if is_live { throttle } else { 1.0 });
         let due = self.run_phases(app, false, |app| app.begin_frame(delta));
         if is_live {
-            app.set_confirmed_tick(self.timeline().confirmed());
+            app.set_confirmed_tick(self.machine.client.timeline.confirmed);
             self.end = self.play(app, delta.into(), due).err();
-            app.set_confirmed_tick(self.timeline().confirmed());
+            app.set_confirmed_tick(self.machine.client.timeline.confirmed);
+            if self.end.is_some() && self.error().is_none() {
+                self.machine.client.events.push(SessionEvent::MatchOver);
+            }
         }
         if let Some(end) = &self.end {
             self.assets = None;
             self.machine.wind_down(if is_live { Duration::ZERO } else { delta.into() }, end);
         }
-        let predicted = app.world().time().tick().saturating_sub(self.timeline().confirmed());
-        self.meter.record(delta.into(), self.machine.network.traffic, &self.events);
+        let predicted =
+            app.world().time().tick().saturating_sub(self.machine.client.timeline.confirmed);
+        self.meter.record(delta.into(), self.machine.network.traffic, &self.machine.client.events);
         self.meter.stats.predicted_ticks = predicted;
         let has_run = app.world().time().has_ticked_in_frame();
         let frame = self.run_phases(app, has_run, App::end_frame);
         if is_live {
-            self.timeline().discard_predictions_at_shutdown(app);
+            self.machine.client.timeline.discard_predictions_at_shutdown(app);
         }
-        self.end.clone().map_or(Ok(frame), Err)
+        self.error().map_or(Ok(frame), Err)
+    }
+
+    /// For a machine that does not play, it is no error that the players have said goodbye.
+    fn error(&self) -> Option<SessionError> {
+        let Machine { introduction, has_heard_goodbye, .. } = &self.machine;
+        let is_onlooker = matches!(introduction.purpose, Purpose::Watch | Purpose::Referee);
+        let is_normal = is_onlooker && *has_heard_goodbye;
+        self.end
+            .clone()
+            .filter(|end| !(is_normal && matches!(end, SessionError::Disconnected { .. })))
     }
 
     /// Runs frame phases, which may not change a simulation that is the match's.
@@ -80,7 +93,7 @@ impl State {
         has_run: bool,
         phases: impl FnOnce(&mut App) -> T,
     ) -> T {
-        match self.timeline().snapshot(app.world().time().tick()).cloned() {
+        match self.machine.client.timeline.snapshot(app.world().time().tick()).cloned() {
             Some(newest) if self.machine.has_state() && self.end.is_none() => {
                 self.guard.watch(app, (newest, has_run), phases)
             }
@@ -89,7 +102,7 @@ impl State {
     }
 
     fn play(&mut self, app: &mut App, delta: Duration, due: u32) -> Result<(), SessionError> {
-        let (expected, found) = (self.timeline().newest(), app.world().time().tick());
+        let (expected, found) = (self.machine.client.timeline.newest(), app.world().time().tick());
         if std::mem::replace(&mut self.is_playing, true) || found != expected {
             return Err(SessionError::OutOfStep { expected, found });
         }
@@ -99,7 +112,7 @@ impl State {
         if let Some(system) = self.guard.culprit {
             return Err(SessionError::FrameWrite { system: system.to_owned() });
         }
-        self.machine.play(app, delta, due, &mut self.events)?;
+        self.machine.play(app, delta, due)?;
         self.is_playing = false;
         Ok(())
     }
@@ -109,16 +122,12 @@ impl<A: Action, Addr: Address> Session<A, Addr> {
     pub(super) fn new(machine: Machine, app: &mut App) -> Self {
         app.forget_future();
         app.world_mut().take_local_order();
-        let state = State {
-            machine,
-            guard: FrameGuard::default(),
-            meter: Meter::default(),
-            events: Vec::new(),
-            end: None,
-            is_playing: false,
-            assets: Some(app.world_mut().assets.lock()),
-        };
-        Self { state: Box::new(state), types: PhantomData }
+        let assets = Some(app.world_mut().assets.lock());
+        Self { state: Box::new(State { machine, assets, ..State::default() }), types: PhantomData }
+    }
+
+    fn client(&self) -> &Client {
+        &self.state.machine.client
     }
 
     /// Runs one frame, as [`App::tick_fixed`] does, and exchanges input with the other machines.
@@ -129,7 +138,8 @@ impl<A: Action, Addr: Address> Session<A, Addr> {
     ///
     /// # Errors
     /// Once the session has ended, on this call and every later one. The frame has still run. The
-    /// app can go on alone, or in a new session.
+    /// app can go on alone, or in a new session. The [normal end](SessionEvent::MatchOver) of a spectator's
+    /// or a referee's session is no error.
     pub fn tick_fixed(
         &mut self,
         app: &mut App,
@@ -140,12 +150,17 @@ impl<A: Action, Addr: Address> Session<A, Addr> {
 
     /// What happened in the latest frame, in order.
     pub fn events(&self) -> &[SessionEvent] {
-        &self.state.events
+        &self.client().events
+    }
+
+    /// Whether the session has ended: with an error or, for a spectator or a referee, with the match.
+    pub fn is_over(&self) -> bool {
+        self.state.end.is_some()
     }
 
     /// The latest tick that no rollback can change. Wait for it before you declare a winner.
     pub fn confirmed_tick(&self) -> u64 {
-        self.state.timeline().confirmed()
+        self.client().timeline.confirmed
     }
 
     /// The checksums after a confirmed tick, to [compare](Checksums::compare) with a peer's.
@@ -154,33 +169,33 @@ impl<A: Action, Addr: Address> Session<A, Addr> {
     /// It is `None` for a tick that is not confirmed, or no longer kept.
     pub fn checksums(&self, tick: u64) -> Option<Checksums> {
         let snapshot =
-            self.state.timeline().snapshot(tick).filter(|_| tick <= self.confirmed_tick())?;
+            self.client().timeline.snapshot(tick).filter(|_| tick <= self.confirmed_tick())?;
         snapshot.to_world()?.checksums().ok()
     }
 
     /// Where this machine and another first differed, once they have
     /// [worked that out](SessionEvent::DesyncExplained). A machine that is wrong has it in its error too.
     pub fn desync_report(&self) -> Option<&DesyncReport> {
-        self.state.machine.client.explainer.report.as_ref()
+        self.client().report.as_ref()
     }
 
     /// The time to a remote player and back, by way of the host.
     pub fn round_trip(&self, player: u8) -> Option<Duration> {
-        let (machine, is_remote) = (&self.state.machine, !self.local_players().contains(&player));
-        let &(_, millis) =
-            machine.client.round_trips.iter().find(|it| it.0 == player && is_remote)?;
-        Some(machine.ping().unwrap_or_default() + Duration::from_millis(millis.into()))
+        let remote =
+            self.client().round_trips.iter().filter(|it| !self.local_players().contains(&it.0));
+        let (_, millis) = remote.copied().find(|it| it.0 == player)?;
+        Some(self.state.machine.ping().unwrap_or_default() + Duration::from_millis(millis.into()))
     }
 
     /// The players who are present at the confirmed tick, in order. Empty until ticks have begun. The
     /// ticks have [`PresentPlayers`](super::PresentPlayers) for this.
     pub fn players(&self) -> Vec<u8> {
-        self.state.machine.client.simulation.roster.players()
+        self.client().log.roster_at(self.confirmed_tick()).players()
     }
 
     /// The players at this machine. If a dedicated host chooses the seat, it is empty until that has answered.
     pub fn local_players(&self) -> &[u8] {
-        &self.state.machine.client.local.players
+        &self.client().local.players
     }
 
     /// What [takes back](super::SessionBuilder::ticket) this machine's seats.
@@ -190,18 +205,18 @@ impl<A: Action, Addr: Address> Session<A, Addr> {
 
     /// The ping, the depth of rollbacks and the traffic, as of the latest frame.
     pub fn stats(&self) -> Stats {
-        let longest =
-            || self.players().into_iter().filter_map(|player| self.round_trip(player)).max();
-        let State { machine, meter, .. } = &*self.state;
-        let mut stats = meter.stats;
-        (stats.ping, stats.input_delay) =
-            (machine.ping().or_else(longest), machine.client.pacer.input_delay);
+        let round_trips = self.players().into_iter().filter_map(|player| self.round_trip(player));
+        let mut stats = self.state.meter.stats;
+        stats.ping = self.state.machine.ping().or_else(|| round_trips.max());
+        stats.input_delay = self.client().pacer.input_delay;
         stats
     }
 
-    /// Leaves the match, and gives back the transport for a rematch. `None` if that is not a `T`.
-    pub fn into_transport<T: 'static>(self) -> Option<T> {
-        self.state.machine.into_transport()?.downcast().ok().map(|transport| *transport)
+    /// Leaves the match, and gives back the transport for a rematch. `None` if the builder was not given a `T`.
+    pub fn into_transport<T: 'static>(mut self) -> Option<T> {
+        self.state.machine.close();
+        let socket: Box<dyn Any> = self.state.machine.network.socket.take()?;
+        Some(socket.downcast::<Erased<T, Addr>>().ok()?.0)
     }
 
     /// Sends an order from a local player. It takes effect after the input delay, on the same tick
@@ -241,7 +256,7 @@ impl<A: Action, Addr: Address> Session<A, Addr> {
         if end.is_some() || !(machine.client.has_started || machine.is_founding()) {
             return Err(SendError::NotPlaying);
         }
-        let (order, entities) = machine.client.simulation.feed.orders.encode(&order)?;
+        let (order, entities) = machine.client.feed.orders.encode(&order)?;
         if !self.local_players().contains(&player) {
             return Err(SendError::NotLocal { player });
         }
@@ -254,7 +269,7 @@ impl<A: Action, Addr: Address> Session<A, Addr> {
     /// Whether a confirmed tick has spawned this entity, so that its id can never pass to another.
     /// Ask before you keep an id for a later order, as in a selection. The entity may be dead by now.
     pub fn is_confirmed(&self, entity: Entity) -> bool {
-        let confirmed = self.state.timeline().snapshot(self.confirmed_tick());
+        let confirmed = self.client().timeline.snapshot(self.confirmed_tick());
         confirmed.is_some_and(|snapshot| snapshot.get().first_unissued(&[entity]).is_none())
     }
 }

@@ -4,6 +4,7 @@ use std::fmt;
 use std::str::FromStr;
 
 use serde::{Deserialize, Serialize};
+use siphasher::sip::SipHasher24;
 
 use super::SessionError;
 use super::protocol::random;
@@ -27,7 +28,23 @@ impl Ticket {
     pub fn random() -> Self {
         Self([random(), random()])
     }
+
+    pub(super) fn owner(self) -> Owner {
+        // With its highest bit set it has one length on the wire, as a random id has.
+        Owner(SipHasher24::new_with_keys(self.0[0], self.0[1]).hash(b"owner") | 1 << 63)
+    }
 }
+
+/// A [`random`](Self::random) one.
+impl Default for Ticket {
+    fn default() -> Self {
+        Self::random()
+    }
+}
+
+/// Tells a ticket from any other, and does not give it away.
+#[derive(Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+pub(crate) struct Owner(u64);
 
 /// 32 hexadecimal digits.
 impl fmt::Display for Ticket {

@@ -22,6 +22,9 @@ const FORGERS: u8 = 4;
 const FRAME: Duration = Duration::from_millis(17);
 /// The most bytes of a stream in one packet.
 const SEGMENT: usize = 700;
+/// The numbers of `Hello::Accepted` and `ToHost::Apply`.
+const ACCEPTED: u8 = 4;
+const APPLY: u8 = 0;
 
 #[derive(Action, Clone, Copy)]
 enum Key {
@@ -100,10 +103,9 @@ fn new_app() -> App {
 #[derive(Default)]
 struct Samples {
     release: u64,
-    request: Vec<u8>,
-    /// The first message of each of two players, a latecomer and a spectator.
+    /// The first hello of each of two players, a latecomer and a spectator.
     introductions: Vec<Vec<u8>>,
-    /// Their other messages, each with its lane.
+    /// Their messages, each with its lane.
     messages: Vec<(u8, Vec<u8>)>,
 }
 
@@ -123,7 +125,10 @@ static SAMPLES: LazyLock<Samples> = LazyLock::new(|| {
             let (key, content) = open(packet);
             if key == hello_key() {
                 let (release, _, _, _, request): Hello = postcard::from_bytes(content).unwrap();
-                (samples.release, samples.request) = (release, request.to_vec());
+                samples.release = release;
+                if samples.introductions.len() == usize::from(*from) {
+                    samples.introductions.push(request.to_vec());
+                }
             } else {
                 let (.., (lane, offset, bytes)): Packet = postcard::from_bytes(content).unwrap();
                 let stream = &mut streams[usize::from(*from)][usize::from(lane)];
@@ -135,12 +140,9 @@ static SAMPLES: LazyLock<Samples> = LazyLock::new(|| {
     for (lane, mut stream) in
         streams.iter().flat_map(|lanes| [(0, &lanes[0][..]), (1, &lanes[1][..])])
     {
-        let mut is_first = lane == 0;
         while let Ok((message, rest)) = postcard::take_from_bytes::<&[u8]>(stream) {
             let alike = samples.messages.iter().filter(|(_, it)| it[0] == message[0]).count();
-            if std::mem::take(&mut is_first) {
-                samples.introductions.push(message.to_vec());
-            } else if alike < 8 {
+            if alike < 8 {
                 samples.messages.push((lane, message.to_vec()));
             }
             stream = rest;
@@ -167,8 +169,9 @@ fn play(session: &mut Session<Key, u8>, app: &mut App, frame: u32) {
 #[derive(Default)]
 struct Forger {
     token: u64,
-    /// The id that the host has given it.
+    /// The id in its introduction, and that of the host which has accepted it.
     machine: u64,
+    host: u64,
     /// How many bytes of each lane it has sent, and has received.
     sent: [u64; 2],
     received: [u64; 2],
@@ -213,7 +216,7 @@ impl<'a> Room<'a> {
     }
 
     fn on_link(&self, from: usize, content: &[u8]) {
-        self.seal(from, key_of([self.forgers[from].token, self.forgers[from].machine]), content);
+        self.seal(from, key_of([self.forgers[from].token, self.forgers[from].host]), content);
     }
 
     fn segment(&self, from: usize, lane: u8, offset: u64, bytes: &[u8]) {
@@ -230,12 +233,14 @@ impl<'a> Room<'a> {
         }
     }
 
-    /// Makes a new link, and introduces itself on that.
+    /// Introduces itself, and applies on the link that it gets.
     fn arrive(&mut self, from: usize, introduction: &[u8]) {
-        self.forgers[from] = Forger { token: u64::from(self.frame) + 1, ..Forger::default() };
-        self.hello(from, &self.samples.request);
+        let (_, machine): (u8, u64) = postcard::from_bytes(introduction).unwrap_or_default();
+        self.forgers[from] =
+            Forger { token: u64::from(self.frame) + 1, machine, ..Forger::default() };
+        self.hello(from, introduction);
         self.run_frame(FRAME);
-        self.message(from, 0, introduction);
+        self.message(from, 0, &[APPLY]);
         self.run_frame(FRAME);
     }
 
@@ -251,10 +256,10 @@ impl<'a> Room<'a> {
                 let (key, content) = open(&packet);
                 if key == hello_key() {
                     let (.., reply): Hello = postcard::from_bytes(content).unwrap();
-                    if let Ok((0_u8, machine)) = postcard::from_bytes(reply) {
-                        forger.machine = machine;
+                    if let Ok((ACCEPTED, host)) = postcard::from_bytes(reply) {
+                        forger.host = host;
                     }
-                } else if key == key_of([forger.machine, forger.token]) {
+                } else if key == key_of([forger.host, forger.token]) {
                     let (stamp, .., (lane, offset, bytes)): Packet =
                         postcard::from_bytes(content).unwrap();
                     forger.heard = stamp;
@@ -328,7 +333,7 @@ libfuzzer_sys::fuzz_target!(|input: &[u8]| {
             ),
             9 => room.on_link(from, script.bytes(64)),
             10 => {
-                room.hello(from, &[script.bytes(4), &encode(&room.forgers[from].machine)].concat())
+                room.hello(from, &[script.bytes(4), &encode(&room.forgers[from].host)].concat())
             }
             11 => room.seal(from, hello_key(), script.bytes(64)),
             12 => room.forgers[from].is_silent ^= true,

@@ -55,8 +55,8 @@ fn build() -> Result<App, BuildError> {
 #[macroquad::main(window)]
 async fn main() {
     #[cfg(feature = "netplay")]
-    if let Some((server, code)) = online::wanted_room() {
-        return online::play(&server, &code).await;
+    if let Some(room) = online::wanted_room() {
+        return online::play(&room).await;
     }
     let mut app = match build() {
         Ok(app) => app,

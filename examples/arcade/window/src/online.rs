@@ -1,6 +1,7 @@
-//! The loop of a game for two: `cargo run --release -p arcade-window --features netplay -- ADDRESS CODE`.
+//! The loop of a game for two: `cargo run --release -p arcade-window --features netplay -- open ADDRESS CODE`,
+//! and the same with `enter` for the second player.
 //!
-//! In a browser the page around it, `examples/browser/index.html`, asks for those two.
+//! In a browser the page around it, `examples/browser/index.html`, asks for those three.
 
 use std::convert::Infallible;
 use std::error::Error;
@@ -15,8 +16,8 @@ pub use self::platform::wanted_room;
 use crate::pen::{NIGHT, Pen, WHITE};
 use crate::{CONTROLS, feed, hud, scene};
 
-pub async fn play(server: &str, code: &str) {
-    let Err(error) = run(server, code).await;
+pub async fn play([verb, server, code]: &[String; 3]) {
+    let Err(error) = run(verb, server, code).await;
     let error = error.to_string();
     platform::show_error(&error);
     loop {
@@ -25,8 +26,8 @@ pub async fn play(server: &str, code: &str) {
     }
 }
 
-async fn run(server: &str, code: &str) -> Result<Infallible, Box<dyn Error>> {
-    let mut game = Online::enter(server, code)?;
+async fn run(verb: &str, server: &str, code: &str) -> Result<Infallible, Box<dyn Error>> {
+    let mut game = Online::new(verb, server, code)?;
     loop {
         feed(game.app.world_mut().singleton_mut(), &CONTROLS);
         // A hidden tab runs no frames, so its next one lasts as long as it was hidden.
@@ -58,10 +59,10 @@ fn notice(title: &str, text: &str) {
 
 #[cfg(not(target_family = "wasm"))]
 mod platform {
-    /// The server's address and the room's code. Without arguments the game is played alone.
-    pub fn wanted_room() -> Option<(String, String)> {
+    /// `open` or `enter`, the server's address and the room's code. Without arguments the game is played alone.
+    pub fn wanted_room() -> Option<[String; 3]> {
         let mut arguments = std::env::args().skip(1);
-        Some((arguments.next()?, arguments.collect()))
+        Some([arguments.next()?, arguments.next().unwrap_or_default(), arguments.collect()])
     }
 
     pub fn show_error(text: &str) {
@@ -80,8 +81,8 @@ mod platform {
         pub fn show_error(text: &str);
     }
 
-    /// The server's address and the room's code, from the page's form.
-    pub fn wanted_room() -> Option<(String, String)> {
-        field("server").zip(field("code"))
+    /// `open` or `enter`, the server's address and the room's code, from the page's form.
+    pub fn wanted_room() -> Option<[String; 3]> {
+        Some([field("verb")?, field("server")?, field("code")?])
     }
 }

@@ -23,7 +23,7 @@ impl Bot {
     pub fn enter(server: &str, code: &str, players: u8, ticket: Ticket) -> Result<Self> {
         let mut app = game::new(players)?;
         let session = Session::builder().players(players).ticket(ticket);
-        let session = session.enter(&mut app, server, code)?;
+        let session = session.open_room(&mut app, server, code)?;
         Ok(Self { app, session, has_started: false, last_frame: Instant::now() })
     }
 

@@ -4,13 +4,14 @@ use crate::app::App;
 use crate::base::hash::stable_hash;
 use crate::ecs::{Inboxes, SlotId, World};
 use crate::game::input::{PlayerEntry, RawInput, TickInput};
+use crate::netplay::PresentPlayers;
 use crate::netplay::orders::OrderTypes;
-use crate::netplay::protocol::{Act, Entry};
-use crate::netplay::{PlayerEvent, PresentPlayers};
+use crate::netplay::protocol::Entry;
 
 /// What a match carries.
+#[derive(Default)]
 pub(crate) struct Feed {
-    /// The slot of each type of action's `Input`. An act names one by its index, its *kind*.
+    /// The slot of each type of action's `Input`. An entry names one by its index, its *kind*.
     inputs: Vec<SlotId>,
     pub(crate) orders: OrderTypes,
 }
@@ -56,17 +57,16 @@ impl Feed {
         let mut given = TickInput::default();
         for entry in entries.clone() {
             match entry {
-                Entry::Act { player, act: Act::Input { kind, input } } => {
+                Entry::Input { player, kind, input } => {
                     let Some(&slot) = self.inputs.get(usize::from(*kind)) else { continue };
                     given.of_player(slot, *player).follow_with(input);
                 }
-                Entry::Act { .. } => {}
-                Entry::Seats(seats) => {
-                    PresentPlayers::update(world, seats.0.players());
-                    // A player who leaves lets go of everything.
-                    for change in &seats.1 {
-                        let &PlayerEvent::Left(player) = change else { continue };
-                        for (_, slot) in self.inputs() {
+                Entry::Order { .. } => {}
+                Entry::Change(change) => {
+                    PresentPlayers::update(world, change.roster.players());
+                    // A machine that goes lets go of everything.
+                    for &player in &change.leaving {
+                        for &slot in &self.inputs {
                             *given.of_player(slot, player) = RawInput::default();
                         }
                     }
@@ -90,9 +90,9 @@ impl Feed {
         let mut orders = Vec::new();
         for entry in entries {
             match entry {
-                Entry::Seats(seats) => _ = world.put_in_inboxes(&seats.1, None, inboxes),
-                Entry::Act { player, act: Act::Order(order) } => orders.push((*player, order)),
-                Entry::Act { .. } => {}
+                Entry::Change(change) => _ = world.put_in_inboxes(&change.events(), None, inboxes),
+                Entry::Order { player, order } => orders.push((*player, order)),
+                Entry::Input { .. } => {}
             }
         }
         orders.sort_by_key(|(player, _)| *player);

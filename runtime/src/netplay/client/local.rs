@@ -1,7 +1,8 @@
 //! What the players at this machine do, from when they do it until its tick is closed.
 //!
-//! The host puts a machine's acts into the log in the order in which they were sent. So the machine
-//! knows which have come back, and can send a new host exactly the others. None is lost or doubled.
+//! An *act* is an entry of input or an order. The host puts a machine's acts into the log in the order
+//! in which they were sent. So the machine knows which have come back, and can send a new host exactly
+//! the others. None is lost or doubled.
 
 use std::collections::VecDeque;
 use std::sync::Arc;
@@ -11,7 +12,7 @@ use crate::ecs::{SlotId, World};
 use crate::game::input::RawInput;
 use crate::netplay::SendError;
 use crate::netplay::orders::{MAX_UNCONFIRMED, Order};
-use crate::netplay::protocol::{Act, Entry, ToHost};
+use crate::netplay::protocol::{Entry, ToHost};
 
 /// One player's input with one type of action.
 struct Device {
@@ -32,7 +33,7 @@ pub(crate) struct LocalPlayers {
     only: Option<Arc<u8>>,
     devices: Vec<Device>,
     /// The orders that have no tick yet.
-    queued: Vec<(u8, Order)>,
+    queued: Vec<Entry>,
     /// The acts that are in no closed tick, each with its tick. The first `placed` of them are in the
     /// log, and the first `sent` have been given to the host.
     acts: VecDeque<(u64, Entry)>,
@@ -79,16 +80,15 @@ impl LocalPlayers {
     }
 
     pub(crate) fn queue(&mut self, player: u8, order: Order) -> Result<(), SendError> {
-        let on_their_way = self.acts.iter().filter_map(|(_, entry)| match entry {
-            Entry::Act { player, act: Act::Order(order) } => Some((*player, order)),
-            _ => None,
+        let unconfirmed = self.acts.iter().map(|(_, entry)| entry).chain(&self.queued);
+        let costs = unconfirmed.map(|entry| match entry {
+            Entry::Order { player: sender, order } if *sender == player => order.cost(),
+            _ => 0,
         });
-        let all = on_their_way.chain(self.queued.iter().map(|(player, order)| (*player, order)));
-        let cost: usize = all.filter(|it| it.0 == player).map(|it| it.1.cost()).sum();
-        if cost + order.cost() > MAX_UNCONFIRMED {
+        if costs.sum::<usize>() + order.cost() > MAX_UNCONFIRMED {
             return Err(SendError::Flood);
         }
-        self.queued.push((player, order));
+        self.queued.push(Entry::Order { player, order });
         Ok(())
     }
 
@@ -100,20 +100,15 @@ impl LocalPlayers {
             input.release_only_what_was_held(implied);
             if input != *implied {
                 *implied = input.continued();
-                let act = Act::Input { kind: *kind, input };
-                self.acts.push_back((tick, Entry::Act { player: *player, act }));
+                self.acts.push_back((tick, Entry::Input { player: *player, kind: *kind, input }));
             }
         }
-        let orders = self.queued.drain(..).map(|(player, order)| (player, Act::Order(order)));
-        self.acts.extend(orders.map(|(player, act)| (tick, Entry::Act { player, act })));
+        self.acts.extend(self.queued.drain(..).map(|order| (tick, order)));
     }
 
     pub(super) fn send(&mut self, outbox: &mut Vec<ToHost>) {
-        for (tick, entry) in self.acts.range(self.sent..) {
-            if let Entry::Act { player, act } = entry.clone() {
-                outbox.push(ToHost::Act { tick: *tick, player, act });
-            }
-        }
+        let unsent = self.acts.range(self.sent..).cloned();
+        outbox.extend(unsent.map(|(tick, entry)| ToHost::Entry { tick, entry }));
         self.sent = self.acts.len();
     }
 
@@ -125,7 +120,7 @@ impl LocalPlayers {
     /// Notes an entry that the host has put into `tick`. If it is one of ours, this returns the tick
     /// that it asked for.
     pub(super) fn place(&mut self, tick: u64, entry: &Entry) -> Option<u64> {
-        let is_ours = matches!(entry, Entry::Act { player, .. } if self.players.contains(player));
+        let is_ours = entry.player().is_some_and(|player| self.players.contains(&player));
         let (asked, _) = self.acts.get_mut(self.placed).filter(|_| is_ours)?;
         self.placed += 1;
         Some(std::mem::replace(asked, tick))

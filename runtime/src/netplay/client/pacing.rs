@@ -58,6 +58,7 @@ impl Outlook {
     }
 }
 
+#[derive(Default)]
 pub(crate) struct Pacer {
     latency: Latency,
     pub(crate) input_delay: u64,
@@ -74,15 +75,15 @@ pub(crate) struct Pacer {
 
 impl Pacer {
     pub(super) fn new(latency: Latency) -> Self {
+        let (input_delay, heard_ahead) =
+            (latency.input_delay.into(), (2 * latency.max_prediction).into());
         Self {
             latency,
-            input_delay: latency.input_delay.into(),
+            input_delay,
+            heard_ahead,
             margin: MARGIN.0,
-            behind: 0.0,
-            heard_ahead: (2 * latency.max_prediction).into(),
-            delay_in_excess: Duration::ZERO,
             since_late: STEP_TIME,
-            has_run: false,
+            ..Self::default()
         }
     }
 

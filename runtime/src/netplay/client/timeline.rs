@@ -73,7 +73,7 @@ impl Tool for Predictions {
 pub(crate) struct Timeline {
     /// In order. It has the confirmed tick and the newest one.
     kept: VecDeque<Kept>,
-    confirmed: u64,
+    pub(crate) confirmed: u64,
     /// Snapshots that are kept for their buffers.
     spare: Vec<Shared>,
 }
@@ -84,10 +84,6 @@ impl Timeline {
         self.discard(|_| true);
         self.confirmed = app.world().time().tick();
         self.save(app, is_check)
-    }
-
-    pub(crate) fn confirmed(&self) -> u64 {
-        self.confirmed
     }
 
     pub(crate) fn newest(&self) -> u64 {

@@ -1,103 +1,77 @@
 //! A save on its way: from the machine that makes it, and to the machine that loads it.
 
-use super::simulation::Simulation;
+use std::time::Duration;
+
+use super::Client;
 use super::timeline::Kept;
 use crate::app::App;
-use crate::netplay::SessionError;
-use crate::netplay::protocol::{SAVE_PART, SaveHead, ToHost, Transfer};
+use crate::netplay::protocol::{MAX_TICK, SavePart, ToHost};
+use crate::netplay::{SessionError, SessionEvent};
 use crate::save::{PendingSave, inflate};
 
 /// A save is encoded on another thread, and taken after this many frames whether or not it was done
 /// sooner. So a seeded match is the same every time.
 const ENCODING_FRAMES: u32 = 12;
+const PART_SIZE: usize = 4 << 10;
 
 pub(super) struct Upload {
-    transfer: Transfer,
-    head: SaveHead,
+    check: Kept,
     save: PendingSave,
-    frames_left: u32,
+    frames: u32,
 }
 
-impl Upload {
+impl Client {
     /// Begins to save the latest confirmed check, whose checksum has been taken already.
-    pub(super) fn begin(app: &App, simulation: &Simulation, transfer: Transfer) -> Option<Self> {
-        let Kept { tick, snapshot, checksum } = simulation.timeline.checks().next_back()?.clone();
-        let roster = simulation.log.roster_at(tick);
-        let save = app.begin_save(&snapshot.get());
-        let head = SaveHead { tick, checksum: checksum?, roster, len: 0 };
-        Some(Self { transfer, head, save, frames_left: ENCODING_FRAMES })
+    pub(super) fn begin_upload(&mut self, app: &App) {
+        self.upload = self.timeline.checks().next_back().map(|check| {
+            let save = app.begin_save(&check.snapshot.get());
+            Upload { check: check.clone(), save, frames: 0 }
+        });
     }
 
     /// Counts a frame, and sends the save after the last.
-    pub(super) fn advance(mut self, outbox: &mut Vec<ToHost>) -> Option<Self> {
-        self.frames_left -= 1;
-        if self.frames_left > 0 {
-            return Some(self);
-        }
-        let save = self.save.wait().map_err(|error| error.to_string());
-        let head = save.as_ref().map(|save| SaveHead { len: save.len(), ..self.head });
-        outbox.push(ToHost::SaveHead(self.transfer, head.map_err(String::clone)));
-        let parts = save.iter().flat_map(|save| save.chunks(SAVE_PART));
-        outbox.extend(parts.map(|part| ToHost::SavePart(self.transfer, part.to_vec())));
-        None
-    }
-}
-
-/// The head and the parts come in different lanes, so either may be first.
-#[derive(Default)]
-pub(super) struct Download {
-    transfer: Transfer,
-    head: Option<SaveHead>,
-    bytes: Vec<u8>,
-}
-
-impl Download {
-    /// Turns to a transfer, unless a later one has replaced it. Returns whether it has.
-    fn turn_to(&mut self, transfer: Transfer) -> bool {
-        if transfer > self.transfer {
-            *self = Self { transfer, ..Self::default() };
-        }
-        transfer == self.transfer
-    }
-
-    pub(super) fn add_head(&mut self, transfer: Transfer, head: SaveHead) {
-        if self.turn_to(transfer) {
-            self.head = Some(head);
+    pub(super) fn advance_upload(&mut self) {
+        self.upload.iter_mut().for_each(|upload| upload.frames += 1);
+        let Some(upload) = self.upload.take_if(|it| it.frames >= ENCODING_FRAMES) else { return };
+        let (tick, checksum) = (upload.check.tick, upload.check.checksum.unwrap_or_default());
+        match upload.save.wait() {
+            Ok(save) => {
+                self.outbox.extend(save.chunks(PART_SIZE).enumerate().map(|(at, bytes)| {
+                    let (len, offset, bytes) = (save.len(), at * PART_SIZE, bytes.to_vec());
+                    ToHost::Save(Ok(SavePart { tick, checksum, len, offset, bytes }))
+                }))
+            }
+            Err(error) => self.outbox.push(ToHost::Save(Err(error.to_string()))),
         }
     }
 
-    pub(super) fn add_part(&mut self, transfer: Transfer, part: &[u8]) {
-        if self.turn_to(transfer) {
-            self.bytes.extend(part);
+    /// Takes a part of a save, and loads the save if that was its last. A first part replaces any earlier.
+    pub(super) fn download(&mut self, app: &mut App, part: &SavePart) -> Result<(), SessionError> {
+        let refuse = |reason: String| Err(SessionError::CannotJoin { reason });
+        let (&SavePart { tick, checksum, len: total, .. }, limit) = (part, app.catalog().limit);
+        if total > limit {
+            return refuse(format!("its save has more than {limit} bytes; raise `save_limit`"));
         }
-    }
-
-    /// The bytes so far, and in all.
-    pub(super) fn progress(&self) -> Option<(usize, usize)> {
-        Some((self.bytes.len(), self.head.as_ref()?.len))
-    }
-
-    /// Loads the save, if it has all come.
-    pub(super) fn load(&mut self, app: &mut App) -> Result<Option<SaveHead>, SessionError> {
-        let limit = app.catalog().limit;
-        if self.bytes.len().max(self.head.as_ref().map_or(0, |head| head.len)) > limit {
-            return Err(SessionError::cannot_join(format!(
-                "its save has more than {limit} bytes; raise `save_limit`"
-            )));
+        self.download.truncate(part.offset);
+        self.download.extend(&part.bytes);
+        self.waited = Duration::ZERO;
+        // A frame has one such event, however many parts have come.
+        self.events.retain(|event| !matches!(event, SessionEvent::Loading { .. }));
+        self.events.push(SessionEvent::Loading { received: self.download.len(), total });
+        if self.download.len() < total {
+            return Ok(());
         }
-        let Some(head) = self.head.take_if(|head| head.len <= self.bytes.len()) else {
-            return Ok(None);
-        };
-        let bytes = std::mem::take(&mut self.bytes);
-        inflate(&bytes, limit).and_then(|save| app.load(&save)).map_err(|error| {
-            SessionError::cannot_join(format!("its save cannot be loaded: {error}"))
-        })?;
-        if app.world().time().tick() != head.tick || app.checksum()? != head.checksum {
+        let bytes = std::mem::take(&mut self.download);
+        if let Err(error) = inflate(&bytes, limit).and_then(|save| app.load(&save)) {
+            return refuse(format!("its save cannot be loaded: {error}"));
+        } else if app.world().time().tick() != tick.min(MAX_TICK) || app.checksum()? != checksum {
             return Err(SessionError::cannot_join(
                 "its save loads with another checksum; make sure that serde skips nothing which the \
                  simulation needs",
             ));
         }
-        Ok(Some(head))
+        self.outbox.push(ToHost::Loaded);
+        self.events.push(SessionEvent::Loaded { tick });
+        Ok(self.restart(app)?)
     }
 }

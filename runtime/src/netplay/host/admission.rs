@@ -1,14 +1,16 @@
-//! Decides whether a machine that has introduced itself may play or watch, and as whom.
+//! Decides whether a machine that has applied may play or watch, and as whom.
 
 use super::member::{Member, Stage};
-use super::seats::Departure;
-use super::{MatchHost, Phase, Seating};
-use crate::netplay::link::Malformed;
+use super::{MatchHost, Phase};
+use crate::netplay::Mismatch;
 use crate::netplay::protocol::{
-    Denial, Ending, Entry, FromHost, GRACE, HostId, INTERRUPTION, Introduction, MachineId, Purpose,
-    Start, Welcome,
+    Ending, FromHost, GRACE, INTERRUPTION, Introduction, OVER, Purpose, Welcome,
 };
-use crate::netplay::{Mismatch, Ticket};
+
+const NO_SEAT: &str = "it has no such free seat; to take a seat back, give the builder its `ticket`, and \
+    to make room, raise `players` or name more seats with `open_player`";
+const NO_SPECTATOR: &str =
+    "it has no room for a spectator; raise `max_spectators` on a player's machine";
 
 /// Why a machine is not admitted now.
 enum Obstacle {
@@ -18,256 +20,196 @@ enum Obstacle {
     End(Ending),
 }
 
-impl From<Denial> for Obstacle {
-    fn from(denial: Denial) -> Self {
-        Self::End(Ending::Denied(denial))
-    }
+fn denied(reason: impl Into<String>) -> Obstacle {
+    Obstacle::End(Ending::Denied(reason.into()))
+}
+
+fn not_open(player: u8) -> Obstacle {
+    denied(format!(
+        "player {player} may not join from this address; the machines of the match must list it with \
+         `remote_player`, or allow any address with `open_player({player})`"
+    ))
 }
 
 impl MatchHost {
     pub(super) fn admit_applicants(&mut self) {
-        for at in 0..self.members.len() {
-            let member = &self.members[at];
-            let applying = member.introduction.as_ref().filter(|_| member.stage == Stage::Applying);
-            let Some(introduction) = applying.cloned() else { continue };
-            match self.admit(at, &introduction) {
+        for at in self.in_stage(Stage::Applying) {
+            let theirs = self.members[at].introduction.clone();
+            let listed = self.listed.players_at(&self.members[at].peer);
+            match self.admit(at, &theirs, &listed) {
                 Ok(()) | Err(Obstacle::Wait) => {}
-                Err(Obstacle::Differs(mismatch)) => self.refuse(at, &introduction, mismatch),
-                Err(Obstacle::End(ending)) => self.dismiss(at, ending, Departure::Ended),
+                Err(Obstacle::End(ending)) => self.dismiss(at, ending),
+                Err(Obstacle::Differs(mismatch)) => {
+                    let player = self.terms.players.first().copied().unwrap_or(0);
+                    self.dismiss(at, Ending::Refused { player, mismatch });
+                    // Among peers the match cannot start without that machine.
+                    if let (Purpose::Found, Some(&player)) = (theirs.purpose, listed.first()) {
+                        self.end_match(Ending::Refused { player, mismatch });
+                    }
+                }
             }
         }
     }
 
-    /// Among peers the match cannot start without that machine, so all the others are refused too.
-    fn refuse(&mut self, at: usize, theirs: &Introduction, mismatch: Mismatch) {
-        let player = self.terms.as_ref().map_or(0, Introduction::first_player);
-        self.dismiss(at, Ending::Refused { player, mismatch }, Departure::Ended);
-        if let (Purpose::Found(_), Some(&player)) = (theirs.purpose, self.listed(at).first()) {
-            self.end_match(Ending::Refused { player, mismatch });
-        }
-    }
-
-    /// The players whom the builder has listed at a member's address.
-    fn listed(&self, at: usize) -> Vec<u8> {
-        let Seating::Listed(listed) = &self.seating else { return Vec::new() };
-        listed.iter().filter(|(_, peer)| *peer == self.members[at].peer).map(|it| it.0).collect()
-    }
-
-    fn admit(&mut self, at: usize, theirs: &Introduction) -> Result<(), Obstacle> {
+    /// `listed` are the players whom the builder has listed at the applicant's address.
+    fn admit(&mut self, at: usize, theirs: &Introduction, listed: &[u8]) -> Result<(), Obstacle> {
+        let is_first = !self.is_in_session() && self.present().next().is_none();
         match (&self.phase, theirs.purpose) {
-            (Phase::Over(ending), Purpose::Found(_) | Purpose::Follow { .. })
-                if matches!(self.seating, Seating::Listed(_)) =>
+            (Phase::Over(ending), Purpose::Found | Purpose::Follow)
+                if self.own_machine().is_some() =>
             {
                 return Err(Obstacle::End(ending.clone()));
             }
-            (Phase::Over(_), _) => return Err(Denial::Over.into()),
-            (_, Purpose::Found(_)) if self.terms.is_none() => self.terms = Some(theirs.clone()),
-            _ => {}
+            (Phase::Over(_), _) => return Err(denied(OVER)),
+            (Phase::Waiting, Purpose::Found) if is_first => {
+                (self.terms, self.origin.tick) = (theirs.clone(), theirs.tick);
+            }
+            (Phase::Playing, _) | (_, Purpose::Found | Purpose::Referee | Purpose::Follow) => {}
+            _ => return Err(Obstacle::Wait),
         }
-        let terms = self.terms.as_ref().ok_or(Obstacle::Wait)?;
-        if terms.rules.match_id != theirs.rules.match_id {
-            return Err(Denial::OtherMatch.into());
+        if self.terms.rules.match_id != theirs.rules.match_id {
+            return Err(denied("its host has another `match_id`"));
+        } else if let Some(mismatch) = self.terms.build.mismatch(&theirs.build) {
+            return Err(Obstacle::Differs(mismatch));
         }
-        terms.build.mismatch(&theirs.build).map_or(Ok(()), |it| Err(Obstacle::Differs(it)))?;
-
-        let (players, stage) = match (theirs.purpose, &self.phase) {
-            (Purpose::Follow { machine, lost, closed }, _) => {
-                self.admit_follower(at, machine, lost, closed)?;
-                (self.roster.players_at(machine).to_vec(), Stage::Ready)
+        let is_new = !self.roster.has(theirs.machine);
+        let (players, stage) = match theirs.purpose {
+            _ if self.position(theirs.machine).is_some() => {
+                return Err(Obstacle::End(Ending::Removed));
             }
-            (Purpose::Referee(_), _) if self.members[at].peer.is_local() => {
-                (Vec::new(), Stage::Ready)
+            Purpose::Follow => (self.judge_follower(at, theirs)?, Stage::Ready),
+            Purpose::Referee if self.members[at].peer.is_local() => (Vec::new(), Stage::Ready),
+            Purpose::Found if self.phase == Phase::Waiting => self.judge_founder(theirs, listed)?,
+            Purpose::Watch if is_new => (self.judge_spectator()?, Stage::WantsSave),
+            Purpose::Found | Purpose::Join | Purpose::Return if is_new => {
+                (self.judge_joiner(theirs, listed)?, Stage::WantsSave)
             }
-            (Purpose::Referee(_), _) => return Err(Obstacle::End(Ending::Removed)),
-            (Purpose::Found(start), Phase::Waiting) => self.judge_founder(at, theirs, start)?,
-            (_, Phase::Waiting | Phase::Gathering) => return Err(Obstacle::Wait),
-            (Purpose::Watch, _) => {
-                self.judge_spectator().map(|()| (Vec::new(), Stage::WantsSave))?
-            }
-            (Purpose::Found(_) | Purpose::Join | Purpose::Return, _) => {
-                (self.judge_joiner(at, theirs)?, Stage::WantsSave)
-            }
+            _ => return Err(Obstacle::End(Ending::Removed)),
         };
-        if !matches!(theirs.purpose, Purpose::Follow { .. }) {
-            self.claim(at, theirs, &players)?;
-        }
-        self.welcome(at, players, stage);
-        Ok(())
-    }
+        self.claim(at, &players)?;
 
-    fn welcome(&mut self, at: usize, players: Vec<u8>, stage: Stage) {
-        let start = self.terms.as_ref().and_then(|terms| terms.purpose.start());
-        let (founder, first_tick) = match &self.succession {
-            Some((succession, _)) => (succession.founder, succession.first_tick),
-            None => (self.id, start.map_or(0, |start| start.tick)),
-        };
-        self.checks.first_tick = first_tick;
+        let (host, min_players) = (self.own_machine(), self.terms.rules.min_players);
         let member = &mut self.members[at];
-        member.players.clone_from(&players);
         member.enter(stage);
-        member.send(&FromHost::Welcome(Welcome {
-            machine: member.id,
-            players,
-            founder,
-            first_tick,
-        }));
-        self.announce_presence();
+        member.players.clone_from(&players);
+        member.confirmed = if stage == Stage::Ready { theirs.tick } else { 0 };
+        let (machine, origin) = (member.id, self.origin);
+        member.send(&FromHost::Welcome(Welcome { machine, players, host, min_players, origin }));
+        member.send(&FromHost::Status(self.status.clone()));
+        Ok(())
     }
 
     fn judge_founder(
         &self,
-        at: usize,
         theirs: &Introduction,
-        start: Start,
+        listed: &[u8],
     ) -> Result<(Vec<u8>, Stage), Obstacle> {
-        let terms = self.terms.as_ref().ok_or(Obstacle::Wait)?;
-        let seats = (0..=u8::MAX).take(terms.rules.founders.into());
-        let players = match (&self.seating, self.listed(at)) {
-            (Seating::Listed(_), listed) if listed.is_empty() => {
-                return Err(Denial::NotOpen(theirs.first_player()).into());
+        let ours = &self.terms;
+        let players = self.choose_seats(theirs, ours.rules.first_seats());
+        let stage = match players.last() {
+            Some(&player) if self.own_machine().is_some() && listed.is_empty() => {
+                return Err(not_open(player));
             }
-            (Seating::Listed(_), listed) if listed == theirs.players => listed,
-            (Seating::Listed(_), _) => return Err(Obstacle::Differs(Mismatch::Players)),
-            (Seating::Dedicated, _) => self.choose_seats(theirs, seats),
-        };
-        // With no seat among those who start, it may get one afterwards.
-        if players.is_empty() || players.iter().any(|&it| u16::from(it) >= terms.rules.founders) {
-            return Err(Obstacle::Wait);
-        }
-        match terms.purpose.start() {
-            _ if theirs.rules.founders != terms.rules.founders => {
-                Err(Obstacle::Differs(Mismatch::Players))
+            _ if theirs.rules.founders != ours.rules.founders => {
+                return Err(Obstacle::Differs(Mismatch::Players));
             }
-            Some(ours) if (ours.tick, ours.checksum) == (start.tick, start.checksum) => {
-                Ok((players, Stage::Ready))
+            // With no seat among those who start, it may get one afterwards.
+            last if last.is_none_or(|&it| usize::from(it) >= ours.rules.founders) => {
+                return Err(Obstacle::Wait);
             }
+            _ if (ours.tick, ours.checksum) == (theirs.tick, theirs.checksum) => Stage::Ready,
             // In a rematch the apps have left the last match at different ticks.
-            Some(ours) if ours.previous.is_some() && ours.previous == start.previous => {
-                Ok((players, Stage::WantsSave))
-            }
-            _ => Err(Obstacle::Differs(Mismatch::State)),
-        }
+            _ if ours.previous.is_some() && ours.previous == theirs.previous => Stage::WantsSave,
+            _ => return Err(Obstacle::Differs(Mismatch::State)),
+        };
+        Ok((players, stage))
     }
 
     /// The seats that a machine asks for, or else its ticket's, or else the first of `seats` that is free.
     fn choose_seats(&self, theirs: &Introduction, seats: impl Iterator<Item = u8>) -> Vec<u8> {
-        let held = self.present().filter(|it| it.has_ticket(theirs.ticket)).map(|it| &it.players);
-        let owned = self.owners.iter().filter(|(_, ticket)| **ticket == theirs.ticket);
-        let is_free = |player: &u8| {
-            !self.owners.contains_key(player)
-                && !self.present().any(|it| it.players.contains(player))
-        };
+        let held = self.present().filter(|member| member.introduction.ticket == theirs.ticket);
+        let owned = self.roster.owners.iter().filter(|(_, owner)| **owner == theirs.ticket.owner());
+        let is_held = |player| self.members.iter().any(|member| member.has_any_of(&[player]));
         let choices = [
             theirs.players.clone(),
             owned.map(|(player, _)| *player).collect(),
-            held.flatten().copied().collect(),
-            seats.filter(is_free).take(1).collect(),
+            held.flat_map(|member| member.players.clone()).collect(),
+            seats
+                .filter(|&it| !self.roster.owners.contains_key(&it) && !is_held(it))
+                .take(1)
+                .collect(),
         ];
         choices.into_iter().find(|players| !players.is_empty()).unwrap_or_default()
     }
 
-    fn judge_joiner(&self, at: usize, theirs: &Introduction) -> Result<Vec<u8>, Obstacle> {
-        let open = &self.terms.as_ref().ok_or(Obstacle::Wait)?.rules.open;
-        let (players, listed) = (self.choose_seats(theirs, open.iter().copied()), self.listed(at));
-        for &player in &players {
-            match (&self.seating, self.owners.get(&player)) {
-                (_, Some(&ticket)) if ticket == theirs.ticket => {}
-                (Seating::Listed(_), _) if listed.contains(&player) || open.contains(&player) => {}
-                (Seating::Listed(_), _) => return Err(Denial::NotOpen(player).into()),
-                (Seating::Dedicated, None) if open.contains(&player) => {}
-                (Seating::Dedicated, _) => return Err(Denial::NoSeat.into()),
+    fn judge_joiner(&self, theirs: &Introduction, listed: &[u8]) -> Result<Vec<u8>, Obstacle> {
+        let (open, is_among_peers) = (&self.terms.rules.open, self.own_machine().is_some());
+        let players = self.choose_seats(theirs, open.iter().copied());
+        for player in &players {
+            match self.roster.owners.get(player) {
+                Some(&owner) if owner == theirs.ticket.owner() => {}
+                _ if listed.contains(player) => {}
+                owner if open.contains(player) && (is_among_peers || owner.is_none()) => {}
+                _ => return Err(if is_among_peers { not_open(*player) } else { denied(NO_SEAT) }),
             }
         }
-        if players.is_empty() { Err(Denial::NoSeat.into()) } else { Ok(players) }
+        if players.is_empty() { Err(denied(NO_SEAT)) } else { Ok(players) }
     }
 
-    fn judge_spectator(&self) -> Result<(), Obstacle> {
-        let admitted = self.present().filter(|member| member.stage != Stage::Applying);
+    fn judge_spectator(&self) -> Result<Vec<u8>, Obstacle> {
+        let all = self.present().map(|member| &member.introduction);
         let (spectators, others): (Vec<_>, Vec<_>) =
-            admitted.partition(|member| member.purpose() == Some(Purpose::Watch));
-        let rules = others.iter().filter_map(|member| Some(&member.introduction.as_ref()?.rules));
-        let room = rules.map(|rules| rules.max_spectators).max().unwrap_or(0);
-        if spectators.len() < room { Ok(()) } else { Err(Denial::NoRoomToWatch.into()) }
-    }
-
-    /// Gives a member seats that are free, or that an earlier session of the same machine holds.
-    fn claim(&mut self, at: usize, theirs: &Introduction, players: &[u8]) -> Result<(), Obstacle> {
-        let (applicant, mut earlier) = (&self.members[at], Vec::new());
-        for &player in players {
-            match self.members.iter().position(|it| it.holds(player)) {
-                Some(holder) if self.members[holder].is_earlier(applicant, theirs) => {
-                    earlier.push(holder);
-                }
-                // A machine that has just crashed is not known to be silent yet.
-                Some(holder)
-                    if self.members[holder].link.silence < INTERRUPTION
-                        && applicant.waited > GRACE =>
-                {
-                    return Err(Denial::Taken(player).into());
-                }
-                Some(_) => return Err(Obstacle::Wait),
-                None if self.owners.get(&player) == Some(&theirs.ticket) => {}
-                None if self.roster.machine_of(player).is_some() => return Err(Obstacle::Wait),
-                None => {}
-            }
-        }
-        for holder in earlier {
-            self.supersede(holder);
-        }
-        self.members[at].replaces =
-            players.iter().filter_map(|&it| self.roster.machine_of(it)).collect();
-        Ok(())
-    }
-
-    pub(super) fn recall(&mut self, at: usize, tick: u64, entry: Entry) -> Result<(), Malformed> {
-        if self.succession.is_none() || self.members[at].introduction.is_some() {
-            return Err(Malformed);
-        }
-        self.members[at].recalled.push((tick, entry));
-        Ok(())
+            all.partition(|it| it.purpose == Purpose::Watch);
+        let has_room = others.iter().any(|it| spectators.len() < it.rules.max_spectators);
+        if has_room { Ok(Vec::new()) } else { Err(denied(NO_SPECTATOR)) }
     }
 
     /// Takes in a machine of the lost host's match, with the ticks that it has and this host lacks.
-    fn admit_follower(
-        &mut self,
-        at: usize,
-        machine: MachineId,
-        lost: HostId,
-        closed: u64,
-    ) -> Result<(), Obstacle> {
-        let removed = || Obstacle::End(Ending::Removed);
+    fn judge_follower(&mut self, at: usize, theirs: &Introduction) -> Result<Vec<u8>, Obstacle> {
         let recalled = std::mem::take(&mut self.members[at].recalled);
-        let (_, inherited) =
-            self.succession.as_mut().filter(|it| it.0.lost == lost).ok_or_else(removed)?;
-        if matches!(self.phase, Phase::Gathering) && closed > *inherited {
-            let new =
-                recalled.into_iter().filter(|(tick, _)| (*inherited + 1..=closed).contains(tick));
-            new.for_each(|(tick, entry)| self.log.add(tick, entry));
-            self.log.close(closed);
-            (*inherited, self.roster) = (closed, self.log.roster().clone());
+        let is_ours =
+            self.terms.purpose == Purpose::Follow && self.terms.previous == theirs.previous;
+        if is_ours && self.phase != Phase::Playing && theirs.tick > self.log.closed {
+            let lacking = self.log.closed + 1..=theirs.tick;
+            for (tick, entry) in recalled.into_iter().filter(|it| lacking.contains(&it.0)) {
+                self.log.add(tick, entry);
+            }
+            (self.log.closed, self.terms.tick) = (theirs.tick, theirs.tick);
+            self.roster = self.log.roster().clone();
         }
         // One that comes late may have confirmed ticks that this host has since filled otherwise.
-        let fits = (self.log.start()..=*inherited).contains(&closed);
-        if !fits || !self.roster.has(machine) || self.position(machine).is_some() {
-            return Err(removed());
+        if is_ours && theirs.tick <= self.terms.tick && self.roster.has(theirs.machine) {
+            Ok(self.roster.players_at(theirs.machine).to_vec())
+        } else {
+            Err(Obstacle::End(Ending::Removed))
         }
-        (self.members[at].id, self.members[at].confirmed) = (machine, closed);
+    }
+
+    /// Frees seats for an applicant, if they are held only by an earlier session of its own machine.
+    fn claim(&mut self, at: usize, players: &[u8]) -> Result<(), Obstacle> {
+        let (applicant, mut earlier) = (&self.members[at], Vec::new());
+        let theirs = &applicant.introduction;
+        for &player in players {
+            let Some(holder) = self.members.iter().position(|it| it.has_any_of(&[player])) else {
+                // After a takeover, the seat's machine may still be on its way to this host.
+                let is_owner = self.roster.owners.get(&player) == Some(&theirs.ticket.owner());
+                if !is_owner && self.roster.players().contains(&player) {
+                    return Err(Obstacle::Wait);
+                }
+                continue;
+            };
+            let Member { peer, introduction, link, .. } = &self.members[holder];
+            let is_later = !matches!(theirs.purpose, Purpose::Return | Purpose::Follow);
+            if *peer == applicant.peer || (introduction.ticket == theirs.ticket && is_later) {
+                earlier.push(holder);
+            } else if link.silence < INTERRUPTION && applicant.waited > GRACE {
+                return Err(denied(format!("player {player} is still in the match")));
+            } else {
+                // A machine that has just crashed is not known to be silent yet.
+                return Err(Obstacle::Wait);
+            }
+        }
+        earlier.into_iter().for_each(|holder| self.dismiss(holder, Ending::Superseded));
         Ok(())
-    }
-}
-
-impl Member {
-    fn holds(&self, player: u8) -> bool {
-        self.stage != Stage::Dismissed && self.players.contains(&player)
-    }
-
-    fn has_ticket(&self, ticket: Ticket) -> bool {
-        self.introduction.as_ref().is_some_and(|it| it.ticket == ticket)
-    }
-
-    /// Whether this is an earlier session of the applicant's machine.
-    fn is_earlier(&self, applicant: &Self, theirs: &Introduction) -> bool {
-        self.peer == applicant.peer
-            || (self.has_ticket(theirs.ticket) && theirs.purpose != Purpose::Return)
     }
 }

@@ -5,11 +5,12 @@ use std::marker::PhantomData;
 use std::net::SocketAddr;
 use std::time::Duration;
 
-use super::{MatchHost, Phase, Seating};
+use super::{MatchHost, Phase};
 use crate::netplay::link::Key;
-use crate::netplay::protocol::{Hello, Reply};
+use crate::netplay::protocol::{Hello, Introduction};
+use crate::netplay::settings::Addresses;
 use crate::netplay::transport::socket::{MAX_PACKETS, Peer};
-use crate::netplay::{Address, Mismatch, Transport};
+use crate::netplay::{Address, Transport};
 
 /// What the machines of one match may make a [`Host`] hold.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -82,8 +83,9 @@ pub struct Host<Addr = SocketAddr> {
 impl<Addr: Address> Host<Addr> {
     /// A host that waits for its first player.
     pub fn new(limits: HostLimits) -> Self {
-        let host = MatchHost::new(Key::of_dedicated_host(), limits, Seating::Dedicated, None);
-        Self { host, address: PhantomData }
+        let host =
+            MatchHost::new(Key::of_match(None), Addresses::default(), Introduction::default());
+        Self { host: MatchHost { limits, ..host }, address: PhantomData }
     }
 
     /// Reads the packets that have arrived, closes the ticks that `delta` has made due, and sends. Call it
@@ -97,10 +99,9 @@ impl<Addr: Address> Host<Addr> {
             }
         }
         self.host.update(delta);
-        self.host.flush(
-            |_| true,
-            |to, packet| to.get().into_iter().for_each(|to| transport.send(to, packet)),
-        );
+        let mut send =
+            |to: &Peer, packet: &[u8]| _ = to.get().inspect(|to| transport.send(to, packet));
+        self.host.flush(|_| true, &mut send);
     }
 
     /// How far the match has come.
@@ -124,12 +125,12 @@ impl<Addr: Address> Host<Addr> {
 
     /// About how many bytes of messages it holds: the log, and what waits in its links.
     pub fn buffered_bytes(&self) -> usize {
-        self.host.log.cost() + self.host.members.iter().map(|it| it.link.held()).sum::<usize>()
+        self.host.log.cost + self.host.members.iter().map(|it| it.link.held()).sum::<usize>()
     }
 
     /// The latest tick whose input is final.
     pub fn closed_tick(&self) -> u64 {
-        self.host.log.closed()
+        self.host.log.closed
     }
 }
 
@@ -140,19 +141,13 @@ impl MatchHost {
         if self.receive(from, key, content) || key != self.key {
             return None;
         }
-        Some(match Hello::decode(content)? {
-            Hello::Request(token, request) => self.greet(from, token, request)?.packet(key, token),
-            Hello::Foreign(token) => Reply::Refused(Mismatch::Version).packet(key, token),
-            Hello::Reply(..) => return None,
-        })
+        let (token, hello) = Hello::decode(content)?;
+        Some(self.greet(from, token, hello)?.packet(key, token))
     }
 }
 
 impl<Addr> fmt::Debug for Host<Addr> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("Host")
-            .field("machines", &self.host.members.len())
-            .field("closed_tick", &self.host.log.closed())
-            .finish_non_exhaustive()
+        f.debug_struct("Host").field("closed_tick", &self.host.log.closed).finish_non_exhaustive()
     }
 }

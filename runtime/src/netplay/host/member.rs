@@ -3,9 +3,9 @@
 use std::collections::BTreeMap;
 use std::time::Duration;
 
-use crate::netplay::link::{Key, Lane, Link, MAX_FRAME_TIME, Malformed};
+use crate::netplay::link::{Lane, Link, MAX_FRAME_TIME, Malformed};
 use crate::netplay::protocol::{
-    Entry, FromHost, Introduction, MachineId, Purpose, Rate, ToHost, Token, Transfer,
+    Ending, Entry, FromHost, HostId, Introduction, MachineId, Rate, ToHost, Token, fractional,
 };
 use crate::netplay::transport::socket::Peer;
 
@@ -17,13 +17,18 @@ const BYTES_PER_SECOND: f64 = 65_536.0;
 const OVERHEAD: f64 = 24.0;
 
 /// A member goes through these in order, but may skip some.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd)]
 pub(super) enum Stage {
+    /// It has only said hello.
+    #[default]
+    Connecting,
     /// The host has not decided on it yet.
     Applying,
     WantsSave,
-    Loading(Transfer),
-    /// It has the state, and waits for the match to start or to be taken over.
+    /// It is passed a save's parts as they come, and then it has been passed all.
+    Receiving,
+    Loading,
+    /// It has the state, and waits for the log.
     Ready,
     /// It runs the log. It plays if it is in the roster.
     Following,
@@ -33,26 +38,23 @@ pub(super) enum Stage {
     Dismissed,
 }
 
+#[derive(Default)]
 pub(super) struct Member {
-    /// Its id in the match. That is the id of its link, unless an earlier host gave it one.
     pub(super) id: MachineId,
-    pub(super) link_id: MachineId,
+    pub(super) introduction: Introduction,
     pub(super) token: Token,
     pub(super) peer: Peer,
-    /// The key of its packets.
-    pub(super) key: Key,
     pub(super) link: Link,
-    budget: f64,
+    /// The bytes of its messages that its rate has not paid for yet.
+    debt: f64,
 
     pub(super) stage: Stage,
     /// The time that it has spent in this stage.
     pub(super) waited: Duration,
-    pub(super) introduction: Option<Box<Introduction>>,
-    /// For a new host: the entries that it has sent ahead of its introduction.
+    /// For a new host: the lost host's entries, which it has sent before it applies.
     pub(super) recalled: Vec<(u64, Entry)>,
-    /// The players that it was admitted as, and the machines that have them until it has caught up.
+    /// The players that it was admitted as.
     pub(super) players: Vec<u8>,
-    pub(super) replaces: Vec<MachineId>,
 
     /// The closed tick and the heard one, as it was last told. `None` if it is not sent the log.
     pub(super) told: Option<(u64, u64)>,
@@ -60,67 +62,53 @@ pub(super) struct Member {
     pub(super) rate: Rate,
     /// Its latest check, or the tick that it began from.
     pub(super) confirmed: u64,
-    /// The tick of its latest act, and what that tick has had pressed, by player and type of action.
+    /// The tick of its latest entry, and what that tick has had pressed, by player and type of action.
     pub(super) last_tick: u64,
     pub(super) presses: BTreeMap<(u8, u8), u64>,
-    /// The tick of one of its acts, and the cost of all from that one on, for as long as the tick is open.
+    /// The tick of one of its entries, and the cost of all from that one on, while the tick is open.
     pub(super) unclosed: (u64, usize),
 
     /// How often it has failed to send a save.
     pub(super) failed_saves: u32,
-    /// Whether it is asking another machine about a desync.
-    pub(super) is_searching: bool,
+    /// While it searches for the cause of its desync: the machine that it compares with.
+    pub(super) witness: Option<MachineId>,
 }
 
 impl Member {
-    pub(super) fn new(id: MachineId, token: Token, peer: Peer) -> Self {
-        let [to_host, from_host] = token.keys(id);
-        Self {
-            id,
-            link_id: id,
-            token,
-            peer,
-            key: to_host,
-            link: Link::new(from_host),
-            budget: BURST,
-            stage: Stage::Applying,
-            waited: Duration::ZERO,
-            introduction: None,
-            recalled: Vec::new(),
-            players: Vec::new(),
-            replaces: Vec::new(),
-            told: None,
-            through: 0,
-            rate: Rate::STOPPED,
-            confirmed: 0,
-            last_tick: 0,
-            presses: BTreeMap::new(),
-            unclosed: (0, 0),
-            failed_saves: 0,
-            is_searching: false,
-        }
+    pub(super) fn new(introduction: Introduction, token: Token, host: HostId) -> Self {
+        let [to_host, from_host] = token.keys(host);
+        let (id, link) = (introduction.machine, Link::new([from_host, to_host]));
+        Self { id, introduction, token, link, ..Self::default() }
     }
 
     pub(super) fn advance(&mut self, delta: Duration) {
         self.link.advance(delta);
         self.waited += delta.min(MAX_FRAME_TIME);
-        let players = u32::try_from(self.players.len().max(1)).unwrap_or(1);
-        let earned = delta.as_secs_f64() * BYTES_PER_SECOND * f64::from(players);
-        self.budget = (self.budget + earned).min(BURST);
+        let rate = BYTES_PER_SECOND * fractional(self.players.len().max(1) as u64);
+        self.debt = (self.debt - rate * delta.as_secs_f64()).max(0.0);
     }
 
     pub(super) fn enter(&mut self, stage: Stage) {
         (self.stage, self.waited) = (stage, Duration::ZERO);
     }
 
-    /// Its next message, if it is within its budget. A save that the host has asked for is free.
-    pub(super) fn read(&mut self, lane: Lane) -> Result<Option<ToHost>, Malformed> {
-        if self.stage == Stage::Dismissed || self.budget <= 0.0 {
+    /// Whether it has been admitted, and not dismissed. Only then is its id known to be its own.
+    pub(super) fn is_present(&self) -> bool {
+        (Stage::WantsSave..Stage::Dismissed).contains(&self.stage)
+    }
+
+    pub(super) fn has_any_of(&self, players: &[u8]) -> bool {
+        self.is_present() && self.players.iter().any(|player| players.contains(player))
+    }
+
+    /// Its next message, if it is within its rate. A save that the host has asked for is free.
+    pub(super) fn read(&mut self) -> Result<Option<ToHost>, Malformed> {
+        if self.stage == Stage::Dismissed || self.debt >= BURST {
             return Ok(None);
         }
-        let Some((message, len)) = self.link.read(lane)? else { return Ok(None) };
-        if !matches!(message, ToHost::SavePart(..)) {
-            self.budget -= f64::from(u32::try_from(len).unwrap_or(u32::MAX)) + OVERHEAD;
+        let Some((message, len)) = self.link.read()? else { return Ok(None) };
+        if !matches!(message, ToHost::Save(_)) {
+            self.debt += fractional(len as u64) + OVERHEAD;
         }
         Ok(Some(message))
     }
@@ -129,19 +117,21 @@ impl Member {
         self.link.send(Lane::Live, message);
     }
 
-    pub(super) fn introduce(&mut self, introduction: Box<Introduction>) -> Result<(), Malformed> {
-        if self.introduction.is_some() || !introduction.is_valid() {
-            return Err(Malformed);
+    /// Tells it what has been closed or heard since it was last told.
+    pub(super) fn announce(&mut self, closed: u64, heard: u64) {
+        if let Some((told, _)) = self.told.filter(|&told| told != (closed, heard)) {
+            self.send(&FromHost::Close { ticks: closed - told, heard: heard - closed });
+            self.told = Some((closed, heard));
         }
-        self.introduction = Some(introduction);
-        Ok(())
     }
 
-    pub(super) fn purpose(&self) -> Option<Purpose> {
-        Some(self.introduction.as_ref()?.purpose)
-    }
-
-    pub(super) fn is_referee(&self) -> bool {
-        self.stage != Stage::Applying && matches!(self.purpose(), Some(Purpose::Referee(_)))
+    /// Sends it the last closed tick, and its last message.
+    pub(super) fn end(&mut self, closed: u64, ending: Ending) {
+        if self.stage != Stage::Dismissed {
+            self.announce(closed, closed);
+            self.send(&FromHost::End(ending));
+            self.enter(Stage::Dismissed);
+            self.told = None;
+        }
     }
 }

@@ -9,8 +9,8 @@
 //! |---|---|
 //! | `member`, `links` | The link to each machine, and the packets that make and end one |
 //! | `admission` | Who may play or watch, and as whom |
-//! | `seats`, `quorum` | Starting, joining and leaving, and whether enough machines remain |
-//! | `ticks` | Giving each act a tick, and closing ticks on time |
+//! | `seats` | Starting, joining and leaving, and whether enough machines remain |
+//! | `ticks` | Giving input and orders their ticks, and closing ticks on time |
 //! | `saves` | Fetching a save for those who come late |
 //! | `checks` | Comparing checksums, and deciding who is wrong |
 
@@ -19,7 +19,6 @@ mod checks;
 mod dedicated;
 mod links;
 mod member;
-mod quorum;
 mod saves;
 mod seats;
 mod ticks;
@@ -27,54 +26,30 @@ mod ticks;
 use std::collections::BTreeMap;
 use std::time::Duration;
 
-use self::checks::Checks;
+use self::checks::Check;
 pub use self::dedicated::{Host, HostLimits, HostPhase};
 use self::member::{Member, Stage};
-pub(super) use self::quorum::Electorate;
-use self::quorum::Quorum;
 use self::saves::Fetch;
-use self::seats::Departure;
 use self::ticks::Clock;
-use super::Ticket;
 use super::link::{Key, Lane, MAX_FRAME_TIME, Malformed, encode};
 use super::protocol::{
-    Ending, FromHost, HostId, INTERRUPTION, Introduction, Log, MachineId, Roster, ToHost, Transfer,
+    Ending, FromHost, HostId, INTERRUPTION, Introduction, Log, MachineId, Origin, Purpose, Roster,
+    Status, ToHost, random,
 };
-use super::transport::socket::Peer;
+use super::settings::Addresses;
 
 /// How often the machines are told each other's round trips.
 const REPORT_PERIOD: Duration = Duration::from_secs(1);
 
-/// Who decides which player a machine is.
-#[derive(Default)]
-pub(super) enum Seating {
-    /// Among peers: the builder, which has listed each player's address.
-    Listed(Vec<(u8, Peer)>),
-    /// The host, which is no player's machine.
-    #[default]
-    Dedicated,
-}
-
-#[derive(Default)]
+#[derive(Default, PartialEq)]
 enum Phase {
     /// For the players who start the match.
     #[default]
     Waiting,
-    /// For the machines of a match whose host was lost.
-    Gathering,
+    /// For the machines of a match whose host, at this machine, was lost.
+    Gathering(MachineId),
     Playing,
     Over(Ending),
-}
-
-/// What a machine knows of a match whose host it has lost.
-#[derive(Clone)]
-pub(super) struct Succession {
-    pub(super) lost: HostId,
-    pub(super) founder: HostId,
-    pub(super) first_tick: u64,
-    /// The lost host's own machine, and the machines that can choose another.
-    pub(super) machine: MachineId,
-    pub(super) electorate: Electorate,
 }
 
 #[derive(Default)]
@@ -82,59 +57,58 @@ pub(super) struct MatchHost {
     id: HostId,
     key: Key,
     limits: HostLimits,
-    seating: Seating,
+    /// Among peers: each player's address. A dedicated host has none, and gives out the seats itself.
+    listed: Addresses,
     /// What every machine is compared with: the introduction of the host's own machine, or else of the
-    /// first player to come.
-    terms: Option<Introduction>,
-    /// Whether it runs in a session, whose machine is then a member too.
-    is_in_session: bool,
+    /// first player to come. The host's own part of the log begins after its `tick`.
+    terms: Introduction,
+    origin: Origin,
     phase: Phase,
     /// The time since the host was made, or since it took the match over.
     age: Duration,
-    /// For a host that takes over: the match, and the last tick of the lost host's log.
-    succession: Option<(Succession, u64)>,
     members: Vec<Member>,
-    links_made: u32,
 
     log: Log,
     clock: Clock,
     /// Who plays after the latest change, and that change's tick. No later one may come before it.
     roster: Roster,
     roster_tick: u64,
-    /// The ticket that takes each seat back.
-    owners: BTreeMap<u8, Ticket>,
-    quorum: Option<Quorum>,
+    /// The machines of the last roster that all have confirmed, from the one that had the host.
+    electorate: Vec<MachineId>,
     fetch: Option<Fetch>,
-    last_transfer: Transfer,
-    checks: Checks,
+    checks: BTreeMap<u64, Check>,
 
-    /// The interrupted players, as the machines were last told, and when their round trips are due.
-    silent: Vec<u8>,
+    /// What the machines were last told, and when their round trips are due.
+    status: Status,
     next_report: Duration,
 }
 
 impl MatchHost {
-    /// `own` introduces the machine that the host runs on, if it runs in a session.
-    pub(super) fn new(
-        key: Key,
-        limits: HostLimits,
-        seating: Seating,
-        own: Option<&Introduction>,
-    ) -> Self {
-        let (terms, is_in_session) = (own.cloned(), own.is_some());
-        Self { id: HostId::random(), key, limits, seating, terms, is_in_session, ..Self::default() }
-    }
-
-    /// Makes a new host go on with a match, of which its own machine has this log.
-    pub(super) fn succeeding(mut self, succession: Succession, log: Log) -> Self {
-        (self.phase, self.roster) = (Phase::Gathering, log.roster().clone());
-        self.quorum = Some(Quorum::new(succession.electorate.clone()));
-        (self.succession, self.log) = (Some((succession, log.closed())), log);
-        self
+    /// `terms` introduce the machine that the host runs on, if it runs in a session.
+    pub(super) fn new(key: Key, listed: Addresses, terms: Introduction) -> Self {
+        let id = HostId(random());
+        Self {
+            id,
+            key,
+            listed,
+            origin: Origin { host: id, tick: terms.tick },
+            terms,
+            ..Self::default()
+        }
     }
 
     pub(super) fn is_over(&self) -> bool {
         matches!(self.phase, Phase::Over(_))
+    }
+
+    /// Among peers: the machine that the host runs on.
+    fn own_machine(&self) -> Option<MachineId> {
+        (!self.listed.0.is_empty()).then_some(self.terms.machine)
+    }
+
+    /// Whether it runs in a session, whose machine is then a member too.
+    fn is_in_session(&self) -> bool {
+        self.own_machine().is_some() || self.terms.purpose == Purpose::Referee
     }
 
     /// Begins a frame that lasted `delta`.
@@ -147,19 +121,21 @@ impl MatchHost {
     pub(super) fn update(&mut self, delta: Duration) {
         self.read_messages();
         self.admit_applicants();
-        self.remove_silent();
-        match self.phase {
-            Phase::Waiting => self.start_if_all_have_come(),
-            Phase::Gathering => self.take_over_if_enough_have_come(),
-            Phase::Playing => {
-                self.seat_joiners();
-                self.end_desyncs();
-                self.close_ticks(delta);
-                self.report();
-                self.forget_what_all_have_confirmed();
-            }
-            Phase::Over(_) => return,
+        self.drop_idle_links();
+        if self.phase == Phase::Waiting {
+            self.start_if_all_have_come();
+        } else if let Phase::Gathering(lost) = self.phase {
+            self.take_over_if_enough_have_come(lost);
         }
+        if self.phase == Phase::Playing {
+            self.remove_silent();
+            self.seat_joiners();
+            self.end_desyncs();
+            self.close_ticks(delta);
+            self.forget_what_all_have_confirmed();
+        }
+        self.report();
+        self.send_log_to_the_ready();
         self.fetch_save(delta);
     }
 
@@ -167,93 +143,97 @@ impl MatchHost {
         // Nothing in here removes a member, so the indices hold.
         for at in 0..self.members.len() {
             if self.read_from(at).is_err() {
-                self.dismiss(at, Ending::Removed, Departure::Lost);
+                self.dismiss(at, Ending::Removed);
             }
         }
     }
 
     fn read_from(&mut self, at: usize) -> Result<(), Malformed> {
-        for lane in [Lane::Live, Lane::Bulk] {
-            while let Some(message) = self.members[at].read(lane)? {
-                let member = &mut self.members[at];
-                match message {
-                    ToHost::Recall { tick, entry } => self.recall(at, tick, entry)?,
-                    ToHost::Introduce(introduction) => member.introduce(introduction)?,
-                    ToHost::Act { tick, player, act } => self.place(at, tick, player, act)?,
-                    ToHost::Through(tick) => member.through = tick,
-                    ToHost::Rate(rate) => member.rate = rate,
-                    ToHost::Check { tick, sum } => self.check(at, tick, sum)?,
-                    ToHost::SaveHead(transfer, head) => self.pass_on_head(at, transfer, head),
-                    ToHost::SavePart(transfer, bytes) => self.pass_on_part(at, transfer, bytes)?,
-                    ToHost::Loaded => self.note_loaded(at),
-                    ToHost::Relay { to, bytes } => self.relay(at, to, bytes),
-                    ToHost::Explained => member.is_searching = false,
+        while let Some(message) = self.members[at].read()? {
+            let member = &mut self.members[at];
+            match (message, member.stage) {
+                (ToHost::Apply, Stage::Connecting) => member.enter(Stage::Applying),
+                (ToHost::Entry { tick, entry }, Stage::Connecting)
+                    if self.terms.purpose == Purpose::Follow =>
+                {
+                    member.recalled.push((tick, entry));
                 }
+                (ToHost::Entry { tick, entry }, Stage::Following) => self.place(at, tick, entry)?,
+                (ToHost::Through(tick), _) => member.through = tick,
+                (ToHost::Rate(rate), _) => member.rate = rate,
+                (ToHost::Check { tick, sum }, Stage::Following) => self.check(at, tick, sum)?,
+                (ToHost::Save(part), Stage::Ready | Stage::Following) => self.pass_on(at, part),
+                (ToHost::Loaded, Stage::Loading) => member.enter(Stage::Ready),
+                (ToHost::Relay { to, bytes }, Stage::Following | Stage::Differing) => {
+                    self.relay(at, to, bytes);
+                }
+                (ToHost::Explained, _) => member.witness = None,
+                // The machine sent it before it heard of its new stage.
+                _ => {}
             }
         }
         Ok(())
     }
 
-    /// Gives `send` the packets for the machines whose address is `wanted`.
-    pub(super) fn flush(
-        &mut self,
-        wanted: impl Fn(&Peer) -> bool,
-        mut send: impl FnMut(&Peer, &[u8]),
-    ) {
-        self.announce_ticks(&wanted);
-        for Member { peer, link, .. } in self.members.iter_mut().filter(|it| wanted(&it.peer)) {
-            link.flush(|packet| send(peer, packet));
-        }
+    fn present(&self) -> impl Iterator<Item = &Member> + Clone {
+        self.members.iter().filter(|member| member.is_present())
     }
 
-    /// The members that have not been dismissed.
-    fn present(&self) -> impl Iterator<Item = &Member> + Clone {
-        self.members.iter().filter(|member| member.stage != Stage::Dismissed)
+    /// The members that are in the roster.
+    fn seated(&self) -> impl Iterator<Item = &Member> {
+        self.present().filter(|member| self.roster.has(member.id))
     }
 
     fn position(&self, machine: MachineId) -> Option<usize> {
-        self.members.iter().position(|it| it.id == machine && it.stage != Stage::Dismissed)
+        self.members.iter().position(|member| member.id == machine && member.is_present())
+    }
+
+    fn in_stage(&self, stage: Stage) -> Vec<usize> {
+        (0..self.members.len()).filter(|&at| self.members[at].stage == stage).collect()
     }
 
     /// How long a machine of the roster has been silent. One that has restarted is heard through the
     /// session that will replace it.
     fn silence_of(&self, machine: MachineId) -> Duration {
-        let mut members = self.present();
-        let member = members.find(|it| it.id == machine || it.replaces.contains(&machine));
+        let players = self.roster.players_at(machine);
+        let member = self.members.iter().find(|member| member.has_any_of(players));
         member.map_or(self.age, |member| member.link.silence)
     }
 
-    /// Sends a message to each machine that follows the log.
-    fn broadcast(&mut self, message: &FromHost) {
+    fn is_heard(&self, machine: MachineId) -> bool {
+        self.silence_of(machine) < INTERRUPTION
+    }
+
+    fn broadcast(&mut self, lane: Lane, message: &FromHost, is_for: impl Fn(&Member) -> bool) {
         let bytes = encode(message);
-        for member in self.members.iter_mut().filter(|member| member.told.is_some()) {
-            member.link.send_encoded(Lane::Live, &bytes);
+        for member in self.members.iter_mut().filter(|member| is_for(member)) {
+            member.link.send_encoded(lane, &bytes);
         }
     }
 
-    /// Tells the machines about each other's lines.
+    /// Tells the machines the rate, who is there, and how their lines are doing.
     fn report(&mut self) {
-        let silent = self.roster.0.iter().filter(|(id, _)| self.silence_of(*id) >= INTERRUPTION);
-        let silent: Vec<_> = silent.flat_map(|(_, players)| players).copied().collect();
-        if silent != self.silent {
-            self.broadcast(&FromHost::Silent(silent.clone()));
-            self.silent = silent;
+        let silent = self.roster.seats.iter().filter(|(machine, _)| !self.is_heard(*machine));
+        let silent = silent.flat_map(|(_, players)| players).copied().collect();
+        let status = Status { rate: self.clock.rate, present: self.roster.players(), silent };
+        if status != self.status {
+            self.status = status.clone();
+            self.broadcast(Lane::Live, &FromHost::Status(status), Member::is_present);
         }
-        if self.age >= self.next_report {
+        if self.age >= self.next_report && self.phase == Phase::Playing {
             self.next_report = self.age + REPORT_PERIOD;
-            let times = self.present().flat_map(|member| {
-                let is_remote = !member.peer.is_local();
-                let time = member.link.round_trip.mean.filter(|_| is_remote).unwrap_or_default();
-                let millis = time.as_millis().try_into().unwrap_or(u16::MAX);
-                self.roster.players_at(member.id).iter().map(move |&player| (player, millis))
+            let times = self.seated().flat_map(|member| {
+                let time = member.link.round_trip.mean.filter(|_| !member.peer.is_local());
+                let millis = time.unwrap_or_default().as_millis().try_into().unwrap_or(u16::MAX);
+                member.players.iter().map(move |&player| (player, millis))
             });
-            self.broadcast(&FromHost::RoundTrips(times.collect()));
+            self.broadcast(Lane::Live, &FromHost::RoundTrips(times.collect()), Member::is_present);
         }
     }
 
     /// The shortest round trip to another player's machine.
     pub(super) fn nearest_round_trip(&self) -> Duration {
-        let remote = self.present().filter(|it| !it.peer.is_local() && self.roster.has(it.id));
+        let remote = self.seated().filter(|member| !member.peer.is_local());
         remote.filter_map(|member| member.link.round_trip.mean).min().unwrap_or_default()
     }
 }

@@ -39,7 +39,8 @@ const MAX_BURST: usize = 48;
 
 #[derive(Default)]
 pub(super) struct Link {
-    key: Key,
+    /// The keys of the packets that it sends, and of those that it receives.
+    keys: [Key; 2],
     /// By lane.
     senders: [Sender; 2],
     receivers: [Receiver; 2],
@@ -66,9 +67,8 @@ fn millis(time: Duration) -> u64 {
 }
 
 impl Link {
-    /// `key` seals the packets that this end sends.
-    pub(super) fn new(key: Key) -> Self {
-        Self { key, ..Self::default() }
+    pub(super) fn new(keys: [Key; 2]) -> Self {
+        Self { keys, ..Self::default() }
     }
 
     /// Begins a frame that lasted `delta`.
@@ -79,9 +79,10 @@ impl Link {
         self.window.advance(delta.min(MAX_FRAME_TIME), &self.round_trip);
     }
 
-    /// Takes in the content of a packet from the other end. Returns whether it is the newest so far.
-    pub(super) fn receive(&mut self, content: &[u8]) -> Result<bool, Malformed> {
-        let packet: Packet<'_> = postcard::from_bytes(content).map_err(|_| Malformed)?;
+    /// Takes in the content of a packet, if it is from the other end. Returns whether it is the newest.
+    pub(super) fn receive(&mut self, key: Key, content: &[u8]) -> Option<bool> {
+        let packet: Packet<'_> =
+            postcard::from_bytes((key == self.keys[1]).then_some(content)?).ok()?;
         self.silence = Duration::ZERO;
         for (sender, acknowledgement) in self.senders.iter_mut().zip(&packet.acknowledgements) {
             self.window.delivered += sender.acknowledge(acknowledgement);
@@ -101,15 +102,13 @@ impl Link {
         if is_newest {
             self.echo = Some((packet.stamp, self.now));
         }
-        Ok(is_newest)
+        Some(is_newest)
     }
 
-    /// The next message of a lane, and its size.
-    pub(super) fn read<M: DeserializeOwned>(
-        &mut self,
-        lane: Lane,
-    ) -> Result<Option<(M, usize)>, Malformed> {
-        let Some(bytes) = self.receivers[lane as usize].read()? else { return Ok(None) };
+    /// The next message of either lane, and its size.
+    pub(super) fn read<M: DeserializeOwned>(&mut self) -> Result<Option<(M, usize)>, Malformed> {
+        let next = self.receivers.iter_mut().find_map(|lane| lane.read().transpose());
+        let Some(bytes) = next.transpose()? else { return Ok(None) };
         Ok(Some((postcard::from_bytes(bytes).map_err(|_| Malformed)?, bytes.len())))
     }
 
@@ -174,7 +173,7 @@ impl Link {
             (Lane::Bulk, Some(range)) => range,
             (_, range) => sender.with_repeat(range),
         };
-        self.key.seal(&Packet {
+        self.keys[0].seal(&Packet {
             stamp: millis(self.now),
             echo: self.echo.map(|(stamp, at)| (stamp, millis(self.now.saturating_sub(at)))),
             acknowledgements: self.receivers.each_ref().map(Receiver::acknowledgement),

@@ -21,14 +21,10 @@ const USUAL_SIZE: usize = 256;
 pub(crate) struct Key(u32);
 
 impl Key {
-    /// The key of hellos. It never changes, so that any two releases can refuse each other.
-    pub(crate) fn of_match(match_id: u64) -> Self {
-        Self::of([u64::from_le_bytes(*b"tickwork"), match_id])
-    }
-
-    /// A dedicated host learns the match's id only from its first player.
-    pub(crate) fn of_dedicated_host() -> Self {
-        Self::of_match(0)
+    /// The key of hellos. It never changes, so that any two releases can refuse each other. A dedicated
+    /// host learns the match's id only from its first player, so its key has none.
+    pub(crate) fn of_match(match_id: Option<u64>) -> Self {
+        Self::of([u64::from_le_bytes(*b"tickwork"), match_id.unwrap_or(0)])
     }
 
     pub(crate) fn of(numbers: [u64; 2]) -> Self {

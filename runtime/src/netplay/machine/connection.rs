@@ -3,99 +3,88 @@
 use std::time::Duration;
 
 use crate::netplay::link::{Key, Link, MAX_FRAME_TIME};
-use crate::netplay::protocol::{GOODBYES, MachineId, Reply, Request, Token};
-use crate::netplay::transport::socket::Peer;
+use crate::netplay::protocol::{
+    Ending, GOODBYES, GRACE, Hello, HostId, Introduction, Purpose, Token, random,
+};
+use crate::netplay::transport::socket::{Peer, Sink};
 
 const HELLO_INTERVAL: Duration = Duration::from_millis(100);
 /// After this silence a machine says hello again, since a router may have given it another address.
 const DOUBT: Duration = Duration::from_millis(250);
 
+#[derive(Default)]
 pub(super) struct Connection {
+    /// The key of hellos.
     key: Key,
     pub(super) token: Token,
     /// Who is sent hellos: all who may be the host, and later only the one that is.
     pub(super) asked: Vec<Peer>,
-    pub(super) request: Request,
     until_hello: Duration,
-    /// How long it has been without a link.
+    /// How long it has waited for a host to accept it, and the one that has.
     pub(super) waited: Duration,
-    pub(super) linked: Option<Linked>,
-    /// An answer after which there will be no link, and who gave it.
-    pub(super) last_word: Option<(Peer, Reply)>,
-}
-
-pub(super) struct Linked {
-    pub(super) id: MachineId,
-    pub(super) link: Link,
-    /// The key of the host's packets.
-    key: Key,
-    /// Until the machine has introduced itself: the last tick that the host had closed.
-    pub(super) awaits_introduction: Option<u64>,
+    pub(super) host: Option<HostId>,
+    pub(super) link: Option<Link>,
+    /// Why there will be no more of it.
+    pub(super) ending: Option<Ending>,
 }
 
 impl Connection {
-    pub(super) fn new(key: Key, asked: Vec<Peer>, request: Request) -> Self {
-        let (until_hello, waited, token) = (Duration::ZERO, Duration::ZERO, Token::random());
-        Self { key, token, asked, request, until_hello, waited, linked: None, last_word: None }
+    pub(super) fn new(key: Key, asked: Vec<Peer>) -> Self {
+        Self { key, token: Token(random()), asked, ..Self::default() }
     }
 
     pub(super) fn advance(&mut self, delta: Duration) {
         self.until_hello = self.until_hello.saturating_sub(delta);
-        match &mut self.linked {
-            Some(linked) => linked.link.advance(delta),
+        match &mut self.link {
+            Some(link) => link.advance(delta),
             None => self.waited += delta.min(MAX_FRAME_TIME),
         }
     }
 
     /// The time since the host was heard. `None` with no link.
     pub(super) fn silence(&self) -> Option<Duration> {
-        Some(self.linked.as_ref()?.link.silence)
+        Some(self.link.as_ref()?.silence)
+    }
+
+    pub(super) fn accept(&mut self, from: &Peer, host: HostId) -> &mut Link {
+        (self.asked, self.host) = (vec![from.clone()], Some(host));
+        self.link.insert(Link::new(self.token.keys(host)))
     }
 
     /// Takes a packet's content if it belongs to the link. Returns whether it does.
     pub(super) fn receive(&mut self, from: &Peer, key: Key, content: &[u8]) -> bool {
-        let linked = self.linked.as_mut().filter(|linked| linked.key == key);
-        let Some(Ok(is_newest)) = linked.map(|linked| linked.link.receive(content)) else {
-            return false;
-        };
-        if is_newest {
+        let is_newest = self.link.as_mut().and_then(|link| link.receive(key, content));
+        if is_newest == Some(true) {
             self.asked[0] = from.clone();
         }
-        true
+        is_newest.is_some()
     }
 
-    /// Takes an answer if it is to one of our hellos. Returns whether it is.
-    pub(super) fn hear(&mut self, from: &Peer, token: Token, reply: Reply) -> bool {
-        match (reply, self.request) {
-            _ if token != self.token => return false,
-            (Reply::Accepted { .. }, Request::Continue(_)) => {}
-            (Reply::Accepted { machine, closed }, _) => {
-                let [to_host, key] = token.keys(machine);
-                let (link, awaits_introduction) = (Link::new(to_host), Some(closed));
-                self.linked = Some(Linked { id: machine, link, key, awaits_introduction });
-                (self.asked, self.request) = (vec![from.clone()], Request::Continue(machine));
-            }
-            _ => _ = self.last_word.get_or_insert((from.clone(), reply)),
+    /// The link's packets, and a hello if one is due. The machines in `told` get an introduction with each
+    /// of those, even if it has a link.
+    pub(super) fn flush(&mut self, own: &Introduction, told: &[Peer], send: Sink<'_>) {
+        if let Some(link) = &mut self.link {
+            link.flush(|packet| send(&self.asked[0], packet));
         }
-        true
-    }
-
-    pub(super) fn flush(&mut self, mut send: impl FnMut(&Peer, &[u8])) {
-        if let Some(linked) = &mut self.linked {
-            linked.link.flush(|packet| send(&self.asked[0], packet));
-        }
-        if self.until_hello.is_zero() && self.silence().is_none_or(|silence| silence >= DOUBT) {
+        if self.until_hello.is_zero() {
+            let may_be_forwarded = own.purpose == Purpose::Watch && self.waited > GRACE;
+            let connect = || Hello::Connect { introduction: own.clone().into(), may_be_forwarded };
+            let (hello, receivers) = match self.host {
+                None => (connect(), &self.asked[..]),
+                Some(_) if !told.is_empty() => (connect(), told),
+                Some(_) if self.silence().is_some_and(|silence| silence < DOUBT) => return,
+                Some(host) => (Hello::Continue(host), &self.asked[..]),
+            };
             self.until_hello = HELLO_INTERVAL;
-            let packet = self.request.packet(self.key, self.token);
-            self.asked.iter().for_each(|peer| send(peer, &packet));
+            receivers.iter().for_each(|peer| send(peer, &hello.packet(self.key, self.token)));
         }
     }
 
     /// Tells the host that this session has ended.
-    pub(super) fn close(&mut self, mut send: impl FnMut(&Peer, &[u8])) {
+    pub(super) fn close(&mut self, send: Sink<'_>) {
         let (packet, asked) =
-            (Request::Leave.packet(self.key, self.token), std::mem::take(&mut self.asked));
-        if self.linked.take().is_some() {
+            (Hello::Leave.packet(self.key, self.token), std::mem::take(&mut self.asked));
+        if self.link.take().is_some() {
             (0..GOODBYES).for_each(|_| send(&asked[0], &packet));
         }
     }

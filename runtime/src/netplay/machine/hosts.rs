@@ -2,7 +2,7 @@
 //!
 //! Among peers the first host is at the machine of the lowest player. When it is lost, each machine
 //! turns to the *candidate* that has been in the match longest, and to the next if that does not answer.
-//! A candidate that enough machines come to takes over (`host/quorum.rs`). A machine never returns to a
+//! A candidate that enough machines come to takes over (`host/seats.rs`). A machine never returns to a
 //! host that it has given up, so it cannot count on both sides of a split.
 
 use std::time::Duration;
@@ -10,112 +10,121 @@ use std::time::Duration;
 use super::Machine;
 use super::connection::Connection;
 use crate::app::App;
-use crate::netplay::client::Stage;
-use crate::netplay::host::{Electorate, HostLimits, MatchHost, Seating, Succession};
-use crate::netplay::link::Key;
+use crate::netplay::client::{Client, Stage};
+use crate::netplay::host::MatchHost;
+use crate::netplay::link::Lane;
 use crate::netplay::protocol::{
-    Denial, Ending, GRACE, Hello, HostId, Introduction, MachineId, Purpose, Reply, Request,
+    Ending, GRACE, Hello, HostId, MachineId, OVER, Purpose, ToHost, Welcome, random,
 };
-use crate::netplay::settings::Settings;
 use crate::netplay::transport::socket::Peer;
 use crate::netplay::{Mismatch, SessionError};
 
 /// The most candidates that a machine tries.
 const MAX_CANDIDATES: usize = 3;
-const ANNOUNCEMENT_INTERVAL: Duration = Duration::from_millis(200);
+/// How long a dedicated host, or the first host among peers, has to answer a hello.
+const ANSWER_TIME: Duration = Duration::from_mins(1);
 
 pub(super) struct Election {
-    pub(super) succession: Succession,
-    /// Those that have not been tried, the first last.
-    candidates: Vec<MachineId>,
+    /// The lost host's.
+    pub(super) welcome: Welcome,
+    /// The addresses of those that have not been tried, the first last.
+    candidates: Vec<Peer>,
     /// It has no link any more. It asks the lost host whether that has gone on without this machine.
     pub(super) lost: Connection,
-}
-
-/// How a connection has failed.
-#[derive(Clone, Copy, PartialEq, Eq)]
-enum Loss {
-    NoAnswer,
-    Silence,
-    /// The host has dropped this machine.
-    Dropped,
-    /// The host has ended.
-    Left,
-}
-
-/// The connection that a machine begins with, and the host that it runs, if it is the first.
-pub(super) fn first(
-    settings: &Settings,
-    key: Key,
-    own: &Introduction,
-) -> (Connection, Option<MatchHost>) {
-    let lowest = settings.players.first().map(|(_, peer)| peer.clone());
-    let (asked, request, seating) = match (own.purpose, settings.host.clone()) {
-        (Purpose::Referee(_), _) => (vec![Peer::local()], Request::Connect, Seating::Dedicated),
-        (_, Some(host)) => (vec![host], Request::Connect, Seating::Dedicated),
-        (Purpose::Found(_), None) => (Vec::from_iter(lowest), Request::Found, settings.seating()),
-        (_, None) => (settings.addresses(), Request::Connect, settings.seating()),
-    };
-    let is_here = asked.iter().any(Peer::is_local);
-    let host = is_here.then(|| MatchHost::new(key, HostLimits::default(), seating, Some(own)));
-    (Connection::new(key, asked, request), host)
 }
 
 impl Machine {
     /// Whether it waits for a match among peers to start.
     pub(crate) fn is_founding(&self) -> bool {
         self.settings.host.is_none()
-            && matches!(self.introduction.purpose, Purpose::Found(_))
-            && !self.client.has_started
+            && self.introduction.purpose == Purpose::Found
             && self.client.stage == Stage::Outside
     }
 
-    /// Two machines that each take themselves for the host would otherwise never speak.
-    pub(super) fn announce(&mut self) {
-        if self.host.is_some() && self.is_founding() && self.age >= self.next_announcement {
-            self.next_announcement = self.age + ANNOUNCEMENT_INTERVAL;
-            let packet = Request::Announce.packet(self.key, self.connection.token);
-            self.settings.addresses().iter().for_each(|peer| self.network.send(peer, &packet));
-        }
+    /// Begins to look for the match's host, as a machine that the match does not know.
+    pub(super) fn find_host(&mut self) {
+        self.introduction.machine = MachineId(random());
+        self.turn_to(match self.settings.host.clone() {
+            Some(host) => vec![host],
+            None if self.is_founding() => Vec::from_iter(self.settings.players.of(0).cloned()),
+            None => self.settings.players.others(),
+        });
+    }
+
+    /// Says hello to those who may be the host, and runs the host if that is this machine.
+    fn turn_to(&mut self, asked: Vec<Peer>) {
+        let host =
+            || MatchHost::new(self.key, self.settings.players.clone(), self.introduction.clone());
+        self.host = asked.contains(&Peer::Local).then(host);
+        self.connection = Connection::new(self.key, asked);
     }
 
     /// Takes a hello. Returns whether it is one that concerns this session.
     pub(super) fn hear(&mut self, from: &Peer, content: &[u8]) -> bool {
-        let is_founder = self.is_founding() && self.settings.player_at(from).is_some();
-        let is_first_host = self.settings.players.first().is_some_and(|(_, peer)| peer == from);
-        let (token, reply) = match Hello::decode(content) {
-            None => return false,
-            Some(Hello::Reply(token, reply)) => {
-                let lost = self.election.as_mut().map(|election| &mut election.lost);
-                return self.connection.hear(from, token, reply)
-                    || lost.is_some_and(|lost| lost.hear(from, token, reply));
-            }
-            Some(Hello::Foreign(token)) => (token, Some(Reply::Refused(Mismatch::Version))),
-            Some(Hello::Request(token, request)) => {
-                let disputed = Some(Reply::Refused(Mismatch::Players));
-                let reply = match (request, &mut self.host) {
-                    (Request::Announce, _) if is_founder && !is_first_host => disputed,
-                    (Request::Found, None) if is_founder => disputed,
-                    (_, Some(host)) => host.greet(from, token, request),
-                    (Request::Continue(_), None) => Some(Reply::Left),
-                    (Request::Forward, None)
-                        if self.client.is_playing() && self.settings.host.is_none() =>
-                    {
-                        self.network.forward(from);
-                        None
-                    }
-                    (_, None) => None,
-                };
-                (token, reply)
-            }
-        };
-        if let Some(reply) = reply {
-            self.network.send(from, &reply.packet(self.key, token));
-            if is_founder && matches!(reply, Reply::Refused(_)) {
-                self.connection.last_word.get_or_insert((from.clone(), reply));
-            }
+        let Some((token, mut hello)) = Hello::decode(content) else { return false };
+        // The sender of a refusal may be of another release, and then cannot say who it is.
+        let sender = self.settings.players.players_at(from).first().copied();
+        if let (Hello::Ended(Ending::Refused { player, .. }), Some(sender)) = (&mut hello, sender) {
+            *player = sender;
         }
+        let reply = match (self.dispute(from, &hello).zip(sender), hello) {
+            (Some((mismatch, player)), _) => {
+                self.connection.ending.get_or_insert(Ending::Refused { player, mismatch });
+                Some(Hello::Ended(Ending::Refused { player, mismatch }))
+            }
+            (_, Hello::Accepted { host, closed }) if token == self.connection.token => {
+                self.apply(from, host, closed);
+                None
+            }
+            (_, Hello::Ended(ending)) => {
+                let lost = self.election.iter_mut().map(|election| &mut election.lost);
+                let asker = lost.chain([&mut self.connection]).find(|it| it.token == token);
+                return asker.map(|asker| asker.ending.get_or_insert(ending)).is_some();
+            }
+            (_, hello) if let Some(host) = &mut self.host => host.greet(from, token, hello),
+            (_, Hello::Foreign) => Some(Hello::OTHER_RELEASE),
+            (_, Hello::Continue(_)) => Some(Hello::Ended(Ending::Left)),
+            (_, Hello::Connect { may_be_forwarded: true, .. }) if self.settings.host.is_none() => {
+                self.network.forward(from);
+                None
+            }
+            _ => None,
+        };
+        reply.inspect(|reply| self.network.send(from, &reply.packet(self.key, token)));
         true
+    }
+
+    /// Before the start, among peers: how the sender of a hello disagrees with this machine about who is
+    /// where. Two such machines may never get as far as a link.
+    fn dispute(&self, from: &Peer, hello: &Hello) -> Option<Mismatch> {
+        let (players, is_founding) = (&self.settings.players, self.is_founding());
+        match hello {
+            Hello::Foreign if is_founding => Some(Mismatch::Version),
+            Hello::Connect { introduction: theirs, .. }
+                if is_founding && theirs.purpose == Purpose::Found =>
+            {
+                let is_either_host = [from, &Peer::Local].map(Some).contains(&players.of(0));
+                let agree = is_either_host && theirs.players == players.players_at(from);
+                (!agree).then(|| {
+                    self.introduction.build.mismatch(&theirs.build).unwrap_or(Mismatch::Players)
+                })
+            }
+            _ => None,
+        }
+    }
+
+    /// Makes the link to a host that has accepted it. A candidate is first sent the ticks that it lacks.
+    fn apply(&mut self, from: &Peer, host: HostId, closed: u64) {
+        let (log, is_recalling) = (&self.client.log, self.election.is_some());
+        if is_recalling && closed < log.start {
+            self.connection.ending = Some(Ending::NoAnswer);
+        } else if self.connection.host.is_none() {
+            let link = self.connection.accept(from, host);
+            for (tick, entry) in log.since(closed).filter(|_| is_recalling) {
+                link.send(Lane::Live, &ToHost::Entry { tick, entry });
+            }
+            link.send(Lane::Live, &ToHost::Apply);
+        }
     }
 
     /// Ends the session, or looks for a host again, if the host has said its last or is not heard.
@@ -124,160 +133,111 @@ impl Machine {
         app: &mut App,
         ending: Option<Ending>,
     ) -> Result<(), SessionError> {
-        self.election.take_if(|_| self.client.host.is_some());
-        let theirs = self.connection.linked.as_ref().and_then(|it| it.awaits_introduction);
-        if self.election.is_some()
-            && theirs.is_some_and(|it| it < self.client.simulation.log.start())
-        {
-            // This machine no longer has the ticks that the candidate lacks.
-            return self.try_next_candidate();
-        }
-        if self.is_founding() && self.age > self.settings.start_timeout {
-            let remote = self.settings.players.iter().filter(|(_, peer)| !peer.is_local());
-            let player = remote.map(|it| it.0).find(|it| !self.client.present.contains(it));
-            return Err(SessionError::NoAnswer { player });
-        }
-        if self.introduction.purpose == Purpose::Watch
-            && self.connection.request == Request::Connect
-            && self.connection.waited > GRACE
-        {
-            self.connection.request = Request::Forward;
-        }
-        let loss = match ending {
-            Some(Ending::Removed) => Some(Loss::Dropped),
-            Some(Ending::Superseded) => return Err(SessionError::Removed),
-            Some(Ending::Desync) => Some(Loss::Left),
-            Some(Ending::Refused { player, mismatch }) => {
-                return Err(SessionError::Refused { player, mismatch });
-            }
-            Some(Ending::Lost { player }) if self.client.simulation.roster.0.is_empty() => {
-                return Err(if self.is_founding() {
-                    SessionError::Disconnected { player }
-                } else {
-                    Denial::Over.into()
-                });
-            }
-            Some(Ending::Lost { player }) => return Err(SessionError::Disconnected { player }),
-            Some(Ending::Denied(denial)) => return Err(denial.into()),
-            None => self.loss()?,
-        };
-        loss.map_or(Ok(()), |loss| self.recover(app, loss))
-    }
-
-    fn loss(&mut self) -> Result<Option<Loss>, SessionError> {
-        let limit = self.introduction.rules.silence_limit();
+        self.election.take_if(|_| self.client.stage != Stage::Orphaned);
+        let (rules, connection) = (&self.introduction.rules, &self.connection);
+        let limit = rules.silence_limit();
         let patience = match &self.election {
-            Some(election) if matches!(election.lost.last_word, Some((_, Reply::Dropped))) => {
+            Some(election) if election.lost.ending == Some(Ending::Removed) => {
                 return Err(SessionError::Removed);
             }
             Some(_) => limit.saturating_add(GRACE),
-            None if self.settings.host.is_some() || self.is_founding() => {
-                self.settings.start_timeout
-            }
+            None if self.is_founding() => Duration::MAX,
+            None if self.settings.host.is_some() => ANSWER_TIME,
             // The match may be about to notice that it has lost its host.
             None => limit.saturating_mul(2).saturating_add(GRACE),
         };
-        Ok(match self.connection.last_word.take() {
-            Some((peer, Reply::Refused(mismatch))) => {
-                let player = self.settings.player_at(&peer).unwrap_or(0);
-                return Err(SessionError::Refused { player, mismatch });
-            }
-            Some((_, Reply::Full)) => return Err(Denial::TooManyMachines.into()),
-            Some((_, Reply::Dropped)) => Some(Loss::Dropped),
-            Some(_) => Some(Loss::Left),
-            None if self.connection.silence() > Some(limit) => Some(Loss::Silence),
-            None => (self.connection.waited > patience).then_some(Loss::NoAnswer),
-        })
+        if self.client.waited > self.settings.start_timeout() {
+            let Client { status, local, .. } = &self.client;
+            let is_missing = |it: &u8| !status.present.contains(it) && !local.players.contains(it);
+            let knows_who = self.is_founding() || !status.present.is_empty();
+            let player = rules.first_seats().find(is_missing).filter(|_| knows_who);
+            return Err(SessionError::NoAnswer { player });
+        }
+        let silent = (connection.silence() > Some(limit)).then_some(Ending::Silent);
+        let unanswered = (connection.waited > patience).then_some(Ending::NoAnswer);
+        let ending = ending.or(self.connection.ending.take()).or(silent).or(unanswered);
+        ending.map_or(Ok(()), |ending| self.recover(app, ending))
     }
 
-    fn recover(&mut self, app: &mut App, loss: Loss) -> Result<(), SessionError> {
+    fn recover(&mut self, app: &mut App, ending: Ending) -> Result<(), SessionError> {
         if let Stage::Differing { tick, player } = self.client.stage {
-            let report = self.client.explainer.report.clone().map(Box::new);
+            let report = self.client.report.clone().map(Box::new);
             return Err(SessionError::Desync { player, tick, report });
         }
-        let has_been_in = !self.client.simulation.roster.0.is_empty();
-        match (loss, self.settings.host.is_some()) {
-            (Loss::NoAnswer, true) if !has_been_in => Err(SessionError::NoAnswer { player: None }),
-            (Loss::NoAnswer | Loss::Silence | Loss::Left, true) if has_been_in => {
-                Err(SessionError::HostLost)
+        if self.election.is_none() && ending != Ending::NoAnswer {
+            self.has_heard_goodbye =
+                matches!(ending, Ending::Left | Ending::Lacks { said_goodbye: true, .. });
+        }
+        let (is_among_peers, is_playing) = (self.settings.host.is_none(), self.client.is_playing());
+        let has_been_in = !self.client.log.roster().seats.is_empty();
+        Err(match ending {
+            Ending::Refused { player, mismatch } => SessionError::Refused { player, mismatch },
+            Ending::Denied(reason) => SessionError::CannotJoin { reason },
+            Ending::Lacks { player, .. } if has_been_in => SessionError::Disconnected { player },
+            Ending::Lacks { .. } => SessionError::cannot_join(OVER),
+            Ending::Superseded => SessionError::Removed,
+            Ending::Removed if self.host.is_some() || (is_among_peers && is_playing) => {
+                SessionError::Removed
             }
-            (Loss::Dropped, false) if self.client.is_playing() || self.host.is_some() => {
-                Err(SessionError::Removed)
+            Ending::NoAnswer | Ending::Silent | Ending::Left if !is_among_peers && has_been_in => {
+                SessionError::HostLost
             }
-            _ if self.election.is_some() => self.try_next_candidate(),
-            (_, false) if self.client.is_playing() => self.begin_election(loss),
-            (Loss::NoAnswer, false) if has_been_in => {
-                let players = self.client.simulation.log.roster().0.first();
-                let player = players.and_then(|(_, players)| players.first()).copied().unwrap_or(0);
-                Err(SessionError::Disconnected { player })
-            }
-            (Loss::NoAnswer, false) => Err(SessionError::cannot_join(
+            Ending::NoAnswer if !is_among_peers => SessionError::NoAnswer { player: None },
+            _ if is_among_peers && is_playing => return self.elect(),
+            Ending::Left if has_been_in && self.candidates().is_empty() => self.lack_host(),
+            Ending::NoAnswer if has_been_in => self.lack_host(),
+            Ending::NoAnswer => SessionError::cannot_join(
                 "its host does not answer; give the address of every player with `remote_player`, and \
                  check that the `match_id` is theirs",
-            )),
+            ),
             _ => {
                 self.client.leave_match(app)?;
                 if has_been_in && self.introduction.purpose != Purpose::Watch {
                     self.introduction.purpose = Purpose::Return;
                     self.introduction.players.clone_from(&self.client.local.players);
                 }
-                (self.connection, _) = first(&self.settings, self.key, &self.introduction);
-                Ok(())
+                self.find_host();
+                return Ok(());
             }
-        }
+        })
     }
 
-    fn begin_election(&mut self, cause: Loss) -> Result<(), SessionError> {
-        let (Some(linked), Some(machine), Some(welcome)) =
-            (self.connection.linked.take(), self.client.host, self.client.welcome.clone())
-        else {
-            return Err(SessionError::HostLost);
-        };
-        self.client.stage = Stage::Orphaned;
-        let (log, lost) = (&self.client.simulation.log, HostId::of(linked.id));
-        let mut electorate = Electorate::new(log.roster().machines().collect(), machine);
-        if cause == Loss::Left {
-            electorate.excuse(machine);
-        }
-        let others = log.roster().0.iter().filter(|seat| seat.0 != machine);
-        let remaining: usize = others.clone().map(|(_, players)| players.len()).sum();
-        let is_enough = remaining >= self.introduction.rules.min_players.into();
-        let mut candidates: Vec<_> = others.map(|seat| seat.0).filter(|_| is_enough).collect();
-        candidates.truncate(MAX_CANDIDATES);
-        candidates.reverse();
-
-        let (founder, first_tick) = (welcome.founder, welcome.first_tick);
-        let succession = Succession { lost, founder, first_tick, machine, electorate };
-        self.introduction.purpose =
-            Purpose::Follow { machine: welcome.machine, lost, closed: log.closed() };
-        let idle = Connection::new(self.key, Vec::new(), Request::Connect);
-        let lost = std::mem::replace(&mut self.connection, idle);
-        self.election = Some(Election { succession, candidates, lost });
-        self.try_next_candidate()
+    /// The error when nobody has taken the place of the last host.
+    fn lack_host(&self) -> SessionError {
+        let host = self.election.as_ref().map_or(&self.client.welcome, |it| &it.welcome).host;
+        let player = host.and_then(|host| self.client.log.roster().first_at(host));
+        SessionError::Disconnected { player: player.unwrap_or(0) }
     }
 
-    fn try_next_candidate(&mut self) -> Result<(), SessionError> {
-        let Some(Election { succession, candidates, .. }) = &mut self.election else {
-            return Ok(());
-        };
+    /// A player of each machine that could take over, in order. None can if too few players remain.
+    fn candidates(&self) -> Vec<u8> {
+        let Client { log, welcome, .. } = &self.client;
+        let others =
+            log.roster().seats.iter().filter(|(machine, _)| Some(*machine) != welcome.host);
+        let is_enough =
+            others.clone().flat_map(|seat| &seat.1).count() >= welcome.min_players.into();
+        others.filter_map(|seat| seat.1.first().copied()).filter(|_| is_enough).collect()
+    }
+
+    /// Turns to the next candidate.
+    fn elect(&mut self) -> Result<(), SessionError> {
         self.client.lose_host();
-        let log = &self.client.simulation.log;
-        let first_player = |machine| log.roster().players_at(machine).first().copied();
-        let address_of = |machine| {
-            let listed =
-                self.settings.players.iter().find(|it| Some(it.0) == first_player(machine));
-            listed.map(|(_, peer)| peer.clone())
-        };
-        let Some(peer) = std::iter::from_fn(|| candidates.pop()).find_map(address_of) else {
-            let player = first_player(succession.machine).unwrap_or(0);
-            return Err(SessionError::Disconnected { player });
-        };
-        self.host = peer.is_local().then(|| {
-            let (seating, own) = (self.settings.seating(), Some(&self.introduction));
-            let host = MatchHost::new(self.key, HostLimits::default(), seating, own);
-            host.succeeding(succession.clone(), log.clone())
-        });
-        self.connection = Connection::new(self.key, vec![peer], Request::Connect);
+        if self.election.is_none() {
+            let first = self.candidates().into_iter().take(MAX_CANDIDATES).rev();
+            let candidates = first.filter_map(|it| self.settings.players.of(it)).cloned().collect();
+            let mut lost = std::mem::take(&mut self.connection);
+            (self.client.stage, lost.link) = (Stage::Orphaned, None);
+            let own = &mut self.introduction;
+            (own.purpose, own.tick, own.previous) =
+                (Purpose::Follow, self.client.log.closed, lost.host);
+            self.election =
+                Some(Election { welcome: self.client.welcome.clone(), candidates, lost });
+        }
+        let candidate = self.election.as_mut().and_then(|election| election.candidates.pop());
+        self.turn_to(vec![candidate.ok_or_else(|| self.lack_host())?]);
+        if let (Some(host), Some(election)) = (&mut self.host, &self.election) {
+            host.succeed(self.client.log.clone(), &election.welcome, self.has_heard_goodbye);
+        }
         Ok(())
     }
 }

@@ -1,18 +1,18 @@
 //! The packets that make and end a link. They are not reliable, so their sender repeats them.
 //!
-//! A machine says hello with a random *token*. The host answers with a [`MachineId`], and the link's
-//! keys are made from the two. A machine that hears nothing says hello again, with that id. So the
-//! host learns of its new address, or the machine learns that the host has dropped it, or has gone.
+//! A machine says hello with a random *token*. The host answers with its id, and the link's keys are
+//! made from the two. A machine that hears nothing says hello again, with that id. So the host learns
+//! of its new address, or the machine learns that the host has dropped it, or has gone.
 
 use serde::{Deserialize, Serialize};
 
-use super::log::MachineId;
+use super::{Ending, Introduction};
 use crate::base::hash::stable_hash;
 use crate::netplay::Mismatch;
 use crate::netplay::link::{Key, encode};
 
 /// Names this release and its protocol. Machines that differ in it refuse each other.
-const RELEASE: u64 = stable_hash(0, &[env!("CARGO_PKG_VERSION"), "protocol 3"]);
+const RELEASE: u64 = stable_hash(0, &[env!("CARGO_PKG_VERSION"), "protocol 4"]);
 /// How many copies are sent of a packet that nobody will be left to repeat.
 pub(crate) const GOODBYES: usize = 4;
 
@@ -25,76 +25,34 @@ pub(crate) fn random() -> u64 {
 }
 
 /// The secret of one link. Whoever knows it can move the link to another address.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) struct Token(u64);
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+pub(crate) struct Token(pub(crate) u64);
 
 impl Token {
-    pub(crate) fn random() -> Self {
-        Self(random())
-    }
-
     /// The keys of the packets to the host, and from it.
-    pub(crate) fn keys(self, MachineId(id): MachineId) -> [Key; 2] {
-        [Key::of([self.0, id]), Key::of([id, self.0])]
+    pub(crate) fn keys(self, HostId(host): HostId) -> [Key; 2] {
+        [Key::of([self.0, host]), Key::of([host, self.0])]
     }
 }
 
-/// Names one host. It is the upper half of each [`MachineId`] that the host gives out.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-pub(crate) struct HostId(u64);
+/// Names one host.
+#[derive(Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub(crate) struct HostId(pub(crate) u64);
 
-impl HostId {
-    pub(crate) fn random() -> Self {
-        Self::of(MachineId(random()))
-    }
-
-    pub(crate) fn of(machine: MachineId) -> Self {
-        Self(machine.0 >> 32 << 32)
-    }
-
-    pub(crate) fn machine(self, serial: u32) -> MachineId {
-        MachineId(self.0 | u64::from(serial))
-    }
-}
-
-/// What the sender of a hello wants.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub(crate) enum Request {
-    /// Among peers: to start a match of which the receiver is the host.
-    Found,
-    /// Among peers: only to say that the sender will be the host.
-    Announce,
-    /// A link, for any other purpose.
-    Connect,
-    /// A link through the receiver, which is not the host: see `relay.rs`.
-    Forward,
-    /// To go on with the link that has this id.
-    Continue(MachineId),
-    Leave,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub(crate) enum Reply {
-    /// With the last tick that the host has closed.
-    Accepted {
-        machine: MachineId,
-        closed: u64,
-    },
-    Refused(Mismatch),
-    /// The host has no room for another link.
-    Full,
-    /// The host has dropped the link.
-    Dropped,
-    /// The host that made the link has ended.
-    Left,
-}
-
-#[derive(Clone, Copy, Debug)]
+#[derive(Serialize, Deserialize)]
 pub(crate) enum Hello {
-    Request(Token, Request),
-    Reply(Token, Reply),
-    /// A request from another release.
-    Foreign(Token),
+    /// Asks for a link. If it `may_be_forwarded`, a player's machine that is not the host passes it on.
+    Connect { introduction: Box<Introduction>, may_be_forwarded: bool },
+    /// Asks to go on with the link that this host has made.
+    Continue(HostId),
+    /// The sender's session has ended.
+    Leave,
+    /// Stands for any request from another release.
+    Foreign,
+    /// The host's answer, with the last tick that it has closed.
+    Accepted { host: HostId, closed: u64 },
+    /// The answer that there is no link, or none any more.
+    Ended(Ending),
 }
 
 /// The layout never changes, so that any two releases can refuse each other.
@@ -108,28 +66,23 @@ struct Envelope {
 }
 
 impl Hello {
-    pub(crate) fn decode(content: &[u8]) -> Option<Self> {
-        let Envelope { release, from, to, is_reply, details } =
-            postcard::from_bytes(content).ok()?;
-        Some(match (is_reply, release == RELEASE) {
-            (false, true) => Self::Request(Token(from), postcard::from_bytes(&details).ok()?),
-            (false, false) => Self::Foreign(Token(from)),
-            (true, true) => Self::Reply(Token(to?), postcard::from_bytes(&details).ok()?),
-            (true, false) => Self::Reply(Token(to?), Reply::Refused(Mismatch::Version)),
-        })
-    }
-}
+    /// The answer to another release, and what stands for any answer from one.
+    pub(crate) const OTHER_RELEASE: Self =
+        Self::Ended(Ending::Refused { player: 0, mismatch: Mismatch::Version });
 
-impl Request {
-    pub(crate) fn packet(self, key: Key, Token(from): Token) -> Vec<u8> {
-        let details = encode(&self);
-        key.seal(&Envelope { release: RELEASE, from, to: None, is_reply: false, details })
+    pub(crate) fn decode(content: &[u8]) -> Option<(Token, Self)> {
+        let envelope: Envelope = postcard::from_bytes(content).ok()?;
+        let hello = match (envelope.release, envelope.is_reply) {
+            (RELEASE, _) => postcard::from_bytes(&envelope.details).ok()?,
+            (_, false) => Self::Foreign,
+            (_, true) => Self::OTHER_RELEASE,
+        };
+        Some((Token(if envelope.is_reply { envelope.to? } else { envelope.from }), hello))
     }
-}
 
-impl Reply {
-    pub(crate) fn packet(self, key: Key, Token(to): Token) -> Vec<u8> {
-        let details = encode(&self);
-        key.seal(&Envelope { release: RELEASE, from: 0, to: Some(to), is_reply: true, details })
+    pub(crate) fn packet(&self, key: Key, Token(token): Token) -> Vec<u8> {
+        let is_reply = matches!(self, Self::Accepted { .. } | Self::Ended(_));
+        let (from, to) = if is_reply { (0, Some(token)) } else { (token, None) };
+        key.seal(&Envelope { release: RELEASE, from, to, is_reply, details: encode(self) })
     }
 }

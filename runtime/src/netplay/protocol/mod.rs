@@ -1,8 +1,7 @@
 //! What a host and its machines tell each other.
 //!
-//! A machine and a host exchange [hellos](hello) to make a link. On that link the machine
-//! [introduces](Introduction) itself, and from then on it sends [`ToHost`] and gets [`FromHost`]. Most
-//! of what it gets is the [log](log).
+//! A machine [introduces](Introduction) itself in a [hello](hello), and the host answers with a link. On
+//! that link the machine sends [`ToHost`] and gets [`FromHost`]. Most of what it gets is the [log](log).
 
 mod hello;
 mod introduction;
@@ -13,7 +12,7 @@ use std::time::Duration;
 use serde::{Deserialize, Serialize};
 
 pub(super) use self::{hello::*, introduction::*, log::*};
-use super::{Mismatch, SessionError};
+use super::Mismatch;
 
 /// Machines compare checksums once in this many ticks. Such a tick is a *check*.
 pub(super) const CHECK_PERIOD: u64 = 10;
@@ -23,20 +22,12 @@ pub(super) const INTERRUPTION: Duration = Duration::from_millis(500);
 pub(super) const GRACE: Duration = Duration::from_secs(1);
 /// A later tick is refused, so that no sum of ticks can overflow.
 pub(super) const MAX_TICK: u64 = 1 << 52;
-/// A save is sent in parts of this size.
-pub(super) const SAVE_PART: usize = 4 << 10;
 
 /// Ticks a second. A machine that is paused wants none.
-#[derive(Clone, Copy, Debug, Default, PartialEq, PartialOrd, Serialize, Deserialize)]
-pub(super) struct Rate(f64);
+#[derive(Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
+pub(super) struct Rate(pub(super) f64);
 
 impl Rate {
-    pub(super) const STOPPED: Self = Self(0.0);
-
-    pub(super) fn new(ticks_per_second: f64) -> Self {
-        Self(ticks_per_second)
-    }
-
     /// Within limits, whatever the sender has put in.
     pub(super) fn per_second(self) -> f64 {
         if self.0 > 0.0 { self.0.min(16_384.0) } else { 0.0 }
@@ -63,52 +54,37 @@ pub(super) fn fractional(ticks: u64) -> f64 {
 
 #[derive(Serialize, Deserialize)]
 pub(super) enum ToHost {
-    /// For a new host, before the introduction: an entry that the old host had closed.
-    Recall {
-        tick: u64,
-        entry: Entry,
-    },
-    Introduce(Box<Introduction>),
-    /// The host puts it into this tick if that is still open, or else into the first that is.
-    Act {
-        tick: u64,
-        player: u8,
-        act: Act,
-    },
+    /// Asks to be admitted. Since it comes on the link, it proves that the hello was no stale copy.
+    Apply,
+    /// Input or an order. The host puts it into this tick if that is still open, or else into the first
+    /// that is. Ahead of `Apply` it is for a new host, and is an entry that the lost host had closed.
+    Entry { tick: u64, entry: Entry },
     /// The sender has sent all its input for the ticks up to this one.
     Through(u64),
     /// How fast the sender would play.
     Rate(Rate),
     /// The checksum after a check that the sender has confirmed.
-    Check {
-        tick: u64,
-        sum: u64,
-    },
-    /// In the bulk lane, as is `SavePart`: the answer to `WantSave`, or why there is none.
-    SaveHead(Transfer, Result<SaveHead, String>),
-    SavePart(Transfer, Vec<u8>),
+    Check { tick: u64, sum: u64 },
+    /// In the bulk lane: the answer to `WantSave`, or why there is none.
+    Save(Result<SavePart, String>),
     /// The sender has loaded its save.
     Loaded,
-    /// A question or an answer about a desync, for another machine.
-    Relay {
-        to: MachineId,
-        bytes: Vec<u8>,
-    },
-    /// The sender has no more questions about a desync.
+    /// One round of the search for a desync's cause, for the other machine of that search.
+    Relay { to: MachineId, bytes: Vec<u8> },
+    /// The sender's searches are over.
     Explained,
 }
 
 #[derive(Serialize, Deserialize)]
 pub(super) enum FromHost {
     Welcome(Welcome),
-    /// Before the start: the players who have come.
-    Present(Vec<u8>),
-    /// The match starts with these players.
-    Start(Roster),
-    /// A new host has sent all of its log, and takes input from now on.
+    Status(Status),
+    /// Each player's round trip to the host, in milliseconds.
+    RoundTrips(Vec<(u8, u16)>),
+    /// The log follows, from the tick that the receiver has. This is who plays in that tick.
+    Begin(Roster),
+    /// The receiver has all that is closed, so it knows which of its entries a lost host had placed.
     Resume,
-    /// Among peers: the machine that the host runs on.
-    Host(MachineId),
     /// An entry of the log, for the tick that is `ahead` of the last closed one.
     Entry {
         ahead: u64,
@@ -119,23 +95,21 @@ pub(super) enum FromHost {
         ticks: u64,
         heard: u64,
     },
-    Rate(Rate),
-    /// The players whose machines are interrupted.
-    Silent(Vec<u8>),
-    /// Each player's round trip to the host, in milliseconds.
-    RoundTrips(Vec<(u8, u16)>),
-    WantSave(Transfer),
-    /// A save begins to come in the bulk lane. The log starts again, from its tick.
-    SaveHead(Transfer, SaveHead),
-    SavePart(Transfer, Vec<u8>),
+    WantSave,
+    /// In the bulk lane.
+    Save(SavePart),
     /// `player`'s machine has another checksum than the receiver after `tick`.
     Desync {
         tick: u64,
         player: u8,
-        part: Part,
+        is_receiver_wrong: bool,
     },
-    /// A machine that does not play has a desync, and will ask the receiver about it.
-    KeepEvidence,
+    /// Search `with` a machine for the cause of a desync. If a `player` is given, report it by that name.
+    Search {
+        with: MachineId,
+        tick: u64,
+        player: Option<u8>,
+    },
     Relay {
         from: MachineId,
         bytes: Vec<u8>,
@@ -144,87 +118,71 @@ pub(super) enum FromHost {
     End(Ending),
 }
 
-/// Tells apart the saves that a host has asked for.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
-pub(super) struct Transfer(pub(super) u64);
-
-#[derive(Clone, Serialize, Deserialize)]
+#[derive(Clone, Default, Serialize, Deserialize)]
 pub(super) struct Welcome {
     pub(super) machine: MachineId,
     /// The players that the machine has, or will have once it has caught up.
     pub(super) players: Vec<u8>,
-    /// The match's first host, which names the match.
-    pub(super) founder: HostId,
-    /// The tick at which the match began. Checks count from it.
-    pub(super) first_tick: u64,
+    /// Among peers: the machine that the host runs on.
+    pub(super) host: Option<MachineId>,
+    pub(super) min_players: u8,
+    pub(super) origin: Origin,
 }
 
-/// The match at a confirmed tick, but for the bytes of its save.
-#[derive(Clone, Serialize, Deserialize)]
-pub(super) struct SaveHead {
+/// How a match began.
+#[derive(Clone, Copy, Default, Serialize, Deserialize)]
+pub(super) struct Origin {
+    /// Its first host, which names the match.
+    pub(super) host: HostId,
+    /// Checks count from this tick.
+    pub(super) tick: u64,
+}
+
+/// What the host knows beside the log. It is sent whenever it changes.
+#[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
+pub(super) struct Status {
+    pub(super) rate: Rate,
+    /// The players of the latest roster or, before the start, those who have come.
+    pub(super) present: Vec<u8>,
+    /// The players whose machines are interrupted.
+    pub(super) silent: Vec<u8>,
+}
+
+/// The bytes from `offset` on, of a save of the match at a check. The save has `len` in all.
+#[derive(Serialize, Deserialize)]
+pub(super) struct SavePart {
     pub(super) tick: u64,
     pub(super) checksum: u64,
-    pub(super) roster: Roster,
     pub(super) len: usize,
+    pub(super) offset: usize,
+    pub(super) bytes: Vec<u8>,
 }
 
-/// What a machine has to do with a desync.
-#[derive(Clone, Copy, Serialize, Deserialize)]
-pub(super) enum Part {
-    /// Its game is over, once it has compared with this machine, if there is one.
-    Wrong(Option<MachineId>),
-    /// It plays on, and is the one that this machine compares with.
-    Witness(MachineId),
-    Bystander,
-}
-
-/// Why a host has no more to say to a machine.
-#[derive(Clone, Serialize, Deserialize)]
+/// Why a host and a machine have no more to say to each other.
+#[derive(Clone, PartialEq, Serialize, Deserialize)]
 pub(super) enum Ending {
     Refused {
         player: u8,
         mismatch: Mismatch,
     },
-    /// The match cannot go on without this player.
-    Lost {
+    /// The machine cannot join or watch. The text follows "cannot join the match: ".
+    Denied(String),
+    /// The match cannot go on without this player, who has either said goodbye or been lost.
+    Lacks {
         player: u8,
+        said_goodbye: bool,
     },
+    /// The host has given up on the machine, which may be playing on beyond a split in the network.
     Removed,
-    /// Another session has taken its seats with their ticket, or from its address.
+    /// Another session has taken the machine's seats with their ticket, or from its address.
     Superseded,
-    Denied(Denial),
     Desync,
+    /// The other end has said goodbye.
+    Left,
+    /// The machine has found by itself that the host has gone silent, or has never answered.
+    Silent,
+    NoAnswer,
 }
 
-/// Why a machine cannot join or watch. Its text follows "cannot join the match: ".
-#[derive(Clone, Debug, Serialize, Deserialize, thiserror::Error)]
-pub(super) enum Denial {
-    #[error(
-        "player {0} may not join from this address; the machines of the match must list it with \
-         `remote_player`, or allow any address with `open_player({0})`"
-    )]
-    NotOpen(u8),
-    #[error("player {0} is still in the match")]
-    Taken(u8),
-    #[error(
-        "it has no such free seat; to take a seat back, give the builder its `ticket`, and to make \
-         room, raise `players` or name more seats with `open_player`"
-    )]
-    NoSeat,
-    #[error("it has no room for a spectator; raise `max_spectators` on a player's machine")]
-    NoRoomToWatch,
-    #[error("its host has no room for so many machines; raise the host's limit")]
-    TooManyMachines,
-    #[error("its host has another `match_id`")]
-    OtherMatch,
-    #[error("it is over")]
-    Over,
-    #[error("it cannot be saved: {0}")]
-    NoSave(String),
-}
-
-impl From<Denial> for SessionError {
-    fn from(denial: Denial) -> Self {
-        Self::cannot_join(denial.to_string())
-    }
-}
+/// Why a match that has ended takes nobody in.
+pub(super) const OVER: &str = "it is over";

@@ -20,7 +20,7 @@ const MAX_VISITORS: usize = 256;
 /// What a server does with rooms. It only ever moves down this list.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) enum Stage {
-    /// Opens one for each new code.
+    /// Opens one for each player who asks it to.
     Hosting,
     /// Has only its referee's.
     Refereeing,
@@ -119,10 +119,10 @@ impl Directory {
         match (self.stage(), room, intent) {
             (Stage::Stopped, ..) => Err(Refusal::Stopped),
             (_, None, Intent::Return) => Err(Refusal::Over),
-            (Stage::Refereeing, None, _) | (_, None, Intent::Watch) => Err(Refusal::NoRoom),
-            (Stage::Draining, None, Intent::Play) => Err(Refusal::Draining),
-            (Stage::Hosting, None, Intent::Play) if self.is_full() => Err(Refusal::Rooms),
-            (_, Some(_), _) | (Stage::Hosting, None, Intent::Play) => Ok(()),
+            (Stage::Refereeing, None, _) | (_, None, Intent::Enter) => Err(Refusal::NoRoom),
+            (Stage::Draining, None, Intent::Open) => Err(Refusal::Draining),
+            (Stage::Hosting, None, Intent::Open) if self.is_full() => Err(Refusal::Rooms),
+            (_, Some(_), _) | (Stage::Hosting, None, Intent::Open) => Ok(()),
         }
     }
 }

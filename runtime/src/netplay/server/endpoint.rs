@@ -114,6 +114,6 @@ async fn handshake(
 
 fn parse(path: &str) -> Option<(Intent, RoomCode)> {
     let ["", VERSION, word, code] = path.split('/').collect::<Vec<_>>()[..] else { return None };
-    let intents = [Intent::Play, Intent::Watch, Intent::Return];
+    let intents = [Intent::Open, Intent::Enter, Intent::Return];
     Some((intents.into_iter().find(|intent| intent.word() == word)?, code.parse().ok()?))
 }

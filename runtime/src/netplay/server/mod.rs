@@ -1,7 +1,8 @@
 //! A server for many matches, with no game code: what `tickwork-server` runs.
 //!
-//! Players [`enter`](super::SessionBuilder::enter) a room by its code. A [`Server`] gives each room a
-//! [`Host`](super::Host). A [`Listener`] has one room, whose packets go to the game's own referee.
+//! One player [opens](super::SessionBuilder::open_room) a room, and the others [`enter`](super::SessionBuilder::enter)
+//! it by its code. A [`Server`] gives each room a [`Host`](super::Host).
+//! A [`Listener`] has one room, whose packets go to the game's own referee.
 //!
 //! ```standalone_crate
 //! use tickwork::netplay::Session;
@@ -9,7 +10,7 @@
 //!
 //! let server = Server::builder().bind("127.0.0.1:0".parse()?).start()?;
 //! let mut app = tickwork::App::new()?;
-//! let session = Session::<()>::builder().enter(&mut app, server.address(), "K7QX-29MB")?;
+//! let session = Session::<()>::builder().open_room(&mut app, server.address(), "K7QX-29MB")?;
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 

@@ -21,10 +21,12 @@ pub(super) enum Refusal {
         "the server is short of memory, and this match holds the most; send less, or raise its limit"
     )]
     Buffers,
-    #[error("no room has this code; check the code, and that a player has entered")]
+    #[error("no room has this code; check the code, and that its room has been opened")]
     NoRoom,
     #[error("the match is over, and its room is closed")]
     Over,
+    #[error("the match has not started in an hour, so its room is closed; open another")]
+    Unstarted,
     #[error("the server is shutting down, and starts no more matches; try another server")]
     Draining,
     #[error("the server has stopped")]
@@ -46,6 +48,7 @@ impl Refusal {
             Self::Buffers => "buffers",
             Self::NoRoom => "no_room",
             Self::Over => "over",
+            Self::Unstarted => "unstarted",
             Self::Draining => "draining",
             Self::Stopped => "stopped",
             Self::Panic => "panic",

@@ -17,6 +17,8 @@ use crate::netplay::{Host, HostPhase};
 const UPDATE: Duration = Duration::from_millis(4);
 /// How long a room without a connection waits for its players to return.
 const DESERTED: Duration = Duration::from_mins(1);
+/// How long a room waits for its match to start, whatever its players' own limits are.
+const UNSTARTED: Duration = Duration::from_hours(1);
 /// How long the host of a match that is over goes on, so that its last packets arrive.
 const FAREWELL: Duration = Duration::from_secs(2);
 
@@ -39,13 +41,14 @@ pub(super) struct Room {
     tick: u64,
     /// For how long it has had no connection, or its match has been over.
     idle: Duration,
+    opened: Instant,
 }
 
 impl Room {
     pub(super) fn new(directory: Arc<Directory>, code: RoomCode, connections: Connections) -> Self {
         let host = Host::new(directory.limits.host);
         let (code, load, idle) = (Some(code), Load::default(), Duration::ZERO);
-        Self { directory, code, connections, host, load, tick: 0, idle }
+        Self { directory, code, connections, host, load, tick: 0, idle, opened: Instant::now() }
     }
 
     /// Serves the room until it closes. `epoch` is the moment that all rooms count their updates from.
@@ -102,6 +105,9 @@ impl Room {
             (Stage::Draining, HostPhase::Waiting) => Some(Refusal::Draining),
             (_, HostPhase::Over) if is_empty || self.idle > FAREWELL => Some(Refusal::Over),
             (_, HostPhase::Waiting) if is_empty && self.host.machines() == 0 => Some(Refusal::Over),
+            (_, HostPhase::Waiting) if self.opened.elapsed() > UNSTARTED => {
+                Some(Refusal::Unstarted)
+            }
             _ => (self.idle > DESERTED).then_some(Refusal::Over),
         }
     }

@@ -12,10 +12,15 @@ use super::{Address, Transport};
 pub(crate) const MAX_PACKETS: usize = 16_384;
 
 /// An address of any type.
-#[derive(Clone, Debug)]
-pub(crate) struct Peer(Arc<dyn AnyAddress>);
+#[derive(Clone, Debug, Default)]
+pub(crate) enum Peer {
+    /// The address between a host and the session that it runs in.
+    #[default]
+    Local,
+    Remote(Arc<dyn AnyAddress>),
+}
 
-trait AnyAddress: Any + Debug + Send + Sync {
+pub(crate) trait AnyAddress: Any + Debug + Send + Sync {
     fn equals(&self, other: &Peer) -> bool;
 }
 
@@ -25,33 +30,27 @@ impl<T: Any + Debug + Send + Sync + PartialEq> AnyAddress for T {
     }
 }
 
-/// The address between a host and the session that it runs in.
-#[derive(Debug, PartialEq)]
-struct Local;
-
 impl Peer {
-    pub(crate) fn new(address: impl Any + Debug + Send + Sync + PartialEq) -> Self {
-        Self(Arc::new(address))
-    }
-
-    pub(crate) fn local() -> Self {
-        Self::new(Local)
+    pub(crate) fn new(address: impl AnyAddress) -> Self {
+        Self::Remote(Arc::new(address))
     }
 
     pub(crate) fn is_local(&self) -> bool {
-        self.get::<Local>().is_some()
+        matches!(self, Self::Local)
     }
 
     pub(crate) fn get<T: 'static>(&self) -> Option<&T> {
-        (&*self.0 as &dyn Any).downcast_ref()
+        let Self::Remote(address) = self else { return None };
+        (&**address as &dyn Any).downcast_ref()
     }
 }
 
 impl PartialEq for Peer {
     fn eq(&self, other: &Self) -> bool {
-        match self.get().zip(other.get()) {
-            Some((&ours, &theirs)) => canonical(ours) == canonical(theirs),
-            None => self.0.equals(other),
+        match (self, self.get().zip(other.get())) {
+            (_, Some((&ours, &theirs))) => canonical(ours) == canonical(theirs),
+            (Self::Remote(address), _) => address.equals(other),
+            (Self::Local, _) => other.is_local(),
         }
     }
 }
@@ -62,16 +61,15 @@ pub(super) fn canonical(mut address: SocketAddr) -> SocketAddr {
     address
 }
 
+/// Where a part of the engine puts the packets that it sends.
+pub(crate) type Sink<'a> = &'a mut dyn FnMut(&Peer, &[u8]);
+
 /// A [`Transport`] of [`Peer`]s that can be had back.
-pub(crate) trait Socket: Transport<Peer> {
-    fn into_inner(self: Box<Self>) -> Box<dyn Any>;
-}
+pub(crate) trait Socket: Transport<Peer> + Any {}
 
-struct Erased<T, Addr>(T, PhantomData<Addr>);
+impl<T: Transport<Peer> + Any> Socket for T {}
 
-pub(crate) fn erase<Addr: Address>(transport: impl Transport<Addr> + 'static) -> Box<dyn Socket> {
-    Box::new(Erased(transport, PhantomData))
-}
+pub(crate) struct Erased<T, Addr>(pub(crate) T, pub(crate) PhantomData<Addr>);
 
 impl<T: Transport<Addr>, Addr: Address> Transport<Peer> for Erased<T, Addr> {
     fn send(&mut self, to: &Peer, packet: &[u8]) {
@@ -86,11 +84,5 @@ impl<T: Transport<Addr>, Addr: Address> Transport<Peer> for Erased<T, Addr> {
 
     fn failure(&mut self) -> Option<String> {
         self.0.failure()
-    }
-}
-
-impl<T: Transport<Addr> + 'static, Addr: Address> Socket for Erased<T, Addr> {
-    fn into_inner(self: Box<Self>) -> Box<dyn Any> {
-        Box::new(self.0)
     }
 }

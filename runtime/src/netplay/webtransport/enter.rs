@@ -1,16 +1,31 @@
-//! The builder's two ways into a room.
+//! The builder's ways into a room.
 
 use super::WebTransport;
-use super::protocol::Intent;
 use crate::app::App;
 use crate::game::input::Action;
-use crate::netplay::settings::Role;
-use crate::netplay::transport::socket::erase;
+use crate::netplay::protocol::Purpose;
+use crate::netplay::transport::socket::Peer;
 use crate::netplay::{Session, SessionBuilder, SessionError};
 
 impl<A: Action> SessionBuilder<A> {
-    /// Plays in the room with this code, on the `tickwork-server` at this address. The first player to
-    /// enter opens the room, and the match starts once it has enough [`players`](Self::players).
+    /// Opens a room with this code on the `tickwork-server` at this address, and plays in it. The match
+    /// starts once enough [`players`](Self::players) have [entered](Self::enter).
+    ///
+    /// If the room is open already it enters that, so players who get the code from a lobby can all call this.
+    ///
+    /// # Errors
+    /// As for `enter`.
+    pub fn open_room(
+        self,
+        app: &mut App,
+        server: &str,
+        code: &str,
+    ) -> Result<Session<A>, SessionError> {
+        self.through(Purpose::Found, app, WebTransport::open_room(server, code)?)
+    }
+
+    /// Plays in the room that another player has [opened](Self::open_room) with this code, on the
+    /// `tickwork-server` at this address. The server refuses a code of no open room.
     ///
     /// Both may be as a player has typed or pasted them. It returns at once, and connects in the
     /// background.
@@ -31,11 +46,10 @@ impl<A: Action> SessionBuilder<A> {
         server: &str,
         code: &str,
     ) -> Result<Session<A>, SessionError> {
-        let transport = WebTransport::with_intent(Intent::Play, server, code)?;
-        self.host_at(()).open(Role::Player, app, erase(transport))
+        self.through(Purpose::Found, app, WebTransport::enter(server, code)?)
     }
 
-    /// Like [`enter`](Self::enter), for a spectator. A player must have opened the room.
+    /// Like [`enter`](Self::enter), for a spectator.
     ///
     /// # Errors
     /// As for `enter`.
@@ -45,7 +59,16 @@ impl<A: Action> SessionBuilder<A> {
         server: &str,
         code: &str,
     ) -> Result<Session<A>, SessionError> {
-        let transport = WebTransport::with_intent(Intent::Watch, server, code)?;
-        self.host_at(()).open(Role::Spectator, app, erase(transport))
+        self.through(Purpose::Watch, app, WebTransport::enter(server, code)?)
+    }
+
+    fn through(
+        mut self,
+        purpose: Purpose,
+        app: &mut App,
+        room: WebTransport,
+    ) -> Result<Session<A>, SessionError> {
+        self.settings.host = Some(Peer::new(()));
+        self.open(purpose, app, room)
     }
 }

@@ -1,6 +1,6 @@
 //! What a client asks of a server, and how a connection ends.
 //!
-//! The request is the path of the WebTransport session, as in `/1/play/K7QX`. A server refuses by
+//! The request is the path of the WebTransport session, as in `/1/enter/K7QX`. A server refuses by
 //! accepting the session and closing it with a code and a reason, since a browser shows a page
 //! neither the status nor the body of a response.
 
@@ -18,9 +18,9 @@ pub const BUSY: u32 = 2;
 /// Why a client wants to enter a room.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Intent {
-    /// To play. Only this opens a room that does not exist yet.
-    Play,
-    Watch,
+    /// Only this opens a room that does not exist yet.
+    Open,
+    Enter,
     /// To go on after its connection has dropped.
     Return,
 }
@@ -28,8 +28,8 @@ pub enum Intent {
 impl Intent {
     pub fn word(self) -> &'static str {
         match self {
-            Self::Play => "play",
-            Self::Watch => "watch",
+            Self::Open => "open",
+            Self::Enter => "enter",
             Self::Return => "return",
         }
     }

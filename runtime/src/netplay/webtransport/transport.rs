@@ -27,7 +27,7 @@ const LONGEST_PAUSE: Duration = Duration::from_secs(2);
 /// use tickwork::netplay::{LossyTransport, Session, WebTransport};
 ///
 /// # let mut app = tickwork::App::new()?;
-/// let transport = WebTransport::new("games.example.com", "K7QX-29MB")?;
+/// let transport = WebTransport::enter("games.example.com", "K7QX-29MB")?;
 /// let transport = LossyTransport::new(transport).loss(0.1);
 /// let session = Session::<(), ()>::builder().host(()).connect(&mut app, transport)?;
 /// # Ok::<(), Box<dyn std::error::Error>>(())
@@ -44,20 +44,24 @@ pub struct WebTransport {
 }
 
 impl WebTransport {
-    /// Starts to connect to the room with this code, which the server opens if nobody has yet.
+    /// Starts to connect to the open room with this code.
     ///
     /// # Errors
     /// If the address or the code is malformed. What the server refuses is a
     /// [`failure`](Transport::failure), later.
-    pub fn new(server: &str, code: &str) -> Result<Self, SessionError> {
-        Self::with_intent(Intent::Play, server, code)
+    pub fn enter(server: &str, code: &str) -> Result<Self, SessionError> {
+        Self::new(Intent::Enter, server, code)
     }
 
-    pub(super) fn with_intent(
-        intent: Intent,
-        server: &str,
-        code: &str,
-    ) -> Result<Self, SessionError> {
+    /// Like [`enter`](Self::enter), but the server opens the room if nobody has yet.
+    ///
+    /// # Errors
+    /// As for `enter`.
+    pub fn open_room(server: &str, code: &str) -> Result<Self, SessionError> {
+        Self::new(Intent::Open, server, code)
+    }
+
+    fn new(intent: Intent, server: &str, code: &str) -> Result<Self, SessionError> {
         let server: ServerAddress = server.parse().map_err(SessionError::Settings)?;
         let code = code.parse().map_err(SessionError::Settings)?;
         let connection = Connection::open(&server, intent.url(&server, &code), Duration::ZERO);
