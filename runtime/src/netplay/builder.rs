@@ -218,13 +218,13 @@ impl<A: Action, Addr: Address> SessionBuilder<A, Addr> {
         app: &mut App,
         transport: impl Transport<Any> + 'static,
     ) -> Result<Session<A, Addr>, SessionError> {
-        self.settings.check(purpose).map_err(SessionError::Settings)?;
         // Creates `Input<A>` now if no system names it, so that all checksums include it.
         let input = (!A::NAMES.is_empty()).then(|| {
             app.world_mut().singleton_mut::<Input<A>>();
             app.world_mut().singleton_slot::<Input<A>>()
         });
         let socket = Box::new(Erased(transport, PhantomData));
-        Ok(Session::new(Machine::new(app, self.settings, purpose, input, socket)?, app))
+        let machine = Machine::new(app, self.settings, purpose, input, socket)?;
+        Ok(Session { machine, types: PhantomData })
     }
 }

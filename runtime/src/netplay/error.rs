@@ -69,7 +69,7 @@ pub enum SessionError {
     },
     /// The match has not started within the [time](super::SessionBuilder::start_timeout) allowed.
     #[error("{} has not answered in time; check that each machine has the right addresses and \
-         `match_id`, or the right room, or raise `start_timeout`", no_answer(*.player))]
+         `match_id`, or the right room, or raise `start_timeout`", .player.map_or("the host".to_owned(), |player| format!("player {player}")))]
     #[non_exhaustive]
     NoAnswer {
         /// A player who has not come; `None` if it is the host that has not answered.
@@ -115,10 +115,6 @@ impl SessionError {
     pub(super) fn cannot_join(reason: impl Into<String>) -> Self {
         Self::CannotJoin { reason: reason.into() }
     }
-}
-
-fn no_answer(player: Option<u8>) -> String {
-    player.map_or("the host".to_owned(), |player| format!("player {player}"))
 }
 
 fn desync(player: u8, tick: u64, report: Option<&DesyncReport>) -> String {

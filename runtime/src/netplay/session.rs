@@ -1,4 +1,4 @@
-//! A frame of a networked game.
+//! What a game sees of a match.
 
 use std::any::Any;
 use std::fmt;
@@ -9,15 +9,11 @@ use std::time::Duration;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
-use super::client::Client;
-use super::guard::FrameGuard;
 use super::machine::Machine;
-use super::protocol::Purpose;
-use super::stats::Meter;
 use super::transport::socket::Erased;
 use super::{Address, DesyncReport, SendError, SessionError, SessionEvent, Stats, Ticket};
 use crate::app::App;
-use crate::ecs::{AssetLock, Checksums, Entity, Event};
+use crate::ecs::{Checksums, Entity, Event};
 use crate::game::input::Action;
 use crate::time::{Delta, Frame};
 
@@ -27,109 +23,11 @@ use crate::time::{Delta, Frame};
 /// leave the match. It carries [`Input<A>`](crate::Input), and any other `Input` that a tick reads. A game
 /// that has only orders uses `Session<()>`.
 pub struct Session<A: Action = (), Addr: Address = SocketAddr> {
-    state: Box<State>,
-    types: PhantomData<fn(A, Addr)>,
-}
-
-/// It has no type parameters, so that no game has to compile it.
-#[derive(Default)]
-struct State {
-    machine: Machine,
-    guard: FrameGuard,
-    meter: Meter,
-    end: Option<SessionError>,
-    /// Set while ticks may run. If a frame finds it set, one of them panicked.
-    is_playing: bool,
-    /// The machines have compared their prefabs, so those stay as they are until the end.
-    assets: Option<AssetLock>,
-}
-
-impl State {
-    fn tick_fixed(&mut self, app: &mut App, delta: Delta) -> Result<Frame, SessionError> {
-        self.machine.client.events.clear();
-        // Once the session has ended nothing more is confirmed, so the app must not wait for that.
-        let is_live = self.end.is_none();
-        let throttle = self.machine.client.throttle(app.world().time());
-        app.world_mut().time_mut().throttle(if is_live { throttle } else { 1.0 });
-        let due = self.run_phases(app, false, |app| app.begin_frame(delta));
-        if is_live {
-            app.set_confirmed_tick(self.machine.client.timeline.confirmed);
-            self.end = self.play(app, delta.into(), due).err();
-            app.set_confirmed_tick(self.machine.client.timeline.confirmed);
-            if self.end.is_some() && self.error().is_none() {
-                self.machine.client.events.push(SessionEvent::MatchOver);
-            }
-        }
-        if let Some(end) = &self.end {
-            self.assets = None;
-            self.machine.wind_down(if is_live { Duration::ZERO } else { delta.into() }, end);
-        }
-        let predicted =
-            app.world().time().tick().saturating_sub(self.machine.client.timeline.confirmed);
-        self.meter.record(delta.into(), self.machine.network.traffic, &self.machine.client.events);
-        self.meter.stats.predicted_ticks = predicted;
-        let has_run = app.world().time().has_ticked_in_frame();
-        let frame = self.run_phases(app, has_run, App::end_frame);
-        if is_live {
-            self.machine.client.timeline.discard_predictions_at_shutdown(app);
-        }
-        self.error().map_or(Ok(frame), Err)
-    }
-
-    /// For a machine that does not play, it is no error that the players have said goodbye.
-    fn error(&self) -> Option<SessionError> {
-        let Machine { introduction, has_heard_goodbye, .. } = &self.machine;
-        let is_onlooker = matches!(introduction.purpose, Purpose::Watch | Purpose::Referee);
-        let is_normal = is_onlooker && *has_heard_goodbye;
-        self.end
-            .clone()
-            .filter(|end| !(is_normal && matches!(end, SessionError::Disconnected { .. })))
-    }
-
-    /// Runs frame phases, which may not change a simulation that is the match's.
-    fn run_phases<T>(
-        &mut self,
-        app: &mut App,
-        has_run: bool,
-        phases: impl FnOnce(&mut App) -> T,
-    ) -> T {
-        match self.machine.client.timeline.snapshot(app.world().time().tick()).cloned() {
-            Some(newest) if self.machine.has_state() && self.end.is_none() => {
-                self.guard.watch(app, (newest, has_run), phases)
-            }
-            _ => phases(app),
-        }
-    }
-
-    fn play(&mut self, app: &mut App, delta: Duration, due: u32) -> Result<(), SessionError> {
-        let (expected, found) = (self.machine.client.timeline.newest(), app.world().time().tick());
-        if std::mem::replace(&mut self.is_playing, true) || found != expected {
-            return Err(SessionError::OutOfStep { expected, found });
-        }
-        if let Some(name) = app.world_mut().take_local_order() {
-            return Err(SessionError::LocalOrder { name });
-        }
-        if let Some(system) = self.guard.culprit {
-            return Err(SessionError::FrameWrite { system: system.to_owned() });
-        }
-        self.machine.play(app, delta, due)?;
-        self.is_playing = false;
-        Ok(())
-    }
+    pub(super) machine: Box<Machine>,
+    pub(super) types: PhantomData<fn(A, Addr)>,
 }
 
 impl<A: Action, Addr: Address> Session<A, Addr> {
-    pub(super) fn new(machine: Machine, app: &mut App) -> Self {
-        app.forget_future();
-        app.world_mut().take_local_order();
-        let assets = Some(app.world_mut().assets.lock());
-        Self { state: Box::new(State { machine, assets, ..State::default() }), types: PhantomData }
-    }
-
-    fn client(&self) -> &Client {
-        &self.state.machine.client
-    }
-
     /// Runs one frame, as [`App::tick_fixed`] does, and exchanges input with the other machines.
     ///
     /// The frame phases always run. Ticks wait until the session has
@@ -145,22 +43,22 @@ impl<A: Action, Addr: Address> Session<A, Addr> {
         app: &mut App,
         delta: impl Into<Delta>,
     ) -> Result<Frame, SessionError> {
-        self.state.tick_fixed(app, delta.into().finite_or_zero())
+        self.machine.tick_fixed(app, delta.into().finite_or_zero())
     }
 
     /// What happened in the latest frame, in order.
     pub fn events(&self) -> &[SessionEvent] {
-        &self.client().events
+        &self.machine.client.events
     }
 
     /// Whether the session has ended: with an error or, for a spectator or a referee, with the match.
     pub fn is_over(&self) -> bool {
-        self.state.end.is_some()
+        self.machine.end.is_some()
     }
 
     /// The latest tick that no rollback can change. Wait for it before you declare a winner.
     pub fn confirmed_tick(&self) -> u64 {
-        self.client().timeline.confirmed
+        self.machine.client.timeline.confirmed
     }
 
     /// The checksums after a confirmed tick, to [compare](Checksums::compare) with a peer's.
@@ -168,54 +66,63 @@ impl<A: Action, Addr: Address> Session<A, Addr> {
     /// Machines check every tenth tick of the session, and at least the last eight of those are kept.
     /// It is `None` for a tick that is not confirmed, or no longer kept.
     pub fn checksums(&self, tick: u64) -> Option<Checksums> {
-        let snapshot =
-            self.client().timeline.snapshot(tick).filter(|_| tick <= self.confirmed_tick())?;
+        let snapshot = self
+            .machine
+            .client
+            .timeline
+            .snapshot(tick)
+            .filter(|_| tick <= self.confirmed_tick())?;
         snapshot.to_world()?.checksums().ok()
     }
 
     /// Where this machine and another first differed, once they have
     /// [worked that out](SessionEvent::DesyncExplained). A machine that is wrong has it in its error too.
     pub fn desync_report(&self) -> Option<&DesyncReport> {
-        self.client().report.as_ref()
+        self.machine.client.report.as_ref()
     }
 
     /// The time to a remote player and back, by way of the host.
     pub fn round_trip(&self, player: u8) -> Option<Duration> {
-        let remote =
-            self.client().round_trips.iter().filter(|it| !self.local_players().contains(&it.0));
+        let remote = self
+            .machine
+            .client
+            .round_trips
+            .iter()
+            .filter(|it| !self.local_players().contains(&it.0));
         let (_, millis) = remote.copied().find(|it| it.0 == player)?;
-        Some(self.state.machine.ping().unwrap_or_default() + Duration::from_millis(millis.into()))
+        Some(self.machine.ping().unwrap_or_default() + Duration::from_millis(millis.into()))
     }
 
     /// The players who are present at the confirmed tick, in order. Empty until ticks have begun. The
     /// ticks have [`PresentPlayers`](super::PresentPlayers) for this.
     pub fn players(&self) -> Vec<u8> {
-        self.client().log.roster_at(self.confirmed_tick()).players()
+        self.machine.client.log.roster_at(self.confirmed_tick()).players()
     }
 
     /// The players at this machine. If a dedicated host chooses the seat, it is empty until that has answered.
     pub fn local_players(&self) -> &[u8] {
-        &self.client().local.players
+        &self.machine.client.local.players
     }
 
     /// What [takes back](super::SessionBuilder::ticket) this machine's seats.
     pub fn ticket(&self) -> Ticket {
-        self.state.machine.settings.ticket
+        self.machine.settings.ticket
     }
 
     /// The ping, the depth of rollbacks and the traffic, as of the latest frame.
     pub fn stats(&self) -> Stats {
         let round_trips = self.players().into_iter().filter_map(|player| self.round_trip(player));
-        let mut stats = self.state.meter.stats;
-        stats.ping = self.state.machine.ping().or_else(|| round_trips.max());
-        stats.input_delay = self.client().pacer.input_delay;
+        let mut stats = self.machine.meter.stats;
+        stats.ping = self.machine.ping().or_else(|| round_trips.max());
+        stats.input_delay = self.machine.client.pacer.input_delay;
+        stats.predicted_ticks = self.machine.client.timeline.newest() - self.confirmed_tick();
         stats
     }
 
     /// Leaves the match, and gives back the transport for a rematch. `None` if the builder was not given a `T`.
     pub fn into_transport<T: 'static>(mut self) -> Option<T> {
-        self.state.machine.close();
-        let socket: Box<dyn Any> = self.state.machine.network.socket.take()?;
+        self.machine.close();
+        let socket: Box<dyn Any> = self.machine.network.socket.take()?;
         Some(socket.downcast::<Erased<T, Addr>>().ok()?.0)
     }
 
@@ -244,41 +151,35 @@ impl<A: Action, Addr: Address> Session<A, Addr> {
     /// # Errors
     /// If the order is refused, as one is that has over 16 KiB or names an entity which is only
     /// predicted. Nothing is sent then, and the session goes on.
-    #[expect(
-        clippy::needless_pass_by_value,
-        reason = "an event is given away, as to `World::send`"
-    )]
+    #[expect(clippy::needless_pass_by_value, reason = "it is given away, as to `World::send`")]
     pub fn send<E>(&mut self, player: u8, order: E) -> Result<(), SendError>
     where
         E: Event + Serialize + DeserializeOwned,
     {
-        let State { machine, end, .. } = &*self.state;
-        if end.is_some() || !(machine.client.has_started || machine.is_founding()) {
+        if self.is_over() || !(self.machine.client.has_started || self.machine.is_founding()) {
             return Err(SendError::NotPlaying);
         }
-        let (order, entities) = machine.client.feed.orders.encode(&order)?;
+        let (order, entities) = self.machine.client.feed.orders.encode(&order)?;
         if !self.local_players().contains(&player) {
             return Err(SendError::NotLocal { player });
         }
         match entities.into_iter().find(|&entity| !self.is_confirmed(entity)) {
             Some(entity) => Err(SendError::Unconfirmed { entity }),
-            None => self.state.machine.client.local.queue(player, order),
+            None => self.machine.client.local.queue(player, order),
         }
     }
 
     /// Whether a confirmed tick has spawned this entity, so that its id can never pass to another.
     /// Ask before you keep an id for a later order, as in a selection. The entity may be dead by now.
     pub fn is_confirmed(&self, entity: Entity) -> bool {
-        let confirmed = self.client().timeline.snapshot(self.confirmed_tick());
+        let confirmed = self.machine.client.timeline.snapshot(self.confirmed_tick());
         confirmed.is_some_and(|snapshot| snapshot.get().first_unissued(&[entity]).is_none())
     }
 }
 
 impl<A: Action, Addr: Address> fmt::Debug for Session<A, Addr> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("Session")
-            .field("confirmed_tick", &self.confirmed_tick())
-            .field("end", &self.state.end)
-            .finish_non_exhaustive()
+        let (tick, end) = (self.confirmed_tick(), &self.machine.end);
+        f.debug_struct("Session").field("confirmed_tick", &tick).field("end", end).finish()
     }
 }

@@ -19,7 +19,7 @@ pub(crate) struct Feed {
 impl Feed {
     /// It carries the input in the slot `named`, and any other that a tick may read. The rest stays on
     /// this machine, and is idle to the ticks, so that it changes no checksum.
-    pub(crate) fn new(app: &mut App, named: Option<SlotId>, orders: OrderTypes) -> Self {
+    pub(crate) fn new(app: &mut App, named: Option<SlotId>, orders: &OrderTypes) -> Self {
         let (world, schedule) = (app.world(), app.schedule());
         let may_be_read = |&slot: &SlotId| {
             let id = world.slots()[slot].data_type().info.id;
@@ -34,7 +34,7 @@ impl Feed {
         for slot in others {
             app.world_mut().forget_input_of_last_tick(slot);
         }
-        Self { inputs, orders }
+        Self { inputs, orders: orders.clone() }
     }
 
     /// Each kind of input, and its slot.

@@ -28,14 +28,15 @@ use self::desync::Search;
 pub(super) use self::feed::Feed;
 use self::local::LocalPlayers;
 use self::pacing::{Outlook, Pacer};
-pub(super) use self::timeline::{Shared, Timeline};
+pub(super) use self::timeline::{Memory, Shared, Timeline};
 use self::transfer::Upload;
-use super::link::{MAX_FRAME_TIME, RoundTrip};
-use super::protocol::{Log, Rate, Status, ToHost, Welcome, fractional};
-use super::settings::Latency;
+use super::link::{MAX_FRAME_TIME, RoundTrip, fractional};
+use super::protocol::{Log, Rate, Status, ToHost, Welcome};
+use super::settings::Settings;
+use super::transport::socket::Peer;
 use super::{DesyncReport, SessionError, SessionEvent};
 use crate::app::App;
-use crate::ecs::SnapshotError;
+use crate::ecs::{SlotId, SnapshotError};
 use crate::time::EcsTime;
 
 /// With this many closed ticks waiting, a pause no longer holds them, and with twice as many the machine
@@ -96,15 +97,16 @@ fn own_rate(time: &EcsTime) -> Rate {
 }
 
 impl Client {
-    /// Starts from the app's present state.
+    /// Starts from the app's present state. `input` is the slot of the session's own type of action.
     pub(super) fn new(
         app: &mut App,
-        feed: Feed,
-        players: Vec<u8>,
-        latency: Latency,
+        settings: &Settings,
+        input: Option<SlotId>,
     ) -> Result<Self, SnapshotError> {
+        let (feed, pacer) = (Feed::new(app, input, &settings.orders), Pacer::new(settings.latency));
+        let players = settings.players.players_at(&Peer::Local);
         let local = LocalPlayers::new(app.world_mut(), &feed, players);
-        let mut client = Self { feed, local, pacer: Pacer::new(latency), ..Self::default() };
+        let mut client = Self { feed, local, pacer, ..Self::default() };
         client.timeline.restart(app, true).map(|()| client)
     }
 

@@ -13,8 +13,8 @@
 
 use std::time::Duration;
 
-use crate::netplay::link::RoundTrip;
-use crate::netplay::protocol::{Rate, fractional, whole};
+use crate::netplay::link::{RoundTrip, fractional, whole};
+use crate::netplay::protocol::Rate;
 use crate::netplay::settings::Latency;
 
 /// How much faster a machine runs for each tick that it is behind, and how much faster at most. The same

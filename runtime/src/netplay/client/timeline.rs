@@ -1,4 +1,4 @@
-//! Snapshots of an app's recent ticks. Nothing here knows of the network.
+//! Snapshots of an app's recent ticks.
 //!
 //! ```text
 //! ............ confirmed ........ newest
@@ -13,6 +13,7 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use crate::app::{App, Tool};
 use crate::ecs::{Snapshot, SnapshotError, World};
+use crate::netplay::protocol::HostId;
 
 /// How many confirmed checks are kept.
 const CHECKS_KEPT: usize = 10;
@@ -49,18 +50,23 @@ pub(super) struct Kept {
     pub(super) checksum: Option<u64>,
 }
 
-/// From the end of a session's frame to the app's next frame: the snapshots of the confirmed tick and
-/// of the newest one.
+/// What a session leaves in its app.
 #[derive(Default)]
-struct Predictions(Option<[Shared; 2]>);
+pub(crate) struct Memory {
+    /// The first host of the match that it played last, by which the machines of a rematch know each other.
+    pub(crate) last_match: Option<HostId>,
+    /// From the end of a session's frame to the app's next frame: the snapshots of the confirmed tick and
+    /// of the newest one.
+    predictions: Option<[Shared; 2]>,
+}
 
-impl Tool for Predictions {
+impl Tool for Memory {
     fn before_frame(&mut self, _: &mut App) {
-        self.0 = None;
+        self.predictions = None;
     }
 
     fn before_shutdown(&mut self, app: &mut App) {
-        let Some([confirmed, newest]) = self.0.take() else { return };
+        let Some([confirmed, newest]) = self.predictions.take() else { return };
         let (present, mut is_unchanged) = (app.checksum(), false);
         _ = app.rerun(&newest.get(), |app| is_unchanged = app.checksum() == present);
         if is_unchanged {
@@ -133,11 +139,9 @@ impl Timeline {
     /// Has the app go back to the confirmed tick if it shuts down before its next frame, so that a
     /// save on exit holds no prediction. An app that the game has changed by then stays as it is.
     pub(crate) fn discard_predictions_at_shutdown(&self, app: &mut App) {
-        if let [Some(confirmed), Some(newest)] =
-            [self.confirmed, self.newest()].map(|tick| self.snapshot(tick).cloned())
-            && self.confirmed != self.newest()
-        {
-            app.tools.get_or_default::<Predictions>().0 = Some([confirmed, newest]);
-        }
+        let ends =
+            self.snapshot(self.confirmed).cloned().zip(self.snapshot(self.newest()).cloned());
+        app.tools.get_or_default::<Memory>().predictions =
+            ends.filter(|_| self.confirmed != self.newest()).map(Into::into);
     }
 }

@@ -12,6 +12,8 @@ use crate::netplay::settings::Addresses;
 use crate::netplay::transport::socket::{MAX_PACKETS, Peer};
 use crate::netplay::{Address, Transport};
 
+const LONGEST_WAIT: Duration = Duration::from_millis(20);
+
 /// What the machines of one match may make a [`Host`] hold.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[must_use]
@@ -63,13 +65,13 @@ pub enum HostPhase {
 /// player to come sets the match's rules. It reads no clock, so a test can run it in memory.
 ///
 /// ```no_run
-/// use std::time::{Duration, Instant};
+/// use std::time::Instant;
 /// use tickwork::netplay::{Host, HostLimits, HostPhase, UdpTransport};
 ///
 /// let mut transport = UdpTransport::bind("127.0.0.1:7000")?;
 /// let (mut host, mut last) = (Host::new(HostLimits::default()), Instant::now());
 /// while host.phase() != HostPhase::Over {
-///     std::thread::sleep(Duration::from_millis(4));
+///     std::thread::sleep(host.until_update());
 ///     let now = Instant::now();
 ///     host.update(&mut transport, now - std::mem::replace(&mut last, now));
 /// }
@@ -88,8 +90,7 @@ impl<Addr: Address> Host<Addr> {
         Self { host: MatchHost { limits, ..host }, address: PhantomData }
     }
 
-    /// Reads the packets that have arrived, closes the ticks that `delta` has made due, and sends. Call it
-    /// about once a tick, or more often.
+    /// Reads the packets that have arrived, closes the ticks that `delta` has made due, and sends.
     pub fn update(&mut self, transport: &mut impl Transport<Addr>, delta: Duration) {
         self.host.advance(delta);
         for _ in 0..MAX_PACKETS {
@@ -102,6 +103,12 @@ impl<Addr: Address> Host<Addr> {
         let mut send =
             |to: &Peer, packet: &[u8]| _ = to.get().inspect(|to| transport.send(to, packet));
         self.host.flush(|_| true, &mut send);
+    }
+
+    /// How long the next [`update`](Self::update) can wait: until a tick is due, and at most 20 ms. A host
+    /// that is updated no sooner sends each machine one packet a tick.
+    pub fn until_update(&self) -> Duration {
+        self.host.clock.until_tick().map_or(LONGEST_WAIT, |wait| wait.min(LONGEST_WAIT))
     }
 
     /// How far the match has come.

@@ -3,9 +3,9 @@
 use std::collections::BTreeMap;
 use std::time::Duration;
 
-use crate::netplay::link::{Lane, Link, MAX_FRAME_TIME, Malformed};
+use crate::netplay::link::{Lane, Link, MAX_FRAME_TIME, Malformed, fractional};
 use crate::netplay::protocol::{
-    Ending, Entry, FromHost, HostId, Introduction, MachineId, Rate, ToHost, Token, fractional,
+    Ending, Entry, FromHost, HostId, Introduction, MachineId, Rate, ToHost, Token,
 };
 use crate::netplay::transport::socket::Peer;
 

@@ -8,9 +8,9 @@ use std::time::Duration;
 
 use super::member::{Member, Stage};
 use super::{MatchHost, Phase};
+use crate::netplay::link::whole;
 use crate::netplay::protocol::{
     CHECK_PERIOD, Change, Ending, Entry, GRACE, INTERRUPTION, Log, MachineId, Roster, Welcome,
-    whole,
 };
 
 /// A joiner takes its seat once it is no further behind the host than its round trip and this.

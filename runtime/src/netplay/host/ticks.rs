@@ -4,9 +4,9 @@ use std::time::Duration;
 
 use super::member::{Member, Stage};
 use super::{MatchHost, Phase};
-use crate::netplay::link::{Lane, MAX_FRAME_TIME, Malformed};
+use crate::netplay::link::{Lane, MAX_FRAME_TIME, Malformed, whole};
 use crate::netplay::orders::MAX_UNCONFIRMED;
-use crate::netplay::protocol::{CHECK_PERIOD, Ending, Entry, FromHost, MAX_TICK, Rate, whole};
+use crate::netplay::protocol::{CHECK_PERIOD, Ending, Entry, FromHost, MAX_TICK, Rate};
 use crate::netplay::transport::socket::Peer;
 
 /// How far beyond the closed tick an entry can be placed.
@@ -31,6 +31,11 @@ impl Clock {
         let ticks = (self.due + 0.5).floor();
         self.due -= ticks;
         whole(ticks)
+    }
+
+    /// The time until the next tick ends. `None` while the clock stands still.
+    pub(super) fn until_tick(&self) -> Option<Duration> {
+        Duration::try_from_secs_f64((0.5 - self.due) / self.rate.per_second()).ok()
     }
 }
 

@@ -8,6 +8,7 @@ use std::time::Duration;
 
 use super::packet::MAX_SEGMENT;
 use super::stream::MAX_WINDOW;
+use super::{fractional, whole};
 
 const MIN_WINDOW: u64 = 5 * MAX_SEGMENT;
 const FIRST_WINDOW: u64 = 20 * MAX_SEGMENT;
@@ -15,6 +16,8 @@ const FIRST_WINDOW: u64 = 20 * MAX_SEGMENT;
 const TARGET_DELAY: Duration = Duration::from_millis(30);
 /// The least time between two changes of the window.
 const MIN_ROUND: Duration = Duration::from_millis(50);
+/// What the round trip is taken to be until it has been measured.
+const FIRST_ROUND: Duration = Duration::from_millis(200);
 /// The shortest round trip is forgotten after one or two of these, since the route may have changed.
 const BASE_PERIOD: Duration = Duration::from_secs(30);
 
@@ -27,9 +30,6 @@ pub(crate) struct RoundTrip {
     /// and the next, so a lasting change of the round trip hardly counts.
     pub(crate) deviation: Duration,
     last: Duration,
-    /// The shortest sample of this period and of the one before, and when this period ends.
-    shortest: [Option<Duration>; 2],
-    period_end: Duration,
 }
 
 impl RoundTrip {
@@ -38,12 +38,7 @@ impl RoundTrip {
         Self { mean: Some(time), ..Self::default() }
     }
 
-    pub(super) fn add(&mut self, sample: Duration, now: Duration) {
-        if now >= self.period_end {
-            (self.shortest, self.period_end) = ([None, self.shortest[0]], now + BASE_PERIOD);
-        }
-        self.shortest[0] = Some(self.shortest[0].map_or(sample, |least| least.min(sample)));
-
+    pub(super) fn add(&mut self, sample: Duration) {
         let mean = self.mean.unwrap_or(sample);
         // A packet that was stuck for seconds says nothing of the next ones.
         let sample = sample.min(2 * mean + MIN_ROUND);
@@ -52,87 +47,78 @@ impl RoundTrip {
         self.last = sample;
         self.mean = Some((7 * mean + sample) / 8);
     }
-
-    fn expected(&self) -> Duration {
-        self.mean.unwrap_or(Duration::from_millis(200))
-    }
 }
 
 /// How many bytes may be on their way, and how they are spread over a round trip.
+#[derive(Default)]
 pub(super) struct Window {
-    size: f64,
+    pub(super) size: u64,
     /// The bytes that may be sent now.
-    credit: f64,
-    /// The window's growth in one round. It is less once the line has been found full.
-    gain: f64,
-    /// Of this round: its time so far, its shortest round trip, the bytes acknowledged, and whether
-    /// any had to wait.
+    pub(super) credit: f64,
+    /// Once the line has been found full, the window grows more slowly.
+    has_been_full: bool,
+    /// The shortest round trip of this period and of the one before, and when this period ends.
+    base: [Option<Duration>; 2],
+    period_end: Duration,
+    pub(super) round: Round,
+}
+
+/// What has happened since the window last changed.
+#[derive(Default)]
+pub(super) struct Round {
     elapsed: Duration,
     shortest: Option<Duration>,
+    /// The bytes acknowledged, and whether any had to wait.
     pub(super) delivered: u64,
-    pub(super) is_limiting: bool,
-}
-
-#[expect(clippy::cast_precision_loss, reason = "a count of bytes is far below 2⁵³")]
-const fn float(bytes: u64) -> f64 {
-    bytes as f64
-}
-
-impl Default for Window {
-    fn default() -> Self {
-        Self {
-            size: float(FIRST_WINDOW),
-            credit: float(MIN_WINDOW),
-            gain: 2.0,
-            elapsed: Duration::ZERO,
-            shortest: None,
-            delivered: 0,
-            is_limiting: false,
-        }
-    }
+    pub(super) is_limited: bool,
 }
 
 impl Window {
-    #[expect(clippy::cast_possible_truncation, clippy::cast_sign_loss, reason = "it is clamped")]
-    pub(super) fn size(&self) -> u64 {
-        self.size as u64
-    }
-
-    pub(super) fn has_credit(&self) -> bool {
-        self.credit > 0.0
+    pub(super) fn new() -> Self {
+        Self { size: FIRST_WINDOW, credit: fractional(MIN_WINDOW), ..Self::default() }
     }
 
     pub(super) fn spend(&mut self, bytes: u64) {
-        self.credit = (self.credit - float(bytes)).max(-self.size);
+        self.credit = (self.credit - fractional(bytes)).max(-fractional(self.size));
     }
 
-    pub(super) fn observe(&mut self, sample: Duration) {
-        self.shortest = Some(self.shortest.map_or(sample, |least| least.min(sample)));
+    /// Takes a sample of the round trip.
+    pub(super) fn observe(&mut self, sample: Duration, now: Duration) {
+        if now >= self.period_end {
+            (self.base, self.period_end) = ([None, self.base[0]], now + BASE_PERIOD);
+        }
+        lower(&mut self.base[0], sample);
+        lower(&mut self.round.shortest, sample);
     }
 
     pub(super) fn advance(&mut self, delta: Duration, round_trip: &RoundTrip) {
-        let round = round_trip.expected().max(MIN_ROUND);
-        let earned = 1.25 * self.size * delta.div_duration_f64(round);
-        self.credit = (self.credit + earned).min(earned.max(float(MAX_SEGMENT)));
-        self.elapsed += delta;
-        if self.elapsed >= round {
-            if self.is_limiting {
-                self.size = self.next_size(round_trip).clamp(float(MIN_WINDOW), float(MAX_WINDOW));
+        let length = round_trip.mean.unwrap_or(FIRST_ROUND).max(MIN_ROUND);
+        let earned = 1.25 * fractional(self.size) * delta.div_duration_f64(length);
+        self.credit = (self.credit + earned).min(earned.max(fractional(MAX_SEGMENT)));
+        self.round.elapsed += delta;
+        if self.round.elapsed >= length {
+            if self.round.is_limited {
+                self.size = whole(self.next_size(round_trip)).clamp(MIN_WINDOW, MAX_WINDOW);
             }
-            (self.elapsed, self.shortest) = (Duration::ZERO, None);
-            (self.delivered, self.is_limiting) = (0, false);
+            self.round = Round::default();
         }
     }
 
     fn next_size(&mut self, round_trip: &RoundTrip) -> f64 {
-        let base = round_trip.shortest.into_iter().flatten().min();
-        let Some((base, shortest)) = base.zip(self.shortest) else { return self.size / 2.0 };
+        let (size, base) = (fractional(self.size), self.base.into_iter().flatten().min());
+        let Some((base, shortest)) = base.zip(self.round.shortest) else { return size / 2.0 };
         let allowed = base + TARGET_DELAY + round_trip.deviation.min(TARGET_DELAY);
         if shortest > allowed {
-            self.gain = 1.2;
-            return self.size * allowed.div_duration_f64(shortest);
+            self.has_been_full = true;
+            return size * allowed.div_duration_f64(shortest);
         }
+        let gain = if self.has_been_full { 1.2 } else { 2.0 };
         // A line with hardly any queue drops what it cannot carry, and then this is the limit.
-        (self.size * self.gain).min(1.6 * float(self.delivered)).max(self.size * 0.9)
+        (size * gain).min(1.6 * fractional(self.round.delivered)).max(size * 0.9)
     }
+}
+
+/// Keeps the shortest of some times.
+pub(super) fn lower(shortest: &mut Option<Duration>, sample: Duration) {
+    *shortest = Some(shortest.map_or(sample, |least| least.min(sample)));
 }

@@ -22,9 +22,9 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 
 pub(super) use self::congestion::RoundTrip;
-use self::congestion::Window;
+use self::congestion::{Window, lower};
+use self::packet::Packet;
 pub(super) use self::packet::{Key, Lane, encode};
-use self::packet::{Packet, Segment};
 pub(super) use self::stream::Malformed;
 use self::stream::{Receiver, Sender};
 
@@ -62,13 +62,23 @@ pub(super) struct Link {
     pub(super) silence: Duration,
 }
 
+#[expect(clippy::cast_possible_truncation, clippy::cast_sign_loss, reason = "it saturates")]
+pub(super) fn whole(count: f64) -> u64 {
+    count as u64
+}
+
+#[expect(clippy::cast_precision_loss, reason = "a count of ticks or bytes is below 2⁵³")]
+pub(super) fn fractional(count: u64) -> f64 {
+    count as f64
+}
+
 fn millis(time: Duration) -> u64 {
     time.as_millis().try_into().unwrap_or(u64::MAX)
 }
 
 impl Link {
     pub(super) fn new(keys: [Key; 2]) -> Self {
-        Self { keys, ..Self::default() }
+        Self { keys, window: Window::new(), ..Self::default() }
     }
 
     /// Begins a frame that lasted `delta`.
@@ -85,17 +95,16 @@ impl Link {
             postcard::from_bytes((key == self.keys[1]).then_some(content)?).ok()?;
         self.silence = Duration::ZERO;
         for (sender, acknowledgement) in self.senders.iter_mut().zip(&packet.acknowledgements) {
-            self.window.delivered += sender.acknowledge(acknowledgement);
+            self.window.round.delivered += sender.acknowledge(acknowledgement);
         }
         let echoed = Duration::from_millis(packet.echo.map_or(0, |(stamp, _)| stamp));
         self.echoed = self.echoed.max(echoed.min(self.now));
         if let Some((stamp, held)) = packet.echo.filter(|&(_, held)| held <= millis(HEARTBEAT))
             && let Some(sample) = millis(self.now).checked_sub(stamp.saturating_add(held))
         {
-            let sample = Duration::from_millis(sample).saturating_sub(self.overrun);
-            self.sample = Some(self.sample.map_or(sample, |least| least.min(sample)));
+            lower(&mut self.sample, Duration::from_millis(sample).saturating_sub(self.overrun));
         }
-        let Segment { lane, offset, bytes } = packet.segment;
+        let Packet { lane, offset, bytes, .. } = packet;
         self.owes_acknowledgement |= !bytes.is_empty();
         self.receivers[lane as usize].receive(offset, bytes);
         let is_newest = self.echo.is_none_or(|(stamp, _)| packet.stamp > stamp);
@@ -130,16 +139,16 @@ impl Link {
     pub(super) fn held(&self) -> usize {
         self.senders
             .iter()
-            .map(Sender::backlog)
-            .chain(self.receivers.iter().map(Receiver::held))
+            .zip(&self.receivers)
+            .map(|(out, into)| out.backlog() + into.held())
             .sum()
     }
 
     /// Gives `send` the packets that are due. It may be called more than once in a frame.
     pub(super) fn flush(&mut self, mut send: impl FnMut(&[u8])) {
         if let Some(sample) = self.sample.take() {
-            self.round_trip.add(sample, self.now);
-            self.window.observe(sample);
+            self.round_trip.add(sample);
+            self.window.observe(sample, self.now);
         }
         // A segment counts as lost once a later one has arrived, by more than jitter can explain. A timer
         // would also take a full queue for loss, and fill it further.
@@ -147,16 +156,16 @@ impl Link {
             (self.echoed.saturating_sub(2 * self.round_trip.deviation), 0);
         for lane in [Lane::Live, Lane::Bulk] {
             while count < MAX_BURST
-                && (self.window.has_credit() || (lane, count) == (Lane::Live, 0))
+                && (self.window.credit > 0.0 || (lane, count) == (Lane::Live, 0))
                 && let Some(range) =
-                    self.senders[lane as usize].take(self.now, lost_before, self.window.size())
+                    self.senders[lane as usize].take(self.now, lost_before, self.window.size)
             {
                 self.window.spend(range.end - range.start);
                 send(&self.packet(lane, Some(range)));
                 count += 1;
             }
         }
-        self.window.is_limiting |= self.senders.iter().any(Sender::has_unsent);
+        self.window.round.is_limited |= self.senders.iter().any(Sender::has_unsent);
 
         let has_repeat = self.backlog(Lane::Live) > 0 && self.silence < MAX_FRAME_TIME;
         let wait =
@@ -177,7 +186,9 @@ impl Link {
             stamp: millis(self.now),
             echo: self.echo.map(|(stamp, at)| (stamp, millis(self.now.saturating_sub(at)))),
             acknowledgements: self.receivers.each_ref().map(Receiver::acknowledgement),
-            segment: Segment { lane, offset: range.start, bytes: &sender.bytes(range) },
+            lane,
+            offset: range.start,
+            bytes: &sender.bytes(range),
         })
     }
 }

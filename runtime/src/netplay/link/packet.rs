@@ -5,7 +5,7 @@
 //! to another match, or was meant for an earlier session at the same address. A key stops no forger
 //! who can read packets: that is the transport's job.
 
-use serde::{Deserialize, Serialize, Serializer};
+use serde::{Deserialize, Serialize};
 
 use crate::netplay::MAX_PACKET_SIZE;
 
@@ -66,8 +66,10 @@ pub(super) struct Packet<'a> {
     pub(super) echo: Option<(u64, u64)>,
     /// By lane.
     pub(super) acknowledgements: [Acknowledgement; 2],
-    #[serde(borrow)]
-    pub(super) segment: Segment<'a>,
+    /// A segment of one lane.
+    pub(super) lane: Lane,
+    pub(super) offset: u64,
+    pub(super) bytes: &'a [u8],
 }
 
 #[derive(Serialize, Deserialize)]
@@ -76,17 +78,4 @@ pub(super) struct Acknowledgement {
     pub(super) next: u64,
     /// So have those between each of these pairs of offsets, which count from `next`.
     pub(super) ranges: Vec<(u32, u32)>,
-}
-
-#[derive(Serialize, Deserialize)]
-pub(super) struct Segment<'a> {
-    pub(super) lane: Lane,
-    pub(super) offset: u64,
-    #[serde(serialize_with = "all_at_once")]
-    pub(super) bytes: &'a [u8],
-}
-
-/// The same bytes as serde would write one by one.
-fn all_at_once<S: Serializer>(bytes: &[u8], serializer: S) -> Result<S::Ok, S::Error> {
-    serializer.serialize_bytes(bytes)
 }

@@ -2,11 +2,12 @@
 
 use std::time::Duration;
 
-use crate::netplay::link::{Key, Link, MAX_FRAME_TIME};
+use super::network::Network;
+use crate::netplay::link::{Key, Link, MAX_FRAME_TIME, RoundTrip};
 use crate::netplay::protocol::{
     Ending, GOODBYES, GRACE, Hello, HostId, Introduction, Purpose, Token, random,
 };
-use crate::netplay::transport::socket::{Peer, Sink};
+use crate::netplay::transport::socket::Peer;
 
 const HELLO_INTERVAL: Duration = Duration::from_millis(100);
 /// After this silence a machine says hello again, since a router may have given it another address.
@@ -46,6 +47,10 @@ impl Connection {
         Some(self.link.as_ref()?.silence)
     }
 
+    pub(super) fn round_trip(&self) -> RoundTrip {
+        self.link.as_ref().map(|link| link.round_trip).unwrap_or_default()
+    }
+
     pub(super) fn accept(&mut self, from: &Peer, host: HostId) -> &mut Link {
         (self.asked, self.host) = (vec![from.clone()], Some(host));
         self.link.insert(Link::new(self.token.keys(host)))
@@ -62,9 +67,9 @@ impl Connection {
 
     /// The link's packets, and a hello if one is due. The machines in `told` get an introduction with each
     /// of those, even if it has a link.
-    pub(super) fn flush(&mut self, own: &Introduction, told: &[Peer], send: Sink<'_>) {
+    pub(super) fn flush(&mut self, own: &Introduction, told: &[Peer], network: &mut Network) {
         if let Some(link) = &mut self.link {
-            link.flush(|packet| send(&self.asked[0], packet));
+            link.flush(|packet| network.send(&self.asked[0], packet));
         }
         if self.until_hello.is_zero() {
             let may_be_forwarded = own.purpose == Purpose::Watch && self.waited > GRACE;
@@ -76,16 +81,18 @@ impl Connection {
                 Some(host) => (Hello::Continue(host), &self.asked[..]),
             };
             self.until_hello = HELLO_INTERVAL;
-            receivers.iter().for_each(|peer| send(peer, &hello.packet(self.key, self.token)));
+            receivers
+                .iter()
+                .for_each(|peer| network.send(peer, &hello.packet(self.key, self.token)));
         }
     }
 
     /// Tells the host that this session has ended.
-    pub(super) fn close(&mut self, send: Sink<'_>) {
-        let (packet, asked) =
-            (Hello::Leave.packet(self.key, self.token), std::mem::take(&mut self.asked));
+    pub(super) fn close(&mut self, network: &mut Network) {
         if self.link.take().is_some() {
-            (0..GOODBYES).for_each(|_| send(&asked[0], &packet));
+            let packet = Hello::Leave.packet(self.key, self.token);
+            (0..GOODBYES).for_each(|_| network.send(&self.asked[0], &packet));
         }
+        self.asked.clear();
     }
 }

@@ -97,20 +97,16 @@ impl Machine {
     /// Before the start, among peers: how the sender of a hello disagrees with this machine about who is
     /// where. Two such machines may never get as far as a link.
     fn dispute(&self, from: &Peer, hello: &Hello) -> Option<Mismatch> {
-        let (players, is_founding) = (&self.settings.players, self.is_founding());
-        match hello {
-            Hello::Foreign if is_founding => Some(Mismatch::Version),
-            Hello::Connect { introduction: theirs, .. }
-                if is_founding && theirs.purpose == Purpose::Found =>
-            {
-                let is_either_host = [from, &Peer::Local].map(Some).contains(&players.of(0));
-                let agree = is_either_host && theirs.players == players.players_at(from);
-                (!agree).then(|| {
-                    self.introduction.build.mismatch(&theirs.build).unwrap_or(Mismatch::Players)
-                })
-            }
-            _ => None,
-        }
+        let theirs = match hello {
+            _ if !self.is_founding() => return None,
+            Hello::Foreign => return Some(Mismatch::Version),
+            Hello::Connect { introduction: it, .. } if it.purpose == Purpose::Found => it,
+            _ => return None,
+        };
+        let is_either_host = [from, &Peer::Local].map(Some).contains(&self.settings.players.of(0));
+        let agree = is_either_host && theirs.players == self.settings.players.players_at(from);
+        (!agree)
+            .then(|| self.introduction.build.mismatch(&theirs.build).unwrap_or(Mismatch::Players))
     }
 
     /// Makes the link to a host that has accepted it. A candidate is first sent the ticks that it lacks.
@@ -128,11 +124,7 @@ impl Machine {
     }
 
     /// Ends the session, or looks for a host again, if the host has said its last or is not heard.
-    pub(super) fn mind_host(
-        &mut self,
-        app: &mut App,
-        ending: Option<Ending>,
-    ) -> Result<(), SessionError> {
+    pub(super) fn mind_host(&mut self, app: &mut App) -> Result<(), SessionError> {
         self.election.take_if(|_| self.client.stage != Stage::Orphaned);
         let (rules, connection) = (&self.introduction.rules, &self.connection);
         let limit = rules.silence_limit();
@@ -155,7 +147,7 @@ impl Machine {
         }
         let silent = (connection.silence() > Some(limit)).then_some(Ending::Silent);
         let unanswered = (connection.waited > patience).then_some(Ending::NoAnswer);
-        let ending = ending.or(self.connection.ending.take()).or(silent).or(unanswered);
+        let ending = self.connection.ending.take().or(silent).or(unanswered);
         ending.map_or(Ok(()), |ending| self.recover(app, ending))
     }
 
@@ -202,10 +194,14 @@ impl Machine {
         })
     }
 
+    /// Among peers: the machine of the last host that has sent this one the log.
+    pub(super) fn last_host(&self) -> Option<MachineId> {
+        self.election.as_ref().map_or(&self.client.welcome, |election| &election.welcome).host
+    }
+
     /// The error when nobody has taken the place of the last host.
     fn lack_host(&self) -> SessionError {
-        let host = self.election.as_ref().map_or(&self.client.welcome, |it| &it.welcome).host;
-        let player = host.and_then(|host| self.client.log.roster().first_at(host));
+        let player = self.last_host().and_then(|host| self.client.log.roster().first_at(host));
         SessionError::Disconnected { player: player.unwrap_or(0) }
     }
 

@@ -42,16 +42,6 @@ impl Rate {
     }
 }
 
-#[expect(clippy::cast_possible_truncation, clippy::cast_sign_loss, reason = "it saturates")]
-pub(super) fn whole(ticks: f64) -> u64 {
-    ticks as u64
-}
-
-#[expect(clippy::cast_precision_loss, reason = "a tick is at most `MAX_TICK`")]
-pub(super) fn fractional(ticks: u64) -> f64 {
-    ticks as f64
-}
-
 #[derive(Serialize, Deserialize)]
 pub(super) enum ToHost {
     /// Asks to be admitted. Since it comes on the link, it proves that the hello was no stale copy.

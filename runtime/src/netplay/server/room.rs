@@ -4,7 +4,7 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
 use std::time::Duration;
 
-use tokio::time::{self, Instant, MissedTickBehavior};
+use tokio::time::{self, Instant};
 
 use super::connections::{ConnectionId, Connections};
 use super::directory::{Directory, Stage};
@@ -12,9 +12,9 @@ use super::refusal::Refusal;
 use crate::netplay::webtransport::code::RoomCode;
 use crate::netplay::{Host, HostPhase};
 
-/// How often a host reads its packets and closes the ticks that are due. All rooms do so at the same
-/// moments, since waking a thread costs more than a room's update.
-const UPDATE: Duration = Duration::from_millis(4);
+/// A room wakes when its next tick is due, at a multiple of this. So rooms wake together, since waking a
+/// thread costs more than a room's update.
+const GRID: Duration = Duration::from_millis(4);
 /// How long a room without a connection waits for its players to return.
 const DESERTED: Duration = Duration::from_mins(1);
 /// How long a room waits for its match to start, whatever its players' own limits are.
@@ -54,11 +54,11 @@ impl Room {
     /// Serves the room until it closes. `epoch` is the moment that all rooms count their updates from.
     pub(super) async fn run(mut self, epoch: Instant) {
         tracing::info!("room opened");
-        let mut updates = time::interval_at(epoch, UPDATE);
-        updates.set_missed_tick_behavior(MissedTickBehavior::Skip);
         let mut last = Instant::now();
         let reason = loop {
-            updates.tick().await;
+            let due = last + self.host.until_update();
+            let past_grid = (due - epoch).as_nanos() % GRID.as_nanos();
+            time::sleep_until(due + GRID - Duration::from_nanos_u128(past_grid)).await;
             let delta = last.elapsed();
             last += delta;
             match catch_unwind(AssertUnwindSafe(|| self.update(delta))) {

@@ -1,6 +1,6 @@
 //! A transport that makes a good network bad, to try a game on one machine.
 
-use std::collections::BTreeMap;
+use std::collections::VecDeque;
 use std::net::SocketAddr;
 use std::ops::RangeInclusive;
 
@@ -28,14 +28,20 @@ pub struct LossyTransport<T, Addr = SocketAddr> {
     delay: RangeInclusive<u32>,
     random: Rng,
     frame: u64,
-    arrivals: u64,
-    /// By the frame in which each is due, and then in the order of arrival.
-    held: BTreeMap<(u64, u64), (Addr, Vec<u8>)>,
+    /// By the frame in which each is due.
+    held: Delayed<u64, Addr>,
 }
 
 /// No more packets than this are held. The rest wait in the inner transport, so a flood cannot use up
 /// the memory or keep `receive` from returning.
 const MAX_HELD: usize = 4_096;
+
+/// Packets and their senders, by the time when each is due, and then in the order in which they came.
+pub(super) type Delayed<Time, Addr> = VecDeque<(Time, (Addr, Vec<u8>))>;
+
+pub(super) fn hold<Time: Ord, T>(delayed: &mut VecDeque<(Time, T)>, due: Time, packet: T) {
+    delayed.insert(delayed.partition_point(|earlier| earlier.0 <= due), (due, packet));
+}
 
 #[track_caller]
 pub(super) fn checked_loss(share: f64) -> f64 {
@@ -46,8 +52,8 @@ pub(super) fn checked_loss(share: f64) -> f64 {
 impl<T: Transport<Addr>, Addr> LossyTransport<T, Addr> {
     /// Wraps a transport. It changes nothing until you set a loss or a delay.
     pub fn new(inner: T) -> Self {
-        let (held, random) = (BTreeMap::new(), Rng::with_seed(0));
-        Self { inner, loss: 0.0, delay: 0..=0, random, frame: 0, arrivals: 0, held }
+        let (held, random) = (Delayed::new(), Rng::with_seed(0));
+        Self { inner, loss: 0.0, delay: 0..=0, random, frame: 0, held }
     }
 
     /// Loses this share of the packets.
@@ -89,12 +95,10 @@ impl<T: Transport<Addr>, Addr> Transport<Addr> for LossyTransport<T, Addr> {
             let Some(packet) = self.inner.receive() else { break };
             if self.random.f64() >= self.loss {
                 let delay = u64::from(self.random.u32(self.delay.clone()));
-                self.arrivals += 1;
-                self.held.insert((self.frame + delay, self.arrivals), packet);
+                hold(&mut self.held, self.frame + delay, packet);
             }
         }
-        let due = self.held.first_entry().filter(|first| first.key().0 <= self.frame);
-        let packet = due.map(std::collections::btree_map::OccupiedEntry::remove);
+        let packet = self.held.pop_front_if(|(due, _)| *due <= self.frame).map(|it| it.1);
         self.frame += u64::from(packet.is_none());
         packet
     }

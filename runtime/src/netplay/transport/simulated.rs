@@ -1,13 +1,12 @@
 //! A network in memory with latency, loss and limited bandwidth, for a game's own tests.
 
-use std::collections::BTreeMap;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
 use fastrand::Rng;
 use rustc_hash::FxHashMap;
 
-use super::lossy::checked_loss;
+use super::lossy::{Delayed, checked_loss, hold};
 use super::{Address, Transport};
 use crate::time::Delta;
 
@@ -102,11 +101,7 @@ struct Network<Addr> {
     ends: FxHashMap<Addr, End<Addr>>,
     /// The machines that are cut off from the rest.
     apart: Vec<Addr>,
-    sent: u64,
 }
-
-/// Packets and their senders, by the time when each is due, and then in the order of sending.
-type Queue<Addr> = BTreeMap<(Duration, u64), (Addr, Vec<u8>)>;
 
 #[derive(Debug)]
 struct End<Addr> {
@@ -114,15 +109,15 @@ struct End<Addr> {
     /// Until when the line is busy upwards, and downwards.
     busy: [Duration; 2],
     /// The packets on their way to the line, and those on their way down it.
-    approaching: Queue<Addr>,
-    arriving: Queue<Addr>,
+    approaching: Delayed<Duration, Addr>,
+    arriving: Delayed<Duration, Addr>,
 }
 
 impl<Addr: Address> SimulatedNetwork<Addr> {
     /// A network with no machines. The seed chooses the losses and the jitter.
     pub fn new(seed: u64) -> Self {
         let (dice, ends) = (Rng::with_seed(seed), FxHashMap::default());
-        Self(Arc::new(Network { now: Delta::ZERO, dice, ends, apart: Vec::new(), sent: 0 }.into()))
+        Self(Arc::new(Network { now: Delta::ZERO, dice, ends, apart: Vec::new() }.into()))
     }
 
     fn lock(&self) -> MutexGuard<'_, Network<Addr>> {
@@ -164,14 +159,13 @@ pub struct SimulatedTransport<Addr = u8> {
 
 impl<Addr: Address> Transport<Addr> for SimulatedTransport<Addr> {
     fn send(&mut self, to: &Addr, packet: &[u8]) {
-        let Network { now, dice, ends, apart, sent } = &mut *self.network.lock();
+        let Network { now, dice, ends, apart } = &mut *self.network.lock();
         if let Some(End { line, busy: [up, _], .. }) = ends.get_mut(&self.address)
             && let Some(due) = line.pass(packet.len(), (*now).into(), up, dice)
             && apart.contains(&self.address) == apart.contains(to)
             && let Some(receiver) = ends.get_mut(to)
         {
-            *sent += 1;
-            receiver.approaching.insert((due, *sent), (self.address.clone(), packet.to_vec()));
+            hold(&mut receiver.approaching, due, (self.address.clone(), packet.to_vec()));
         }
     }
 
@@ -180,12 +174,11 @@ impl<Addr: Address> Transport<Addr> for SimulatedTransport<Addr> {
         // Without the microsecond, a latency of three frames could be rounded to four.
         let now = Duration::from(now.plus(Delta::MICROSECOND));
         let End { line, busy: [_, down], approaching, arriving } = ends.get_mut(&self.address)?;
-        while let Some(first) = approaching.first_entry().filter(|it| it.key().0 <= now) {
-            let ((reached, serial), packet) = first.remove_entry();
+        while let Some((reached, packet)) = approaching.pop_front_if(|it| it.0 <= now) {
             if let Some(due) = line.pass(packet.1.len(), reached, down, dice) {
-                arriving.insert((due, serial), packet);
+                hold(arriving, due, packet);
             }
         }
-        Some(arriving.first_entry().filter(|it| it.key().0 <= now)?.remove())
+        arriving.pop_front_if(|it| it.0 <= now).map(|(_, packet)| packet)
     }
 }

@@ -3,9 +3,10 @@
 use std::pin::pin;
 use std::sync::Arc;
 use std::task::{Context, Poll, Waker};
+use std::time::Duration;
 
 use web_transport_quinn::quinn::rustls::crypto::{CryptoProvider, ring};
-use web_transport_quinn::quinn::{TransportConfig, VarInt};
+use web_transport_quinn::quinn::{AckFrequencyConfig, TransportConfig, VarInt};
 use web_transport_quinn::{Session, SessionError};
 
 /// After this much silence a connection counts as dropped. The engine is never silent for so long.
@@ -13,6 +14,10 @@ const IDLE_MILLISECONDS: u32 = 5_000;
 /// Beyond these many bytes of datagrams that wait, the oldest are dropped.
 const RECEIVE_BUFFER: usize = 256 << 10;
 const SEND_BUFFER: usize = 128 << 10;
+/// By default QUIC acknowledges every second packet at once, in a packet of its own. With these limits most
+/// acknowledgements can wait for a datagram to travel with. quinn cuts the delay to the round trip, or 25 ms.
+const UNACKNOWLEDGED: u8 = 8;
+const ACKNOWLEDGEMENT_DELAY: Duration = Duration::from_millis(100);
 /// Streams carry only the handshake of HTTP/3.
 const STREAM_BUFFER: u32 = 32 << 10;
 
@@ -24,8 +29,12 @@ pub fn cryptography() -> Arc<CryptoProvider> {
 }
 
 pub fn transport_config() -> Arc<TransportConfig> {
+    let mut acknowledgements = AckFrequencyConfig::default();
+    acknowledgements.ack_eliciting_threshold(UNACKNOWLEDGED.into());
+    acknowledgements.max_ack_delay(Some(ACKNOWLEDGEMENT_DELAY));
     let mut config = TransportConfig::default();
     config
+        .ack_frequency_config(Some(acknowledgements))
         .max_idle_timeout(Some(VarInt::from_u32(IDLE_MILLISECONDS).into()))
         .datagram_receive_buffer_size(Some(RECEIVE_BUFFER))
         .datagram_send_buffer_size(SEND_BUFFER)
