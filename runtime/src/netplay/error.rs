@@ -111,6 +111,8 @@ pub enum SessionError {
     },
 }
 
+pub(super) type Outcome<T = ()> = Result<T, SessionError>;
+
 impl SessionError {
     pub(super) fn cannot_join(reason: impl Into<String>) -> Self {
         Self::CannotJoin { reason: reason.into() }

@@ -3,7 +3,7 @@
 //! A checksum after each system would cost too much. So the guard looks at the write marks, and takes a
 //! checksum only after a system that has borrowed something of the simulation mutably.
 
-use super::client::Shared;
+use super::client::{Shared, to_world};
 use crate::app::App;
 use crate::base::stamp::Stamp;
 use crate::ecs::{ChangeCursor, Checkpoint, InterpolationRole, Structure, Table, World};
@@ -82,7 +82,7 @@ impl Observer for FrameGuard {
         if self.culprit.is_none() && self.marks.advance(world) {
             self.is_wary = true;
             self.expected =
-                self.expected.or_else(|| self.newest.as_ref()?.to_world()?.checksum().ok());
+                self.expected.or_else(|| to_world(&self.newest.as_ref()?.get())?.checksum().ok());
             if self.expected.is_some() && self.expected != world.checksum().ok() {
                 self.culprit = Some(writer.name);
             }

@@ -9,6 +9,7 @@ use std::time::Duration;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
+use super::client::to_world;
 use super::machine::Machine;
 use super::transport::socket::Erased;
 use super::{Address, DesyncReport, SendError, SessionError, SessionEvent, Stats, Ticket};
@@ -66,13 +67,8 @@ impl<A: Action, Addr: Address> Session<A, Addr> {
     /// Machines check every tenth tick of the session, and at least the last eight of those are kept.
     /// It is `None` for a tick that is not confirmed, or no longer kept.
     pub fn checksums(&self, tick: u64) -> Option<Checksums> {
-        let snapshot = self
-            .machine
-            .client
-            .timeline
-            .snapshot(tick)
-            .filter(|_| tick <= self.confirmed_tick())?;
-        snapshot.to_world()?.checksums().ok()
+        let snapshot = self.machine.client.timeline.snapshot(tick)?;
+        (tick <= self.confirmed_tick()).then(|| to_world(&snapshot.get())?.checksums().ok())?
     }
 
     /// Where this machine and another first differed, once they have
@@ -83,14 +79,9 @@ impl<A: Action, Addr: Address> Session<A, Addr> {
 
     /// The time to a remote player and back, by way of the host.
     pub fn round_trip(&self, player: u8) -> Option<Duration> {
-        let remote = self
-            .machine
-            .client
-            .round_trips
-            .iter()
-            .filter(|it| !self.local_players().contains(&it.0));
-        let (_, millis) = remote.copied().find(|it| it.0 == player)?;
-        Some(self.machine.ping().unwrap_or_default() + Duration::from_millis(millis.into()))
+        let millis = *self.machine.client.round_trips.get(&player)?;
+        let time = self.machine.ping().unwrap_or_default() + Duration::from_millis(millis.into());
+        (!self.local_players().contains(&player)).then_some(time)
     }
 
     /// The players who are present at the confirmed tick, in order. Empty until ticks have begun. The

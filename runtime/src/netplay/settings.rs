@@ -86,48 +86,43 @@ impl Settings {
         let has_local = !self.players.players_at(&Peer::Local).is_empty();
         let (has_remote, is_among_peers) = (!self.players.others().is_empty(), self.host.is_none());
         let Latency { input_delay, max_prediction } = self.latency;
-        Err(match purpose {
+        let text = match purpose {
             // A running match may have gaps in its numbers.
             Purpose::Found if is_among_peers && !numbers.iter().copied().eq(0..numbers.len()) => {
-                format!("the players are {numbers:?}; number them from 0, each once")
+                &format!("the players are {numbers:?}; number them from 0, each once")
             }
             _ if !numbers.is_sorted_by(|a, b| a < b) => {
-                format!("the players are {numbers:?}; name each once")
+                &format!("the players are {numbers:?}; name each once")
             }
             _ if input_delay > MAX_INPUT_DELAY => {
-                format!("`input_delay` is {input_delay}; use at most {MAX_INPUT_DELAY}")
+                &format!("`input_delay` is {input_delay}; use at most {MAX_INPUT_DELAY}")
             }
             _ if max_prediction > MAX_PREDICTION => {
-                format!("`max_prediction` is {max_prediction}; use at most {MAX_PREDICTION}")
+                &format!("`max_prediction` is {max_prediction}; use at most {MAX_PREDICTION}")
             }
             Purpose::Watch if has_local => {
-                "a spectator has no `local_player`; to play, call `join`".to_owned()
+                "a spectator has no `local_player`; to play, call `join`"
             }
             Purpose::Referee if has_local || self.host != Some(Peer::Local) => {
                 "a referee is the host, and has no player; remove `local_player` and `host`"
-                    .to_owned()
             }
             _ if !is_among_peers && has_remote => {
                 "a dedicated host needs no player's address; remove \
                  `remote_player`, and say how many start the match with `players`"
-                    .to_owned()
             }
             _ if is_among_peers && self.founders.is_some() => {
                 "`players` is for a dedicated host; name \
                  that with `host`, or else name each player with `local_player` or `remote_player`"
-                    .to_owned()
             }
-            _ if self.founders == Some(0) => {
-                "`players` is 0; a match needs at least 1 to start".to_owned()
-            }
+            _ if self.founders == Some(0) => "`players` is 0; a match needs at least 1 to start",
             Purpose::Found | Purpose::Join if is_among_peers && !has_local => {
-                "no player is at this machine; add one with `local_player`".to_owned()
+                "no player is at this machine; add one with `local_player`"
             }
             Purpose::Join | Purpose::Watch if is_among_peers && !has_remote => {
                 "there is no machine to ask; name the match's players with `remote_player`"
-                    .to_owned()
             }
             _ => return self.orders.check(),
-        })
+        };
+        Err(text.to_owned())
     }
 }

@@ -20,7 +20,8 @@ pub struct Stats {
     pub(super) ping: Option<Duration>,
     pub(super) predicted_ticks: u64,
     pub(super) input_delay: u64,
-    rollback_depth: u32,
+    /// The deepest rollback of the present second, and of the one before.
+    depths: [u32; 2],
     total: Traffic,
     per_second: Traffic,
 }
@@ -45,7 +46,7 @@ impl Stats {
 
     /// The most ticks that one rollback has run again, in the last one to two seconds.
     pub fn rollback_depth(&self) -> u32 {
-        self.rollback_depth
+        self.depths[0].max(self.depths[1])
     }
 
     /// The bytes sent since the session began.
@@ -86,10 +87,9 @@ pub(super) struct Traffic {
 #[derive(Debug, Default)]
 pub(super) struct Meter {
     pub(super) stats: Stats,
-    /// How much of the present second has passed, the totals when it began, and its deepest rollback.
+    /// How much of the present second has passed, and the totals when it began.
     elapsed: Duration,
     at_start: Traffic,
-    depth: u32,
 }
 
 impl Meter {
@@ -97,8 +97,7 @@ impl Meter {
         let stats = &mut self.stats;
         for event in events {
             if let SessionEvent::RolledBack { ticks } = *event {
-                (self.depth, stats.rollback_depth) =
-                    (ticks.max(self.depth), ticks.max(stats.rollback_depth));
+                stats.depths[0] = ticks.max(stats.depths[0]);
             }
         }
         (self.elapsed, stats.total) = (self.elapsed.saturating_add(delta), total);
@@ -107,7 +106,7 @@ impl Meter {
             let rate = |now: u64, then: u64| (now - then).saturating_mul(1_000_000) / micros;
             stats.per_second.sent = rate(total.sent, self.at_start.sent);
             stats.per_second.received = rate(total.received, self.at_start.received);
-            stats.rollback_depth = std::mem::take(&mut self.depth);
+            stats.depths = [0, stats.depths[0]];
             (self.elapsed, self.at_start) = (Duration::ZERO, total);
         }
     }

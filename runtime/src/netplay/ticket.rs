@@ -21,17 +21,17 @@ use super::protocol::random;
 /// assert_eq!(ticket.to_string().parse(), Ok(ticket));
 /// ```
 #[derive(Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Ticket([u64; 2]);
+pub struct Ticket(u128);
 
 impl Ticket {
     /// A ticket that nobody can guess.
     pub fn random() -> Self {
-        Self([random(), random()])
+        Self(u128::from(random()) << 64 | u128::from(random()))
     }
 
     pub(super) fn owner(self) -> Owner {
         // With its highest bit set it has one length on the wire, as a random id has.
-        Owner(SipHasher24::new_with_keys(self.0[0], self.0[1]).hash(b"owner") | 1 << 63)
+        Owner(SipHasher24::new_with_key(&self.0.to_le_bytes()).hash(b"owner") | 1 << 63)
     }
 }
 
@@ -49,7 +49,7 @@ pub(crate) struct Owner(u64);
 /// 32 hexadecimal digits.
 impl fmt::Display for Ticket {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{:016x}{:016x}", self.0[0], self.0[1])
+        write!(f, "{:032x}", self.0)
     }
 }
 
@@ -65,13 +65,9 @@ impl FromStr for Ticket {
 
     fn from_str(text: &str) -> Result<Self, SessionError> {
         let digits = text.trim_start_matches('\u{feff}').trim();
-        let half = |half| u64::from_str_radix(half, 16).ok();
         let is_whole = digits.len() == 32 && digits.bytes().all(|it| it.is_ascii_hexdigit());
-        let halves = is_whole.then(|| half(&digits[..16]).zip(half(&digits[16..]))).flatten();
-        halves.map(|halves| Self(halves.into())).ok_or_else(|| {
-            SessionError::Settings(
-                "a ticket is 32 hexadecimal digits; use the text of `session.ticket()`".to_owned(),
-            )
-        })
+        let ticket = u128::from_str_radix(digits, 16).ok().filter(|_| is_whole).map(Self);
+        let advice = "a ticket is 32 hexadecimal digits; use the text of `session.ticket()`";
+        ticket.ok_or_else(|| SessionError::Settings(advice.to_owned()))
     }
 }

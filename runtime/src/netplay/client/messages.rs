@@ -3,21 +3,18 @@
 use super::local::LocalPlayers;
 use super::{Client, Stage};
 use crate::app::App;
+use crate::netplay::error::Outcome;
 use crate::netplay::protocol::{Ending, Entry, FromHost, Log, MAX_TICK};
 use crate::netplay::{PresentPlayers, SessionError, SessionEvent};
 
 /// A tick that is `ahead` of another. A host that gives an impossible one is not followed.
-fn later(tick: u64, ahead: u64) -> Result<u64, SessionError> {
+fn later(tick: u64, ahead: u64) -> Outcome<u64> {
     tick.checked_add(ahead).filter(|&tick| tick <= MAX_TICK).ok_or(SessionError::HostLost)
 }
 
 impl Client {
     /// Returns the host's reason, if the message is its last.
-    pub(crate) fn receive(
-        &mut self,
-        app: &mut App,
-        message: FromHost,
-    ) -> Result<Option<Ending>, SessionError> {
+    pub(crate) fn receive(&mut self, app: &mut App, message: FromHost) -> Outcome<Option<Ending>> {
         let (closed, is_outside) = (self.log.closed, self.stage == Stage::Outside);
         match message {
             FromHost::Welcome(welcome) => {
@@ -60,7 +57,7 @@ impl Client {
                     (self.stage, self.report) = (Stage::Differing { tick, player }, None);
                 }
             }
-            FromHost::Search { with, tick, player } => self.begin_search(app, with, tick, player),
+            FromHost::Search(inquiry) => self.begin_search(app, inquiry),
             FromHost::Relay { from, bytes } => self.advance_search(app, from, &bytes),
             FromHost::End(ending) => return Ok(Some(ending)),
         }

@@ -22,14 +22,16 @@ mod simulation;
 mod timeline;
 mod transfer;
 
+use std::collections::BTreeMap;
 use std::time::Duration;
 
 use self::desync::Search;
 pub(super) use self::feed::Feed;
 use self::local::LocalPlayers;
 use self::pacing::{Outlook, Pacer};
-pub(super) use self::timeline::{Memory, Shared, Timeline};
+pub(super) use self::timeline::{Memory, Shared, Timeline, to_world};
 use self::transfer::Upload;
+use super::error::Outcome;
 use super::link::{MAX_FRAME_TIME, RoundTrip, fractional};
 use super::protocol::{Log, Rate, Status, ToHost, Welcome};
 use super::settings::Settings;
@@ -76,10 +78,11 @@ pub(super) struct Client {
     pub(super) local: LocalPlayers,
     pub(super) pacer: Pacer,
 
-    /// What the host has said.
+    /// The round trip that it paces itself by, and what the host has said.
+    pub(super) round_trip: RoundTrip,
     pub(super) welcome: Welcome,
     pub(super) status: Status,
-    pub(super) round_trips: Vec<(u8, u16)>,
+    pub(super) round_trips: BTreeMap<u8, u16>,
     heard: u64,
     /// What the host was last told.
     told_rate: Rate,
@@ -98,16 +101,13 @@ fn own_rate(time: &EcsTime) -> Rate {
 
 impl Client {
     /// Starts from the app's present state. `input` is the slot of the session's own type of action.
-    pub(super) fn new(
-        app: &mut App,
-        settings: &Settings,
-        input: Option<SlotId>,
-    ) -> Result<Self, SnapshotError> {
+    pub(super) fn new(app: &mut App, settings: &Settings, input: Option<SlotId>) -> Outcome<Self> {
         let (feed, pacer) = (Feed::new(app, input, &settings.orders), Pacer::new(settings.latency));
         let players = settings.players.players_at(&Peer::Local);
         let local = LocalPlayers::new(app.world_mut(), &feed, players);
         let mut client = Self { feed, local, pacer, ..Self::default() };
-        client.timeline.restart(app, true).map(|()| client)
+        client.timeline.restart(app, true)?;
+        Ok(client)
     }
 
     /// Whether it has a seat in the latest closed tick.
@@ -129,13 +129,7 @@ impl Client {
     }
 
     /// Corrects any wrong prediction, and runs the ticks of a frame in which `due` are due.
-    pub(super) fn run(
-        &mut self,
-        app: &mut App,
-        delta: Duration,
-        due: u32,
-        round_trip: RoundTrip,
-    ) -> Result<(), SessionError> {
+    pub(super) fn run(&mut self, app: &mut App, delta: Duration, due: u32) -> Outcome {
         let delta = delta.min(MAX_FRAME_TIME);
         self.waited =
             if self.stage == Stage::Outside { self.waited + delta } else { Duration::ZERO };
@@ -148,7 +142,7 @@ impl Client {
             self.events.extend(self.has_started.then_some(SessionEvent::Started));
         }
         if self.is_running() {
-            self.run_ticks(app, delta, due.into(), round_trip)?;
+            self.run_ticks(app, delta, due.into())?;
             self.confirm(app);
             if self.log.closed > self.timeline.newest() + 2 * MAX_BACKLOG {
                 return Err(SessionError::cannot_join(
@@ -163,17 +157,11 @@ impl Client {
         Ok(())
     }
 
-    fn run_ticks(
-        &mut self,
-        app: &mut App,
-        delta: Duration,
-        due: u64,
-        round_trip: RoundTrip,
-    ) -> Result<(), SnapshotError> {
+    fn run_ticks(&mut self, app: &mut App, delta: Duration, due: u64) -> Outcome {
         let (time, closed, newest) = (app.world().time(), self.log.closed, self.timeline.newest());
         let rate = if self.status.rate.is_stopped() { own_rate(time) } else { self.status.rate };
         let (heard, is_playing) = (self.heard.max(closed), self.is_playing());
-        let outlook = Outlook { rate, round_trip, closed, heard, is_playing };
+        let outlook = Outlook { rate, round_trip: self.round_trip, closed, heard, is_playing };
         // A joiner catches up behind a paused loading screen too.
         let can_pause = self.has_started && closed.saturating_sub(newest) < MAX_BACKLOG;
         let is_held = |app: &App| can_pause && own_rate(app.world().time()).is_stopped();

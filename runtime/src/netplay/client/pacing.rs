@@ -66,9 +66,9 @@ pub(crate) struct Pacer {
     /// Smoothed: how many ticks the machine is behind, and how far `heard` is beyond `closed`.
     behind: f64,
     heard_ahead: f64,
-    /// For how long the input delay has been longer than needed, and how long ago the margin grew.
+    /// For how long the input delay has been longer than needed, and how soon the margin may grow.
     delay_in_excess: Duration,
-    since_late: Duration,
+    until_growth: Duration,
     /// In its first frame a machine goes straight to its place.
     has_run: bool,
 }
@@ -77,14 +77,7 @@ impl Pacer {
     pub(super) fn new(latency: Latency) -> Self {
         let (input_delay, heard_ahead) =
             (latency.input_delay.into(), (2 * latency.max_prediction).into());
-        Self {
-            latency,
-            input_delay,
-            heard_ahead,
-            margin: MARGIN.0,
-            since_late: STEP_TIME,
-            ..Self::default()
-        }
+        Self { latency, input_delay, heard_ahead, margin: MARGIN.0, ..Self::default() }
     }
 
     /// The last tick that may run. A tick for which the others' input is known is not limited by
@@ -105,8 +98,8 @@ impl Pacer {
 
     /// Input has missed its tick by this many. By many means an outage, which no margin would cover.
     pub(super) fn note_late(&mut self, ticks: u64) {
-        if fractional(ticks) <= MARGIN.1 && self.since_late >= STEP_TIME {
-            (self.margin, self.since_late) = ((self.margin + 1.0).min(MARGIN.1), Duration::ZERO);
+        if fractional(ticks) <= MARGIN.1 && self.until_growth.is_zero() {
+            (self.margin, self.until_growth) = ((self.margin + 1.0).min(MARGIN.1), STEP_TIME);
         }
     }
 
@@ -117,7 +110,7 @@ impl Pacer {
         self.heard_ahead +=
             (fractional(outlook.heard - outlook.closed) - self.heard_ahead) * weight;
         self.margin = (self.margin - MARGIN_DECAY_PER_SECOND * delta.as_secs_f64()).max(MARGIN.0);
-        self.since_late += delta;
+        self.until_growth = self.until_growth.saturating_sub(delta);
 
         let behind = fractional(outlook.closed) + self.lead(outlook, delta) - position;
         if !std::mem::replace(&mut self.has_run, true) || behind > CATCH_UP_FROM {

@@ -22,23 +22,17 @@ const CHECKS_KEPT: usize = 10;
 #[derive(Clone, Default)]
 pub(crate) struct Shared(Arc<Mutex<Snapshot>>);
 
-impl From<Snapshot> for Shared {
-    fn from(snapshot: Snapshot) -> Self {
-        Self(Arc::new(snapshot.into()))
-    }
-}
-
 impl Shared {
     /// A snapshot whose `Clone` has panicked is empty, and so still sound.
     pub(crate) fn get(&self) -> MutexGuard<'_, Snapshot> {
         self.0.lock().unwrap_or_else(PoisonError::into_inner)
     }
+}
 
-    /// A restore of the app itself would cost it display entities and transient components.
-    pub(crate) fn to_world(&self) -> Option<World> {
-        let mut world = World::default();
-        world.restore(&self.get()).ok().map(|()| world)
-    }
+/// A restore of the app itself would cost it display entities and transient components.
+pub(crate) fn to_world(snapshot: &Snapshot) -> Option<World> {
+    let mut world = World::default();
+    world.restore(snapshot).ok().map(|()| world)
 }
 
 /// The state after one tick.

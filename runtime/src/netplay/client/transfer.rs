@@ -39,7 +39,7 @@ impl Client {
                 self.outbox.extend(save.chunks(PART_SIZE).enumerate().map(|(at, bytes)| {
                     let (len, offset, bytes) = (save.len(), at * PART_SIZE, bytes.to_vec());
                     ToHost::Save(Ok(SavePart { tick, checksum, len, offset, bytes }))
-                }))
+                }));
             }
             Err(error) => self.outbox.push(ToHost::Save(Err(error.to_string()))),
         }

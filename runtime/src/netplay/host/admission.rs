@@ -69,7 +69,7 @@ impl MatchHost {
         }
         if self.terms.rules.match_id != theirs.rules.match_id {
             return Err(denied("its host has another `match_id`"));
-        } else if let Some(mismatch) = self.terms.build.mismatch(&theirs.build) {
+        } else if let Some(mismatch) = self.terms.mismatch(theirs) {
             return Err(Obstacle::Differs(mismatch));
         }
         let is_new = !self.roster.has(theirs.machine);
@@ -130,14 +130,12 @@ impl MatchHost {
         let held = self.present().filter(|member| member.introduction.ticket == theirs.ticket);
         let owned = self.roster.owners.iter().filter(|(_, owner)| **owner == theirs.ticket.owner());
         let is_held = |player| self.members.iter().any(|member| member.has_any_of(&[player]));
+        let free = seats.filter(|&it| !self.roster.owners.contains_key(&it) && !is_held(it));
         let choices = [
             theirs.players.clone(),
             owned.map(|(player, _)| *player).collect(),
             held.flat_map(|member| member.players.clone()).collect(),
-            seats
-                .filter(|&it| !self.roster.owners.contains_key(&it) && !is_held(it))
-                .take(1)
-                .collect(),
+            free.take(1).collect(),
         ];
         choices.into_iter().find(|players| !players.is_empty()).unwrap_or_default()
     }

@@ -8,7 +8,7 @@ use std::time::Duration;
 use super::MatchHost;
 use super::member::{Member, Stage};
 use crate::netplay::link::{Lane, Malformed};
-use crate::netplay::protocol::{CHECK_PERIOD, Ending, FromHost, MachineId, Purpose};
+use crate::netplay::protocol::{CHECK_PERIOD, Ending, FromHost, Inquiry, MachineId, Purpose};
 
 /// How long machines may search for the cause.
 const SEARCH_TIME: Duration = Duration::from_secs(20);
@@ -34,10 +34,8 @@ impl MatchHost {
             return Err(Malformed);
         }
         member.confirmed = tick;
-        let mut check = self.checks.remove(&tick).unwrap_or_default();
-        check.votes.push((member.id, sum));
-        self.judge(tick, &mut check);
-        self.checks.insert(tick, check);
+        self.checks.entry(tick).or_default().votes.push((member.id, sum));
+        self.judge(tick);
         Ok(())
     }
 
@@ -46,8 +44,9 @@ impl MatchHost {
     }
 
     /// The checksum of each machine whose word counts, or `None` for one that has yet to give it.
-    fn voters(&self, tick: u64, check: &Check) -> Vec<Option<u64>> {
-        let sum_of = |member: &Member| Some(check.votes.iter().find(|it| it.0 == member.id)?.1);
+    fn voters(&self, tick: u64) -> Vec<Option<u64>> {
+        let sum_of =
+            |member: &Member| Some(self.checks[&tick].votes.iter().find(|it| it.0 == member.id)?.1);
         if let Some(referee) = self.following().find(|member| is_referee(member)) {
             return vec![sum_of(referee)];
         }
@@ -57,35 +56,30 @@ impl MatchHost {
         self.following().filter(|it| self.roster.has(it.id)).filter(counts).map(sum_of).collect()
     }
 
-    fn judge(&mut self, tick: u64, check: &mut Check) {
-        let voters = if check.right.is_none() { self.voters(tick, check) } else { Vec::new() };
+    fn judge(&mut self, tick: u64) {
+        let voters =
+            if self.checks[&tick].right.is_none() { self.voters(tick) } else { Vec::new() };
         let count = |sum| voters.iter().filter(|&&it| it == Some(sum)).count();
         let majority = voters.iter().flatten().copied().find(|&sum| 2 * count(sum) > voters.len());
+        let check = self.checks.entry(tick).or_default();
         check.right = check.right.or(majority);
         if check.right.is_none() && (voters.is_empty() || voters.contains(&None)) {
             return;
         }
-        let mut wrong = std::mem::take(&mut check.votes);
-        wrong.retain(|(_, sum)| Some(*sum) != check.right);
+        let (right, mut wrong) = (check.right, std::mem::take(&mut check.votes));
+        wrong.retain(|(_, sum)| Some(*sum) != right);
         for &(machine, sum) in &wrong {
             let is_sound =
                 |it: &&Member| it.confirmed >= tick && wrong.iter().all(|w| w.0 != it.id);
             let sound = self.following().filter(is_sound);
             let sound = sound.min_by_key(|it| (!is_referee(it), !self.roster.has(it.id)));
             let other = wrong.iter().find(|it| it.1 != sum).map(|it| it.0);
-            let witness = if check.right.is_some() { sound.map(|it| it.id) } else { other };
-            self.accuse(tick, machine, witness, check.right.is_some());
+            let witness = if right.is_some() { sound.map(|it| it.id) } else { other };
+            self.accuse(tick, machine, witness);
         }
     }
 
-    /// `others_play_on` if there is a right checksum.
-    fn accuse(
-        &mut self,
-        tick: u64,
-        wrong: MachineId,
-        witness: Option<MachineId>,
-        others_play_on: bool,
-    ) {
+    fn accuse(&mut self, tick: u64, wrong: MachineId, witness: Option<MachineId>) {
         let is_following = |&at: &usize| self.members[at].stage == Stage::Following;
         let Some(at) = self.position(wrong).filter(is_following) else { return };
         // A referee has no player, so a machine that differs from it is named by its own.
@@ -94,7 +88,7 @@ impl MatchHost {
         self.members[at].enter(Stage::Differing);
         self.members[at].witness = witness;
         self.members[at].send(&FromHost::Desync { tick, player, is_receiver_wrong: true });
-        if let Some(player) = own.filter(|_| others_play_on) {
+        if let Some(player) = own.filter(|_| self.checks[&tick].right.is_some()) {
             let message = FromHost::Desync { tick, player, is_receiver_wrong: false };
             self.broadcast(Lane::Live, &message, |member| member.stage == Stage::Following);
         }
@@ -102,9 +96,9 @@ impl MatchHost {
         if let Some(other) = witness.and_then(|it| self.position(it))
             && self.members[other].witness != Some(wrong)
         {
-            let with = self.members[other].id;
-            self.members[at].send(&FromHost::Search { with, tick, player: Some(player) });
-            self.members[other].send(&FromHost::Search { with: wrong, tick, player: own });
+            let inquiry = Inquiry { with: self.members[other].id, tick, player: Some(player) };
+            self.members[at].send(&FromHost::Search(inquiry));
+            self.members[other].send(&FromHost::Search(Inquiry { with: wrong, tick, player: own }));
         }
     }
 

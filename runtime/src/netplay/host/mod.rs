@@ -86,15 +86,8 @@ pub(super) struct MatchHost {
 impl MatchHost {
     /// `terms` introduce the machine that the host runs on, if it runs in a session.
     pub(super) fn new(key: Key, listed: Addresses, terms: Introduction) -> Self {
-        let id = HostId(random());
-        Self {
-            id,
-            key,
-            listed,
-            origin: Origin { host: id, tick: terms.tick },
-            terms,
-            ..Self::default()
-        }
+        let origin = Origin { host: HostId(random()), tick: terms.tick };
+        Self { id: origin.host, key, listed, terms, origin, ..Self::default() }
     }
 
     pub(super) fn is_over(&self) -> bool {

@@ -39,12 +39,10 @@ impl MatchHost {
                 Some(Fetch { donor: self.members[at].id, received: 0, idle: Duration::ZERO });
         } else if self.present().all(|member| member.stage == Stage::WantsSave) {
             // No machine has the state any more. Before the start, those who come again set a new one.
-            match self.phase {
-                Phase::Waiting => {
-                    wanting.into_iter().for_each(|at| self.dismiss(at, Ending::Removed))
-                }
-                _ => self.end_match(Ending::Denied(OVER.to_owned())),
+            if self.phase != Phase::Waiting {
+                return self.end_match(Ending::Denied(OVER.to_owned()));
             }
+            wanting.into_iter().for_each(|at| self.dismiss(at, Ending::Removed));
         }
     }
 

@@ -43,10 +43,9 @@ impl MatchHost {
         let mut ready: Vec<_> = self.members.iter().filter(|it| it.stage == Stage::Ready).collect();
         ready.sort_by_key(|member| &member.players);
         self.roster = Roster::default();
-        ready
-            .iter()
-            .filter(|it| !it.players.is_empty())
-            .for_each(|member| self.roster.seat(member));
+        for member in ready.iter().filter(|it| !it.players.is_empty()) {
+            self.roster.seat(member);
+        }
         // The machines need their round trips to find their places in the first frame.
         let is_measured =
             |it: &&Member| it.link.silence < INTERRUPTION && it.link.round_trip.mean.is_some();
@@ -171,11 +170,11 @@ impl MatchHost {
             _ => coming.into_iter().for_each(|member| roster.seat(member)),
         }
         let joining = coming.map(|member| member.players.clone()).unwrap_or_default();
-        (self.roster, self.roster_tick) =
-            (roster.clone(), self.roster_tick.max(self.log.closed + 1));
+        self.roster_tick = self.roster_tick.max(self.log.closed + 1);
+        self.roster = roster.clone();
         self.add_to_log(
             self.roster_tick,
-            Entry::Change(Box::new(Change { roster, leaving, joining })),
+            Entry::Change(Change { roster, leaving, joining }.into()),
         );
     }
 }

@@ -56,10 +56,9 @@ impl MatchHost {
     /// entries keep their order, and two presses of one action get a tick each, since a tick shows only one.
     pub(super) fn place(&mut self, at: usize, tick: u64, entry: Entry) -> Result<(), Malformed> {
         let (member, open) = (&mut self.members[at], self.log.closed + 1);
-        entry
-            .player()
-            .filter(|it| self.roster.players_at(member.id).contains(it))
-            .ok_or(Malformed)?;
+        if !entry.player().is_some_and(|it| self.roster.players_at(member.id).contains(&it)) {
+            return Err(Malformed);
+        }
         let (device, pressed) = match &entry {
             Entry::Input { player, kind, input } => ((*player, *kind), input.pressed()),
             _ => Default::default(),

@@ -81,9 +81,8 @@ impl Connection {
                 Some(host) => (Hello::Continue(host), &self.asked[..]),
             };
             self.until_hello = HELLO_INTERVAL;
-            receivers
-                .iter()
-                .for_each(|peer| network.send(peer, &hello.packet(self.key, self.token)));
+            let packet = hello.packet(self.key, self.token);
+            receivers.iter().for_each(|peer| network.send(peer, &packet));
         }
     }
 

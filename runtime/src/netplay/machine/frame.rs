@@ -5,17 +5,14 @@ use std::time::Duration;
 use super::Machine;
 use crate::app::App;
 use crate::netplay::client::{Memory, Stage};
+use crate::netplay::error::Outcome;
 use crate::netplay::link::RoundTrip;
 use crate::netplay::protocol::{Ending, INTERRUPTION, Purpose};
 use crate::netplay::{SessionError, SessionEvent};
 use crate::time::{Delta, Frame};
 
 impl Machine {
-    pub(crate) fn tick_fixed(
-        &mut self,
-        app: &mut App,
-        delta: Delta,
-    ) -> Result<Frame, SessionError> {
+    pub(crate) fn tick_fixed(&mut self, app: &mut App, delta: Delta) -> Outcome<Frame> {
         self.client.events.clear();
         // Once the session has ended nothing more is confirmed, so the app must not wait for that.
         let is_live = self.end.is_none();
@@ -65,7 +62,7 @@ impl Machine {
     }
 
     /// The ticks of a frame that lasted `delta`, of which `due` are due.
-    fn play(&mut self, app: &mut App, delta: Duration, due: u32) -> Result<(), SessionError> {
+    fn play(&mut self, app: &mut App, delta: Duration, due: u32) -> Outcome {
         let (expected, found) = (self.client.timeline.newest(), app.world().time().tick());
         if std::mem::replace(&mut self.is_in_ticks, true) || found != expected {
             return Err(SessionError::OutOfStep { expected, found });
@@ -87,12 +84,7 @@ impl Machine {
         outcome
     }
 
-    fn follow_host(
-        &mut self,
-        app: &mut App,
-        delta: Duration,
-        due: u32,
-    ) -> Result<(), SessionError> {
+    fn follow_host(&mut self, app: &mut App, delta: Duration, due: u32) -> Outcome {
         self.receive(delta);
         while let Some(link) = &mut self.connection.link
             && let Some((message, _)) = link.read().map_err(|_| SessionError::HostLost)?
@@ -107,11 +99,11 @@ impl Machine {
         }
         // A player at the host runs as far ahead of its clock as the nearest other player does, and so
         // has no advantage over them.
-        let round_trip = match &self.host {
+        self.client.round_trip = match &self.host {
             Some(host) => RoundTrip::steady(host.nearest_round_trip() / 2),
             None => self.connection.round_trip(),
         };
-        self.client.run(app, delta, due, round_trip)?;
+        self.client.run(app, delta, due)?;
         if self.client.events.contains(&SessionEvent::Started) {
             app.tools.get_or_default::<Memory>().last_match = Some(self.client.welcome.origin.host);
         }

@@ -11,6 +11,7 @@ use super::Machine;
 use super::connection::Connection;
 use crate::app::App;
 use crate::netplay::client::{Client, Stage};
+use crate::netplay::error::Outcome;
 use crate::netplay::host::MatchHost;
 use crate::netplay::link::Lane;
 use crate::netplay::protocol::{
@@ -105,8 +106,7 @@ impl Machine {
         };
         let is_either_host = [from, &Peer::Local].map(Some).contains(&self.settings.players.of(0));
         let agree = is_either_host && theirs.players == self.settings.players.players_at(from);
-        (!agree)
-            .then(|| self.introduction.build.mismatch(&theirs.build).unwrap_or(Mismatch::Players))
+        (!agree).then(|| self.introduction.mismatch(theirs).unwrap_or(Mismatch::Players))
     }
 
     /// Makes the link to a host that has accepted it. A candidate is first sent the ticks that it lacks.
@@ -124,7 +124,7 @@ impl Machine {
     }
 
     /// Ends the session, or looks for a host again, if the host has said its last or is not heard.
-    pub(super) fn mind_host(&mut self, app: &mut App) -> Result<(), SessionError> {
+    pub(super) fn mind_host(&mut self, app: &mut App) -> Outcome {
         self.election.take_if(|_| self.client.stage != Stage::Orphaned);
         let (rules, connection) = (&self.introduction.rules, &self.connection);
         let limit = rules.silence_limit();
@@ -151,7 +151,7 @@ impl Machine {
         ending.map_or(Ok(()), |ending| self.recover(app, ending))
     }
 
-    fn recover(&mut self, app: &mut App, ending: Ending) -> Result<(), SessionError> {
+    fn recover(&mut self, app: &mut App, ending: Ending) -> Outcome {
         if let Stage::Differing { tick, player } = self.client.stage {
             let report = self.client.report.clone().map(Box::new);
             return Err(SessionError::Desync { player, tick, report });
@@ -216,7 +216,7 @@ impl Machine {
     }
 
     /// Turns to the next candidate.
-    fn elect(&mut self) -> Result<(), SessionError> {
+    fn elect(&mut self) -> Outcome {
         self.client.lose_host();
         if self.election.is_none() {
             let first = self.candidates().into_iter().take(MAX_CANDIDATES).rev();

@@ -14,17 +14,18 @@ use self::connection::Connection;
 use self::hosts::Election;
 use self::network::Network;
 use super::client::{Client, Feed, Memory};
+use super::error::Outcome;
 use super::guard::FrameGuard;
 use super::host::MatchHost;
 use super::link::{Key, Lane};
-use super::protocol::{Build, Introduction, Purpose, ToHost};
+use super::protocol::{Introduction, Purpose, ToHost};
 use super::settings::Settings;
 use super::stats::Meter;
 use super::transport::socket::{MAX_PACKETS, Peer, Socket};
 use super::{Mismatch, SessionError};
 use crate::app::App;
 use crate::base::hash::stable_hash;
-use crate::ecs::{AssetLock, Definition, Fingerprints, SlotId, SnapshotError};
+use crate::ecs::{AssetLock, Definition, Fingerprints, SlotId};
 
 /// It has no type parameters, so that no game has to compile it.
 #[derive(Default)]
@@ -53,13 +54,13 @@ pub(super) struct Machine {
     assets: Option<AssetLock>,
 }
 
-fn build_of(app: &App, version: &str, feed: &Feed) -> Result<Build, SnapshotError> {
+fn build_of(app: &App, version: &str, feed: &Feed) -> Outcome<Vec<(Mismatch, u64)>> {
     let (environment, schedule) = (app.world().environment()?, app.schedule());
     let total = |all: &Fingerprints| {
         all.iter().fold(0, |hash, (name, sum)| stable_hash(hash ^ sum, &[name]))
     };
     let code = schedule.simulation().map(|(node, _)| stable_hash(Definition::of(node).code, &[]));
-    Ok(Build(vec![
+    Ok(vec![
         (Mismatch::Version, stable_hash(0, &[version])),
         (Mismatch::Schedule, schedule.fingerprint()),
         (Mismatch::Actions, feed.actions_fingerprint(app.world())),
@@ -68,7 +69,7 @@ fn build_of(app: &App, version: &str, feed: &Feed) -> Result<Build, SnapshotErro
         (Mismatch::Constants, total(&environment.constants)),
         (Mismatch::Prefabs, total(&environment.assets)),
         (Mismatch::Orders, feed.orders.fingerprint()),
-    ]))
+    ])
 }
 
 impl Machine {
@@ -79,7 +80,7 @@ impl Machine {
         purpose: Purpose,
         input: Option<SlotId>,
         socket: Box<dyn Socket>,
-    ) -> Result<Box<Self>, SessionError> {
+    ) -> Outcome<Box<Self>> {
         settings.check(purpose).map_err(SessionError::Settings)?;
         let mut machine = Box::<Self>::default();
         machine.client = Client::new(app, &settings, input)?;

@@ -15,7 +15,9 @@ pub(crate) struct Introduction {
     /// In order. A dedicated host chooses one for a player's machine that names none.
     pub(crate) players: Vec<u8>,
     pub(crate) ticket: Ticket,
-    pub(crate) build: Build,
+    /// A hash for each way in which two machines' games can differ, apart from their state. The most basic
+    /// comes first.
+    pub(crate) build: Vec<(Mismatch, u64)>,
     pub(crate) rules: Rules,
     /// The state from which it would start a match, and the first host of the match that its app played
     /// last. For `Follow`: its last closed tick, and the host that it has lost.
@@ -47,6 +49,10 @@ impl Introduction {
             && (1..=256).contains(&self.rules.founders)
             && self.tick <= MAX_TICK
     }
+
+    pub(crate) fn mismatch(&self, theirs: &Self) -> Option<Mismatch> {
+        self.build.iter().find(|ours| !theirs.build.contains(ours)).map(|(mismatch, _)| *mismatch)
+    }
 }
 
 /// The builder's settings that a host goes by.
@@ -71,16 +77,5 @@ impl Rules {
     /// How long a machine may be silent in all.
     pub(crate) fn silence_limit(&self) -> Duration {
         INTERRUPTION.saturating_add(self.timeout)
-    }
-}
-
-/// A hash for each way in which two machines' games can differ, apart from their state. The most basic
-/// comes first.
-#[derive(Clone, Default, Serialize, Deserialize)]
-pub(crate) struct Build(pub(crate) Vec<(Mismatch, u64)>);
-
-impl Build {
-    pub(crate) fn mismatch(&self, theirs: &Self) -> Option<Mismatch> {
-        self.0.iter().find(|ours| !theirs.0.contains(ours)).map(|(mismatch, _)| *mismatch)
     }
 }

@@ -7,6 +7,7 @@ mod hello;
 mod introduction;
 mod log;
 
+use std::collections::BTreeMap;
 use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
@@ -70,7 +71,7 @@ pub(super) enum FromHost {
     Welcome(Welcome),
     Status(Status),
     /// Each player's round trip to the host, in milliseconds.
-    RoundTrips(Vec<(u8, u16)>),
+    RoundTrips(BTreeMap<u8, u16>),
     /// The log follows, from the tick that the receiver has. This is who plays in that tick.
     Begin(Roster),
     /// The receiver has all that is closed, so it knows which of its entries a lost host had placed.
@@ -94,12 +95,7 @@ pub(super) enum FromHost {
         player: u8,
         is_receiver_wrong: bool,
     },
-    /// Search `with` a machine for the cause of a desync. If a `player` is given, report it by that name.
-    Search {
-        with: MachineId,
-        tick: u64,
-        player: Option<u8>,
-    },
+    Search(Inquiry),
     Relay {
         from: MachineId,
         bytes: Vec<u8>,
@@ -146,6 +142,15 @@ pub(super) struct SavePart {
     pub(super) len: usize,
     pub(super) offset: usize,
     pub(super) bytes: Vec<u8>,
+}
+
+/// Has a machine search `with` another for the cause of a desync after `tick`.
+#[derive(Clone, Copy, Serialize, Deserialize)]
+pub(super) struct Inquiry {
+    pub(super) with: MachineId,
+    pub(super) tick: u64,
+    /// If it is given, the result is a report that names the other machine by it.
+    pub(super) player: Option<u8>,
 }
 
 /// Why a host and a machine have no more to say to each other.

@@ -6,43 +6,20 @@
 
 use std::hash::{Hash, Hasher};
 
+use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
-use crate::diagnose::inspect::Origin;
-use crate::ecs::{Checksummer, Entity};
+use crate::ecs::Checksummer;
 
 /// The number of stretches in a digest.
 const FAN_OUT: usize = 16;
 
-/// Lists of values are in this type's order.
-#[derive(Clone, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
-pub(super) struct ValueKey {
-    /// False for an entity's existence, which comes first since it explains its components'.
-    pub(super) is_data: bool,
-    pub(super) name: String,
-    pub(super) entity: Option<Entity>,
-}
-
-/// `index` and `text` only describe an item, and are not compared.
+/// An item in postcard's encoding. Only the search knows what its present list is of.
 #[derive(Clone, Serialize, Deserialize)]
-pub(super) enum Item {
-    /// A step that has changed something. `index` counts all the steps before it.
-    Step {
-        step: Origin,
-        index: usize,
-    },
-    Value(ValueKey),
-    Field {
-        path: String,
-        text: String,
-    },
-}
+pub(super) struct Item(Vec<u8>);
 
-impl Item {
-    /// A field's path and text.
-    pub(super) fn field(&self) -> Option<(&str, &str)> {
-        if let Self::Field { path, text } = self { Some((path, text)) } else { None }
-    }
+pub(super) fn decode<T: DeserializeOwned>(items: &[Item]) -> Vec<T> {
+    items.iter().map_while(|item| postcard::from_bytes(&item.0).ok()).collect()
 }
 
 pub(super) fn hash(value: &impl Hash) -> u64 {
@@ -62,8 +39,9 @@ pub(super) struct Digest {
 
 #[derive(Default)]
 pub(super) struct Bisection {
-    /// Each item, with a hash of all in it that is compared.
-    pub(super) list: Vec<(Item, u64)>,
+    pub(super) items: Vec<Item>,
+    /// For each item, the hash of all in it that is compared.
+    hashes: Vec<u64>,
     /// How many items are known to be the same on both machines.
     pub(super) agreed: usize,
     stride: usize,
@@ -71,20 +49,19 @@ pub(super) struct Bisection {
 
 impl Bisection {
     /// The length of the other list is not known yet, so the first stretch is all of it.
-    pub(super) fn new(list: Vec<(Item, u64)>) -> Self {
-        Self { list, agreed: 0, stride: FAN_OUT.pow(7) }
+    pub(super) fn new(list: impl IntoIterator<Item = (impl Serialize, u64)>) -> Self {
+        let encode = |item| Item(postcard::to_allocvec(&item).expect("it is plain data"));
+        let (items, hashes) = list.into_iter().map(|(item, hash)| (encode(item), hash)).unzip();
+        Self { items, hashes, agreed: 0, stride: FAN_OUT.pow(7) }
     }
 
     pub(super) fn digest(&self) -> Digest {
-        let rest = self.list.get(self.agreed..).unwrap_or_default();
-        let total = |stretch: &[(Item, u64)]| stretch.iter().fold(1, |sum, it| hash(&(sum, it.1)));
+        let rest = self.hashes.get(self.agreed..).unwrap_or_default();
+        let total = |stretch: &[u64]| stretch.iter().fold(1, |sum, it| hash(&(sum, it)));
+        let hashes = rest.chunks(self.stride).take(FAN_OUT).map(total).collect();
         let shown = if self.stride == 1 { 2 * FAN_OUT } else { 0 };
-        let items = rest.iter().take(shown).map(|(item, _)| item.clone()).collect();
-        Digest {
-            len: rest.len(),
-            hashes: rest.chunks(self.stride).take(FAN_OUT).map(total).collect(),
-            items,
-        }
+        let items = self.items.iter().skip(self.agreed).take(shown).cloned().collect();
+        Digest { len: rest.len(), hashes, items }
     }
 
     /// At the end it returns the first few of our items, and of theirs, after those that are the same.

@@ -13,43 +13,35 @@ mod bisection;
 mod report;
 mod search;
 
+use std::ops::ControlFlow::{Break, Continue};
+
 pub use self::report::DesyncReport;
-use self::search::Progress;
 pub(super) use self::search::Search;
 use super::Client;
 use crate::app::App;
 use crate::netplay::SessionEvent;
 use crate::netplay::link::encode;
-use crate::netplay::protocol::{MachineId, ToHost};
+use crate::netplay::protocol::{Inquiry, MachineId, ToHost};
 
 /// A search stays open if its other machine goes in the middle of it, so only the latest are kept.
 const MAX_SEARCHES: usize = 8;
 
 impl Client {
-    /// Starts a search with another machine, about the check at `tick`. Its result is a report if there is
-    /// a `player` to name the other machine by.
-    pub(super) fn begin_search(
-        &mut self,
-        app: &mut App,
-        other: MachineId,
-        tick: u64,
-        player: Option<u8>,
-    ) {
-        self.report.take_if(|_| player.is_some());
+    pub(super) fn begin_search(&mut self, app: &mut App, inquiry: Inquiry) {
+        self.report.take_if(|_| inquiry.player.is_some());
         self.searches.drain(..self.searches.len().saturating_sub(MAX_SEARCHES));
-        let search = Search::new(app, self, other, tick, player);
-        self.send_round(other, search);
+        let search = Search::new(app, self, inquiry);
+        self.send_round(inquiry.with, search);
     }
 
     pub(super) fn advance_search(&mut self, app: &mut App, from: MachineId, bytes: &[u8]) {
-        let Some(mut search) = self.searches.extract_if(.., |it| it.other == from).next() else {
-            return;
-        };
+        let Some(at) = self.searches.iter().position(|it| it.inquiry.with == from) else { return };
+        let mut search = self.searches.remove(at);
         let theirs = postcard::from_bytes(bytes).ok().flatten();
-        let difference = match theirs.map(|theirs| search.advance(app, &self.feed, theirs)) {
-            Some(Progress::NextRound) => return self.send_round(from, Some(search)),
-            Some(Progress::Found(difference)) => Some(difference),
-            Some(Progress::Failed) | None => None,
+        let difference = match theirs.map_or(Break(None), |it| search.advance(app, &self.feed, it))
+        {
+            Continue(()) => return self.send_round(from, Some(search)),
+            Break(difference) => difference,
         };
         if self.report.is_none() {
             self.report = difference.and_then(|difference| search.report(difference));

@@ -1,13 +1,17 @@
 //! One machine's part in a search: from a check to a step, to a value, and to a field.
 
+use std::ops::ControlFlow::{self, Break, Continue};
+
+use serde::{Deserialize, Serialize};
+
 use super::DesyncReport;
-use super::bisection::{Bisection, Digest, Item, ValueKey, hash};
+use super::bisection::{Bisection, Digest, decode, hash};
 use crate::app::App;
 use crate::diagnose::inspect::{Origin, PlaceKind, StepSums};
-use crate::ecs::{Checksums, Difference, World};
-use crate::netplay::client::timeline::{Kept, Shared};
+use crate::ecs::{Checksums, Difference, Entity, World};
+use crate::netplay::client::timeline::{Kept, to_world};
 use crate::netplay::client::{Client, Feed};
-use crate::netplay::protocol::{CHECK_PERIOD, Log, MachineId};
+use crate::netplay::protocol::{CHECK_PERIOD, Inquiry, Log};
 
 /// The most bytes of a value's text that are sent. It is more than a report prints.
 const MAX_TEXT: usize = 256;
@@ -15,12 +19,23 @@ const MAX_TEXT: usize = 256;
 /// A digest, and whether its sender's search is exact.
 type Round = (Digest, bool);
 
-pub(super) enum Progress {
-    NextRound,
-    Found(Difference),
-    /// The lists do not differ.
-    Failed,
+/// A search ends with a difference, or with `None` if the lists have none.
+type Progress = ControlFlow<Option<Difference>>;
+
+/// A step that has changed something, and the number of all steps before it.
+type Step = (Origin, usize);
+
+/// Lists of values are in this type's order.
+#[derive(Clone, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+struct ValueKey {
+    /// False for an entity's existence, which comes first since it explains its components'.
+    is_data: bool,
+    name: String,
+    entity: Option<Entity>,
 }
+
+/// A path and a text.
+type Field = (String, String);
 
 /// The list that is being compared.
 enum Subject {
@@ -35,8 +50,7 @@ enum Subject {
 }
 
 pub(crate) struct Search {
-    pub(super) other: MachineId,
-    player: Option<u8>,
+    pub(super) inquiry: Inquiry,
     /// The last check that agrees, the first that differs, and the log. The session would soon forget them.
     checks: [Kept; 2],
     log: Log,
@@ -49,24 +63,17 @@ pub(crate) struct Search {
 
 impl Search {
     /// `None` if the client no longer has the ticks in question.
-    pub(super) fn new(
-        app: &mut App,
-        client: &Client,
-        other: MachineId,
-        tick: u64,
-        player: Option<u8>,
-    ) -> Option<Self> {
+    pub(super) fn new(app: &mut App, client: &Client, inquiry: Inquiry) -> Option<Self> {
         let check = |tick| client.timeline.checks().find(|check| check.tick == tick).cloned();
-        let (checks, log) =
-            ([check(tick.checked_sub(CHECK_PERIOD)?)?, check(tick)?], client.log.clone());
-        let (subject, bisection, culprit) = (Subject::Steps, Bisection::default(), None);
+        let checks = [check(inquiry.tick.checked_sub(CHECK_PERIOD)?)?, check(inquiry.tick)?];
+        let (log, subject, bisection) = (client.log.clone(), Subject::Steps, Bisection::default());
         let mut search =
-            Self { other, player, checks, log, subject, bisection, culprit, is_exact: true };
+            Self { inquiry, checks, log, subject, bisection, culprit: None, is_exact: true };
         let steps = search.rerun(app, &client.feed, None).steps.into_iter().enumerate();
-        let changes = steps.filter(|(_, step)| step.has_changed).map(|(index, step)| {
-            (Item::Step { step: step.origin(), index }, hash(&(step.origin(), step.sum)))
-        });
-        search.bisection = Bisection::new(changes.collect());
+        let changes = steps.filter(|(_, step)| step.has_changed);
+        search.bisection = Bisection::new(
+            changes.map(|(index, it)| ((it.origin(), index), hash(&(it.origin(), it.sum)))),
+        );
         Some(search)
     }
 
@@ -90,51 +97,44 @@ impl Search {
     }
 
     /// Takes the other machine's round.
-    pub(super) fn advance(
-        &mut self,
-        app: &mut App,
-        feed: &Feed,
-        (digest, is_exact): Round,
-    ) -> Progress {
+    pub(super) fn advance(&mut self, app: &mut App, feed: &Feed, theirs: Round) -> Progress {
+        let (digest, is_exact) = theirs;
         self.is_exact &= is_exact;
         if matches!(self.subject, Subject::Values { is_rerun: true, .. }) && !self.is_exact {
             // A second rerun has gone otherwise, although the first did not.
             return self.compare_values(None);
         }
-        let Some(items) = self.bisection.narrow(digest) else { return Progress::NextRound };
+        let Some(items) = self.bisection.narrow(digest) else { return Continue(()) };
         match &self.subject {
             Subject::Steps => {
-                self.culprit = earlier(&items);
+                let steps = items.map(|side| decode::<Step>(&side));
+                self.culprit = earlier(&steps);
                 self.is_exact &= self.culprit.is_some();
                 // Where the culprit changed nothing, the state after it is the one that both agreed on.
-                let is_ours = steps(&items[0]).next().map(|it| it.0) == self.culprit.as_ref();
+                let is_ours = steps[0].first().map(|it| &it.0) == self.culprit.as_ref();
                 let state = match self.bisection.agreed + usize::from(is_ours) {
                     _ if !self.is_exact => None,
-                    0 => Some(self.checks[0].snapshot.clone()),
-                    changes => Some(
-                        self.rerun(app, feed, Some(changes)).captured.unwrap_or_default().into(),
-                    ),
+                    0 => to_world(&self.checks[0].snapshot.get()),
+                    n => self.rerun(app, feed, Some(n)).captured.as_ref().and_then(to_world),
                 };
-                self.compare_values(state.as_ref())
+                self.compare_values(state)
             }
             Subject::Values { world, .. } => {
                 // Of two keys at one position, the lesser is the one that the other list lacks.
-                let keys = items.iter().filter_map(|side| match side.first()? {
-                    Item::Value(key) => Some(key),
-                    _ => None,
-                });
-                let Some(key) = keys.min() else { return Progress::Failed };
-                self.bisection = Bisection::new(fields(world, key).unwrap_or_default());
-                self.subject = Subject::Fields(key.clone());
-                Progress::NextRound
+                let keys = items.iter().filter_map(|side| decode(side).into_iter().next());
+                let Some(key) = keys.min() else { return Break(None) };
+                self.bisection = Bisection::new(fields(world, &key).unwrap_or_default());
+                self.subject = Subject::Fields(key);
+                Continue(())
             }
-            Subject::Fields(key) => Progress::Found(self.difference(key, &items)),
+            Subject::Fields(key) => Break(Some(self.difference(key, &items.map(|it| decode(&it))))),
         }
     }
 
     /// Goes on to the values of a state from a rerun, or else to those of the check.
-    fn compare_values(&mut self, rerun: Option<&Shared>) -> Progress {
-        let world = rerun.unwrap_or(&self.checks[1].snapshot).to_world().unwrap_or_default();
+    fn compare_values(&mut self, rerun: Option<World>) -> Progress {
+        let is_rerun = rerun.is_some();
+        let world = rerun.or_else(|| to_world(&self.checks[1].snapshot.get())).unwrap_or_default();
         let checksums = world.checksums();
         let keyed = checksums.iter().flat_map(Checksums::values).map(|(name, entity, sum)| {
             let is_data = PlaceKind::of(name, entity) != PlaceKind::Entity;
@@ -142,16 +142,15 @@ impl Search {
         });
         let mut values: Vec<_> = keyed.collect();
         values.sort_unstable();
-        let items = values.into_iter().map(|value| (Item::Value(value.0.clone()), hash(&value)));
-        self.bisection = Bisection::new(items.collect());
-        self.subject = Subject::Values { world: Box::new(world), is_rerun: rerun.is_some() };
-        Progress::NextRound
+        self.bisection = Bisection::new(values.iter().map(|value| (&value.0, hash(value))));
+        self.subject = Subject::Values { world: Box::new(world), is_rerun };
+        Continue(())
     }
 
-    fn difference(&self, key: &ValueKey, items: &[Vec<Item>; 2]) -> Difference {
-        let fields = items.each_ref().map(|side| side.first()?.field());
+    fn difference(&self, key: &ValueKey, rest: &[Vec<Field>; 2]) -> Difference {
+        let fields = rest.each_ref().map(|side| side.first());
         let is_ours =
-            |path| self.bisection.list.iter().any(|it| it.0.field().is_some_and(|it| it.0 == path));
+            |path: &str| decode::<Field>(&self.bisection.items).iter().any(|it| it.0 == path);
         // Of two paths at one position, one is a field that only its machine has.
         let path = match fields {
             [Some((ours, _)), Some((theirs, _))] if is_ours(theirs) || ours.starts_with(theirs) => {
@@ -162,32 +161,25 @@ impl Search {
         let values = match fields {
             // The value has neither fields nor a text that shows the difference.
             [None, None] => [(); 2].map(|()| Some("?".to_owned())),
-            _ => fields.map(|field| field.filter(|it| it.0 == path).map(|it| it.1.to_owned())),
+            _ => fields.map(|field| field.filter(|it| it.0 == path).map(|it| it.1.clone())),
         };
         Difference::in_field(&key.name, key.entity, (path.to_owned(), values))
     }
 
     pub(super) fn report(self, difference: Difference) -> Option<DesyncReport> {
-        let Self { player, checks: [_, check], culprit, is_exact, .. } = self;
-        let tick = culprit.as_ref().filter(|_| is_exact).map_or(check.tick, |step| step.tick);
-        Some(DesyncReport { player: player?, tick, is_exact, culprit, difference })
+        let Self { inquiry, culprit, is_exact, .. } = self;
+        let tick = culprit.as_ref().filter(|_| is_exact).map_or(inquiry.tick, |step| step.tick);
+        Some(DesyncReport { player: inquiry.player?, tick, is_exact, culprit, difference })
     }
-}
-
-fn steps(items: &[Item]) -> impl Iterator<Item = (&Origin, usize)> {
-    items.iter().filter_map(|item| match item {
-        Item::Step { step, index } => Some((step, *index)),
-        _ => None,
-    })
 }
 
 /// Of the steps with which two runs go on differently, the one that ran first. It is the culprit. A step
 /// that the other run makes later is only displaced. Since a step may be missing from one run, the indices
 /// are the last resort.
-fn earlier([ours, theirs]: &[Vec<Item>; 2]) -> Option<Origin> {
+fn earlier([ours, theirs]: &[Vec<Step>; 2]) -> Option<Origin> {
     let candidates = [(ours, theirs), (theirs, ours)].into_iter().filter_map(|(own, other)| {
-        let (step, index) = steps(own).next()?;
-        Some((steps(other).skip(1).any(|later| later.0 == step), step, index))
+        let (step, index) = own.first()?;
+        Some((other.iter().skip(1).any(|later| later.0 == *step), step, index))
     });
     let first = candidates
         .min_by_key(|&(is_displaced, it, index)| (is_displaced, it.tick, index, hash(it)));
@@ -196,16 +188,16 @@ fn earlier([ours, theirs]: &[Vec<Item>; 2]) -> Option<Origin> {
 
 /// The first item differs if one machine lacks the value, and the last if they differ in nothing that has
 /// a name.
-fn fields(world: &World, key: &ValueKey) -> Option<Vec<(Item, u64)>> {
+fn fields(world: &World, key: &ValueKey) -> Option<Vec<(Field, u64)>> {
     let value = world.value_of(&key.name, key.entity)?;
     let field = |path: &str, text: &str| {
         let shown = text[..text.floor_char_boundary(MAX_TEXT)].to_owned();
-        (Item::Field { path: path.to_owned(), text: shown }, hash(&(path, text)))
+        ((path.to_owned(), shown), hash(&(path, text)))
     };
     let whole = field("", &value.to_string());
     let mut fields = vec![(whole.0.clone(), 0)];
     value.for_each_leaf(&mut String::new(), &mut |path, leaf| {
-        fields.push(field(path, &leaf.to_string()))
+        fields.push(field(path, &leaf.to_string()));
     });
     fields.push(whole);
     Some(fields)
