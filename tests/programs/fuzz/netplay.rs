@@ -20,7 +20,7 @@ const HOST: u8 = 100;
 const HONEST: u8 = 101;
 const FORGERS: u8 = 4;
 const FRAME: Duration = Duration::from_millis(17);
-/// The most bytes of a stream in one packet.
+/// The most bytes that a forger puts into one segment.
 const SEGMENT: usize = 700;
 /// The numbers of `Hello::Accepted` and `ToHost::Apply`.
 const ACCEPTED: u8 = 4;
@@ -87,7 +87,7 @@ fn open(packet: &[u8]) -> (u32, &[u8]) {
 
 /// The layouts in `netplay/protocol/hello.rs` and `netplay/link/packet.rs`.
 type Hello<'a> = (u64, u64, Option<u64>, bool, &'a [u8]);
-type Packet<'a> = (u64, Option<(u64, u64)>, [(u64, Vec<(u32, u32)>); 2], (u8, u64, &'a [u8]));
+type Packet<'a> = (u64, Option<(u64, u64)>, [(u64, &'a [u8]); 2], (u8, u64, Vec<&'a [u8]>));
 
 fn rules(ticket: u8) -> SessionBuilder<Key, u8> {
     let rules = Session::builder().host(HOST).orders::<Order>().timeout(Duration::from_secs(1));
@@ -112,7 +112,7 @@ struct Samples {
 static SAMPLES: LazyLock<Samples> = LazyLock::new(|| {
     let (wire, mut host, mut samples) =
         (Wire::default(), Host::new(HostLimits::default()), Samples::default());
-    let (mut machines, mut streams) = (Vec::new(), <[[Vec<u8>; 2]; 4]>::default());
+    let (mut machines, mut streams) = (Vec::new(), <[[Vec<Vec<u8>>; 2]; 4]>::default());
     for frame in 0..120 {
         if let Some(me) = [0, 1, 20, 21].iter().position(|&arrival| arrival == frame) {
             let (mut app, port, rules) = (new_app(), Port(me as u8, wire.clone()), rules(me as u8));
@@ -130,16 +130,15 @@ static SAMPLES: LazyLock<Samples> = LazyLock::new(|| {
                     samples.introductions.push(request.to_vec());
                 }
             } else {
-                let (.., (lane, offset, bytes)): Packet = postcard::from_bytes(content).unwrap();
+                let (.., (lane, first, run)): Packet = postcard::from_bytes(content).unwrap();
                 let stream = &mut streams[usize::from(*from)][usize::from(lane)];
-                stream.extend(bytes.iter().skip(stream.len() - offset as usize));
+                stream.extend(run.iter().skip(stream.len() - first as usize).map(|it| it.to_vec()));
             }
         }
         host.update(&mut Port(HOST, wire.clone()), FRAME);
     }
-    for (lane, mut stream) in
-        streams.iter().flat_map(|lanes| [(0, &lanes[0][..]), (1, &lanes[1][..])])
-    {
+    for (lane, segments) in streams.iter().flat_map(|lanes| (0..).zip(lanes)) {
+        let mut stream = &segments.concat()[..];
         while let Ok((message, rest)) = postcard::take_from_bytes::<&[u8]>(stream) {
             let alike = samples.messages.iter().filter(|(_, it)| it[0] == message[0]).count();
             if alike < 8 {
@@ -172,7 +171,7 @@ struct Forger {
     /// The id in its introduction, and that of the host which has accepted it.
     machine: u64,
     host: u64,
-    /// How many bytes of each lane it has sent, and has received.
+    /// How many segments of each lane it has sent, and has received.
     sent: [u64; 2],
     received: [u64; 2],
     /// The stamp of the host's latest packet.
@@ -219,17 +218,17 @@ impl<'a> Room<'a> {
         self.seal(from, key_of([self.forgers[from].token, self.forgers[from].host]), content);
     }
 
-    fn segment(&self, from: usize, lane: u8, offset: u64, bytes: &[u8]) {
-        let acknowledgements = self.forgers[from].received.map(|next| (next, Vec::new()));
+    fn run(&self, from: usize, lane: u8, first: u64, segments: Vec<&[u8]>) {
+        let acknowledgements = self.forgers[from].received.map(|next| (next, &[][..]));
         let echo = Some((self.forgers[from].heard, 0));
-        let packet: Packet = (self.frame.into(), echo, acknowledgements, (lane, offset, bytes));
+        let packet: Packet = (self.frame.into(), echo, acknowledgements, (lane, first, segments));
         self.on_link(from, &encode(&packet));
     }
 
     fn message(&mut self, from: usize, lane: u8, message: &[u8]) {
         for part in encode(&message).chunks(SEGMENT) {
-            self.segment(from, lane, self.forgers[from].sent[usize::from(lane)], part);
-            self.forgers[from].sent[usize::from(lane)] += part.len() as u64;
+            self.run(from, lane, self.forgers[from].sent[usize::from(lane)], vec![part]);
+            self.forgers[from].sent[usize::from(lane)] += 1;
         }
     }
 
@@ -249,7 +248,7 @@ impl<'a> Room<'a> {
         self.honest.iter_mut().for_each(|(session, app)| play(session, app, self.frame));
         (0..self.forgers.len())
             .filter(|&it| !self.forgers[it].is_silent)
-            .for_each(|it| self.segment(it, 0, 0, &[]));
+            .for_each(|it| self.run(it, 0, 0, Vec::new()));
         self.host.update(&mut Port(HOST, self.wire.clone()), delta);
         for (me, forger) in (0..).zip(&mut self.forgers) {
             while let Some((_, packet)) = Port(me, self.wire.clone()).receive() {
@@ -260,11 +259,11 @@ impl<'a> Room<'a> {
                         forger.host = host;
                     }
                 } else if key == key_of([forger.host, forger.token]) {
-                    let (stamp, .., (lane, offset, bytes)): Packet =
+                    let (stamp, .., (lane, first, run)): Packet =
                         postcard::from_bytes(content).unwrap();
                     forger.heard = stamp;
                     let received = &mut forger.received[usize::from(lane)];
-                    *received = (offset + bytes.len() as u64).max(*received);
+                    *received = (first + run.len() as u64).max(*received);
                 }
             }
         }
@@ -325,16 +324,17 @@ libfuzzer_sys::fuzz_target!(|input: &[u8]| {
                 lane,
                 &[script.bytes(8), &script.bytes(8).repeat(1 << script.below(16))].concat(),
             ),
-            8 => room.segment(
-                from,
-                lane,
-                room.forgers[from].sent[0] + u64::from(script.byte()),
-                script.bytes(32),
-            ),
-            9 => room.on_link(from, script.bytes(64)),
-            10 => {
-                room.hello(from, &[script.bytes(4), &encode(&room.forgers[from].host)].concat())
+            8 => {
+                let first = room.forgers[from].sent[usize::from(lane)] + u64::from(script.byte());
+                room.run(
+                    from,
+                    lane,
+                    first,
+                    (0..script.below(4)).map(|_| script.bytes(32)).collect(),
+                );
             }
+            9 => room.on_link(from, script.bytes(64)),
+            10 => room.hello(from, &[script.bytes(4), &encode(&room.forgers[from].host)].concat()),
             11 => room.seal(from, hello_key(), script.bytes(64)),
             12 => room.forgers[from].is_silent ^= true,
             _ => {

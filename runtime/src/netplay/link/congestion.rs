@@ -6,12 +6,12 @@
 
 use std::time::Duration;
 
-use super::packet::MAX_SEGMENT;
-use super::stream::MAX_WINDOW;
+use super::packet::{MAX_AHEAD, MAX_SEGMENT};
 use super::{fractional, whole};
 
-const MIN_WINDOW: u64 = 5 * MAX_SEGMENT;
-const FIRST_WINDOW: u64 = 20 * MAX_SEGMENT;
+const MIN_WINDOW: u64 = 5 * MAX_SEGMENT as u64;
+const FIRST_WINDOW: u64 = 20 * MAX_SEGMENT as u64;
+const MAX_WINDOW: u64 = (MAX_AHEAD * MAX_SEGMENT) as u64;
 /// The time that packets may spend in queues.
 const TARGET_DELAY: Duration = Duration::from_millis(30);
 /// The least time between two changes of the window.
@@ -94,7 +94,7 @@ impl Window {
     pub(super) fn advance(&mut self, delta: Duration, round_trip: &RoundTrip) {
         let length = round_trip.mean.unwrap_or(FIRST_ROUND).max(MIN_ROUND);
         let earned = 1.25 * fractional(self.size) * delta.div_duration_f64(length);
-        self.credit = (self.credit + earned).min(earned.max(fractional(MAX_SEGMENT)));
+        self.credit = (self.credit + earned).min(earned.max(fractional(MAX_SEGMENT as u64)));
         self.round.elapsed += delta;
         if self.round.elapsed >= length {
             if self.round.is_limited {

@@ -1,8 +1,8 @@
 //! Reliable, ordered messages between a host and one machine, over packets that may be lost.
 //!
 //! A link has two *lanes*, each a stream of bytes. Input and the log go in the live lane. Saves go in the
-//! bulk lane, which gets only the bandwidth that the live one leaves. A packet carries a segment of
-//! one lane, and acknowledges both. It also repeats the last bytes of the live lane, so a lost packet
+//! bulk lane, which gets only the bandwidth that the live one leaves. A packet carries segments of
+//! one lane, and acknowledges both. It also repeats the last small segments, so a lost packet
 //! delays input only until the next one, and not by a round trip.
 //!
 //! A link reads no socket and no clock. In each frame, call [`advance`](Link::advance), give it the
@@ -26,7 +26,7 @@ use self::congestion::{Window, lower};
 use self::packet::Packet;
 pub(super) use self::packet::{Key, Lane, encode};
 pub(super) use self::stream::Malformed;
-use self::stream::{Receiver, Sender};
+use self::stream::{Places, Receiver, Sender};
 
 /// The most that one frame adds to a wait for an answer, since nothing is heard during a long frame.
 pub(super) const MAX_FRAME_TIME: Duration = Duration::from_millis(250);
@@ -95,7 +95,7 @@ impl Link {
             postcard::from_bytes((key == self.keys[1]).then_some(content)?).ok()?;
         self.silence = Duration::ZERO;
         for (sender, acknowledgement) in self.senders.iter_mut().zip(&packet.acknowledgements) {
-            self.window.round.delivered += sender.acknowledge(acknowledgement);
+            self.window.round.delivered += sender.acknowledge(acknowledgement) as u64;
         }
         let echoed = Duration::from_millis(packet.echo.map_or(0, |(stamp, _)| stamp));
         self.echoed = self.echoed.max(echoed.min(self.now));
@@ -104,9 +104,8 @@ impl Link {
         {
             lower(&mut self.sample, Duration::from_millis(sample).saturating_sub(self.overrun));
         }
-        let Packet { lane, offset, bytes, .. } = packet;
-        self.owes_acknowledgement |= !bytes.is_empty();
-        self.receivers[lane as usize].receive(offset, bytes);
+        self.owes_acknowledgement |= !packet.run.segments.is_empty();
+        self.receivers[packet.lane as usize].receive(packet.run);
         let is_newest = self.echo.is_none_or(|(stamp, _)| packet.stamp > stamp);
         if is_newest {
             self.echo = Some((packet.stamp, self.now));
@@ -137,11 +136,8 @@ impl Link {
 
     /// About how many bytes it holds, of both lanes and both directions.
     pub(super) fn held(&self) -> usize {
-        self.senders
-            .iter()
-            .zip(&self.receivers)
-            .map(|(out, into)| out.backlog() + into.held())
-            .sum()
+        let incoming: usize = self.receivers.iter().map(Receiver::held).sum();
+        incoming + self.backlog(Lane::Live) + self.backlog(Lane::Bulk)
     }
 
     /// Gives `send` the packets that are due. It may be called more than once in a frame.
@@ -157,11 +153,12 @@ impl Link {
         for lane in [Lane::Live, Lane::Bulk] {
             while count < MAX_BURST
                 && (self.window.credit > 0.0 || (lane, count) == (Lane::Live, 0))
-                && let Some(range) =
+                && let Some(places) =
                     self.senders[lane as usize].take(self.now, lost_before, self.window.size)
             {
-                self.window.spend(range.end - range.start);
-                send(&self.packet(lane, Some(range)));
+                let packet = self.packet(lane, Some(places));
+                self.window.spend(packet.len() as u64);
+                send(&packet);
                 count += 1;
             }
         }
@@ -175,20 +172,14 @@ impl Link {
         }
     }
 
-    fn packet(&mut self, lane: Lane, range: Option<std::ops::Range<u64>>) -> Vec<u8> {
+    fn packet(&mut self, lane: Lane, places: Option<Places>) -> Vec<u8> {
         (self.sent_at, self.owes_acknowledgement) = (self.now, false);
-        let sender = &self.senders[lane as usize];
-        let range = match (lane, range) {
-            (Lane::Bulk, Some(range)) => range,
-            (_, range) => sender.with_repeat(range),
-        };
         self.keys[0].seal(&Packet {
             stamp: millis(self.now),
             echo: self.echo.map(|(stamp, at)| (stamp, millis(self.now.saturating_sub(at)))),
             acknowledgements: self.receivers.each_ref().map(Receiver::acknowledgement),
             lane,
-            offset: range.start,
-            bytes: &sender.bytes(range),
+            run: self.senders[lane as usize].run(places),
         })
     }
 }

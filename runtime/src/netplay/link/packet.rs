@@ -11,9 +11,9 @@ use crate::netplay::MAX_PACKET_SIZE;
 
 /// The most bytes of a lane in one packet. With full acknowledgements the packet then has at most 1,000,
 /// which fits in a browser's datagram.
-pub(super) const MAX_SEGMENT: u64 = 768;
-/// The most ranges in an [`Acknowledgement`].
-pub(super) const MAX_RANGES: usize = 14;
+pub(super) const MAX_SEGMENT: usize = 768;
+/// The most segments of a lane from the first that is not acknowledged on.
+pub(super) const MAX_AHEAD: usize = 640;
 /// Most packets and messages have fewer bytes, and so are encoded without growing their buffer.
 const USUAL_SIZE: usize = 256;
 
@@ -66,16 +66,30 @@ pub(super) struct Packet<'a> {
     pub(super) echo: Option<(u64, u64)>,
     /// By lane.
     pub(super) acknowledgements: [Acknowledgement; 2],
-    /// A segment of one lane.
     pub(super) lane: Lane,
-    pub(super) offset: u64,
-    pub(super) bytes: &'a [u8],
+    #[serde(borrow)]
+    pub(super) run: Run<'a>,
+}
+
+/// Segments that follow each other in a lane, and the number of the first.
+#[derive(Serialize, Deserialize)]
+pub(super) struct Run<'a> {
+    pub(super) first: usize,
+    #[serde(borrow)]
+    pub(super) segments: Vec<&'a [u8]>,
 }
 
 #[derive(Serialize, Deserialize)]
 pub(super) struct Acknowledgement {
-    /// All bytes before this offset have arrived.
-    pub(super) next: u64,
-    /// So have those between each of these pairs of offsets, which count from `next`.
-    pub(super) ranges: Vec<(u32, u32)>,
+    /// All segments before this one have arrived.
+    pub(super) next: usize,
+    /// A bit for each segment from that one on, which is set if it has arrived too.
+    pub(super) early: Vec<u8>,
+}
+
+impl Acknowledgement {
+    pub(super) fn has(&self, number: usize) -> bool {
+        let Some(ahead) = number.checked_sub(self.next) else { return true };
+        self.early.get(ahead / 8).is_some_and(|bits| bits & 1 << (ahead % 8) != 0)
+    }
 }

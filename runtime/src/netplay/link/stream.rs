@@ -1,20 +1,19 @@
-//! The two ends of one lane. Each message is written to the stream after its length.
+//! The two ends of one lane. Each message is written to the stream after its length, and the stream is
+//! cut into numbered *segments* as it is sent.
 
 use std::collections::{BTreeMap, VecDeque};
 use std::ops::Range;
 use std::time::Duration;
 
-use super::packet::{Acknowledgement, MAX_RANGES, MAX_SEGMENT, encode};
+use super::packet::{Acknowledgement, MAX_AHEAD, MAX_SEGMENT, Run, encode};
 
-/// How far a sender may get beyond the first byte that is not acknowledged.
-pub(super) const MAX_WINDOW: u64 = 512 << 10;
 /// The longest message: the largest order, with room to spare.
 const MAX_MESSAGE: usize = 260 << 10;
-/// The most segments that are kept while they wait for an earlier one.
-const MAX_EARLY: usize = 1_024;
+/// The most bytes that give a segment's length in a packet.
+const LENGTH: usize = 2;
 /// How many segments that were sent before are repeated in front of a new one, and how many bytes at most.
 const REPEATED_SEGMENTS: usize = 3;
-const REPEATED_BYTES: u64 = 160;
+const REPEATED_BYTES: usize = 160;
 /// What an empty buffer keeps of its memory.
 const KEPT_CAPACITY: usize = 4 << 10;
 
@@ -22,142 +21,116 @@ const KEPT_CAPACITY: usize = 4 << 10;
 #[derive(Debug)]
 pub(crate) struct Malformed;
 
-#[derive(Default)]
-pub(super) struct Sender {
-    /// The bytes from the offset `acknowledged` on.
-    buffer: VecDeque<u8>,
-    acknowledged: u64,
-    /// The offset of the first byte that has never been sent.
-    next: u64,
-    /// The segments that await acknowledgement, in order, each with the time when it was last sent.
-    in_flight: VecDeque<(Range<u64>, Duration)>,
+/// Where some segments are among those that a [`Sender`] holds.
+pub(super) type Places = Range<usize>;
+
+struct Segment {
+    /// Empty once it is acknowledged.
+    bytes: Vec<u8>,
+    sent_at: Duration,
 }
 
-#[expect(clippy::cast_possible_truncation, reason = "it is the length of something in memory")]
-fn len(range: &Range<u64>) -> usize {
-    (range.end - range.start) as usize
+fn size<'s>(segments: impl Iterator<Item = &'s Segment>) -> usize {
+    segments.map(|segment| segment.bytes.len()).sum()
+}
+
+/// How many of these segments, from the first on, have room in so many bytes of a packet.
+fn fitting<'s>(segments: impl Iterator<Item = &'s Segment>, bytes: usize) -> usize {
+    let rooms = segments.scan(bytes + LENGTH, |room, segment| {
+        room.checked_sub(segment.bytes.len() + LENGTH).inspect(|left| *room = *left)
+    });
+    rooms.count()
+}
+
+#[derive(Default)]
+pub(super) struct Sender {
+    /// The bytes that are in no segment yet.
+    unsent: VecDeque<u8>,
+    /// The segments from the first that is not acknowledged, and that one's number.
+    sent: VecDeque<Segment>,
+    first: usize,
 }
 
 impl Sender {
     pub(super) fn write(&mut self, message: &[u8]) {
-        self.buffer.extend(encode(&message.len()));
-        self.buffer.extend(message);
+        self.unsent.extend(encode(&message.len()));
+        self.unsent.extend(message);
     }
 
     pub(super) fn backlog(&self) -> usize {
-        self.buffer.len()
-    }
-
-    fn end(&self) -> u64 {
-        self.acknowledged + self.buffer.len() as u64
+        self.unsent.len() + size(self.sent.iter())
     }
 
     pub(super) fn has_unsent(&self) -> bool {
-        self.next < self.end()
+        !self.unsent.is_empty()
     }
 
     /// Returns how many bytes this is the first to acknowledge.
-    pub(super) fn acknowledge(
-        &mut self,
-        Acknowledgement { next, ranges }: &Acknowledgement,
-    ) -> u64 {
-        let next = (*next).min(self.next);
-        let has_arrived = |segment: &Range<u64>| {
-            let covers = |&(start, end): &(u32, u32)| {
-                next + u64::from(start) <= segment.start && segment.end <= next + u64::from(end)
-            };
-            segment.end <= next || ranges.iter().take(MAX_RANGES).any(covers)
-        };
-        let mut delivered = 0;
-        self.in_flight.retain_mut(|(segment, _)| {
-            let start = if has_arrived(segment) { segment.end } else { segment.start.max(next) };
-            delivered += start - std::mem::replace(&mut segment.start, start);
-            !segment.is_empty()
-        });
-        if next > self.acknowledged {
-            self.buffer.drain(..len(&(self.acknowledged..next)));
-            self.acknowledged = next;
-            if self.buffer.len() < KEPT_CAPACITY {
-                self.buffer.shrink_to(KEPT_CAPACITY);
-            }
+    pub(super) fn acknowledge(&mut self, acknowledgement: &Acknowledgement) -> usize {
+        let arrived = (self.first..).zip(&mut self.sent).filter(|it| acknowledgement.has(it.0));
+        let delivered = arrived.map(|(_, segment)| std::mem::take(&mut segment.bytes).len()).sum();
+        while self.sent.pop_front_if(|segment| segment.bytes.is_empty()).is_some() {
+            self.first += 1;
         }
         delivered
     }
 
-    /// The next segment to send: one that was sent before `lost_before`, or else a new one. `None` if there is
-    /// none, or if `window` bytes are on their way.
-    pub(super) fn take(
-        &mut self,
-        now: Duration,
-        lost_before: Duration,
-        window: u64,
-    ) -> Option<Range<u64>> {
-        let is_lost = |(_, sent_at): &(Range<u64>, Duration)| *sent_at < lost_before;
-        let on_their_way = self.in_flight.iter().filter(|it| !is_lost(it));
-        if on_their_way.map(|(segment, _)| segment.end - segment.start).sum::<u64>() >= window {
-            return None;
-        }
-        if let Some(at) = self.in_flight.iter().position(is_lost) {
-            // Small segments that were lost in a row go again in one packet.
-            let mut segment = self.in_flight[at].0.clone();
-            while let Some((following, _)) = self.in_flight.get(at + 1).filter(|it| is_lost(it))
-                && following.end - segment.start <= MAX_SEGMENT
-            {
-                segment.end = following.end;
-                self.in_flight.remove(at + 1);
+    /// The places of the next segments to send: some that were sent before `lost`, or else a new one.
+    /// `None` if there is none, or if `window` bytes are on their way.
+    pub(super) fn take(&mut self, now: Duration, lost: Duration, window: u64) -> Option<Places> {
+        let is_lost = |segment: &Segment| segment.sent_at < lost && !segment.bytes.is_empty();
+        if size(self.sent.iter().filter(|it| !is_lost(it))) as u64 >= window {
+            None
+        } else if let Some(start) = self.sent.iter().position(is_lost) {
+            let count = fitting(self.sent.range(start..).take_while(|it| is_lost(it)), MAX_SEGMENT);
+            self.sent.range_mut(start..start + count).for_each(|segment| segment.sent_at = now);
+            Some(start..start + count)
+        } else if self.has_unsent() && self.sent.len() < MAX_AHEAD {
+            let bytes = self.unsent.drain(..self.unsent.len().min(MAX_SEGMENT)).collect();
+            self.sent.push_back(Segment { bytes, sent_at: now });
+            if self.unsent.is_empty() {
+                self.unsent.shrink_to(KEPT_CAPACITY);
             }
-            self.in_flight[at] = (segment.clone(), now);
-            return Some(segment);
+            Some(self.sent.len() - 1..self.sent.len())
+        } else {
+            None
         }
-        let end = self.end().min(self.next + MAX_SEGMENT).min(self.acknowledged + MAX_WINDOW);
-        let segment = Some(self.next..end).filter(|segment| !segment.is_empty())?;
-        self.in_flight.push_back((segment.clone(), now));
-        self.next = end;
-        Some(segment)
     }
 
-    /// Extends a segment back over bytes that are not acknowledged. With no segment, it gives the last
-    /// of those that were sent.
-    pub(super) fn with_repeat(&self, segment: Option<Range<u64>>) -> Range<u64> {
-        let Range { start, end } = segment.unwrap_or(self.next..self.next);
-        let before = self.in_flight.iter().rev().filter(|(earlier, _)| earlier.end <= start);
-        let first =
-            before.take(REPEATED_SEGMENTS).last().map_or(start, |(earlier, _)| earlier.start);
-        first.max(start.saturating_sub(REPEATED_BYTES)).max(end.saturating_sub(MAX_SEGMENT))..end
-    }
-
-    pub(super) fn bytes(&self, segment: Range<u64>) -> Vec<u8> {
-        let start = len(&(self.acknowledged..segment.start));
-        self.buffer.range(start..start + len(&segment)).copied().collect()
+    /// The segments at these places, after a repeat of some earlier ones. With no places, it repeats the last.
+    pub(super) fn run(&self, places: Option<Places>) -> Run<'_> {
+        let Range { start, end } = places.unwrap_or(self.sent.len()..self.sent.len());
+        let repeats =
+            fitting(self.sent.range(..start).rev(), REPEATED_BYTES).min(REPEATED_SEGMENTS);
+        let start = end - fitting(self.sent.range(start - repeats..end).rev(), MAX_SEGMENT);
+        let segments = self.sent.range(start..end).map(|segment| &segment.bytes[..]).collect();
+        Run { first: self.first + start, segments }
     }
 }
 
 #[derive(Default)]
 pub(super) struct Receiver {
-    /// The bytes before the offset `next`, of which the first `read` have been read.
+    /// The bytes of the segments before `next`, of which the first `read` have been read.
     buffer: Vec<u8>,
     read: usize,
-    next: u64,
-    /// The segments that have overtaken a lost one, by their offsets.
-    early: BTreeMap<u64, Vec<u8>>,
+    next: usize,
+    /// The segments that have overtaken a lost one, by their numbers.
+    early: BTreeMap<usize, Vec<u8>>,
 }
 
 impl Receiver {
     /// A segment for which there is no room is dropped, and so its sender has to wait and send it again.
-    pub(super) fn receive(&mut self, offset: u64, bytes: &[u8]) {
-        if self.buffer.len() - self.read > 2 * MAX_MESSAGE || offset >= self.next + MAX_WINDOW {
+    pub(super) fn receive(&mut self, Run { first, segments }: Run<'_>) {
+        if self.buffer.len() - self.read > 2 * MAX_MESSAGE {
             return;
         }
-        if offset <= self.next {
-            self.append(offset, bytes);
-            while let Some(first) = self.early.first_entry().filter(|it| *it.key() <= self.next) {
-                let (offset, bytes) = first.remove_entry();
-                self.append(offset, &bytes);
-            }
-        } else if self.early.len() < MAX_EARLY
-            && self.early.get(&offset).map_or(0, Vec::len) < bytes.len()
-        {
-            self.early.insert(offset, bytes.to_vec());
+        let new = (first..self.next + MAX_AHEAD).zip(segments).filter(|it| it.0 >= self.next);
+        for (number, bytes) in new {
+            self.early.entry(number).or_insert_with(|| bytes.to_vec());
+        }
+        while let Some(bytes) = self.early.remove(&self.next) {
+            self.buffer.extend(bytes);
+            self.next += 1;
         }
     }
 
@@ -166,25 +139,13 @@ impl Receiver {
         self.buffer.len() + self.early.len() * crate::netplay::MAX_PACKET_SIZE
     }
 
-    fn append(&mut self, offset: u64, bytes: &[u8]) {
-        let new = bytes.get(len(&(offset..self.next))..).unwrap_or_default();
-        self.buffer.extend(new);
-        self.next += new.len() as u64;
-    }
-
     pub(super) fn acknowledgement(&self) -> Acknowledgement {
-        let from_next = |offset| u32::try_from(offset - self.next).expect("it is in the window");
-        let mut ranges: Vec<(u32, u32)> = Vec::new();
-        for (&offset, bytes) in &self.early {
-            let (start, end) = (from_next(offset), from_next(offset + bytes.len() as u64));
-            let is_full = ranges.len() == MAX_RANGES;
-            match ranges.last_mut() {
-                Some((_, last)) if start <= *last => *last = end.max(*last),
-                _ if is_full => break,
-                _ => ranges.push((start, end)),
-            }
+        let mut early = Vec::new();
+        for ahead in self.early.keys().map(|number| number - self.next) {
+            early.resize(ahead / 8 + 1, 0);
+            early[ahead / 8] |= 1 << (ahead % 8);
         }
-        Acknowledgement { next: self.next, ranges }
+        Acknowledgement { next: self.next, early }
     }
 
     /// The next whole message. One that is too long is refused before it has arrived.

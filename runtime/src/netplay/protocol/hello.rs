@@ -12,7 +12,7 @@ use crate::netplay::Mismatch;
 use crate::netplay::link::{Key, encode};
 
 /// Names this release and its protocol. Machines that differ in it refuse each other.
-const RELEASE: u64 = stable_hash(0, &[env!("CARGO_PKG_VERSION"), "protocol 4"]);
+const RELEASE: u64 = stable_hash(0, &[env!("CARGO_PKG_VERSION"), "protocol 5"]);
 /// How many copies are sent of a packet that nobody will be left to repeat.
 pub(crate) const GOODBYES: usize = 4;
 
