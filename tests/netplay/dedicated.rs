@@ -20,6 +20,21 @@ fn room(players: u8, adjust: impl Fn(Settings) -> Settings) -> Lobby {
     lobby
 }
 
+#[test]
+fn a_host_says_when_its_next_tick_is_due() {
+    assert_eq!(Host::<u8>::new(HostLimits::default()).until_update(), Duration::from_millis(20));
+    let mut lobby = room(2, |settings| settings);
+    lobby.run(10);
+    let (host, port) = lobby.host.as_mut().unwrap();
+    let (first, error) = (host.closed_tick(), Duration::from_micros(10));
+    for tick in first..first + 5 {
+        host.update(port, host.until_update().saturating_sub(error));
+        assert_eq!(host.closed_tick(), tick);
+        host.update(port, 2 * error);
+        assert_eq!(host.closed_tick(), tick + 1);
+    }
+}
+
 fn phase(lobby: &Lobby) -> HostPhase {
     lobby.host.as_ref().unwrap().0.phase()
 }

@@ -12,7 +12,7 @@ use crate::netplay::protocol::Entry;
 #[derive(Default)]
 pub(crate) struct Feed {
     /// The slot of each type of action's `Input`. An entry names one by its index, its *kind*.
-    inputs: Vec<SlotId>,
+    pub(super) inputs: Vec<SlotId>,
     pub(crate) orders: OrderTypes,
 }
 
@@ -35,11 +35,6 @@ impl Feed {
             app.world_mut().forget_input_of_last_tick(slot);
         }
         Self { inputs, orders: orders.clone() }
-    }
-
-    /// Each kind of input, and its slot.
-    pub(super) fn inputs(&self) -> impl Iterator<Item = (u8, SlotId)> {
-        (0..=u8::MAX).zip(self.inputs.iter().copied())
     }
 
     /// Of the names and the order of the actions.

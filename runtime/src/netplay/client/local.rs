@@ -43,7 +43,7 @@ pub(crate) struct LocalPlayers {
 
 impl LocalPlayers {
     pub(crate) fn new(world: &mut World, feed: &Feed, players: Vec<u8>) -> Self {
-        let devices = feed.inputs().flat_map(|(kind, slot)| {
+        let devices = (0..=u8::MAX).zip(&feed.inputs).flat_map(|(kind, &slot)| {
             players.iter().map(move |&player| {
                 let (pending, implied) = Default::default();
                 Device { player, kind, slot, pending, implied }
