@@ -3,10 +3,10 @@
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 use std::time::Duration;
-use std::{env, fs};
+use std::{env, fs, iter};
 
 use crate::Outcome;
-use crate::measure::Effort;
+use crate::measure::{Effort, Figures};
 use crate::report::{self, Row};
 use crate::workload::Workload;
 
@@ -21,6 +21,9 @@ tickwork-bench also takes --builds [--write], to time clean builds and debug fra
 
 const THOROUGH: Effort =
     Effort::Rounds { least: 5, calm: Duration::from_secs(5), most: Duration::from_secs(20) };
+/// For each of three runs.
+const BRIEF: Effort =
+    Effort::Rounds { least: 5, calm: Duration::from_secs(2), most: Duration::from_secs(4) };
 const QUICK: Effort =
     Effort::Rounds { least: 1, calm: Duration::from_secs(1), most: Duration::from_secs(1) };
 
@@ -33,7 +36,7 @@ pub fn exit_code(outcome: Outcome) -> ExitCode {
 pub fn run(workloads: Vec<Workload>, write: impl FnOnce(&[Row]) -> Outcome) -> Outcome {
     use_one_thread()?;
     let tables = |rows: &[Row]| format!("{}\n{}", report::peers(rows), report::baselines(rows));
-    run_on_all_cores(workloads, tables, write)
+    obey_arguments(workloads, &[THOROUGH], tables, write)
 }
 
 /// tickwork uses rayon's current pool, and the peers have one thread each. So this thread becomes the
@@ -42,50 +45,64 @@ pub fn use_one_thread() -> Outcome {
     Ok(rayon::ThreadPoolBuilder::new().num_threads(1).use_current_thread().build_global()?)
 }
 
-/// Like [`run`], but it leaves rayon's pool as it is. It prints what `tables` makes of the results.
-pub fn run_on_all_cores(
+/// Like [`run`], but each figure is the median of three runs, and it leaves rayon's pool as it is. It
+/// prints what `tables` makes of the results.
+pub fn run_three_times(
     workloads: Vec<Workload>,
+    tables: impl FnOnce(&[Row]) -> String,
+    write: impl FnOnce(&[Row]) -> Outcome,
+) -> Outcome {
+    obey_arguments(workloads, &[BRIEF; 3], tables, write)
+}
+
+/// `usual_runs` has the effort of each run, unless a flag asks for less.
+fn obey_arguments(
+    workloads: Vec<Workload>,
+    usual_runs: &[Effort],
     tables: impl FnOnce(&[Row]) -> String,
     write: impl FnOnce(&[Row]) -> Outcome,
 ) -> Outcome {
     let (flags, names): (Vec<_>, Vec<_>) = env::args().skip(1).partition(|a| a.starts_with('-'));
     let flags: Vec<_> = flags.iter().map(String::as_str).collect();
-    let effort = match (flags.as_slice(), names.is_empty()) {
+    let runs = match (flags.as_slice(), names.is_empty()) {
         (["--check"], _) => {
-            let count = measure(workloads, &names, Effort::Check)?.len();
+            let count = measure(workloads, &names, &[Effort::Check])?.len();
             println!("The checksums agree in all {count} workloads.");
             return Ok(());
         }
-        (["--quick"], _) => QUICK,
-        ([], _) | (["--write"], true) => THOROUGH,
+        (["--quick"], _) => &[QUICK],
+        ([], _) | (["--write"], true) => usual_runs,
         _ => return Err(USAGE.into()),
     };
     if cfg!(debug_assertions) {
         return Err("figures from a debug build mean nothing: add `--release`".into());
     }
-    let rows = measure(workloads, &names, effort)?;
+    let rows = measure(workloads, &names, runs)?;
     println!("\n{}", tables(&rows));
     if flags == ["--write"] { write(&rows) } else { Ok(()) }
 }
 
-fn measure(mut workloads: Vec<Workload>, names: &[String], effort: Effort) -> Outcome<Vec<Row>> {
+fn measure(mut workloads: Vec<Workload>, names: &[String], runs: &[Effort]) -> Outcome<Vec<Row>> {
     let known: Vec<_> = workloads.iter().map(|workload| workload.name.as_str()).collect();
     if let Some(name) = names.iter().find(|name| !known.iter().any(|k| k.starts_with(*name))) {
         return Err(format!("no workload is named `{name}`; there are {}", known.join(", ")).into());
     }
     workloads.retain(|w| names.is_empty() || names.iter().any(|name| w.name.starts_with(name)));
-    if names.is_empty() && matches!(effort, Effort::Check) {
+    if names.is_empty() && matches!(runs, [Effort::Check]) {
         workloads.retain(|workload| workload.items < 1_000_000);
     }
-    let mut rows = Vec::new();
-    for workload in workloads {
-        eprintln!("{}", workload.name);
-        let figures = (workload.measure)(effort).map_err(|difference| {
-            format!("the checksums of {} differ: {difference}", workload.name)
-        })?;
-        rows.push(Row { workload, figures });
+    // Each run goes through all the workloads, so that a busy spell spoils only one run of each.
+    let mut results: Vec<Vec<Figures>> = workloads.iter().map(|_| Vec::new()).collect();
+    for &effort in runs {
+        for (workload, results) in iter::zip(&workloads, &mut results) {
+            eprintln!("{}", workload.name);
+            results.push((workload.measure)(effort).map_err(|difference| {
+                format!("the checksums of {} differ: {difference}", workload.name)
+            })?);
+        }
     }
-    Ok(rows)
+    let row = |(workload, runs): (_, Vec<_>)| Row { workload, figures: Figures::median(&runs) };
+    Ok(iter::zip(workloads, results).map(row).collect())
 }
 
 /// The root of the repository.

@@ -57,6 +57,16 @@ impl Figures {
         }
     }
 
+    /// Each engine's median over one or more runs.
+    pub fn median(runs: &[Self]) -> Self {
+        let median = |&(engine, _): &(Engine, f64)| {
+            let mut figures: Vec<_> = runs.iter().filter_map(|run| run.of(engine)).collect();
+            figures.sort_by(f64::total_cmp);
+            (engine, figures[figures.len() / 2])
+        };
+        Self(runs[0].0.iter().map(median).collect())
+    }
+
     pub fn of(&self, engine: Engine) -> Option<f64> {
         self.best(|known| known == engine).map(|(_, figure)| figure)
     }

@@ -29,7 +29,7 @@ const TICKS: usize = 32;
 
 fn main() -> ExitCode {
     let write = |rows: &[Row]| cli::write_table("neighbours", &tables(rows));
-    let outcome = cli::use_one_thread().and_then(|()| cli::run_on_all_cores(all(), tables, write));
+    let outcome = cli::use_one_thread().and_then(|()| cli::run_three_times(all(), tables, write));
     cli::exit_code(outcome)
 }
 

@@ -10,6 +10,7 @@ use std::process::ExitCode;
 use std::rc::Rc;
 
 use common::measure::Figures;
+use common::report::Row;
 use common::workload::Workload;
 use common::{cli, report};
 
@@ -29,7 +30,7 @@ fn main() -> ExitCode {
             measure: Box::new(move |effort| frames::longest_recorded_tick(COUNT, movers, effort)),
         });
     }
-    // Both rows come from one game.
+    // Both rows come from one game, which is played once, since neither figure is a time.
     let played = Rc::new(LazyCell::new(hour::play));
     let row = |name: &str, title: &str, figures: fn(&hour::Costs) -> Figures| {
         let played = Rc::clone(&played);
@@ -44,5 +45,9 @@ fn main() -> ExitCode {
     };
     workloads.push(row("hour-file", "An hour's recording of 1M: bytes of file", hour::Costs::file));
     workloads.push(row("hour-memory", "The same: peak bytes of memory", hour::Costs::memory));
-    cli::exit_code(cli::run(workloads, |rows| cli::write_table("saves", &report::baselines(rows))))
+    let table = |rows: &[Row]| report::baselines(rows);
+    let write = |rows: &[Row]| cli::write_table("saves", &table(rows));
+    cli::exit_code(
+        cli::use_one_thread().and_then(|()| cli::run_three_times(workloads, table, write)),
+    )
 }

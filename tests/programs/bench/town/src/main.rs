@@ -38,7 +38,7 @@ fn main() -> ExitCode {
         Workload::timed(name, title, count * TICKS, move || entries(count))
     });
     let write = |rows: &[Row]| cli::write_table("town", &table(rows));
-    cli::exit_code(cli::run_on_all_cores(workloads.into(), table, write))
+    cli::exit_code(cli::run_three_times(workloads.into(), table, write))
 }
 
 fn entries(count: usize) -> Vec<Entry> {
