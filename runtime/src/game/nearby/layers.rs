@@ -65,7 +65,6 @@ fn count(mask: u64) -> usize {
 }
 
 pub(super) struct Layers {
-    axes: Axes,
     space: Space,
     /// The blocks of each table, by their numbers.
     blocks: FxHashMap<TableId, Vec<Block>>,
@@ -86,7 +85,6 @@ pub(super) struct Layers {
 impl Layers {
     pub(super) fn new(axes: Axes) -> Self {
         Self {
-            axes,
             space: Space::new(axes),
             blocks: FxHashMap::default(),
             moving_blocks: Vec::new(),
@@ -114,7 +112,7 @@ impl Layers {
         let blocks = self.blocks.entry(id.table).or_default();
         blocks.resize_with(blocks.len().max(id.number + 1), || Block::EMPTY);
         let block = &mut blocks[id.number];
-        let comparison = positions.compare(&block.positions, self.axes);
+        let comparison = self.space.compare(positions, &block.positions);
         let rows = if entities.len() == BLOCK { u64::MAX } else { (1 << entities.len()) - 1 };
         let (present, moved) = (comparison.finite & rows, comparison.different);
         let replaced = differences(entities, &block.entities);

@@ -30,7 +30,7 @@ pub use positioned::{Point, Positioned};
 
 use self::follower::Follower;
 use self::layers::Layers;
-use self::space::{Hits, Order, Points};
+use self::space::{Hits, Points};
 use crate::ecs::Entity;
 
 /// The entities near a point, as a system's parameter.
@@ -75,7 +75,7 @@ impl<T: Positioned, F> Nearby<T, F> {
     #[inline]
     pub fn within(&self, centre: T::Point, radius: f32) -> Within<'_, T::Point> {
         let space = self.layers.space();
-        let hits = space.within(centre.to_vec3(), radius, Order::ByEntity);
+        let hits = space.within(centre.to_vec3(), radius);
         Within { points: space.points(), hits, given: 0, of: PhantomData }
     }
 

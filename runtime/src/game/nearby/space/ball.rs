@@ -3,14 +3,17 @@
 //! A point is inside if `point.distance_squared(centre) <= radius * radius` in `f32`. Searches skip cells
 //! by a slightly larger radius, so that rounding never makes them skip a point that is inside.
 
-use glam::Vec3;
+use glam::{Vec3, Vec3A};
 
 /// Beyond this radius the square of a distance may overflow.
-pub(super) const LARGEST_RADIUS: f32 = 1e19;
+const LARGEST_RADIUS: f32 = 1e19;
 
 #[derive(Clone, Copy)]
 pub(super) struct Ball {
-    pub(super) centre: Vec3,
+    /// If it is not finite, the ball [`touches`](Self::touches) nothing.
+    pub(super) centre: Vec3A,
+    /// As the game gave it.
+    pub(super) radius: f32,
     /// The largest squared distance that is inside.
     pub(super) limit: f32,
     /// No point that is inside is further than this from the centre on any axis.
@@ -18,13 +21,23 @@ pub(super) struct Ball {
 }
 
 impl Ball {
-    /// `None` if nothing can be inside. A radius above [`LARGEST_RADIUS`] is cut down to that.
+    /// `None` for a radius that is negative or NaN. One above [`LARGEST_RADIUS`] is cut down to that.
     #[inline(always)]
     pub(super) fn new(centre: Vec3, radius: f32) -> Option<Self> {
-        // Only a finite number times zero is not NaN.
-        let is_valid = (centre * 0.0).element_sum() + radius >= 0.0;
-        let radius = smaller(radius, LARGEST_RADIUS);
-        is_valid.then_some(Self { centre, limit: radius * radius, reach: with_margin(radius) })
+        let usable = smaller(radius, LARGEST_RADIUS);
+        let ball = Self {
+            centre: centre.into(),
+            radius,
+            limit: usable * usable,
+            reach: with_margin(usable),
+        };
+        (radius >= 0.0).then_some(ball)
+    }
+
+    /// Whether points that are within its radius may be beyond its limit.
+    #[inline(always)]
+    pub(super) fn is_cut_down(&self) -> bool {
+        self.radius > LARGEST_RADIUS
     }
 
     /// Leaves out the points whose squared distance is above `limit`, which is no larger than before.
@@ -40,7 +53,7 @@ impl Ball {
         let mut square = 0.0;
         for axis in 0..AXES {
             let centre = self.centre[axis];
-            let gap = larger(larger(low[axis] - centre, centre - high[axis]), 0.0);
+            let gap = larger(0.0, larger(low[axis] - centre, centre - high[axis]));
             square += gap * gap;
         }
         square <= self.limit
@@ -62,13 +75,13 @@ fn with_margin(length: f32) -> f32 {
     length * 1.000_1 + 1e-18
 }
 
-/// `b` if `a` is NaN. Unlike `f32::max`, it is one instruction.
+/// `b` if either is NaN. Unlike `f32::max`, it is one instruction.
 #[inline(always)]
 pub(super) fn larger(a: f32, b: f32) -> f32 {
     if a > b { a } else { b }
 }
 
-/// `b` if `a` is NaN.
+/// `b` if either is NaN.
 #[inline(always)]
 pub(super) fn smaller(a: f32, b: f32) -> f32 {
     if a < b { a } else { b }

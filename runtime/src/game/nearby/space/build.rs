@@ -3,13 +3,13 @@
 use std::iter;
 use std::ops::Range;
 
-use fearless_simd::Simd;
+use fearless_simd::{f32x16, prelude::*, u32x16};
 use glam::Vec3;
 
-use super::dispatch::{Kernel, dispatch};
 use super::grid::Grid;
-use super::plan::{Plan, range_of};
+use super::plan::Plan;
 use super::points::Points;
+use super::target::{LANES, Target};
 use super::{Node, Space};
 
 /// Points that are all but in one place could otherwise be split hundreds of times.
@@ -28,10 +28,7 @@ impl Space {
         let (bounds, grid) = match self.planner.plan(points, part.clone(), splits > 0) {
             Plan::Grid(mut grid) => {
                 grid.first_cell = self.starts.len() as u32;
-                (
-                    dispatch(points.level, points.axes, Fill { space: self, grid, points, part }),
-                    Some(grid),
-                )
+                (self.kernels.fill(self, &grid, points, part), Some(grid))
             }
             Plan::Split { axis, at } => {
                 let middle = partition(points, part.clone(), axis, at);
@@ -56,55 +53,88 @@ fn partition(points: &mut Points, part: Range<usize>, axis: usize, at: f32) -> u
     end
 }
 
-/// A counting sort of a part of some points into the cells of a new grid. It gives the box around them.
-struct Fill<'a> {
-    space: &'a mut Space,
-    grid: Grid,
-    points: &'a Points,
-    part: Range<usize>,
-}
-
-impl Kernel for Fill<'_> {
-    type Output = [Vec3; 2];
-
+impl<S: Simd, const AXES: usize> Target<S, AXES> {
+    /// A counting sort of a part of some points into the cells of a new grid. Returns the box around them.
     #[inline(always)]
-    fn run<S: Simd, const AXES: usize>(self, _: S) -> [Vec3; 2] {
-        let Self { space, grid, points, part } = self;
+    pub(super) fn fill(
+        self,
+        space: &mut Space,
+        grid: &Grid,
+        points: &Points,
+        part: Range<usize>,
+    ) -> [Vec3; 2] {
         let along = |axis: usize| &points.coordinates[axis.min(AXES - 1)][part.clone()];
         space.cells.resize(part.len(), 0);
         let positions = iter::zip(along(0), along(1)).zip(along(2));
         for (cell, ((&x, &y), &z)) in iter::zip(&mut space.cells, positions) {
             *cell = grid.cell::<AXES>(Vec3::new(x, y, z));
         }
-        space.place(&grid, points, part.clone());
+
+        let end = space.starts.len() + grid.cell_count() + 1;
+        space.starts.resize(end + LANES, 0);
+        count(&space.cells, &mut space.starts);
+        self.add_up(
+            &mut space.starts[grid.first_cell as usize..],
+            (space.still.slots + part.start) as u32,
+        );
+        space.starts.truncate(end);
+        space.place(points, part.clone());
 
         let mut bounds = [Vec3::ZERO; 2];
         for axis in 0..AXES {
-            [bounds[0][axis], bounds[1][axis]] = range_of(along(axis));
+            [bounds[0][axis], bounds[1][axis]] = self.range_of(along(axis));
         }
         bounds
+    }
+
+    /// Adds to each number `first` and all the numbers before it. It leaves out a last, partial vector.
+    #[inline(always)]
+    fn add_up(self, numbers: &mut [u32], first: u32) {
+        let mut before = u32x16::splat(self.0, first);
+        for chunk in numbers.as_chunks_mut::<LANES>().0 {
+            let mut sums = u32x16::load_array(self.0, *chunk);
+            sums += sums.shift_elements_right::<1>(0);
+            sums += sums.shift_elements_right::<2>(0);
+            sums += sums.shift_elements_right::<4>(0);
+            sums += sums.shift_elements_right::<8>(0);
+            (sums + before).store_array(chunk);
+            before += sums[LANES - 1];
+        }
+    }
+
+    /// The least and the greatest of some finite numbers.
+    #[inline(always)]
+    fn range_of(self, numbers: &[f32]) -> [f32; 2] {
+        let (chunks, rest) = numbers.as_chunks::<LANES>();
+        let mut padded = [numbers[0]; LANES];
+        padded[..rest.len()].copy_from_slice(rest);
+        let [mut least, mut most] = [f32x16::load_array(self.0, padded); 2];
+        for &chunk in chunks {
+            let chunk = f32x16::load_array(self.0, chunk);
+            (least, most) = (least.min(chunk), most.max(chunk));
+        }
+        [least.reduce_min(), most.reduce_max()]
+    }
+}
+
+/// Kept out of the vector code, like [`Space::place`], since vectors only slow its scattered writes.
+#[inline(never)]
+fn count(cells: &[u32], counts: &mut [u32]) {
+    for &cell in cells {
+        counts[cell as usize] += 1;
     }
 }
 
 impl Space {
-    /// Adds the grid's cells to `starts`, and copies each point to a slot of the cell that `cells` names.
+    /// Copies each point to a slot of the cell that `cells` names. `starts` has the end of each cell, which
+    /// goes down by one for each point that is given a slot in it.
     #[inline(never)]
-    fn place(&mut self, grid: &Grid, points: &Points, part: Range<usize>) {
+    fn place(&mut self, points: &Points, part: Range<usize>) {
         fn scatter<T: Copy>(from: &[T], slots: &[u32], to: &mut [T]) {
             iter::zip(from, slots).for_each(|(&value, &slot)| to[slot as usize] = value);
         }
 
-        self.starts.resize(self.starts.len() + grid.cell_count() + 1, 0);
         let (starts, cells) = (&mut self.starts[..], &mut self.cells[..]);
-        for &cell in &*cells {
-            starts[cell as usize] += 1;
-        }
-        // Each cell gets its end, which then goes down by one for each point that is given a slot in it.
-        let mut end = (self.still.slots + part.start) as u32;
-        for start in &mut starts[grid.first_cell as usize..] {
-            end += *start;
-            *start = end;
-        }
         for cell in &mut *cells {
             let start = &mut starts[*cell as usize];
             *start -= 1;

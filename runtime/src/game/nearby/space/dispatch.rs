@@ -1,31 +1,57 @@
-//! Runs a piece of work on the processor's widest vectors, and for the right number of axes.
-//!
-//! The work uses only operations that IEEE 754 defines to the bit, and never fuses a multiply with an
-//! add. So every processor computes the same distances.
+//! Chooses the [`Target`] for this processor and a number of axes.
+
+use std::ops::Range;
 
 use fearless_simd::{Level, Simd};
+use glam::Vec3;
 
-use super::Axes;
+use super::ball::Ball;
+use super::grid::Grid;
+use super::hits::List;
+use super::points::{BlockPositions, Comparison, Points};
+use super::target::{Target, vectorized};
+use super::{Axes, Space};
 
-/// The floats in a vector. A processor with narrower registers uses several.
-pub(super) const LANES: usize = 16;
-pub(super) const LANE_NUMBERS: [u32; LANES] =
-    [0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15];
-
-/// Work that is written once for every instruction set, and for two and three axes.
-///
-/// `run` must be `#[inline(always)]`, like all that it calls: code is compiled for an instruction set
-/// only if it is inlined into the function that enables that set.
-pub(super) trait Kernel {
-    type Output;
-
-    fn run<S: Simd, const AXES: usize>(self, simd: S) -> Self::Output;
+/// The ways into the code of a [`Target`]. Each is the method of the same name.
+pub(super) trait Kernels: Sync {
+    fn compare(&self, new: &BlockPositions, old: &BlockPositions) -> Comparison;
+    fn fill(&self, space: &mut Space, grid: &Grid, from: &Points, part: Range<usize>) -> [Vec3; 2];
+    fn nearest(&self, space: &Space, ball: &Ball) -> Option<u32>;
+    fn list_by_entity(&self, space: &Space, ball: &Ball, list: &mut List);
+    fn list_squares(&self, space: &Space, ball: &Ball, least: u32, list: &mut List);
 }
 
-#[inline(always)]
-pub(super) fn dispatch<K: Kernel>(level: Level, axes: Axes, kernel: K) -> K::Output {
-    match axes {
-        Axes::Two => fearless_simd::dispatch!(level, simd => kernel.run::<_, 2>(simd)),
-        Axes::Three => fearless_simd::dispatch!(level, simd => kernel.run::<_, 3>(simd)),
+pub(super) fn kernels(level: Level, axes: Axes) -> &'static dyn Kernels {
+    // A target has no size, so these boxes take no memory.
+    fearless_simd::dispatch!(level, simd => match axes {
+        Axes::Two => Box::leak(Box::new(Target::<_, 2>(simd))) as &dyn Kernels,
+        Axes::Three => Box::leak(Box::new(Target::<_, 3>(simd))),
+    })
+}
+
+impl<S: Simd, const AXES: usize> Kernels for Target<S, AXES> {
+    fn compare(&self, new: &BlockPositions, old: &BlockPositions) -> Comparison {
+        let target = *self;
+        vectorized!(target => target.compare(new, old))
+    }
+
+    fn fill(&self, space: &mut Space, grid: &Grid, from: &Points, part: Range<usize>) -> [Vec3; 2] {
+        let target = *self;
+        vectorized!(target => target.fill(space, grid, from, part))
+    }
+
+    fn nearest(&self, space: &Space, ball: &Ball) -> Option<u32> {
+        let target = *self;
+        vectorized!(target => target.nearest(space, ball))
+    }
+
+    fn list_by_entity(&self, space: &Space, ball: &Ball, list: &mut List) {
+        let target = *self;
+        vectorized!(target => target.list_by_entity(space, ball, list));
+    }
+
+    fn list_squares(&self, space: &Space, ball: &Ball, least: u32, list: &mut List) {
+        let target = *self;
+        vectorized!(target => target.list_squares(space, ball, least, list));
     }
 }

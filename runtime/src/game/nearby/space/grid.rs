@@ -6,15 +6,15 @@
 use std::ops::Range;
 
 use fearless_simd::{f32x4, prelude::*};
-use glam::Vec3;
+use glam::{Vec3, Vec3A};
 
 use super::ball::{Ball, larger, smaller};
 
 /// How many cells along x are as long as one is high. A run costs the same however many cells it has,
 /// so narrow cells only trim its ends.
 pub(super) const CELLS_PER_SQUARE: f32 = 4.0;
-/// The most cells along one axis.
-pub(super) const MOST_CELLS: u32 = 1 << 20;
+/// The most cells along one axis. With so few, rounding moves a place by less than a hundredth of a cell.
+pub(super) const MOST_CELLS: u32 = 1 << 16;
 
 /// In a sum with this, a float is rounded to a whole number, which is then in the sum's low bits.
 const ROUNDING: f32 = (1 << 23) as f32;
@@ -78,8 +78,14 @@ pub(super) struct Grid {
     origins: [f32; 4],
     scales: [f32; 4],
     lasts: [f32; 4],
+    /// The last cell along x, and along each other axis the last at which two rows can begin.
+    last_firsts: [f32; 4],
     /// The cells along each axis.
     sizes: [u32; 3],
+    /// What every [`Around`] has in its fields of these names.
+    next_row: u32,
+    next_layer: u32,
+    widths: [f32; 4],
     /// Where its cells begin in the space's `starts`.
     pub(super) first_cell: u32,
 }
@@ -93,42 +99,39 @@ impl Span {
     #[inline(always)]
     pub(super) fn is_wide(self) -> bool {
         let [_, y, z] = self.0;
-        (y[1] - y[0]) + (z[1] - z[0]) >= 6
+        (y[1] - y[0]) + (z[1] - z[0]) >= 16
     }
+}
 
-    /// A small ball touches one row or two, by chance. Always taking two makes a loop over the rows easy
-    /// to predict.
-    #[inline(always)]
-    pub(super) fn at_least_two_rows<const AXES: usize>(mut self, grid: &Grid) -> Self {
-        for axis in 1..AXES {
-            let [first, last] = self.0[axis];
-            let last = last.max(first + 1).min(grid.sizes[axis] - 1);
-            self.0[axis] = [first.min(last.saturating_sub(1)), last];
-        }
-        self
-    }
-
-    #[inline(always)]
-    pub(super) fn has_rows_of(self, other: Self) -> bool {
-        let has =
-            |[first, last]: [u32; 2], other: [u32; 2]| (first <= other[0]) & (other[1] <= last);
-        has(self.0[1], other.0[1]) & has(self.0[2], other.0[2])
-    }
-
-    #[inline(always)]
-    pub(super) fn with_columns_of(self, other: Self) -> Self {
-        Self([other.0[0], self.0[1], self.0[2]])
-    }
+/// The cells around a point: its column, in the two rows along each other axis that are nearest to it.
+#[derive(Clone, Copy)]
+pub(super) struct Around<S: Simd> {
+    /// The first of them.
+    pub(super) cell: usize,
+    /// What to add to a cell for that of the next row. It is zero if the grid has only one.
+    pub(super) next_row: usize,
+    /// The same for the next layer of rows. It is zero unless both y and z are divided.
+    pub(super) next_layer: usize,
+    /// How far the point is from the middle of them all along each axis, in units of cells. A point
+    /// further out than the grid's outermost middle counts as being there.
+    pub(super) offset: f32x4<S>,
+    /// The length of a cell along each axis. It is `f32::MAX` along one that is not divided.
+    pub(super) widths: f32x4<S>,
 }
 
 impl Grid {
     pub(super) fn new(axes: [Axis; 3]) -> Self {
         let vector = |field: fn(Axis) -> f32| [field(axes[0]), field(axes[1]), field(axes[2]), 0.0];
+        let sizes @ [x, y, z] = axes.map(|axis| axis.last as u32 + 1);
         Self {
             origins: vector(|axis| axis.origin),
             scales: vector(|axis| axis.scale),
             lasts: vector(|axis| axis.last),
-            sizes: axes.map(|axis| axis.last as u32 + 1),
+            last_firsts: [x - 1, y.saturating_sub(2), z.saturating_sub(2), 0].map(|it| it as f32),
+            sizes,
+            next_row: if y > 1 || z > 1 { x } else { 0 },
+            next_layer: if y > 1 && z > 1 { x * y } else { 0 },
+            widths: vector(|axis| axis.scale.recip().min(f32::MAX)),
             first_cell: 0,
         }
     }
@@ -160,44 +163,41 @@ impl Grid {
         self.row(self.axis(1).cell(point.y), z) + self.axis(0).cell(point.x)
     }
 
-    /// [`Axis::cell`] along every axis at once, for a finite point that is first moved by `cells`.
+    /// [`Axis::in_cells`] along every axis at once.
     #[inline(always)]
-    fn cells<S: Simd>(&self, point: f32x4<S>, cells: Option<[f32; 4]>) -> [u32; 4] {
-        let (simd, from_origin) = (point.simd, point - f32x4::load_array(point.simd, self.origins));
-        let mut in_cells = from_origin * f32x4::load_array(simd, self.scales);
-        if let Some(cells) = cells {
-            in_cells += f32x4::load_array(simd, cells);
-        }
-        let inside = in_cells.max(0.0).min(f32x4::load_array(simd, self.lasts));
-        ((inside + ROUNDING).to_bits() - ROUNDING.to_bits()).to_array()
+    fn in_cells<S: Simd>(&self, point: f32x4<S>) -> f32x4<S> {
+        (point - f32x4::load_array(point.simd, self.origins))
+            * f32x4::load_array(point.simd, self.scales)
     }
 
+    /// The cells that a ball may touch. A small one touches one row or two, by chance. The span always has
+    /// two, which makes a loop over the rows easy to predict.
     #[inline(always)]
     pub(super) fn span<S: Simd, const AXES: usize>(&self, simd: S, ball: &Ball) -> Span {
-        let centre = f32x4::load_array(simd, [ball.centre.x, ball.centre.y, ball.centre.z, 0.0]);
-        let first = self.cells(centre - ball.reach, None);
-        let last = self.cells(centre + ball.reach, None);
+        let vector = |array| f32x4::load_array(simd, array);
+        let centre = vector(lanes_of(ball.centre));
+        let (low, high) = (self.in_cells(centre - ball.reach), self.in_cells(centre + ball.reach));
+        let first = low.max(0.0).min(vector(self.last_firsts)) + ROUNDING;
+        let second = first + vector([0.0, 1.0, 1.0, 0.0]);
+        let last = (high + ROUNDING).max(second).min(vector(self.lasts) + ROUNDING);
+        let (first, last) = (whole_numbers(first), whole_numbers(last));
         let z = if AXES == 3 { [first[2], last[2]] } else { [0, 0] };
         Span([[first[0], last[0]], [first[1], last[1]], z])
     }
 
-    /// The column of a point, in the two rows along each other axis that are nearest to it.
     #[inline(always)]
-    pub(super) fn around<S: Simd, const AXES: usize>(&self, simd: S, point: Vec3) -> Span {
-        let point = f32x4::load_array(simd, [point.x, point.y, point.z, 0.0]);
-        let first = self.cells(point, Some([0.0, -0.5, -0.5, 0.0]));
-        let mut span = [[first[0]; 2], [0; 2], [0; 2]];
-        for axis in 1..AXES {
-            span[axis] = [first[axis], (first[axis] + 1).min(self.sizes[axis] - 1)];
+    pub(super) fn around<S: Simd, const AXES: usize>(&self, simd: S, point: Vec3A) -> Around<S> {
+        let vector = |array| f32x4::load_array(simd, array);
+        let place = self.in_cells(vector(lanes_of(point))) - vector([0.0, 0.5, 0.5, 0.0]);
+        let place = place.max(0.0).min(vector(self.last_firsts));
+        let [x, y, z, _] = whole_numbers(place + ROUNDING);
+        Around {
+            cell: (self.row(y, if AXES == 3 { z } else { 0 }) + x) as usize,
+            next_row: self.next_row as usize,
+            next_layer: self.next_layer as usize,
+            offset: place - (place + ROUNDING - ROUNDING),
+            widths: vector(self.widths),
         }
-        Span(span)
-    }
-
-    /// The run of a row at a corner of a span. The corner's two bits choose the last y, and the last z.
-    #[inline(always)]
-    pub(super) fn corner_run(&self, span: Span, corner: usize, starts: &[u32]) -> Range<usize> {
-        let [x, y, z] = span.0;
-        run(starts, self.row(y[corner % 2], z[corner / 2]), x)
     }
 
     /// Visits the run of each row of a span.
@@ -209,14 +209,19 @@ impl Grid {
         mut visit: impl FnMut(Range<usize>),
     ) {
         for z in z[0]..z[1] + 1 {
-            for y in y[0]..y[1] + 1 {
-                visit(run(starts, self.row(y, z), x));
+            let (mut row, last) = (self.row(y[0], z), self.row(y[1], z));
+            loop {
+                visit(run(starts, row, x));
+                if row == last {
+                    break;
+                }
+                row += self.sizes[0];
             }
         }
     }
 
     #[inline(always)]
-    pub(super) fn chords(&self, centre: Vec3) -> Chords<'_> {
+    pub(super) fn chords(&self, centre: Vec3A) -> Chords<'_> {
         let mut layers = Outwards::new(self.axis(2), centre.z);
         let layer = layers.next(0.0).expect("the centre's own has no gap");
         Chords { grid: self, layers, layer, rows: Outwards::new(self.axis(1), centre.y) }
@@ -251,6 +256,18 @@ impl Chords<'_> {
             }
         }
     }
+}
+
+/// The fourth lane is not used. With z in it, nothing needs to be moved.
+#[inline(always)]
+fn lanes_of(point: Vec3A) -> [f32; 4] {
+    [point.x, point.y, point.z, point.z]
+}
+
+/// The numbers that were added to [`ROUNDING`].
+#[inline(always)]
+fn whole_numbers<S: Simd>(sums: f32x4<S>) -> [u32; 4] {
+    (sums.to_bits() - ROUNDING.to_bits()).to_array()
 }
 
 #[inline(always)]

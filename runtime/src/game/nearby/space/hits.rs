@@ -1,17 +1,10 @@
-//! The slots that a search has found, and their sorting by entity.
-//!
-//! A search finds a different few slots each time, so any branch on a single slot would often be
-//! mispredicted. Both the listing and the sorting of a short list do without one.
+//! The slots that a search has found.
 
 use std::cell::Cell;
-use std::{iter, mem};
 
-use fearless_simd::{mask32x16, prelude::*, u32x8, u32x16};
+use fearless_simd::{mask32x16, prelude::*, u32x16};
 
-use super::dispatch::{LANE_NUMBERS, LANES};
-
-/// The longest list that is sorted by comparing every pair. A radix sort is faster for longer ones.
-const MOST_BY_RANK: usize = 192;
+use super::target::LANES;
 
 thread_local! {
     /// The lists that this thread's searches are done with, so that a search allocates nothing.
@@ -22,19 +15,20 @@ thread_local! {
 pub(in crate::game::nearby) struct Hits(Option<Box<List>>);
 
 impl Hits {
-    /// Calls `fill` with ever more room, until it finds the list long enough.
+    /// It still holds what an earlier search found.
     #[inline(always)]
-    pub(super) fn filled_by(mut fill: impl FnMut(&mut List) -> Result<(), Full>) -> Self {
+    pub(super) fn new() -> Self {
         let spare = SPARE.try_with(|spare| {
             let mut list = spare.take()?;
             spare.set(list.next_spare.take());
             Some(list)
         });
-        let mut list = spare.ok().flatten().unwrap_or_default();
-        while let Err(Full) = fill(&mut list) {
-            list.grow();
-        }
-        Self(Some(list))
+        Self(Some(spare.ok().flatten().unwrap_or_else(|| Box::new(List::with_room()))))
+    }
+
+    #[inline(always)]
+    pub(super) fn list_mut(&mut self) -> &mut List {
+        self.0.as_mut().expect("only `drop` takes it")
     }
 
     #[inline]
@@ -44,7 +38,7 @@ impl Hits {
 }
 
 impl Drop for Hits {
-    #[inline]
+    #[inline(always)]
     fn drop(&mut self) {
         let Some(mut list) = self.0.take() else { return };
         // A thread that is ending has no spare lists any more.
@@ -55,18 +49,15 @@ impl Drop for Hits {
     }
 }
 
-/// A list had too little room for what a search found.
-pub(super) struct Full;
-
 /// Its three vectors are equally long, and at least twice [`LANES`] longer than the list.
 #[derive(Default)]
 pub(super) struct List {
-    len: usize,
-    slots: Vec<u32>,
-    /// The index of each slot's entity.
-    keys: Vec<u32>,
+    pub(super) len: usize,
+    pub(super) slots: Vec<u32>,
+    /// The [`Key`](super::within::Key) of each slot. A sort leaves these as they are.
+    pub(super) keys: Vec<u32>,
     /// Where a sort puts the slots.
-    sorted: Vec<u32>,
+    pub(super) sorted: Vec<u32>,
     next_spare: Option<Box<Self>>,
 }
 
@@ -82,118 +73,52 @@ impl Drop for List {
 
 impl List {
     #[cold]
-    fn grow(&mut self) {
-        let room = 4 * self.slots.len().max(LANES);
-        for vector in [&mut self.slots, &mut self.keys, &mut self.sorted] {
-            vector.resize(room, 0);
-        }
+    fn with_room() -> Self {
+        let mut list = Self::default();
+        list.make_room(LANES);
+        list
     }
 
-    /// Replaces the list with what `write` adds.
-    #[inline(always)]
-    pub(super) fn write(&mut self, write: impl FnOnce(&mut Writer<'_>)) -> Result<(), Full> {
-        let keys = &mut self.keys[..self.slots.len()];
-        let mut writer = Writer { slots: &mut self.slots, keys, len: 0 };
-        write(&mut writer);
-        self.len = writer.len;
-        if self.len + 2 * LANES <= self.slots.len() { Ok(()) } else { Err(Full) }
-    }
-
-    /// Puts the slots in the order of their entities.
-    #[inline(always)]
-    pub(super) fn sort<S: Simd>(&mut self, simd: S, indexes: &[u32]) {
-        match self.len {
-            0..=8 => self.sort_short::<S, u32x8<S>, 8>(simd),
-            9..=16 => self.sort_short::<S, u32x16<S>, 16>(simd),
-            17..=MOST_BY_RANK => self.sort_by_rank(simd),
-            _ => self.sort_by_digits(indexes),
-        }
-    }
-
-    /// `sort_by_rank` for a list that fits into one vector, with no loop whose length varies.
-    #[inline(always)]
-    fn sort_short<S: Simd, V: SimdInt<S, Element = u32>, const N: usize>(&mut self, simd: S) {
-        let (keys, slots) = (&self.keys[..N], &mut self.slots[..N]);
-        let (all, lanes) = (V::from_slice(simd, keys), V::from_slice(simd, &LANE_NUMBERS[..N]));
-        let (in_list, mut sorted) = ((1 << self.len) - 1, V::splat(simd, 0));
-        // Backwards, so that the list overwrites whatever follows it in the vector.
-        for at in (0..N).rev() {
-            let rank = (all.simd_lt(keys[at]).to_bitmask() & in_list).count_ones();
-            sorted = lanes.simd_eq(rank).select(V::splat(simd, slots[at]), sorted);
-        }
-        sorted.store_slice(slots);
-    }
-
-    /// Each slot goes to the place that is its rank: the number of keys below its own.
-    #[inline(always)]
-    fn sort_by_rank<S: Simd>(&mut self, simd: S) {
-        let (keys, mut ranks) = (&self.keys[..self.len], [0; MOST_BY_RANK]);
-        for first in (0..self.len).step_by(2 * LANES) {
-            let low = u32x16::from_slice(simd, &self.keys[first..][..LANES]);
-            let high = u32x16::from_slice(simd, &self.keys[first + LANES..][..LANES]);
-            let [mut low_ranks, mut high_ranks] = [u32x16::splat(simd, 0); 2];
-            for &key in keys {
-                low_ranks = low.simd_gt(key).select(low_ranks + 1, low_ranks);
-                high_ranks = high.simd_gt(key).select(high_ranks + 1, high_ranks);
+    /// Makes it long enough for `len` slots. Returns whether it was too short.
+    #[inline]
+    pub(super) fn make_room(&mut self, len: usize) -> bool {
+        let is_too_short = self.slots.len() < len + 2 * LANES;
+        if is_too_short {
+            for vector in [&mut self.slots, &mut self.keys, &mut self.sorted] {
+                vector.resize(2 * (len + LANES), 0);
             }
-            low_ranks.store_slice(&mut ranks[first..][..LANES]);
-            high_ranks.store_slice(&mut ranks[first + LANES..][..LANES]);
         }
-        let sorted = &mut self.sorted[..];
-        for (&rank, &slot) in iter::zip(&ranks, &self.slots[..self.len]) {
-            sorted[rank as usize] = slot;
-        }
-        mem::swap(&mut self.slots, &mut self.sorted);
+        is_too_short
     }
 
-    /// A radix sort, over the bytes in which any two of the keys differ.
-    #[inline(never)]
-    pub(super) fn sort_by_digits(&mut self, indexes: &[u32]) {
-        let keys = &self.keys[..self.len];
-        let differences = keys.iter().fold(0, |all, key| all | (key ^ keys[0]));
-        for shift in [0, 8, 16, 24].into_iter().filter(|shift| (differences >> shift) as u8 != 0) {
-            let (digit, mut places) = (|key: u32| usize::from((key >> shift) as u8), [0u32; 256]);
-            for &key in keys {
-                places[digit(key)] += 1;
-            }
-            places.iter_mut().fold(0, |start, place| start + mem::replace(place, start));
-            for &slot in &self.slots[..self.len] {
-                let place = &mut places[digit(indexes[slot as usize])];
-                self.sorted[*place as usize] = slot;
-                *place += 1;
-            }
-            mem::swap(&mut self.slots, &mut self.sorted);
-        }
+    #[inline(always)]
+    pub(super) fn writer(&mut self) -> Writer<'_> {
+        Writer { keys: &mut self.keys[..self.slots.len()], slots: &mut self.slots, len: 0 }
     }
 }
 
-/// Adds to a list. What does not fit is only counted.
+/// A vector of slots, and one of their keys.
+#[derive(Clone, Copy)]
+pub(super) struct Keyed<V> {
+    pub(super) keys: V,
+    pub(super) slots: V,
+}
+
+/// Overwrites a list from its start. What does not fit is only counted.
 pub(super) struct Writer<'a> {
     slots: &'a mut [u32],
     keys: &'a mut [u32],
-    len: usize,
+    pub(super) len: usize,
 }
 
 impl Writer<'_> {
-    pub(super) fn push(&mut self, slot: u32, key: u32) {
-        if self.len < self.slots.len() {
-            (self.slots[self.len], self.keys[self.len]) = (slot, key);
-        }
-        self.len += 1;
-    }
-
     /// Adds the lanes that `mask` selects.
     #[inline(always)]
-    pub(super) fn push_lanes<S: Simd>(
-        &mut self,
-        slots: u32x16<S>,
-        keys: u32x16<S>,
-        mask: mask32x16<S>,
-    ) {
+    pub(super) fn push<S: Simd>(&mut self, lanes: Keyed<u32x16<S>>, mask: mask32x16<S>) {
         let room = self.len..self.len + LANES;
         if room.end <= self.slots.len() {
-            slots.compress(mask).store_slice(&mut self.slots[room.clone()]);
-            keys.compress(mask).store_slice(&mut self.keys[room]);
+            lanes.slots.compress(mask).store_slice(&mut self.slots[room.clone()]);
+            lanes.keys.compress(mask).store_slice(&mut self.keys[room]);
         }
         self.len += mask.to_bitmask().count_ones() as usize;
     }

@@ -11,12 +11,12 @@
 //! | `plan.rs` | Chooses a grid or a split for some points, from a sample |
 //! | `build.rs` | Sorts the points into the grids |
 //! | `ball.rs` | A centre and a radius, and what exactly is inside |
-//! | `within.rs`, `nearest.rs` | The searches |
-//! | `hits.rs` | The slots that a search has found, and their sorting by entity |
-//! | `dispatch.rs` | Chooses the instruction set and the number of axes |
+//! | `within.rs`, `nearest.rs`, `nearest_where.rs` | The searches |
+//! | `windows.rs` | The slots that `nearest.rs` measures first, and how near any other can be |
+//! | `hits.rs`, `sort.rs` | The slots that a search has found, and their sorting by entity |
+//! | `target.rs`, `dispatch.rs` | An instruction set with a number of axes, and the choice of one |
 #![expect(clippy::inline_always, reason = "only inlined code is compiled for the wider vectors")]
 #![expect(
-    clippy::needless_bitwise_bool,
     clippy::needless_range_loop,
     clippy::range_plus_one,
     reason = "the forms that clippy prefers add branches, or calls that may not be inlined"
@@ -25,7 +25,7 @@
     clippy::cast_possible_truncation,
     clippy::cast_precision_loss,
     clippy::cast_sign_loss,
-    reason = "slots and cells are fewer than 2^32, and the cells on one axis fewer than 2^22"
+    reason = "slots and cells are fewer than 2^32, and the cells on one axis at most 2^16"
 )]
 
 mod ball;
@@ -34,22 +34,28 @@ mod dispatch;
 mod grid;
 mod hits;
 mod nearest;
+mod nearest_where;
 mod plan;
 mod points;
+mod sort;
+mod target;
 #[cfg(test)]
 mod tests;
+mod windows;
 mod within;
 
+use fearless_simd::Level;
 use glam::Vec3;
 
 pub(super) use hits::Hits;
 pub(super) use points::{BlockPositions, Points, bits_of};
-pub(super) use within::Order;
 
 use self::ball::Ball;
-use self::dispatch::LANES;
+use self::dispatch::{Kernels, kernels};
 use self::grid::Grid;
 use self::plan::Planner;
+use self::points::Comparison;
+use self::target::LANES;
 use crate::ecs::{Entity, EntityMap};
 
 /// How many coordinates a position has. With two, each `z` is zero and is not stored.
@@ -68,19 +74,25 @@ struct Node {
 }
 
 /// How much of each of a [`Space`]'s lists is in use.
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy)]
 struct Lengths {
     slots: usize,
     nodes: usize,
     starts: usize,
 }
 
+impl Lengths {
+    const EMPTY: Self = Self { slots: 0, nodes: 0, starts: LANES };
+}
+
 /// Two layers of points. In each list, the still layer comes first and the moving layer follows.
 pub(super) struct Space {
+    kernels: &'static dyn Kernels,
     /// [`LANES`] unused slots follow the last, so that a search can read past the end of any run. An
     /// erased point has NaN for its x.
     points: Points,
-    /// For each grid, the first slot of each of its cells, and then the end of its last.
+    /// For each grid, the first slot of each of its cells, and then the end of its last. [`LANES`]
+    /// unused numbers come first and last, so that a search can read those around any cell.
     starts: Vec<u32>,
     nodes: Vec<Node>,
     still: Lengths,
@@ -95,10 +107,11 @@ pub(super) struct Space {
 impl Space {
     pub(super) fn new(axes: Axes) -> Self {
         Self {
+            kernels: kernels(Level::new(), axes),
             points: Points::new(axes),
             starts: Vec::new(),
             nodes: Vec::new(),
-            still: Lengths::default(),
+            still: Lengths::EMPTY,
             still_slots: EntityMap::default(),
             erased: 0,
             planner: Planner::default(),
@@ -109,6 +122,10 @@ impl Space {
     #[inline]
     pub(super) fn points(&self) -> &Points {
         &self.points
+    }
+
+    pub(super) fn compare(&self, new: &BlockPositions, old: &BlockPositions) -> Comparison {
+        self.kernels.compare(new, old)
     }
 
     /// The entities in both layers.
@@ -134,9 +151,9 @@ impl Space {
 
     /// Replaces the still layer, and empties the moving one. It may reorder `points`.
     pub(super) fn set_still(&mut self, points: &mut Points) {
-        (self.still, self.erased) = (Lengths::default(), 0);
+        (self.still, self.erased) = (Lengths::EMPTY, 0);
         self.set_moving(points);
-        let (nodes, starts) = (self.nodes.len(), self.starts.len());
+        let (nodes, starts) = (self.nodes.len(), self.starts.len() - LANES);
         self.still = Lengths { slots: points.len(), nodes, starts };
         for slot in 0..points.len() as u32 {
             self.still_slots.insert(self.points.entity(slot), slot);
@@ -147,13 +164,14 @@ impl Space {
     pub(super) fn set_moving(&mut self, points: &mut Points) {
         let Lengths { slots, nodes, starts } = self.still;
         self.nodes.truncate(nodes);
-        self.starts.truncate(starts);
+        self.starts.resize(starts, 0);
         // In two steps, so that the unused slots are new ones.
         self.points.resize(slots + points.len());
         self.points.resize(slots + points.len() + LANES);
         if points.len() > 0 {
             self.add_nodes(points);
         }
+        self.starts.extend([0; LANES]);
     }
 
     #[inline(always)]

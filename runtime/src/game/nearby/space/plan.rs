@@ -10,13 +10,13 @@ use std::ops::Range;
 use glam::Vec3;
 
 use super::ball::{larger, smaller};
-use super::dispatch::LANES;
 use super::grid::{Axis, CELLS_PER_SQUARE, Grid, MOST_CELLS};
 use super::points::Points;
+use super::target::LANES;
 
 /// The crowding to aim at. With it, the run that a small ball touches in a row fits into one vector.
-const AIM: f64 = 2.5;
-const MOST_CELLS_PER_POINT: f64 = 4.0;
+const AIM: f64 = 1.8;
+const MOST_CELLS_PER_POINT: f64 = 10.0;
 /// Points that are more crowded than this in the finest grid are split.
 const MOST_CROWDING: f64 = 64.0;
 
@@ -87,7 +87,8 @@ impl Planner {
         let coordinates = &mut self.coordinates;
         coordinates.clear();
         coordinates.extend(self.sample.iter().map(|point| point[axis]));
-        let [least, most] = range_of(coordinates);
+        let least = coordinates.iter().copied().fold(f32::INFINITY, smaller);
+        let most = coordinates.iter().copied().fold(f32::NEG_INFINITY, larger);
         let few = coordinates.len().div_ceil(64);
         let [low, high] = [few, coordinates.len() - 1 - few]
             .map(|at| *coordinates.select_nth_unstable_by(at, f32::total_cmp).1);
@@ -129,19 +130,4 @@ fn grid_over([low, high]: [Vec3; 2], cells: f64) -> Grid {
         let cells = ((extents[axis] / side + 0.5) as u32).clamp(1, MOST_CELLS);
         Axis::new(low[axis], high[axis], cells)
     }))
-}
-
-/// The least and the greatest of some finite numbers.
-#[inline(always)]
-pub(super) fn range_of(numbers: &[f32]) -> [f32; 2] {
-    let (mut least, mut most) = ([f32::INFINITY; LANES], [f32::NEG_INFINITY; LANES]);
-    let (chunks, rest) = numbers.as_chunks::<LANES>();
-    for chunk in chunks {
-        for lane in 0..LANES {
-            least[lane] = smaller(chunk[lane], least[lane]);
-            most[lane] = larger(chunk[lane], most[lane]);
-        }
-    }
-    let least = least.iter().chain(rest).copied().fold(f32::INFINITY, smaller);
-    [least, most.iter().chain(rest).copied().fold(f32::NEG_INFINITY, larger)]
 }

@@ -1,50 +1,57 @@
 //! Entities with their positions, as one array for each number, which is what vectors can load.
 
 use std::iter;
+use std::num::NonZeroU32;
 
-use fearless_simd::{Level, f32x16, prelude::*, u32x16};
-use glam::Vec3;
+use fearless_simd::{f32x16, prelude::*, u32x16};
+use glam::{Vec3, Vec3A};
 
 use super::Axes;
-use super::dispatch::{Kernel, LANES, dispatch};
+use super::target::{LANES, Target};
 use crate::ecs::{BLOCK, Entity};
 
 /// A list of entities and positions. The place of one in the list is its *slot*.
 pub(in crate::game::nearby) struct Points {
-    /// The instruction set that they are measured with.
-    pub(super) level: Level,
     pub(super) axes: Axes,
     /// The low halves of the entities' bits. No two living entities share one, so these order them.
     pub(super) indexes: Vec<u32>,
-    pub(super) generations: Vec<u32>,
+    pub(super) generations: Vec<NonZeroU32>,
     /// By axis. With two axes, the third is empty.
     pub(super) coordinates: [Vec<f32>; 3],
 }
 
 impl Points {
     pub(in crate::game::nearby) fn new(axes: Axes) -> Self {
-        Self {
-            level: Level::new(),
-            axes,
-            indexes: Vec::new(),
-            generations: Vec::new(),
-            coordinates: Default::default(),
-        }
+        Self { axes, indexes: Vec::new(), generations: Vec::new(), coordinates: Default::default() }
     }
 
+    #[inline]
     pub(super) fn len(&self) -> usize {
         self.indexes.len()
     }
 
     #[inline]
     pub(in crate::game::nearby) fn entity(&self, slot: u32) -> Entity {
-        let [index, generation] = [&self.indexes, &self.generations].map(|it| it[slot as usize]);
-        Entity::from_bits(u64::from(generation) << 32 | u64::from(index)).expect("it is in use")
+        self.entities()(slot)
     }
 
+    /// Gives the entity in a slot, with a single check of the bounds.
+    #[inline]
+    pub(super) fn entities(&self) -> impl Fn(u32) -> Entity {
+        let (indexes, generations) = (&self.indexes[..], &self.generations[..self.len()]);
+        #[inline(always)]
+        move |slot| {
+            let (index, generation) = (indexes[slot as usize], generations[slot as usize].get());
+            Entity::from_bits(u64::from(generation) << 32 | u64::from(index))
+                .expect("it is not zero")
+        }
+    }
+
+    /// Like [`entities`](Self::entities) it cuts the array to the common length, so that a loop over slots
+    /// checks the bounds of each only once.
     #[inline]
     pub(in crate::game::nearby) fn coordinate(&self, slot: u32, axis: usize) -> f32 {
-        self.coordinates[axis][slot as usize]
+        self.coordinates[axis][..self.len()][slot as usize]
     }
 
     #[inline]
@@ -56,7 +63,7 @@ impl Points {
     /// A slot that is added is at NaN, where no search finds it.
     pub(in crate::game::nearby) fn resize(&mut self, len: usize) {
         self.indexes.resize(len, 0);
-        self.generations.resize(len, 0);
+        self.generations.resize(len, NonZeroU32::MIN);
         for coordinates in &mut self.coordinates[..self.axes as usize] {
             coordinates.resize(len, f32::NAN);
         }
@@ -86,14 +93,19 @@ impl Points {
         }
 
         append(&mut self.indexes, entities, mask, |entity| entity.to_bits() as u32);
-        append(&mut self.generations, entities, mask, |entity| (entity.to_bits() >> 32) as u32);
+        append(&mut self.generations, entities, mask, |entity| {
+            NonZeroU32::new((entity.to_bits() >> 32) as u32).expect("no generation is zero")
+        });
         for axis in 0..self.axes as usize {
             append(&mut self.coordinates[axis], &positions.0[axis], mask, |&it| it);
         }
     }
 
     #[inline(always)]
-    pub(super) fn view<S: Simd, const AXES: usize>(&self, simd: S) -> View<'_, S, AXES> {
+    pub(super) fn view<S: Simd, const AXES: usize>(
+        &self,
+        Target(simd): Target<S, AXES>,
+    ) -> View<'_, S, AXES> {
         // With one length for all, a single check of the bounds serves every array.
         let mut coordinates = [&[][..]; AXES];
         for axis in 0..AXES {
@@ -122,10 +134,15 @@ pub(super) struct View<'a, S, const AXES: usize> {
 }
 
 impl<S: Simd, const AXES: usize> View<'_, S, AXES> {
+    #[inline(always)]
+    pub(super) fn indexes_from(self, first: usize) -> u32x16<S> {
+        u32x16::from_slice(self.simd, &self.indexes[first..first + LANES])
+    }
+
     /// For the slots from `first` on, the bits of what glam's `distance_squared` gives. No square is
     /// negative, so the bits are in the order of the squares, with every NaN last.
     #[inline(always)]
-    pub(super) fn squared_distances(self, first: usize, centre: Vec3) -> u32x16<S> {
+    pub(super) fn squared_distances(self, first: usize, centre: Vec3A) -> u32x16<S> {
         let mut sum = f32x16::splat(self.simd, 0.0);
         for axis in 0..AXES {
             let coordinates = &self.coordinates[axis][first..first + LANES];
@@ -162,27 +179,16 @@ impl BlockPositions {
             (*x, *y, *z) = position.into();
         }
     }
-
-    pub(in crate::game::nearby) fn compare(&self, old: &Self, axes: Axes) -> Comparison {
-        dispatch(Level::new(), axes, Compare { new: self, old })
-    }
 }
 
-struct Compare<'a> {
-    new: &'a BlockPositions,
-    old: &'a BlockPositions,
-}
-
-impl Kernel for Compare<'_> {
-    type Output = Comparison;
-
+impl<S: Simd, const AXES: usize> Target<S, AXES> {
     #[inline(always)]
-    fn run<S: Simd, const AXES: usize>(self, simd: S) -> Comparison {
+    pub(super) fn compare(self, new: &BlockPositions, old: &BlockPositions) -> Comparison {
         let (mut infinite, mut same) = (0, u64::MAX);
         for axis in 0..AXES {
             for first in (0..BLOCK).step_by(LANES) {
-                let new = f32x16::from_slice(simd, &self.new.0[axis][first..first + LANES]);
-                let old = f32x16::from_slice(simd, &self.old.0[axis][first..first + LANES]);
+                let new = f32x16::from_slice(self.0, &new.0[axis][first..first + LANES]);
+                let old = f32x16::from_slice(self.0, &old.0[axis][first..first + LANES]);
                 infinite |= (!new.is_finite()).to_bitmask() << first;
                 same &= !((!new.to_bits().simd_eq(old.to_bits())).to_bitmask() << first);
             }

@@ -1,7 +1,6 @@
-//! Every instruction set that this processor has gives the answers of brute force.
+//! The searches give the answers of brute force, on every instruction set that this processor has.
 
 use fastrand::Rng;
-use fearless_simd::Level;
 
 use super::*;
 use crate::ecs::BLOCK;
@@ -28,7 +27,7 @@ fn towns(rng: &mut Rng, axes: Axes) -> Vec<(Entity, Vec3)> {
 
 fn space_of(all: &[(Entity, Vec3)], axes: Axes, level: Level) -> Space {
     let (mut space, mut points) = (Space::new(axes), Points::new(axes));
-    (space.points.level, points.level) = (level, level);
+    space.kernels = kernels(level, axes);
     for block in all.as_chunks::<BLOCK>().0 {
         let mut positions = BlockPositions::NOWHERE;
         positions.set(0, block.iter().map(|it| it.1));
@@ -53,9 +52,38 @@ fn every_instruction_set_agrees_with_brute_force() {
             let nearest = inside.clone().min_by(|a, b| square(a).total_cmp(&square(b)));
 
             let found = |slot| (space.points.entity(slot), space.points.position(slot));
-            let hits = space.within(centre, radius, Order::ByEntity);
+            let hits = space.within(centre, radius);
             assert!(hits.slots().iter().copied().map(found).eq(inside.copied()), "{level:?}");
             assert_eq!(space.nearest(centre, radius).map(found), nearest.copied(), "{level:?}");
+            let accepted = space.nearest_where(centre, radius, |_| true);
+            assert_eq!(accepted.map(found), nearest.copied(), "{level:?}");
+        }
+    }
+}
+
+/// Most of the points are in ranks or in knots, which crowd the others out of the windows. Between those,
+/// the nearest point is often in a row that has no window.
+#[test]
+fn the_windows_miss_no_nearer_point_however_dense_the_crowd() {
+    let plane = (Axes::Two, Vec3::new(90.0, 90.0, 0.0));
+    let solids = [[90.0, 0.0, 90.0], [40.0, 40.0, 40.0], [90.0, 0.0, 0.0]];
+    for (axes, size) in solids.map(|it| (Axes::Three, it.into())).into_iter().chain([plane]) {
+        let mut rng = Rng::with_seed(5);
+        let mut place = || Vec3::new(rng.f32(), rng.f32(), rng.f32());
+        let entity = |index| Entity::from_bits(1 << 32 | index).unwrap();
+        let point = |index: u64| {
+            let at = place();
+            let in_rank = (4.0 * at).round().with_x(4.0 * at.x) / 4.0;
+            let in_knot = (2.0 * at).round() / 2.0 + 0.03 * place();
+            (entity(index), size * [at, in_rank, in_knot, in_knot][index as usize % 4])
+        };
+        let all: Vec<_> = (0..8 * BLOCK as u64).map(point).collect();
+        let space = space_of(&all, axes, Level::new());
+        for _ in 0..2_500 {
+            let centre = size * (1.1 * place() - 0.05);
+            let nearest = all.iter().min_by_key(|it| it.1.distance_squared(centre).to_bits());
+            let found = space.nearest(centre, 200.0).map(|slot| space.points.entity(slot));
+            assert_eq!(found, nearest.map(|it| it.0), "around {centre} in {size}");
         }
     }
 }
