@@ -48,14 +48,14 @@ def running(*command, **options):
 class Window:
     """The native game on an X server of its own."""
 
-    def __init__(self, binary, stack):
+    def __init__(self, binary, stack, *arguments, folder=None):
         server = stack.enter_context(running(
             "Xvfb", "-displayfd", "1", "-nolisten", "tcp", "-screen", "0", f"{WIDTH}x{HEIGHT}x24",
             stdout=subprocess.PIPE, stderr=subprocess.DEVNULL))
         self.env = {**os.environ, "DISPLAY": f":{int(server.stdout.readline())}"}
         self.log_file = Path(stack.enter_context(tempfile.TemporaryDirectory())) / "log"
         self.game = stack.enter_context(running(
-            binary, env=self.env, stderr=stack.enter_context(self.log_file.open("w"))))
+            binary, *arguments, cwd=folder, env=self.env, stderr=stack.enter_context(self.log_file.open("w"))))
 
     def key(self, name, down):
         name = {"Enter": "Return", " ": "space"}.get(name, name.removeprefix("Arrow"))
