@@ -16,6 +16,7 @@ const MODULE: &str = "tickwork::physics3d";
 /// The volume of a ball with the radius 1.
 const UNIT_BALL: f32 = std::f32::consts::PI * 4.0 / 3.0;
 const DIMENSIONS: i32 = 3;
+const STORED: &[u8] = include_bytes!("yard-3d-v3.sav");
 
 fn vector(x: f32, y: f32) -> Vec3 {
     Vec3::new(x, y, 0.0)
@@ -27,6 +28,10 @@ fn at(x: f32, y: f32) -> LocalTransform {
 
 fn cuboid(half_x: f32, half_y: f32) -> Collider {
     Collider::cuboid(half_x, half_y, 0.5)
+}
+
+fn own_shapes() -> [Collider; 3] {
+    [Collider::cylinder(0.5, 0.25), Collider::cone(0.75, 0.5), square_mesh(&[[0, 1, 2]])]
 }
 
 fn rotation(angle: f32) -> Quat {

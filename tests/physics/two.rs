@@ -15,6 +15,7 @@ const MODULE: &str = "tickwork::physics2d";
 /// The area of a ball with the radius 1.
 const UNIT_BALL: f32 = std::f32::consts::PI;
 const DIMENSIONS: i32 = 2;
+const STORED: &[u8] = include_bytes!("yard-2d-v3.sav");
 
 fn vector(x: f32, y: f32) -> Vec2 {
     Vec2::new(x, y)
@@ -26,6 +27,10 @@ fn at(x: f32, y: f32) -> Transform2d {
 
 fn cuboid(half_x: f32, half_y: f32) -> Collider {
     Collider::cuboid(half_x, half_y)
+}
+
+fn own_shapes() -> [Collider; 1] {
+    [Collider::polyline([Vec2::X, Vec2::Y])]
 }
 
 fn rotation(angle: f32) -> f32 {

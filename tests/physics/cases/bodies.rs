@@ -190,6 +190,24 @@ fn a_fast_body_stops_at_a_thin_wall_and_a_bullet_at_a_thin_body() {
 }
 
 #[test]
+fn a_long_body_that_spins_stops_at_a_thin_wall_beside_it() {
+    let mut app = weightless();
+    app.world_mut().spawn((at(0.0, 2.0), cuboid(5.0, 0.02)));
+    let pinned =
+        physics::Locks { position: !physics::Locks::ROTATION.position, ..Default::default() };
+    let bar = app.world_mut().spawn((
+        Body::Dynamic,
+        cuboid(3.0, 0.05),
+        pinned,
+        Velocity::angular(spin(12.0)),
+    ));
+    for _ in 0..30 {
+        app.step(1);
+        assert!(3.0 * angle(&app, bar).sin().abs() < 2.1, "its end is through the wall");
+    }
+}
+
+#[test]
 fn a_sleeping_body_that_is_struck_hard_stops_at_a_wall_that_was_far_from_both() {
     let mut app = weightless();
     app.world_mut().spawn((at(2.0, 0.0), cuboid(0.02, 2.0)));

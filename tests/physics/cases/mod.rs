@@ -10,13 +10,14 @@ pub mod mistakes;
 mod queries;
 mod state;
 mod still;
+mod stored;
 
 use tickwork::prelude::*;
 
 use super::physics::{self, Body, Collider, Transform, Vector, Velocity};
 use super::{
-    DIMENSIONS, MODULE, UNIT_BALL, angle_of, at, cuboid, hinge, rotation, scaled, speed_of, spin,
-    vector,
+    DIMENSIONS, MODULE, STORED, UNIT_BALL, angle_of, at, cuboid, hinge, own_shapes, rotation,
+    scaled, speed_of, spin, vector,
 };
 
 const GRAVITY: f32 = 9.81;

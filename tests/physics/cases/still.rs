@@ -28,6 +28,16 @@ fn rapier_has_only_the_fixed_colliders_near_a_body_that_rolls_over_many() {
 }
 
 #[test]
+fn a_tall_body_brings_in_no_more_tiles_than_it_is_wide() {
+    let mut app = app();
+    tiles(&mut app, None);
+    let pole = app.world_mut().spawn((at(500.0, 30.0), Body::Dynamic, cuboid(0.5, 30.0)));
+    app.step(10);
+    assert_at(&app, pole, (500.0, 30.0));
+    assert!(solver(&app).rapier().colliders.len() < 5);
+}
+
+#[test]
 fn a_world_that_sleeps_is_not_stepped_even_if_its_rows_are_borrowed() {
     let mut app = app();
     tiles(&mut app, None);

@@ -53,7 +53,7 @@ impl Scene {
             std::mem::replace(&mut self.solver, solver.identity()) != solver.identity();
         let mut doubtful = std::mem::take(&mut self.doubtful);
         if is_replaced {
-            doubtful.extend(self.moving.iter().copied().chain(solver.entities()));
+            doubtful.extend(self.moving.iter().copied().chain(solver.entities_beyond(&self.fixed)));
             sort(&mut doubtful);
         }
         let mut changes = Changes::default();

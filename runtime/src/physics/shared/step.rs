@@ -46,7 +46,7 @@ fn step(scene: &mut Scene, world: &mut World, mistakes: &mut Mistakes) {
     let delta = world.time().delta();
     let stepped =
         world.singleton_mut::<Solver>().step(changes, &scene.fixed, &config, delta, mistakes);
-    write_back(world, stepped.moved);
+    write_back(world, &stepped.moved);
     scene.pass_over_own_writes(world);
     stepped.started.into_iter().for_each(|event| world.send(event));
     stepped.ended.into_iter().for_each(|event| world.send(event));
@@ -60,8 +60,8 @@ fn read_config(world: &mut World) -> Result<PhysicsConfig, Mistake> {
     config.check().map(|()| config).map_err(mistake)
 }
 
-fn write_back(world: &mut World, moved: Vec<Moved>) {
-    let (mut children, roots): (Vec<_>, Vec<_>) = moved.into_iter().partition(|it| it.has_parent);
+fn write_back(world: &mut World, moved: &[Moved]) {
+    let mut children: Vec<_> = moved.iter().filter(|it| it.has_parent).collect();
     // A kinematic body moves within its parent as that was, and follows it in the next step. A dynamic
     // one stays where it is in the world, so it must see where its ancestors have got to.
     children.sort_by_cached_key(|it| {
@@ -70,7 +70,7 @@ fn write_back(world: &mut World, moved: Vec<Moved>) {
     });
     let (kinematic, dynamic) = children.split_at(children.partition_point(|it| it.is_kinematic));
     kinematic.iter().for_each(|child| write_child(world, child));
-    roots.iter().for_each(|root| write(world, root, root.transform));
+    moved.iter().filter(|it| !it.has_parent).for_each(|root| write(world, root, root.transform));
     dynamic.iter().for_each(|child| write_child(world, child));
 }
 

@@ -11,6 +11,7 @@ use super::rapier::geometry::{
     Aabb, ActiveCollisionTypes, ColliderBuilder, Group, InteractionGroups, InteractionTestMode,
 };
 use super::rapier::pipeline::{ActiveEvents, ActiveHooks};
+use super::reach::Size;
 use super::spec::{BodySettings, BodySpec, ColliderSpec, JointEnd, JointSpec};
 use super::tree::Placed;
 use super::{BodyRecord, ColliderRecord, JointRecord, Solver};
@@ -80,7 +81,13 @@ impl Solver {
             let body = RigidBodyBuilder::new(body_type(spec.settings.kind))
                 .user_data(entity.to_bits().into());
             let handle = self.world.insert_body(body);
-            BodyRecord { handle, spec, radius: 0.0, reach: Aabb::new_invalid(), is_asleep: false }
+            BodyRecord {
+                handle,
+                spec,
+                size: Size::of([]),
+                reach: Aabb::new_invalid(),
+                is_asleep: false,
+            }
         });
         record.spec = spec;
         let body = &mut self.world.bodies[record.handle];
@@ -116,25 +123,21 @@ impl Solver {
         }
     }
 
-    /// Gives a body its mass and its radius. rapier's colliders weigh nothing, so that `Mass` can be the whole.
+    /// Gives a body its mass and its size. rapier's colliders weigh nothing, so that `Mass` can be the whole.
     fn weigh(&mut self, entity: Entity) {
         let Some(record) = self.records.bodies.get_mut(&entity) else { return };
         let body = &mut self.world.bodies[record.handle];
         let mut total = MassProperties::default();
-        record.radius = 0.0;
-        for collider in body.colliders().iter().map(|&handle| &self.world.colliders[handle]) {
+        let colliders = body.colliders().iter().map(|&handle| &self.world.colliders[handle]);
+        record.size = Size::of(colliders.clone());
+        for collider in colliders.filter(|it| !it.is_sensor()) {
             let pose = collider.position_wrt_parent().expect("it has this body");
-            let bounds = collider.shape().compute_bounding_sphere(pose);
-            record.radius = record.radius.max(bounds.center().length() + bounds.radius());
-            if !collider.is_sensor() {
-                let density =
-                    self.records.colliders[&Self::entity_of(collider)].spec.material.density;
-                total += collider.shape().mass_properties(density).transform_by(pose);
-            }
+            let density = self.records.colliders[&Self::entity_of(collider)].spec.material.density;
+            total += collider.shape().mass_properties(density).transform_by(pose);
         }
         let mut mass = record.spec.settings.mass;
         if total.mass() == 0.0 {
-            let radius = record.radius.max(0.5 * self.records.config.units_per_metre);
+            let radius = record.size.radius.max(0.5 * self.records.config.units_per_metre);
             (total, mass) = (MassProperties::from_ball(1.0, radius), mass.or(Some(Mass(1.0))));
         }
         mass.inspect(|mass| total.set_mass(mass.0, true));

@@ -9,7 +9,6 @@ use super::super::follower::list_descendants;
 use super::Solver;
 use super::convert::to_rapier;
 use super::dimension::{Transform, Vector};
-use super::rapier::geometry::Aabb;
 use crate::ecs::{Entity, World};
 use crate::game::transform::{Compose, JumpCallbacks};
 
@@ -42,7 +41,7 @@ fn origin_shifted(world: &mut World, offset: Vec3) {
     let shift = to_rapier(Vector::from_slice(&offset.to_array()));
     for record in records.bodies.values_mut() {
         record.spec.transform.translate(offset);
-        record.reach = Aabb::new(record.reach.mins + shift, record.reach.maxs + shift);
+        record.reach = record.reach.translated(shift);
         let body = &mut world.bodies[record.handle];
         let mut pose = *body.position();
         pose.translation += shift;

@@ -17,6 +17,7 @@ use serde::{Deserialize, Serialize};
 
 use self::contacts::Doubts;
 use self::joint_filter::JointFilter;
+use self::reach::Size;
 use super::mistake::Mistakes;
 use super::rapier::dynamics::{ImpulseJointHandle, RigidBody, RigidBodyHandle};
 use super::rapier::geometry::{self, Aabb, ColliderHandle};
@@ -68,8 +69,7 @@ struct BodyRecord {
     handle: RigidBodyHandle,
     /// As the components were after the last step.
     spec: BodySpec,
-    /// How far its colliders extend from its position.
-    radius: f32,
+    size: Size,
     /// The solver has every fixed collider that overlaps this.
     reach: Aabb,
     /// Whether it was asleep after the last step.
@@ -131,9 +131,12 @@ impl Solver {
         self.identity
     }
 
-    /// Those whose body or collider it has.
-    pub(super) fn entities(&self) -> impl Iterator<Item = Entity> {
-        self.records.bodies.keys().chain(self.records.colliders.keys()).copied()
+    /// Those whose body or collider it has, but for the fixed colliders that are the same in `fixed`.
+    pub(super) fn entities_beyond(&self, fixed: &Tree) -> impl Iterator<Item = Entity> {
+        let colliders = self.records.colliders.iter().filter(|&(&entity, record)| {
+            fixed.get(entity).is_none_or(|placed| placed.spec != record.spec)
+        });
+        self.records.bodies.keys().chain(colliders.map(|(entity, _)| entity)).copied()
     }
 
     pub(super) fn joint_entities(&self) -> impl Iterator<Item = Entity> {

@@ -5,21 +5,60 @@
 //! look nothing up. Removing a collider makes rapier sort its contacts again, so that is done seldom.
 
 use rustc_hash::FxHashSet;
+use serde::{Deserialize, Serialize};
 
 use super::contacts::Doubts;
 use super::dimension::{angular_from_rapier, magnitude};
-use super::rapier::geometry::Aabb;
-use super::rapier::math;
+use super::rapier::geometry::{Aabb, Collider};
+use super::rapier::math::{Pose, Vector};
 use super::rapier::parry::bounding_volume::BoundingVolume;
 use super::tree::{Placed, Tree};
 use super::{BodyRecord, Solver};
 
-/// In metres: how much further than expected a body may go in one step, as when a lever throws it.
+/// In metres: how far any body may go in one step unforeseen, as when a lever throws it.
 const SURPRISE: f32 = 0.25;
-/// In metres: the room that a new reach has to spare.
-const SPARE: f32 = 0.25;
+/// In metres: the room that a new reach has to spare on every side.
+const SPARE: f32 = 0.05;
+/// A new reach also has room for this many steps at the body's velocity.
+const STEPS_AHEAD: f32 = 4.0;
 /// Once in this many steps every reach is made anew, and the colliders outside them are removed.
-const RENEWAL_PERIOD: u64 = 32;
+const RENEWAL_PERIOD: u64 = 16;
+
+/// How large a body's colliders are together.
+#[derive(Clone, Copy, Serialize, Deserialize)]
+pub(super) struct Size {
+    /// How far they extend from the body's position.
+    pub(super) radius: f32,
+    /// The least half extent of any of them.
+    thickness: f32,
+    /// In the body's space.
+    bounds: Aabb,
+}
+
+impl Size {
+    pub(super) fn of<'a>(colliders: impl IntoIterator<Item = &'a Collider>) -> Self {
+        let mut size =
+            Self { radius: 0.0, thickness: f32::MAX, bounds: Aabb::from_points([Vector::ZERO]) };
+        for collider in colliders {
+            let (shape, pose) =
+                (collider.shape(), collider.position_wrt_parent().expect("it has a body"));
+            let sphere = shape.compute_bounding_sphere(pose);
+            size.radius = size.radius.max(sphere.center().length() + sphere.radius());
+            size.thickness = size.thickness.min(shape.ccd_thickness());
+            size.bounds.merge(&shape.compute_aabb(pose));
+        }
+        size
+    }
+
+    /// The radius gives a box at less cost, and for all but a long body nearly as small a one.
+    fn bounds_at(&self, pose: &Pose) -> Aabb {
+        if self.radius > 2.0 * self.thickness {
+            self.bounds.transform_by(pose)
+        } else {
+            Aabb::from_half_extents(pose.translation, Vector::splat(self.radius))
+        }
+    }
+}
 
 impl Solver {
     /// The fixed colliders that are in reach, and that the solver lacks. One may come several times.
@@ -33,22 +72,25 @@ impl Solver {
     }
 
     pub(super) fn extend_reach(&mut self, fixed: &Tree, doubts: &mut Doubts) {
-        let metre = self.records.config.units_per_metre;
-        let longest =
-            self.records.bodies.values().map(|record| self.travel(record)).fold(0.0, f32::max);
+        let (metre, parameters) =
+            (self.records.config.units_per_metre, &self.world.integration_parameters);
+        let travels: Vec<_> = self.records.bodies.values().map(|it| self.travel(it)).collect();
         // A light body that a heavy one strikes leaves at up to twice that one's speed.
-        let margin = 2.0 * longest + SURPRISE * metre;
+        let if_struck = travels.iter().fold(SURPRISE * metre, |most, it| most.max(2.0 * it));
         let is_renewal = self.records.steps.is_multiple_of(RENEWAL_PERIOD);
 
         let mut found = Vec::new();
-        for record in self.records.bodies.values_mut() {
+        for (record, travel) in self.records.bodies.values_mut().zip(travels) {
             let body = &self.world.bodies[record.handle];
-            let needed = Aabb::from_half_extents(
-                body.translation(),
-                math::Vector::splat(record.radius + margin),
-            );
+            // rapier itself lets a body go half its thickness into a wall, and then pushes it out.
+            let margin = travel.max(if_struck - record.size.thickness / 2.0);
+            let needed = record
+                .size
+                .bounds_at(body.position())
+                .loosened(margin + parameters.prediction_distance());
             if is_renewal || !record.reach.contains(&needed) {
-                record.reach = needed.loosened(SPARE * metre + longest);
+                let ahead = (body.linvel() * parameters.dt).clamp_length_max(travel) * STEPS_AHEAD;
+                record.reach = needed.merged(&needed.translated(ahead)).loosened(SPARE * metre);
                 found.extend(fixed.overlapping(record.reach));
             }
         }
@@ -75,7 +117,7 @@ impl Solver {
         if body.is_sleeping() {
             return 0.0;
         }
-        let turning = magnitude(angular_from_rapier(body.angvel())) * record.radius;
+        let turning = magnitude(angular_from_rapier(body.angvel())) * record.size.radius;
         if body.is_kinematic() {
             return body.next_position().translation.distance(body.translation())
                 + turning * parameters.dt;
