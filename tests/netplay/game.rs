@@ -1,5 +1,9 @@
 //! A game that checks the orders that it is given, and counts everything else.
 
+#[cfg(feature = "physics")]
+#[path = "bodies.rs"]
+pub mod bodies;
+
 use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};

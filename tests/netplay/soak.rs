@@ -208,6 +208,11 @@ fn soak(first_seed: u64) {
         assert!(outcome.is_ok(), "seed {seed} failed, with the errors {:?}", soak.lobby.errors());
         (hosts_lost, splits) = (hosts_lost + soak.hosts_lost, splits + soak.splits);
         if let Some(machine) = soak.lobby.machines.values().find(|it| !it.session.is_over()) {
+            #[cfg(feature = "physics")]
+            assert!(
+                machine.app.world().singleton::<crate::game::bodies::Bumps>().0 > 5,
+                "seed {seed}"
+            );
             let changes = &machine.ledger().changes;
             let joined = changes.iter().filter(|(.., has_joined)| *has_joined).count();
             (finished, joins, departures) =

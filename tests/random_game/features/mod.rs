@@ -4,6 +4,8 @@
 //! their choices from `Dice`, and can put what they see into the checksum with `observe`. Whatever
 //! else it needs goes in a [`Feature`] in the list below.
 
+#[cfg(feature = "physics")]
+mod bodies;
 mod bonds;
 pub mod crowd;
 mod generics;
@@ -27,6 +29,8 @@ pub const FEATURES: &[Feature] = &[
     crowd::FEATURE,
     neighbours::FEATURE,
     terrain::FEATURE,
+    #[cfg(feature = "physics")]
+    bodies::FEATURE,
 ];
 
 /// The points at which the host calls a feature.
