@@ -51,17 +51,25 @@ cross() {
         --config "target.$target.rustflags=[${sysroot:+\"--sysroot=$sysroot\"}]" "${@:2}"
 }
 
-# check_platform TARGET LINKER EMULATOR...: runs the runtime's unit tests there, the kernels' among
-# them. Then plays the game of .ci/determinism there and here, and expects one checksum.
-check_platform() {
-    local target=$1 emulator=("${@:3}") sysroot=
+# use_platform TARGET LINKER EMULATOR...: sets `target`, `emulator` and `sysroot`, for `cross`.
+use_platform() {
+    target=$1 emulator=("${@:3}") sysroot=
     local setting=CARGO_TARGET_${target//-/_}
     export "${setting^^}_LINKER=$2" "${setting^^}_RUNNER=${emulator[*]}"
     if [[ ! -d $(rustc --print target-libdir --target "$target") ]]; then
         sysroot=$cache/sysroot-$(rustc --version | cut -d' ' -f2)-$target
         [[ -d $sysroot ]] || build_sysroot "$sysroot"
     fi
+}
 
+use_aarch64() {
+    need_packages qemu-user gcc-aarch64-linux-gnu libc6-dev-arm64-cross
+    use_platform aarch64-unknown-linux-gnu aarch64-linux-gnu-gcc qemu-aarch64 -L /usr/aarch64-linux-gnu
+}
+
+# Runs the runtime's unit tests on that platform, the kernels' among them. Then plays the game of
+# .ci/determinism there and here, and expects one checksum.
+check_platform() {
     cross test --package tickwork --lib --features parallel,portable-math,serde
     cross build --package determinism
     cargo build --quiet --locked --package determinism

@@ -1,0 +1,5 @@
+//! Prints the checksum.
+
+fn main() {
+    println!("{:016x}", determinism_physics::checksum());
+}
