@@ -330,7 +330,7 @@ fn a_typical_match_sends_a_few_kilobytes_a_second_to_each_machine() {
         lobby.run(1);
     }
     let tape = lobby.net.wires().tape.take().unwrap();
-    for (from, to, most) in [(1, 0, 4_000), (0, 1, 8_000), (0, 9, 8_000)] {
+    for (from, to, most) in [(1, 0, 4_000), (0, 1, 6_000), (0, 9, 6_000)] {
         let sizes: Vec<_> =
             tape.iter().filter(|it| (it.0, it.1) == (from, to)).map(|it| it.2.len()).collect();
         let (packets, bytes) = (sizes.len() / 10, sizes.iter().sum::<usize>() / 10);
