@@ -48,6 +48,7 @@ fn fetch<'a>(drone: Vec2, cargo: impl Iterator<Item = Piece<'a>>, pier: &Pier) -
         .filter(|(kind, _, velocity)| **kind != Cargo::Barrel && velocity.linear.length() < 1.5)
         .map(|(kind, at, _)| at.position + Vec2::Y * kind.half_height(at.rotation))
         .filter(|top| (-1.0..BARGE_REACH).contains(&(top.x * towards_pier)))
+        .filter(|top| top.y < Pier::LINE)
         .max_by(|a, b| a.y.total_cmp(&b.y));
 
     let mut way = best.map_or(vec2(5.0 * towards_pier, 4.0), |top| top + Vec2::Y) - drone;
@@ -70,5 +71,7 @@ fn stack(drone: Vec2, (kind, at, velocity): Piece, pier: &Pier) -> Plan {
     } else {
         vec2(across, 0.8 - gap)
     };
-    Plan { way, is_hooking: !(is_in_line && gap < 0.15 && velocity.linear.x.abs() < 0.3) }
+    let is_in_place = is_in_line && gap < 0.15 && velocity.linear.x.abs() < 0.3;
+    // A load that has landed on top of the drone cannot be set down.
+    Plan { way, is_hooking: !is_in_place && at.position.y < drone.y + 0.3 }
 }

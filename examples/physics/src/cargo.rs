@@ -2,10 +2,12 @@
 
 use serde::{Deserialize, Serialize};
 use tickwork::glam::{Vec2, vec2};
-use tickwork::physics2d::{Body, Collider, Layers, Material};
+use tickwork::physics2d::{Body, Collider, Joint, Layers, Material, Velocity};
 use tickwork::prelude::*;
 
 use self::Cargo::{Barrel, Chest, Crate, Plank};
+use crate::drones::Drone;
+use crate::harbour::INTANGIBLE;
 
 /// The layer that a drone's hook looks on.
 pub const CARGO_LAYER: u32 = 1 << 1;
@@ -15,6 +17,8 @@ pub const BARGE_REACH: f32 = 5.5;
 /// Deliveries pause while the barge has this much.
 const FULL_BARGE: usize = 8;
 const DELIVERY_SECONDS: f32 = 2.0;
+/// A piece that has lain on the barge for so long is thrown overboard, to make room.
+const UNCLAIMED_SECONDS: f32 = 25.0;
 /// What comes, and at which x. The two lengths have no common factor, so the pairs vary.
 const MANIFEST: [Cargo; 7] = [Crate, Barrel, Chest, Crate, Plank, Crate, Chest];
 const CHUTES: [f32; 6] = [1.4, -1.4, 3.3, -3.3, 2.6, -2.6];
@@ -58,8 +62,19 @@ impl Cargo {
         };
         let material = Material { friction: 0.9, restitution, ..Material::default() };
         let layers = Layers { member_of: CARGO_LAYER, ..Layers::default() };
-        (self, Transform2d::from_position(position), Body::Dynamic, shape, material, layers)
+        let body = (Transform2d::from_position(position), Body::Dynamic, shape, material, layers);
+        (self, Unclaimed(Timer::once(UNCLAIMED_SECONDS)), body)
     }
+}
+
+/// It runs while its piece is on the barge, and on no rope.
+#[derive(Component, Clone, Serialize, Deserialize)]
+struct Unclaimed(Timer);
+
+/// Blows a piece into the air, from where it falls through everything into the sea.
+pub fn discard(piece: Entity, sideways: f32, commands: &mut Commands) {
+    let blast = Velocity { linear: vec2(sideways, 8.0), angular: -3.0 * sideways };
+    commands.insert(piece, (blast, INTANGIBLE));
 }
 
 /// A piece of cargo has sunk at this x.
@@ -102,6 +117,22 @@ fn deliver(
         let turn = deliveries.made as usize;
         commands.spawn(MANIFEST[turn % MANIFEST.len()].at(vec2(CHUTES[turn % CHUTES.len()], 14.5)));
         deliveries.made += 1;
+    }
+}
+
+#[system(group = Contacts)]
+fn make_room(
+    piece: Entity,
+    unclaimed: &mut Unclaimed,
+    at: &Transform2d,
+    ropes: &Query<&Joint, With<Drone>>,
+    time: &EcsTime,
+    commands: &mut Commands,
+) {
+    if at.position.x.abs() >= BARGE_REACH || ropes.iter().any(|rope| rope.other == Some(piece)) {
+        unclaimed.0.reset();
+    } else if unclaimed.0.tick(time).fired() {
+        discard(piece, -0.3 * at.position.x, commands);
     }
 }
 

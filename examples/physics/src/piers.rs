@@ -2,12 +2,11 @@
 
 use serde::{Deserialize, Serialize};
 use tickwork::glam::{Vec2, vec2};
-use tickwork::physics2d::{Collider, Joint, Material, Solver, Velocity};
+use tickwork::physics2d::{Collider, Joint, Material, Solver};
 use tickwork::prelude::*;
 
-use crate::cargo::Cargo;
+use crate::cargo::{Cargo, discard};
 use crate::drones::Drone;
-use crate::harbour::INTANGIBLE;
 
 /// How long a tower must stand above the line.
 const STAND_SECONDS: f32 = 3.0;
@@ -100,7 +99,9 @@ fn judge(
     } else if pier.standing.tick(time).fired() {
         pier.score += 1;
         scored.send(Scored(pier.side));
-        demolish(&tower, commands);
+        for (piece, sideways) in tower.into_iter().zip([-1.5, 1.0, -0.5, 2.0].into_iter().cycle()) {
+            discard(piece, sideways, commands);
+        }
     }
 }
 
@@ -116,12 +117,4 @@ fn tower_on(pier: Entity, solver: &Solver, counts: impl Fn(Entity) -> bool) -> V
         }
     }
     tower
-}
-
-/// Blows the pieces into the air, from where they fall through everything into the sea.
-fn demolish(tower: &[Entity], commands: &mut Commands) {
-    for (&piece, sideways) in tower.iter().zip([-1.5, 1.0, -0.5, 2.0].into_iter().cycle()) {
-        let blast = Velocity { linear: vec2(sideways, 8.0), angular: -3.0 * sideways };
-        commands.insert(piece, (blast, INTANGIBLE));
-    }
 }

@@ -1,5 +1,6 @@
 //! Plays Skyhook with no window.
 
+use std::collections::BTreeMap;
 use std::time::Duration;
 
 use skyhook::{Cargo, Control, Drone, Pier, Side};
@@ -96,6 +97,34 @@ fn the_computer_builds_a_tower_that_scores_and_is_cleared_away() {
 
     app.step(10);
     assert_eq!(tower_height(&app, Side::East), 0.0);
+}
+
+#[test]
+fn the_computer_lets_go_of_a_load_that_has_landed_on_its_drone() {
+    let mut app = skyhook::builder().build().unwrap();
+    let hooked = (0..1_200).find_map(|_| {
+        app.step(1);
+        load(&app, Side::East)
+    });
+    let drone = app.world().query::<(Entity, &Drone, &Joint)>().next().unwrap().0;
+    let on_top = position(&app, drone) + Vec2::Y * 0.8;
+    app.world_mut().get_mut::<Transform2d>(hooked.unwrap()).unwrap().position = on_top;
+    app.step(1);
+    assert_eq!(load(&app, Side::East), None);
+}
+
+#[test]
+fn cargo_that_nobody_claims_is_thrown_overboard_after_25_seconds() {
+    let mut app = skyhook::builder().build().unwrap();
+    let mut seconds_on_barge = BTreeMap::<Entity, u32>::new();
+    for _ in 0..30 {
+        app.step(60);
+        for (piece, _, at) in app.world().query::<(Entity, &Cargo, &Transform2d)>() {
+            *seconds_on_barge.entry(piece).or_default() += u32::from(at.position.x.abs() < 5.0);
+        }
+    }
+    let longest = seconds_on_barge.into_values().max().unwrap();
+    assert!((25..=27).contains(&longest), "a piece has stayed for {longest} s");
 }
 
 #[test]
