@@ -16,6 +16,8 @@ from pathlib import Path
 from playtest import PATIENCE, Picture, Window, running
 
 CODE = "K7QX-29MB"
+# A match does not wait for a slow machine, and unoptimised ticks are slow. This halves their number in a second.
+SLOW_MOTION = "--speed", "0.5"
 WEST, EAST, ROPE, CRATE = map(bytes.fromhex, ["2ee6d6", "ff4f8b", "ffffff", "e8b062"])
 
 
@@ -58,7 +60,7 @@ class Game(Window):
         print(f"ok  {name}", flush=True)
 
     def quit(self):
-        self.hold()
+        """The keys stay held, so that a recording ends on the picture that was last seen."""
         self.tap("Escape")
         if self.game.wait(PATIENCE) != 0:
             sys.exit(f"Escape did not end the game cleanly:\n{self.log()}")
@@ -92,14 +94,14 @@ def play_alone(game, folder):
 
 
 def play_online(start, address):
-    west = start("open", address, CODE)
+    west = start("open", address, CODE, *SLOW_MOTION)
     west.expect("the computer plays in a new room", lambda p: is_ready(p) and p.shows(EAST, OVER_BARGE))
     west.hold(" ", "Down")
     west.expect("the first player has the west drone", lambda p: p.shows(WEST, ON_WEST_PIER))
     west.hold(" ", "Up", "Left")
     west.expect("they lift the crate", is_loaded_in_corner)
 
-    east = start("enter", address, CODE)
+    east = start("enter", address, CODE, *SLOW_MOTION)
     east.expect("a latecomer sees it on the rope", is_loaded_in_corner)
     east.hold("Up", "Right")
     west.expect("the keys of the latecomer reach the first player", lambda p: p.shows(EAST, EAST_CORNER))

@@ -8,7 +8,8 @@ use tickwork::prelude::*;
 use tickwork::replay::{Recording, Replay};
 
 const USAGE: &str = "give no arguments, `demo`, `record FILE` or `replay FILE`; \
-                     or, with the feature `online`, `open ADDRESS CODE` or `enter ADDRESS CODE`";
+                     or, with the feature `online`, `open ADDRESS CODE` or `enter ADDRESS CODE`. \
+                     Add `--speed 0.5` at the end for slow motion";
 
 #[expect(clippy::large_enum_variant, reason = "a process has one")]
 pub enum Mode {
@@ -23,6 +24,11 @@ impl Mode {
     pub fn new(arguments: &[&str]) -> Result<Self, Box<dyn Error>> {
         let game = skyhook::builder();
         Ok(match *arguments {
+            [ref mode @ .., "--speed", speed] => {
+                let mut mode = Self::new(mode)?;
+                mode.world().singleton_mut::<EcsTime>().set_time_scale(speed.parse()?)?;
+                mode
+            }
             [] => Self::Alone(game.build()?),
             ["demo"] => Self::Demo(skyhook::demo().build()?),
             ["record", path] => Self::Alone(game.record_to(path).build()?),
