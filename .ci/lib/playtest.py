@@ -49,8 +49,9 @@ class Window:
     """The native game on an X server of its own."""
 
     def __init__(self, binary, stack, *arguments, folder=None):
+        # Without -noreset it refuses connections for a moment whenever its last client has left.
         server = stack.enter_context(running(
-            "Xvfb", "-displayfd", "1", "-nolisten", "tcp", "-screen", "0", f"{WIDTH}x{HEIGHT}x24",
+            "Xvfb", "-displayfd", "1", "-nolisten", "tcp", "-noreset", "-screen", "0", f"{WIDTH}x{HEIGHT}x24",
             stdout=subprocess.PIPE, stderr=subprocess.DEVNULL))
         self.env = {**os.environ, "DISPLAY": f":{int(server.stdout.readline())}"}
         self.log_file = Path(stack.enter_context(tempfile.TemporaryDirectory())) / "log"
