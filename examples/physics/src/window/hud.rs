@@ -1,10 +1,12 @@
 //! Draws the line, the scores and the help.
 
 use skyhook::{Drone, Pier};
+use tickwork::SaveError;
 use tickwork::prelude::*;
 
 use crate::pen::{CREAM, GOLD, Pen, colour_of};
 
+const GOAL: &str = "Stack cargo on your pier, up to the line";
 const HELP: &str = "ARROWS fly    hold SPACE to hook    F5 save    F9 load";
 
 /// What became of the latest save or load, and for how much longer that is shown.
@@ -20,6 +22,9 @@ fn announce(outcomes: &mut EventReader<SaveOutcome>, notice: &mut Notice, time: 
     notice.seconds_left -= time.delta();
     for outcome in outcomes.read() {
         let text = match outcome {
+            SaveOutcome::NotLoaded(_, SaveError::InSession) => {
+                "a save cannot be loaded in an online match".to_owned()
+            }
             SaveOutcome::NotSaved(_, error) | SaveOutcome::NotLoaded(_, error) => error.to_string(),
             SaveOutcome::Saved(_) => "saved".to_owned(),
             _ => "loaded".to_owned(),
@@ -48,7 +53,8 @@ pub fn draw(world: &World, me: Option<u8>) {
     if notice.seconds_left > 0.0 {
         pen.text(&notice.text, (0.0, -1.1), 0.4, GOLD);
     } else if me.is_some() {
-        pen.text(HELP, (0.0, -1.1), 0.4, CREAM);
+        pen.text(GOAL, (0.0, -0.75), 0.4, GOLD);
+        pen.text(HELP, (0.0, -1.25), 0.4, CREAM);
     }
 }
 
