@@ -36,7 +36,7 @@ impl World {
     pub fn teleport<T: Interpolated>(&mut self, entity: Entity, to: T) -> Result<(), DeadEntity> {
         self.insert(entity, (to.to_prev(), to))?;
         self.tell_of_jump(|callbacks, world| {
-            (callbacks.teleported)(world, entity, TypeId::of::<T>())
+            (callbacks.teleported)(world, entity, TypeId::of::<T>());
         });
         Ok(())
     }
