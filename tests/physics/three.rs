@@ -34,6 +34,14 @@ fn own_shapes() -> [Collider; 3] {
     [Collider::cylinder(0.5, 0.25), Collider::cone(0.75, 0.5), square_mesh(&[[0, 1, 2]])]
 }
 
+/// A strip that follows the points, and reaches well to both sides of their plane.
+fn terrain(points: impl Iterator<Item = (f32, f32)>) -> Collider {
+    let points: Vec<_> =
+        points.flat_map(|(x, y)| [-3.0, 2.0].map(|z| Vec3::new(x, y, z))).collect();
+    let firsts = (0..u32::try_from(points.len()).unwrap() - 2).step_by(2);
+    Collider::mesh(points, firsts.flat_map(|it| [[it, it + 1, it + 2], [it + 2, it + 1, it + 3]]))
+}
+
 fn rotation(angle: f32) -> Quat {
     Quat::from_rotation_z(angle)
 }

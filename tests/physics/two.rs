@@ -33,6 +33,10 @@ fn own_shapes() -> [Collider; 1] {
     [Collider::polyline([Vec2::X, Vec2::Y])]
 }
 
+fn terrain(points: impl Iterator<Item = (f32, f32)>) -> Collider {
+    Collider::polyline(points.map(Vec2::from))
+}
+
 fn rotation(angle: f32) -> f32 {
     angle
 }

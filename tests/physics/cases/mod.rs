@@ -8,6 +8,8 @@ mod hierarchy;
 mod joints;
 pub mod mistakes;
 mod queries;
+mod seams;
+mod sleep;
 mod state;
 mod still;
 mod stored;
@@ -17,7 +19,7 @@ use tickwork::prelude::*;
 use super::physics::{self, Body, Collider, Transform, Vector, Velocity};
 use super::{
     DIMENSIONS, MODULE, STORED, UNIT_BALL, angle_of, at, cuboid, hinge, own_shapes, rotation,
-    scaled, speed_of, spin, vector,
+    scaled, speed_of, spin, terrain, vector,
 };
 
 const GRAVITY: f32 = 9.81;
@@ -40,6 +42,20 @@ fn weightless() -> App {
 fn floor(app: &mut App) -> Entity {
     app.world_mut().spawn((at(0.0, -0.5), cuboid(50.0, 0.5)))
 }
+
+/// A floor of boxes with sides of 1, whose top is at a height of zero.
+fn tiles(app: &mut App) {
+    for x in -20_i8..20 {
+        app.world_mut().spawn((at(f32::from(x) + 0.5, -0.5), cuboid(0.5, 0.5)));
+    }
+}
+
+/// The ways to make ground at a height of zero.
+const FLAT_GROUNDS: [fn(&mut App); 3] = [
+    |app| _ = floor(app),
+    tiles,
+    |app| _ = app.world_mut().spawn(terrain((-20_i8..=20).map(|x| (f32::from(x), 0.0)))),
+];
 
 /// A dynamic box with sides of 1, and so a mass of 1.
 fn block(app: &mut App, x: f32, y: f32) -> Entity {

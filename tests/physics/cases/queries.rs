@@ -3,25 +3,28 @@
 use super::physics::{Colliders, HitFilter, Layers, Sensor};
 use super::*;
 
-/// What [`ask`] has its system do.
-#[singleton(transient)]
-#[derive(Default)]
-struct Question(Option<Box<dyn FnOnce(&Colliders) + Send>>);
-
-#[system(group = Update)]
-fn answer(question: &mut Question, colliders: &Colliders) {
-    question.0.take().unwrap()(colliders);
+pub fn ask<T>(app: &mut App, question: impl FnOnce(&Colliders) -> T) -> T {
+    Colliders::with(app.world_mut(), question)
 }
 
-pub fn ask<T: Send + 'static>(
-    app: &mut App,
-    question: impl FnOnce(&Colliders) -> T + Send + 'static,
-) -> T {
-    let (sender, answers) = std::sync::mpsc::channel();
-    app.world_mut()
-        .set_singleton(Question(Some(Box::new(move |it| sender.send(question(it)).unwrap()))));
-    app.world_mut().run::<answer>();
-    answers.recv().unwrap()
+#[singleton(transient)]
+#[derive(Default)]
+struct Below(Option<Entity>);
+
+#[system(group = FixedStep)]
+fn look_down(below: &mut Below, colliders: &Colliders) {
+    let hit = colliders.cast_ray(vector(0.0, 5.0), Vector::NEG_Y, 9.0, HitFilter::SOLID);
+    below.0 = hit.map(|it| it.collider);
+}
+
+#[test]
+fn a_system_sees_the_colliders_as_they_are_when_it_begins() {
+    let mut app = App::builder().systems::<look_down>().build().unwrap();
+    for spawn in [floor, |app: &mut App| block(app, 0.0, 2.0)] {
+        let top = spawn(&mut app);
+        app.step(1);
+        assert_eq!(app.world().singleton::<Below>().0, Some(top));
+    }
 }
 
 fn first_to_the_right(app: &mut App, filter: HitFilter) -> Option<Entity> {

@@ -18,6 +18,7 @@ mod body;
 mod changes;
 mod config;
 mod contact;
+pub(super) mod controller;
 mod convert;
 mod follower;
 mod joint;

@@ -4,6 +4,7 @@ use glam::{BVec3, Quat, Vec3};
 
 use super::rapier::dynamics::LockedAxes;
 use super::rapier::math;
+use super::shared::controller::{Bump, Slide};
 
 /// The component that says where a body or a collider is.
 pub type Transform = crate::game::transform::LocalTransform;
@@ -26,6 +27,15 @@ pub(super) fn magnitude(angular: Angular) -> f32 {
 
 pub(super) fn cross(offset: Vector, force: Vector) -> Angular {
     offset.cross(force)
+}
+
+/// The velocity that a spin gives a point at this offset from its centre.
+pub(super) fn tangential(angular: Angular, offset: Vector) -> Vector {
+    angular.cross(offset)
+}
+
+pub(super) fn slide(slide: &Slide) -> (math::Vector, Vec<Bump>) {
+    slide.run()
 }
 
 pub(super) fn is_rotation(rotation: Rotation) -> bool {

@@ -2,6 +2,7 @@
 
 use glam::{BVec2, Vec2};
 
+pub(super) use super::mirror::slide;
 use super::rapier::dynamics::LockedAxes;
 use super::rapier::math;
 
@@ -26,6 +27,11 @@ pub(super) fn magnitude(angular: Angular) -> f32 {
 
 pub(super) fn cross(offset: Vector, force: Vector) -> Angular {
     offset.perp_dot(force)
+}
+
+/// The velocity that a spin gives a point at this offset from its centre.
+pub(super) fn tangential(angular: Angular, offset: Vector) -> Vector {
+    angular * offset.perp()
 }
 
 pub(super) fn is_rotation(rotation: Rotation) -> bool {

@@ -28,6 +28,7 @@ macro_rules! saved_name {
 
 mod collider;
 mod dimension;
+mod mirror;
 #[path = "../shared/mod.rs"]
 #[allow(clippy::duplicate_mod, reason = "it is compiled once for each dimension")]
 mod shared;

@@ -1,22 +1,20 @@
-//! rapier's character controller, on the colliders around one character.
+//! Moves a character among the colliders around it.
 
 use std::f32::consts::FRAC_PI_4;
 
 use serde::{Deserialize, Serialize};
 use tickwork_macros::Component;
 
-use super::super::Body;
-use super::super::mistake::{Checked, Problem, not_negative, positive};
-use super::convert::{from_rapier, to_rapier};
-use super::dimension::{Vector, angular_to_rapier};
+use super::controller::Solid;
+use super::convert::to_rapier;
+use super::dimension::Vector;
+use super::mistake::{Checked, Problem, not_negative, positive};
 use super::rapier::control::{CharacterAutostep, CharacterLength, KinematicCharacterController};
-use super::rapier::dynamics::{RigidBodyBuilder, RigidBodySet};
-use super::rapier::geometry::{ColliderBuilder, ColliderSet};
+use super::rapier::geometry::{Aabb, Cuboid, SharedShape};
+use super::rapier::math::Pose;
 use super::rapier::parry::bounding_volume::BoundingVolume;
-use super::rapier::parry::partitioning::{Bvh, BvhBuildStrategy};
-use super::rapier::parry::query::DefaultQueryDispatcher;
-use super::rapier::pipeline::{QueryFilter, QueryPipeline};
 use super::tree::Placed;
+use super::walk::{Obstacle, Walk};
 use super::{Colliders, Hit, HitFilter};
 use crate::ecs::Entity;
 
@@ -34,7 +32,7 @@ pub struct Character {
     pub step_height: f32,
     /// How far it follows the ground down a step or a slope, unless it moves upwards; 0.2 by default.
     pub snap_distance: f32,
-    /// The gap that it keeps to every collider; 0.01 by default.
+    /// The gap that it keeps to every collider; 0.005 by default.
     pub gap: f32,
 }
 
@@ -45,7 +43,7 @@ impl Default for Character {
             max_slope: FRAC_PI_4,
             step_height: 0.2,
             snap_distance: 0.2,
-            gap: 0.01,
+            gap: 0.005,
         }
     }
 }
@@ -64,20 +62,21 @@ impl Character {
     /// The room that a step must have to stand on, as a share of the character's width.
     const STEP_WIDTH: f32 = 0.25;
 
-    fn to_rapier(self) -> KinematicCharacterController {
-        let share = |share: f32| (share > 0.0).then_some(CharacterLength::Relative(share));
+    /// `gap` is in the game's units. The controller is not asked to find the ground.
+    pub(super) fn to_rapier(self, gap: f32) -> KinematicCharacterController {
         KinematicCharacterController {
             up: to_rapier(self.up.normalize()),
-            offset: CharacterLength::Relative(self.gap),
-            autostep: share(self.step_height).map(|max_height| CharacterAutostep {
-                max_height,
+            offset: CharacterLength::Absolute(gap),
+            slide: true,
+            autostep: (self.step_height > 0.0).then_some(CharacterAutostep {
+                max_height: CharacterLength::Relative(self.step_height),
                 min_width: CharacterLength::Relative(Self::STEP_WIDTH),
                 include_dynamic_bodies: true,
             }),
             max_slope_climb_angle: self.max_slope,
             min_slope_slide_angle: self.max_slope,
-            snap_to_ground: share(self.snap_distance),
-            ..KinematicCharacterController::default()
+            snap_to_ground: None,
+            normal_nudge_factor: gap / 100.0,
         }
     }
 }
@@ -88,16 +87,23 @@ impl Character {
 pub struct Movement {
     /// In world space. Add it to the character's position.
     pub translation: Vector,
-    /// Whether it then stands on something.
-    pub is_grounded: bool,
-    /// What it has run into on the way, in that order.
+    /// What it then stands on. A slope that is steeper than [`Character::max_slope`] is no ground.
+    pub ground: Option<Hit>,
+    /// The walls, slopes and ceilings that it has run into on the way, in that order.
     pub hits: Vec<Hit>,
+}
+
+impl Movement {
+    /// Whether it then stands on something.
+    pub const fn is_grounded(&self) -> bool {
+        self.ground.is_some()
+    }
 }
 
 impl Colliders {
     /// Works out how far an entity's collider gets when it tries to move by `translation`, which includes
-    /// its fall. It slides along walls, climbs steps and slopes, and rides on a kinematic body that has a
-    /// [`Velocity`](super::super::Velocity).
+    /// its fall. It slides along walls, climbs steps and slopes, rides on a kinematic body, and leaves
+    /// a collider that it begins inside.
     ///
     /// It meets what its [`Layers`](super::super::Layers) do, apart from sensors. An entity without a
     /// usable collider does not move.
@@ -122,64 +128,34 @@ impl Colliders {
 
         let size = own.bounds.extents().max_element();
         let leeway = size * (1.0 + character.step_height + character.snap_distance + character.gap);
+        let region = own.bounds.loosened(translation.length() + leeway);
         let filter = HitFilter::SOLID.except(own.body());
-        let around = self.select(own.bounds.loosened(translation.length() + leeway), |it| {
-            filter.admits(it) && it.spec.layers.meets(own.spec.layers)
-        });
-        let (bodies, colliders) = self.to_rapier(&around);
-        let bounds: Vec<_> = around.iter().map(|it| it.bounds).collect();
-        let bvh = &Bvh::from_leaves(BvhBuildStrategy::Binned, &bounds);
-        let queries = QueryPipeline {
-            dispatcher: &DefaultQueryDispatcher,
-            bvh,
-            bodies: &bodies,
-            colliders: &colliders,
-            filter: QueryFilter::new(),
-        };
-
-        let mut hits = Vec::new();
-        let moved = character.to_rapier().move_shape(
-            self.delta,
-            &queries,
-            &*own.shape,
-            &own.pose,
-            to_rapier(translation),
-            |met| {
-                let placed = around[met.handle.into_raw_parts().0 as usize];
-                hits.push(Hit::new(
-                    placed,
-                    met.translation_applied.length(),
-                    met.hit.witness1,
-                    met.hit.normal1,
-                ));
-            },
-        );
-        Movement { translation: from_rapier(moved.translation), is_grounded: moved.grounded, hits }
+        let around =
+            self.select(region, |it| filter.admits(it) && it.spec.layers.meets(own.spec.layers));
+        let obstacles: Vec<_> = around.iter().flat_map(|it| self.obstacles(it, region)).collect();
+        Walk::new(own, character, &obstacles).finish(to_rapier(translation), self.delta)
     }
 
-    /// A small world of these colliders. The index of each one's handle is its position in the list.
-    fn to_rapier(&self, list: &[&Placed]) -> (RigidBodySet, ColliderSet) {
-        let (mut bodies, mut colliders) =
-            (RigidBodySet::new(), ColliderSet::with_capacity(list.len()));
-        for placed in list {
-            let collider = ColliderBuilder::new(placed.shape.clone()).density(0.0);
-            let platform = placed.spec.owner.filter(|it| it.kind == Body::Kinematic);
-            match platform.and_then(|it| self.platforms.get(&it.entity)) {
-                Some(&(pose, velocity)) => {
-                    let body = RigidBodyBuilder::kinematic_velocity_based()
-                        .pose(pose)
-                        .linvel(to_rapier(velocity.linear))
-                        .angvel(angular_to_rapier(velocity.angular));
-                    let body = bodies.insert(body);
-                    colliders.insert_with_parent(
-                        collider.position(pose.inv_mul(&placed.pose)),
-                        body,
-                        &mut bodies,
-                    )
-                }
-                None => colliders.insert(collider.position(placed.pose)),
-            };
+    /// What there is of a collider in `region`. Casts at a long floor are rough, so a box is cut to that.
+    fn obstacles<'a>(&'a self, placed: &'a Placed, region: Aabb) -> Vec<Obstacle<'a>> {
+        let platform = self.platforms.get(&placed.body());
+        let pose = platform.map_or(placed.pose, |it| it.after_step(placed.pose, self.delta));
+        let region = region.transform_by(&pose.inverse());
+        let mut solids = Vec::new();
+        if let Some(parts) = placed.shape.as_composite_shape() {
+            for index in parts.bvh().intersect_aabb(&region) {
+                parts.map_part_at(index, &mut |_, part, _| {
+                    solids.push(Solid { shape: SharedShape(part.clone_dyn().into()), pose });
+                });
+            }
+        } else if let Some(cuboid) = placed.shape.as_cuboid() {
+            solids.extend(cuboid.local_aabb().intersection(&region).map(|cut| Solid {
+                shape: SharedShape::new(Cuboid::new(cut.half_extents())),
+                pose: pose * Pose::from_translation(cut.center()),
+            }));
+        } else {
+            solids.push(Solid { shape: placed.shape.clone(), pose });
         }
-        (bodies, colliders)
+        solids.into_iter().map(|solid| Obstacle { placed, solid, platform }).collect()
     }
 }

@@ -1,12 +1,15 @@
 //! Ray casts and their relatives.
 
 mod character;
+mod platform;
+mod walk;
 
 use std::fmt;
 
 pub use character::{Character, Movement};
 use rustc_hash::FxHashMap;
 
+use self::platform::Platform;
 use super::convert::{from_rapier, pose_of, to_rapier};
 use super::dimension::{Transform, Vector};
 use super::follower::Follower;
@@ -17,7 +20,10 @@ use super::rapier::parry::query::{self, ShapeCastOptions};
 use super::shape::Scale;
 use super::spec::ColliderSpec;
 use super::tree::{Placed, Tree};
-use super::{Body, Collider, Layers, Material, Velocity, convert, dimension, rapier, tree};
+use super::{
+    Body, Collider, Layers, Material, Solver, Velocity, controller, convert, dimension, mistake,
+    rapier, tree,
+};
 use crate::ecs::{Access, AccessMode, Data, Entity, Hierarchy, World};
 use crate::game::index::{Index, index_param};
 
@@ -29,8 +35,8 @@ use crate::game::index::{Index, index_param};
 pub struct Colliders {
     follower: Follower,
     tree: Tree,
-    /// The kinematic bodies that have a velocity, and so carry a character.
-    platforms: FxHashMap<Entity, (Pose, Velocity)>,
+    /// By the entities of their bodies.
+    platforms: FxHashMap<Entity, Platform>,
     /// The length of a tick.
     delta: f32,
 }
@@ -85,6 +91,11 @@ impl HitFilter {
 }
 
 impl Colliders {
+    /// Lends a world's colliders outside a system, as to pick with the mouse or in a test.
+    pub fn with<R>(world: &mut World, ask: impl FnOnce(&Self) -> R) -> R {
+        world.with_index(|colliders: &mut Self, _| ask(colliders))
+    }
+
     /// The first collider along a ray. `direction` need not be normalized.
     pub fn cast_ray(
         &self,
@@ -222,21 +233,15 @@ impl Index for Colliders {
         self.delta = world.time().fixed_delta();
         for entity in self.follower.changed(world) {
             _ = self.tree.set(entity, ColliderSpec::read(world, entity).ok().flatten());
-            match read_platform(world, entity) {
+            match Platform::read(world, entity) {
                 Some(platform) => self.platforms.insert(entity, platform),
                 None => self.platforms.remove(&entity),
             };
         }
         self.tree.balance();
+        let solver = world.get_singleton();
+        self.platforms.iter_mut().for_each(|(&entity, it)| it.read_last_step(solver, entity));
     }
-}
-
-fn read_platform(world: &World, entity: Entity) -> Option<(Pose, Velocity)> {
-    world.get(entity).filter(|&&kind: &&Body| kind == Body::Kinematic)?;
-    let velocity = *world.get(entity).filter(|it: &&Velocity| it.check().is_ok())?;
-    let transform =
-        world.world_transform_of::<Transform>(entity).filter(|it| it.check().is_ok())?;
-    Some((pose_of(&transform), velocity))
 }
 
 const fn read<T: Data>() -> Access {
@@ -245,6 +250,7 @@ const fn read<T: Data>() -> Access {
 
 index_param!([] Colliders: Access::All(&[
     Access::one(Hierarchy::DESCRIPTOR.info, AccessMode::Read),
+    Access::one(Solver::DESCRIPTOR.info, AccessMode::Read),
     read::<Transform>(),
     read::<Collider>(),
     read::<Body>(),

@@ -4,13 +4,14 @@ use super::super::{Body, Impulse, Mass};
 use super::contacts::Doubts;
 use super::convert::{pose_of, to_rapier};
 use super::dimension::{self, angular_to_rapier};
+use super::hooks::Hooks;
 use super::rapier::dynamics::{
     CoefficientCombineRule, MassProperties, RigidBody, RigidBodyBuilder, RigidBodyType,
 };
 use super::rapier::geometry::{
     Aabb, ActiveCollisionTypes, ColliderBuilder, Group, InteractionGroups, InteractionTestMode,
 };
-use super::rapier::pipeline::{ActiveEvents, ActiveHooks};
+use super::rapier::pipeline::ActiveEvents;
 use super::reach::Size;
 use super::spec::{BodySettings, BodySpec, ColliderSpec, JointEnd, JointSpec};
 use super::tree::Placed;
@@ -62,7 +63,11 @@ impl Solver {
             }
         }
         for placed in changes.colliders.into_iter().filter_map(|change| change.1) {
-            to_weigh.extend(placed.spec.moving_body());
+            match placed.spec.moving_body() {
+                Some(body) => to_weigh.push(body),
+                None if placed.spec.is_sensor => {}
+                None => self.wake_bodies_in(&placed.bounds),
+            }
             self.set_collider(placed);
         }
         for (entity, spec) in changes.joints {
@@ -79,6 +84,7 @@ impl Solver {
         let old = self.body_spec(entity).copied();
         let record = self.records.bodies.entry(entity).or_insert_with(|| {
             let body = RigidBodyBuilder::new(body_type(spec.settings.kind))
+                .allow_fast_rotation(true)
                 .user_data(entity.to_bits().into());
             let handle = self.world.insert_body(body);
             BodyRecord {
@@ -155,7 +161,9 @@ impl Solver {
     }
 
     /// Adds a collider, or moves one that the solver has.
-    pub(super) fn set_collider(&mut self, Placed { entity, spec, shape, pose, .. }: Placed) {
+    pub(super) fn set_collider(&mut self, placed: Placed) {
+        let hooks = Hooks::needed_by(&placed);
+        let Placed { entity, spec, shape, pose, .. } = placed;
         let body = spec.moving_body().map(|body| self.records.bodies[&body].handle);
         if let Some(record) = self.records.colliders.get_mut(&entity) {
             let collider = &mut self.world.colliders[record.handle];
@@ -172,7 +180,6 @@ impl Solver {
         }
         let [member_of, collides_with] =
             [spec.layers.member_of, spec.layers.collides_with].map(Group::from_bits_retain);
-        let has_fixed_body = spec.owner.is_some() && body.is_none();
         let collider = ColliderBuilder::new(shape)
             .position(pose)
             .user_data(entity.to_bits().into())
@@ -189,11 +196,7 @@ impl Solver {
             ))
             .active_collision_types(ActiveCollisionTypes::all() - ActiveCollisionTypes::FIXED_FIXED)
             .active_events(ActiveEvents::COLLISION_EVENTS)
-            .active_hooks(if has_fixed_body {
-                ActiveHooks::FILTER_CONTACT_PAIRS
-            } else {
-                ActiveHooks::empty()
-            });
+            .active_hooks(hooks);
         let handle = self.world.insert_collider(collider, body);
         self.records.colliders.insert(entity, ColliderRecord { handle, spec });
     }

@@ -2,21 +2,23 @@
 
 mod apply;
 mod contacts;
-mod joint_filter;
+mod hooks;
 mod jumps;
 mod motion;
 mod reach;
+mod seams;
+mod sleep;
 mod state;
 mod stored;
 
 use std::fmt;
 
 pub(super) use apply::Changes;
-pub(super) use motion::Moved;
+pub(super) use motion::{Moved, advanced};
 use serde::{Deserialize, Serialize};
 
 use self::contacts::Doubts;
-use self::joint_filter::JointFilter;
+use self::hooks::Hooks;
 use self::reach::Size;
 use super::mistake::Mistakes;
 use super::rapier::dynamics::{ImpulseJointHandle, RigidBody, RigidBodyHandle};
@@ -175,10 +177,11 @@ impl Solver {
         let mut doubts = Doubts::before_step(self);
         self.configure(config, delta);
         self.apply(changes, &mut doubts);
+        self.keep_slow_bodies_awake();
         self.drive_kinematic_bodies();
         self.extend_reach(fixed, &mut doubts);
 
-        self.world.step_with_events(&JointFilter::new(&self.records), &doubts);
+        self.world.step_with_events(&Hooks::new(&self.records, fixed), &doubts);
         self.world.integration_parameters.contact_recycling = true;
         self.records.steps += 1;
         self.report_overflows(mistakes);

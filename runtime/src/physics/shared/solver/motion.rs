@@ -25,19 +25,20 @@ fn kinematic_velocity(spec: &BodySpec) -> Option<Velocity> {
     spec.velocity.filter(|&it| spec.settings.kind == Body::Kinematic && it != Velocity::default())
 }
 
+/// Where a velocity takes a body in `delta` seconds.
+pub(in super::super) fn advanced(pose: &Pose, velocity: Velocity, delta: f32) -> Pose {
+    let turn = math::rotation_from_angle(angular_to_rapier(velocity.angular * delta));
+    let translation = pose.translation + to_rapier(velocity.linear * delta);
+    Pose::from_parts(translation, (turn * pose.rotation).normalize())
+}
+
 impl Solver {
     pub(super) fn drive_kinematic_bodies(&mut self) {
         let delta = self.world.integration_parameters.dt;
         for record in self.records.bodies.values() {
             let Some(velocity) = kinematic_velocity(&record.spec) else { continue };
             let body = &mut self.world.bodies[record.handle];
-            let Pose { translation, rotation, .. } = *body.next_position();
-            let turn = math::rotation_from_angle(angular_to_rapier(velocity.angular * delta));
-            let translation = translation + to_rapier(velocity.linear * delta);
-            body.set_next_kinematic_position(Pose::from_parts(
-                translation,
-                (turn * rotation).normalize(),
-            ));
+            body.set_next_kinematic_position(advanced(body.next_position(), velocity, delta));
         }
     }
 

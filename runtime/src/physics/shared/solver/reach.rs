@@ -51,7 +51,7 @@ impl Size {
     }
 
     /// The radius gives a box at less cost, and for all but a long body nearly as small a one.
-    fn bounds_at(&self, pose: &Pose) -> Aabb {
+    pub(super) fn bounds_at(&self, pose: &Pose) -> Aabb {
         if self.radius > 2.0 * self.thickness {
             self.bounds.transform_by(pose)
         } else {
