@@ -87,3 +87,15 @@ fn a_tile_that_a_body_passes_through_hides_nothing() {
     app.step(180);
     assert!(velocity(&app, body).linear.x < 0.45, "it has met the second tile's side");
 }
+
+#[test]
+fn a_floor_that_is_added_beside_another_makes_no_seam() {
+    let mut app = app();
+    app.world_mut().spawn((at(20.8, -0.5), cuboid(20.0, 0.5)));
+    let body = app.world_mut().spawn((at(0.25, 0.5), Body::Dynamic, cuboid(0.5, 0.5), ICE));
+    app.step(1);
+    app.world_mut().spawn((at(-19.2, -0.5), cuboid(20.0, 0.5)));
+    give(&mut app, body, (at(0.25, 0.498), Velocity::linear(vector(0.5, 0.0))));
+    app.step(60);
+    assert_at(&app, body, (0.75, 0.5));
+}

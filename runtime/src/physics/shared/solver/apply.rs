@@ -4,14 +4,14 @@ use super::super::{Body, Impulse, Mass};
 use super::contacts::Doubts;
 use super::convert::{pose_of, to_rapier};
 use super::dimension::{self, angular_to_rapier};
-use super::hooks::Hooks;
 use super::rapier::dynamics::{
     CoefficientCombineRule, MassProperties, RigidBody, RigidBodyBuilder, RigidBodyType,
 };
 use super::rapier::geometry::{
-    Aabb, ActiveCollisionTypes, ColliderBuilder, Group, InteractionGroups, InteractionTestMode,
+    Aabb, ActiveCollisionTypes, ColliderBuilder, ColliderHandle, Group, InteractionGroups,
+    InteractionTestMode,
 };
-use super::rapier::pipeline::ActiveEvents;
+use super::rapier::pipeline::{ActiveEvents, ActiveHooks};
 use super::reach::Size;
 use super::spec::{BodySettings, BodySpec, ColliderSpec, JointEnd, JointSpec};
 use super::tree::Placed;
@@ -66,7 +66,10 @@ impl Solver {
             match placed.spec.moving_body() {
                 Some(body) => to_weigh.push(body),
                 None if placed.spec.is_sensor => {}
-                None => self.wake_bodies_in(&placed.bounds),
+                None => {
+                    self.wake_bodies_in(&placed.bounds);
+                    self.renew_reaches_in(&placed.bounds);
+                }
             }
             self.set_collider(placed);
         }
@@ -161,9 +164,10 @@ impl Solver {
     }
 
     /// Adds a collider, or moves one that the solver has.
-    pub(super) fn set_collider(&mut self, placed: Placed) {
-        let hooks = Hooks::needed_by(&placed);
-        let Placed { entity, spec, shape, pose, .. } = placed;
+    pub(super) fn set_collider(
+        &mut self,
+        Placed { entity, spec, shape, pose, .. }: Placed,
+    ) -> ColliderHandle {
         let body = spec.moving_body().map(|body| self.records.bodies[&body].handle);
         if let Some(record) = self.records.colliders.get_mut(&entity) {
             let collider = &mut self.world.colliders[record.handle];
@@ -176,10 +180,11 @@ impl Solver {
             // rapier reuses a contact while its colliders keep their distance, as through a shift of the
             // origin. But it keeps a fixed collider's end of that in world space.
             self.world.integration_parameters.contact_recycling = false;
-            return;
+            return record.handle;
         }
         let [member_of, collides_with] =
             [spec.layers.member_of, spec.layers.collides_with].map(Group::from_bits_retain);
+        let has_fixed_body = spec.owner.is_some() && body.is_none();
         let collider = ColliderBuilder::new(shape)
             .position(pose)
             .user_data(entity.to_bits().into())
@@ -196,9 +201,14 @@ impl Solver {
             ))
             .active_collision_types(ActiveCollisionTypes::all() - ActiveCollisionTypes::FIXED_FIXED)
             .active_events(ActiveEvents::COLLISION_EVENTS)
-            .active_hooks(hooks);
+            .active_hooks(if has_fixed_body {
+                ActiveHooks::FILTER_CONTACT_PAIRS
+            } else {
+                ActiveHooks::empty()
+            });
         let handle = self.world.insert_collider(collider, body);
         self.records.colliders.insert(entity, ColliderRecord { handle, spec });
+        handle
     }
 
     pub(super) fn remove_collider(&mut self, entity: Entity, doubts: &mut Doubts) {

@@ -6,9 +6,7 @@
 use rustc_hash::FxHashSet;
 
 use super::rapier::geometry::SolverFlags;
-use super::rapier::pipeline::{
-    ActiveHooks, ContactModificationContext, PairFilterContext, PhysicsHooks,
-};
+use super::rapier::pipeline::{ContactModificationContext, PairFilterContext, PhysicsHooks};
 use super::seams::FixedPair;
 use super::spec::JointEnd;
 use super::tree::{Placed, Tree};
@@ -28,17 +26,6 @@ impl<'a> Hooks<'a> {
             records.joints.values().filter(|it| it.anchor.is_some() && !it.spec.joint.collides);
         let apart = joints.map(|it| it.spec.ends.map(JointEnd::entity)).collect();
         Self { records, fixed, apart }
-    }
-
-    /// The hooks that rapier must call for a collider's pairs.
-    pub(super) fn needed_by(placed: &Placed) -> ActiveHooks {
-        let mut hooks = ActiveHooks::empty();
-        if placed.spec.moving_body().is_none() {
-            hooks.set(ActiveHooks::FILTER_CONTACT_PAIRS, placed.spec.owner.is_some());
-            // rapier mends a mesh's seams itself, and merges the contacts of its triangles.
-            hooks.set(ActiveHooks::MODIFY_SOLVER_CONTACTS, placed.shape.as_trimesh().is_none());
-        }
-        hooks
     }
 
     fn are_apart(&self, colliders: [Entity; 2]) -> bool {

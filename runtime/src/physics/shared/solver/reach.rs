@@ -9,9 +9,11 @@ use serde::{Deserialize, Serialize};
 
 use super::contacts::Doubts;
 use super::dimension::{angular_from_rapier, magnitude};
-use super::rapier::geometry::{Aabb, Collider};
+use super::rapier::geometry::{Aabb, Collider, ColliderHandle};
 use super::rapier::math::{Pose, Vector};
 use super::rapier::parry::bounding_volume::BoundingVolume;
+use super::rapier::pipeline::ActiveHooks;
+use super::seams::InReach;
 use super::tree::{Placed, Tree};
 use super::{BodyRecord, Solver};
 
@@ -79,7 +81,7 @@ impl Solver {
         let if_struck = travels.iter().fold(SURPRISE * metre, |most, it| most.max(2.0 * it));
         let is_renewal = self.records.steps.is_multiple_of(RENEWAL_PERIOD);
 
-        let mut found = Vec::new();
+        let (mut found, mut colliders) = (Vec::new(), Vec::new());
         for (record, travel) in self.records.bodies.values_mut().zip(travels) {
             let body = &self.world.bodies[record.handle];
             // rapier itself lets a body go half its thickness into a wall, and then pushes it out.
@@ -91,11 +93,15 @@ impl Solver {
             if is_renewal || !record.reach.contains(&needed) {
                 let ahead = (body.linvel() * parameters.dt).clamp_length_max(travel) * STEPS_AHEAD;
                 record.reach = needed.merged(&needed.translated(ahead)).loosened(SPARE * metre);
-                found.extend(fixed.overlapping(record.reach));
+                colliders.clear();
+                colliders.extend(fixed.overlapping(record.reach));
+                let width = 2.0 * record.size.thickness;
+                let in_reach = InReach { colliders: &colliders, reach: record.reach, width, metre };
+                found.extend(colliders.iter().map(|&it| (it, in_reach.may_have_seam(it))));
             }
         }
         if is_renewal {
-            let in_reach: FxHashSet<_> = found.iter().map(|it| it.entity).collect();
+            let in_reach: FxHashSet<_> = found.iter().map(|(it, _)| it.entity).collect();
             let colliders = self.records.colliders.iter();
             let far = colliders.filter(|(entity, it)| {
                 it.spec.moving_body().is_none() && !in_reach.contains(entity)
@@ -104,10 +110,34 @@ impl Solver {
                 self.remove_collider(entity, doubts);
             }
         }
-        found.retain(|it| !self.records.colliders.contains_key(&it.entity));
-        found.sort_unstable_by_key(|it| it.entity);
-        found.dedup_by_key(|it| it.entity);
-        found.into_iter().for_each(|placed| self.set_collider(placed.clone()));
+        self.take_up(found);
+    }
+
+    /// Adds the fixed colliders that the solver lacks. Each comes with whether it may have a seam.
+    fn take_up(&mut self, mut found: Vec<(&Placed, bool)>) {
+        const SEAMS: ActiveHooks = ActiveHooks::MODIFY_SOLVER_CONTACTS;
+        found.retain(|&(placed, has_seam)| {
+            let hooks = |handle: ColliderHandle| self.world.colliders[handle].active_hooks();
+            self.collider_handle(placed.entity)
+                .is_none_or(|it| has_seam && !hooks(it).contains(SEAMS))
+        });
+        found.sort_unstable_by_key(|&(placed, has_seam)| (placed.entity, !has_seam));
+        found.dedup_by_key(|(placed, _)| placed.entity);
+        for (placed, has_seam) in found {
+            let known = self.collider_handle(placed.entity);
+            let handle = known.unwrap_or_else(|| self.set_collider(placed.clone()));
+            if has_seam {
+                let collider = &mut self.world.colliders[handle];
+                collider.set_active_hooks(collider.active_hooks() | SEAMS);
+            }
+        }
+    }
+
+    /// For the bounds of a fixed collider that the game has added or moved, and that may make a seam.
+    pub(super) fn renew_reaches_in(&mut self, bounds: &Aabb) {
+        for record in self.records.bodies.values_mut().filter(|it| it.reach.intersects(bounds)) {
+            record.reach = Aabb::new_invalid();
+        }
     }
 
     /// How far any point of a body will go in this step, if nothing touches it.

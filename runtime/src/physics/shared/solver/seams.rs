@@ -5,7 +5,7 @@
 //! wholly behind the plane in which the box touches the first tile, which is how it is recognised.
 
 use super::rapier::geometry::{Aabb, Collider, ContactManifold, Shape};
-use super::rapier::math::{Pose, Vector};
+use super::rapier::math::{Pose, Rotation, Vector};
 use super::rapier::parry::query::{DefaultQueryDispatcher, PersistentQueryDispatcher};
 use super::rapier::pipeline::ModifiableManifold;
 use super::tree::{Placed, Tree};
@@ -16,6 +16,49 @@ const LEVEL: f32 = 0.005;
 const NEAR: f32 = 0.02;
 /// In radians: a face counts as the one that is touched if its normal is this near the contact's.
 const TILT: f32 = 0.01;
+
+/// The fixed colliders in one body's reach.
+pub(super) struct InReach<'a> {
+    pub(super) colliders: &'a [&'a Placed],
+    pub(super) reach: Aabb,
+    /// The body's least width.
+    pub(super) width: f32,
+    /// In the game's units.
+    pub(super) metre: f32,
+}
+
+impl InReach<'_> {
+    /// Of more colliders than this, each is taken to have a seam, which saves comparing every pair.
+    const MOST_COMPARED: usize = 4;
+
+    /// Whether one of the colliders may have a seam that the body can slide over. rapier works out each
+    /// contact of such a collider anew in every step, so this spares a plain floor and its walls.
+    pub(super) fn may_have_seam(&self, own: &Placed) -> bool {
+        // rapier mends a mesh's seams itself.
+        if own.spec.is_sensor || own.shape.as_trimesh().is_some() {
+            return false;
+        }
+        let mut others =
+            self.colliders.iter().filter(|it| it.entity != own.entity && !it.spec.is_sensor);
+        self.colliders.len() > Self::MOST_COMPARED
+            || own.shape.as_polyline().is_some()
+            || others.any(|other| self.may_be_level(own, other))
+    }
+
+    /// Two upright boxes are level if a face of each is in one plane, with room for the body in front.
+    fn may_be_level(&self, first: &Placed, second: &Placed) -> bool {
+        let is_upright_box =
+            |it: &Placed| it.shape.as_cuboid().is_some() && it.pose.rotation == Rotation::IDENTITY;
+        let level = |step: Vector, room: Vector| {
+            step.abs().cmple(Vector::splat(LEVEL * self.metre))
+                & room.cmpge(Vector::splat(self.width))
+        };
+        let (a, b, reach) = (first.bounds, second.bounds, self.reach);
+        !(is_upright_box(first) && is_upright_box(second))
+            || level(a.maxs - b.maxs, reach.maxs - a.maxs).any()
+            || level(a.mins - b.mins, a.mins - reach.mins).any()
+    }
+}
 
 /// Where a body touches one convex part of a fixed collider. The point and the normal are in world space.
 struct Contact<'a> {

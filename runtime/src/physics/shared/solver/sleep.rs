@@ -42,7 +42,7 @@ impl Solver {
 
     /// For the bounds of a fixed collider that the game has added or moved.
     pub(super) fn wake_bodies_in(&mut self, bounds: &Aabb) {
-        for record in self.records.bodies.values().filter(|it| it.reach.intersects(bounds)) {
+        for record in self.records.bodies.values() {
             let body = &self.world.bodies[record.handle];
             if body.is_sleeping() && record.size.bounds_at(body.position()).intersects(bounds) {
                 self.world.bodies[record.handle].wake_up(true);
