@@ -137,11 +137,10 @@ impl Soak {
             }
             match self.dice.u16(..400) {
                 // Its first note tells the ticks which machine the player's presses come from.
-                _ if machine.notes_sent == 0 => {
-                    if frame.is_multiple_of(3) {
-                        machine.send_note(me, Vec::new()).unwrap();
-                    }
+                _ if machine.notes_sent == 0 && frame.is_multiple_of(3) => {
+                    machine.send_note(me, Vec::new()).unwrap();
                 }
+                _ if machine.notes_sent == 0 => {}
                 // Within three frames a tick falls due, so each press is one of its own.
                 0..60 if frame.is_multiple_of(3) => {
                     machine.tap(me);

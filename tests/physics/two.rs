@@ -77,6 +77,20 @@ fn a_ball_comes_to_rest_in_the_valley_of_a_polyline() {
 }
 
 #[test]
+fn a_prefab_spells_a_box_and_a_hinge_as_the_manual_does() {
+    let file = r#"(version: 1, prefabs: { "door": (components: {
+        "tickwork::physics2d::Collider": Cuboid(half_extents: (1.0, 0.5)),
+        "tickwork::physics2d::Joint": (kind: Revolute, anchor: (0.0, 1.0)),
+    }) })"#;
+    let mut app = app();
+    let world = app.world_mut();
+    world.load_prefabs("doors.ron", file).unwrap();
+    let door = world.spawn_prefab(&world.prefab("door").unwrap(), ());
+    assert_eq!(world.get(door), Some(&cuboid(1.0, 0.5)));
+    assert_eq!(world.get(door), Some(&hinge().with_anchors(Vec2::Y, Vec2::ZERO)));
+}
+
+#[test]
 fn a_mirrored_parent_mirrors_its_colliders() {
     let mut app = app();
     let world = app.world_mut();

@@ -47,5 +47,7 @@ fn a_fixed_collider_that_is_spawned_or_moved_into_a_sleeping_body_lifts_it() {
     app.world_mut().spawn((at(0.0, 0.0), cuboid(1.0, 0.2)));
     give(&mut app, waiting, at(5.0, 0.0));
     app.step(90);
-    bodies.iter().for_each(|&it| assert_near(position(&app, it).y, 0.7, 0.01));
+    for body in bodies {
+        assert_near(position(&app, body).y, 0.7, 0.01);
+    }
 }

@@ -38,10 +38,10 @@ impl MatchHost {
             let listed = self.listed.players_at(&self.members[at].peer);
             match self.admit(at, &theirs, &listed) {
                 Ok(()) | Err(Obstacle::Wait) => {}
-                Err(Obstacle::End(ending)) => self.dismiss(at, ending),
+                Err(Obstacle::End(ending)) => self.dismiss(at, &ending),
                 Err(Obstacle::Differs(mismatch)) => {
                     let player = self.terms.players.first().copied().unwrap_or(0);
-                    self.dismiss(at, Ending::Refused { player, mismatch });
+                    self.dismiss(at, &Ending::Refused { player, mismatch });
                     // Among peers the match cannot start without that machine.
                     if let (Purpose::Found, Some(&player)) = (theirs.purpose, listed.first()) {
                         self.end_match(Ending::Refused { player, mismatch });
@@ -207,7 +207,9 @@ impl MatchHost {
                 return Err(Obstacle::Wait);
             }
         }
-        earlier.into_iter().for_each(|holder| self.dismiss(holder, Ending::Superseded));
+        for holder in earlier {
+            self.dismiss(holder, &Ending::Superseded);
+        }
         Ok(())
     }
 }

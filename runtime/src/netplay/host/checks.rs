@@ -120,8 +120,12 @@ impl MatchHost {
         if !self.present().any(is_searching) {
             // All hear of the desync before the first to leave can end the match for lack of players.
             let wrong = self.in_stage(Stage::Differing);
-            wrong.iter().for_each(|&at| self.members[at].end(self.log.closed, Ending::Desync));
-            wrong.into_iter().for_each(|at| self.unseat(at, &Ending::Desync));
+            for &at in &wrong {
+                self.members[at].end(self.log.closed, Ending::Desync);
+            }
+            for at in wrong {
+                self.unseat(at, &Ending::Desync);
+            }
         }
     }
 }

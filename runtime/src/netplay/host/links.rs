@@ -47,7 +47,7 @@ impl MatchHost {
                 self.members.len() - 1
             }
             (Hello::Leave, Some(at)) => {
-                self.drop_member(at, Ending::Left);
+                self.drop_member(at, &Ending::Left);
                 return None;
             }
             _ => return None,
@@ -74,11 +74,11 @@ impl MatchHost {
     }
 
     /// Sends a machine its last message, and takes it out of the match.
-    pub(super) fn dismiss(&mut self, at: usize, ending: Ending) {
+    pub(super) fn dismiss(&mut self, at: usize, ending: &Ending) {
         let was_present = self.members[at].is_present();
         self.members[at].end(self.log.closed, ending.clone());
         if was_present {
-            self.unseat(at, &ending);
+            self.unseat(at, ending);
         }
     }
 
@@ -90,7 +90,7 @@ impl MatchHost {
         }
     }
 
-    pub(super) fn drop_member(&mut self, at: usize, ending: Ending) {
+    pub(super) fn drop_member(&mut self, at: usize, ending: &Ending) {
         self.dismiss(at, ending);
         self.members.remove(at);
     }
@@ -109,7 +109,7 @@ impl MatchHost {
                 _ => !is_seated && silence > self.terms.rules.silence_limit(),
             };
             if is_idle {
-                self.drop_member(at, Ending::Removed);
+                self.drop_member(at, &Ending::Removed);
             }
         }
     }

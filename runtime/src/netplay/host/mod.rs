@@ -136,7 +136,7 @@ impl MatchHost {
         // Nothing in here removes a member, so the indices hold.
         for at in 0..self.members.len() {
             if self.read_from(at).is_err() {
-                self.dismiss(at, Ending::Removed);
+                self.dismiss(at, &Ending::Removed);
             }
         }
     }

@@ -42,7 +42,9 @@ impl MatchHost {
             if self.phase != Phase::Waiting {
                 return self.end_match(Ending::Denied(OVER.to_owned()));
             }
-            wanting.into_iter().for_each(|at| self.dismiss(at, Ending::Removed));
+            for at in wanting {
+                self.dismiss(at, &Ending::Removed);
+            }
         }
     }
 
@@ -102,7 +104,7 @@ impl MatchHost {
     fn deny_save(&mut self, cause: &str) {
         self.end_fetch(Stage::WantsSave);
         for at in self.in_stage(Stage::WantsSave) {
-            self.dismiss(at, Ending::Denied(format!("it cannot be saved: {cause}")));
+            self.dismiss(at, &Ending::Denied(format!("it cannot be saved: {cause}")));
         }
     }
 }

@@ -147,7 +147,7 @@ impl MatchHost {
         let Some(machine) = self.roster.machines().find(|&it| is_lost(it)) else { return };
         if self.has_quorum(|machine| self.is_heard(machine)) {
             match self.position(machine) {
-                Some(at) => self.drop_member(at, Ending::Removed),
+                Some(at) => self.drop_member(at, &Ending::Removed),
                 None => self.change_roster(&[machine], None, false),
             }
         } else if !self.has_quorum(|machine| self.roster.has(machine) && !is_lost(machine)) {

@@ -96,7 +96,7 @@ impl MatchHost {
             let member = &mut self.members[at];
             let first = member.confirmed;
             if !(self.log.start..=self.log.closed).contains(&first) {
-                self.dismiss(at, Ending::Removed);
+                self.dismiss(at, &Ending::Removed);
                 continue;
             }
             member.enter(Stage::Following);

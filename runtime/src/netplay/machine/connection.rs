@@ -82,7 +82,9 @@ impl Connection {
             };
             self.until_hello = HELLO_INTERVAL;
             let packet = hello.packet(self.key, self.token);
-            receivers.iter().for_each(|peer| network.send(peer, &packet));
+            for peer in receivers {
+                network.send(peer, &packet);
+            }
         }
     }
 

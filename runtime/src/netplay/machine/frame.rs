@@ -6,6 +6,7 @@ use super::Machine;
 use crate::app::App;
 use crate::netplay::client::{Memory, Stage};
 use crate::netplay::error::Outcome;
+use crate::netplay::host::MatchHost;
 use crate::netplay::link::RoundTrip;
 use crate::netplay::protocol::{Ending, INTERRUPTION, Purpose};
 use crate::netplay::{SessionError, SessionEvent};
@@ -139,7 +140,7 @@ impl Machine {
             self.host
                 .iter_mut()
                 .for_each(|host| host.end_match(Ending::Refused { player, mismatch }));
-        } else if !self.host.as_ref().is_some_and(|host| host.is_over()) {
+        } else if !self.host.as_ref().is_some_and(MatchHost::is_over) {
             return self.close();
         }
         self.receive(delta);

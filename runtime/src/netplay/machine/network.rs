@@ -53,7 +53,9 @@ impl Network {
     pub(super) fn advance(&mut self, delta: Duration, host: Option<&Peer>) {
         self.host = host.filter(|host| !host.is_local()).cloned();
         for place in &mut self.spectators {
-            place.iter_mut().for_each(|(_, silence)| *silence += delta.min(MAX_FRAME_TIME));
+            if let Some((_, silence)) = place {
+                *silence += delta.min(MAX_FRAME_TIME);
+            }
             place.take_if(|(_, silence)| *silence >= FORWARDING_TIMEOUT || self.host.is_none());
         }
     }

@@ -69,9 +69,15 @@ fn write_back(world: &mut World, moved: &[Moved]) {
         if it.is_kinematic { -depth } else { depth }
     });
     let (kinematic, dynamic) = children.split_at(children.partition_point(|it| it.is_kinematic));
-    kinematic.iter().for_each(|child| write_child(world, child));
-    moved.iter().filter(|it| !it.has_parent).for_each(|root| write(world, root, root.transform));
-    dynamic.iter().for_each(|child| write_child(world, child));
+    for child in kinematic {
+        write_child(world, child);
+    }
+    for root in moved.iter().filter(|it| !it.has_parent) {
+        write(world, root, root.transform);
+    }
+    for child in dynamic {
+        write_child(world, child);
+    }
 }
 
 fn write(world: &mut World, moved: &Moved, local: Transform) {

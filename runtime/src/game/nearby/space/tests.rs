@@ -65,9 +65,9 @@ fn every_instruction_set_agrees_with_brute_force() {
 /// the nearest point is often in a row that has no window.
 #[test]
 fn the_windows_miss_no_nearer_point_however_dense_the_crowd() {
-    let plane = (Axes::Two, Vec3::new(90.0, 90.0, 0.0));
+    let flat = (Axes::Two, Vec3::new(90.0, 90.0, 0.0));
     let solids = [[90.0, 0.0, 90.0], [40.0, 40.0, 40.0], [90.0, 0.0, 0.0]];
-    for (axes, size) in solids.map(|it| (Axes::Three, it.into())).into_iter().chain([plane]) {
+    for (axes, size) in solids.map(|it| (Axes::Three, it.into())).into_iter().chain([flat]) {
         let mut rng = Rng::with_seed(5);
         let mut place = || Vec3::new(rng.f32(), rng.f32(), rng.f32());
         let entity = |index| Entity::from_bits(1 << 32 | index).unwrap();

@@ -173,8 +173,8 @@ impl<'a> Walk<'a> {
         below.sort_by(|a, b| a.distance.total_cmp(&b.distance));
         // At the foot of a steep slope it meets that and the ground at about the same time.
         let nearest = below.first()?.distance;
-        let first = below.into_iter().take_while(|it| it.distance <= nearest + self.gap);
-        first.filter_map(|it| self.as_ground(it)).next()
+        let mut first = below.into_iter().take_while(|it| it.distance <= nearest + self.gap);
+        first.find_map(|it| self.as_ground(it))
     }
 
     /// `None` if it is too steep. On the edge of a step, what counts is the face on top.

@@ -78,7 +78,9 @@ impl Solver {
         }
         to_weigh.sort_unstable();
         to_weigh.dedup();
-        to_weigh.into_iter().for_each(|entity| self.weigh(entity));
+        for entity in to_weigh {
+            self.weigh(entity);
+        }
         changes.impulses.into_iter().for_each(|(entity, impulse)| self.strike(entity, impulse));
         self.finish_teleports();
     }
@@ -172,9 +174,9 @@ impl Solver {
         if let Some(record) = self.records.colliders.get_mut(&entity) {
             let collider = &mut self.world.colliders[record.handle];
             if body.is_some() {
-                collider.set_position_wrt_parent(pose)
+                collider.set_position_wrt_parent(pose);
             } else {
-                collider.set_position(pose)
+                collider.set_position(pose);
             }
             record.spec = spec;
             // rapier reuses a contact while its colliders keep their distance, as through a shift of the
