@@ -210,3 +210,18 @@ fn a_character_is_never_inside_the_rubble_that_it_runs_and_jumps_over() {
         assert!(way > 10.0, "seed {seed} went {way}");
     }
 }
+
+#[test]
+fn a_character_in_pixels_walks_over_tiles_and_up_a_step() {
+    let config = physics::PhysicsConfig::with_units_per_metre(50.0);
+    let mut app = builder().singleton(config).build().unwrap();
+    let in_pixels = |x: f32, y: f32| scaled(at(50.0 * x, 50.0 * y), 50.0);
+    for x in -6_i8..2 {
+        let top = if x < -2 { 0.25 } else { 0.0 };
+        app.world_mut().spawn((in_pixels(x.into(), top - 0.5), cuboid(0.5, 0.5)));
+    }
+    let hero = app.world_mut().spawn((in_pixels(0.0, 1.0), Body::Kinematic, cuboid(0.4, 1.0)));
+    assert!(walk(&mut app, hero, -150.0, 100).is_grounded());
+    assert!(position(&app, hero).distance(vector(-5.0, 0.25 + STANDING) * 50.0) < 1.0);
+    assert!(!solver(&app).touching(hero).is_empty());
+}

@@ -2,12 +2,14 @@
 
 mod character;
 mod platform;
+mod surroundings;
 mod walk;
 
 use std::fmt;
 
-pub use character::{Character, Movement};
+pub use character::Character;
 use rustc_hash::FxHashMap;
+pub use walk::Movement;
 
 use self::platform::Platform;
 use super::convert::{from_rapier, pose_of, to_rapier};

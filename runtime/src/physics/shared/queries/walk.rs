@@ -8,14 +8,32 @@ use std::f32::consts::PI;
 
 use super::controller::{Bump, Slide, Solid};
 use super::convert::{from_rapier, to_rapier};
-use super::dimension::slide;
+use super::dimension::{self, slide};
 use super::rapier::control::KinematicCharacterController;
 use super::rapier::geometry::Ray;
 use super::rapier::math::{Pose, Vector};
 use super::rapier::parry::query::{self, ShapeCastOptions};
 use super::tree::Placed;
-use super::{Body, Hit, Platform};
-use super::{Character, Movement};
+use super::{Body, Character, Hit, Platform};
+
+/// How far a character can go.
+#[derive(Clone, Debug, Default, PartialEq)]
+#[non_exhaustive]
+pub struct Movement {
+    /// In world space. Add it to the character's position.
+    pub translation: dimension::Vector,
+    /// What it then stands on. A slope that is steeper than [`Character::max_slope`] is no ground.
+    pub ground: Option<Hit>,
+    /// The walls, slopes and ceilings that it has run into on the way, in that order.
+    pub hits: Vec<Hit>,
+}
+
+impl Movement {
+    /// Whether it then stands on something.
+    pub const fn is_grounded(&self) -> bool {
+        self.ground.is_some()
+    }
+}
 
 /// A collider near the character, or one segment or triangle of it.
 pub(super) struct Obstacle<'a> {
