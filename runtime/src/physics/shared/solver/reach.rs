@@ -9,6 +9,7 @@ use serde::{Deserialize, Serialize};
 
 use super::contacts::Doubts;
 use super::dimension::{angular_from_rapier, magnitude};
+use super::rapier::dynamics::RigidBody;
 use super::rapier::geometry::{Aabb, Collider, ColliderHandle};
 use super::rapier::math::{Pose, Vector};
 use super::rapier::parry::bounding_volume::BoundingVolume;
@@ -50,6 +51,11 @@ impl Size {
             size.bounds.merge(&shape.compute_aabb(pose));
         }
         size
+    }
+
+    /// How fast a body's spin moves its furthest point.
+    pub(super) fn turning_speed(&self, body: &RigidBody) -> f32 {
+        magnitude(angular_from_rapier(body.angvel())) * self.radius
     }
 
     /// The radius gives a box at less cost, and for all but a long body nearly as small a one.
@@ -147,7 +153,7 @@ impl Solver {
         if body.is_sleeping() {
             return 0.0;
         }
-        let turning = magnitude(angular_from_rapier(body.angvel())) * record.size.radius;
+        let turning = record.size.turning_speed(body);
         if body.is_kinematic() {
             return body.next_position().translation.distance(body.translation())
                 + turning * parameters.dt;

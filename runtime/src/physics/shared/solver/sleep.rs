@@ -2,7 +2,6 @@
 
 use super::super::Motor;
 use super::Solver;
-use super::dimension::{angular_from_rapier, magnitude};
 use super::rapier::dynamics::RigidBody;
 use super::rapier::geometry::{Aabb, ContactPair};
 use super::rapier::parry::bounding_volume::BoundingVolume;
@@ -20,7 +19,7 @@ impl Solver {
             if body.is_sleeping() || body.activation().time_since_can_sleep == 0.0 {
                 continue;
             }
-            let turning = magnitude(angular_from_rapier(body.angvel())) * record.size.radius;
+            let turning = record.size.turning_speed(body);
             if body.linvel().length() + turning > at_rest && !self.touches_anything(body) {
                 self.world.bodies[record.handle].wake_up(true);
             }
